@@ -1,0 +1,107 @@
+//! Single figures, each of which knows whether it is exact.
+
+use crate::number::{Float, Fraction};
+
+/// Whether to answer in fractions or in floating point.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Exact where that is cheap, and floating point otherwise. The answer says which.
+    #[default]
+    Auto,
+    /// Exact, or an error.
+    Exact,
+    /// Floating point, with a relative error of at most 1e-12 unless the answer gives a bound.
+    Float,
+}
+
+/// The chance of something, from 0 to 1.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Chance {
+    value: Float,
+    fraction: Option<Fraction>,
+    error_bound: Option<Float>,
+}
+
+impl Chance {
+    pub(crate) fn exact(fraction: Fraction) -> Self {
+        Self { value: fraction.magnitude(), fraction: Some(fraction), error_bound: None }
+    }
+
+    pub(crate) fn float(value: Float) -> Self {
+        Self { value: value.min(Float::ONE), fraction: None, error_bound: None }
+    }
+
+    /// The true chance is within `error_bound` of `value`.
+    pub(crate) fn bounded(value: Float, error_bound: Float) -> Self {
+        Self { error_bound: Some(error_bound), ..Self::float(value) }
+    }
+
+    /// The chance in a form that is never zero for something possible.
+    pub fn value(&self) -> Float {
+        self.value
+    }
+
+    /// The chance as a double, which is 0 below about 1e-324.
+    pub fn to_f64(&self) -> f64 {
+        self.value.to_f64()
+    }
+
+    /// The chance as a fraction, if it is exact.
+    pub fn fraction(&self) -> Option<&Fraction> {
+        self.fraction.as_ref()
+    }
+
+    /// Whether the chance is known exactly.
+    pub fn is_exact(&self) -> bool {
+        self.fraction.is_some()
+    }
+
+    /// For a chance that could only be bounded: how far the truth may be from it.
+    pub fn error_bound(&self) -> Option<Float> {
+        self.error_bound
+    }
+}
+
+/// A mean or a variance.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Figure {
+    value: f64,
+    fraction: Option<Fraction>,
+    error_bound: Option<f64>,
+}
+
+impl Figure {
+    pub(crate) fn exact(fraction: Fraction) -> Self {
+        Self { value: fraction.to_f64(), fraction: Some(fraction), error_bound: None }
+    }
+
+    pub(crate) fn float(value: f64) -> Self {
+        Self { value, fraction: None, error_bound: None }
+    }
+
+    /// The true figure is within `error_bound` of `value`.
+    pub(crate) fn bounded(value: f64, error_bound: f64) -> Self {
+        Self { value, fraction: None, error_bound: Some(error_bound) }
+    }
+
+    /// The figure as a double.
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
+    /// The figure as a fraction, if it is exact.
+    pub fn fraction(&self) -> Option<&Fraction> {
+        self.fraction.as_ref()
+    }
+
+    /// Whether the figure is known exactly.
+    pub fn is_exact(&self) -> bool {
+        self.fraction.is_some()
+    }
+
+    /// For a figure that could only be bounded: how far the truth may be from it.
+    pub fn error_bound(&self) -> Option<f64> {
+        self.error_bound
+    }
+}

@@ -1,0 +1,11 @@
+//! The public types that answers come in.
+
+mod distribution;
+mod figures;
+mod modes;
+mod summary;
+
+pub use distribution::{Bin, Distribution, Histogram, Row};
+pub use figures::{Chance, Figure, Precision};
+pub use modes::Modes;
+pub use summary::{Stats, Threshold, Versus};

@@ -1,0 +1,51 @@
+//! Answers that are a few figures each.
+
+use super::{Chance, Figure};
+use crate::number::Total;
+
+/// The statistics of a roll.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The lowest total; `None` if totals fall without end.
+    pub min: Option<Total>,
+    /// The highest total; `None` if totals rise without end.
+    pub max: Option<Total>,
+    /// The average total.
+    pub mean: Figure,
+    /// The average squared distance from the mean.
+    pub variance: Figure,
+    /// The smallest total `t` with `P(total <= t) >= 1/2`; `None` if it could not be decided.
+    pub median: Option<Total>,
+    /// The smallest most likely total; `None` if it could not be decided.
+    pub mode: Option<Total>,
+}
+
+impl Stats {
+    /// The standard deviation.
+    pub fn deviation(&self) -> f64 {
+        self.variance.value().sqrt()
+    }
+}
+
+/// A quantile or a target number.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// The total that was found.
+    pub total: Total,
+    /// The chance actually reached there, which is at least the one asked for.
+    pub chance: Chance,
+}
+
+/// How one roll fares against another.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Versus {
+    /// The chance that the first roll is higher.
+    pub win: Chance,
+    /// The chance that the two are equal.
+    pub tie: Chance,
+    /// The chance that the first roll is lower.
+    pub lose: Chance,
+}

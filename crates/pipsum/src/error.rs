@@ -1,0 +1,141 @@
+//! The library's one error type.
+
+use std::fmt;
+use std::ops::Range;
+
+/// The result of anything in this library that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a question got no answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is wrong, and no limit would make it right.
+    Input,
+    /// The input is past a limit on time, memory or size.
+    Limit,
+    /// The host stopped the work.
+    Cancelled,
+}
+
+/// A failure as data: its cause, its place in the input, and a way out.
+///
+/// The message may quote the input, so treat it as untrusted text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    span: Option<Range<usize>>,
+    help: Option<String>,
+    calls: Vec<Call>,
+}
+
+/// A function call that was under way when a program failed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Call {
+    name: String,
+    span: Range<usize>,
+}
+
+/// Endless recursion would otherwise leave a trace as long as itself.
+const MOST_CALLS: usize = 16;
+
+impl Error {
+    #[cold]
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, span: None, help: None, calls: Vec::new() }))
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message.into())
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message.into())
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the work was cancelled".into())
+    }
+
+    pub(crate) fn overflow() -> Self {
+        Self::limit("a total does not fit in a 64-bit signed integer")
+            .with_help(format!("keep every total between {} and {}", i64::MIN, i64::MAX))
+    }
+
+    /// Sets the place, unless deeper code already knew a narrower one.
+    pub(crate) fn with_span(mut self, span: Range<usize>) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Adds the next call outwards.
+    pub(crate) fn with_call(mut self, name: impl Into<String>, span: Range<usize>) -> Self {
+        if self.0.calls.len() < MOST_CALLS {
+            self.0.calls.push(Call { name: name.into(), span });
+        }
+        self
+    }
+
+    /// Whether the input is wrong, past a limit, or was cancelled.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The bytes of the original text that are at fault.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.span.clone()
+    }
+
+    /// The line and column where [`span`](Self::span) starts in `source`, both counted from 1.
+    /// Columns count characters.
+    pub fn position(&self, source: &str) -> Option<(usize, usize)> {
+        let before = source.get(..self.0.span.as_ref()?.start)?;
+        let last_line = before.rsplit('\n').next().unwrap_or_default();
+        Some((before.matches('\n').count() + 1, last_line.chars().count() + 1))
+    }
+
+    /// What to write or ask instead.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The calls that led to the fault, innermost first; at most sixteen.
+    pub fn calls(&self) -> &[Call] {
+        &self.0.calls
+    }
+}
+
+impl Call {
+    /// The function's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The bytes of the program that make the call.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())?;
+        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,125 @@
+//! Whole numbers as flat slices of 64-bit limbs, lowest first, with no zero limb on top.
+//!
+//! Tables keep their counts this way, because one fused pass over limbs is several times faster
+//! than the same steps on big integers. Everything else uses `dashu`.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use dashu_int::UBig;
+
+use super::Double;
+
+#[cfg(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod words {
+    use super::{Cow, UBig};
+
+    pub(crate) fn of(value: &UBig) -> Cow<'_, [u64]> {
+        Cow::Borrowed(value.as_words())
+    }
+
+    pub(crate) fn to_big(limbs: &[u64]) -> UBig {
+        UBig::from_words(limbs)
+    }
+}
+
+/// Elsewhere `dashu`'s words may be narrower than a limb.
+#[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+mod words {
+    use dashu_int::Word;
+
+    use super::{Cow, UBig};
+
+    const PER_LIMB: usize = (u64::BITS / Word::BITS) as usize;
+
+    pub(crate) fn of(value: &UBig) -> Cow<'_, [u64]> {
+        let join = |words: &[Word]| {
+            words.iter().rfold(0, |limb: u64, &word| limb.wrapping_shl(Word::BITS) | word as u64)
+        };
+        value.as_words().chunks(PER_LIMB).map(join).collect()
+    }
+
+    pub(crate) fn to_big(limbs: &[u64]) -> UBig {
+        if let &[limb] = limbs {
+            return limb.into();
+        }
+        let split = |&limb: &u64| (0..PER_LIMB as u32).map(move |i| (limb >> (i * Word::BITS)) as Word);
+        UBig::from_words(&limbs.iter().flat_map(split).collect::<Vec<_>>())
+    }
+}
+
+pub(crate) use words::{of, to_big};
+
+/// Drops zero limbs from the top.
+#[inline]
+pub(crate) fn trim(limbs: &[u64]) -> &[u64] {
+    &limbs[..limbs.iter().rposition(|&limb| limb != 0).map_or(0, |top| top + 1)]
+}
+
+pub(crate) fn compare(a: &[u64], b: &[u64]) -> Ordering {
+    a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()))
+}
+
+/// The value as `top * 2^exponent`, to double-double precision.
+pub(crate) fn leading(limbs: &[u64]) -> (Double, i128) {
+    let dropped = limbs.len().saturating_sub(3);
+    let push = |top: Double, &limb: &u64| top.scaled(super::power_of_two(64)) + Double::from(limb);
+    (limbs[dropped..].iter().rfold(Double::ZERO, push), 64 * dropped as i128)
+}
+
+/// `sum += term`, where `sum` is wide enough for the result.
+#[inline]
+pub(crate) fn add(sum: &mut [u64], term: &[u64]) {
+    let (low, high) = sum.split_at_mut(term.len());
+    let mut carry = 0;
+    for (limb, &other) in low.iter_mut().zip(term) {
+        let wide = u128::from(*limb) + u128::from(other) + u128::from(carry);
+        (*limb, carry) = (wide as u64, (wide >> 64) as u64);
+    }
+    carry_into(high, carry);
+}
+
+/// `sum += a * b`, where `sum` is wide enough for the result.
+#[inline]
+pub(crate) fn add_product(sum: &mut [u64], a: &[u64], b: &[u64]) {
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    for (shift, &factor) in short.iter().enumerate() {
+        let (low, high) = sum[shift..].split_at_mut(long.len());
+        let mut carry = 0;
+        for (limb, &other) in low.iter_mut().zip(long) {
+            let wide = u128::from(other) * u128::from(factor) + u128::from(*limb) + u128::from(carry);
+            (*limb, carry) = (wide as u64, (wide >> 64) as u64);
+        }
+        carry_into(high, carry);
+    }
+}
+
+#[inline]
+fn carry_into(limbs: &mut [u64], mut carry: u64) {
+    for limb in limbs {
+        if carry == 0 {
+            break;
+        }
+        let (sum, overflow) = limb.overflowing_add(carry);
+        (*limb, carry) = (sum, overflow.into());
+    }
+}
+
+/// `sum += entering - leaving`, where `sum` holds the result and is as wide as either.
+#[inline]
+pub(crate) fn slide(sum: &mut [u64], entering: &[u64], leaving: &[u64]) {
+    let shared = entering.len().min(leaving.len());
+    let mut carry = 0i64;
+    let mut step = |limb: &mut u64, plus: u64, minus: u64| {
+        let wide = i128::from(*limb) + i128::from(plus) - i128::from(minus) + i128::from(carry);
+        (*limb, carry) = (wide as u64, (wide >> 64) as i64);
+    };
+    let (low, high) = sum.split_at_mut(shared);
+    for ((limb, &plus), &minus) in low.iter_mut().zip(entering).zip(leaving) {
+        step(limb, plus, minus);
+    }
+    let at = |limbs: &[u64], i: usize| limbs.get(i).copied().unwrap_or(0);
+    for (limb, i) in high.iter_mut().zip(shared..) {
+        step(limb, at(entering, i), at(leaving, i));
+    }
+}

@@ -1,0 +1,24 @@
+//! Numbers: exact counts and fractions, floats with their own exponent, and totals.
+
+mod count;
+mod double;
+mod float;
+mod float_sum;
+mod fraction;
+pub(crate) mod limbs;
+mod total;
+mod weight;
+
+pub use count::Count;
+pub(crate) use double::Double;
+pub use float::Float;
+pub(crate) use float::{Divisor, power_of_two};
+pub(crate) use float_sum::FloatSum;
+pub use fraction::Fraction;
+pub use total::Total;
+pub(crate) use weight::Weight;
+
+/// The greatest common divisor; `gcd(0, n)` is `n`.
+pub(crate) fn gcd(a: u64, b: u64) -> u64 {
+    if a == 0 || b == 0 { a | b } else { dashu_base::Gcd::gcd(a, b) }
+}

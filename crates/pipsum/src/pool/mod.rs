@@ -1,0 +1,1 @@
+//! Pools of dice: keeping, dropping, counting, exploding and drawing.

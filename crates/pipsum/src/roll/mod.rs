@@ -1,0 +1,3 @@
+//! The description of a roll, and the choice of method for a question.
+
+pub(crate) mod expr;

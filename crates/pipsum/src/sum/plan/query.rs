@@ -1,0 +1,1 @@
+//! Chooses the method for a question about a sum.

@@ -1,0 +1,1 @@
+//! Questions about a sum other than its whole table.

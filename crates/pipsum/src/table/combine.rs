@@ -1,0 +1,89 @@
+//! Tables made by applying a function to totals, or by choosing among tables.
+//!
+//! Each result is exact if all that goes into it is.
+
+use dashu_base::Gcd;
+use dashu_int::UBig;
+
+use super::{Table, Tally};
+use crate::context::{Context, Cost};
+use crate::error::Result;
+use crate::number::{Float, Weight};
+
+impl Table {
+    /// The table of `f(t)`.
+    pub(crate) fn map(&self, ctx: &Context, f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
+        if self.is_exact() { self.map_as::<UBig>(ctx, f) } else { self.map_as::<Float>(ctx, f) }
+    }
+
+    fn map_as<W: Weight>(&self, ctx: &Context, mut f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
+        let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
+        for (total, weight) in self.rows::<W>()? {
+            meter.tick(20 + 2 * weight.words())?;
+            tally.add(f(total)?, &weight)?;
+        }
+        tally.into_table(self.whole()?)
+    }
+
+    /// The table of `f(a, b)`, with `a` from this table and `b`, independently, from `other`.
+    pub(crate) fn combine(
+        &self,
+        other: &Self,
+        ctx: &Context,
+        f: impl FnMut(i64, i64) -> Result<i64>,
+    ) -> Result<Self> {
+        if self.is_exact() && other.is_exact() {
+            self.combine_as::<UBig>(other, ctx, f)
+        } else {
+            self.combine_as::<Float>(other, ctx, f)
+        }
+    }
+
+    fn combine_as<W: Weight>(
+        &self,
+        other: &Self,
+        ctx: &Context,
+        mut f: impl FnMut(i64, i64) -> Result<i64>,
+    ) -> Result<Self> {
+        let (my_words, their_words) = if W::EXACT { (self.words(), other.words()) } else { (1, 1) };
+        let pair = 10 + my_words * their_words;
+        let _memory = ctx.reserve(other.len() as u64 * (32 + 8 * their_words))?;
+        let theirs: Vec<(i64, W)> = other.rows()?.collect();
+        let pairs = self.possible().count() as f64 * theirs.len() as f64;
+        ctx.admit(Cost::new(pairs * pair as f64 / 2.0, 0.0))?;
+        let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
+        for (a, a_weight) in self.rows::<W>()? {
+            for (b, b_weight) in &theirs {
+                meter.tick(pair)?;
+                tally.add(f(a, *b)?, &a_weight.times(b_weight))?;
+            }
+        }
+        tally.into_table(self.whole::<W>()?.times(&other.whole()?))
+    }
+
+    /// Chooses each table with chance `weight / whole`, then rolls it.
+    pub(crate) fn mix<W: Weight>(parts: &[(W, Self)], whole: &W, ctx: &Context) -> Result<Self> {
+        if W::EXACT && !parts.iter().all(|(_, table)| table.is_exact()) {
+            let floats: Vec<_> =
+                parts.iter().map(|(weight, table)| (weight.to_float(), table.clone())).collect();
+            return Self::mix(&floats, &whole.to_float(), ctx);
+        }
+        let mut common = UBig::ONE;
+        for denominator in parts.iter().filter(|_| W::EXACT).filter_map(|part| part.1.denominator()) {
+            ctx.tick(20 + 2 * common.words() * denominator.words())?;
+            if common != *denominator {
+                common *= denominator / (&common).gcd(denominator);
+            }
+        }
+        let common = W::from_big(common);
+        let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
+        for (weight, table) in parts {
+            let share = weight.times(&common.over(&table.whole()?));
+            for (total, row) in table.rows::<W>()? {
+                meter.tick(20 + share.words() * row.words())?;
+                tally.add(total, &share.times(&row))?;
+            }
+        }
+        tally.into_table(whole.times(&common))
+    }
+}

@@ -1,0 +1,97 @@
+//! Figures read off a table.
+
+use std::ops::Range;
+
+use dashu_int::{IBig, UBig};
+
+use super::Table;
+use crate::answer::{Chance, Figure};
+use crate::context::Context;
+use crate::error::Result;
+use crate::number::{Double, Float, Fraction, limbs};
+
+impl Table {
+    /// The sum of the counts at `positions`; zero in a table of floats.
+    pub(crate) fn count_of(&self, positions: Range<usize>, ctx: &Context) -> Result<UBig> {
+        let (mut sum, mut meter) = (vec![0; self.words() as usize + 1], ctx.meter());
+        for position in positions {
+            let count = self.count(position);
+            meter.tick(3 + count.len() as u64)?;
+            limbs::add(&mut sum, count);
+        }
+        Ok(limbs::to_big(limbs::trim(&sum)))
+    }
+
+    /// The chance of a total from `low` to `high`.
+    pub(crate) fn chance_between(
+        &self,
+        low: Option<i64>,
+        high: Option<i64>,
+        ctx: &Context,
+    ) -> Result<Chance> {
+        let positions = self.positions(low, high);
+        Ok(match self.denominator() {
+            Some(whole) => Chance::exact(Fraction::new(self.count_of(positions, ctx)?, whole.clone())),
+            None => {
+                ctx.tick(3 * positions.len() as u64)?;
+                Chance::float(positions.map(self.chances()).sum())
+            }
+        })
+    }
+
+    /// The most likely totals, in rising order. In a table of floats, where rounding could make or
+    /// break a tie, every total within a relative 1e-11 of the top.
+    pub(crate) fn modes(&self) -> Vec<i64> {
+        let total = |position| self.total(position);
+        if self.is_exact() {
+            let counts = self.possible().map(|position| self.count(position));
+            let top = counts.max_by(|a, b| limbs::compare(a, b));
+            return self.possible().filter(|&at| Some(self.count(at)) == top).map(total).collect();
+        }
+        let chance = self.chances();
+        let near_top = self.possible().map(chance).max().unwrap_or_default() * Float::new(1.0 - 1e-11);
+        self.possible().filter(|&at| chance(at) >= near_top).map(total).collect()
+    }
+
+    /// The mean and variance of the rows, taken as the whole distribution; `None` with no rows.
+    pub(crate) fn moments(&self, ctx: &Context) -> Result<Option<(Figure, Figure)>> {
+        let Some((low, _)) = self.range() else { return Ok(None) };
+        if !self.is_exact() {
+            ctx.tick(20 * self.len() as u64)?;
+            return Ok(Some(self.float_moments()));
+        }
+        // With x measured from the lowest total: sums[p] = Σ count * x^p.
+        let mut sums = [(); 3].map(|()| vec![0; self.words() as usize + 4]);
+        let mut meter = ctx.meter();
+        for position in self.possible() {
+            let (count, x) = (self.count(position), u128::from(self.total(position).abs_diff(low)));
+            meter.tick(15 + 3 * count.len() as u64)?;
+            for (sum, power) in sums.iter_mut().zip([1, x, x * x]) {
+                limbs::add_product(sum, count, limbs::trim(&[power as u64, (power >> 64) as u64]));
+            }
+        }
+        let [mass, first, second] = sums.map(|sum| limbs::to_big(limbs::trim(&sum)));
+        let variance = Fraction::new(second * &mass - first.sqr(), mass.sqr());
+        let mean = Fraction::new(IBig::from(low) * &mass + first, mass);
+        Ok(Some((Figure::exact(mean), Figure::exact(variance))))
+    }
+
+    /// Sums about the likeliest total, so that a large offset costs no digits.
+    fn float_moments(&self) -> (Figure, Figure) {
+        let chance = self.chances();
+        let peak = self.possible().max_by_key(|&at| chance(at)).unwrap_or(0);
+        let (centre, top) = (i128::from(self.total(peak)), chance(peak));
+        let [mut mass, mut first, mut second] = [Double::ZERO; 3];
+        for position in self.possible() {
+            let weight = (chance(position) / top).to_f64();
+            if weight > 0.0 {
+                let x = Double::from(i128::from(self.total(position)) - centre);
+                mass = mass + Double::new(weight);
+                (first, second) = (first + x * weight, second + x * x * weight);
+            }
+        }
+        let offset = first / mass;
+        let variance = (second / mass - offset * offset).hi.max(0.0);
+        (Figure::float((Double::from(centre) + offset).hi), Figure::float(variance))
+    }
+}

@@ -62,8 +62,11 @@ impl Error {
     }
 
     pub(crate) fn overflow() -> Self {
-        Self::limit("a total does not fit in a 64-bit signed integer")
-            .with_help(format!("keep every total between {} and {}", i64::MIN, i64::MAX))
+        Self::limit("a total does not fit in a 64-bit signed integer").with_help(format!(
+            "keep every total between {} and {}",
+            i64::MIN,
+            i64::MAX
+        ))
     }
 
     /// Sets the place, unless deeper code already knew a narrower one.

@@ -30,7 +30,9 @@ impl Modes {
     /// The totals from `first` to `last`, `step` apart.
     pub(crate) fn spaced(first: i64, last: i64, step: u64) -> Self {
         let extra = last.abs_diff(first).checked_div(step).unwrap_or(0);
-        Self { runs: vec![Run { first: first.into(), step: if extra == 0 { 1 } else { step }, extra }] }
+        Self {
+            runs: vec![Run { first: first.into(), step: if extra == 0 { 1 } else { step }, extra }],
+        }
     }
 
     /// Rising totals; `None` if there are none.

@@ -57,8 +57,9 @@ impl Context {
             let needed = seconds_in_words(cost.seconds);
             let limit = seconds_in_words(self.time_limit.as_secs_f64());
             let message = format!("this would take about {needed}, and the time limit is {limit}");
-            return Err(Error::limit(message)
-                .with_help("ask a smaller question, or raise the time limit"));
+            return Err(
+                Error::limit(message).with_help("ask a smaller question, or raise the time limit")
+            );
         }
         if cost.seconds > LONG_SECONDS && self.step_fraction().is_none() {
             let work = self.work.load(Relaxed);
@@ -75,8 +76,14 @@ impl Context {
 }
 
 pub(super) fn seconds_in_words(seconds: f64) -> String {
-    const UNITS: [(f64, &str); 6] =
-        [(1e-6, "µs"), (1e-3, "ms"), (1.0, "s"), (3600.0, "h"), (86400.0, "days"), (3.15e7, "years")];
+    const UNITS: [(f64, &str); 6] = [
+        (1e-6, "µs"),
+        (1e-3, "ms"),
+        (1.0, "s"),
+        (3600.0, "h"),
+        (86400.0, "days"),
+        (3.15e7, "years"),
+    ];
     in_units(seconds, &UNITS)
 }
 

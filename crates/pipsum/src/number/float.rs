@@ -153,7 +153,8 @@ impl Float {
 
     /// A non-zero value as `m * 10^e`, with `m` in `[1, 10)`.
     pub(crate) fn decimal(self) -> (f64, i128) {
-        const LOG10_2: Double = Double { hi: std::f64::consts::LOG10_2, lo: -2.803_728_127_785_170_4e-18 };
+        const LOG10_2: Double =
+            Double { hi: std::f64::consts::LOG10_2, lo: -2.803_728_127_785_170_4e-18 };
         let (mantissa, exponent) = self.parts();
         let estimate = Double::from(exponent) * LOG10_2;
         let mut tens = estimate.hi as i128 + estimate.lo as i128;

@@ -24,7 +24,10 @@ mod words {
 }
 
 /// Elsewhere `dashu`'s words may be narrower than a limb.
-#[cfg(not(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_pointer_width = "64",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 mod words {
     use dashu_int::Word;
 
@@ -43,7 +46,8 @@ mod words {
         if let &[limb] = limbs {
             return limb.into();
         }
-        let split = |&limb: &u64| (0..PER_LIMB as u32).map(move |i| (limb >> (i * Word::BITS)) as Word);
+        let split =
+            |&limb: &u64| (0..PER_LIMB as u32).map(move |i| (limb >> (i * Word::BITS)) as Word);
         UBig::from_words(&limbs.iter().flat_map(split).collect::<Vec<_>>())
     }
 }
@@ -87,7 +91,8 @@ pub(crate) fn add_product(sum: &mut [u64], a: &[u64], b: &[u64]) {
         let (low, high) = sum[shift..].split_at_mut(long.len());
         let mut carry = 0;
         for (limb, &other) in low.iter_mut().zip(long) {
-            let wide = u128::from(other) * u128::from(factor) + u128::from(*limb) + u128::from(carry);
+            let wide =
+                u128::from(other) * u128::from(factor) + u128::from(*limb) + u128::from(carry);
             (*limb, carry) = (wide as u64, (wide >> 64) as u64);
         }
         carry_into(high, carry);

@@ -1,3 +1,1 @@
 //! The description of a roll, and the choice of method for a question.
-
-pub(crate) mod expr;

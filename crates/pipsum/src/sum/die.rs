@@ -83,16 +83,19 @@ impl Die {
 
     /// The table's lowest total and, unless that is certain, the die that is added to it.
     pub(super) fn of(table: &Table, ctx: &Context) -> Result<(i64, Option<Self>)> {
-        let (low, _) = table.range().ok_or_else(|| Error::input("a die needs at least one face"))?;
+        let (low, _) =
+            table.range().ok_or_else(|| Error::input("a die needs at least one face"))?;
         let gaps = table.possible().map(|at| table.total(at).abs_diff(low));
-        let step = gaps.fold(0, |step, gap| if step == 1 { 1 } else { crate::number::gcd(step, gap) });
+        let step =
+            gaps.fold(0, |step, gap| if step == 1 { 1 } else { crate::number::gcd(step, gap) });
         if step == 0 {
             return Ok((low, None));
         }
         // A grid with impossible rows can be finer than the faces' own step.
         let listed = if step == table.step() { table.clone() } else { table.map(ctx, Ok)? };
         let faces = listed.in_steps_of(step)?.reduced(ctx)?;
-        let shape = if faces.is_fair() { Shape::Uniform(faces.len() as u64) } else { Shape::Custom(faces) };
+        let shape =
+            if faces.is_fair() { Shape::Uniform(faces.len() as u64) } else { Shape::Custom(faces) };
         Ok((low, Some(Self { shape, step })))
     }
 }

@@ -69,13 +69,16 @@ impl Sum {
         let mut places = rustc_hash::FxHashMap::default();
         for group in groups.into_iter().filter(|group| group.count > 0) {
             let span = group.count.checked_mul(group.die.span());
-            sum.max = span.and_then(|span| sum.max.checked_add_unsigned(span)).ok_or_else(Error::overflow)?;
+            sum.max = span
+                .and_then(|span| sum.max.checked_add_unsigned(span))
+                .ok_or_else(Error::overflow)?;
             let next = sum.groups.len();
-            let place = match sum.groups.iter().take(SCAN_UP_TO).position(|known| known.die == group.die) {
-                Some(place) => place,
-                None if next < SCAN_UP_TO => next,
-                None => *places.entry(group.die.clone()).or_insert(next),
-            };
+            let place =
+                match sum.groups.iter().take(SCAN_UP_TO).position(|known| known.die == group.die) {
+                    Some(place) => place,
+                    None if next < SCAN_UP_TO => next,
+                    None => *places.entry(group.die.clone()).or_insert(next),
+                };
             match sum.groups.get_mut(place) {
                 Some(known) => known.count += group.count,
                 None => sum.groups.push(group),

@@ -16,7 +16,11 @@ impl Table {
         if self.is_exact() { self.map_as::<UBig>(ctx, f) } else { self.map_as::<Float>(ctx, f) }
     }
 
-    fn map_as<W: Weight>(&self, ctx: &Context, mut f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
+    fn map_as<W: Weight>(
+        &self,
+        ctx: &Context,
+        mut f: impl FnMut(i64) -> Result<i64>,
+    ) -> Result<Self> {
         let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
         for (total, weight) in self.rows::<W>()? {
             meter.tick(20 + 2 * weight.words())?;
@@ -69,7 +73,8 @@ impl Table {
             return Self::mix(&floats, &whole.to_float(), ctx);
         }
         let mut common = UBig::ONE;
-        for denominator in parts.iter().filter(|_| W::EXACT).filter_map(|part| part.1.denominator()) {
+        for denominator in parts.iter().filter(|_| W::EXACT).filter_map(|part| part.1.denominator())
+        {
             ctx.tick(20 + 2 * common.words() * denominator.words())?;
             if common != *denominator {
                 common *= denominator / (&common).gcd(denominator);

@@ -42,7 +42,10 @@ pub(crate) struct Table {
 #[derive(Debug, Clone)]
 pub(crate) enum Totals {
     /// `first`, `first + step`, and so on; the last must fit in an `i64`.
-    Grid { first: i64, step: u64 },
+    Grid {
+        first: i64,
+        step: u64,
+    },
     Listed(Arc<[i64]>),
 }
 
@@ -201,9 +204,9 @@ impl Table {
         match &self.totals {
             _ if self.len < 2 => 0,
             Totals::Grid { step, .. } => *step,
-            Totals::Listed(totals) => {
-                totals.iter().fold(0, |step, total| crate::number::gcd(step, total.abs_diff(totals[0])))
-            }
+            Totals::Listed(totals) => totals
+                .iter()
+                .fold(0, |step, total| crate::number::gcd(step, total.abs_diff(totals[0]))),
         }
     }
 
@@ -288,7 +291,9 @@ impl PartialEq for Table {
         let same_row = |(mine, theirs)| {
             self.total(mine) == other.total(theirs)
                 && match (&self.column.weights, &other.column.weights) {
-                    (Weights::Float(a), Weights::Float(b)) => a[self.slot(mine)] == b[other.slot(theirs)],
+                    (Weights::Float(a), Weights::Float(b)) => {
+                        a[self.slot(mine)] == b[other.slot(theirs)]
+                    }
                     _ => self.count(mine) == other.count(theirs),
                 }
         };

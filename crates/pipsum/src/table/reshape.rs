@@ -24,7 +24,9 @@ impl Table {
         }
         if positions.len() < self.len {
             self.totals = match &self.totals {
-                &Totals::Grid { step, .. } => Totals::Grid { first: self.total(positions.start), step },
+                &Totals::Grid { step, .. } => {
+                    Totals::Grid { first: self.total(positions.start), step }
+                }
                 Totals::Listed(totals) => Totals::Listed(totals[positions.clone()].into()),
             };
             self.start += if self.reversed { self.len - positions.end } else { positions.start };
@@ -67,10 +69,12 @@ impl Table {
         let totals = match &self.totals {
             _ if self.len == 1 => Totals::Grid { first, step: 1 },
             // Both ends fit, so the distance between neighbours does.
-            Totals::Grid { step, .. } => Totals::Grid { first, step: step * factor.unsigned_abs() as u64 },
-            Totals::Listed(totals) if factor < 0 => {
-                Totals::Listed(totals.iter().rev().map(|&total| image(total)).collect::<Result<_>>()?)
+            Totals::Grid { step, .. } => {
+                Totals::Grid { first, step: step * factor.unsigned_abs() as u64 }
             }
+            Totals::Listed(totals) if factor < 0 => Totals::Listed(
+                totals.iter().rev().map(|&total| image(total)).collect::<Result<_>>()?,
+            ),
             Totals::Listed(totals) => {
                 Totals::Listed(totals.iter().map(|&total| image(total)).collect::<Result<_>>()?)
             }
@@ -122,7 +126,8 @@ impl Table {
     }
 
     fn with_counts(&self, divisor: &UBig, denominator: UBig, ctx: &Context) -> Result<Self> {
-        let (mut counts, memory) = Counts::with_room(self.distinct().len() as u64, self.words(), ctx)?;
+        let (mut counts, memory) =
+            Counts::with_room(self.distinct().len() as u64, self.words(), ctx)?;
         let mut meter = ctx.meter();
         for position in self.distinct() {
             let count = self.count(position);

@@ -31,7 +31,9 @@ impl Table {
     ) -> Result<Chance> {
         let positions = self.positions(low, high);
         Ok(match self.denominator() {
-            Some(whole) => Chance::exact(Fraction::new(self.count_of(positions, ctx)?, whole.clone())),
+            Some(whole) => {
+                Chance::exact(Fraction::new(self.count_of(positions, ctx)?, whole.clone()))
+            }
             None => {
                 ctx.tick(3 * positions.len() as u64)?;
                 Chance::float(positions.map(self.chances()).sum())
@@ -49,7 +51,8 @@ impl Table {
             return self.possible().filter(|&at| Some(self.count(at)) == top).map(total).collect();
         }
         let chance = self.chances();
-        let near_top = self.possible().map(chance).max().unwrap_or_default() * Float::new(1.0 - 1e-11);
+        let near_top =
+            self.possible().map(chance).max().unwrap_or_default() * Float::new(1.0 - 1e-11);
         self.possible().filter(|&at| chance(at) >= near_top).map(total).collect()
     }
 

@@ -42,7 +42,8 @@ pub(crate) fn table_of(plain: &Plain) -> Table {
 /// Asserts that an exact table has the chances of `plain`, over whatever denominator.
 #[track_caller]
 pub(crate) fn assert_exact(table: &Table, plain: &Plain) {
-    let (mine, theirs) = (table.denominator().expect("an exact table"), plain.values().sum::<UBig>());
+    let (mine, theirs) =
+        (table.denominator().expect("an exact table"), plain.values().sum::<UBig>());
     let rows: Vec<_> = table.rows::<UBig>().unwrap().map(|(t, n)| (t, n * &theirs)).collect();
     assert_eq!(rows, plain.iter().map(|(&t, n)| (t, n * mine)).collect::<Vec<_>>());
 }

@@ -14,7 +14,9 @@ fn plain_table() -> impl Strategy<Value = Plain> {
         0 => plain_die((0..3 * counts.len() as i64).map(|face| first + face * step)),
         _ => counts
             .into_iter()
-            .map(|(face, count, bits)| (first + face * step, UBig::from(count) << (bits * growth.pow(3))))
+            .map(|(face, count, bits)| {
+                (first + face * step, UBig::from(count) << (bits * growth.pow(3)))
+            })
             .collect(),
     })
 }
@@ -68,7 +70,8 @@ fn long_tables_keep_their_tails_in_floats() {
 
 #[test]
 fn mixing_weighs_each_table() {
-    let parts = [(1u8, 1..=4), (1, 2..=2)].map(|(weight, faces)| (UBig::from(weight), table_of(&plain_die(faces))));
+    let parts = [(1u8, 1..=4), (1, 2..=2)]
+        .map(|(weight, faces)| (UBig::from(weight), table_of(&plain_die(faces))));
     let mixed = Table::mix(&parts, &UBig::from(2u8), &Context::new()).unwrap();
     assert_exact(&mixed, &plain_die([1, 2, 2, 2, 2, 2, 3, 4]));
 }
@@ -76,7 +79,8 @@ fn mixing_weighs_each_table() {
 #[test]
 fn many_float_terms_do_not_drift() {
     let (ctx, rows) = (Context::new(), 300_000);
-    let table = Table::from_rows((0..rows).map(|t| (t, Float::new(0.1))).collect(), Float::new(3e4), &ctx);
+    let table =
+        Table::from_rows((0..rows).map(|t| (t, Float::new(0.1))).collect(), Float::new(3e4), &ctx);
     assert_close(&table.unwrap().map(&ctx, |_| Ok(0)).unwrap(), &Table::certain(0), 1e-15);
 }
 

@@ -17,7 +17,8 @@ impl Sum {
         if exact && !self.is_exact() {
             return Cost::IMPOSSIBLE;
         }
-        let bits: f64 = self.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum();
+        let bits: f64 =
+            self.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum();
         let words = self.row_bound() as f64 * if exact { bits / 64.0 + 2.0 } else { 2.0 };
         Cost::new(10.0 * words, 8.0 * words)
     }

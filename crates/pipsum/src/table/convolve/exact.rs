@@ -20,7 +20,8 @@ pub(super) enum Method {
 const PACKED_LIMBS: usize = 1 << 19;
 
 pub(super) fn plan(a: &Table, b: &Table, grid: Grid) -> (Method, Cost) {
-    let bits: usize = [a, b].iter().filter_map(|table| table.denominator()).map(BitTest::bit_len).sum();
+    let bits: usize =
+        [a, b].iter().filter_map(|table| table.denominator()).map(BitTest::bit_len).sum();
     let (rows, words) = (grid.len as f64, bits.div_ceil(64) as f64);
     let pairs = a.len() as f64 * b.len() as f64;
     let bytes = rows * (words + 1.0) * 8.0;
@@ -35,11 +36,18 @@ pub(super) fn plan(a: &Table, b: &Table, grid: Grid) -> (Method, Cost) {
     let (short, long) = (size(a).min(size(b)), size(a).max(size(b)));
     let piece = short.min(PACKED_LIMBS as f64);
     let product = (2.5 * piece.powf(1.55)).min(28.0 * piece * piece.log2());
-    let packed = Cost::new(500.0 + product * (long / piece) * (short / piece), bytes + 100.0 * piece);
+    let packed =
+        Cost::new(500.0 + product * (long / piece) * (short / piece), bytes + 100.0 * piece);
     if packed.seconds < direct.1.seconds { (Method::Packed, packed) } else { direct }
 }
 
-pub(super) fn add(a: &Table, b: &Table, grid: Grid, method: Method, ctx: &Context) -> Result<Table> {
+pub(super) fn add(
+    a: &Table,
+    b: &Table,
+    grid: Grid,
+    method: Method,
+    ctx: &Context,
+) -> Result<Table> {
     let denominator = a.whole::<UBig>()? * b.whole::<UBig>()?;
     let width = denominator.words();
     let (mut sums, memory) = ctx.allocate_filled(grid.len.saturating_mul(width), 0)?;
@@ -54,7 +62,13 @@ pub(super) fn add(a: &Table, b: &Table, grid: Grid, method: Method, ctx: &Contex
     Table::new(grid.totals(), weights, grid.len as usize, ctx)
 }
 
-fn by_words(sums: &mut [u64], narrow: &Table, wide: &Table, grid: Grid, ctx: &Context) -> Result<()> {
+fn by_words(
+    sums: &mut [u64],
+    narrow: &Table,
+    wide: &Table,
+    grid: Grid,
+    ctx: &Context,
+) -> Result<()> {
     let (mut dense, _memory) = ctx.allocate_filled(grid.width(wide), 0)?;
     grid.places(wide).for_each(|(place, at)| dense[place] = wide.count(at)[0]);
     let mut meter = ctx.meter();
@@ -95,7 +109,14 @@ fn by_limbs(
 
 /// Kronecker substitution: with each count padded to the result's width, the product of the two
 /// tables, read as integers, is the result laid out the same way.
-fn by_packing(sums: &mut [u64], width: usize, a: &Table, b: &Table, grid: Grid, ctx: &Context) -> Result<()> {
+fn by_packing(
+    sums: &mut [u64],
+    width: usize,
+    a: &Table,
+    b: &Table,
+    grid: Grid,
+    ctx: &Context,
+) -> Result<()> {
     let pack = |table: &Table| -> Result<_> {
         let (mut packed, memory) = ctx.allocate_filled(grid.width(table) * width as u64, 0)?;
         for (place, at) in grid.places(table) {

@@ -64,8 +64,12 @@ impl Table {
             Method::Pairs => self.combine(other, ctx, |a, b| Ok(a + b)),
             Method::Exact(method) => exact::add(self, other, grid, method, ctx),
             Method::Tiled => tiled::add(self, other, grid, ctx),
-            Method::Window(true) => window::add(other, self.len() as u64, grid, self.is_exact(), ctx),
-            Method::Window(false) => window::add(self, other.len() as u64, grid, other.is_exact(), ctx),
+            Method::Window(true) => {
+                window::add(other, self.len() as u64, grid, self.is_exact(), ctx)
+            }
+            Method::Window(false) => {
+                window::add(self, other.len() as u64, grid, other.is_exact(), ctx)
+            }
         }
     }
 
@@ -90,9 +94,15 @@ impl Table {
 
     /// Whether the totals are evenly spaced, equally likely and add up to 1.
     pub(crate) fn is_fair(&self) -> bool {
-        let even = || (1..self.len()).all(|at| self.total(at).abs_diff(self.total(at - 1)) == self.total(1).abs_diff(self.total(0)));
+        let even = || {
+            (1..self.len()).all(|at| {
+                self.total(at).abs_diff(self.total(at - 1)) == self.total(1).abs_diff(self.total(0))
+            })
+        };
         let flat = match self.denominator() {
-            Some(whole) => *whole == self.len().into() && (0..self.len()).all(|at| self.count(at) == [1]),
+            Some(whole) => {
+                *whole == self.len().into() && (0..self.len()).all(|at| self.count(at) == [1])
+            }
             None => false,
         };
         flat && even()
@@ -119,7 +129,10 @@ impl Table {
         }
         for (is_first, die) in [(true, self), (false, other)] {
             if die.len() >= if exact { WINDOW_FROM } else { 8 * WINDOW_FROM } && die.is_fair() {
-                return (Method::Window(is_first), Cost::new(rows * (12.0 + words), rows * 8.0 * words));
+                return (
+                    Method::Window(is_first),
+                    Cost::new(rows * (12.0 + words), rows * 8.0 * words),
+                );
             }
         }
         let (method, cost) = if exact {

@@ -56,7 +56,9 @@ impl Tile {
         }
         layers.iter_mut().for_each(|layer| layer.padded.extend([0.0; LANES]));
         let slope = match (present().next(), present().next_back()) {
-            (Some((i, &first)), Some((j, &last))) if i < j => (bits(last) - bits(first)) / (j - i) as f64,
+            (Some((i, &first)), Some((j, &last))) if i < j => {
+                (bits(last) - bits(first)) / (j - i) as f64
+            }
             _ => 0.0,
         };
         let heights = present().map(|(at, &entry)| bits(entry) - slope * at as f64);
@@ -86,12 +88,14 @@ pub(super) fn cost(a: &Table, b: &Table, grid: Grid) -> Cost {
         let (chance, stride) = (table.chances(), table.len() / 64 + 1);
         let sample = || (0..table.len()).step_by(stride).map(|at| bits(chance(at)));
         let top = sample().fold(f64::NEG_INFINITY, f64::max);
-        let share = sample().filter(|&bits| bits > top - 100.0).count() as f64 / sample().count() as f64;
+        let share =
+            sample().filter(|&bits| bits > top - 100.0).count() as f64 / sample().count() as f64;
         grid.width(table) as f64 * share
     };
     let (rows, narrow) = (grid.len as f64, grid.width(a).min(grid.width(b)) as f64);
     let all = narrow * grid.width(a).max(grid.width(b)) as f64;
-    let products = if all < 1e7 { all } else { all.min(rows * (band(a).min(band(b)) + REACH as f64) / 2.0) };
+    let products =
+        if all < 1e7 { all } else { all.min(rows * (band(a).min(band(b)) + REACH as f64) / 2.0) };
     Cost::new(0.1 * products + 25.0 * rows, 32.0 * rows)
 }
 

@@ -21,7 +21,13 @@ impl Spread {
     }
 }
 
-pub(super) fn add(table: &Table, sides: u64, grid: Grid, exact: bool, ctx: &Context) -> Result<Table> {
+pub(super) fn add(
+    table: &Table,
+    sides: u64,
+    grid: Grid,
+    exact: bool,
+    ctx: &Context,
+) -> Result<Table> {
     if sides == 1 {
         return Ok(table.clone());
     }
@@ -32,7 +38,8 @@ pub(super) fn add(table: &Table, sides: u64, grid: Grid, exact: bool, ctx: &Cont
         grid.places(table).for_each(|(place, position)| positions[place] = position + 1);
     }
     let spread = Spread { positions, len: width as usize };
-    let stored = if table.is_mirrored() || table.len() == 1 { grid.len.div_ceil(2) } else { grid.len };
+    let stored =
+        if table.is_mirrored() || table.len() == 1 { grid.len.div_ceil(2) } else { grid.len };
     let gap = (grid.len - width) / (sides - 1);
     let weights = match table.denominator().filter(|_| exact) {
         Some(whole) => {
@@ -56,7 +63,8 @@ fn counts(
     ctx: &Context,
 ) -> Result<Counts> {
     let (mut counts, _memory) = Counts::with_room(rows, words, ctx)?;
-    let (gap, reach) = (gap as usize, usize::try_from(sides.saturating_mul(gap)).unwrap_or(usize::MAX));
+    let (gap, reach) =
+        (gap as usize, usize::try_from(sides.saturating_mul(gap)).unwrap_or(usize::MAX));
     let count = |place| spread.position(place).map_or(&[][..], |position| table.count(position));
     let (mut sum, mut meter) = (vec![0; words as usize], ctx.meter());
     for k in 0..rows as usize {

@@ -1,1 +1,24 @@
 //! Pools of dice: keeping, dropping, counting, exploding and drawing.
+
+mod binomial;
+mod chain;
+mod draw;
+mod kind;
+mod matches;
+mod method;
+mod poly;
+mod rank_sum;
+mod ranks;
+#[cfg(test)]
+mod tests;
+mod threshold;
+mod uniform;
+mod walk;
+mod wrapping;
+
+pub(crate) use chain::Chains;
+pub(crate) use draw::{Cards, draw};
+pub(crate) use matches::matches;
+pub(crate) use method::prefers_exact;
+pub(crate) use rank_sum::{rank_sum, rank_sum_between};
+pub(crate) use ranks::{RankRun, Ranks};

@@ -1,0 +1,93 @@
+//! Binomial coefficients and tails, for counts and for floats.
+
+use crate::error::Result;
+use crate::number::{Float, FloatSum, Weight};
+
+use super::poly::Budget;
+
+/// Turns `C(n, k) * x` into `C(n, k + 1) * x`.
+#[inline]
+pub(super) fn next_choice<W: Weight>(ways: &W, n: u64, k: u64) -> W {
+    ways.times(&W::from_u64(n - k)).over(&W::from_u64(k + 1))
+}
+
+/// `C(n, k)`, for `k <= n`.
+pub(super) fn choose<W: Weight>(n: u64, k: u64, budget: &mut Budget) -> Result<W> {
+    (0..k.min(n - k)).try_fold(W::one(), |ways, taken| {
+        budget.scalars(2)?;
+        Ok(next_choice(&ways, n, taken))
+    })
+}
+
+/// `log2 C(n, k)`, nearly and from above.
+pub(super) fn choice_bits(n: f64, k: f64) -> f64 {
+    let k = k.min(n - k);
+    if k <= 0.0 { 0.0 } else { k * (n / k).log2() - (n - k) * (-k / n).ln_1p() / 2f64.ln() }
+}
+
+/// `C(n, k)` as a double, for estimates; it may be infinite.
+pub(super) fn choices(n: f64, k: f64) -> f64 {
+    let k = k.min(n - k).clamp(0.0, 1100.0) as u32;
+    (0..k).map(f64::from).fold(1.0, |ways, taken| ways * (n - taken) / (taken + 1.0))
+}
+
+/// The weight with which at least `need` of `n` dice hit:
+/// `Σ_{c >= need} C(n, c) hit^c miss^(n - c)`.
+pub(super) fn at_least<W: Weight>(
+    n: u64,
+    need: u64,
+    hit: &W,
+    miss: &W,
+    budget: &mut Budget,
+) -> Result<W> {
+    if need > n || (need > 0 && hit.is_zero()) {
+        return Ok(W::zero());
+    }
+    if n - need < need {
+        return fewer_than(n, n - need + 1, miss, hit, budget);
+    }
+    let mut either = hit.clone();
+    either.plus(miss);
+    let (all, head) = (either.power(n), fewer_than(n, need, hit, miss, budget)?);
+    if let (Some(all), Some(head)) = (all.as_big(), head.as_big()) {
+        return Ok(W::from_big(all - head));
+    }
+    let (all, head) = (all.to_float(), head.to_float());
+    let tail = if head + head <= all {
+        all.saturating_sub(head)
+    } else {
+        falling_tail(n, need, hit.to_float(), miss.to_float(), budget)?
+    };
+    Ok(W::from_float(tail).unwrap_or_default())
+}
+
+/// The terms below `limit`, by Horner's rule in `miss`.
+fn fewer_than<W: Weight>(n: u64, limit: u64, hit: &W, miss: &W, budget: &mut Budget) -> Result<W> {
+    if limit == 0 {
+        return Ok(W::zero());
+    }
+    let (mut sum, mut term) = (W::one(), W::one());
+    for hits in 0..limit - 1 {
+        budget.scalars(4)?;
+        term = next_choice(&term, n, hits).times(hit);
+        sum = sum.times(miss);
+        sum.plus(&term);
+    }
+    Ok(sum.times(&miss.power(n - (limit - 1))))
+}
+
+/// A tail that starts past the median, where subtracting from the whole would lose digits.
+fn falling_tail(n: u64, need: u64, hit: Float, miss: Float, budget: &mut Budget) -> Result<Float> {
+    let mut term = choose::<Float>(n, need, budget)? * hit.pow(need) * miss.pow(n - need);
+    let (negligible, mut sum) = (term * Float::new(1e-20), FloatSum::default());
+    for hits in need..n {
+        if term < negligible {
+            break;
+        }
+        budget.scalars(4)?;
+        sum.add(term);
+        term = next_choice(&term, n, hits) * hit / miss;
+    }
+    sum.add(term);
+    Ok(sum.value())
+}

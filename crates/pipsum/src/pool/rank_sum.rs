@@ -1,0 +1,271 @@
+//! The total of chosen ranks of a sorted pool, by the cheapest method that applies.
+
+use dashu_int::UBig;
+
+use super::binomial::choices;
+use super::kind::{Kind, depths};
+use super::method::{bits_of, in_words, prefers_exact, weights_of};
+use super::poly::{EVERYTHING, Storage, Stored, Window};
+use super::ranks::{RankRun, Ranks};
+use super::threshold::{BestOfManyKinds, BestOfOneKind};
+use super::uniform::BestOfFair;
+use super::walk::Walk;
+use crate::answer::Precision;
+use crate::context::{Context, Cost};
+use crate::error::{Error, Result};
+use crate::number::{Float, gcd};
+use crate::sum::Sum;
+use crate::table::Table;
+
+/// Rolls every group of `(count, die)`, sorts all the dice from highest to lowest, and adds up
+/// each face times the multiplier of its rank. Ranks past the end of `runs` count for nothing.
+/// Each die's rows must add up to 1.
+pub(crate) fn rank_sum(
+    groups: &[(u64, &Table)],
+    runs: &[RankRun],
+    precision: Precision,
+    ctx: &Context,
+) -> Result<Table> {
+    rank_sum_between(groups, runs, EVERYTHING, precision, ctx)
+}
+
+/// As [`rank_sum`], but an exact table may leave out the totals outside `wanted`.
+pub(crate) fn rank_sum_between(
+    groups: &[(u64, &Table)],
+    runs: &[RankRun],
+    wanted: (i64, i64),
+    precision: Precision,
+    ctx: &Context,
+) -> Result<Table> {
+    let groups: Vec<_> = groups.iter().copied().filter(|&(count, _)| count > 0).collect();
+    if groups.iter().any(|(_, die)| die.is_empty()) {
+        return Ok(Table::empty());
+    }
+    let size = groups.iter().try_fold(0u64, |size, (count, _)| size.checked_add(*count));
+    let size = size.ok_or_else(|| Error::limit("a pool cannot hold more than 2^64 dice"))?;
+    let ranks = Ranks::new(runs.iter().copied(), size);
+    let table = match ranks.runs() {
+        [] => Table::certain(0),
+        [all] => {
+            let scaled = |&(n, die): &(u64, &Table)| Sum::custom(n, die, ctx)?.scaled(all.multiplier);
+            Sum::of(groups.iter().map(scaled).collect::<Result<_>>()?)?.table(precision, ctx)?
+        }
+        _ => {
+            let problem = Problem::new(groups, ranks)?;
+            let (method, exact, cost) = problem.plan(precision, ctx);
+            ctx.explain(|| {
+                format!("pool of {size} dice: {} in {}, {cost}", method.name(), in_words(exact))
+            });
+            ctx.admit(cost).map_err(|error| {
+                error.with_help("keep fewer or smaller dice, or sample the pool with `roll`")
+            })?;
+            problem.solve(method, exact, wanted, ctx)?
+        }
+    };
+    if precision == Precision::Float { table.to_float(ctx) } else { Ok(table) }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    ClosedForm,
+    OneKind,
+    ManyKinds,
+    Walk,
+}
+
+impl Method {
+    pub(super) const ALL: [Self; 4] = [Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Walk];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::ClosedForm => "the closed form for fair dice",
+            Self::OneKind => "Horner's rule for each face of the last die kept",
+            Self::ManyKinds => "one die at a time for each face of the last die kept",
+            Self::Walk => "a walk over the faces",
+        }
+    }
+}
+
+/// A pool, seen from the end at which fewer dice decide the total. The methods find the
+/// *shortfall* `Σ multiplier * depth`, and the total is `base + scale * shortfall`.
+pub(super) struct Problem<'a> {
+    groups: Vec<(u64, &'a Table)>,
+    ranks: Ranks,
+    from_top: bool,
+    best: i64,
+    step: u64,
+    deepest: u64,
+    base: i128,
+    scale: i128,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(groups: Vec<(u64, &'a Table)>, ranks: Ranks) -> Result<Self> {
+        let ranges = || groups.iter().filter_map(|(_, die)| die.range());
+        let low = ranges().map(|range| range.0).min().unwrap_or(0);
+        let high = ranges().map(|range| range.1).max().unwrap_or(0);
+        let steps = groups.iter().map(|(_, die)| gcd(die.step(), die.total(0).abs_diff(low)));
+        let step = steps.fold(0, gcd).max(1);
+        let from_top = ranks.deciding() <= ranks.reversed().deciding();
+        let (ranks, best) = if from_top { (ranks, high) } else { (ranks.reversed(), low) };
+        let base = ranks.sum_of_best(u64::MAX).checked_mul(best.into());
+        let (ranks, factor) = ranks.factored();
+        let deepest = high.abs_diff(low) / step;
+        let scale = factor.checked_mul(step.into()).map(|size| if from_top { -size } else { size });
+        let fits = ranks.spread().saturating_mul(deepest.max(1).into()) < i64::MAX as u128;
+        let (base, scale) = base.zip(scale).filter(|_| fits).ok_or_else(Error::overflow)?;
+        Ok(Self { groups, ranks, from_top, best, step, deepest, base, scale })
+    }
+
+    fn plan(&self, precision: Precision, ctx: &Context) -> (Method, bool, Cost) {
+        let cheapest = |exact| {
+            let costs = Method::ALL.map(|method| (method, self.cost(method, exact)));
+            let fitting = costs.iter().filter(|(_, cost)| ctx.fits(*cost));
+            let time = |a: &&(_, Cost), b: &&(_, Cost)| a.1.seconds.total_cmp(&b.1.seconds);
+            *fitting.min_by(time).or(costs.iter().min_by(time)).unwrap_or(&costs[3])
+        };
+        let counts = cheapest(true);
+        if bits_of(&self.groups).is_finite() {
+            let quick = precision != Precision::Float && counts.1.seconds < 1e-3;
+            if quick || prefers_exact(precision, counts.1, cheapest(false).1, ctx) {
+                return (counts.0, true, counts.1);
+            }
+        }
+        let floats = cheapest(false);
+        (floats.0, false, floats.1)
+    }
+
+    /// An upper bound on the number of different faces.
+    fn faces(&self) -> f64 {
+        let listed: f64 = self.groups.iter().map(|(_, die)| die.len() as f64).sum();
+        listed.min(self.deepest as f64 + 1.0)
+    }
+
+    /// How many shortfalls lie between the extremes, and how many of them can occur at most.
+    fn rows(&self) -> (f64, f64) {
+        let (grid, dice) = (self.ranks.spread() as f64 * self.deepest as f64, self.ranks.counted());
+        (grid + 1.0, choices(dice as f64 + self.faces() - 1.0, dice as f64).min(grid + 1.0))
+    }
+
+    fn storage(&self, exact: bool) -> Storage {
+        let (grid, possible) = self.rows();
+        Storage { bits: exact.then(|| bits_of(&self.groups)), sparse: grid > 16.0 * possible }
+    }
+
+    fn as_fair(&self) -> Option<BestOfFair> {
+        let (&[(dice, die)], Some(kept)) = (&self.groups[..], self.ranks.keeps_best()) else {
+            return None;
+        };
+        let fair = die.len() > 1 && die.is_fair() && die.len() as u64 == self.deepest + 1;
+        fair.then_some(BestOfFair { dice, sides: die.len() as u64, kept })
+    }
+
+    pub(super) fn cost(&self, method: Method, exact: bool) -> Cost {
+        let storage = self.storage(exact);
+        let (faces, dice) = (self.faces(), self.ranks.deciding() as f64);
+        let rows = if storage.sparse { self.rows().1 } else { self.rows().0 };
+        let (products, held) = match (method, self.ranks.keeps_best()) {
+            (Method::ClosedForm, _) => {
+                return self.as_fair().filter(|_| exact).map_or(Cost::IMPOSSIBLE, BestOfFair::cost);
+            }
+            (Method::OneKind, Some(_)) if self.groups.len() == 1 => {
+                (faces * faces * dice * (rows / 6.0 + 5.0), 4.0 * rows + dice)
+            }
+            (Method::ManyKinds, Some(_)) if self.groups.len() > 1 => {
+                let states = dice * (dice + 1.0) / 2.0;
+                let passes = faces * self.ranks.size() as f64 * states * (faces / 2.0 + 2.0);
+                (passes * (rows / 6.0 + 10.0), states * (rows + 8.0) + rows)
+            }
+            (Method::Walk, _) => {
+                let states = self.walk_states();
+                let typical = rows * (dice - 1.0) / dice / 6.0;
+                let moves = faces * states * (dice / 2.0 + 0.5);
+                (moves * (typical + 20.0), states * (2.0 * typical + 8.0) + 2.0 * rows)
+            }
+            _ => return Cost::IMPOSSIBLE,
+        };
+        storage.cost(products, held)
+    }
+
+    /// Roughly how many states the walk holds. Fair dice merge if they share their worst face.
+    fn walk_states(&self) -> f64 {
+        let dice = self.ranks.deciding() as f64;
+        let worst = |die: &Table| die.total(if self.from_top { 0 } else { die.len() - 1 });
+        let (mut merging, mut counts) = (rustc_hash::FxHashMap::default(), Vec::new());
+        for &(count, die) in &self.groups {
+            if self.groups.len() > 1 && die.is_fair() {
+                *merging.entry((worst(die), die.step())).or_insert(0.0) += count as f64;
+            } else {
+                counts.push(count as f64);
+            }
+        }
+        counts.extend(merging.into_values());
+        let boxed: f64 = counts.iter().map(|count| (count + 1.0).min(dice)).product();
+        boxed.min(choices(dice - 1.0 + counts.len() as f64, counts.len() as f64))
+    }
+
+    pub(super) fn solve(
+        &self,
+        method: Method,
+        exact: bool,
+        wanted: (i64, i64),
+        ctx: &Context,
+    ) -> Result<Table> {
+        let shortfalls = match self.as_fair() {
+            Some(fair) if method == Method::ClosedForm => {
+                let whole = UBig::from(fair.sides).pow(fair.dice as usize);
+                Table::from_rows(fair.shortfalls(ctx)?, whole, ctx)?
+            }
+            _ if exact => self.shortfalls::<UBig>(method, self.window(wanted), ctx)?,
+            _ => self.shortfalls::<Float>(method, EVERYTHING, ctx)?,
+        };
+        shortfalls.affine(self.scale, self.base)
+    }
+
+    /// The shortfalls that give the `wanted` totals, or a little more.
+    fn window(&self, wanted: (i64, i64)) -> Window {
+        if wanted == EVERYTHING || !self.ranks.never_subtracts() {
+            return EVERYTHING;
+        }
+        let shortfall = |total: i64| {
+            let wide = i128::from(total).saturating_sub(self.base) / self.scale;
+            wide.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+        };
+        let (a, b) = (shortfall(wanted.0), shortfall(wanted.1));
+        (a.min(b), a.max(b))
+    }
+
+    fn shortfalls<W: Stored>(&self, method: Method, window: Window, ctx: &Context) -> Result<Table> {
+        let copies = self.groups.iter().map(|(_, die)| die.len() as u64 * (80 + 16 * die.words()));
+        let _memory = ctx.reserve(copies.sum())?;
+        let (mut kinds, mut whole) = (Vec::with_capacity(self.groups.len()), W::one());
+        for &(count, die) in &self.groups {
+            ctx.tick(40 * die.len() as u64 + whole.words())?;
+            let (mut faces, mut out_of) = weights_of::<W>(die)?;
+            faces.iter_mut().for_each(|(face, _)| *face = (face.abs_diff(self.best) / self.step) as i64);
+            if self.from_top {
+                faces.reverse();
+            }
+            if !die.is_exact() {
+                // Dice whose worst faces are in proportion must agree there, so as to merge.
+                let unit = faces[faces.len() - 1].1.clone();
+                faces.iter_mut().for_each(|(_, weight)| *weight = weight.over(&unit));
+                out_of = out_of.over(&unit);
+            }
+            whole = whole.times(&out_of.power(count));
+            kinds.push(Kind { count, faces });
+        }
+        kinds.sort_by(|a, b| {
+            let worst_first = |(depth, weight): &(i64, W)| (-depth, weight.clone());
+            a.faces.iter().rev().map(worst_first).cmp(b.faces.iter().rev().map(worst_first))
+        });
+        let (kinds, depths, ranks) = (&kinds[..], &depths(&kinds)[..], &self.ranks);
+        let (storage, kept) = (self.storage(W::EXACT), ranks.deciding());
+        let terms = match method {
+            Method::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),
+            Method::ManyKinds => W::run(&BestOfManyKinds { kinds, depths, kept }, storage, ctx),
+            _ => W::run(&Walk { kinds, depths, ranks, window }, storage, ctx),
+        }?;
+        Table::from_rows(terms, whole, ctx)
+    }
+}

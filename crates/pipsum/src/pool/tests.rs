@@ -1,0 +1,185 @@
+//! Every pool method against plain enumeration.
+
+use dashu_int::UBig;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::rank_sum::{Method, Problem};
+use super::*;
+use crate::answer::Precision;
+use crate::context::Context;
+use crate::error::ErrorKind;
+use crate::number::Float;
+use crate::table::Table;
+use crate::table::testing::{Plain, assert_close, assert_exact, plain_die, seeded, table_of};
+
+type Groups = Vec<(u64, Vec<i64>)>;
+
+const ALL_TOTALS: (i64, i64) = (i64::MIN, i64::MAX);
+
+/// Scores every ordered roll, sorted from highest to lowest.
+fn enumerate(groups: &Groups, score: impl Fn(&[i64]) -> i64) -> Plain {
+    let mut rolls = vec![Vec::new()];
+    for (count, faces) in groups {
+        for _ in 0..*count {
+            let longer = |roll: &Vec<i64>| faces.iter().map(|&f| [roll, &[f][..]].concat()).collect();
+            rolls = rolls.iter().flat_map::<Vec<_>, _>(longer).collect();
+        }
+    }
+    rolls.iter_mut().for_each(|roll| roll.sort_by(|a, b| b.cmp(a)));
+    plain_die(rolls.iter().map(|roll| score(roll)))
+}
+
+fn weighted(roll: &[i64], multipliers: &[i64]) -> i64 {
+    roll.iter().zip(multipliers).map(|(face, multiplier)| face * multiplier).sum()
+}
+
+fn runs(multipliers: &[i64]) -> Vec<RankRun> {
+    multipliers.iter().map(|&multiplier| RankRun { len: 1, multiplier }).collect()
+}
+
+fn keep(from_top: bool, kept: u64, dice: u64) -> [RankRun; 2] {
+    let skipped = if from_top { 0 } else { dice - kept };
+    [RankRun { len: skipped, multiplier: 0 }, RankRun { len: kept, multiplier: 1 }]
+}
+
+fn tables(groups: &Groups) -> Vec<(u64, Table)> {
+    groups.iter().map(|(count, faces)| (*count, table_of(&plain_die(faces.clone())))).collect()
+}
+
+fn borrowed(tables: &[(u64, Table)]) -> Vec<(u64, &Table)> {
+    tables.iter().map(|(count, table)| (*count, table)).collect()
+}
+
+fn small_pools() -> impl Strategy<Value = Groups> {
+    let faces = prop_oneof![
+        (1..5i64).prop_map(|sides| (1..=sides).collect()),
+        vec(-3..5i64, 1..5),
+        vec(prop_oneof![Just(0), Just(7), Just(1_000_000_007)], 1..4),
+    ];
+    vec((1..3u64, faces), 1..4)
+}
+
+/// Runs each method that applies, in counts and in floats, and returns how many did.
+fn check_methods(tables: &[(u64, Table)], runs: &[RankRun], wanted: &Table) -> usize {
+    let ctx = Context::new();
+    let size = tables.iter().map(|(count, _)| count).sum();
+    let problem = Problem::new(borrowed(tables), Ranks::new(runs.iter().copied(), size)).unwrap();
+    let applies = |&method: &Method| problem.cost(method, true).seconds.is_finite();
+    let check = |method| {
+        let solve = |exact| problem.solve(method, exact, ALL_TOTALS, &ctx).unwrap();
+        assert_eq!(solve(true).reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap(), "{method:?}");
+        assert_close(&solve(false), wanted, 1e-13);
+    };
+    Method::ALL.into_iter().filter(applies).map(check).count()
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_multipliers_match_enumeration(groups in small_pools(), by in vec(-2..3i64, 0..7)) {
+        let (ctx, tables) = (Context::new(), tables(&groups));
+        let plain = enumerate(&groups, |roll| weighted(roll, &by));
+        let table = |precision| rank_sum(&borrowed(&tables), &runs(&by), precision, &ctx).unwrap();
+        assert_exact(&table(Precision::Exact), &plain);
+        assert_close(&table(Precision::Float), &table_of(&plain), 1e-13);
+    }
+
+    #[test]
+    fn every_method_keeps_the_best(groups in small_pools(), kept in 1..5u64, top: bool) {
+        let dice: u64 = groups.iter().map(|(count, _)| count).sum();
+        if kept < dice {
+            let first = if top { 0 } else { dice - kept } as usize;
+            let plain = enumerate(&groups, |roll| roll[first..][..kept as usize].iter().sum());
+            assert!(check_methods(&tables(&groups), &keep(top, kept, dice), &table_of(&plain)) > 1);
+        }
+    }
+
+    #[test]
+    fn a_window_loses_no_row_inside_it(
+        groups in small_pools(), by in vec(0..3i64, 1..7), low in -5..10i64, width in 0..10i64,
+    ) {
+        let (ctx, tables, high) = (Context::new(), tables(&groups), low + width);
+        let table = |wanted| {
+            rank_sum_between(&borrowed(&tables), &runs(&by), wanted, Precision::Exact, &ctx)
+                .unwrap()
+                .window(Some(low), Some(high))
+        };
+        assert_eq!(table((low, high)), table(ALL_TOTALS));
+    }
+
+    #[test]
+    fn matches_match_enumeration(groups in small_pools()) {
+        let (ctx, tables) = (Context::new(), tables(&groups));
+        let pairs = |roll: &[i64]| roll.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).count();
+        let plain = enumerate(&groups, |roll| pairs(roll) as i64);
+        assert_exact(&matches(&borrowed(&tables), Precision::Exact, &ctx).unwrap(), &plain);
+    }
+
+    #[test]
+    fn draws_match_enumeration(
+        deck in prop_oneof![
+            vec((-4..9i64, 1..4u64), 1..5),
+            (1..12i64).prop_map(|top| (1..=top).rev().map(|worth| (worth, 1)).collect()),
+        ],
+        by in prop_oneof![vec(0..2i64, 0..9), vec(Just(1), 0..12)],
+    ) {
+        let cards: Vec<i64> = deck.iter().flat_map(|&(worth, n)| vec![worth; n as usize]).collect();
+        let by = &by[..by.len().min(cards.len())];
+        let hands = (0u32..1 << cards.len()).filter(|hand| hand.count_ones() as usize == by.len());
+        let plain = plain_die(hands.map(|hand| {
+            let held = (0..cards.len()).filter(|at| hand >> at & 1 == 1).map(|at| cards[at]);
+            weighted(&held.collect::<Vec<_>>(), by)
+        }));
+        let deck: Vec<_> = deck.iter().map(|&(worth, copies)| Cards { worth, copies }).collect();
+        let (ranks, ctx) = (Ranks::new(runs(by), by.len() as u64), Context::new());
+        assert_exact(&draw(&deck, &ranks, Precision::Exact, &ctx).unwrap(), &plain);
+    }
+}
+
+#[test]
+fn the_methods_agree_on_counts_of_many_limbs() {
+    let ctx = Context::new();
+    for (dice, sides, kept) in [(24, 6, 11), (25, 6, 24), (60, 7, 13), (90, 6, 70), (150, 5, 8)] {
+        let tables = tables(&vec![(dice, (1..=sides).collect())]);
+        for top in [true, false] {
+            let runs = keep(top, kept, dice);
+            let wanted = rank_sum(&borrowed(&tables), &runs, Precision::Exact, &ctx).unwrap();
+            assert_eq!(check_methods(&tables, &runs, &wanted), 3);
+        }
+    }
+}
+
+#[test]
+fn a_billion_dice_keep_their_digits_in_floats() {
+    let (ctx, d6, dice) = (Context::new(), table_of(&plain_die(1..=6)), 1_000_000_000);
+    let table = rank_sum(&[(dice, &d6)], &keep(true, 2, dice), Precision::Auto, &ctx).unwrap();
+    // A total of 11 needs exactly one six, and all but certainly brings a five.
+    let one_six = Float::new(1e9) * Float::new(5.0).pow(dice - 1) / Float::new(6.0).pow(dice);
+    let eleven = table.chance_between(Some(11), Some(11), &ctx).unwrap().value();
+    assert!(((eleven / one_six).to_f64() - 1.0).abs() < 1e-13);
+    let refusal = rank_sum(&[(dice, &d6)], &keep(true, dice / 2, dice), Precision::Auto, &ctx);
+    assert_eq!(refusal.unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn chains_match_repeated_convolution() {
+    let (ctx, count) = (Context::new(), |n: u8| UBig::from(n));
+    let steps = vec![(2, count(1)), (3, count(2))];
+    let chains = Chains { starts: 3, stop: count(4), steps: steps.clone(), leaps: count(1) };
+    let step = Table::from_rows(steps, count(8), &ctx).unwrap();
+    let mut ends = vec![(count(1), Table::from_rows(vec![(0, count(4))], count(8), &ctx).unwrap())];
+    for length in 0..20 {
+        ends.push((count(1), ends[length].1.add(&step, &ctx).unwrap()));
+    }
+    let one = Table::mix(&ends, &count(1), &ctx).unwrap();
+    let wanted = one.add(&one, &ctx).unwrap().add(&one, &ctx).unwrap().window(None, Some(40));
+    let (exact, _) = chains.table(40, Precision::Exact, &ctx).unwrap();
+    assert_eq!(exact.reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap());
+    assert_close(&chains.table(40, Precision::Float, &ctx).unwrap().0, &wanted, 1e-14);
+
+    let sixes = Chains { starts: 1, stop: count(5), steps: vec![(6, count(1))], leaps: count(0) };
+    let rest = sixes.table(600, Precision::Float, &ctx).unwrap().1.unwrap();
+    assert!(((rest * Float::new(6.0).pow(101)).to_f64() - 1.0).abs() < 1e-13);
+}

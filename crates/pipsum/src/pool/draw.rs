@@ -119,7 +119,8 @@ impl Draw<'_> {
     fn straight_cost(&self) -> Option<Cost> {
         let hand = self.ranks.size();
         let in_order = |(cards, worth): (&Cards, i64)| cards.copies == 1 && cards.worth == worth;
-        let straight = self.ranks.counted() == hand && self.deck.iter().rev().zip(0..).all(in_order);
+        let straight =
+            self.ranks.counted() == hand && self.deck.iter().rev().zip(0..).all(in_order);
         let (rows, width) = (hand as f64 * (self.size - hand) as f64 + 1.0, self.straight_width());
         let time = rows * (hand as f64 * (width + 2.0) + 40.0);
         straight.then(|| Cost::new(time, rows * (16.0 * width + 48.0)))

@@ -29,7 +29,9 @@ pub(crate) fn matches(
     let cost = |exact| storage(exact).cost(moves * states * terms / 2.0, states * terms);
     let exact =
         bits_of(groups).is_finite() && prefers_exact(precision, cost(true), cost(false), ctx);
-    ctx.explain(|| format!("matches: a walk over the faces in {}, {}", in_words(exact), cost(exact)));
+    ctx.explain(|| {
+        format!("matches: a walk over the faces in {}, {}", in_words(exact), cost(exact))
+    });
     ctx.admit(cost(exact)).map_err(|error| {
         error.with_help("match fewer or smaller dice, or sample the pool with `roll`")
     })?;

@@ -47,7 +47,8 @@ pub(crate) fn rank_sum_between(
     let table = match ranks.runs() {
         [] => Table::certain(0),
         [all] => {
-            let scaled = |&(n, die): &(u64, &Table)| Sum::custom(n, die, ctx)?.scaled(all.multiplier);
+            let scaled =
+                |&(n, die): &(u64, &Table)| Sum::custom(n, die, ctx)?.scaled(all.multiplier);
             Sum::of(groups.iter().map(scaled).collect::<Result<_>>()?)?.table(precision, ctx)?
         }
         _ => {
@@ -74,7 +75,8 @@ pub(super) enum Method {
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 4] = [Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Walk];
+    pub(super) const ALL: [Self; 4] =
+        [Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Walk];
 
     fn name(self) -> &'static str {
         match self {
@@ -235,14 +237,21 @@ impl<'a> Problem<'a> {
         (a.min(b), a.max(b))
     }
 
-    fn shortfalls<W: Stored>(&self, method: Method, window: Window, ctx: &Context) -> Result<Table> {
+    fn shortfalls<W: Stored>(
+        &self,
+        method: Method,
+        window: Window,
+        ctx: &Context,
+    ) -> Result<Table> {
         let copies = self.groups.iter().map(|(_, die)| die.len() as u64 * (80 + 16 * die.words()));
         let _memory = ctx.reserve(copies.sum())?;
         let (mut kinds, mut whole) = (Vec::with_capacity(self.groups.len()), W::one());
         for &(count, die) in &self.groups {
             ctx.tick(40 * die.len() as u64 + whole.words())?;
             let (mut faces, mut out_of) = weights_of::<W>(die)?;
-            faces.iter_mut().for_each(|(face, _)| *face = (face.abs_diff(self.best) / self.step) as i64);
+            faces
+                .iter_mut()
+                .for_each(|(face, _)| *face = (face.abs_diff(self.best) / self.step) as i64);
             if self.from_top {
                 faces.reverse();
             }

@@ -22,7 +22,8 @@ fn enumerate(groups: &Groups, score: impl Fn(&[i64]) -> i64) -> Plain {
     let mut rolls = vec![Vec::new()];
     for (count, faces) in groups {
         for _ in 0..*count {
-            let longer = |roll: &Vec<i64>| faces.iter().map(|&f| [roll, &[f][..]].concat()).collect();
+            let longer =
+                |roll: &Vec<i64>| faces.iter().map(|&f| [roll, &[f][..]].concat()).collect();
             rolls = rolls.iter().flat_map::<Vec<_>, _>(longer).collect();
         }
     }

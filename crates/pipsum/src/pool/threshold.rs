@@ -105,7 +105,8 @@ impl<W: Weight> PolyJob<W> for BestOfManyKinds<'_, W> {
                 }
             }
             for beating in 0..kept {
-                let (poly, shift) = (&states[place(beating, kept)], (kept - beating) as i64 * depth);
+                let (poly, shift) =
+                    (&states[place(beating, kept)], (kept - beating) as i64 * depth);
                 result.add_scaled(poly, shift, &W::one(), EVERYTHING, budget)?;
             }
             states.into_iter().for_each(|poly| budget.discard(poly));

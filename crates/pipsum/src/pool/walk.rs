@@ -60,7 +60,8 @@ impl<W: Weight> PolyJob<W> for Walk<'_, W> {
                 if kinds[kind].faces.first().is_some_and(|&(next, _)| next == depth) {
                     self.decide(&mut states, &kinds, kind, &mut result, budget)?;
                     let Remainder { faces, weights_left } = kinds[kind];
-                    kinds[kind] = Remainder { faces: &faces[1..], weights_left: &weights_left[1..] };
+                    kinds[kind] =
+                        Remainder { faces: &faces[1..], weights_left: &weights_left[1..] };
                 }
             }
         }

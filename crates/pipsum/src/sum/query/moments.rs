@@ -1,0 +1,75 @@
+//! The mean and variance in closed form, and the statistics built on them.
+
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+
+use crate::answer::{Figure, Precision, Stats};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::number::{Fraction, Total};
+use crate::sum::{Shape, Sum};
+
+impl Sum {
+    /// The mean and the variance: exact unless floats are asked for or a die is in floats.
+    pub(crate) fn moments(&self, precision: Precision, ctx: &Context) -> Result<(Figure, Figure)> {
+        if precision == Precision::Exact {
+            self.require_exact()?;
+        }
+        let (mean, variance) = self.moment_ratios(ctx)?;
+        let figure = |ratio: RBig| match Fraction::from_ratio(ratio) {
+            fraction if self.is_exact() && precision != Precision::Float => Figure::exact(fraction),
+            fraction => Figure::float(fraction.to_f64()),
+        };
+        Ok((figure(mean), figure(variance)))
+    }
+
+    /// The median and the mode are left out where deciding them would take long.
+    pub(crate) fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
+        let (mean, variance) = self.moments(precision, ctx)?;
+        Ok(Stats {
+            min: Some(self.min().into()),
+            max: Some(self.max().into()),
+            mean,
+            variance,
+            median: self.median_if_quick(ctx)?.map(Total::from),
+            mode: self.modes_if_quick(ctx)?.map(|modes| modes.smallest()),
+        })
+    }
+
+    /// A die in floats enters with the exact values of its rounded moments.
+    pub(super) fn moment_ratios(&self, ctx: &Context) -> Result<(RBig, RBig)> {
+        let (mut mean, mut variance) = (RBig::from(self.min()), RBig::ZERO);
+        for group in self.groups() {
+            ctx.tick(1000)?;
+            let (die_mean, die_variance) = moments_of(&group.die.shape, ctx)?;
+            let reach = UBig::from(group.count) * group.die.step;
+            mean += die_mean * &reach;
+            variance += die_variance * (reach * group.die.step);
+        }
+        Ok((mean, variance))
+    }
+
+    pub(super) fn require_exact(&self) -> Result<()> {
+        if self.is_exact() {
+            return Ok(());
+        }
+        Err(Error::limit("part of this roll is known only in floating point")
+            .with_help("ask for the answer in floating point"))
+    }
+}
+
+fn moments_of(shape: &Shape, ctx: &Context) -> Result<(RBig, RBig)> {
+    let ratio = |figure: Figure| match figure.fraction() {
+        Some(fraction) => fraction.to_ratio(),
+        None => RBig::try_from(figure.value()).unwrap_or_default(),
+    };
+    Ok(match shape {
+        &Shape::Uniform(sides) => (
+            RBig::from_parts((sides - 1).into(), 2u8.into()),
+            RBig::from_parts((u128::from(sides).pow(2) - 1).into(), 12u8.into()),
+        ),
+        Shape::Custom(table) => {
+            table.moments(ctx)?.map(|(a, b)| (ratio(a), ratio(b))).unwrap_or_default()
+        }
+    })
+}

@@ -8,6 +8,7 @@
 //! Chains are flat, so a tree is at most about ten nodes deep for each level of brackets.
 
 mod arithmetic;
+mod ending;
 mod faces;
 mod pool;
 mod term;
@@ -25,8 +26,8 @@ use crate::number::Total;
 /// Bytes of the text as the user gave it.
 pub(crate) type Span = std::ops::Range<usize>;
 
-/// A roll, and where it was written.
-#[derive(Clone, Debug, PartialEq)]
+/// A roll, and where it was written. Equality ignores the place.
+#[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub(crate) kind: Kind,
     pub(crate) span: Span,
@@ -57,10 +58,16 @@ pub(crate) enum Kind {
     /// The total at this place in the stack of names, where the outermost is 0.
     Name(usize),
     /// Rolls `count` (see [`whole_count`]), then adds that many independent runs of `body`.
-    Repeat { count: Box<Expr>, body: Box<Expr> },
+    Repeat {
+        count: Box<Expr>,
+        body: Box<Expr>,
+    },
     /// Rolls `count` (see [`Faces::hand_size`]), then adds that many cards drawn from `deck`
     /// without replacement.
-    Draw { count: Box<Expr>, deck: Faces },
+    Draw {
+        count: Box<Expr>,
+        deck: Faces,
+    },
 }
 
 /// One term of a sum.
@@ -75,4 +82,60 @@ pub(crate) struct Term {
 pub(crate) struct Binding {
     pub(crate) name: String,
     pub(crate) value: Expr,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Expr {
+    /// The value, if this is a plain number.
+    pub(crate) fn number(&self) -> Option<Total> {
+        match self.kind {
+            Kind::Number(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether the form of the roll allows no totals but 1 and 0.
+    pub(crate) fn is_yes_or_no(&self) -> bool {
+        match &self.kind {
+            Kind::Number(value) => *value == 0 || *value == 1,
+            Kind::Chain(_, rest) => matches!(rest.last(), Some((Operator::Compare(_), _))),
+            Kind::And(_) | Kind::Or(_) | Kind::Apply(Function::Not, _) => true,
+            Kind::Sum(terms) => {
+                matches!(&terms[..], [Term { subtracted: false, expr }] if expr.is_yes_or_no())
+            }
+            Kind::If(branches, otherwise) => {
+                branches.iter().all(|(_, result)| result.is_yes_or_no()) && otherwise.is_yes_or_no()
+            }
+            Kind::Let(_, body) => body.is_yes_or_no(),
+            _ => false,
+        }
+    }
+
+    /// The rolls directly inside this one.
+    pub(crate) fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Number(_) | Kind::Name(_) => Vec::new(),
+            Kind::Pool(term) => term.arguments.iter().chain(&term.entries).collect(),
+            Kind::Sum(terms) => terms.iter().map(|term| &term.expr).collect(),
+            Kind::Chain(first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, right)| right)).collect()
+            }
+            Kind::Apply(_, inner) | Kind::Draw { count: inner, .. } => vec![inner],
+            Kind::And(parts) | Kind::Or(parts) => parts.iter().collect(),
+            Kind::If(branches, otherwise) => branches
+                .iter()
+                .flat_map(|(when, then)| [when, then])
+                .chain([&**otherwise])
+                .collect(),
+            Kind::Let(bindings, body) => {
+                bindings.iter().map(|binding| &binding.value).chain([&**body]).collect()
+            }
+            Kind::Repeat { count, body } => vec![count, body],
+        }
+    }
 }

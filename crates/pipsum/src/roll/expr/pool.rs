@@ -8,6 +8,7 @@
 //! numbers are all known, which is what [`PoolTerm::resolve`](super::PoolTerm::resolve) gives.
 
 use super::{Comparison, Faces};
+use crate::error::{Error, Result};
 use crate::number::Total;
 
 /// Rolls each member, pours all that they leave into one pool, runs `keeps` in order, and scores
@@ -55,14 +56,24 @@ pub(crate) enum Step<C = u64, V = Total> {
     /// Replaces each passing die by a new roll; with `again`, so too a new roll that passes.
     /// A `limit` caps the replacements in the whole pool, and each one then falls on a die picked
     /// at random among those that could be replaced.
-    Reroll { test: Test<V>, again: bool, limit: Option<C> },
+    Reroll {
+        test: Test<V>,
+        again: bool,
+        limit: Option<C>,
+    },
     Explode(Explode<C, V>),
     /// A die whose face lies past `bound` towards `end` (below it for `Low`) gets `bound` as its
     /// worth, and also as its face unless `worth_only`. The bound is whole.
-    Clamp { end: End, bound: V, worth_only: bool },
+    Clamp {
+        end: End,
+        bound: V,
+        worth_only: bool,
+    },
     /// Takes the dice in a random order. One whose face equals the present face of a die taken
     /// before it is replaced by a new roll: once, or with `again` until it equals none of them.
-    Unique { again: bool },
+    Unique {
+        again: bool,
+    },
 }
 
 /// Each die whose face passes `trigger` causes an added roll.
@@ -149,4 +160,75 @@ pub(crate) enum Points {
     MinusOne,
     Worth,
     MinusFace,
+}
+
+impl<C, V, D> Dice<C, V, D> {
+    /// Whether the dice simply stay as they first fall.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.steps.is_empty() && self.landing.always.is_empty() && self.landing.once.is_empty()
+    }
+}
+
+impl<V> Default for Landing<V> {
+    fn default() -> Self {
+        Self { always: Test(Vec::new()), once: Test(Vec::new()) }
+    }
+}
+
+impl<V> Test<V> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Test {
+    pub(crate) fn passes(&self, face: Total) -> bool {
+        self.0.iter().any(|condition| match *condition {
+            Condition::Compare(comparison, value) => comparison.holds(face, value),
+            Condition::Even => face.to_i64().is_some_and(|whole| whole % 2 == 0),
+            Condition::Odd => face.to_i64().is_some_and(|whole| whole % 2 != 0),
+        })
+    }
+}
+
+impl Keep {
+    /// Whether an item stays in a pool of `size`, given its place in the ranking (0 is lowest).
+    pub(crate) fn keeps(&self, rank: u64, size: u64, face: Total) -> bool {
+        let distance = |end: &End| if *end == End::Low { rank } else { size - 1 - rank };
+        let picks = |selector: &Selector| match selector {
+            Selector::Take(end, count) => distance(end) < *count,
+            Selector::Skip(end, count) => distance(end) >= *count,
+            Selector::Passing(test) => test.passes(face),
+            Selector::Failing(test) => !test.passes(face),
+        };
+        let mut selectors = self.selectors.iter();
+        if self.need_all { selectors.all(picks) } else { selectors.any(picks) }
+    }
+}
+
+impl Score {
+    /// The kind of points that an item with this face gets. [`Score::Matches`] gives none for an
+    /// item alone.
+    pub(crate) fn kind_of_points(&self, face: Total) -> Result<Points> {
+        let Self::Each { bonus, rules, otherwise } = self else {
+            return Ok(if *self == Self::Sum { Points::Worth } else { Points::Zero });
+        };
+        let face = face.checked_add(*bonus).ok_or_else(Error::overflow)?;
+        Ok(rules.iter().find(|(test, _)| test.passes(face)).map_or(*otherwise, |rule| rule.1))
+    }
+
+    /// What one item adds to the total.
+    pub(crate) fn points(&self, face: Total, worth: Total) -> Result<Total> {
+        let bonus = if let Self::Each { bonus, .. } = self { *bonus } else { Total::ZERO };
+        let points = match self.kind_of_points(face)? {
+            Points::Zero => Some(Total::ZERO),
+            Points::One => Some(Total::ONE),
+            Points::MinusOne => Some(Total::from(-1)),
+            Points::Worth => worth.checked_add(bonus),
+            Points::MinusFace => {
+                face.checked_add(bonus).and_then(|sum| Total::ZERO.checked_sub(sum))
+            }
+        };
+        points.ok_or_else(Error::overflow)
+    }
 }

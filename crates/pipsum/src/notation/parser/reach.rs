@@ -1,0 +1,180 @@
+//! Catches tests that no die can ever pass, which nearly always meant something else:
+//! `3d6>=10` a comparison of the total, `2d6x10` a product.
+
+use std::ops::Range;
+
+use super::Parser;
+use super::comparison::comparison_in;
+use super::modifier::{Action, Modifier};
+use crate::error::{Error, Result};
+use crate::number::Total;
+use crate::roll::expr::{
+    Comparison, Condition, Dice, End, Faces, Member, OpenDie, OpenPool, Operand, Selector, Step,
+    Test,
+};
+
+/// All the faces that some dice might show; it may hold more.
+struct Reach<'a> {
+    /// The die's own lowest and highest faces.
+    rolled: (i64, i64),
+    low: i64,
+    high: i64,
+    /// The faces, while no step can have filled their gaps.
+    faces: Option<&'a Faces>,
+}
+
+impl<'a> Reach<'a> {
+    fn of(die: &'a OpenDie) -> Self {
+        let (low, high, faces) = match die {
+            OpenDie::Faces(faces) => (faces.lowest(), faces.highest(), Some(faces)),
+            OpenDie::Sides(Operand::Fixed(sides)) if sides.floor() >= 1 => (1, sides.floor(), None),
+            OpenDie::Sides(_) => (1, i64::MAX, None),
+        };
+        Self { rolled: (low, high), low, high, faces }
+    }
+
+    fn after(mut self, step: &Step<Operand, Operand>) -> Self {
+        match *step {
+            Step::Keep(_) => return self,
+            Step::Clamp { end, bound: Operand::Fixed(bound), .. } => {
+                let clamp = if end == End::Low { i64::max } else { i64::min };
+                (self.low, self.high) =
+                    (clamp(self.low, bound.floor()), clamp(self.high, bound.floor()));
+                self.faces = None;
+                return self;
+            }
+            Step::Clamp { .. } => (self.low, self.high, self.faces) = (i64::MIN, i64::MAX, None),
+            Step::Explode(ref explode) if explode.compound || explode.penetrate => {
+                let lowest_added = self.rolled.0.saturating_sub(explode.penetrate.into());
+                self.low = self.low.min(lowest_added);
+                self.faces = None;
+                if explode.compound {
+                    self.high = i64::MAX;
+                    self.low = if lowest_added < 0 { i64::MIN } else { self.low };
+                }
+            }
+            _ => {}
+        }
+        (self.low, self.high) = (self.low.min(self.rolled.0), self.high.max(self.rolled.1));
+        self
+    }
+
+    fn can_pass(&self, test: &Test<Operand>, bonus: Total) -> bool {
+        test.0.iter().any(|condition| {
+            let Condition::Compare(comparison, Operand::Fixed(value)) = *condition else {
+                return true;
+            };
+            let Some(value) = value.checked_sub(bonus) else { return true };
+            if comparison != Comparison::Equal {
+                return [self.low, self.high]
+                    .iter()
+                    .any(|&end| comparison.holds(end.into(), value));
+            }
+            value.to_i64().is_some_and(|face| {
+                (self.low..=self.high).contains(&face)
+                    && self.faces.is_none_or(|faces| faces.contains(face))
+            })
+        })
+    }
+}
+
+impl Parser<'_> {
+    /// A named dialect is taken at its word.
+    fn doubts(&self) -> bool {
+        self.dialect.is_none() && !self.unreachable
+    }
+
+    pub(super) fn check_modifiers_on(
+        &self,
+        dice: &Dice<Operand, Operand, OpenDie>,
+        modifiers: &[Modifier],
+    ) -> Result<()> {
+        if !self.doubts() {
+            return Ok(());
+        }
+        let mut reach = Reach::of(&dice.die);
+        for modifier in modifiers {
+            let Action::Change(step) = &modifier.action else { continue };
+            let trigger = match step {
+                Step::Reroll { test, .. } => Some(test),
+                Step::Explode(explode) => Some(&explode.trigger),
+                _ => None,
+            };
+            if trigger.is_some_and(|trigger| !reach.can_pass(trigger, Total::ZERO)) {
+                return Err(self.never_passes(modifier.place.clone()));
+            }
+            reach = reach.after(step);
+        }
+        modifiers
+            .windows(2)
+            .try_for_each(|pair| self.check_run_on_dice(dice.count, &pair[0], &pair[1]))
+    }
+
+    /// `1d20>1d20` would count the dice above 1, and drop twenty of them.
+    fn check_run_on_dice(&self, count: Operand, first: &Modifier, second: &Modifier) -> Result<()> {
+        if let (Action::Count(_), Action::Select(Selector::Skip(_, dropped))) =
+            (&first.action, &second.action)
+            && let (Operand::Fixed(count), Operand::Fixed(dropped)) = (count, *dropped)
+            && dropped >= count
+            && self.reads_as_die(second.place.start)
+            && let Some(spaced) = self.spaced_comparison(first.place.clone())
+        {
+            let message = format!("{} would drop all the dice", self.quote(second.place.clone()));
+            return Err(self.error(
+                second.place.clone(),
+                message,
+                format!("to compare two rolls, write {spaced}"),
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_counts_on(
+        &self,
+        pool: &OpenPool,
+        bonus: Operand,
+        scorers: &[Modifier],
+    ) -> Result<()> {
+        let (Operand::Fixed(bonus), true) = (bonus, self.doubts()) else { return Ok(()) };
+        let reaches = pool.members.iter().map(|member| match member {
+            Member::Dice(dice) => Some(dice.steps.iter().fold(Reach::of(&dice.die), Reach::after)),
+            Member::Entry(_) => None,
+        });
+        let Some(reaches) = reaches.collect::<Option<Vec<_>>>() else { return Ok(()) };
+        for scorer in scorers {
+            if let Action::Count(test) | Action::Fail { test: Some(test), .. } = &scorer.action
+                && !reaches.iter().any(|reach| reach.can_pass(test, bonus))
+            {
+                return Err(self.never_passes(scorer.place.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The formula with spaces around the comparison in the modifier at `place`, if it has one.
+    pub(super) fn spaced_comparison(&self, place: Range<usize>) -> Option<String> {
+        let head = place.take_while(|&at| !b"([".contains(&self.source.bytes[at]));
+        let (at, length) =
+            head.filter_map(|at| Some((at, comparison_in(self.text_from(at))?.1))).next()?;
+        Some(self.respelled(at..at + length, &format!(" {} ", self.original(at..at + length))))
+    }
+
+    fn never_passes(&self, place: Range<usize>) -> Error {
+        let help = match (self.spaced_comparison(place.clone()), self.text_from(place.start)) {
+            (Some(spaced), _) => format!("to compare the total, write {spaced}"),
+            (None, [b'x', after @ ..]) if !after.starts_with(b"o") => {
+                format!(
+                    "`x` explodes; to multiply, write {}",
+                    self.respelled(place.start..place.start + 1, "*")
+                )
+            }
+            _ => format!(
+                "test for a face that the dice have, or write {}",
+                self.respelled(place.clone(), "")
+            ),
+        };
+        let message =
+            format!("{} tests each die, and no die can ever pass", self.quote(place.clone()));
+        self.error(place, message, help)
+    }
+}

@@ -1,0 +1,159 @@
+//! Combines the modifiers that score a pool, which run after all others.
+
+use super::Parser;
+use super::arithmetic::{chained, summed};
+use super::modifier::{Action, Modifier, operand, showing};
+use crate::error::{Error, Result};
+use crate::number::Total;
+use crate::roll::expr::{
+    Condition, Expr, Keep, Kind, Member, OpenPool, Operand, Operator, Points, PoolTerm, Score,
+    Selector, Step, Term,
+};
+
+impl Parser<'_> {
+    /// Finishes the term that began at `start`. A group's `constant` goes onto each die if the
+    /// dice are scored, and otherwise onto the total.
+    pub(super) fn scored(
+        &mut self,
+        start: usize,
+        mut term: PoolTerm,
+        mut constant: Option<Expr>,
+        mut scorers: Vec<Modifier>,
+    ) -> Result<Expr> {
+        let margin = self.take_margin(&mut scorers)?;
+        if !scorers.is_empty() {
+            let bonus = constant.take().map(|constant| operand(constant, &mut term.arguments));
+            let bonus = bonus.unwrap_or(Operand::Fixed(Total::ZERO));
+            self.check_counts_on(&term.pool, bonus, &scorers)?;
+            term.pool.score = self.score(bonus, scorers)?;
+        }
+        let comparison = take_lone_comparison(&mut term.pool);
+        let mut expr = self.pool_since(start, term)?;
+        if let Some((operator, value)) = comparison {
+            expr = chained(expr, vec![(operator, self.expr_since(start, Kind::Number(value)))]);
+        }
+        if let Some(constant) = constant {
+            let terms = [expr, constant].map(|expr| Term { subtracted: false, expr });
+            expr = summed(terms.into(), self.source.span(start..self.at));
+        }
+        Ok(self.with_margin(start, expr, margin))
+    }
+
+    /// Takes `ms` out of the modifiers: its value, and whether the total is subtracted from it.
+    pub(super) fn take_margin(
+        &self,
+        modifiers: &mut Vec<Modifier>,
+    ) -> Result<Option<(Expr, bool)>> {
+        let mut margins =
+            modifiers.extract_if(.., |modifier| matches!(modifier.action, Action::Margin { .. }));
+        match (margins.next(), margins.next()) {
+            (_, Some(second)) => Err(self.second_score(&second)),
+            (Some(Modifier { action: Action::Margin { value, reversed }, .. }), _) => {
+                Ok(Some((value, reversed)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn with_margin(
+        &mut self,
+        start: usize,
+        total: Expr,
+        margin: Option<(Expr, bool)>,
+    ) -> Expr {
+        let Some((value, reversed)) = margin else { return total };
+        self.negatives = true;
+        let (first, second) = if reversed { (value, total) } else { (total, value) };
+        let terms =
+            vec![Term { subtracted: false, expr: first }, Term { subtracted: true, expr: second }];
+        summed(terms, self.source.span(start..self.at))
+    }
+
+    fn score(&mut self, bonus: Operand, scorers: Vec<Modifier>) -> Result<Score<Operand>> {
+        let is_main = |modifier: &&Modifier| !matches!(modifier.action, Action::Fail { .. });
+        let mut main = scorers.iter().filter(is_main);
+        let (first, second) = (main.next(), main.next());
+        let matches = first.is_some_and(|first| matches!(first.action, Action::Matches));
+        if let Some(second) = second.or(scorers.get(1).filter(|_| matches)) {
+            return Err(self.second_score(second));
+        }
+        if matches {
+            return Ok(Score::Matches);
+        }
+        let counted = first.is_some();
+        let mut otherwise = if counted { Points::Zero } else { Points::Worth };
+        let (mut rules, mut successes) = (Vec::new(), None);
+        for Modifier { place, action } in scorers {
+            let Action::Fail { test, lowest, points, needs_count } = action else {
+                if let Action::Count(test) = action {
+                    successes = Some((test, Points::One));
+                }
+                continue;
+            };
+            self.negatives = true;
+            if needs_count && !counted {
+                let message = format!(
+                    "{} subtracts failures from successes, but none are counted",
+                    self.quote(place.clone())
+                );
+                return Err(self.error(place, message, "count them too, as in `5d10>=8f1`"));
+            }
+            match test.or(lowest.filter(|_| !counted).map(showing)) {
+                // A later failure overrides an earlier one.
+                Some(test) => rules.insert(0, (test, points)),
+                None if counted => otherwise = points,
+                None => return Err(self.no_argument(place)),
+            }
+        }
+        rules.extend(successes);
+        Ok(Score::Each { bonus, rules, otherwise })
+    }
+
+    fn second_score(&self, modifier: &Modifier) -> Error {
+        let place = modifier.place.clone();
+        let message = format!("{} scores dice that are already scored", self.quote(place.clone()));
+        let help = match self.spaced_comparison(place.clone()) {
+            Some(spaced) => format!("to compare the score, write {spaced}"),
+            None => "keep one way of scoring, as in `5d10>=8` or `5d10>=8f1`".into(),
+        };
+        self.error(place, message, help)
+    }
+}
+
+/// Counting one die is comparing its total. Saying so makes `d20>=15` the same roll in every
+/// dialect, and a yes-or-no question.
+fn take_lone_comparison(pool: &mut OpenPool) -> Option<(Operator, Total)> {
+    let Score::Each { bonus: Operand::Fixed(Total::ZERO), rules, otherwise: Points::Zero } =
+        &pool.score
+    else {
+        return None;
+    };
+    let [(test, Points::One)] = &rules[..] else { return None };
+    let [Condition::Compare(comparison, Operand::Fixed(value))] = test.0[..] else { return None };
+    holds_one_die(pool).then(|| {
+        pool.score = Score::Sum;
+        (Operator::Compare(comparison), value)
+    })
+}
+
+/// Whether the pool is sure to end as one die that is worth its face.
+pub(super) fn holds_one_die(pool: &OpenPool) -> bool {
+    let [Member::Dice(dice)] = &pool.members[..] else { return false };
+    let fixed = |count: Operand| match count {
+        Operand::Fixed(count) => count.to_i64(),
+        Operand::Argument(_) => None,
+    };
+    let after_keep = |size: i64, keep: &Keep<Operand, Operand>| match keep.selectors[..] {
+        [Selector::Take(_, count)] => Some(size.min(fixed(count)?)),
+        [Selector::Skip(_, count)] => size.checked_sub(fixed(count)?),
+        _ => None,
+    };
+    let after_step = |size: i64, step: &Step<Operand, Operand>| match step {
+        Step::Keep(keep) => after_keep(size, keep),
+        Step::Explode(explode) if !explode.compound => None,
+        Step::Clamp { worth_only: true, .. } => None,
+        _ => Some(size),
+    };
+    let size = fixed(dice.count).and_then(|count| dice.steps.iter().try_fold(count, after_step));
+    pool.keeps.is_empty() && size == Some(1)
+}

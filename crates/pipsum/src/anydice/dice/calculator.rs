@@ -1,0 +1,140 @@
+//! The state that arithmetic on dice needs, and the operators that have short cuts.
+
+use std::collections::VecDeque;
+
+use super::Operation;
+use crate::anydice::cache::Cache;
+use crate::anydice::syntax::tree::{Arithmetic, Comparison};
+use crate::anydice::tuning::Tuning;
+use crate::sum::Sum;
+use crate::table::Table;
+use crate::{Context, Precision, Result};
+
+/// Nanoseconds of work between reports to the context.
+const REPORT_EVERY: u64 = 1 << 15;
+/// A longer description costs more to carry about than its table would.
+const MAX_GROUPS: usize = 128;
+/// Counts longer than this are never cheap for long: programs feed results back in.
+const MAX_CHEAP_BITS: f64 = 4096.0;
+/// Nanoseconds that one step may spend on being exact when nobody asked for that.
+const EXACT_ALLOWANCE: f64 = 1e6;
+
+pub(crate) struct Calculator<'a> {
+    pub(crate) ctx: &'a Context,
+    pub(crate) precision: Precision,
+    pub(crate) tuning: Tuning,
+    /// Estimated nanoseconds spent so far, by which the speed-ups judge what is worth doing.
+    pub(crate) work: u64,
+    reported: u64,
+    results: Cache<Operation, Sum>,
+    /// Keyed by sums that start at 0.
+    pub(super) tables: Cache<Sum, Table>,
+    pub(super) recent: VecDeque<Sum>,
+}
+
+impl<'a> Calculator<'a> {
+    pub(crate) fn new(precision: Precision, tuning: Tuning, ctx: &'a Context) -> Self {
+        let (results, tables, recent) = Default::default();
+        Self { ctx, precision, tuning, work: 0, reported: 0, results, tables, recent }
+    }
+
+    #[inline(always)]
+    pub(crate) fn spend(&mut self, nanoseconds: u64) -> Result<()> {
+        self.work += nanoseconds;
+        if self.work - self.reported < REPORT_EVERY {
+            return Ok(());
+        }
+        let unreported = self.work - std::mem::replace(&mut self.reported, self.work);
+        self.ctx.tick(unreported)
+    }
+
+    /// Whether to keep exact a step with counts of `bits` bits (infinite if it starts from
+    /// floats), given the nanoseconds that this would add.
+    pub(crate) fn affords(&self, bits: f64, extra: impl FnOnce() -> f64) -> bool {
+        match self.precision {
+            Precision::Exact => true,
+            Precision::Float => false,
+            _ => bits <= 64.0 || bits <= MAX_CHEAP_BITS && extra() <= EXACT_ALLOWANCE,
+        }
+    }
+
+    /// [`affords`](Self::affords) for a step made of so many products of counts.
+    pub(crate) fn affords_products(&self, bits: f64, products: f64) -> bool {
+        // Counts of up to two words need no allocation, and cost about as much as floats.
+        self.affords(bits, || if bits <= 128.0 { 0.0 } else { products * product_cost(bits) })
+    }
+
+    pub(crate) fn evaluate(&mut self, operation: Operation) -> Result<Sum> {
+        self.spend(100 + operation.bytes() / 8)?;
+        if !self.tuning.reuse_tables {
+            return self.compute(&operation);
+        }
+        if let Some(known) = self.results.get(&operation) {
+            return Ok(known.clone());
+        }
+        let result = self.compute(&operation)?;
+        let bytes = operation.bytes() + 300;
+        self.results.insert(operation, result.clone(), bytes, self.ctx);
+        Ok(result)
+    }
+
+    /// `None` is the empty die.
+    pub(crate) fn arithmetic(
+        &mut self,
+        operator: Arithmetic,
+        left: Option<Sum>,
+        right: Option<Sum>,
+    ) -> Result<Option<Sum>> {
+        let empty_is_zero =
+            matches!(operator, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Or);
+        let (left, right) = match (left, right) {
+            (Some(left), Some(right)) => (left, right),
+            (None, None) => return Ok(None),
+            (left, right) if empty_is_zero => (left.unwrap_or_default(), right.unwrap_or_default()),
+            _ => return Ok(None),
+        };
+        let groups = left.groups().len() + right.groups().len();
+        self.spend(80 + 30 * groups as u64)?;
+        let symbolic = self.tuning.symbolic_sums;
+        let result = match operator {
+            Arithmetic::Add if symbolic => left.plus(&right)?,
+            Arithmetic::Subtract if symbolic && right.min() > i64::MIN => {
+                left.plus(&right.scaled(-1)?)?
+            }
+            Arithmetic::Multiply if symbolic && left.groups().is_empty() => {
+                right.scaled(left.min())?
+            }
+            Arithmetic::Multiply if symbolic && right.groups().is_empty() => {
+                left.scaled(right.min())?
+            }
+            Arithmetic::And | Arithmetic::Or if self.tuning.formulas => {
+                let left = self.compare(Comparison::UNEQUAL, left, Sum::default())?;
+                let right = self.compare(Comparison::UNEQUAL, right, Sum::default())?;
+                self.evaluate(Operation::Arithmetic(operator, left, right))?
+            }
+            _ => self.evaluate(Operation::Arithmetic(operator, left, right))?,
+        };
+        if result.groups().len() <= MAX_GROUPS {
+            return Ok(Some(result));
+        }
+        let table = self.table(&result)?;
+        self.die(&table).map(Some)
+    }
+
+    pub(crate) fn compare(&mut self, test: Comparison, left: Sum, right: Sum) -> Result<Sum> {
+        if self.tuning.formulas && (left.max() < right.min() || right.max() < left.min()) {
+            return Ok(Sum::constant(test.holds(left.min(), right.min()).into()));
+        }
+        self.evaluate(Operation::Compare(test, left, right))
+    }
+}
+
+/// Nanoseconds to multiply two counts into one of `bits` bits, and add it to another.
+pub(crate) fn product_cost(bits: f64) -> f64 {
+    let words = bits / 64.0;
+    if bits <= 128.0 {
+        10.0
+    } else {
+        40.0 + words + (words * words / 4.0).min(4.0 * words.powf(1.5))
+    }
+}

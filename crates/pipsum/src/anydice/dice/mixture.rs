@@ -1,0 +1,156 @@
+//! Choosing among numbers and dice by weight.
+//!
+//! Dice that all the choices share are set aside and added back as a description, and choices
+//! that differ only by a constant share one table.
+
+use dashu_base::{BitTest, Gcd};
+use dashu_int::UBig;
+use rustc_hash::FxHashMap;
+
+use super::tables::{bits_of_sum, canonical, count_in, without};
+use super::{Calculator, product_cost};
+use crate::context::Cost;
+use crate::number::{Float, Weight};
+use crate::sum::{Group, Sum};
+use crate::table::{Table, Tally};
+use crate::{Error, Result};
+
+/// From this many constants on, a convolution beats adding shifted copies of the table.
+const CONVOLVE_FROM: usize = 4;
+
+/// One sum of dice, and the weight of each constant that is added to it.
+struct Family<W> {
+    dice: Sum,
+    constants: Vec<(i64, W)>,
+}
+
+impl Calculator<'_> {
+    /// The weights need not add up to anything in particular, but there must be at least one.
+    pub(crate) fn mix<W: Weight>(
+        &mut self,
+        numbers: Vec<(i64, W)>,
+        dice: Vec<(Sum, W)>,
+    ) -> Result<Sum> {
+        let mut whole = W::Running::default();
+        let weights = numbers.iter().map(|part| &part.1).chain(dice.iter().map(|part| &part.1));
+        weights.for_each(|weight| W::accumulate(&mut whole, weight));
+        let whole = W::settle(whole);
+        if dice.is_empty() {
+            return self.die(&Table::from_rows(numbers, whole, self.ctx)?);
+        }
+        let shared = if numbers.is_empty() && self.tuning.symbolic_sums {
+            self.shared_groups(&dice)?
+        } else {
+            Vec::new()
+        };
+        let families = self.families(numbers, dice, &shared)?;
+        let table = match self.common_denominator(&families, &whole)? {
+            Some(common) => self.blend(&families, &whole, common, |weight| {
+                weight.as_big().cloned().unwrap_or_default()
+            }),
+            None => self.blend(&families, &whole, Float::ONE, W::to_float),
+        }?;
+        let mixed = self.die(&table)?;
+        Sum::from_groups(mixed.min(), shared.into_iter().chain(mixed.groups().iter().cloned()))
+    }
+
+    fn shared_groups<W>(&mut self, dice: &[(Sum, W)]) -> Result<Vec<Group>> {
+        let mut shared = dice[0].0.groups().to_vec();
+        for (sum, _) in &dice[1..] {
+            self.spend(20 * (shared.len() * sum.groups().len()) as u64)?;
+            shared.retain_mut(|group| {
+                group.count = group.count.min(count_in(sum.groups(), group));
+                group.count > 0
+            });
+        }
+        Ok(shared)
+    }
+
+    fn families<W>(
+        &mut self,
+        numbers: Vec<(i64, W)>,
+        dice: Vec<(Sum, W)>,
+        shared: &[Group],
+    ) -> Result<Vec<Family<W>>> {
+        let mut families = vec![Family { dice: Sum::default(), constants: numbers }];
+        let mut places = FxHashMap::from_iter([(Sum::default(), 0)]);
+        for (sum, weight) in dice {
+            self.spend(100 + 100 * sum.groups().len() as u64)?;
+            let (constant, rest) = match canonical(without(sum.groups(), shared)) {
+                Ok(rest) => (sum.min(), rest),
+                // Too wide to start at 0.
+                Err(_) => (0, Sum::from_groups(sum.min(), without(sum.groups(), shared))?),
+            };
+            let place = *places.entry(rest).or_insert_with_key(|dice| {
+                families.push(Family { dice: dice.clone(), constants: Vec::new() });
+                families.len() - 1
+            });
+            families[place].constants.push((constant, weight));
+        }
+        families.retain(|family| !family.constants.is_empty());
+        Ok(families)
+    }
+
+    /// The least multiple of all the dice's denominators, if the mixture is to be exact.
+    fn common_denominator<W: Weight>(
+        &mut self,
+        families: &[Family<W>],
+        whole: &W,
+    ) -> Result<Option<UBig>> {
+        let Some(whole) = whole.as_big() else { return Ok(None) };
+        let rows: f64 = families.iter().map(|family| family.dice.row_bound() as f64).sum();
+        let mut common = UBig::ONE;
+        for Family { dice, .. } in families {
+            if !self.is_affordable(dice) {
+                return Ok(None);
+            }
+            let bits = bits_of_sum(dice) + common.bit_len() as f64;
+            self.ctx.admit(Cost::new(20.0 * product_cost(bits), bits / 4.0))?;
+            self.spend(4 * product_cost(bits) as u64)?;
+            let mut denominator = UBig::ONE;
+            for group in dice.groups() {
+                let Some(each) = group.die.shape.denominator() else { return Ok(None) };
+                denominator *= each.power(group.count);
+            }
+            common *= &denominator / (&common).gcd(&denominator);
+            if !self.affords_products((common.bit_len() + whole.bit_len()) as f64, rows) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(common))
+    }
+
+    /// Adds up the weighted tables over the denominator `whole · common`, one table at a time.
+    fn blend<W: Weight, V: Weight>(
+        &mut self,
+        families: &[Family<W>],
+        whole: &W,
+        common: V,
+        convert: impl Fn(&W) -> V,
+    ) -> Result<Table> {
+        let whole = convert(whole);
+        let denominator = whole.times(&common);
+        let mut tally = Tally::new(self.ctx)?;
+        for Family { dice, constants } in families {
+            let mut table = self.table(dice)?;
+            let mut constants: Vec<_> = constants.iter().map(|(at, w)| (*at, convert(w))).collect();
+            let mut out_of = &common;
+            if constants.len().min(table.len()) >= CONVOLVE_FROM {
+                let spread = Table::from_rows(constants, whole.clone(), self.ctx)?;
+                table = self.add(&table, &spread, V::EXACT)?;
+                (constants, out_of) = (vec![(0, V::one())], &denominator);
+            }
+            let scale = out_of.over(&table.whole()?);
+            for (constant, weight) in constants {
+                let share = weight.times(&scale);
+                let cost = 20 + share.words() * table.words();
+                for (total, row) in table.rows::<V>()? {
+                    self.spend(cost)?;
+                    let total = total.checked_add(constant).ok_or_else(Error::overflow)?;
+                    tally.add(total, &share.times(&row))?;
+                }
+            }
+        }
+        tally.into_table(denominator)
+    }
+}

@@ -1,0 +1,172 @@
+//! Everything that is computed from tables.
+
+use dashu_int::UBig;
+
+use super::{Calculator, Ranks, bits, product_cost};
+use crate::anydice::code::End;
+use crate::anydice::sequence::occurrences;
+use crate::anydice::syntax::tree::{Arithmetic, Comparison};
+use crate::context::Cost;
+use crate::number::{Float, Weight};
+use crate::sum::Sum;
+use crate::table::{Table, Tally};
+use crate::{Error, Result};
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    Arithmetic(Arithmetic, Sum, Sum),
+    Compare(Comparison, Sum, Sum),
+    Extreme(End, Sum, Sum),
+    Absolute(Sum),
+    /// Roll `count`, then add up that many of `die`.
+    Repeat {
+        count: Sum,
+        die: Sum,
+    },
+    Explode {
+        die: Sum,
+        depth: u64,
+    },
+    /// How often the face rolled occurs in a rising list.
+    Occurrences(Sum, Vec<i64>),
+    /// The die with these faces, of which there is at least one.
+    Faces(Vec<i64>),
+    Ranks(Ranks),
+}
+
+/// Longer lists of faces are not worth copying to look up.
+const MAX_REMEMBERED_FACES: usize = 1024;
+
+impl Operation {
+    /// The memory that its lists take.
+    pub(super) fn bytes(&self) -> u64 {
+        match self {
+            Self::Occurrences(_, list) | Self::Faces(list) => size_of_val(&list[..]) as u64,
+            Self::Ranks(ranks) => ranks.bytes(),
+            _ => 0,
+        }
+    }
+}
+
+impl Calculator<'_> {
+    pub(super) fn compute(&mut self, operation: &Operation) -> Result<Sum> {
+        let ctx = self.ctx;
+        let table = match operation {
+            &Operation::Arithmetic(operator, ref left, ref right) => {
+                self.pairs(left, right, |a, b| {
+                    operator.apply(a, b).ok_or_else(|| operator.failure(a))
+                })
+            }
+            Operation::Compare(test, left, right) => self.chance_that(*test, left, right),
+            Operation::Extreme(end, left, right) => self.extreme(*end, left, right),
+            Operation::Absolute(die) => {
+                self.table(die)?.map(ctx, |face| face.checked_abs().ok_or_else(Error::overflow))
+            }
+            Operation::Repeat { count, die } => return self.repeat(count, die),
+            Operation::Explode { die, depth } => return self.explode(die, *depth),
+            Operation::Occurrences(die, list) => {
+                self.table(die)?.map(ctx, |face| Ok(occurrences(list, face)))
+            }
+            Operation::Faces(faces) => self.list(faces),
+            Operation::Ranks(ranks) => self.rank_table(ranks),
+        }?;
+        self.die(&table)
+    }
+
+    /// The table of `f` over every pair of outcomes.
+    pub(super) fn pairs(
+        &mut self,
+        left: &Sum,
+        right: &Sum,
+        f: impl Fn(i64, i64) -> Result<i64>,
+    ) -> Result<Table> {
+        let (mut left, mut right) = (self.table(left)?, self.table(right)?);
+        let pairs = left.len() as f64 * right.len() as f64;
+        if !self.affords_products(bits(&left) + bits(&right), pairs) {
+            (left, right) = (left.to_float(self.ctx)?, right.to_float(self.ctx)?);
+        }
+        let table = left.combine(&right, self.ctx, f)?;
+        self.spend(10 * pairs as u64)?;
+        Ok(table)
+    }
+
+    /// The die with the given faces; `None` is the empty die.
+    pub(crate) fn with_faces(&mut self, faces: &[i64]) -> Result<Option<Sum>> {
+        match faces.len() {
+            0 => Ok(None),
+            1..=MAX_REMEMBERED_FACES => self.evaluate(Operation::Faces(faces.to_vec())).map(Some),
+            _ => self.list(faces).and_then(|table| self.die(&table)).map(Some),
+        }
+    }
+
+    fn list(&mut self, faces: &[i64]) -> Result<Table> {
+        let mut tally = Tally::new(self.ctx)?;
+        for run in faces.chunk_by(|a, b| a == b) {
+            self.spend(20 + run.len() as u64)?;
+            tally.add(run[0], &UBig::from(run.len()))?;
+        }
+        tally.into_table(UBig::from(faces.len()))
+    }
+
+    fn repeat(&mut self, count: &Sum, die: &Sum) -> Result<Sum> {
+        let counts = self.table(count)?;
+        if counts.is_exact() {
+            self.repeat_as::<UBig>(&counts, die)
+        } else {
+            self.repeat_as::<Float>(&counts, die)
+        }
+    }
+
+    fn repeat_as<W: Weight>(&mut self, counts: &Table, die: &Sum) -> Result<Sum> {
+        let each = 200 + 100 * die.groups().len() as u64 + 8 * counts.words();
+        let _memory = self.ctx.reserve(counts.len() as u64 * each)?;
+        let mut parts = Vec::new();
+        for (count, weight) in counts.rows::<W>()? {
+            self.spend(each / 4)?;
+            parts.push((die.scaled(count.signum())?.repeated(count.unsigned_abs())?, weight));
+        }
+        self.mix(Vec::new(), parts)
+    }
+
+    fn explode(&mut self, die: &Sum, depth: u64) -> Result<Sum> {
+        if die.groups().is_empty() {
+            return die.clone().repeated(depth + 1);
+        }
+        let (faces, rolls) = (self.table(die)?, depth as f64 + 1.0);
+        let (bits, products) = (bits(&faces) * rolls, faces.len() as f64 * rolls);
+        let exact = self.affords_products(bits, products);
+        let width = if exact { bits } else { 64.0 };
+        let rows = if die.max() == 0 { faces.len() as f64 } else { rolls };
+        let nanoseconds = products * product_cost(width).min(40.0 + width / 8.0);
+        self.ctx.admit(Cost::new(nanoseconds, rows * (100.0 + width / 8.0)))?;
+        let table = if exact {
+            self.explode_as::<UBig>(&faces, depth)?
+        } else {
+            self.explode_as::<Float>(&faces, depth)?
+        };
+        self.die(&table)
+    }
+
+    /// With `t` of `D` ways to roll the top face, `k` explosions and then a face with `w` ways
+    /// happen in `t^k · w · D^(depth−k)` of `D^(depth+1)` ways.
+    fn explode_as<W: Weight>(&mut self, faces: &Table, depth: u64) -> Result<Table> {
+        let (mut rows, whole) = (faces.rows::<W>()?, faces.whole::<W>()?);
+        let (top, top_weight) = rows.next_back().unwrap_or_default();
+        let mut ways = whole.power(depth);
+        let (denominator, mut tally) = (ways.times(&whole), Tally::new(self.ctx)?);
+        for explosions in 0..=depth {
+            for (face, weight) in faces.rows::<W>()? {
+                self.spend(30 + 2 * ways.words() * weight.words())?;
+                if face != top || explosions == depth {
+                    let total = i128::from(top) * i128::from(explosions) + i128::from(face);
+                    let total = total.try_into().map_err(|_| Error::overflow())?;
+                    tally.add(total, &ways.times(&weight))?;
+                }
+            }
+            if explosions < depth {
+                ways = ways.over(&whole).times(&top_weight);
+            }
+        }
+        tally.into_table(denominator)
+    }
+}

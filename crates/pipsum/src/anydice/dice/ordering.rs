@@ -1,0 +1,94 @@
+//! Comparing two dice, and taking the higher or lower, in one pass over both tables.
+//!
+//! Only sums and products of weights are used, so floats keep their relative accuracy.
+
+use std::cmp::Ordering;
+
+use dashu_int::UBig;
+
+use super::{Calculator, bits};
+use crate::Result;
+use crate::anydice::code::End;
+use crate::anydice::syntax::tree::Comparison;
+use crate::number::{Float, Weight};
+use crate::sum::Sum;
+use crate::table::{Table, Tally};
+
+impl Calculator<'_> {
+    /// The table of 1 where the test holds and 0 where it does not.
+    pub(super) fn chance_that(
+        &mut self,
+        test: Comparison,
+        left: &Sum,
+        right: &Sum,
+    ) -> Result<Table> {
+        if !self.tuning.formulas {
+            return self.pairs(left, right, |a, b| Ok(test.holds(a, b).into()));
+        }
+        self.by_winner(End::Highest, left, right, |_, ordering| test.accepts(ordering).into())
+    }
+
+    pub(super) fn extreme(&mut self, end: End, left: &Sum, right: &Sum) -> Result<Table> {
+        self.by_winner(end, left, right, |winner, _| winner)
+    }
+
+    /// The table of `f(the total nearer to end, how the left total compares with the right)`.
+    fn by_winner(
+        &mut self,
+        end: End,
+        left: &Sum,
+        right: &Sum,
+        f: impl Fn(i64, Ordering) -> i64,
+    ) -> Result<Table> {
+        let (left, right) = (self.table(left)?, self.table(right)?);
+        let products = (left.len() + right.len()) as f64;
+        if self.affords_products(bits(&left) + bits(&right), products) {
+            self.by_winner_as::<UBig>(end, [&left, &right], f)
+        } else {
+            self.by_winner_as::<Float>(end, [&left, &right], f)
+        }
+    }
+
+    /// A total wins against all that the walk toward `end` has passed on the other side.
+    fn by_winner_as<W: Weight>(
+        &mut self,
+        end: End,
+        tables: [&Table; 2],
+        f: impl Fn(i64, Ordering) -> i64,
+    ) -> Result<Table> {
+        let mut sides = [tables[0].rows::<W>()?, tables[1].rows::<W>()?];
+        let mut next = |side: usize| match end {
+            End::Highest => sides[side].next(),
+            End::Lowest => sides[side].next_back(),
+        };
+        let mut heads = [next(0), next(1)];
+        let mut passed = [W::Running::default(), W::Running::default()];
+        let left_wins = if end == End::Highest { Ordering::Greater } else { Ordering::Less };
+        let mut tally = Tally::new(self.ctx)?;
+        let cost = 40 + tables[0].words() * tables[1].words();
+        loop {
+            let totals = heads.iter().flatten().map(|head| head.0);
+            let Some(total) = (if end == End::Highest { totals.min() } else { totals.max() })
+            else {
+                return tally.into_table(tables[0].whole::<W>()?.times(&tables[1].whole()?));
+            };
+            self.spend(cost)?;
+            let here = [0, 1].map(|side| heads[side].take_if(|head| head.0 == total));
+            if let [Some((_, left)), Some((_, right))] = &here {
+                tally.add(f(total, Ordering::Equal), &left.times(right))?;
+            }
+            for (side, ordering) in [(0, left_wins), (1, left_wins.reverse())] {
+                if let Some((_, weight)) = &here[side] {
+                    let beaten = W::settle(passed[1 - side].clone());
+                    tally.add(f(total, ordering), &weight.times(&beaten))?;
+                }
+            }
+            for (side, row) in here.iter().enumerate() {
+                if let Some((_, weight)) = row {
+                    W::accumulate(&mut passed[side], weight);
+                    heads[side] = next(side);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! From a die's description to its table, and back.
+
+use std::hash::BuildHasher;
+
+use dashu_base::BitTest;
+use rustc_hash::FxBuildHasher;
+
+use super::Calculator;
+use crate::sum::{Group, Shape, Sum};
+use crate::table::Table;
+use crate::{Precision, Result};
+
+/// How many of the latest tables are tried as a start for the next one.
+const RECENT: usize = 6;
+/// Seconds below which a table is simply built afresh.
+const WORTH_BUILDING_ON: f64 = 20e-6;
+
+/// The length of the table's denominator; infinite for a table of floats.
+pub(crate) fn bits(table: &Table) -> f64 {
+    table.denominator().map_or(f64::INFINITY, |denominator| denominator.bit_len() as f64)
+}
+
+pub(super) fn bits_of_sum(sum: &Sum) -> f64 {
+    sum.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
+}
+
+/// The groups as a sum that starts at 0, in an order that does not depend on how it was written.
+pub(super) fn canonical(mut groups: Vec<Group>) -> Result<Sum> {
+    if groups.len() > 1 {
+        groups.sort_by_cached_key(|group| FxBuildHasher.hash_one(&group.die));
+    }
+    Sum::from_groups(0, groups)
+}
+
+/// How many dice like those of `group` are among `groups`.
+pub(super) fn count_in(groups: &[Group], group: &Group) -> u64 {
+    groups.iter().find(|other| other.die == group.die).map_or(0, |other| other.count)
+}
+
+/// The groups of `whole` less those of `part`, which it must hold.
+pub(super) fn without(whole: &[Group], part: &[Group]) -> Vec<Group> {
+    let rest = |group: &Group| {
+        let count = group.count - count_in(part, group);
+        (count > 0).then(|| Group { count, die: group.die.clone() })
+    };
+    whole.iter().filter_map(rest).collect()
+}
+
+impl Calculator<'_> {
+    /// The die that rolls `table`, which must have rows. Floats are scaled to add up to 1 again,
+    /// or their error would compound in a program that feeds a die back into itself.
+    pub(super) fn die(&mut self, table: &Table) -> Result<Sum> {
+        self.spend(500 + table.len() as u64 * (30 + 4 * table.words()))?;
+        if table.is_exact() {
+            Sum::custom(1, table, self.ctx)
+        } else {
+            Sum::custom(1, &table.normalized(self.ctx)?, self.ctx)
+        }
+    }
+
+    pub(crate) fn table(&mut self, sum: &Sum) -> Result<Table> {
+        match sum.groups() {
+            [] => return Ok(Table::certain(sum.min())),
+            [Group { count: 1, die }] => {
+                if let Shape::Custom(table) = &die.shape {
+                    return table.affine(die.step.into(), sum.min().into());
+                }
+            }
+            _ => {}
+        }
+        if !self.tuning.reuse_tables || sum.max().checked_sub(sum.min()).is_none() {
+            return self.afresh(sum, self.is_affordable(sum));
+        }
+        let key = canonical(sum.groups().to_vec())?;
+        self.spend(100 * sum.groups().len() as u64)?;
+        if let Some(known) = self.tables.get(&key) {
+            return known.shifted(sum.min());
+        }
+        let exact = self.is_affordable(&key);
+        let table = match self.on_a_recent_table(&key, exact)? {
+            Some(table) => table,
+            None => self.afresh(&key, exact)?,
+        };
+        self.recent.truncate(RECENT - 1);
+        self.recent.push_front(key.clone());
+        self.tables.insert(key, table.clone(), 200 + 100 * sum.groups().len() as u64, self.ctx);
+        table.shifted(sum.min())
+    }
+
+    /// Whether [`table`](Self::table) is to give exact counts.
+    pub(super) fn is_affordable(&self, sum: &Sum) -> bool {
+        let extra = || (sum.table_cost(true).seconds - 2.0 * sum.table_cost(false).seconds) * 1e9;
+        self.affords(bits_of_sum(sum), extra)
+    }
+
+    fn afresh(&mut self, sum: &Sum, exact: bool) -> Result<Table> {
+        let table = sum.table(if exact { Precision::Exact } else { Precision::Float }, self.ctx)?;
+        self.spend(500 + table.len() as u64 * 10 * table.words())?;
+        Ok(table)
+    }
+
+    /// Programs often add a little to a sum whose table they have just used.
+    fn on_a_recent_table(&mut self, sum: &Sum, exact: bool) -> Result<Option<Table>> {
+        if !exact || bits_of_sum(sum) > 64.0 {
+            let holds =
+                |part: &&Sum| part.groups().iter().all(|g| g.count <= count_in(sum.groups(), g));
+            let best = self.recent.iter().filter(holds).max_by_key(|part| part.max());
+            let Some((part, start)) = best.and_then(|part| Some((part, self.tables.get(part)?)))
+            else {
+                return Ok(None);
+            };
+            let afresh = sum.table_cost(exact).seconds;
+            let rest = Sum::from_groups(0, without(sum.groups(), part.groups()))?;
+            if afresh < WORTH_BUILDING_ON
+                || exact && !start.is_exact()
+                || rest.table_cost(exact).seconds > afresh / 4.0
+            {
+                return Ok(None);
+            }
+            let start = start.clone();
+            let rest = self.afresh(&rest, exact)?;
+            if start.add_cost(&rest, exact).seconds < afresh * 0.75 {
+                return self.add(&start, &rest, exact).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn add(&mut self, left: &Table, right: &Table, exact: bool) -> Result<Table> {
+        let table = if exact {
+            left.add(right, self.ctx)?
+        } else {
+            left.to_float(self.ctx)?.add(&right.to_float(self.ctx)?, self.ctx)?
+        };
+        self.spend(500 + table.len() as u64 * 20 * table.words())?;
+        Ok(table)
+    }
+}

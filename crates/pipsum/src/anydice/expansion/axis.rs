@@ -1,0 +1,152 @@
+//! One expanding parameter, and the outcome that it stands at.
+
+use std::sync::Arc;
+
+use super::classes::classes;
+use super::rolls::{Rolls, roll_count};
+use super::ways::List;
+use crate::anydice::code::Register;
+use crate::anydice::dice::Calculator;
+use crate::anydice::sequence::Sequence;
+use crate::anydice::value::Value;
+use crate::anydice::watch::Watch;
+use crate::number::Weight;
+use crate::{Context, Result};
+
+#[derive(Clone)]
+pub(super) struct Axis<W> {
+    register: Register,
+    /// Whether the body assigns to the parameter, which must then be bound afresh for each run.
+    pub(super) reassigned: bool,
+    /// For a `:s` parameter, how many dice there are.
+    dice: Option<usize>,
+    faces: Arc<List<W>>,
+    walk: Walk<W>,
+    watch: Option<Arc<Watch>>,
+}
+
+#[derive(Clone)]
+enum Walk<W> {
+    Listed { list: Arc<List<W>>, index: usize },
+    Rolls(Rolls<W>),
+}
+
+impl<W: Weight> Axis<W> {
+    /// A pool must then be told to [`walk_rolls`](Self::walk_rolls) or be [`watched`](Self::watched).
+    pub(super) fn new(
+        register: Register,
+        reassigned: bool,
+        dice: Option<usize>,
+        faces: List<W>,
+    ) -> Self {
+        let faces = Arc::new(faces);
+        let walk = Walk::Listed { list: faces.clone(), index: 0 };
+        Self { register, reassigned, dice, faces, walk, watch: None }
+    }
+
+    /// Starts with all rolls in one class.
+    pub(super) fn watched(&mut self, dice: usize, ctx: &Context) -> Result<()> {
+        let mut list = List::new(dice as u64, 1, 1, ctx)?;
+        // Different faces tend to lead further into a body than equal ones.
+        let face = |die: usize| (die as u64 * self.faces.len() as u64 / dice as u64) as usize;
+        list.items.extend((0..dice).map(|die| self.faces.items[face(die)]));
+        // One class holds every roll, so any weight will do.
+        list.weights.push(W::one());
+        self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
+        self.watch = Some(Arc::default());
+        Ok(())
+    }
+
+    pub(super) fn walk_rolls(&mut self, ctx: &Context) -> Result<()> {
+        self.watch = None;
+        self.walk = match self.dice {
+            Some(dice) if dice > 1 => Walk::Rolls(Rolls::new(self.faces.clone(), dice, ctx)?),
+            _ => Walk::Listed { list: self.faces.clone(), index: 0 },
+        };
+        Ok(())
+    }
+
+    pub(super) fn watch(&self) -> Option<&Watch> {
+        self.watch.as_deref()
+    }
+
+    /// The number of outcomes, were no rolls merged.
+    pub(super) fn full_len(&self) -> f64 {
+        roll_count(self.dice.unwrap_or(1) as u64, self.faces.len())
+    }
+
+    pub(super) fn len(&self) -> f64 {
+        match &self.walk {
+            Walk::Listed { list, .. } => list.len() as f64,
+            Walk::Rolls(_) => self.full_len(),
+        }
+    }
+
+    /// Goes back to the first outcome, having split the classes by any new questions.
+    pub(super) fn refine(&mut self, budget: &mut f64, calculator: &mut Calculator) -> Result<()> {
+        let (Some(watch), Some(dice)) = (&self.watch, self.dice) else {
+            return self.walk_rolls(calculator.ctx);
+        };
+        if !watch.is_stale() {
+            if let Walk::Listed { index, .. } = &mut self.walk {
+                *index = 0;
+            }
+            return Ok(());
+        }
+        if let Some(questions) = watch.questions()
+            && let Some(list) = classes(&self.faces, dice, &questions, budget, calculator)?
+            && list.len() as f64 <= self.full_len() / 2.0
+        {
+            self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
+            self.watch = Some(Arc::new(Watch::settling(questions)));
+            return Ok(());
+        }
+        self.walk_rolls(calculator.ctx)
+    }
+
+    /// Moves on by `steps` outcomes, and says how often that passed the end.
+    #[inline]
+    pub(super) fn advance(&mut self, steps: usize, ctx: &Context) -> Result<usize> {
+        match &mut self.walk {
+            Walk::Listed { list, index } => {
+                *index += steps;
+                if *index < list.len() {
+                    return Ok(0);
+                }
+                let laps = *index / list.len();
+                *index %= list.len();
+                Ok(laps)
+            }
+            Walk::Rolls(rolls) => {
+                (0..steps).try_fold(0, |laps, _| Ok(laps + usize::from(!rolls.advance(ctx)?)))
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn weight(&self) -> &W {
+        match &self.walk {
+            Walk::Listed { list, index } => &list.weights[*index],
+            Walk::Rolls(rolls) => rolls.weight(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn bind(&self, registers: &mut [Value], ctx: &Context) -> Result<()> {
+        let register = &mut registers[self.register as usize];
+        if let (None, Walk::Listed { list, index }) = (self.dice, &self.walk) {
+            register.set(list.items[*index]);
+            return Ok(());
+        }
+        register.rewrite(|roll: &mut Sequence| {
+            roll.reset(self.watch.as_ref());
+            match &self.walk {
+                Walk::Listed { list, index } => {
+                    let items = &list.items[index * list.width..][..list.width];
+                    roll.extend(items.iter().copied(), list.width as u64, ctx)
+                }
+                Walk::Rolls(rolls) => rolls.write(roll, ctx),
+            }
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Running a function once for each outcome of the dice given to its `:n` and `:s` parameters.
+
+mod axis;
+mod classes;
+mod faces;
+mod outcomes;
+mod rolls;
+mod runs;
+mod ways;
+
+use dashu_int::UBig;
+
+pub(super) use runs::BLOCK;
+
+use super::code::{Function, Parameter, Program, Register, Role, Scope};
+use super::dice::{Calculator, Dice, bits, product_cost};
+use super::syntax::tree::Kind;
+use super::value::Value;
+use crate::context::Cost;
+use crate::number::{Float, Weight};
+use crate::table::Table;
+use crate::{Context, Error, Result};
+use axis::Axis;
+use faces::Probes;
+use runs::Runs;
+use ways::List;
+
+/// Fewer runs than these are quicker made than merged.
+const MERGE_FACES_FROM: f64 = 16.0;
+const MERGE_ROLLS_FROM: f64 = 100.0;
+/// A guess at the steps that classes of rolls take, to choose between counts and floats.
+const TYPICAL_CLASS_STEPS: f64 = 5000.0;
+
+/// An expansion under way. Each step leaves the parameters bound for the run that it asks for.
+pub(super) trait Expansion: Send {
+    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next>;
+
+    /// Takes the result of the run just made, if it gave one.
+    fn next(
+        &mut self,
+        result: Option<Register>,
+        registers: &mut [Value],
+        calculator: &mut Calculator,
+    ) -> Result<Next>;
+
+    /// Divides the remaining runs among threads. This expansion can still go on alone instead.
+    fn split(&mut self, turns: usize, ctx: &Context) -> Result<Vec<Box<dyn Expansion>>>;
+
+    /// Gathers what the parts found, once all have stopped.
+    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next>;
+}
+
+pub(super) enum Next {
+    Run,
+    /// Run, but this is a good moment to split.
+    Review {
+        remaining: f64,
+    },
+    Return(Dice),
+    /// One thread's part is done.
+    Stop,
+}
+
+pub(super) fn expands(parameter: &Parameter, argument: &Value) -> bool {
+    matches!((parameter.kind, argument), (Kind::Number | Kind::Sequence, Value::Dice(_)))
+}
+
+/// A call with at least one argument to expand, none of which is empty.
+pub(super) struct Request<'a> {
+    pub(super) program: &'a Program<'a>,
+    pub(super) function: &'a Function,
+    pub(super) scope: &'a Scope,
+    pub(super) arguments: &'a [Value],
+    /// With the other parameters already bound.
+    pub(super) registers: &'a [Value],
+    /// Whether every run must be made, in order, since one may read what the last one left.
+    pub(super) ordered: bool,
+    pub(super) highest_first: bool,
+}
+
+/// An expanding argument: the table of its total, or of one of its `dice`.
+struct Source<'a> {
+    parameter: &'a Parameter,
+    table: Table,
+    dice: Option<usize>,
+}
+
+impl<'a> Request<'a> {
+    fn pairs(&self) -> impl Iterator<Item = (&'a Parameter, &'a Value)> + use<'a> {
+        self.function.parameters.iter().zip(self.arguments)
+    }
+
+    pub(super) fn plan(&self, calculator: &mut Calculator) -> Result<Box<dyn Expansion>> {
+        let (mut sources, mut length, mut runs) = (Vec::new(), 0.0, 1.0);
+        for (parameter, argument) in self.pairs().filter(|(p, argument)| expands(p, argument)) {
+            let Value::Dice(pool) = argument else { continue };
+            let (die, dice) = match parameter.kind {
+                Kind::Sequence => {
+                    let dice = u32::try_from(pool.count()).map_err(|_| {
+                        Error::limit(format!("a roll of {} dice is too long to list", pool.count()))
+                    })?;
+                    (pool.die().cloned(), Some(dice as usize))
+                }
+                _ => (pool.total()?, None),
+            };
+            let table = calculator.table(&die.unwrap_or_default())?;
+            let count = dice.unwrap_or(1);
+            length += count as f64 * bits(&table);
+            let outcomes = rolls::roll_count(count as u64, table.len());
+            runs *= if count > 1 && !self.ordered {
+                outcomes.min(TYPICAL_CLASS_STEPS)
+            } else {
+                outcomes
+            };
+            sources.push(Source { parameter, table, dice });
+        }
+        if calculator.affords_products(length, runs) {
+            calculator.ctx.admit(Cost::new(product_cost(length), length / 4.0))?;
+            self.plan_as::<UBig>(&sources, product_cost(length), calculator)
+        } else {
+            self.plan_as::<Float>(&sources, product_cost(64.0), calculator)
+        }
+    }
+
+    fn plan_as<W: Weight>(
+        &self,
+        sources: &[Source],
+        product_cost: f64,
+        calculator: &mut Calculator,
+    ) -> Result<Box<dyn Expansion>> {
+        let (ctx, tuning) = (calculator.ctx, calculator.tuning);
+        let outcomes = |source: &Source| {
+            rolls::roll_count(source.dice.unwrap_or(1) as u64, source.table.len())
+        };
+        let runs: f64 = sources.iter().map(outcomes).product();
+        let mut overhead = 10 + product_cost as u64 + 2 * self.function.body.len() as u64;
+        let mut axes = Vec::new();
+        for &Source { parameter, ref table, dice } in sources {
+            let pool = dice.filter(|&dice| dice > 1);
+            let mut faces = List::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
+            if dice.is_none() && tuning.merge_faces && !self.ordered && runs >= MERGE_FACES_FROM {
+                faces = self.merge_faces(parameter, faces, calculator)?;
+            }
+            let mut axis = Axis::new(parameter.register, parameter.reassigned, dice, faces);
+            match pool.filter(|_| tuning.merge_rolls && !self.ordered && runs >= MERGE_ROLLS_FROM) {
+                Some(dice) if sums_are_safe(table, dice) => axis.watched(dice, ctx)?,
+                _ => axis.walk_rolls(ctx)?,
+            }
+            overhead += dice.map_or(0, |dice| 20 + dice as u64);
+            axes.push(axis);
+        }
+        let reassigned = self.pairs().filter(|(p, argument)| p.reassigned && !expands(p, argument));
+        let mut resets: Vec<_> =
+            reassigned.map(|(p, argument)| (p.register, argument.clone())).collect();
+        if !self.ordered {
+            // Reading one of these is then noticed, and the call starts again in order.
+            resets.extend(self.scope.carried.iter().map(|&register| (register, Value::Unset)));
+        }
+        calculator.spend(400 * axes.len() as u64)?;
+        Ok(Box::new(Runs::new(axes, resets, overhead, ctx)?))
+    }
+
+    fn merge_faces<W: Weight>(
+        &self,
+        parameter: &Parameter,
+        faces: List<W>,
+        calculator: &mut Calculator,
+    ) -> Result<List<W>> {
+        let escapes =
+            self.function.builtin.is_some() || self.scope.exposed.contains(&parameter.register);
+        if escapes || parameter.reassigned || faces.len() < 3 {
+            return Ok(faces);
+        }
+        calculator.spend(20 * self.function.body.len() as u64)?;
+        let fixed = |register| self.fixed(register);
+        let Some(probes) = Probes::find(self.program, self.function, parameter.register, fixed)
+        else {
+            return Ok(faces);
+        };
+        match probes.classes(&faces.items, self.highest_first, calculator)? {
+            Some(classes) => faces.merged(&classes, calculator.ctx),
+            None => Ok(faces),
+        }
+    }
+
+    /// The number or sequence that a register holds throughout every run, if it does.
+    fn fixed(&self, register: Register) -> Option<&'a Value> {
+        let changes = |(p, argument): (&Parameter, _)| {
+            p.register == register && (p.reassigned || expands(p, argument))
+        };
+        let is_fixed = match self.program.roles[register as usize] {
+            Role::Constant => true,
+            Role::Variable(_) => {
+                self.function.locals.binary_search(&register).is_err() && !self.pairs().any(changes)
+            }
+            Role::Temporary => false,
+        };
+        let value = &self.registers[register as usize];
+        (is_fixed && matches!(value, Value::Number(_) | Value::Sequence(_)) && !value.is_watched())
+            .then_some(value)
+    }
+}
+
+/// Whether no question about a roll can have an answer that overflows.
+fn sums_are_safe(faces: &Table, dice: usize) -> bool {
+    let largest =
+        faces.range().map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
+    let terms = (dice as u64).max(super::watch::MAX_OPERANDS as u64);
+    largest.saturating_mul(terms) < 1 << 62
+}

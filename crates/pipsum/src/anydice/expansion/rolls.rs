@@ -1,0 +1,80 @@
+//! Every sorted roll of a pool, one after another: 666, 665, .. 661, 655, .. 111.
+
+use std::sync::Arc;
+
+use super::ways::{List, Ways};
+use crate::anydice::sequence::Sequence;
+use crate::number::Weight;
+use crate::{Context, Result};
+
+#[derive(Clone)]
+pub(super) struct Rolls<W> {
+    /// In position order.
+    faces: Arc<List<W>>,
+    dice: usize,
+    ways: Ways<W>,
+    /// The current roll, as runs of equal dice.
+    runs: Vec<Run<W>>,
+}
+
+#[derive(Clone)]
+struct Run<W> {
+    face: usize,
+    showing: usize,
+    /// The dice that earlier runs have left.
+    among: usize,
+    /// The weight of this run and all earlier ones.
+    weight: W,
+}
+
+/// `C(dice + faces − 1, dice)`, or infinity.
+pub(super) fn roll_count(dice: u64, faces: usize) -> f64 {
+    let (few, many) = (dice.min(faces as u64 - 1), dice.max(faces as u64 - 1));
+    (1..=few.min(1100)).fold(1.0, |count, k| count * (many as f64 + k as f64) / k as f64)
+}
+
+impl<W: Weight> Rolls<W> {
+    pub(super) fn new(faces: Arc<List<W>>, dice: usize, ctx: &Context) -> Result<Self> {
+        let ways = Ways::new(&faces.weights, dice, ctx)?;
+        let mut rolls = Self { faces, dice, ways, runs: Vec::new() };
+        rolls.push(0, dice, dice, ctx)?;
+        Ok(rolls)
+    }
+
+    #[inline]
+    fn push(&mut self, face: usize, showing: usize, among: usize, ctx: &Context) -> Result<()> {
+        let weight = match self.runs.last() {
+            Some(run) => self.ways.times(&run.weight, face, showing, among, ctx)?,
+            None => self.ways.times(&W::one(), face, showing, among, ctx)?,
+        };
+        self.runs.push(Run { face, showing, among, weight });
+        Ok(())
+    }
+
+    /// Moves to the next roll, or else back to the first, and then says `false`.
+    pub(super) fn advance(&mut self, ctx: &Context) -> Result<bool> {
+        while let Some(Run { face, showing, among, .. }) = self.runs.pop() {
+            if face + 1 < self.faces.len() {
+                if showing > 1 {
+                    self.push(face, showing - 1, among, ctx)?;
+                }
+                let rest = among - (showing - 1);
+                self.push(face + 1, rest, rest, ctx)?;
+                return Ok(true);
+            }
+        }
+        self.push(0, self.dice, self.dice, ctx)?;
+        Ok(false)
+    }
+
+    pub(super) fn weight(&self) -> &W {
+        &self.runs[self.runs.len() - 1].weight
+    }
+
+    pub(super) fn write(&self, roll: &mut Sequence, ctx: &Context) -> Result<()> {
+        self.runs.iter().try_for_each(|run| {
+            let dice = std::iter::repeat_n(self.faces.items[run.face], run.showing);
+            roll.extend(dice, run.showing as u64, ctx)
+        })
+    }
+}

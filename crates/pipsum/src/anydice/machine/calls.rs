@@ -1,0 +1,274 @@
+//! Entering and leaving functions.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::memo::{Pending, Recall};
+use super::threads::Review;
+use super::{Fault, HALT, Machine, read};
+use crate::anydice::code::{Call, Function, Register, Scope};
+use crate::anydice::dice::Dice;
+use crate::anydice::expansion::{Expansion, Next, Request, expands};
+use crate::anydice::operators;
+use crate::anydice::sequence::Sequence;
+use crate::anydice::syntax::tree::Kind;
+use crate::anydice::value::Value;
+use crate::{Error, Result};
+
+/// However deep the program allows, recursion past this is taken to be endless.
+const MAX_DEPTH: u64 = 100_000;
+/// Generous guesses at what a call and a saved value hold, small dice and sequences included.
+const FRAME_BYTES: u64 = 1000;
+const SAVED_BYTES: u64 = 200;
+
+pub(super) type Arguments = SmallVec<[Value; 4]>;
+
+pub(super) struct Frame<'a> {
+    pub(super) function: usize,
+    pub(super) call: &'a Call,
+    /// The address of the call.
+    pub(super) from: usize,
+    outer_deepest: u64,
+    started_at_work: u64,
+    pending: Option<Box<Pending>>,
+    pub(super) expanding: Option<Box<Expanding>>,
+}
+
+pub(super) struct Expanding {
+    pub(super) runs: Box<dyn Expansion>,
+    pub(super) arguments: Arguments,
+    /// The variables that start each run unset, on the guess that no run reads them so.
+    pub(super) guessed: Option<Arc<Scope>>,
+    /// `None` once the runs are not to be shared among threads.
+    pub(super) review: Option<Review>,
+}
+
+/// What has been learnt about a function.
+#[derive(Clone, Default)]
+pub(super) struct Habits {
+    /// One run was seen to read a variable that an earlier run may have set.
+    pub(super) carries_state: bool,
+    /// How many calls of it are under way.
+    pub(super) active: u32,
+    /// Nanoseconds by which remembering its results has cost more than it saved.
+    pub(super) debt: i64,
+}
+
+impl<'a> Frame<'a> {
+    pub(super) fn new(function: usize, call: &'a Call, from: usize) -> Self {
+        Self {
+            function,
+            call,
+            from,
+            outer_deepest: 0,
+            started_at_work: 0,
+            pending: None,
+            expanding: None,
+        }
+    }
+}
+
+/// What a parameter takes from an argument. Dice that are to expand pass unchanged.
+fn convert(kind: Kind, value: &Value) -> Result<Value> {
+    Ok(match (kind, value) {
+        (Kind::Number, Value::Sequence(sequence)) => Value::Number(sequence.sum()?),
+        (Kind::Sequence, &Value::Number(number)) => Sequence::short(vec![number]).into(),
+        (Kind::Dice, Value::Number(_) | Value::Sequence(_)) => {
+            Dice::from(operators::total(value)?).into()
+        }
+        _ => value.clone(),
+    })
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn function(&self, index: usize) -> &'a Function {
+        &self.program.functions[index]
+    }
+
+    pub(super) fn scope(&mut self, function: usize) -> Result<Arc<Scope>> {
+        self.scopes.of(function, self.program, &self.bindings, self.calculator.ctx)
+    }
+
+    #[inline(never)]
+    pub(super) fn call(&mut self, call: &'a Call, at: usize) -> Result<usize, Fault> {
+        let mut length = 0;
+        for &argument in &call.arguments {
+            length += read(&self.registers, argument)?.length();
+        }
+        let Some(index) = self.bindings[call.name] else {
+            return Err(self.unknown_function(call.name));
+        };
+        let function = self.function(index);
+        self.calculator.spend(10 + length)?;
+        self.deepest = self.deepest.max(self.depth + 1);
+        if self.depth >= self.settings.function_depth {
+            self.cuts.function.get_or_insert((call.name, self.settings.function_depth));
+            return Ok(self.deliver(call, at, Dice::EMPTY.into()));
+        }
+        if let Some(builtin) = function.builtin
+            && let Some(value) = self.builtin(builtin, &call.arguments)?
+        {
+            return Ok(self.deliver(call, at, value));
+        }
+        let mut arguments = Arguments::new();
+        for (parameter, &argument) in function.parameters.iter().zip(&call.arguments) {
+            let value = convert(parameter.kind, &self.registers[argument as usize])?;
+            if expands(parameter, &value)
+                && matches!(&value, Value::Dice(dice) if dice.die().is_none())
+            {
+                return Ok(self.deliver(call, at, Dice::EMPTY.into()));
+            }
+            arguments.push(value);
+        }
+        self.enter(index, call, at, arguments)
+    }
+
+    #[inline]
+    fn deliver(&mut self, call: &Call, at: usize, value: Value) -> usize {
+        self.registers[call.to as usize] = value;
+        at + 1
+    }
+
+    #[inline]
+    pub(super) fn enter(
+        &mut self,
+        index: usize,
+        call: &'a Call,
+        at: usize,
+        mut arguments: Arguments,
+    ) -> Result<usize, Fault> {
+        let function = self.function(index);
+        let pending = match self.recall(index, &arguments)? {
+            Recall::Known(value) => return Ok(self.deliver(call, at, value)),
+            Recall::Unknown(pending) => pending,
+        };
+        self.make_room(call.live + function.parameters.len() + function.locals.len())?;
+        let started_at_work = self.calculator.work;
+        self.calculator.work += 20 + 2 * function.body.len() as u64;
+        self.depth += 1;
+        self.habits[index].active += 1;
+        let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
+        self.frames.push(Frame {
+            outer_deepest,
+            started_at_work,
+            pending,
+            ..Frame::new(index, call, at)
+        });
+
+        for &register in &self.program.temporaries[..call.live] {
+            self.saved.push(std::mem::take(&mut self.registers[register as usize]));
+        }
+        self.saved
+            .extend(function.locals.iter().map(|&local| self.registers[local as usize].clone()));
+        let expanding =
+            function.parameters.iter().zip(&arguments).any(|(p, value)| expands(p, value));
+        for (parameter, argument) in function.parameters.iter().zip(&mut arguments) {
+            let value = if expanding { argument.clone() } else { std::mem::take(argument) };
+            self.saved
+                .push(std::mem::replace(&mut self.registers[parameter.register as usize], value));
+        }
+        if expanding {
+            Ok(self.expand(index, arguments)?)
+        } else {
+            Ok(function.body.start as usize)
+        }
+    }
+
+    #[inline]
+    fn make_room(&mut self, values: usize) -> Result<()> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Error::limit(format!(
+                "function calls are nested more than {MAX_DEPTH} deep"
+            ))
+            .with_help(
+                "give the recursion a case that ends it, or lower \"maximum function depth\"",
+            ));
+        }
+        let needed = (self.frames.len() as u64 + 1) * FRAME_BYTES
+            + (self.saved.len() + values) as u64 * SAVED_BYTES;
+        if needed > self.stack_bytes {
+            self.memory.grow(needed - self.stack_bytes)?;
+            self.stack_bytes = needed;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn expand(&mut self, index: usize, arguments: Arguments) -> Result<usize> {
+        let (scope, tuning) = (self.scope(index)?, self.calculator.tuning);
+        let guesses = tuning.assume_independence && !self.habits[index].carries_state;
+        let ordered = !scope.carried.is_empty() && !guesses;
+        let request = Request {
+            program: self.program,
+            function: self.function(index),
+            scope: &scope,
+            arguments: &arguments,
+            registers: &self.registers,
+            ordered,
+            highest_first: self.settings.highest_first,
+        };
+        let mut runs = request.plan(&mut self.calculator)?;
+        let next = runs.start(&mut self.registers, &mut self.calculator)?;
+        let review = (tuning.threads && !ordered).then(|| self.review());
+        let expanding = Expanding { runs, arguments, guessed: (!ordered).then_some(scope), review };
+        if let Some(frame) = self.frames.last_mut() {
+            frame.expanding = Some(Box::new(expanding));
+        }
+        self.proceed(index, next)
+    }
+
+    /// Ends one run of the current body, which starts the next run or returns to the caller.
+    #[inline]
+    pub(super) fn finish_run(&mut self, result: Option<Register>) -> Result<usize, Fault> {
+        let value = result.map(|register| read(&self.registers, register)).transpose()?;
+        let Some(frame) = self.frames.last_mut() else { return Ok(HALT) };
+        let Some(expanding) = &mut frame.expanding else {
+            let value = value.map_or_else(|| Dice::EMPTY.into(), Value::clone);
+            return Ok(self.leave(value));
+        };
+        let function = frame.function;
+        match expanding.runs.next(result, &mut self.registers, &mut self.calculator)? {
+            Next::Run => Ok(self.function(function).body.start as usize),
+            next => Ok(self.proceed(function, next)?),
+        }
+    }
+
+    pub(super) fn proceed(&mut self, function: usize, next: Next) -> Result<usize> {
+        match next {
+            Next::Run => Ok(self.function(function).body.start as usize),
+            Next::Review { remaining } => {
+                let next = self.share_if_worthwhile(remaining)?;
+                self.proceed(function, next)
+            }
+            Next::Return(dice) => Ok(self.leave(dice.into())),
+            Next::Stop => Ok(HALT),
+        }
+    }
+
+    #[inline(never)]
+    fn leave(&mut self, value: Value) -> usize {
+        let reach = self.deepest + 1 - self.depth;
+        let Some(frame) = self.pop() else { return HALT };
+        let work = self.calculator.work - frame.started_at_work;
+        self.remember(frame.function, frame.pending, &value, reach, work);
+        self.deliver(frame.call, frame.from, value)
+    }
+
+    /// Drops the current call, and gives its caller's registers back.
+    #[inline]
+    pub(super) fn pop(&mut self) -> Option<Frame<'a>> {
+        let frame = self.frames.pop()?;
+        let function = self.function(frame.function);
+        let mut restore = |register: Register| {
+            self.registers[register as usize] = self.saved.pop().unwrap_or_default();
+        };
+        function.parameters.iter().rev().for_each(|parameter| restore(parameter.register));
+        function.locals.iter().rev().for_each(|&local| restore(local));
+        self.program.temporaries[..frame.call.live].iter().rev().for_each(|&each| restore(each));
+        self.depth -= 1;
+        self.habits[frame.function].active -= 1;
+        self.deepest = self.deepest.max(frame.outer_deepest);
+        Some(frame)
+    }
+}

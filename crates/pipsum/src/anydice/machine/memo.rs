@@ -1,0 +1,106 @@
+//! Remembering calls. A result depends on the arguments, on the callers' variables that the
+//! function may read, and, only if the depth limit cut it short, on the depth of the call.
+
+use super::Machine;
+use crate::Result;
+use crate::anydice::cache::Cache;
+use crate::anydice::value::Value;
+
+/// Nanoseconds to look up and store a call, and to add one value to its key.
+const CALL_COST: u64 = 120;
+const VALUE_COST: u64 = 10;
+/// With this debt, a function's calls are no longer looked up until their own work has paid it off.
+const MAX_DEBT: i64 = 20_000;
+/// The most credit that past savings can earn.
+const MAX_CREDIT: i64 = 1_000_000;
+/// Remembering may take this share of a function's work even if it never saves any.
+const ALLOWED_SHARE: u64 = 32;
+
+#[derive(Default)]
+pub(super) struct Memo {
+    entries: Cache<Pending, Entry>,
+    /// Nanoseconds saved so far.
+    pub(super) saved: u64,
+}
+
+/// The key of a call.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Pending {
+    function: usize,
+    depth: Option<u64>,
+    values: Vec<Value>,
+}
+
+struct Entry {
+    value: Value,
+    /// How many levels of calls it tried to make, its own included.
+    reach: u64,
+    work: u64,
+}
+
+pub(super) enum Recall {
+    Known(Value),
+    /// With the key, if the result is to be remembered.
+    Unknown(Option<Box<Pending>>),
+}
+
+impl Memo {
+    pub(super) fn forget(&mut self) {
+        self.entries.clear();
+    }
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn recall(&mut self, function: usize, arguments: &[Value]) -> Result<Recall> {
+        if self.habits[function].debt > MAX_DEBT || !self.calculator.tuning.memoise {
+            return Ok(Recall::Unknown(None));
+        }
+        self.look_up(function, arguments)
+    }
+
+    fn look_up(&mut self, function: usize, arguments: &[Value]) -> Result<Recall> {
+        let scope = self.scope(function)?;
+        let inherited = scope.inherited.iter().map(|&register| &self.registers[register as usize]);
+        let values = arguments.iter().chain(inherited);
+        let cost = CALL_COST + values.clone().map(|value| VALUE_COST + value.length()).sum::<u64>();
+        let habits = &mut self.habits[function];
+        habits.debt += cost as i64;
+        // A key reads a watched roll whole, which is worth it only to tame recursion.
+        if habits.active == 0 && values.clone().any(Value::is_watched) {
+            return Ok(Recall::Unknown(None));
+        }
+        let mut key = Pending { function, depth: None, values: values.cloned().collect() };
+        self.calculator.spend(cost)?;
+        let fits = |entry: &&Entry| self.depth + entry.reach <= self.settings.function_depth;
+        let found = self.memo.entries.get(&key).filter(fits).or_else(|| {
+            key.depth = self.cuts.function.map(|_| self.depth);
+            key.depth.and_then(|_| self.memo.entries.get(&key))
+        });
+        let Some(entry) = found else { return Ok(Recall::Unknown(Some(Box::new(key)))) };
+        self.deepest = self.deepest.max(self.depth + entry.reach);
+        self.memo.saved = self.memo.saved.saturating_add(entry.work);
+        habits.debt = habits.debt.saturating_sub_unsigned(entry.work).max(-MAX_CREDIT);
+        Ok(Recall::Known(entry.value.clone()))
+    }
+
+    /// To be called once the call is popped.
+    #[inline]
+    pub(super) fn remember(
+        &mut self,
+        function: usize,
+        key: Option<Box<Pending>>,
+        value: &Value,
+        reach: u64,
+        work: u64,
+    ) {
+        let debt = &mut self.habits[function].debt;
+        *debt = debt.saturating_sub_unsigned(work.div_ceil(ALLOWED_SHARE)).max(-MAX_CREDIT);
+        let Some(mut key) = key else { return };
+        key.depth = (self.depth + reach > self.settings.function_depth).then_some(self.depth);
+        let held = |value: &Value| if matches!(value, Value::Number(_)) { 16 } else { 300 };
+        let bytes = key.values.iter().chain([value]).map(held).sum();
+        let entry = Entry { value: value.clone(), reach, work };
+        self.memo.entries.insert(*key, entry, bytes, self.calculator.ctx);
+    }
+}

@@ -1,0 +1,11 @@
+//! Program text to a syntax tree.
+
+mod expression;
+mod hints;
+mod lexer;
+mod parser;
+pub(super) mod tree;
+
+pub(super) use hints::{for_unknown_variable, is_program};
+pub(super) use lexer::is_name_byte;
+pub(super) use parser::parse;

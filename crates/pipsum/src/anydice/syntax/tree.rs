@@ -1,0 +1,132 @@
+//! The syntax tree. Runs of operators and of `else if` are lists, so that a tree is only as deep
+//! as its brackets, which the parser limits.
+
+use std::cmp::Ordering;
+
+/// A range of bytes in the program.
+pub(crate) type Span = std::ops::Range<usize>;
+
+pub(crate) type Block<'a> = Vec<Statement<'a>>;
+
+pub(crate) enum Statement<'a> {
+    Assign(&'a str, Expression<'a>),
+    If { branches: Vec<(Expression<'a>, Block<'a>)>, otherwise: Block<'a> },
+    Loop { variable: &'a str, over: Expression<'a>, body: Block<'a> },
+    Output { value: Expression<'a>, label: Option<Text<'a>> },
+    Set { key: Text<'a>, value: Choice<'a> },
+    Define(Definition<'a>),
+    Result(Expression<'a>),
+}
+
+/// A string without its quotes.
+pub(crate) struct Text<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) span: Span,
+}
+
+/// What follows `set "key" to`.
+pub(crate) enum Choice<'a> {
+    Text(Text<'a>),
+    Value(Expression<'a>),
+}
+
+pub(crate) struct Definition<'a> {
+    /// The words, with `?` in the place of each parameter.
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<(&'a str, Kind)>,
+    pub(crate) body: Block<'a>,
+}
+
+/// The type of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Any,
+    Number,
+    Sequence,
+    Dice,
+}
+
+pub(crate) struct Expression<'a> {
+    pub(crate) form: Form<'a>,
+    pub(crate) span: Span,
+}
+
+pub(crate) enum Form<'a> {
+    Number(i64),
+    Variable(&'a str),
+    Prefix(Prefix, Box<Expression<'a>>),
+    /// Applied strictly from the left: precedence is already settled.
+    Chain(Box<Expression<'a>>, Vec<(Infix, Expression<'a>)>),
+    Sequence(Vec<Item<Expression<'a>>>),
+    Call(String, Vec<Expression<'a>>),
+}
+
+/// One entry of a sequence literal: `first..last:repeats`.
+pub(crate) struct Item<T> {
+    pub(crate) first: T,
+    pub(crate) last: Option<T>,
+    pub(crate) repeats: Option<T>,
+}
+
+impl<T> Item<T> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &T> {
+        std::iter::once(&self.first).chain(&self.last).chain(&self.repeats)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Prefix {
+    Die,
+    Plus,
+    Minus,
+    Not,
+    Length,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Infix {
+    Dice,
+    At,
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+}
+
+/// The operators that sum a sequence before they use it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Arithmetic {
+    Power,
+    Multiply,
+    Divide,
+    Add,
+    Subtract,
+    And,
+    Or,
+}
+
+/// The orderings that pass, a bit each: less, equal, greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Comparison(u8);
+
+impl Comparison {
+    pub(crate) const LESS: Self = Self(0b001);
+    pub(crate) const EQUAL: Self = Self(0b010);
+    pub(crate) const AT_MOST: Self = Self(0b011);
+    pub(crate) const GREATER: Self = Self(0b100);
+    pub(crate) const UNEQUAL: Self = Self(0b101);
+    pub(crate) const AT_LEAST: Self = Self(0b110);
+
+    #[inline]
+    pub(crate) fn accepts(self, ordering: Ordering) -> bool {
+        (self.0 >> (ordering as i8 + 1)) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn holds(self, left: i64, right: i64) -> bool {
+        self.accepts(left.cmp(&right))
+    }
+
+    /// The same test with its operands swapped.
+    pub(crate) fn mirrored(self) -> Self {
+        Self((self.0 & 0b010) | (self.0 >> 2) | ((self.0 & 1) << 2))
+    }
+}

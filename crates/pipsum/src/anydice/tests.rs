@@ -1,0 +1,1 @@
+//! Every speed-up against the plain method.

@@ -1,0 +1,34 @@
+//! The speed-ups, each with a switch so that tests can show that it changes no answer.
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// Keep sums of dice as descriptions until their table is needed.
+    pub(super) symbolic_sums: bool,
+    /// Remember tables and the results of operators, and build on them.
+    pub(super) reuse_tables: bool,
+    /// Use a formula, not every pair of outcomes, for comparisons and for builtins given dice.
+    pub(super) formulas: bool,
+    /// Remember the results of calls.
+    pub(super) memoise: bool,
+    /// Run a body once for all faces of a `:n` parameter that it cannot tell apart.
+    pub(super) merge_faces: bool,
+    /// Run a body once for all rolls of a `:s` parameter that it cannot tell apart.
+    pub(super) merge_rolls: bool,
+    /// Treat runs as independent until one is seen to read what another may have left.
+    pub(super) assume_independence: bool,
+    /// Share a long expansion among threads.
+    pub(super) threads: bool,
+}
+
+impl Tuning {
+    pub(super) const ALL: Self = Self {
+        symbolic_sums: true,
+        reuse_tables: true,
+        formulas: true,
+        memoise: true,
+        merge_faces: true,
+        merge_rolls: true,
+        assume_independence: true,
+        threads: true,
+    };
+}

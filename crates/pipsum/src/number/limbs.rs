@@ -128,3 +128,87 @@ pub(crate) fn slide(sum: &mut [u64], entering: &[u64], leaving: &[u64]) {
         step(limb, at(entering, i), at(leaving, i));
     }
 }
+
+/// `out = base + entering − leaving`, all of one length, where the result fits.
+#[inline(always)]
+pub(crate) fn slide_into(out: &mut [u64], base: &[u64], entering: &[u64], leaving: &[u64]) {
+    let mut carry = 0i64;
+    for (((limb, &base), &plus), &minus) in out.iter_mut().zip(base).zip(entering).zip(leaving) {
+        let wide = i128::from(base) + i128::from(plus) - i128::from(minus) + i128::from(carry);
+        (*limb, carry) = (wide as u64, (wide >> 64) as i64);
+    }
+}
+
+/// A signed factor and the number that it multiplies.
+pub(crate) type Term<'a> = (i64, &'a [u64]);
+
+/// Sets `out` to `Σ factor·number / divisor`, perhaps with zero limbs on top. The quotient must be
+/// whole and not negative, and the factors' sizes must add up to less than 2^63.
+///
+/// The last pass also divides, from the low end, by multiplying with the divisor's inverse modulo
+/// 2^64 (Jebelean 1993).
+#[inline]
+pub(crate) fn exact_quotient(out: &mut Vec<u64>, terms: &[Term<'_>], divisor: u64) {
+    out.clear();
+    out.resize(terms.iter().map(|term| term.1.len()).max().unwrap_or(0) + 1, 0);
+    let mut rest = terms;
+    while let [a, b, c, d, more @ ..] = rest
+        && !more.is_empty()
+    {
+        accumulate(out, [*a, *b, *c, *d], |limb| limb);
+        rest = more;
+    }
+    let twos = divisor.trailing_zeros();
+    let odd = divisor >> twos;
+    // Each Newton step doubles the correct bits, from five.
+    let refine =
+        |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+    let inverse = (0..4).fold(odd.wrapping_mul(3) ^ 2, refine);
+    let mut borrow = 0;
+    let divide = |limb: u64| {
+        let (reduced, wrapped) = limb.overflowing_sub(borrow);
+        let quotient = reduced.wrapping_mul(inverse);
+        borrow = ((u128::from(quotient) * u128::from(odd)) >> 64) as u64 + u64::from(wrapped);
+        quotient
+    };
+    match *rest {
+        [a] => accumulate(out, [a], divide),
+        [a, b] => accumulate(out, [a, b], divide),
+        [a, b, c] => accumulate(out, [a, b, c], divide),
+        [a, b, c, d] => accumulate(out, [a, b, c, d], divide),
+        _ => {}
+    }
+    if twos > 0 {
+        for i in 1..out.len() {
+            out[i - 1] = out[i - 1] >> twos | out[i] << (64 - twos);
+        }
+        out.last_mut().into_iter().for_each(|top| *top >>= twos);
+    }
+}
+
+/// Adds the terms to `out`, wrapping at its width, and passes each new limb through `finish`.
+/// A negative term is added as `|factor|·(!number + 1)`, so that all arithmetic is unsigned.
+#[inline(always)]
+fn accumulate<const N: usize>(
+    out: &mut [u64],
+    terms: [Term<'_>; N],
+    mut finish: impl FnMut(u64) -> u64,
+) {
+    let sizes = terms.map(|(factor, _)| factor.unsigned_abs());
+    let masks = terms.map(|(factor, _)| (factor >> 63) as u64);
+    let mut carry: u64 = (0..N).map(|j| sizes[j] & masks[j]).sum();
+    let mut step = |limb: &mut u64, inputs: [u64; N]| {
+        let product = |j: usize| u128::from(sizes[j]) * u128::from(inputs[j] ^ masks[j]);
+        let wide = (0..N).map(product).sum::<u128>() + u128::from(*limb) + u128::from(carry);
+        (*limb, carry) = (finish(wide as u64), (wide >> 64) as u64);
+    };
+    let shared = terms.iter().map(|term| term.1.len()).min().unwrap_or(0);
+    let (low, high) = out.split_at_mut(shared);
+    let numbers = terms.map(|term| &term.1[..shared]);
+    for (i, limb) in low.iter_mut().enumerate() {
+        step(limb, numbers.map(|number| number[i]));
+    }
+    for (limb, i) in high.iter_mut().zip(shared..) {
+        step(limb, terms.map(|term| term.1.get(i).copied().unwrap_or(0)));
+    }
+}

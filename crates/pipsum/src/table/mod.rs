@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
+pub(crate) use convolve::Outline;
 pub(crate) use counts::Counts;
 pub(crate) use tally::Tally;
 

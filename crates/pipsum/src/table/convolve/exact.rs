@@ -1,45 +1,13 @@
 //! Exact convolution: in machine words, limb by limb, or as one product of huge integers.
 
-use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::Grid;
-use crate::context::{Context, Cost};
+use super::cost::{Method, PACKED_LIMBS};
+use crate::context::Context;
 use crate::error::Result;
 use crate::number::{Weight, limbs};
 use crate::table::{Counts, Table, Weights};
-
-#[derive(Clone, Copy)]
-pub(super) enum Method {
-    Words,
-    Limbs,
-    Packed,
-}
-
-/// One product of packed tables cannot be interrupted, so none has factors of more limbs.
-const PACKED_LIMBS: usize = 1 << 19;
-
-pub(super) fn plan(a: &Table, b: &Table, grid: Grid) -> (Method, Cost) {
-    let bits: usize =
-        [a, b].iter().filter_map(|table| table.denominator()).map(BitTest::bit_len).sum();
-    let (rows, words) = (grid.len as f64, bits.div_ceil(64) as f64);
-    let pairs = a.len() as f64 * b.len() as f64;
-    let bytes = rows * (words + 1.0) * 8.0;
-    let direct = if bits <= 64 {
-        let products = a.len().min(b.len()) as f64 * grid.width(a).max(grid.width(b)) as f64;
-        (Method::Words, Cost::new(0.5 * products + 4.0 * rows, bytes))
-    } else {
-        let pair = 4.0 + 0.6 * a.words() as f64 * b.words() as f64;
-        (Method::Limbs, Cost::new(pairs * pair + 3.0 * rows * words, bytes))
-    };
-    let size = |table| grid.width(table) as f64 * words;
-    let (short, long) = (size(a).min(size(b)), size(a).max(size(b)));
-    let piece = short.min(PACKED_LIMBS as f64);
-    let product = (2.5 * piece.powf(1.55)).min(28.0 * piece * piece.log2());
-    let packed =
-        Cost::new(500.0 + product * (long / piece) * (short / piece), bytes + 100.0 * piece);
-    if packed.seconds < direct.1.seconds { (Method::Packed, packed) } else { direct }
-}
 
 pub(super) fn add(
     a: &Table,
@@ -55,7 +23,7 @@ pub(super) fn add(
     match method {
         Method::Words => by_words(&mut sums, narrow, wide, grid, ctx)?,
         Method::Limbs => by_limbs(&mut sums, width as usize, narrow, wide, grid, ctx)?,
-        Method::Packed => by_packing(&mut sums, width as usize, a, b, grid, ctx)?,
+        _ => by_packing(&mut sums, width as usize, a, b, grid, ctx)?,
     }
     drop(memory);
     let weights = Weights::Exact { counts: Counts::of_padded(sums, width as usize), denominator };

@@ -1,8 +1,14 @@
 //! The table of a sum of two independent tables: `c[k] = Σ a[i]·b[k−i]`.
 
+mod cost;
 mod exact;
 mod tiled;
 mod window;
+
+use dashu_base::BitTest;
+
+use cost::Method;
+pub(crate) use cost::Outline;
 
 use super::{Table, Totals};
 use crate::context::{Context, Cost};
@@ -37,17 +43,14 @@ impl Grid {
     }
 }
 
-enum Method {
-    /// The totals are so far apart that most pairs give a row of their own.
-    Pairs,
-    Exact(exact::Method),
-    Tiled,
-    /// One addend is a fair die; `true` if it is the first.
-    Window(bool),
+enum Way<'a> {
+    Product(Method),
+    /// A moving sum over `table`, since `die` is fair.
+    Window {
+        table: &'a Table,
+        die: &'a Table,
+    },
 }
-
-/// Below this many sides, the plain product is as fast as a window.
-const WINDOW_FROM: usize = 12;
 
 impl Table {
     /// The table of this total plus an independent one from `other`; exact if both are.
@@ -58,27 +61,20 @@ impl Table {
                 return rest.shifted(constant.total(0));
             }
         }
-        let (method, cost) = self.plan_add(other, grid, self.is_exact() && other.is_exact());
+        let exact = self.is_exact() && other.is_exact();
+        let (method, cost) = self.plan_add(other, exact);
         ctx.admit(cost)?;
         match method {
-            Method::Pairs => self.combine(other, ctx, |a, b| Ok(a + b)),
-            Method::Exact(method) => exact::add(self, other, grid, method, ctx),
-            Method::Tiled => tiled::add(self, other, grid, ctx),
-            Method::Window(true) => {
-                window::add(other, self.len() as u64, grid, self.is_exact(), ctx)
-            }
-            Method::Window(false) => {
-                window::add(self, other.len() as u64, grid, other.is_exact(), ctx)
-            }
+            Way::Window { table, die } => window::add(table, die.len() as u64, grid, exact, ctx),
+            Way::Product(Method::Pairs) => self.combine(other, ctx, |a, b| Ok(a + b)),
+            Way::Product(Method::Tiled) => tiled::add(self, other, grid, ctx),
+            Way::Product(method) => exact::add(self, other, grid, method, ctx),
         }
     }
 
     /// What [`add`](Self::add) would take, in counts or after turning both tables into floats.
     pub(crate) fn add_cost(&self, other: &Self, exact: bool) -> Cost {
-        match self.grid_with(other) {
-            Ok(Some(grid)) => self.plan_add(other, grid, exact).1,
-            _ => Cost::default(),
-        }
+        self.plan_add(other, exact).1
     }
 
     /// Adds a fair die with the faces `0, step, .. (sides - 1) * step`, never listing its faces.
@@ -116,31 +112,22 @@ impl Table {
         Ok(Some(Grid { first, step, len: (last.abs_diff(first) / step).saturating_add(1) }))
     }
 
-    fn plan_add(&self, other: &Self, grid: Grid, exact: bool) -> (Method, Cost) {
-        let (rows, pairs) = (grid.len as f64, self.len() as f64 * other.len() as f64);
-        let (my_words, their_words) = if exact { (self.words(), other.words()) } else { (1, 1) };
-        let words = (my_words + their_words) as f64;
-        let by_pairs = Cost::new(
-            pairs * (10 + my_words * their_words) as f64 + 100.0 * pairs.min(rows),
-            pairs.min(rows) * (112.0 + 16.0 * words),
-        );
-        if rows > 8.0 * pairs {
-            return (Method::Pairs, by_pairs);
+    fn outline(&self, exact: bool) -> Outline {
+        let span = self.range().map_or(0.0, |(low, high)| high.abs_diff(low) as f64);
+        let bits = self.denominator().filter(|_| exact).map(|whole| whole.bit_len() as f64);
+        let bulk = if exact || self.len() < 2000 { span } else { span * tiled::bulk_share(self) };
+        Outline { rows: self.len() as f64, span, step: self.step(), bits, bulk }
+    }
+
+    fn plan_add<'a>(&'a self, other: &'a Self, exact: bool) -> (Way<'a>, Cost) {
+        let (mine, theirs) = (self.outline(exact), other.outline(exact));
+        let (method, cost) = mine.plan(theirs);
+        let window = mine.plus(theirs).window_cost();
+        let windows =
+            [(self, other), (other, self)].into_iter().filter(|_| window.seconds < cost.seconds);
+        match windows.into_iter().find(|(_, die)| die.len() > 1 && die.is_fair()) {
+            Some((table, die)) => (Way::Window { table, die }, window),
+            None => (Way::Product(method), cost),
         }
-        for (is_first, die) in [(true, self), (false, other)] {
-            if die.len() >= if exact { WINDOW_FROM } else { 8 * WINDOW_FROM } && die.is_fair() {
-                return (
-                    Method::Window(is_first),
-                    Cost::new(rows * (12.0 + words), rows * 8.0 * words),
-                );
-            }
-        }
-        let (method, cost) = if exact {
-            let (method, cost) = exact::plan(self, other, grid);
-            (Method::Exact(method), cost)
-        } else {
-            (Method::Tiled, tiled::cost(self, other, grid))
-        };
-        if by_pairs.seconds < cost.seconds { (Method::Pairs, by_pairs) } else { (method, cost) }
     }
 }

@@ -5,7 +5,7 @@
 //! bell-shaped tables that leaves a band some twenty deviations wide.
 
 use super::Grid;
-use crate::context::{Context, Cost};
+use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
 use crate::table::{Table, Weights};
@@ -82,29 +82,21 @@ fn tiles(table: &Table, grid: Grid, ctx: &Context) -> Result<Vec<Tile>> {
     Ok(dense.chunks(TILE).map(Tile::new).collect())
 }
 
-pub(super) fn cost(a: &Table, b: &Table, grid: Grid) -> Cost {
-    let band = |table: &Table| {
-        // Rows within 2^-100 of the top stand for the band; sampling keeps the estimate cheap.
-        let (chance, stride) = (table.chances(), table.len() / 64 + 1);
-        let sample = || (0..table.len()).step_by(stride).map(|at| bits(chance(at)));
-        let top = sample().fold(f64::NEG_INFINITY, f64::max);
-        let share =
-            sample().filter(|&bits| bits > top - 100.0).count() as f64 / sample().count() as f64;
-        grid.width(table) as f64 * share
-    };
-    let (rows, narrow) = (grid.len as f64, grid.width(a).min(grid.width(b)) as f64);
-    let all = narrow * grid.width(a).max(grid.width(b)) as f64;
-    let products =
-        if all < 1e7 { all } else { all.min(rows * (band(a).min(band(b)) + REACH as f64) / 2.0) };
-    Cost::new(0.1 * products + 25.0 * rows, 32.0 * rows)
+/// The share of a table's rows that are within 2^-100 of its top, from a sample.
+pub(super) fn bulk_share(table: &Table) -> f64 {
+    let (chance, stride) = (table.chances(), table.len() / 64 + 1);
+    let sample = || (0..table.len()).step_by(stride).map(|at| bits(chance(at)));
+    let top = sample().fold(f64::NEG_INFINITY, f64::max);
+    sample().filter(|&bits| bits > top - 100.0).count() as f64 / sample().count() as f64
 }
 
 pub(super) fn add(a: &Table, b: &Table, grid: Grid, ctx: &Context) -> Result<Table> {
     let working = ctx.reserve(grid.len.saturating_mul(12))?;
     let (a_tiles, b_tiles) = (tiles(a, grid, ctx)?, tiles(b, grid, ctx)?);
-    let (mut out, memory) = ctx.allocate_filled(grid.len, Float::ZERO)?;
+    let stored = if a.is_mirrored() && b.is_mirrored() { grid.len.div_ceil(2) } else { grid.len };
+    let (mut out, memory) = ctx.allocate_filled(stored, Float::ZERO)?;
     let work = Diagonals { a: &a_tiles, b: &b_tiles, ctx };
-    let count = a_tiles.len() + b_tiles.len() - 1;
+    let count = (a_tiles.len() + b_tiles.len() - 1).min(out.len().div_ceil(TILE));
     // The strongest pair of each diagonal goes first, to give every row a lower bound.
     let mut strongest = Vec::with_capacity(count);
     for diagonal in 0..count {
@@ -114,7 +106,8 @@ pub(super) fn add(a: &Table, b: &Table, grid: Grid, ctx: &Context) -> Result<Tab
     if a_tiles.len().min(b_tiles.len()) > 1 {
         // Neighbouring diagonals share rows, so the even ones run together, then the odd ones.
         for parity in 0..2 {
-            let jobs = out[parity * TILE..].chunks_mut(REACH).zip((parity..count).step_by(2));
+            let skipped = out.len().min(parity * TILE);
+            let jobs = out[skipped..].chunks_mut(REACH).zip((parity..count).step_by(2));
             let mut rest = |(rows, diagonal)| work.add_rest(rows, diagonal, strongest[diagonal]);
             if a_tiles.len() * b_tiles.len() < 256 {
                 jobs.into_iter().try_for_each(&mut rest)?;
@@ -155,7 +148,7 @@ impl Diagonals<'_> {
                 let factors = &short.padded[LANES..short.padded.len() - LANES];
                 let len = multiply(&mut sums, factors, &long.padded);
                 let band = a.band.saturating_add(b.band);
-                for (row, &sum) in rows[a.offset + b.offset..].iter_mut().zip(&sums[..len]) {
+                for (row, &sum) in rows.iter_mut().skip(a.offset + b.offset).zip(&sums[..len]) {
                     *row += Float::in_band(sum, band);
                 }
                 self.ctx.tick((factors.len() * long.padded.len() / 10 + 2 * len) as u64)?;

@@ -1,0 +1,138 @@
+//! Exact counts for any mix of fair dice. The table is symmetric, so only half is computed.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::number::limbs;
+use crate::sum::{Group, Sum};
+use crate::table::{Counts, Table};
+
+/// From this many of one die, a term in the recurrence is cheaper than a window for each.
+pub(in crate::sum) const RECURRENCE_FROM: u64 = 4;
+
+/// The table of a sum whose dice are all fair: the large groups together by recurrence, then the
+/// other dice one at a time, smallest first.
+pub(in crate::sum) fn fair_dice(sum: &Sum, ctx: &Context) -> Result<Table> {
+    let (many, mut few): (Vec<_>, Vec<_>) =
+        sum.groups().iter().partition(|group| group.count >= RECURRENCE_FROM);
+    let step = sum.step();
+    let reach = many.iter().map(|group| group.span() / step).sum();
+    let bits = many.iter().map(|group| group.count as f64 * group.die.shape.bits()).sum();
+    let mut counts = by_recurrence(&many, step, reach, limbs_for(bits), ctx)?;
+    if !few.is_empty() {
+        few.sort_by_key(|group| group.die.span());
+        let mut rows = Padded::new(counts, reach as usize, bits, sum, ctx)?;
+        for Group { count, die } in few {
+            let (gap, sides) = ((die.step / step) as usize, die.shape.faces() as usize);
+            (0..*count).try_for_each(|_| rows.add_die(sides, gap, die.shape.bits(), ctx))?;
+        }
+        counts = Counts::of_padded(std::mem::take(&mut rows.now), rows.width);
+    }
+    sum.on_grid(sum.weights(counts), ctx)
+}
+
+fn limbs_for(bits: f64) -> usize {
+    (bits / 64.0) as usize + 1
+}
+
+/// With `A = Π (1 − x^m)^e`: `k·a[k] = −Σ e·m·B_m[k]`, where `B_m[k] = a[k−m] + B_m[k−m]`.
+fn by_recurrence(
+    groups: &[&Group],
+    step: u64,
+    reach: u64,
+    width: usize,
+    ctx: &Context,
+) -> Result<Counts> {
+    let last = reach / 2;
+    let (mut counts, _memory) = Counts::with_room(last + 1, width as u64, ctx)?;
+    counts.push(&[1]);
+    let mut powers = std::collections::BTreeMap::<u64, i64>::new();
+    for Group { count, die } in groups {
+        let gap = die.step / step;
+        *powers.entry(gap * die.shape.faces()).or_default() += *count as i64;
+        *powers.entry(gap).or_default() -= *count as i64;
+    }
+    let factors = powers.into_iter().filter(|&(period, power)| period <= last && power != 0);
+    let mut rings = Vec::new();
+    for (period, power) in factors {
+        // A sum of counts is at most the number of ways, so it needs no more limbs than they do.
+        let (sums, memory) = ctx.allocate_filled(period * width as u64, 0)?;
+        rings.push((period as usize, -power * period as i64, sums, memory));
+    }
+    let (mut row, mut used, mut meter) = (Vec::new(), 1, ctx.meter());
+    for k in 1..=last as usize {
+        let mut terms = smallvec::SmallVec::<[limbs::Term<'_>; 16]>::new();
+        used = used.max(counts.row(k - 1).len() + 1).min(width);
+        for (period, factor, sums, _) in rings.iter_mut().take_while(|ring| ring.0 <= k) {
+            let sum = &mut sums[k % *period * width..][..used];
+            limbs::add(sum, counts.row(k - *period));
+            terms.push((*factor, sum));
+        }
+        limbs::exact_quotient(&mut row, &terms, k as u64);
+        counts.push(&row);
+        meter.tick(30 + (terms.len() * (10 + 2 * width)) as u64)?;
+    }
+    Ok(counts)
+}
+
+/// The first half of a symmetric table, every row padded to one width, and room for the next.
+struct Padded {
+    now: Vec<u64>,
+    next: Vec<u64>,
+    width: usize,
+    reach: usize,
+    bits: f64,
+    _memory: [crate::context::Reservation; 2],
+}
+
+impl Padded {
+    fn new(half: Counts, reach: usize, bits: f64, sum: &Sum, ctx: &Context) -> Result<Self> {
+        let (room, width) = ((sum.reach() / 2 + 1).saturating_mul(sum.limbs()), limbs_for(bits));
+        let (mut now, first) = ctx.allocate(room)?;
+        for k in 0..half.len() {
+            now.extend_from_slice(half.row(k));
+            now.resize((k + 1) * width, 0);
+        }
+        drop(half);
+        let (next, second) = ctx.allocate(room)?;
+        Ok(Self { now, next, width, reach, bits, _memory: [first, second] })
+    }
+
+    fn widen(&mut self, width: usize) {
+        self.next.clear();
+        for row in self.now.chunks(self.width) {
+            self.next.extend_from_slice(row);
+            self.next.resize(self.next.len() + width - row.len(), 0);
+        }
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.width = width;
+    }
+
+    /// `c[k] = c[k−g] + a[k] − a[k−sg]` for a die of `s` faces that lie `g` apart.
+    fn add_die(&mut self, sides: usize, gap: usize, bits: f64, ctx: &Context) -> Result<()> {
+        self.bits += bits;
+        if limbs_for(self.bits) > self.width {
+            self.widen(limbs_for(self.bits));
+        }
+        let (width, reach, mut meter) = (self.width, self.reach + (sides - 1) * gap, ctx.meter());
+        let rows = reach / 2 + 1;
+        for k in self.reach / 2 + 1..rows {
+            match self.reach.checked_sub(k) {
+                Some(mirror) => self.now.extend_from_within(mirror * width..(mirror + 1) * width),
+                None => self.now.resize((k + 1) * width, 0),
+            }
+            meter.tick(5 + width as u64)?;
+        }
+        self.next.resize(rows * width, 0);
+        let zero = vec![0; width];
+        for k in 0..rows {
+            let (done, rest) = self.next.split_at_mut(k * width);
+            let earlier = k.checked_sub(gap).map_or(&zero[..], |k| &done[k * width..]);
+            let leaving = k.checked_sub(sides * gap).map_or(&zero[..], |k| &self.now[k * width..]);
+            limbs::slide_into(&mut rest[..width], earlier, &self.now[k * width..], leaving);
+            meter.tick(4 + width as u64)?;
+        }
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.reach = reach;
+        Ok(())
+    }
+}

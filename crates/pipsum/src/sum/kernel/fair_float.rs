@@ -1,0 +1,63 @@
+//! Float chances for `n` fair dice of `s` faces, in double-double:
+//!
+//! `k·a[k] = (n+k−1)·a[k−1] + (k−s−ns)·a[k−s] + (n(s−1)+s+1−k)·a[k−s−1]`.
+//!
+//! Up to the middle of the table the wanted solution grows faster than any other, so errors fade;
+//! the rest is its mirror image. That fails for unlike dice together, and for custom ones.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::number::{Double, Float, power_of_two};
+use crate::sum::Sum;
+use crate::table::{Table, Weights};
+
+const ROWS_BETWEEN_TICKS: u64 = 1 << 13;
+
+/// The last `s + 1` rows, oldest at `oldest`, in units of `2^(512·band)`.
+struct Recent {
+    rows: Vec<Double>,
+    oldest: usize,
+    band: i64,
+}
+
+/// The table of a sum that is one group of fair dice.
+pub(in crate::sum) fn fair_floats(sum: &Sum, ctx: &Context) -> Result<Table> {
+    let (count, sides) = (sum.groups()[0].count, sum.groups()[0].die.shape.faces());
+    let stored = sum.reach() / 2 + 1;
+    let (mut chances, memory) = ctx.allocate(stored)?;
+    let (rows, _ring_memory) = ctx.allocate_filled(sides + 1, Double::ZERO)?;
+    let (ways, exponent) = Double::from(sides).scaled_power(count.into());
+    let band = (256 - exponent).div_euclid(512);
+    let lowest = (Double::ONE / ways).scaled(power_of_two((-exponent - 512 * band) as i32));
+    let mut recent = Recent { rows, oldest: 0, band: band as i64 };
+    recent.rows[sides as usize] = lowest;
+    chances.push(Float::in_band(lowest.hi, recent.band));
+    while (chances.len() as u64) < stored {
+        let end = stored.min(chances.len() as u64 + ROWS_BETWEEN_TICKS);
+        extend(&mut chances, end as usize, &mut recent, count as f64, sides as f64);
+        ctx.tick(20 * ROWS_BETWEEN_TICKS)?;
+    }
+    drop(memory);
+    sum.on_grid(Weights::Float(chances), ctx)
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+fma"))]
+fn extend(chances: &mut Vec<Float>, end: usize, recent: &mut Recent, n: f64, s: f64) {
+    let Recent { rows, oldest, band } = recent;
+    let mut previous = rows[oldest.checked_sub(1).unwrap_or(rows.len() - 1)];
+    for k in chances.len()..end {
+        let (k, second) = (k as f64, if *oldest + 1 == rows.len() { 0 } else { *oldest + 1 });
+        let rounded = 1.0 / k;
+        let excess = Double::product(rounded, k);
+        let inverse = Double { hi: rounded, lo: ((1.0 - excess.hi) - excess.lo) * rounded };
+        // Only the last product and sum wait for the previous row.
+        let far = rows[second] * (k - s - n * s) + rows[*oldest] * (n * (s - 1.0) + s + 1.0 - k);
+        previous = previous * (inverse * (n + k - 1.0)) + far * inverse;
+        (rows[*oldest], *oldest) = (previous, second);
+        if previous.hi >= power_of_two(256) {
+            rows.iter_mut().for_each(|row| *row = row.scaled(power_of_two(-512)));
+            (previous, *band) = (previous.scaled(power_of_two(-512)), *band + 1);
+        }
+        chances.push(Float::in_band(previous.hi, *band));
+    }
+}

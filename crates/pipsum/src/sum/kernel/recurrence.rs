@@ -1,0 +1,225 @@
+//! Exact counts, each from a few earlier ones.
+//!
+//! Write `A = Π f^n` over sparse polynomials `f`. Then `x·A'·D = N·A`, where `D = Π f` and
+//! `N = D·Σ n·x·f'/f`, and comparing coefficients gives
+//!
+//! `k·D[0]·a[k] = Σ_{j≥1} (N[j] + (j − k)·D[j])·a[k−j]`.
+//!
+//! One custom die makes this J. C. P. Miller's recurrence for a power. A fair die is
+//! `(1 − x^s)/(1 − x)`, which makes it three terms whatever `s` is.
+
+use dashu_int::UBig;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::number::{Weight, limbs};
+use crate::sum::{Group, Shape, Sum};
+use crate::table::{Counts, Table, Totals};
+
+/// Non-zero coefficients by rising exponent.
+type Polynomial = Vec<(u64, i128)>;
+
+/// With more, a product of packed tables wins, and even planning would take long.
+const MOST_TERMS: usize = 2048;
+
+/// The weight of `a[k − offset]` is `constant − k·slope`.
+#[derive(Debug)]
+struct Term {
+    offset: u64,
+    constant: i64,
+    slope: i64,
+}
+
+#[derive(Debug)]
+pub(in crate::sum) struct Recurrence {
+    terms: Vec<Term>,
+    lead: u64,
+    pub(in crate::sum) is_symmetric: bool,
+}
+
+/// `Σ a·b` over the pairs; `None` on overflow or past `MOST_TERMS`.
+fn sum_of_products(pairs: &[(&[(u64, i128)], &[(u64, i128)])]) -> Option<Polynomial> {
+    let mut terms = Polynomial::new();
+    for (a, b) in pairs {
+        if a.len() * b.len() > 8 * MOST_TERMS {
+            return None;
+        }
+        for (&(i, x), &(j, y)) in a.iter().flat_map(|a| b.iter().map(move |b| (a, b))) {
+            terms.push((
+                i.checked_add(j)?,
+                x.checked_mul(y).filter(|term| term.unsigned_abs() < 1 << 100)?,
+            ));
+        }
+    }
+    terms.sort_unstable_by_key(|term| term.0);
+    let like_terms = terms
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|run| (run[0].0, run.iter().map(|term| term.1).sum()));
+    Some(like_terms.filter(|term| term.1 != 0).collect::<Polynomial>())
+        .filter(|sum| sum.len() <= MOST_TERMS)
+}
+
+/// A die's polynomial, or that times `1 − x^gap` if runs of equal faces make it sparser; and
+/// whether it is the latter.
+fn sparsest(shape: &Shape, gap: u64) -> Option<(Polynomial, bool)> {
+    let table = match shape {
+        &Shape::Uniform(sides @ ..=4) => {
+            return Some(((0..sides).map(|face| (face * gap, 1)).collect(), false));
+        }
+        Shape::Uniform(sides) => return Some((vec![(0, 1), (sides.checked_mul(gap)?, -1)], true)),
+        Shape::Custom(table) if table.len() > 4 * MOST_TERMS => return None,
+        Shape::Custom(table) => table,
+    };
+    let face = |at| match table.count(at) {
+        &[count] => Some((table.total(at).unsigned_abs() * gap, count.into())),
+        _ => None,
+    };
+    let plain: Polynomial = table.possible().map(face).collect::<Option<_>>()?;
+    Some(match sum_of_products(&[(&plain, &[(0, 1), (gap, -1)])]) {
+        Some(differences) if 2 * differences.len() < plain.len() => (differences, true),
+        _ => (plain, false),
+    })
+}
+
+fn is_symmetric(shape: &Shape) -> bool {
+    let Shape::Custom(table) = shape else { return true };
+    table.possible().zip(table.possible().rev()).all(|(low, high)| {
+        table.count(low) == table.count(high)
+            && table.total(low).abs_diff(0) == shape.top() - table.total(high).unsigned_abs()
+    })
+}
+
+impl Recurrence {
+    /// `None` if the sum is not exact, or needs too many terms or factors wider than a limb.
+    pub(in crate::sum) fn of(sum: &Sum) -> Option<Self> {
+        let mut factors: Vec<(Polynomial, i128)> = Vec::new();
+        for Group { count, die } in sum.groups() {
+            let (gap, count) = (die.step / sum.step(), i128::from(*count));
+            let (faces, is_differenced) = sparsest(&die.shape, gap)?;
+            for (factor, power) in [(faces, count)]
+                .into_iter()
+                .chain(is_differenced.then(|| (vec![(0, 1), (gap, -1)], -count)))
+            {
+                match factors.iter_mut().find(|known| known.0 == factor) {
+                    Some(known) => known.1 += power,
+                    None => factors.push((factor, power)),
+                }
+            }
+        }
+        let (mut d, mut n) = (vec![(0, 1)], Polynomial::new());
+        for (factor, power) in &factors {
+            let derive =
+                |&(j, f): &(u64, i128)| Some((j, f.checked_mul(j.into())?.checked_mul(*power)?));
+            let derivative: Polynomial = factor.iter().map(derive).collect::<Option<_>>()?;
+            n = sum_of_products(&[(&n, factor), (&d, &derivative)])?;
+            d = sum_of_products(&[(&d, factor)])?;
+        }
+        Self::from_equation(&d, &n, sum)
+    }
+
+    fn from_equation(d: &Polynomial, n: &Polynomial, sum: &Sum) -> Option<Self> {
+        let at = |polynomial: &Polynomial, j: u64| {
+            polynomial.binary_search_by_key(&j, |term| term.0).map_or(0, |at| polynomial[at].1)
+        };
+        let mut offsets: Vec<_> = d.iter().chain(n).map(|term| term.0).filter(|&j| j > 0).collect();
+        offsets.sort_unstable();
+        offsets.dedup();
+        let term = |offset: u64| {
+            let slope = i64::try_from(at(d, offset)).ok()?;
+            let constant =
+                i64::try_from(at(n, offset) + i128::from(offset) * i128::from(slope)).ok()?;
+            Some(Term { offset, constant, slope })
+        };
+        let terms: Vec<_> = offsets.into_iter().map(term).collect::<Option<_>>()?;
+        let (lead, reach) = (u64::try_from(at(d, 0)).ok()?, sum.reach() as f64);
+        let largest =
+            |term: &Term| (term.constant as f64).abs() + reach * (term.slope as f64).abs();
+        let fits = terms.iter().map(largest).sum::<f64>().max(lead as f64 * reach) < 9e18;
+        let is_symmetric = sum.groups().iter().all(|group| is_symmetric(&group.die.shape));
+        fits.then_some(Self { terms, lead, is_symmetric })
+    }
+
+    pub(in crate::sum) fn len(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// Estimated nanoseconds for a row of `limbs` limbs.
+    pub(in crate::sum) fn row_time(&self, limbs: f64) -> f64 {
+        25.0 + 4.0 * self.len() as f64 + limbs * (2.0 + 0.6 * self.len() as f64)
+    }
+
+    fn first_row(
+        sum: &Sum,
+        rows: u64,
+        ctx: &Context,
+    ) -> Result<(Counts, crate::context::Reservation)> {
+        let (mut counts, memory) = Counts::with_room(rows, sum.limbs(), ctx)?;
+        let lowest = |group: &Group| match &group.die.shape {
+            Shape::Uniform(_) => UBig::ONE,
+            Shape::Custom(table) => limbs::to_big(table.count(0)).power(group.count),
+        };
+        counts.push(&limbs::of(&sum.groups().iter().map(lowest).product()));
+        Ok((counts, memory))
+    }
+
+    /// A row at every step.
+    pub(in crate::sum) fn dense(&self, sum: &Sum, ctx: &Context) -> Result<Table> {
+        let last = if self.is_symmetric { sum.reach() / 2 } else { sum.reach() };
+        let (mut counts, memory) = Self::first_row(sum, last.saturating_add(1), ctx)?;
+        let (mut row, mut meter) = (Vec::new(), ctx.meter());
+        let row_time = self.row_time(sum.limbs() as f64) as u64;
+        for k in 1..=last {
+            let mut terms = smallvec::SmallVec::<[limbs::Term<'_>; 16]>::new();
+            for term in self.terms.iter().take_while(|term| term.offset <= k) {
+                terms.push((
+                    term.constant - k as i64 * term.slope,
+                    counts.row((k - term.offset) as usize),
+                ));
+            }
+            limbs::exact_quotient(&mut row, &terms, k * self.lead);
+            drop(terms);
+            counts.push(&row);
+            meter.tick(row_time)?;
+        }
+        drop(memory);
+        sum.on_grid(sum.weights(counts), ctx)
+    }
+
+    /// At most `rows` rows, far apart. A row can be possible only one offset past another, so each
+    /// term keeps its place among the rows found, and the next row is the nearest they point to.
+    pub(in crate::sum) fn sparse(&self, sum: &Sum, rows: u64, ctx: &Context) -> Result<Table> {
+        let (mut counts, mut memory) = Self::first_row(sum, rows, ctx)?;
+        memory.grow(rows.saturating_mul(16))?;
+        let (mut found, mut places) = (vec![0u64], vec![0; self.len()]);
+        let (mut row, mut meter, reach) = (Vec::new(), ctx.meter(), sum.reach());
+        let row_time = self.row_time(sum.limbs() as f64) as u64;
+        let target =
+            |term: &Term, found: &[u64], place: usize| found.get(place)?.checked_add(term.offset);
+        while let Some(k) = self
+            .terms
+            .iter()
+            .zip(&places)
+            .filter_map(|(term, &place)| target(term, &found, place))
+            .min()
+            && k <= reach
+        {
+            let mut terms = Vec::with_capacity(self.len());
+            for (term, place) in self.terms.iter().zip(&mut places) {
+                if target(term, &found, *place) == Some(k) {
+                    terms.push((term.constant - k as i64 * term.slope, counts.row(*place)));
+                    *place += 1;
+                }
+            }
+            limbs::exact_quotient(&mut row, &terms, k * self.lead);
+            if !limbs::trim(&row).is_empty() {
+                counts.push(&row);
+                found.push(k);
+            }
+            meter.tick(row_time)?;
+        }
+        let step = sum.step();
+        let totals = found.iter().map(|k| sum.min().wrapping_add_unsigned(k * step)).collect();
+        drop(memory);
+        Table::new(Totals::Listed(totals), sum.weights(counts), found.len(), ctx)
+    }
+}

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::arithmetic::{chained, summed};
 use super::formula::is_keyword;
-use super::group::Parts;
+use super::parts;
 use crate::error::{Error, Result};
 use crate::notation::Dialect::{Avrae, Roll20};
 use crate::notation::source::{LABEL, is_letter};
@@ -77,8 +77,8 @@ impl Parser<'_> {
         right: Expr,
     ) -> Result<Expr> {
         let span = left.span.clone();
-        let terms = Parts::flatten(left);
-        if Parts::misfit(&terms).is_none() && !Parts::is_one_die(&terms) {
+        let terms = parts::flatten(left);
+        if parts::misfit(&terms).is_none() && !parts::is_one_die(&terms) {
             return self.count_each(start, terms, comparison, right);
         }
         Ok(chained(summed(terms, span), vec![(Operator::Compare(comparison), right)]))

@@ -1,9 +1,11 @@
 //! A term of dice: its count, its die, and the pool that its modifiers make of them.
 
+use std::ops::Range;
+
 use super::Parser;
 use super::arithmetic::applied;
 use super::atom::starts_amount;
-use super::modifier::{Host, operand};
+use super::modifier::{Host, Modifier, operand};
 use super::spelling::reads_as_modifiers;
 use crate::error::{Error, Result};
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
@@ -61,7 +63,7 @@ impl Parser<'_> {
         start: usize,
         mut dice: Dice<Operand, Operand, OpenDie>,
         arguments: Vec<Expr>,
-        modifiers: Vec<super::modifier::Modifier>,
+        modifiers: Vec<Modifier>,
     ) -> Result<Expr> {
         let mut scorers = Vec::new();
         if !modifiers.is_empty() {
@@ -172,7 +174,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn face_run(
         &mut self,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
         low: i64,
         high: i64,
         repeats: i64,

@@ -1,14 +1,15 @@
 //! Groups: several totals as the items of a pool, or one sum as all its dice.
 
 use super::Parser;
+use super::action::Action;
 use super::arithmetic::summed;
-use super::atom::sealed;
-use super::modifier::{Action, Host, Modifier, operand};
-use super::scoring::holds_one_die;
-use crate::error::Result;
+use super::modifier::{Host, Modifier, operand};
+use super::parts;
+use crate::error::{Error, Result};
 use crate::notation::Dialect::{Foundry, RpgDiceRoller};
+use crate::number::Total;
 use crate::roll::expr::{
-    Comparison, Condition, Expr, Kind, Landing, Member, Pool, PoolTerm, Score, Span, Step, Term,
+    Comparison, Condition, Expr, Kind, Landing, Member, Operand, Pool, PoolTerm, Score, Step, Term,
     Test,
 };
 
@@ -52,9 +53,9 @@ impl Parser<'_> {
             add_entries(&mut term, entries);
         } else {
             let span = entries[0].span.clone();
-            let terms = Parts::flatten(entries.remove(0));
-            if let Some(misfit) = Parts::misfit(&terms) {
-                return Err(crate::error::Error::input(
+            let terms = parts::flatten(entries.remove(0));
+            if let Some(misfit) = parts::misfit(&terms) {
+                return Err(Error::input(
                     "a group of one entry ranks and scores single dice, so it can hold only added \
                      dice, and added or subtracted constants",
                 )
@@ -67,7 +68,7 @@ impl Parser<'_> {
             if !braces && terms.len() > 1 {
                 self.native_to(&[]);
             }
-            constant = Parts::pour(terms, &mut term, span)?;
+            constant = parts::pour(terms, &mut term, span)?;
         }
         let keeps = steps.into_iter().filter_map(|step| match step {
             Step::Keep(keep) => Some(keep),
@@ -87,21 +88,25 @@ impl Parser<'_> {
     fn score_total(
         &mut self,
         start: usize,
-        kept: PoolTerm,
+        mut kept: PoolTerm,
         constant: Option<Expr>,
-        scorers: Vec<Modifier>,
+        mut scorers: Vec<Modifier>,
     ) -> Result<Expr> {
-        if !kept.arguments.is_empty() {
-            let message = "in rpg-dice-roller, a group that both keeps and scores cannot hold rolled counts or targets";
-            return Err(self.error(
-                start..self.at,
-                message,
-                "name the rolled number first, with `let`, or use a constant",
-            ));
-        }
-        let total = self.scored(start, kept, constant, Vec::new())?;
+        // The rolled targets move to the term that scores, leaving zeros in their places.
         let mut term = empty_term(Vec::new());
-        add_entries(&mut term, vec![total]);
+        for scorer in &mut scorers {
+            if let Action::Count(test) | Action::Fail { test: Some(test), .. } = &mut scorer.action
+                && let [Condition::Compare(_, target)] = &mut test.0[..]
+                && let Operand::Argument(index) = *target
+            {
+                let zero = self.expr_since(start, Kind::Number(Total::ZERO));
+                *target = operand(
+                    std::mem::replace(&mut kept.arguments[index], zero),
+                    &mut term.arguments,
+                );
+            }
+        }
+        add_entries(&mut term, vec![self.scored(start, kept, constant, Vec::new())?]);
         self.scored(start, term, None, scorers)
     }
 
@@ -115,7 +120,7 @@ impl Parser<'_> {
     ) -> Result<Expr> {
         let mut term = empty_term(Vec::new());
         let test = Test(vec![Condition::Compare(comparison, operand(value, &mut term.arguments))]);
-        let constant = Parts::pour(terms, &mut term, self.source.span(start..self.at))?;
+        let constant = parts::pour(terms, &mut term, self.source.span(start..self.at))?;
         let count = Modifier { place: start..self.at, action: Action::Count(test) };
         self.scored(start, term, constant, vec![count])
     }
@@ -129,70 +134,4 @@ fn empty_term(arguments: Vec<Expr>) -> PoolTerm {
 fn add_entries(term: &mut PoolTerm, entries: Vec<Expr>) {
     term.pool.members = (0..entries.len()).map(Member::Entry).collect();
     term.entries = entries;
-}
-
-/// A sum seen as dice for one pool, and constants.
-pub(super) struct Parts;
-
-impl Parts {
-    /// The terms of a sum, with those of the sums inside it.
-    pub(super) fn flatten(expr: Expr) -> Vec<Term> {
-        let mut flat = Vec::new();
-        let mut pending = vec![Term { subtracted: false, expr }];
-        while let Some(term) = pending.pop() {
-            match term.expr.kind {
-                Kind::Sum(inner) if !is_constant(&term.expr) => {
-                    pending.extend(inner.into_iter().rev().map(|inner| Term {
-                        subtracted: inner.subtracted != term.subtracted,
-                        expr: inner.expr,
-                    }));
-                }
-                _ => flat.push(term),
-            }
-        }
-        flat
-    }
-
-    /// The place of what keeps the terms from being poured into one pool, if anything does.
-    pub(super) fn misfit(terms: &[Term]) -> Option<Span> {
-        let mut rolled = terms.iter().filter(|term| !is_constant(&term.expr));
-        let alone = match rolled.clone().count() {
-            0 => return Some(terms[0].expr.span.clone()),
-            count => count == 1,
-        };
-        let fits = |term: &Term| match &term.expr.kind {
-            Kind::Pool(inner) if !term.subtracted && inner.pool.score == Score::Sum => {
-                alone || inner.entries.is_empty() && inner.pool.keeps.is_empty()
-            }
-            _ => false,
-        };
-        rolled.find(|term| !fits(term)).map(|term| term.expr.span.clone())
-    }
-
-    pub(super) fn is_one_die(terms: &[Term]) -> bool {
-        let mut rolled =
-            terms.iter().filter(|term| !is_constant(&term.expr)).map(|term| &term.expr.kind);
-        matches!((rolled.next(), rolled.next()), (Some(Kind::Pool(only)), None) if holds_one_die(&only.pool))
-    }
-
-    /// Pours the dice into `term`, and gives back the sum of the constants.
-    fn pour(terms: Vec<Term>, term: &mut PoolTerm, span: Span) -> Result<Option<Expr>> {
-        let mut constants = Vec::new();
-        for part in terms {
-            match part.expr.kind {
-                Kind::Pool(inner) => term.absorb(*inner)?,
-                _ => constants.push(part),
-            }
-        }
-        Ok((!constants.is_empty())
-            .then(|| Expr { kind: sealed(summed(constants, span.clone())), span }))
-    }
-}
-
-/// Whether a term is one number for the whole of a group: written, named, or in `[[…]]`.
-fn is_constant(expr: &Expr) -> bool {
-    match &expr.kind {
-        Kind::Sum(terms) => matches!(terms[..], [Term { subtracted: false, .. }]),
-        kind => matches!(kind, Kind::Number(_) | Kind::Name(_)),
-    }
 }

@@ -92,7 +92,8 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn missing(&self, what: &str, help: &str) -> Error {
         let at = self.next();
-        self.slip(at).unwrap_or_else(|| {
+        let starts_roll = starts_amount(self.text_from(at)) || self.reads_as_die(at);
+        self.slip(at).filter(|_| !starts_roll).unwrap_or_else(|| {
             self.error(
                 at..at + self.word_at(at).len().max(1),
                 format!("{what} is missing here"),
@@ -174,7 +175,7 @@ impl Parser<'_> {
             b"plus" => "+",
             b"minus" => "-",
             b"times" => "*",
-            [b'x'] | [b'x', b'0'..=b'9', ..] if !after_dice => "*",
+            [b'x'] | [b'x', b'0'..=b'9', ..] => "*",
             _ => "",
         };
         let (message, help) = if !operator.is_empty() {

@@ -13,6 +13,7 @@
 //! amount  = number | parameter | "(" formula ")" | "[[" formula "]]"
 //! ```
 
+mod action;
 mod arithmetic;
 mod atom;
 mod comparison;
@@ -21,6 +22,7 @@ mod formula;
 mod group;
 mod leftover;
 mod modifier;
+mod parts;
 mod reach;
 mod scoring;
 mod spelling;

@@ -4,19 +4,18 @@
 use std::ops::Range;
 
 use super::Parser;
+use super::action::Action;
 use super::comparison::comparison_in;
-use super::modifier::{Action, Modifier};
+use super::modifier::Modifier;
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::roll::expr::{
-    Comparison, Condition, Dice, End, Faces, Member, OpenDie, OpenPool, Operand, Selector, Step,
-    Test,
+    Comparison, Condition, Dice, End, Explode, Faces, Member, OpenDie, OpenPool, Operand, Selector,
+    Step, Test,
 };
 
-/// All the faces that some dice might show; it may hold more.
+/// All the faces that some dice might show or have shown; it may hold more.
 struct Reach<'a> {
-    /// The die's own lowest and highest faces.
-    rolled: (i64, i64),
     low: i64,
     high: i64,
     /// The faces, while no step can have filled their gaps.
@@ -30,33 +29,25 @@ impl<'a> Reach<'a> {
             OpenDie::Sides(Operand::Fixed(sides)) if sides.floor() >= 1 => (1, sides.floor(), None),
             OpenDie::Sides(_) => (1, i64::MAX, None),
         };
-        Self { rolled: (low, high), low, high, faces }
+        Self { low, high, faces }
     }
 
-    fn after(mut self, step: &Step<Operand, Operand>) -> Self {
-        match *step {
-            Step::Keep(_) => return self,
-            Step::Clamp { end, bound: Operand::Fixed(bound), .. } => {
-                let clamp = if end == End::Low { i64::max } else { i64::min };
-                (self.low, self.high) =
-                    (clamp(self.low, bound.floor()), clamp(self.high, bound.floor()));
-                self.faces = None;
-                return self;
+    fn after(self, step: &Step<Operand, Operand>) -> Self {
+        let (low, high) = match *step {
+            Step::Clamp { end, bound: Operand::Fixed(bound), .. } => match end {
+                End::Low => (self.low, self.high.max(bound.floor())),
+                End::High => (self.low.min(bound.floor()), self.high),
+            },
+            Step::Clamp { .. } => (i64::MIN, i64::MAX),
+            Step::Explode(Explode { compound: true, penetrate, .. }) => {
+                (if self.low < penetrate.into() { i64::MIN } else { self.low }, i64::MAX)
             }
-            Step::Clamp { .. } => (self.low, self.high, self.faces) = (i64::MIN, i64::MAX, None),
-            Step::Explode(ref explode) if explode.compound || explode.penetrate => {
-                let lowest_added = self.rolled.0.saturating_sub(explode.penetrate.into());
-                self.low = self.low.min(lowest_added);
-                self.faces = None;
-                if explode.compound {
-                    self.high = i64::MAX;
-                    self.low = if lowest_added < 0 { i64::MIN } else { self.low };
-                }
+            Step::Explode(Explode { penetrate: true, .. }) => {
+                (self.low.saturating_sub(1), self.high)
             }
-            _ => {}
-        }
-        (self.low, self.high) = (self.low.min(self.rolled.0), self.high.max(self.rolled.1));
-        self
+            _ => return self,
+        };
+        Self { low, high, faces: None }
     }
 
     fn can_pass(&self, test: &Test<Operand>, bonus: Total) -> bool {

@@ -1,8 +1,9 @@
 //! Combines the modifiers that score a pool, which run after all others.
 
 use super::Parser;
+use super::action::{Action, showing};
 use super::arithmetic::{chained, summed};
-use super::modifier::{Action, Modifier, operand, showing};
+use super::modifier::{Modifier, operand};
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::roll::expr::{

@@ -4,7 +4,8 @@
 use std::mem::discriminant;
 
 use super::Parser;
-use super::modifier::{Action, Modifier};
+use super::action::Action;
+use super::modifier::Modifier;
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
 use crate::roll::expr::{End, Extent, Keep, Landing, Operand, Selector, Step};
 

@@ -1,0 +1,68 @@
+//! A sum seen as dice for one pool, and constants.
+
+use super::arithmetic::summed;
+use super::atom::sealed;
+use super::scoring::holds_one_die;
+use crate::error::Result;
+use crate::roll::expr::{Expr, Kind, PoolTerm, Score, Span, Term};
+
+/// The terms of a sum, with those of the sums inside it.
+pub(super) fn flatten(expr: Expr) -> Vec<Term> {
+    let mut flat = Vec::new();
+    let mut pending = vec![Term { subtracted: false, expr }];
+    while let Some(term) = pending.pop() {
+        match term.expr.kind {
+            Kind::Sum(inner) if !is_constant(&term.expr) => {
+                pending.extend(inner.into_iter().rev().map(|inner| Term {
+                    subtracted: inner.subtracted != term.subtracted,
+                    expr: inner.expr,
+                }));
+            }
+            _ => flat.push(term),
+        }
+    }
+    flat
+}
+
+/// The place of what keeps the terms from being poured into one pool, if anything does.
+pub(super) fn misfit(terms: &[Term]) -> Option<Span> {
+    let mut rolled = terms.iter().filter(|term| !is_constant(&term.expr));
+    let alone = match rolled.clone().count() {
+        0 => return Some(terms[0].expr.span.clone()),
+        count => count == 1,
+    };
+    let fits = |term: &Term| match &term.expr.kind {
+        Kind::Pool(inner) if !term.subtracted && inner.pool.score == Score::Sum => {
+            alone || inner.entries.is_empty() && inner.pool.keeps.is_empty()
+        }
+        _ => false,
+    };
+    rolled.find(|term| !fits(term)).map(|term| term.expr.span.clone())
+}
+
+pub(super) fn is_one_die(terms: &[Term]) -> bool {
+    let mut rolled =
+        terms.iter().filter(|term| !is_constant(&term.expr)).map(|term| &term.expr.kind);
+    matches!((rolled.next(), rolled.next()), (Some(Kind::Pool(only)), None) if holds_one_die(&only.pool))
+}
+
+/// Pours the dice into `term`, and gives back the sum of the constants.
+pub(super) fn pour(terms: Vec<Term>, term: &mut PoolTerm, span: Span) -> Result<Option<Expr>> {
+    let mut constants = Vec::new();
+    for part in terms {
+        match part.expr.kind {
+            Kind::Pool(inner) => term.absorb(*inner)?,
+            _ => constants.push(part),
+        }
+    }
+    Ok((!constants.is_empty())
+        .then(|| Expr { kind: sealed(summed(constants, span.clone())), span }))
+}
+
+/// Whether a term is one number for the whole of a group: written, named, or in `[[…]]`.
+fn is_constant(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Sum(terms) => matches!(terms[..], [Term { subtracted: false, .. }]),
+        kind => matches!(kind, Kind::Number(_) | Kind::Name(_)),
+    }
+}

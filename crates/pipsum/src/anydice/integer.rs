@@ -40,6 +40,15 @@ fn power(base: i64, exponent: i64) -> Option<i64> {
     }
 }
 
+const POWERS_OF_TEN: [i64; 19] = {
+    let (mut powers, mut place) = ([1; 19], 1);
+    while place < powers.len() {
+        powers[place] = powers[place - 1] * 10;
+        place += 1;
+    }
+    powers
+};
+
 pub(crate) fn digit_count(number: i64) -> i64 {
     number.unsigned_abs().checked_ilog10().map_or(1, |log| i64::from(log) + 1)
 }
@@ -51,5 +60,5 @@ pub(crate) fn digit(number: i64, position: i64, highest_first: bool) -> i64 {
         return 0;
     }
     let place = if highest_first { count - position } else { position - 1 };
-    number / 10i64.pow(place as u32) % 10
+    number / POWERS_OF_TEN[place as usize] % 10
 }

@@ -4,6 +4,7 @@
 //! every way of reading it tells its [`Watch`] what was asked. The elements are private to this
 //! file so that nothing can read them unnoticed.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -61,7 +62,13 @@ impl Sequence {
     #[inline]
     pub(crate) fn passing(&self, test: Comparison, number: i64) -> i64 {
         let items = self.ask(Topic::Passing(test), &[number]);
-        items.iter().map(|&item| i64::from(test.holds(item, number))).sum()
+        let (mut below, mut above) = (0, 0);
+        for &item in items {
+            below += i64::from(item < number);
+            above += i64::from(item > number);
+        }
+        let counts = [(Less, below), (Equal, items.len() as i64 - below - above), (Greater, above)];
+        counts.iter().map(|&(ordering, count)| i64::from(test.accepts(ordering)) * count).sum()
     }
 
     /// How many pairs of an element and one of `values` are equal.
@@ -92,7 +99,7 @@ impl Sequence {
 
     pub(crate) fn copied(items: &[i64], ctx: &Context) -> Result<Self> {
         let mut copy = Self::default();
-        copy.extend(items.iter().copied(), items.len() as u64, ctx)?;
+        copy.append(items, ctx)?;
         Ok(copy)
     }
 
@@ -133,6 +140,7 @@ impl Sequence {
         self.grow(extra.saturating_add(self.items.len() as u64), ctx)
     }
 
+    #[inline(never)]
     fn grow(&mut self, needed: u64, ctx: &Context) -> Result<()> {
         let capacity = needed.max(2 * self.items.len() as u64).max(8);
         if capacity > UNCOUNTED_ITEMS as u64 {
@@ -147,6 +155,19 @@ impl Sequence {
         self.items.try_reserve_exact(extra).map_err(|_| {
             Error::limit(format!("the system has no memory for a sequence of {needed} numbers"))
         })
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(&mut self, items: &[i64], ctx: &Context) -> Result<()> {
+        if items.len() >= BATCH {
+            return self.extend(items.iter().copied(), items.len() as u64, ctx);
+        }
+        self.make_room(items.len() as u64, ctx)?;
+        match items {
+            &[only] => self.items.push(only),
+            _ => self.items.extend_from_slice(items),
+        }
+        Ok(())
     }
 
     /// Appends `items`, of which there are `count`.

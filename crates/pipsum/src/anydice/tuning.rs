@@ -8,6 +8,8 @@ pub(super) struct Tuning {
     pub(super) reuse_tables: bool,
     /// Use a formula, not every pair of outcomes, for comparisons and for builtins given dice.
     pub(super) formulas: bool,
+    /// Weigh the runs of an expansion in machine words where their counts fit.
+    pub(super) machine_words: bool,
     /// Remember the results of calls.
     pub(super) memoise: bool,
     /// Run a body once for all faces of a `:n` parameter that it cannot tell apart.
@@ -25,6 +27,7 @@ impl Tuning {
         symbolic_sums: true,
         reuse_tables: true,
         formulas: true,
+        machine_words: true,
         memoise: true,
         merge_faces: true,
         merge_rolls: true,

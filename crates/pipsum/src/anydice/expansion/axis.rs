@@ -7,10 +7,10 @@ use super::rolls::{Rolls, roll_count};
 use super::ways::List;
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
-use crate::anydice::sequence::Sequence;
+
+use super::share::Share;
 use crate::anydice::value::Value;
 use crate::anydice::watch::Watch;
-use crate::number::Weight;
 use crate::{Context, Result};
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ enum Walk<W> {
     Rolls(Rolls<W>),
 }
 
-impl<W: Weight> Axis<W> {
+impl<W: Share> Axis<W> {
     /// A pool must then be told to [`walk_rolls`](Self::walk_rolls) or be [`watched`](Self::watched).
     pub(super) fn new(
         register: Register,
@@ -51,7 +51,7 @@ impl<W: Weight> Axis<W> {
         let face = |die: usize| (die as u64 * self.faces.len() as u64 / dice as u64) as usize;
         list.items.extend((0..dice).map(|die| self.faces.items[face(die)]));
         // One class holds every roll, so any weight will do.
-        list.weights.push(W::one());
+        list.weights.push(W::of(1));
         self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
         self.watch = Some(Arc::default());
         Ok(())
@@ -105,7 +105,7 @@ impl<W: Weight> Axis<W> {
     }
 
     /// Moves on by `steps` outcomes, and says how often that passed the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, steps: usize, ctx: &Context) -> Result<usize> {
         match &mut self.walk {
             Walk::Listed { list, index } => {
@@ -131,22 +131,20 @@ impl<W: Weight> Axis<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&self, registers: &mut [Value], ctx: &Context) -> Result<()> {
         let register = &mut registers[self.register as usize];
         if let (None, Walk::Listed { list, index }) = (self.dice, &self.walk) {
             register.set(list.items[*index]);
             return Ok(());
         }
-        register.rewrite(|roll: &mut Sequence| {
+        let items = match &self.walk {
+            Walk::Listed { list, index } => &list.items[index * list.width..][..list.width],
+            Walk::Rolls(rolls) => rolls.roll(),
+        };
+        register.rewrite(|roll| {
             roll.reset(self.watch.as_ref());
-            match &self.walk {
-                Walk::Listed { list, index } => {
-                    let items = &list.items[index * list.width..][..list.width];
-                    roll.extend(items.iter().copied(), list.width as u64, ctx)
-                }
-                Walk::Rolls(rolls) => rolls.write(roll, ctx),
-            }
+            roll.append(items, ctx)
         })
     }
 }

@@ -7,11 +7,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::share::Share;
 use super::ways::{List, Ways};
 use crate::anydice::dice::Calculator;
 use crate::anydice::watch::{Question, Topic};
 use crate::context::Reservation;
-use crate::number::Weight;
 use crate::{Context, Result};
 
 /// The dice placed so far, then one running sum for each feature. Pools whose sums could
@@ -90,13 +90,13 @@ struct Step {
 }
 
 /// Partial rolls by key, each with its weight and the last step of one of them.
-struct Partials<W: Weight> {
+struct Partials<W: Share> {
     places: FxHashMap<Key, usize>,
     list: Vec<(Key, W::Running, usize)>,
     memory: Reservation,
 }
 
-impl<W: Weight> Partials<W> {
+impl<W: Share> Partials<W> {
     fn new(ctx: &Context) -> Result<Self> {
         Ok(Self { places: FxHashMap::default(), list: Vec::new(), memory: ctx.reserve(0)? })
     }
@@ -118,7 +118,7 @@ impl<W: Weight> Partials<W> {
 
 /// `faces` are in position order. Gives `None` if the classes would be about as many as the
 /// rolls, or take more steps than `budget`, from which the steps taken are deducted.
-pub(super) fn classes<W: Weight>(
+pub(super) fn classes<W: Share>(
     faces: &List<W>,
     dice: usize,
     questions: &[Question],
@@ -168,7 +168,7 @@ pub(super) fn classes<W: Weight>(
     Ok(Some(list))
 }
 
-fn walk<W: Weight>(
+fn walk<W: Share>(
     faces: &List<W>,
     dice: usize,
     features: &Features,
@@ -180,14 +180,14 @@ fn walk<W: Weight>(
     let mut ways = Ways::new(&faces.weights, dice, ctx)?;
     // Where only positions are read, the dice past the last one may show any later face.
     let enough = if features.scores.is_empty() { features.reach() } else { dice };
-    let mut later = vec![W::zero(); faces.len() + 1];
+    let (mut later, mut sum) = (vec![W::default(); faces.len() + 1], W::Running::default());
     for face in (0..faces.len()).rev() {
-        later[face] = later[face + 1].clone();
-        later[face].plus(&faces.weights[face]);
+        W::accumulate(&mut sum, &faces.weights[face]);
+        later[face] = W::settle(sum.clone());
     }
     let (mut open, mut complete) = (Partials::<W>::new(ctx)?, Partials::<W>::new(ctx)?);
     let width = 1 + features.scores.len() + features.multipliers.len();
-    open.add(&Key::from_elem(0, width), &W::one(), || 0)?;
+    open.add(&Key::from_elem(0, width), &W::of(1), || 0)?;
 
     for (face, &value) in faces.items.iter().enumerate() {
         let (is_last, known_steps) = (face + 1 == faces.len(), steps.len());

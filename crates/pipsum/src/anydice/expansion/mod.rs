@@ -6,7 +6,10 @@ mod faces;
 mod outcomes;
 mod rolls;
 mod runs;
+mod share;
 mod ways;
+
+use std::cell::Cell;
 
 use dashu_int::UBig;
 
@@ -17,12 +20,13 @@ use super::dice::{Calculator, Dice, bits, product_cost};
 use super::syntax::tree::Kind;
 use super::value::Value;
 use crate::context::Cost;
-use crate::number::{Float, Weight};
+use crate::number::Float;
 use crate::table::Table;
 use crate::{Context, Error, Result};
 use axis::Axis;
 use faces::Probes;
 use runs::Runs;
+use share::{Share, WORD_BITS, Word};
 use ways::List;
 
 /// Fewer runs than these are quicker made than merged.
@@ -76,6 +80,8 @@ pub(super) struct Request<'a> {
     /// Whether every run must be made, in order, since one may read what the last one left.
     pub(super) ordered: bool,
     pub(super) highest_first: bool,
+    /// How many calls of the function in a row have merged no faces.
+    pub(super) unmerged: &'a Cell<u32>,
 }
 
 /// An expanding argument: the table of its total, or of one of its `dice`.
@@ -114,15 +120,17 @@ impl<'a> Request<'a> {
             };
             sources.push(Source { parameter, table, dice });
         }
-        if calculator.affords_products(length, runs) {
+        if !calculator.affords_products(length, runs) {
+            self.plan_as::<Float>(&sources, product_cost(64.0), calculator)
+        } else if length <= WORD_BITS && calculator.tuning.machine_words {
+            self.plan_as::<Word>(&sources, product_cost(64.0), calculator)
+        } else {
             calculator.ctx.admit(Cost::new(product_cost(length), length / 4.0))?;
             self.plan_as::<UBig>(&sources, product_cost(length), calculator)
-        } else {
-            self.plan_as::<Float>(&sources, product_cost(64.0), calculator)
         }
     }
 
-    fn plan_as<W: Weight>(
+    fn plan_as<W: Share>(
         &self,
         sources: &[Source],
         product_cost: f64,
@@ -134,11 +142,17 @@ impl<'a> Request<'a> {
         };
         let runs: f64 = sources.iter().map(outcomes).product();
         let mut overhead = 10 + product_cost as u64 + 2 * self.function.body.len() as u64;
+        let unmerged = self.unmerged.replace(self.unmerged.get().wrapping_add(1));
+        // A search that keeps failing is made ever more rarely.
+        let merges_faces = tuning.merge_faces
+            && !self.ordered
+            && runs >= MERGE_FACES_FROM
+            && (unmerged < 4 || unmerged.is_power_of_two());
         let mut axes = Vec::new();
         for &Source { parameter, ref table, dice } in sources {
             let pool = dice.filter(|&dice| dice > 1);
             let mut faces = List::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
-            if dice.is_none() && tuning.merge_faces && !self.ordered && runs >= MERGE_FACES_FROM {
+            if dice.is_none() && merges_faces {
                 faces = self.merge_faces(parameter, faces, calculator)?;
             }
             let mut axis = Axis::new(parameter.register, parameter.reassigned, dice, faces);
@@ -160,7 +174,7 @@ impl<'a> Request<'a> {
         Ok(Box::new(Runs::new(axes, resets, overhead, ctx)?))
     }
 
-    fn merge_faces<W: Weight>(
+    fn merge_faces<W: Share>(
         &self,
         parameter: &Parameter,
         faces: List<W>,
@@ -177,10 +191,14 @@ impl<'a> Request<'a> {
         else {
             return Ok(faces);
         };
-        match probes.classes(&faces.items, self.highest_first, calculator)? {
-            Some(classes) => faces.merged(&classes, calculator.ctx),
-            None => Ok(faces),
+        let Some(classes) = probes.classes(&faces.items, self.highest_first, calculator)? else {
+            return Ok(faces);
+        };
+        let merged = faces.merged(&classes, calculator.ctx)?;
+        if merged.len() <= faces.len() / 4 * 3 {
+            self.unmerged.set(0);
         }
+        Ok(merged)
     }
 
     /// The number or sequence that a register holds throughout every run, if it does.

@@ -4,17 +4,22 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::share::Share;
 use crate::anydice::dice::{Calculator, Dice};
 use crate::anydice::operators;
 use crate::anydice::value::Value;
 use crate::context::Reservation;
-use crate::number::Weight;
 use crate::{Context, Result};
 
 /// Entries are counted against the memory limit this many at a time.
 const BATCH: usize = 16;
+/// Most results are small numbers, which are found by index; the rest are hashed.
+const LOWEST_INDEXED: i64 = -4;
+const MAX_INDEXED: usize = 256;
 
-pub(super) struct Outcomes<W: Weight> {
+pub(super) struct Outcomes<W: Share> {
+    /// The numbers from `LOWEST_INDEXED` on, as far as any has been seen.
+    indexed: Vec<Option<W::Running>>,
     numbers: FxHashMap<i64, W::Running>,
     /// In order of first appearance, so that floats are added up in a fixed order.
     dice: Vec<(Arc<Dice>, W::Running)>,
@@ -22,23 +27,42 @@ pub(super) struct Outcomes<W: Weight> {
     memory: Reservation,
 }
 
-impl<W: Weight> Outcomes<W> {
+#[inline(always)]
+fn index_of(number: i64) -> Option<usize> {
+    usize::try_from(number.wrapping_sub(LOWEST_INDEXED)).ok().filter(|&index| index < MAX_INDEXED)
+}
+
+impl<W: Share> Outcomes<W> {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (numbers, dice, places) = Default::default();
-        Ok(Self { numbers, dice, places, memory: ctx.reserve(0)? })
+        let (indexed, numbers, dice, places) = Default::default();
+        Ok(Self { indexed, numbers, dice, places, memory: ctx.reserve(0)? })
     }
 
     /// Sequences are summed, and the empty die is dropped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, result: &Value, weight: &W) -> Result<()> {
+        if let &Value::Number(number) = result
+            && let Some(Some(sum)) = index_of(number).and_then(|index| self.indexed.get_mut(index))
+        {
+            W::accumulate(sum, weight);
+            return Ok(());
+        }
         match result {
             Value::Dice(dice) => self.add_dice(dice, weight),
             _ => self.add_number(operators::number(result)?, weight),
         }
     }
 
-    #[inline]
     fn add_number(&mut self, number: i64, weight: &W) -> Result<()> {
+        if let Some(index) = index_of(number) {
+            if index >= self.indexed.len() {
+                let len = (index + 1).next_multiple_of(BATCH);
+                self.memory.grow((len - self.indexed.len()) as u64 * (32 + 8 * weight.words()))?;
+                self.indexed.resize(len, None);
+            }
+            W::accumulate(self.indexed[index].get_or_insert_default(), weight);
+            return Ok(());
+        }
         let known = self.numbers.len();
         W::accumulate(self.numbers.entry(number).or_default(), weight);
         if self.numbers.len() > known && self.numbers.len().is_multiple_of(BATCH) {
@@ -62,22 +86,25 @@ impl<W: Weight> Outcomes<W> {
         Ok(())
     }
 
-    pub(super) fn absorb(&mut self, other: Self) -> Result<()> {
-        other
-            .numbers
-            .into_iter()
-            .try_for_each(|(number, sum)| self.add_number(number, &W::settle(sum)))?;
+    fn take_numbers(&mut self) -> impl Iterator<Item = (i64, W)> {
+        let indexed = (LOWEST_INDEXED..).zip(self.indexed.drain(..));
+        let indexed = indexed.filter_map(|(number, sum)| Some((number, sum?)));
+        indexed.chain(self.numbers.drain()).map(|(number, sum)| (number, W::settle(sum)))
+    }
+
+    pub(super) fn absorb(&mut self, mut other: Self) -> Result<()> {
+        other.take_numbers().try_for_each(|(number, weight)| self.add_number(number, &weight))?;
         other.dice.into_iter().try_for_each(|(dice, sum)| self.add_dice(&dice, &W::settle(sum)))
     }
 
     /// Empties the outcomes into their mixture, in which the runs that gave one share all the chance.
     pub(super) fn mixture(&mut self, calculator: &mut Calculator) -> Result<Dice> {
         let mut numbers: Vec<_> =
-            self.numbers.drain().map(|(at, sum)| (at, W::settle(sum))).collect();
+            self.take_numbers().map(|(number, weight)| (number, weight.widen())).collect();
         numbers.sort_unstable_by_key(|row| row.0);
         let mut totals = Vec::new();
         for (dice, sum) in self.dice.drain(..) {
-            totals.extend(dice.total()?.map(|total| (total, W::settle(sum))));
+            totals.extend(dice.total()?.map(|total| (total, W::settle(sum).widen())));
         }
         if numbers.is_empty() && totals.is_empty() {
             return Ok(Dice::EMPTY);

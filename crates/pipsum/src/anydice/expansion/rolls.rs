@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use super::ways::{List, Ways};
-use crate::anydice::sequence::Sequence;
-use crate::number::Weight;
+
+use super::share::Share;
 use crate::{Context, Result};
 
 #[derive(Clone)]
 pub(super) struct Rolls<W> {
     /// In position order.
     faces: Arc<List<W>>,
-    dice: usize,
     ways: Ways<W>,
     /// The current roll, as runs of equal dice.
     runs: Vec<Run<W>>,
+    /// The same, die by die.
+    roll: Vec<i64>,
 }
 
 #[derive(Clone)]
@@ -33,21 +34,23 @@ pub(super) fn roll_count(dice: u64, faces: usize) -> f64 {
     (1..=few.min(1100)).fold(1.0, |count, k| count * (many as f64 + k as f64) / k as f64)
 }
 
-impl<W: Weight> Rolls<W> {
+impl<W: Share> Rolls<W> {
     pub(super) fn new(faces: Arc<List<W>>, dice: usize, ctx: &Context) -> Result<Self> {
         let ways = Ways::new(&faces.weights, dice, ctx)?;
-        let mut rolls = Self { faces, dice, ways, runs: Vec::new() };
+        let mut rolls = Self { faces, ways, runs: Vec::new(), roll: vec![0; dice] };
         rolls.push(0, dice, dice, ctx)?;
         Ok(rolls)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, face: usize, showing: usize, among: usize, ctx: &Context) -> Result<()> {
         let weight = match self.runs.last() {
             Some(run) => self.ways.times(&run.weight, face, showing, among, ctx)?,
-            None => self.ways.times(&W::one(), face, showing, among, ctx)?,
+            None => self.ways.times(&W::of(1), face, showing, among, ctx)?,
         };
         self.runs.push(Run { face, showing, among, weight });
+        let start = self.roll.len() - among;
+        self.roll[start..start + showing].fill(self.faces.items[face]);
         Ok(())
     }
 
@@ -63,7 +66,7 @@ impl<W: Weight> Rolls<W> {
                 return Ok(true);
             }
         }
-        self.push(0, self.dice, self.dice, ctx)?;
+        self.push(0, self.roll.len(), self.roll.len(), ctx)?;
         Ok(false)
     }
 
@@ -71,10 +74,7 @@ impl<W: Weight> Rolls<W> {
         &self.runs[self.runs.len() - 1].weight
     }
 
-    pub(super) fn write(&self, roll: &mut Sequence, ctx: &Context) -> Result<()> {
-        self.runs.iter().try_for_each(|run| {
-            let dice = std::iter::repeat_n(self.faces.items[run.face], run.showing);
-            roll.extend(dice, run.showing as u64, ctx)
-        })
+    pub(super) fn roll(&self) -> &[i64] {
+        &self.roll
     }
 }

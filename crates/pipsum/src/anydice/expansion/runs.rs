@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::axis::Axis;
 use super::outcomes::Outcomes;
+use super::share::Share;
 use super::{Expansion, Next};
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
 use crate::anydice::watch::Watch;
 use crate::context::Cost;
-use crate::number::Weight;
 use crate::{Context, Result};
 
 /// Threads take turns of this many runs, and progress is reviewed once in this many.
@@ -21,7 +21,7 @@ const LEAST_RUN_COST: f64 = 10.0;
 /// Where threads leave their outcomes.
 type Returns<W> = Arc<Mutex<Vec<Option<Outcomes<W>>>>>;
 
-pub(super) struct Runs<W: Weight> {
+pub(super) struct Runs<W: Share> {
     axes: Vec<Axis<W>>,
     /// For each axis, the product of the weights of all later ones.
     later: Vec<W>,
@@ -41,7 +41,7 @@ pub(super) struct Runs<W: Weight> {
     turn: Option<(usize, usize)>,
 }
 
-impl<W: Weight> Runs<W> {
+impl<W: Share> Runs<W> {
     pub(super) fn new(
         axes: Vec<Axis<W>>,
         resets: Vec<(Register, Value)>,
@@ -49,7 +49,7 @@ impl<W: Weight> Runs<W> {
         ctx: &Context,
     ) -> Result<Self> {
         Ok(Self {
-            later: vec![W::one(); axes.len()],
+            later: vec![W::of(1); axes.len()],
             budget: axes.iter().map(Axis::full_len).product::<f64>() / 3.0,
             axes,
             resets,
@@ -75,7 +75,7 @@ impl<W: Weight> Runs<W> {
     }
 
     /// Moves on by `steps` runs, and gives the last axis that moved, unless that passed the end.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, mut steps: usize, ctx: &Context) -> Result<Option<usize>> {
         for (index, axis) in self.axes.iter_mut().enumerate() {
             steps = axis.advance(steps, ctx)?;
@@ -87,7 +87,7 @@ impl<W: Weight> Runs<W> {
     }
 
     /// Sets up a run in which the axes up to `moved` have changed.
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, moved: usize, registers: &mut [Value], ctx: &Context) -> Result<()> {
         for index in (0..moved).rev() {
             self.later[index] = self.later[index + 1].times(self.axes[index + 1].weight());
@@ -105,12 +105,14 @@ impl<W: Weight> Runs<W> {
 
     /// Whether to drop this pass now. It goes on for a while after its first new question, since
     /// the next runs are likely to bring more.
+    #[inline(always)]
     fn gives_up(&mut self) -> bool {
         let Some(patience) = self.patience.filter(|_| self.is_stale()) else { return false };
         self.patience = Some(patience.min(2 * self.done + 16));
         self.done >= patience || self.watches().any(Watch::is_revealed)
     }
 
+    #[inline(never)]
     fn end_pass(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
         if let (Some((turn, _)), Some(returns)) = (self.turn, &self.returns) {
             let outcomes = std::mem::replace(&mut self.outcomes, Outcomes::new(calculator.ctx)?);
@@ -136,7 +138,7 @@ impl<W: Weight> Runs<W> {
     }
 }
 
-impl<W: Weight> Expansion for Runs<W> {
+impl<W: Share> Expansion for Runs<W> {
     fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
         let ctx = calculator.ctx;
         if let Some((turn, _)) = self.turn {

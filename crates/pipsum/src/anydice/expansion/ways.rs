@@ -1,7 +1,11 @@
 //! Lists of weighted outcomes, and the ways in which several dice can show one face.
 
+use std::sync::Arc;
+
+use dashu_base::BitTest;
+
+use super::share::Share;
 use crate::context::Reservation;
-use crate::number::Weight;
 use crate::table::Table;
 use crate::{Context, Result};
 
@@ -13,7 +17,7 @@ pub(super) struct List<W> {
     _memory: Reservation,
 }
 
-impl<W: Weight> List<W> {
+impl<W: Share> List<W> {
     /// An empty list with room for `len` outcomes whose weights take `words` words.
     pub(super) fn new(width: u64, len: usize, words: u64, ctx: &Context) -> Result<Self> {
         let (items, mut memory) = ctx.allocate(width.saturating_mul(len as u64))?;
@@ -28,7 +32,7 @@ impl<W: Weight> List<W> {
         for (total, weight) in table.rows()? {
             meter.tick(10 + table.words())?;
             list.items.push(total);
-            list.weights.push(weight);
+            list.weights.push(W::narrow(weight));
         }
         if falling {
             list.reverse();
@@ -75,18 +79,21 @@ pub(super) struct Ways<W> {
     powers: Vec<W>,
     /// The rows of Pascal's triangle that have been needed.
     binomials: Vec<Vec<W>>,
-    memory: Vec<std::sync::Arc<Reservation>>,
+    memory: Vec<Arc<Reservation>>,
 }
 
-impl<W: Weight> Ways<W> {
+impl<W: Share> Ways<W> {
     pub(super) fn new(faces: &[W], dice: usize, ctx: &Context) -> Result<Self> {
-        let bits = faces.iter().filter_map(W::as_big).map(dashu_base::BitTest::bit_len).max();
-        let words = (bits.unwrap_or(1) as u64 - 1).saturating_mul(dice as u64) / 64;
+        let length = |weight: &W| {
+            crate::number::Weight::as_big(&weight.clone().widen()).map(|count| count.bit_len() - 1)
+        };
+        let bits = faces.iter().filter_map(length).max().unwrap_or(0) as u64;
+        let words = bits.saturating_mul(dice as u64) / 64;
         let entries = (faces.len() as u64 + 1).saturating_mul(dice as u64 + 1);
         let memory = ctx.reserve(entries.saturating_mul(24 + 8 * words))?;
         let (mut powers, mut meter) = (Vec::new(), ctx.meter());
         for weight in faces {
-            let mut power = W::one();
+            let mut power = W::of(1);
             for _ in 0..dice {
                 meter.tick(10 + power.words() * weight.words())?;
                 let next = power.times(weight);
@@ -99,7 +106,7 @@ impl<W: Weight> Ways<W> {
     }
 
     /// `start` times the weight of `showing` of `among` dice showing the face with index `face`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn times(
         &mut self,
         start: &W,
@@ -118,14 +125,15 @@ impl<W: Weight> Ways<W> {
         Ok(weight.times(&self.binomials[among][showing.min(among - showing)]))
     }
 
+    #[cold]
     fn add_row(&mut self, n: usize, ctx: &Context) -> Result<()> {
         let (n, mut meter) = (n as u64, ctx.meter());
         let each = 24 + if W::EXACT { n / 8 } else { 0 };
         self.memory.push(ctx.reserve((n / 2).saturating_mul(each))?.into());
-        let mut row = vec![W::one()];
+        let mut row = vec![W::of(1)];
         for k in 0..n / 2 {
             meter.tick(each)?;
-            row.push(row[k as usize].times(&W::from_u64(n - k)).over(&W::from_u64(k + 1)));
+            row.push(row[k as usize].times(&W::of(n - k)).over(&W::of(k + 1)));
         }
         self.binomials[n as usize] = row;
         Ok(())

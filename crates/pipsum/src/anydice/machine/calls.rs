@@ -1,5 +1,6 @@
 //! Entering and leaving functions.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -53,6 +54,7 @@ pub(super) struct Habits {
     pub(super) active: u32,
     /// Nanoseconds by which remembering its results has cost more than it saved.
     pub(super) debt: i64,
+    unmerged: Cell<u32>,
 }
 
 impl<'a> Frame<'a> {
@@ -206,6 +208,7 @@ impl<'a> Machine<'a> {
             arguments: &arguments,
             registers: &self.registers,
             ordered,
+            unmerged: &self.habits[index].unmerged,
             highest_first: self.settings.highest_first,
         };
         let mut runs = request.plan(&mut self.calculator)?;
@@ -219,7 +222,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Ends one run of the current body, which starts the next run or returns to the caller.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish_run(&mut self, result: Option<Register>) -> Result<usize, Fault> {
         let value = result.map(|register| read(&self.registers, register)).transpose()?;
         let Some(frame) = self.frames.last_mut() else { return Ok(HALT) };
@@ -234,6 +237,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn proceed(&mut self, function: usize, next: Next) -> Result<usize> {
         match next {
             Next::Run => Ok(self.function(function).body.start as usize),

@@ -11,6 +11,7 @@ mod threads;
 use super::ProgramRun;
 use super::code::{Loop, Op, Operands, Program, Register, Scopes};
 use super::dice::Calculator;
+use super::integer::digit;
 use super::operators;
 use super::syntax::tree::{Arithmetic, Comparison, Infix, Prefix};
 use super::value::Value;
@@ -107,15 +108,18 @@ impl<'a> Machine<'a> {
             Op::Add(operands) => self.arithmetic(Arithmetic::Add, operands)?,
             Op::Subtract(operands) => self.arithmetic(Arithmetic::Subtract, operands)?,
             Op::Arithmetic(operator, operands) => self.arithmetic(operator, operands)?,
-            Op::Compare(test, operands) => match self.pair(operands.left, operands.right) {
-                (&Value::Number(left), &Value::Number(right)) => {
-                    self.set(operands.to, test.holds(left, right).into());
+            Op::Compare(test, operands) => {
+                match self.compare(test, operands.left, operands.right)? {
+                    Some(count) => self.set(operands.to, count),
+                    None => self.infix(Infix::Compare(test), operands)?,
                 }
-                _ => self.infix(Infix::Compare(test), operands)?,
-            },
+            }
             Op::At(operands) => match self.pair(operands.left, operands.right) {
                 (&Value::Number(position), Value::Sequence(sequence)) => {
                     self.set(operands.to, sequence.at(position));
+                }
+                (&Value::Number(position), &Value::Number(number)) => {
+                    self.set(operands.to, digit(number, position, self.settings.highest_first));
                 }
                 _ => self.infix(Infix::At, operands)?,
             },
@@ -130,9 +134,9 @@ impl<'a> Machine<'a> {
                 _ => return Err(self.bad_condition(read(&self.registers, condition)?, at)),
             },
             Op::JumpUnlessHolds { test, left, right, target } => {
-                let holds = match self.pair(left, right) {
-                    (&Value::Number(left), &Value::Number(right)) => test.holds(left, right),
-                    _ => self.holds(test, left, right, at)?,
+                let holds = match self.compare(test, left, right)? {
+                    Some(count) => count != 0,
+                    None => self.holds(test, left, right, at)?,
                 };
                 if !holds {
                     return Ok(target as usize);
@@ -220,6 +224,24 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         self.infix(Infix::Arithmetic(operator), operands)
+    }
+
+    /// The commonest comparisons, which are those with a number on the right.
+    #[inline(always)]
+    fn compare(
+        &mut self,
+        test: Comparison,
+        left: Register,
+        right: Register,
+    ) -> Result<Option<i64>> {
+        Ok(match (&self.registers[left as usize], &self.registers[right as usize]) {
+            (&Value::Number(left), &Value::Number(right)) => Some(test.holds(left, right).into()),
+            (Value::Sequence(sequence), &Value::Number(number)) => {
+                self.calculator.spend(sequence.len() as u64)?;
+                Some(sequence.passing(test, number))
+            }
+            _ => None,
+        })
     }
 
     #[inline(never)]

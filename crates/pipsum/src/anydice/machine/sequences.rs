@@ -30,13 +30,20 @@ impl Machine<'_> {
             } else {
                 sequence.reset(None)
             }
-            items[usize::from(appends)..].iter().try_for_each(|item| self.append(sequence, item))
+            for item in &items[usize::from(appends)..] {
+                match (item, &self.registers[item.first as usize]) {
+                    (Item { last: None, repeats: None, .. }, &Value::Number(number)) => {
+                        sequence.append(&[number], self.calculator.ctx)?;
+                    }
+                    _ => self.append(sequence, item)?,
+                }
+            }
+            self.calculator.spend(15 + 4 * items.len() as u64)
         })?;
         self.registers[to as usize] = target;
         Ok(())
     }
 
-    #[inline]
     fn append(&mut self, sequence: &mut Sequence, item: &Item<Register>) -> Result<()> {
         let (ctx, start) = (self.calculator.ctx, sequence.len());
         let mut number = |register: Register| {
@@ -63,8 +70,7 @@ impl Machine<'_> {
                 }
             }
             (_, value) => {
-                let elements = operators::elements(value)?;
-                sequence.extend(elements.iter().copied(), elements.len() as u64, ctx)?;
+                sequence.append(operators::elements(value)?, ctx)?;
             }
         }
         if times > 1 {

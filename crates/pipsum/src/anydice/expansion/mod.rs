@@ -197,6 +197,9 @@ impl<'a> Request<'a> {
         let merged = faces.merged(&classes, calculator.ctx)?;
         if merged.len() <= faces.len() / 4 * 3 {
             self.unmerged.set(0);
+            calculator.ctx.explain(|| {
+                "a function runs once for all the faces that it cannot tell apart".to_owned()
+            });
         }
         Ok(merged)
     }

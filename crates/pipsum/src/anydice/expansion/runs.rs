@@ -120,10 +120,9 @@ impl<W: Share> Runs<W> {
             return Ok(Next::Stop);
         }
         if !self.is_stale() {
-            let (runs, merged) = (self.done, self.patience.is_some());
-            if merged {
+            if self.patience.is_some() {
                 calculator.ctx.explain(|| {
-                    format!("rolls that a function cannot tell apart fall into {runs} classes")
+                    "a function runs once for all the rolls that it cannot tell apart".to_owned()
                 });
             }
             return self.outcomes.mixture(calculator).map(Next::Return);

@@ -63,6 +63,12 @@ impl<'a> Machine<'a> {
         }
         let frame = self.pop()?;
         self.habits[frame.function].carries_state = true;
+        self.calculator.ctx.explain(|| {
+            format!(
+                "the runs of [{}] share a variable, so all are made, in order",
+                self.signature(frame.function)
+            )
+        });
         Some((
             self.enter(frame.function, frame.call, frame.from, frame.expanding?.arguments),
             frame.from,

@@ -78,6 +78,9 @@ impl Machine<'_> {
             key.depth.and_then(|_| self.memo.entries.get(&key))
         });
         let Some(entry) = found else { return Ok(Recall::Unknown(Some(Box::new(key)))) };
+        self.calculator
+            .ctx
+            .explain(|| "a call that was made before is answered from memory".to_owned());
         self.deepest = self.deepest.max(self.depth + entry.reach);
         self.memo.saved = self.memo.saved.saturating_add(entry.work);
         habits.debt = habits.debt.saturating_sub_unsigned(entry.work).max(-MAX_CREDIT);

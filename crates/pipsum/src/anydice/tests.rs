@@ -1,1 +1,0 @@
-//! Every speed-up against the plain method.

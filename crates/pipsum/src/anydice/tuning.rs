@@ -16,6 +16,8 @@ pub(super) struct Tuning {
     pub(super) merge_faces: bool,
     /// Run a body once for all rolls of a `:s` parameter that it cannot tell apart.
     pub(super) merge_rolls: bool,
+    /// How many steps finding those rolls may take, for each run that it could save.
+    pub(super) merge_budget: f64,
     /// Treat runs as independent until one is seen to read what another may have left.
     pub(super) assume_independence: bool,
     /// Share a long expansion among threads.
@@ -31,6 +33,7 @@ impl Tuning {
         memoise: true,
         merge_faces: true,
         merge_rolls: true,
+        merge_budget: 0.3,
         assume_independence: true,
         threads: true,
     };

@@ -32,6 +32,8 @@ use ways::List;
 /// Fewer runs than these are quicker made than merged.
 const MERGE_FACES_FROM: f64 = 16.0;
 const MERGE_ROLLS_FROM: f64 = 100.0;
+/// A function with more instructions times parameters is not searched for faces to merge.
+const MAX_SEARCHED: usize = 1 << 14;
 /// A guess at the steps that classes of rolls take, to choose between counts and floats.
 const TYPICAL_CLASS_STEPS: f64 = 5000.0;
 
@@ -171,7 +173,8 @@ impl<'a> Request<'a> {
             resets.extend(self.scope.carried.iter().map(|&register| (register, Value::Unset)));
         }
         calculator.spend(400 * axes.len() as u64)?;
-        Ok(Box::new(Runs::new(axes, resets, overhead, ctx)?))
+        let budget = tuning.merge_budget * axes.iter().map(Axis::full_len).product::<f64>();
+        Ok(Box::new(Runs::new(axes, resets, overhead, budget, ctx)?))
     }
 
     fn merge_faces<W: Share>(
@@ -182,7 +185,8 @@ impl<'a> Request<'a> {
     ) -> Result<List<W>> {
         let escapes =
             self.function.builtin.is_some() || self.scope.exposed.contains(&parameter.register);
-        if escapes || parameter.reassigned || faces.len() < 3 {
+        let size = self.function.body.len().saturating_mul(self.function.parameters.len());
+        if escapes || parameter.reassigned || faces.len() < 3 || size > MAX_SEARCHED {
             return Ok(faces);
         }
         calculator.spend(20 * self.function.body.len() as u64)?;

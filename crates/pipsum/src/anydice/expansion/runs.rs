@@ -46,11 +46,12 @@ impl<W: Share> Runs<W> {
         axes: Vec<Axis<W>>,
         resets: Vec<(Register, Value)>,
         overhead: u64,
+        budget: f64,
         ctx: &Context,
     ) -> Result<Self> {
         Ok(Self {
             later: vec![W::of(1); axes.len()],
-            budget: axes.iter().map(Axis::full_len).product::<f64>() / 3.0,
+            budget,
             axes,
             resets,
             outcomes: Outcomes::new(ctx)?,
@@ -191,7 +192,7 @@ impl<W: Share> Expansion for Runs<W> {
     fn split(&mut self, turns: usize, ctx: &Context) -> Result<Vec<Box<dyn Expansion>>> {
         self.returns = Some(Arc::new(Mutex::new((0..turns).map(|_| None).collect())));
         let part = |turn| {
-            let part = Self::new(self.axes.clone(), self.resets.clone(), self.overhead, ctx)?;
+            let part = Self::new(self.axes.clone(), self.resets.clone(), self.overhead, 0.0, ctx)?;
             let (returns, turn) = (self.returns.clone(), Some((turn, turns)));
             let patience = self.patience;
             Ok(Box::new(Self { returns, turn, patience, ..part }) as Box<dyn Expansion>)

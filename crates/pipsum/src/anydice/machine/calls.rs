@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
             return Err(self.unknown_function(call.name));
         };
         let function = self.function(index);
-        self.calculator.spend(10 + length)?;
+        self.calculator.spend(10 + length + 4 * call.live as u64)?;
         self.deepest = self.deepest.max(self.depth + 1);
         if self.depth >= self.settings.function_depth {
             self.cuts.function.get_or_insert((call.name, self.settings.function_depth));

@@ -137,6 +137,16 @@ impl<'a> Machine<'a> {
                 Some((_, known)) if known.split(' ').any(|word| word == "d") => {
                     format!("[{known}] cannot be called, since `d` is the dice operator: rename it")
                 }
+                Some((_, known))
+                    if known.contains("? ?")
+                        && known.len() > wanted.len()
+                        && words(known) == words(wanted) =>
+                {
+                    format!(
+                        "did you mean [{known}]? Each `?` is a value, and both `d6 d8` and `1 -2` are just \
+                     one: write `1d6 1d8` or `1 (-2)`"
+                    )
+                }
                 Some((likeness, known)) if likeness > 0.45 => {
                     format!("did you mean [{known}]? Each `?` is a value")
                 }
@@ -179,10 +189,13 @@ impl<'a> Machine<'a> {
     }
 }
 
+fn words(name: &str) -> Vec<&str> {
+    name.split(' ').filter(|word| *word != "?").collect()
+}
+
 /// From 0 to 1. A matching first word counts for most, since the rest is easy to misremember.
 fn likeness(wanted: &str, known: &str) -> f64 {
-    let first_word =
-        |name: &'_ str| name.split(' ').find(|word| *word != "?").unwrap_or("").to_owned();
-    let words = strsim::normalized_damerau_levenshtein(&first_word(wanted), &first_word(known));
+    let first = |name| words(name).first().copied().unwrap_or("");
+    let words = strsim::normalized_damerau_levenshtein(first(wanted), first(known));
     (words + strsim::normalized_damerau_levenshtein(wanted, known)) / 2.0
 }

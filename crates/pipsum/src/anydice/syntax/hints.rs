@@ -23,10 +23,12 @@ const CALLS: [(&str, &str); 12] = [
 /// Whether the text holds a statement that no roll could hold.
 pub(crate) fn is_program(source: &str) -> bool {
     let mut lexer = Lexer::new(source);
-    let (mut previous, mut before) = (Token::End, Token::End);
+    let (mut previous, mut before, mut brackets) = (Token::End, Token::End, 0);
     loop {
         let (token, span) = lexer.next_token();
-        let starts_word = !source[..span.start].ends_with(['@', '_']);
+        // In a roll, the word may be a parameter's name or a label in brackets.
+        let starts_word = !source[..span.start].ends_with(['@', '_']) && brackets == 0;
+        brackets += i32::from(token == Token::Symbol('[')) - i32::from(token == Token::Symbol(']'));
         match (before, previous, token) {
             (_, _, Token::End | Token::UnclosedText | Token::UnclosedComment) => return false,
             (_, _, Token::Word("output")) if starts_word => return true,

@@ -21,8 +21,9 @@ const SWITCHES: [(&str, Switch); 9] = [
     ("threads", |tuning| &mut tuning.threads),
 ];
 
+/// Rolls are merged even in pools too small for that to pay.
 fn all_set_to(on: bool) -> Tuning {
-    let mut tuning = Tuning::ALL;
+    let mut tuning = Tuning { merge_budget: f64::INFINITY, ..Tuning::ALL };
     SWITCHES.iter().for_each(|(_, switch)| *switch(&mut tuning) = on);
     tuning
 }
@@ -41,7 +42,7 @@ fn answer(program: &str, precision: Precision, tuning: Tuning) -> Answer {
 }
 
 fn assert_floats_agree(program: &str, exact: &Answer) {
-    let floats = answer(program, Precision::Float, Tuning::ALL);
+    let floats = answer(program, Precision::Float, all_set_to(true));
     assert_eq!(floats.is_ok(), exact.is_ok(), "{program}");
     let (Ok((exact, _)), Ok((floats, _))) = (exact, floats) else { return };
     for ((_, exact), (_, floats)) in exact.iter().zip(&floats) {
@@ -71,7 +72,7 @@ fn assert_same_however_tuned(program: &str) {
 
 fn assert_uses(method: &str, program: &str) {
     let ctx = Context::new().with_explanation();
-    run_tuned(program, Precision::Exact, Tuning::ALL, &ctx).unwrap();
+    run_tuned(program, Precision::Exact, all_set_to(true), &ctx).unwrap();
     let lines = ctx.take_explanation();
     assert!(lines.iter().any(|line| line.contains(method)), "{lines:?} from {program}");
 }
@@ -141,7 +142,7 @@ fn a_roll_read_whole_in_rare_runs_is_still_right() {
 #[test]
 fn several_pools_are_merged_apart() {
     let program = "function: A:s against B:s with N:n {
-        if A + 0 > B + N { result: 1@A } result: -(B >= 3) } output [4d4 against 3d5 with d3]";
+        if A + 0 > B + N { result: 1@A } result: -(B >= 3) } output [5d4 against 4d5 with d3]";
     assert_same_however_tuned(program);
     assert_uses("all the rolls", program);
 }
@@ -149,7 +150,7 @@ fn several_pools_are_merged_apart() {
 #[test]
 fn faces_are_merged_only_where_the_body_cannot_tell() {
     let merged = "BONUS: 3 function: f A:n B:n LIMIT:n {
-        if A + BONUS >= LIMIT | A = {1, 2} { result: B / 4 + d2 } result: B > 2 } output [f d12 d10 9]";
+        if A + BONUS >= LIMIT | A = {1, 2} { result: B / 4 + d2 } result: B > 2 } output [f d12 1d10 9]";
     assert_same_however_tuned(merged);
     assert_uses("all the faces", merged);
     for body in [
@@ -162,7 +163,7 @@ fn faces_are_merged_only_where_the_body_cannot_tell() {
         "result: (A > 4)@{B, 2} + (A / 5)d2",
     ] {
         assert_same_however_tuned(&format!(
-            "LIMIT: 5 function: peek {{ result: A }} function: f A:n B:n {{ {body} }} output [f d12 d10]"
+            "LIMIT: 5 function: peek {{ result: A }} function: f A:n B:n {{ {body} }} output [f d12 1d10]"
         ));
     }
 }
@@ -199,7 +200,7 @@ fn runs_that_share_a_variable_are_all_made_in_order() {
         let program = format!(
             "COUNT: 0 function: peek {{ result: COUNT }}
              function: nested N:n {{ COUNT: COUNT + N result: COUNT }}
-             function: {function} output 1 + [f 4d4 d4] output COUNT"
+             function: {function} output 1 + [f 4d4 1d4] output COUNT"
         );
         assert_same_however_tuned(&program);
         assert_uses("in order", &program);
@@ -220,7 +221,7 @@ fn threads_share_the_runs() {
     let program = |ending: &str| {
         format!(
             "function: f ROLL:s N:n {{ MIX: N loop X over ROLL {{ MIX: MIX * 3 / 2 + X }} {ending} }}
-             LAST: 0 output [f 5d7 d47]"
+             LAST: 0 output [f 5d7 1d47]"
         )
     };
     let shared = program("if MIX > 400 { result: MIX / 50 d2 } result: MIX");

@@ -88,9 +88,9 @@ const PROGRAM: &str = "set \"maximum function depth\" to 4
     function: helper H:s { result: (H $C G) + $K@H }
     function: again A:n { if A = 2 { result: G + [again d2] } result: T }
     function: f R:s N:n M:n { T: $K $S $S result: $V }
-    output [f $P d6 $K]
+    output [f $P 1d6 ($K)]
     set \"position order\" to \"lowest first\" G: $K
-    output [f $P $K d5]";
+    output [f $P ($K) 1d5]";
 
 fn expand(template: &str, depth: u32, random: &mut ChaCha8Rng, text: &mut String) {
     let mut letters = template.chars();
@@ -117,7 +117,9 @@ fn speed_ups_change_no_answer() {
         let plain = answer(&program, Precision::Exact, all_set_to(false));
         // A shared variable can grow without bound, and where it overflows depends on the method.
         if plain != Err(ErrorKind::Limit) {
-            assert_eq!(answer(&program, Precision::Exact, Tuning::ALL), plain, "{program}");
+            for tuning in [Tuning::ALL, all_set_to(true)] {
+                assert_eq!(answer(&program, Precision::Exact, tuning), plain, "{program}");
+            }
             assert_floats_agree(&program, &plain);
             answered += u64::from(plain.is_ok());
         }

@@ -1,5 +1,6 @@
 //! A sum too long to list, as the chances of adjoining ranges.
 
+use super::moments::moments_of;
 use crate::answer::{Bin, Histogram, Precision};
 use crate::context::Context;
 use crate::error::Result;
@@ -23,8 +24,9 @@ impl Sum {
         if low > high {
             return Ok(Histogram { bins: Vec::new() });
         }
-        let (mean, variance) = self.moment_ratios(ctx)?;
-        let mean = i128::try_from(mean.round()).unwrap_or_default().clamp(low, high);
+        let (mean, variance) = moments_of(self.groups(), ctx)?;
+        let mean = i128::try_from(mean.round()).unwrap_or_default() + i128::from(self.min());
+        let mean = mean.clamp(low, high);
         let reach = (VISIBLE_DEVIATIONS * variance.to_f64().value().sqrt()).ceil() as i128;
         let first = if from == Some(low as i64) { low } else { low.max(mean - reach) };
         let last = if to == Some(high as i64) { high } else { high.min(mean + reach) };
@@ -43,10 +45,12 @@ impl Sum {
         }
         ends.push(high);
 
+        let (pile, grid) = self.pile();
         let starts = std::iter::once(low).chain(ends.iter().map(|end| end + 1));
         let bin = |(from, &to): (i128, &i128)| {
             let (from, to) = (from as i64, to as i64);
-            let chance = self.chance(Some(from), Some(to), Precision::Float, ctx)?.value();
+            let chance =
+                grid.event(&pile, Some(from), Some(to)).chance(Precision::Float, ctx)?.value();
             Ok(Bin { from: from.into(), to: to.into(), chance })
         };
         Ok(Histogram { bins: starts.zip(&ends).map(bin).collect::<Result<_>>()? })

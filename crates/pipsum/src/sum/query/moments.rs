@@ -3,24 +3,26 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
+use super::pile::Pile;
 use crate::answer::{Figure, Precision, Stats};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::{Fraction, Total};
-use crate::sum::{Shape, Sum};
+use crate::sum::plan::query::OPTIONAL;
+use crate::sum::{Group, Shape, Sum};
 
 impl Sum {
     /// The mean and the variance: exact unless floats are asked for or a die is in floats.
     pub(crate) fn moments(&self, precision: Precision, ctx: &Context) -> Result<(Figure, Figure)> {
         if precision == Precision::Exact {
-            self.require_exact()?;
+            self.pile().0.require_exact()?;
         }
-        let (mean, variance) = self.moment_ratios(ctx)?;
+        let (mean, variance) = moments_of(self.groups(), ctx)?;
         let figure = |ratio: RBig| match Fraction::from_ratio(ratio) {
             fraction if self.is_exact() && precision != Precision::Float => Figure::exact(fraction),
             fraction => Figure::float(fraction.to_f64()),
         };
-        Ok((figure(mean), figure(variance)))
+        Ok((figure(mean + RBig::from(self.min())), figure(variance)))
     }
 
     /// The median and the mode are left out where deciding them would take long.
@@ -32,24 +34,13 @@ impl Sum {
             mean,
             variance,
             median: self.median_if_quick(ctx)?.map(Total::from),
-            mode: self.modes_if_quick(ctx)?.map(|modes| modes.smallest()),
+            mode: self.modes_within(OPTIONAL, ctx)?.map(|modes| modes.smallest()),
         })
     }
+}
 
-    /// A die in floats enters with the exact values of its rounded moments.
-    pub(super) fn moment_ratios(&self, ctx: &Context) -> Result<(RBig, RBig)> {
-        let (mut mean, mut variance) = (RBig::from(self.min()), RBig::ZERO);
-        for group in self.groups() {
-            ctx.tick(1000)?;
-            let (die_mean, die_variance) = moments_of(&group.die.shape, ctx)?;
-            let reach = UBig::from(group.count) * group.die.step;
-            mean += die_mean * &reach;
-            variance += die_variance * (reach * group.die.step);
-        }
-        Ok((mean, variance))
-    }
-
-    pub(super) fn require_exact(&self) -> Result<()> {
+impl Pile {
+    pub(crate) fn require_exact(&self) -> Result<()> {
         if self.is_exact() {
             return Ok(());
         }
@@ -58,7 +49,20 @@ impl Sum {
     }
 }
 
-fn moments_of(shape: &Shape, ctx: &Context) -> Result<(RBig, RBig)> {
+/// The mean and variance of dice that start at 0. A die in floats enters with its rounded moments.
+pub(super) fn moments_of(groups: &[Group], ctx: &Context) -> Result<(RBig, RBig)> {
+    let (mut mean, mut variance) = (RBig::ZERO, RBig::ZERO);
+    for group in groups {
+        ctx.tick(1000)?;
+        let (die_mean, die_variance) = moments_of_one(&group.die.shape, ctx)?;
+        let reach = UBig::from(group.count) * group.die.step;
+        mean += die_mean * &reach;
+        variance += die_variance * (reach * group.die.step);
+    }
+    Ok((mean, variance))
+}
+
+fn moments_of_one(shape: &Shape, ctx: &Context) -> Result<(RBig, RBig)> {
     let ratio = |figure: Figure| match figure.fraction() {
         Some(fraction) => fraction.to_ratio(),
         None => RBig::try_from(figure.value()).unwrap_or_default(),

@@ -1,0 +1,184 @@
+//! What the float methods cost, in nanoseconds, and which cuts suit a series.
+
+use crate::sum::query::float::series::{Dice, Face, Faces, Series};
+use crate::sum::query::float::{Classes, Cut, Role, Tilted, role};
+use crate::sum::query::wide_gcd;
+
+/// The trapezoid rule is always preferred to a cut when it takes no longer than this.
+pub(crate) const LEAST_PATIENCE: f64 = 4e5;
+
+/// Terms further than this many deviations from the largest, either way, are rarely needed.
+const DEVIATIONS: f64 = 10.0;
+
+/// One pass over a series.
+pub(crate) fn visit(series: &Series) -> f64 {
+    300.0 + 100.0 * series.size() as f64
+}
+
+/// One node of the trapezoid rule. Where there are many, most are in plain doubles.
+pub(crate) fn node(series: &Series) -> f64 {
+    200.0 + 100.0 * series.size() as f64
+}
+
+/// A smooth sum needs under a hundred nodes, and no cut would help it however long they take.
+pub(crate) fn most_nodes(series: &Series, patience: f64) -> u64 {
+    ((patience / node(series)) as u64).max(160)
+}
+
+/// A cut into this many terms cannot take less.
+pub(crate) fn least_work(terms: f64) -> f64 {
+    3000.0 * terms
+}
+
+pub(crate) fn shared_patience(patience: f64, terms: f64) -> f64 {
+    (patience / terms).max(LEAST_PATIENCE)
+}
+
+/// The cuts worth trying where the trapezoid rule is slow, best first, each with about how many
+/// terms it has. The widest die is nearly always the cause, so cuts that leave it whole come late.
+pub(crate) fn cuts(series: &Series, theta: f64) -> Vec<(f64, Cut)> {
+    const MOST_CUTS: usize = 3;
+    const MOST_SPLIT_GROUPS: usize = 4;
+    let mut order: Vec<_> = series.dice.iter().enumerate().collect();
+    order.sort_by_key(|(_, dice)| std::cmp::Reverse(dice.width()));
+    let Some(&(_, widest)) = order.first() else { return Vec::new() };
+
+    let mut cuts = Vec::new();
+    let mut offer = |terms: f64, cuts_widest: bool, cut: Cut| {
+        cuts.push((terms * if cuts_widest { 1.0 } else { 30.0 }, terms, cut));
+    };
+    let top = order.iter().find_map(|(_, dice)| dice.plain_sides());
+    if let Some(top) = top.filter(|&top| top > widest.width() / 8) {
+        let least_sides = top.div_ceil(4);
+        let terms = peel_terms(series, least_sides);
+        offer(terms, widest.plain_sides().is_some(), Cut::Peel { least_sides });
+    }
+    for step in sieve_steps(order.iter().map(|entry| entry.1)) {
+        let terms = sieve_terms(series, step, theta);
+        offer(terms, role(widest, step) != Role::Fine, Cut::Sieve { step });
+    }
+    let weighted = order.iter().filter_map(|&(group, dice)| match &dice.faces {
+        Faces::Weighted(faces) => Some((group, dice, faces)),
+        Faces::Even(_) => None,
+    });
+    for (group, dice, faces) in weighted.take(MOST_SPLIT_GROUPS) {
+        let (_, chances) = Tilted::weighted(faces, theta * dice.step as f64);
+        for classes in
+            [Some(widest_gap(faces)), heavy_lattice(faces, &chances)].into_iter().flatten()
+        {
+            let terms = split_terms(series, dice, faces, &chances, classes);
+            // A step that is sieved out is gone, but a split die may need splitting again.
+            offer(2.0 * terms, dice.width() == widest.width(), Cut::Split { group, classes });
+        }
+    }
+    cuts.sort_by(|a, b| a.0.total_cmp(&b.0));
+    cuts.into_iter().take(MOST_CUTS).map(|(_, terms, cut)| (terms, cut)).collect()
+}
+
+fn peel_terms(series: &Series, least_sides: u128) -> f64 {
+    let terms = |dice: &Dice| {
+        let sides = dice.plain_sides().filter(|&sides| sides >= least_sides)?;
+        Some(dice.count.min(series.target as u128 / sides) as f64 + 1.0)
+    };
+    series.dice.iter().filter_map(terms).product()
+}
+
+/// The largest steps, their common divisors, and the common multiples of the widest dice's.
+fn sieve_steps<'a>(widest_first: impl Iterator<Item = &'a Dice> + Clone) -> Vec<u128> {
+    const FEW: usize = 6;
+    let mut own: Vec<_> = widest_first.clone().map(|dice| dice.step).collect();
+    own.sort_unstable_by(|a, b| b.cmp(a));
+    own.dedup();
+    let mut steps: Vec<_> = own.iter().take(FEW).copied().collect();
+    steps.extend(own.iter().scan(0, |divisor, &step| {
+        *divisor = wide_gcd(*divisor, step);
+        Some(*divisor)
+    }));
+    steps.extend(widest_first.clone().take(FEW).scan(1u128, |multiple, dice| {
+        *multiple = multiple.checked_mul(dice.step / wide_gcd(*multiple, dice.step))?;
+        Some(*multiple)
+    }));
+    steps.sort_unstable();
+    steps.dedup();
+    steps.retain(|&step| {
+        step > 1 && widest_first.clone().any(|dice| role(dice, step) != Role::Fine)
+    });
+    steps
+}
+
+fn sieve_terms(series: &Series, step: u128, theta: f64) -> f64 {
+    let (size, poles) = (step as f64, series.poles as f64);
+    // The span and the variance of each part.
+    let (mut coarse, mut fine) = ([0.0; 2], [poles * size, poles * size * size / 12.0]);
+    let mut ways = 1.0;
+    for dice in &series.dice {
+        let count = dice.count as f64;
+        let own = [count * dice.width() as f64, dice.tilted(theta).variance];
+        let (to_coarse, to_fine) = match role(dice, step) {
+            Role::Coarse => (own, [0.0; 2]),
+            Role::Fine => ([0.0; 2], own),
+            Role::Both { left, .. } => {
+                ways *= if left == 0 { 1.0 } else { count + 1.0 };
+                (own, [count * size, count * size * size / 12.0])
+            }
+        };
+        for i in 0..2 {
+            coarse[i] += to_coarse[i];
+            fine[i] += to_fine[i];
+        }
+    }
+    let extent = |[span, variance]: [f64; 2]| span.min(2.0 * DEVIATIONS * variance.sqrt());
+    let coarse = if series.poles == 0 { extent(coarse) } else { series.target as f64 };
+    ways * (extent(fine).min(coarse) / size + 1.0)
+}
+
+/// Of the gaps at least half as wide as the widest, the one nearest the middle face.
+fn widest_gap(faces: &[Face]) -> Classes {
+    let gap = |at: usize| faces[at].place - faces[at - 1].place;
+    let widest = (1..faces.len()).map(gap).max().unwrap_or(0);
+    let wide = (1..faces.len()).filter(|&at| 2 * gap(at) > widest);
+    Classes::Above(faces[wide.min_by_key(|at| at.abs_diff(faces.len() / 2)).unwrap_or(1) - 1].place)
+}
+
+/// The faces on the coarser grid that the likeliest few share, if they do.
+fn heavy_lattice(faces: &[Face], chances: &[f64]) -> Option<Classes> {
+    let mut ranked: Vec<_> = faces.iter().map(|face| face.place).zip(chances).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(a.1));
+    let place = ranked.first()?.0;
+    let moduli = ranked[1..].iter().scan(0, |modulus, face| {
+        *modulus = wide_gcd(*modulus, face.0.abs_diff(place));
+        Some(*modulus)
+    });
+    let modulus = moduli.take_while(|&modulus| modulus > 1).last()?;
+    Some(Classes::Congruent { place, modulus })
+}
+
+fn split_terms(
+    series: &Series,
+    dice: &Dice,
+    faces: &[Face],
+    chances: &[f64],
+    classes: Classes,
+) -> f64 {
+    // For each class: its chance, and the first two moments of its places.
+    let mut sums = [[1e-300, 0.0, 0.0]; 2];
+    let origin = |second: bool| faces.iter().find(|face| classes.is_second(face.place) == second);
+    let origins = [false, true].map(|second| origin(second).map_or(0, |face| face.place));
+    for (face, chance) in faces.iter().zip(chances) {
+        let class = usize::from(classes.is_second(face.place));
+        let x = (face.place - origins[class]) as f64;
+        for (sum, power) in sums[class].iter_mut().zip([1.0, x, x * x]) {
+            *sum += chance * power;
+        }
+    }
+    let (count, step) = (dice.count as f64, dice.step as f64);
+    let by_chance = 2.0 * DEVIATIONS * (count * sums[0][0] * sums[1][0]).sqrt();
+    // Each die that changes class moves the total, and only the other dice can make up for that.
+    let within: f64 = sums.iter().map(|[mass, first, second]| second - first * first / mass).sum();
+    let others = series.dice.iter().filter(|other| !std::ptr::eq(*other, dice));
+    let variance = others.map(|other| other.tilted(0.0).variance).sum::<f64>()
+        + count * within.max(0.0) * step * step;
+    let move_size = origins[1] as f64 + sums[1][1] / sums[1][0] - sums[0][1] / sums[0][0];
+    let by_room = 2.0 * DEVIATIONS * variance.sqrt() / (move_size.abs() * step);
+    by_chance.min(count).min(if series.poles <= 1 { by_room } else { f64::INFINITY }) + 1.0
+}

@@ -1,0 +1,235 @@
+//! Chances in floating point, at any size, each with a bound on its error.
+//!
+//! The trapezoid rule answers where the sum is smooth. Where it is not, a cut turns the question
+//! into several about simpler sums, and so on down. Every result is a [`Ball`], and one that is too
+//! wide is thrown away for the next method's.
+
+mod circle;
+mod peak;
+mod peel;
+mod polynomial;
+pub(crate) mod series;
+mod sieve;
+mod spectrum;
+mod split;
+mod survey;
+mod tilt;
+mod walk;
+
+use std::ops::Range;
+
+pub(crate) use peak::likeliest;
+pub(crate) use polynomial::MOST_POLES;
+pub(crate) use sieve::{Role, role};
+pub(crate) use split::Classes;
+pub(crate) use tilt::Tilted;
+
+use self::series::Series;
+use self::spectrum::Spectrum;
+use self::survey::{Serves, Survey};
+use self::tilt::{Saddle, exp};
+use super::ball::Ball;
+use crate::context::{Context, Cost};
+use crate::error::Result;
+use crate::number::Float;
+use crate::sum::plan::query::float as plan;
+
+/// The relative error aimed for, which leaves a double's last digit right as a rule.
+pub(crate) const USUAL: f64 = 2e-17;
+/// The aim after cancellation, or to settle a close comparison: about all that double-doubles hold.
+pub(crate) const FINEST: f64 = 1e-28;
+/// The widest relative error bound that counts as an answer.
+const WIDEST: f64 = 2e-13;
+/// Keeps the recursion well inside a small stack.
+const MOST_DEPTH: u32 = 160;
+
+/// A way to turn a coefficient into a sum of simpler ones.
+#[derive(Debug, Clone)]
+pub(crate) enum Cut {
+    /// Inclusion and exclusion on the even dice of step 1 with at least this many sides.
+    Peel { least_sides: u128 },
+    /// Separates the multiples of this step from the rest.
+    Sieve { step: u128 },
+    /// Conditions on how many dice of one group show each of two classes of faces.
+    Split { group: usize, classes: Classes },
+}
+
+/// How good a result has to be, and how long the trapezoid rule may take over it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Aim {
+    pub(crate) relative: f64,
+    /// An absolute error that is too small to matter to the caller.
+    pub(crate) slack: Float,
+    /// In nanoseconds.
+    pub(crate) patience: f64,
+}
+
+impl Aim {
+    fn is_met(&self, ball: &Ball, relative: f64) -> bool {
+        ball.error() <= ball.magnitude() * Float::new(relative) + self.slack
+    }
+
+    /// The absolute error that is of no matter beside `sum`.
+    fn beside(&self, sum: &Ball) -> Float {
+        self.slack + sum.magnitude() * Float::new(self.relative)
+    }
+
+    /// The aim for one of so many terms, where those so far add up to `sum`.
+    fn for_term(&self, terms: f64, sum: &Ball) -> Self {
+        Self { slack: self.beside(sum) / Float::new(8.0 * terms), ..*self }
+    }
+}
+
+/// One attempt at a coefficient, which gives up (`None`) when its work runs out.
+pub(crate) struct Solver<'a> {
+    ctx: &'a Context,
+    /// In estimated nanoseconds.
+    work_left: f64,
+    depth: u32,
+    /// The kinds of method that were tried, in words.
+    pub(crate) methods: Vec<&'static str>,
+}
+
+impl<'a> Solver<'a> {
+    pub(crate) fn new(work: f64, ctx: &'a Context) -> Self {
+        Self { ctx, work_left: work, depth: 0, methods: Vec::new() }
+    }
+
+    pub(crate) fn coefficient(&mut self, series: Series, aim: Aim) -> Result<Option<Ball>> {
+        if !self.spend(plan::visit(&series))? || self.depth == MOST_DEPTH {
+            return Ok(None);
+        }
+        let Some(series) = series.simplified() else { return Ok(Some(Ball::ZERO)) };
+        if let Some(value) = series.without_dice() {
+            return Ok(Some(value));
+        }
+        self.depth += 1;
+        let value = self.by_best_method(series, aim);
+        self.depth -= 1;
+        value
+    }
+
+    fn by_best_method(&mut self, mut series: Series, aim: Aim) -> Result<Option<Ball>> {
+        if (1..=MOST_POLES).contains(&series.poles) && series.is_above_mean() {
+            let reflected = self.checked(aim, |solver, aim| solver.reflect(&series, aim))?;
+            if reflected.is_some() {
+                return Ok(reflected);
+            }
+        }
+        if series.needs_mirror() {
+            series = series.mirrored();
+        }
+        self.spend(8.0 * plan::visit(&series))?;
+        let saddle = series.saddle();
+        let bound = exp(series.ln_bound_at(&saddle));
+        if bound <= aim.slack {
+            return Ok(Some(Ball::within(bound)));
+        }
+        if let Some(value) = self.integrate(&series, &saddle, aim)? {
+            return Ok(Some(value));
+        }
+        for (terms, cut) in plan::cuts(&series, saddle.theta) {
+            if !self.affords(plan::least_work(terms)) {
+                continue;
+            }
+            let aim = Aim { patience: plan::shared_patience(aim.patience, terms), ..aim };
+            let value = self.checked(aim, |solver, aim| solver.cut(&series, &cut, aim))?;
+            if value.is_some() {
+                return Ok(value);
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn cut(&mut self, series: &Series, cut: &Cut, aim: Aim) -> Result<Option<Ball>> {
+        match *cut {
+            Cut::Peel { least_sides } => self.peel(series, least_sides, aim),
+            Cut::Sieve { step } => self.sieve(series, step, aim),
+            Cut::Split { group, classes } => self.split(series, group, classes, aim),
+        }
+    }
+
+    /// Runs a method, once more at the finest aim if cancellation spoilt it, and judges the result.
+    fn checked(
+        &mut self,
+        aim: Aim,
+        method: impl Fn(&mut Self, Aim) -> Result<Option<Ball>>,
+    ) -> Result<Option<Ball>> {
+        let Some(mut value) = method(self, aim)? else { return Ok(None) };
+        if !aim.is_met(&value, 200.0 * aim.relative) && aim.relative > FINEST {
+            value = method(self, Aim { relative: FINEST, ..aim })?.unwrap_or(value);
+        }
+        Ok(aim.is_met(&value, WIDEST).then_some(value))
+    }
+
+    fn integrate(&mut self, series: &Series, saddle: &Saddle, aim: Aim) -> Result<Option<Ball>> {
+        // A term that barely matters needs few digits.
+        let bound = exp(series.ln_bound_at(saddle));
+        let needed = (aim.slack / bound).to_f64().min(1e-3) / 4.0;
+        self.checked(aim, |solver, aim| {
+            let tolerance = aim.relative.max(needed);
+            match solver.spectrum(series, saddle, Serves::Target, tolerance, aim.patience)? {
+                Some(spectrum) => spectrum.coefficient(series.target, solver.ctx),
+                None => Ok(None),
+            }
+        })
+    }
+
+    fn spectrum(
+        &mut self,
+        series: &Series,
+        saddle: &Saddle,
+        serves: Serves,
+        tolerance: f64,
+        patience: f64,
+    ) -> Result<Option<Spectrum>> {
+        let node = plan::node(series);
+        let most = plan::most_nodes(series, patience);
+        let (survey, arcs) = Survey::new(series, saddle, serves, tolerance, most, self.ctx)?;
+        self.work_left -= node * arcs as f64 / 2.0;
+        let Some(survey) = survey else { return Ok(None) };
+        let work = node * survey.nodes as f64;
+        if !self.ctx.fits(Cost::new(work, 64.0 * survey.nodes as f64)) {
+            return Ok(None);
+        }
+        self.work_left -= work + 20.0 * plan::visit(series);
+        self.note("the trapezoid rule at the saddle point");
+        Spectrum::new(series, saddle, survey, self.ctx).map(Some)
+    }
+
+    /// Gives `emit` the first coefficients of `targets`, as many as one rule serves, and returns the
+    /// next target. The series has no poles, and the targets do not pass its mean.
+    pub(crate) fn run(
+        &mut self,
+        series: &mut Series,
+        targets: Range<i128>,
+        patience: f64,
+        emit: impl FnMut(i128, Float) -> Result<()>,
+    ) -> Result<i128> {
+        // Aiming a little ahead puts the first target on the near slope, which doubles the run.
+        series.target = targets.start;
+        let ahead = series.saddle().tilted.variance.sqrt() as i128;
+        series.target = (targets.start + ahead).min(targets.end - 1);
+        match self.spectrum(series, &series.saddle(), Serves::Bulk, USUAL, patience)? {
+            Some(spectrum) => spectrum.run(targets, WIDEST / 2.0, self.ctx, emit),
+            None => Ok(targets.start),
+        }
+    }
+
+    /// Accounts for work, and says whether any is left.
+    fn spend(&mut self, work: f64) -> Result<bool> {
+        self.ctx.tick(work as u64)?;
+        self.work_left -= work;
+        Ok(self.work_left > 0.0)
+    }
+
+    fn affords(&self, work: f64) -> bool {
+        work <= self.work_left && self.ctx.fits(Cost::new(work, 0.0))
+    }
+
+    fn note(&mut self, method: &'static str) {
+        if !self.methods.contains(&method) {
+            self.methods.push(method);
+        }
+    }
+}

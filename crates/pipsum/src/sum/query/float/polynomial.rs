@@ -1,0 +1,111 @@
+//! Past the top of the dice, a coefficient with poles is a polynomial in the target. Short of the
+//! top, it is that polynomial and a correction from the other tail.
+
+use super::series::{Dice, Face, Faces, Series, weight_of};
+use super::{Aim, Solver};
+use crate::error::Result;
+use crate::sum::query::ball::Ball;
+
+/// With more poles the trapezoid rule converges quickly on its own.
+pub(crate) const MOST_POLES: u128 = 12;
+
+/// `ln(sinh(x/2) / (x/2))` is the sum of `x^2, x^4, ..` over these.
+const LN_SINH_DIVISORS: [i32; 5] = [24, -2880, 181_440, -9_676_800, 479_001_600];
+
+impl Solver<'_> {
+    /// `coefficient = polynomial + (-1)^poles * mirrored coefficient`. Above the mean the second is
+    /// a lower tail, and so small.
+    pub(super) fn reflect(&mut self, series: &Series, aim: Aim) -> Result<Option<Ball>> {
+        let poles = series.poles as usize;
+        self.spend((300 * poles * (series.size() + poles)) as f64)?;
+        let polynomial = series.polynomial();
+        let rest = self.coefficient(series.mirrored(), aim.for_term(1.0, &polynomial))?;
+        Ok(rest.map(|rest| {
+            if poles.is_multiple_of(2) { &polynomial + &rest } else { &polynomial - &rest }
+        }))
+    }
+}
+
+impl Series {
+    /// With no dice the coefficient is a binomial; `None` if it has many factors.
+    pub(super) fn without_dice(&self) -> Option<Ball> {
+        let (target, order) = (self.target as u128, self.poles.saturating_sub(1));
+        (self.dice.is_empty() && target.min(order) <= 200)
+            .then(|| &self.scale * &choose(target + order, target.min(order)))
+    }
+
+    /// With `k` poles and the total `T`, the mass times `E C(target - T + k - 1, k - 1)`. That mean
+    /// is the coefficient of `x^(k-1)` in `e^((target + k/2) x) E e^(-xT) / (sinh(x/2) / (x/2))^k`.
+    /// Adding cumulants, not moments, keeps a large mean from cancelling.
+    fn polynomial(&self) -> Ball {
+        let degree = self.poles as usize - 1;
+        if degree == 0 {
+            return self.mass();
+        }
+        let mut logarithm = vec![Ball::ZERO; degree + 1];
+        let mut twice_shift = 2 * self.target + self.poles as i128;
+        let mut sinh_weights = vec![-Ball::whole(self.poles); degree / 2];
+        for &Dice { count, step, ref faces } in &self.dice {
+            let times = Ball::whole(count);
+            match faces {
+                Faces::Even(sides) => {
+                    twice_shift -= (count * step * (sides - 1)) as i128;
+                    let squares = [step * sides, step].map(|size| Ball::whole(size).pow(2));
+                    let (mut far, mut near) = (times.clone(), times);
+                    for weight in &mut sinh_weights {
+                        (far, near) = (&far * &squares[0], &near * &squares[1]);
+                        *weight = &*weight + &(&far - &near);
+                    }
+                }
+                Faces::Weighted(faces) => {
+                    for (sum, term) in logarithm.iter_mut().zip(cumulants(faces, step, degree)) {
+                        *sum = &*sum + &(&term * &times);
+                    }
+                }
+            }
+        }
+        logarithm[1] = &logarithm[1] + &(&Ball::whole(twice_shift) * &Ball::from(0.5));
+        for (i, (weight, divisor)) in sinh_weights.iter().zip(LN_SINH_DIVISORS).enumerate() {
+            logarithm[2 * i + 2] = &logarithm[2 * i + 2] + &(weight / &Ball::whole(divisor));
+        }
+        let mut series = vec![Ball::ONE];
+        for n in 1..=degree {
+            series.push(weighted_product(&logarithm[..=n], &series, n));
+        }
+        &series[degree] * &self.mass()
+    }
+}
+
+/// The series of `ln E e^(-xX)` for one die.
+fn cumulants(faces: &[Face], step: u128, degree: usize) -> Vec<Ball> {
+    let mut moments = vec![Ball::ZERO; degree + 1];
+    for face in faces {
+        let (mut term, x) = (face.weight.clone(), -Ball::whole(face.place * step));
+        for moment in &mut moments {
+            *moment = &*moment + &term;
+            term = &term * &x;
+        }
+    }
+    let (mut logarithm, mut divisor) = (vec![Ball::ZERO], weight_of(faces));
+    for n in 1..=degree {
+        divisor = &divisor * &Ball::whole(n);
+        moments[n] = &moments[n] / &divisor;
+        logarithm.push(&moments[n] - &weighted_product(&logarithm, &moments, n));
+    }
+    logarithm
+}
+
+/// `(1/n) Σ j * logarithm[j] * series[n - j]`, which is `series[n]` once `j` runs up to `n`.
+fn weighted_product(logarithm: &[Ball], series: &[Ball], n: usize) -> Ball {
+    let term = |j: usize| &(&logarithm[j] * &Ball::whole(j)) * &series[n - j];
+    &(1..logarithm.len()).fold(Ball::ZERO, |sum, j| &sum + &term(j)) / &Ball::whole(n)
+}
+
+/// The binomial coefficient, by `k` multiplications.
+pub(super) fn choose(n: u128, k: u128) -> Ball {
+    if k == 0 {
+        return Ball::ONE;
+    }
+    let falling = |top: u128| (0..k).fold(Ball::ONE, |product, i| &product * &Ball::whole(top - i));
+    &falling(n) / &falling(k)
+}

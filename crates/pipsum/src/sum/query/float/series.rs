@@ -1,0 +1,180 @@
+//! The one question that every float chance is turned into: a coefficient of a power series.
+
+use std::rc::Rc;
+
+use crate::sum::query::ball::Ball;
+use crate::sum::query::wide_gcd;
+
+/// The coefficient of `z^target` in `scale * Π die(z)^count / (1 - z)^poles`.
+///
+/// A range of totals is one more even die, and a pole is an even die too large to matter, so
+/// points, ranges and tails are all of this form.
+#[derive(Debug, Clone)]
+pub(crate) struct Series {
+    pub(crate) scale: Ball,
+    pub(crate) dice: Vec<Dice>,
+    pub(crate) poles: u128,
+    pub(crate) target: i128,
+}
+
+/// `count` dice whose faces are multiples of `step`, the lowest being 0.
+#[derive(Debug, Clone)]
+pub(crate) struct Dice {
+    pub(crate) count: u128,
+    pub(crate) step: u128,
+    pub(crate) faces: Faces,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Faces {
+    /// This many, a step apart and each of weight 1.
+    Even(u128),
+    /// Rising, with no common divisor.
+    Weighted(Rc<[Face]>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Face {
+    /// In steps.
+    pub(crate) place: u128,
+    pub(crate) weight: Ball,
+    pub(crate) ln_weight: f64,
+}
+
+impl Face {
+    pub(crate) fn new(place: u128, weight: Ball) -> Self {
+        Self { place, ln_weight: weight.magnitude().ln(), weight }
+    }
+}
+
+impl Dice {
+    pub(crate) fn even(count: u128, sides: u128, step: u128) -> Self {
+        Self { count, step, faces: Faces::Even(sides) }
+    }
+
+    /// Moves the faces, which must rise, down to 0, and takes their common divisor into the step.
+    pub(crate) fn weighted(count: u128, mut faces: Vec<Face>, step: u128) -> Self {
+        let lowest = faces.first().map_or(0, |face| face.place);
+        let divisor = faces.iter().fold(0, |gcd, face| wide_gcd(gcd, face.place - lowest)).max(1);
+        for face in &mut faces {
+            face.place = (face.place - lowest) / divisor;
+        }
+        Self { count, step: step * divisor, faces: Faces::Weighted(faces.into()) }
+    }
+
+    /// The highest face of one die.
+    pub(crate) fn width(&self) -> u128 {
+        self.step
+            * match &self.faces {
+                Faces::Even(sides) => sides - 1,
+                Faces::Weighted(faces) => faces.last().map_or(0, |face| face.place),
+            }
+    }
+
+    /// The weight of all the ways to roll the dice.
+    pub(crate) fn mass(&self) -> Ball {
+        match &self.faces {
+            Faces::Even(sides) => Ball::whole(*sides).pow(self.count),
+            Faces::Weighted(faces) => weight_of(faces).pow(self.count),
+        }
+    }
+
+    fn mirrored(&self) -> Self {
+        let Faces::Weighted(faces) = &self.faces else { return self.clone() };
+        let top = self.width() / self.step;
+        let mirror = |face: &Face| Face { place: top - face.place, ..face.clone() };
+        Self { faces: Faces::Weighted(faces.iter().rev().map(mirror).collect()), ..*self }
+    }
+
+    fn cut_above(&mut self, highest: u128) {
+        let last = highest / self.step;
+        match &mut self.faces {
+            Faces::Even(sides) => *sides = (*sides).min(last + 1),
+            Faces::Weighted(faces) => {
+                let kept = faces.partition_point(|face| face.place <= last);
+                if kept < faces.len() {
+                    *self = Self::weighted(self.count, faces[..kept].to_vec(), self.step);
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn weight_of(faces: &[Face]) -> Ball {
+    faces.iter().fold(Ball::ZERO, |sum, face| &sum + &face.weight)
+}
+
+impl Series {
+    /// The highest total of the dice.
+    pub(crate) fn span(&self) -> i128 {
+        self.dice.iter().map(|dice| dice.count * dice.width()).sum::<u128>() as i128
+    }
+
+    /// The coefficient is zero for lack of room.
+    pub(crate) fn is_out_of_range(&self) -> bool {
+        self.target < 0 || (self.poles == 0 && self.target > self.span())
+    }
+
+    /// The value of the dice at `z = 1`, times the scale.
+    pub(crate) fn mass(&self) -> Ball {
+        self.dice.iter().fold(self.scale.clone(), |mass, dice| &mass * &dice.mass())
+    }
+
+    /// The even dice and weighted faces that one pass over the series visits.
+    pub(crate) fn size(&self) -> usize {
+        let size = |dice: &Dice| match &dice.faces {
+            Faces::Even(_) => 1,
+            Faces::Weighted(faces) => faces.len(),
+        };
+        self.dice.iter().map(size).sum::<usize>() + 1
+    }
+
+    /// Counts from the top instead. Without poles, the coefficient is the same.
+    pub(crate) fn mirrored(&self) -> Self {
+        Self {
+            scale: self.scale.clone(),
+            dice: self.dice.iter().map(Dice::mirrored).collect(),
+            poles: self.poles,
+            target: self.span() - self.target - self.poles as i128,
+        }
+    }
+
+    /// The same coefficient, counted from the nearer end, without faces that overshoot or a common
+    /// step. `None` if it is plainly zero.
+    pub(crate) fn simplified(mut self) -> Option<Self> {
+        loop {
+            if self.is_out_of_range() {
+                return None;
+            }
+            if self.poles == 0 && 2 * self.target > self.span() {
+                self = self.mirrored();
+            }
+            let span = self.span();
+            self.cut_at_target();
+            let step = self.dice.iter().fold(0, |gcd, dice| wide_gcd(gcd, dice.step));
+            if step > 1 && self.poles <= 1 {
+                if self.poles == 0 && !(self.target as u128).is_multiple_of(step) {
+                    return None;
+                }
+                self.target /= step as i128;
+                self.dice.iter_mut().for_each(|dice| dice.step /= step);
+            } else if self.span() == span {
+                return Some(self);
+            }
+        }
+    }
+
+    fn cut_at_target(&mut self) {
+        let highest = self.target as u128;
+        self.dice.retain_mut(|dice| {
+            dice.cut_above(highest);
+            if dice.count == 0 || dice.width() == 0 {
+                self.scale = &self.scale * &dice.mass();
+                return false;
+            }
+            let endless = matches!(dice.faces, Faces::Even(sides) if sides > highest);
+            self.poles += if endless { dice.count } else { 0 };
+            !endless
+        });
+    }
+}

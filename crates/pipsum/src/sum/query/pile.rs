@@ -1,0 +1,266 @@
+//! The dice of a question, counted from their lowest total in units of their common step.
+
+use std::cell::{Cell, OnceCell};
+
+use dashu_int::UBig;
+use rustc_hash::FxHashMap;
+
+use super::ball::Ball;
+use super::float::series::{Dice, Face, Series};
+use crate::answer::Precision;
+use crate::context::{Context, Cost, Reservation};
+use crate::error::{Error, Result};
+use crate::number::{Float, gcd};
+use crate::sum::{Die, Group, Shape, Sum};
+use crate::table::Table;
+
+/// Dice whose totals run from 0 to `span`. Unlike a [`Sum`]'s, they may pass 64 bits, as those of
+/// a difference do. It keeps what it works out, for a search that asks about it many times.
+#[derive(Debug, Default)]
+pub(crate) struct Pile {
+    pub(crate) groups: Vec<Group>,
+    pub(crate) span: i128,
+    mirror: OnceCell<Box<Pile>>,
+    series: OnceCell<(Series, Reservation)>,
+    /// In floats, and exact.
+    tables: [OnceCell<Table>; 2],
+    explained: Cell<bool>,
+}
+
+/// Some of the totals of a pile: `0 <= low <= high <= span`, or none if `low > high`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Event<'a> {
+    pub(crate) pile: &'a Pile,
+    pub(crate) low: i128,
+    pub(crate) high: i128,
+}
+
+/// How the totals of a roll map to those of its pile: `total = origin + step * place`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Grid {
+    origin: i128,
+    step: i128,
+}
+
+impl Grid {
+    pub(super) fn total(self, place: i128) -> i64 {
+        self.wide_total(place) as i64
+    }
+
+    pub(super) fn wide_total(self, place: i128) -> i128 {
+        self.origin + self.step * place
+    }
+
+    pub(super) fn event(self, pile: &Pile, low: Option<i64>, high: Option<i64>) -> Event<'_> {
+        let above = |total: i64| i128::from(total) - self.origin;
+        pile.between(
+            low.map_or(0, |low| (above(low) + self.step - 1).div_euclid(self.step)),
+            high.map_or(pile.span, |high| above(high).div_euclid(self.step)),
+        )
+    }
+}
+
+impl Sum {
+    pub(super) fn pile(&self) -> (Pile, Grid) {
+        Pile::on_grid(self.groups().to_vec(), self.min().into())
+    }
+
+    /// The pile of this sum minus another.
+    pub(super) fn pile_less(&self, other: &Self) -> Result<(Pile, Grid)> {
+        let mut groups = self.groups().to_vec();
+        let places: FxHashMap<_, _> =
+            self.groups().iter().map(|group| &group.die).zip(0..).collect();
+        for group in other.groups() {
+            let die = group.die.reflected()?;
+            match places.get(&die).and_then(|&at: &usize| groups.get_mut(at)) {
+                Some(known) if known.count.checked_add(group.count).is_some() => {
+                    known.count += group.count
+                }
+                _ => groups.push(Group { count: group.count, die }),
+            }
+        }
+        Ok(Pile::on_grid(groups, i128::from(self.min()) - i128::from(other.max())))
+    }
+}
+
+impl Pile {
+    pub(crate) fn new(groups: Vec<Group>) -> Self {
+        let span =
+            groups.iter().map(|group| i128::from(group.count) * i128::from(group.die.span()));
+        Self { span: span.sum(), groups, ..Self::default() }
+    }
+
+    pub(super) fn on_grid(mut groups: Vec<Group>, origin: i128) -> (Self, Grid) {
+        let step = groups.iter().fold(0, |step, group| gcd(step, group.die.step)).max(1);
+        groups.iter_mut().for_each(|group| group.die.step /= step);
+        (Self::new(groups), Grid { origin, step: step.into() })
+    }
+
+    pub(crate) fn between(&self, low: i128, high: i128) -> Event<'_> {
+        Event { pile: self, low: low.max(0), high: high.min(self.span) }
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.groups.iter().all(|group| custom_table(&group.die).is_none_or(Table::is_exact))
+    }
+
+    /// The base-2 logarithm of the number of ways to roll the dice.
+    pub(crate) fn bits(&self) -> f64 {
+        self.groups.iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
+    }
+
+    /// The same dice, counted down from their highest total.
+    pub(crate) fn mirror(&self) -> Result<&Self> {
+        if self.groups.iter().all(|group| custom_table(&group.die).is_none()) {
+            return Ok(self);
+        }
+        let reflect = |group: &Group| Ok(Group { count: group.count, die: group.die.reflected()? });
+        let make =
+            || Ok(Box::new(Self::new(self.groups.iter().map(reflect).collect::<Result<_>>()?)));
+        cached(&self.mirror, make).map(|mirror| &**mirror)
+    }
+
+    /// Whether the mirror image has the same dice.
+    pub(crate) fn is_symmetric(&self) -> Result<bool> {
+        let mut excess: FxHashMap<&Die, i128> = FxHashMap::default();
+        for (mine, mirrored) in self.groups.iter().zip(&self.mirror()?.groups) {
+            if mine != mirrored {
+                *excess.entry(&mine.die).or_default() += i128::from(mine.count);
+                *excess.entry(&mirrored.die).or_default() -= i128::from(mine.count);
+            }
+        }
+        Ok(excess.values().all(|&excess| excess == 0))
+    }
+
+    /// Whether every total is known to be possible.
+    pub(super) fn is_gapless(&self) -> bool {
+        self.fills_gaps(|group| widest_gap(&group.die))
+    }
+
+    /// Whether the totals are possible but for a few near the ends. Enough dice of one kind fill
+    /// their own gaps.
+    pub(crate) fn is_dense(&self) -> bool {
+        self.fills_gaps(
+            |Group { count, die }| if *count >= die.shape.top() { 1 } else { widest_gap(die) },
+        )
+    }
+
+    /// Whether the finer dice always span the gap, in steps, of the next coarser.
+    fn fills_gaps(&self, gap: impl Fn(&Group) -> u64) -> bool {
+        let gap_and_reach = |group: &Group| {
+            let reach = u128::from(group.count) * u128::from(group.die.span());
+            (u128::from(gap(group) * group.die.step), reach)
+        };
+        let mut dice: Vec<_> = self.groups.iter().map(gap_and_reach).collect();
+        dice.sort_unstable();
+        let fill = |filled: u128, (gap, reach)| (gap <= filled + 1).then_some(filled + reach);
+        dice.into_iter().try_fold(0, fill).is_some()
+    }
+
+    /// The sides of the one fair die of step 1 that is widest, and the other dice.
+    pub(super) fn without_widest(&self) -> Option<(i128, Self)> {
+        let (at, group) =
+            self.groups.iter().enumerate().max_by_key(|(_, group)| group.die.span())?;
+        let (1, 1, &Shape::Uniform(sides)) = (group.count, group.die.step, &group.die.shape) else {
+            return None;
+        };
+        let others = [&self.groups[..at], &self.groups[at + 1..]].concat();
+        Some((sides.into(), Self::new(others)))
+    }
+
+    /// The generating function of the chances.
+    pub(crate) fn series(&self, ctx: &Context) -> Result<&Series> {
+        let make = || {
+            let mut memory = ctx.reserve(0)?;
+            let dice = self.groups.iter().map(|group| dice_of(group, &mut memory, ctx));
+            let dice = dice.collect::<Result<_>>()?;
+            let mut series = Series { scale: Ball::ONE, dice, poles: 0, target: 0 };
+            series.scale = &Ball::ONE / &series.mass();
+            Ok((series, memory))
+        };
+        cached(&self.series, make).map(|(series, _)| series)
+    }
+
+    /// What [`table`](Self::table) takes, and reading it once.
+    pub(crate) fn table_cost(&self, exact: bool) -> Cost {
+        match (self.tables[usize::from(exact)].get(), self.sum()) {
+            (Some(table), _) => Cost::new((table.len() as u64 * (2 + table.words())) as f64, 0.0),
+            (None, Ok(sum)) => sum.table_cost(exact),
+            (None, Err(_)) => Cost::IMPOSSIBLE,
+        }
+    }
+
+    /// An upper bound on the number of possible totals.
+    pub(crate) fn row_bound(&self) -> f64 {
+        self.sum().map_or(self.span as f64 + 1.0, |sum| sum.row_bound() as f64)
+    }
+
+    pub(crate) fn table(&self, exact: bool, ctx: &Context) -> Result<&Table> {
+        let precision = if exact { Precision::Exact } else { Precision::Float };
+        cached(&self.tables[usize::from(exact)], || self.sum()?.table(precision, ctx))
+    }
+
+    fn sum(&self) -> Result<Sum> {
+        if self.span > i64::MAX.into() {
+            return Err(Error::overflow());
+        }
+        Sum::from_groups(0, self.groups.iter().cloned())
+    }
+
+    /// Explains only the first choice that is made about these dice, since a search makes dozens.
+    pub(crate) fn explain(&self, ctx: &Context, line: impl FnOnce() -> String) {
+        if !self.explained.replace(true) {
+            ctx.explain(line);
+        }
+    }
+}
+
+impl Event<'_> {
+    /// The series whose coefficient is the chance of the event, which must not be empty.
+    pub(crate) fn series(&self, ctx: &Context) -> Result<Series> {
+        let mut series = self.pile.series(ctx)?.clone();
+        series.dice.push(Dice::even(1, (self.high - self.low + 1) as u128, 1));
+        series.target = self.high;
+        Ok(series)
+    }
+}
+
+pub(crate) fn custom_table(die: &Die) -> Option<&Table> {
+    match &die.shape {
+        Shape::Uniform(_) => None,
+        Shape::Custom(table) => Some(table),
+    }
+}
+
+fn widest_gap(die: &Die) -> u64 {
+    let gap = custom_table(die).and_then(|table| {
+        let totals = table.possible().map(|at| table.total(at));
+        totals.clone().zip(totals.skip(1)).map(|(a, b)| b.abs_diff(a)).max()
+    });
+    gap.unwrap_or(1)
+}
+
+fn dice_of(group: &Group, memory: &mut Reservation, ctx: &Context) -> Result<Dice> {
+    let (count, step) = (group.count.into(), group.die.step.into());
+    let table = match &group.die.shape {
+        &Shape::Uniform(sides) => return Ok(Dice::even(count, sides.into(), step)),
+        Shape::Custom(table) => table,
+    };
+    // The methods hold a few copies of the faces at a time.
+    memory.grow(512 * table.len() as u64)?;
+    ctx.tick(300 * table.len() as u64)?;
+    let face = |total: i64, weight: Ball| Face::new(total.unsigned_abs().into(), weight);
+    let faces = if table.is_exact() {
+        table.rows::<UBig>()?.map(|(total, count)| face(total, Ball::whole(count))).collect()
+    } else {
+        table.rows::<Float>()?.map(|(total, chance)| face(total, chance.into())).collect()
+    };
+    Ok(Dice::weighted(count, faces, step))
+}
+
+fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

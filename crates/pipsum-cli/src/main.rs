@@ -1,2 +1,201 @@
-//! The command line.
-fn main() {}
+//! The `pipsum` command: reads arguments, asks the library, and prints its report.
+
+mod args;
+mod failure;
+mod input;
+mod progress;
+mod words;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use pipsum::{Context, Format, Layout, Precision, Question, Report, Request};
+
+use args::{Cli, Command, Global, Rolls, Rows};
+use failure::Failure;
+use progress::Progress;
+
+/// Text shows longer tables in bins, which need no table at all.
+const MOST_ROWS_FOR_TEXT: u64 = 100_000;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(words::prepare(std::env::args_os()));
+    let progress = Progress::new();
+    let outcome = run(&cli, &progress);
+    progress.hide();
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(cli: &Cli, progress: &Progress) -> Result<(), Failure> {
+    let session = Session { options: &cli.global, progress };
+    match &cli.command {
+        Command::Table { rolls, rows } => {
+            session.ask(session.table_request(rows), rolls, &input::formulas(&rolls.words)?, rows.all)
+        }
+        Command::Prob { rolls, eq, at_least, at_most, modulus } => {
+            let (at_least, at_most) = (eq.or(*at_least), eq.or(*at_most));
+            let question = match *modulus {
+                Some(prime) => Question::Residue { at_least, at_most, prime },
+                None => Question::Chance { at_least, at_most },
+            };
+            session.ask_each(question, rolls, &rolls.words)
+        }
+        Command::Mode { rolls, all } => session.mode(rolls, *all),
+        Command::Stats { rolls } => session.ask_each(Question::Stats, rolls, &rolls.words),
+        Command::Quantile { rolls } => {
+            let (words, share) = input::split_share(&rolls.words)?;
+            session.ask_each(Question::Quantile(share), rolls, words)
+        }
+        Command::Target { rolls } => {
+            let (words, share) = input::split_share(&rolls.words)?;
+            session.ask_each(Question::Target(share), rolls, words)
+        }
+        Command::Versus { rolls } => session.ask_each(Question::Versus, rolls, &rolls.words),
+        Command::Roll { rolls, times, seed } => {
+            let seed = seed.unwrap_or_else(random_seed);
+            session.ask_each(Question::Rolls { times: *times, seed }, rolls, &rolls.words)
+        }
+        Command::Run { file, rows, plot } => {
+            let (name, program) = input::program(file)?;
+            let request = session.table_request(rows);
+            session.answer(plot.as_deref(), rows.all, |ctx| {
+                let request = if plot.is_some() { request.with_summary() } else { request };
+                request.run(&program, ctx).map_err(|error| Failure::in_file(error, &name, &program))
+            })
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "pipsum", &mut script);
+            io::stdout().write_all(&script).or_else(Failure::of_output)
+        }
+    }
+}
+
+/// The standard library seeds its hash maps from the system's randomness.
+fn random_seed() -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0u8) >> 16
+}
+
+struct Session<'a> {
+    options: &'a Global,
+    progress: &'a Progress,
+}
+
+impl Session<'_> {
+    fn request(&self, question: Question) -> Request {
+        Request::new(question).precision(match (self.options.exact, self.options.float) {
+            (true, _) => Precision::Exact,
+            (_, true) => Precision::Float,
+            _ => Precision::Auto,
+        })
+    }
+
+    fn table_request(&self, rows: &Rows) -> Request {
+        let mut request = self.request(Question::Table { from: rows.from, to: rows.to });
+        if let Some(view) = rows.view.or(rows.all.then_some(args::View::Exactly)) {
+            request = request.view(view.into());
+        }
+        match self.options.format.into() {
+            Format::Text if rows.all => request.with_summary(),
+            Format::Text => request.abridged(MOST_ROWS_FOR_TEXT),
+            _ => request,
+        }
+    }
+
+    fn ask_each(&self, question: Question, rolls: &Rolls, words: &[String]) -> Result<(), Failure> {
+        self.ask(self.request(question), rolls, &input::formulas(words)?, false)
+    }
+
+    fn ask(&self, request: Request, rolls: &Rolls, formulas: &[String], all: bool) -> Result<(), Failure> {
+        let mut request = rolls.parameters.iter().cloned().fold(request, Request::parameter);
+        if let Some(dialect) = rolls.dialect {
+            request = request.dialect(dialect);
+        }
+        if rolls.plot.is_some() {
+            request = request.with_summary();
+        }
+        let formulas: Vec<_> = formulas.iter().map(String::as_str).collect();
+        self.answer(rolls.plot.as_deref(), all, |ctx| {
+            request.answer(&formulas, ctx).map_err(|error| Failure::in_rolls(error, &formulas))
+        })
+    }
+
+    fn mode(&self, rolls: &Rolls, all: bool) -> Result<(), Failure> {
+        let request = self.request(Question::Mode);
+        let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
+        let text = if is_piped { input::face_counts()? } else { words::plain(&rolls.words).join(" ") };
+        let Some(faces) = pipsum::parse_face_counts(&text) else {
+            let formulas = if is_piped { vec![text] } else { words::join(&rolls.words) };
+            return self.ask(request, rolls, &formulas, all);
+        };
+        let faces = faces.map_err(|error| Failure::in_text(error, &text))?;
+        if !rolls.parameters.is_empty() {
+            return Err(Failure::usage("a list of face counts has no parameters", "leave out --set"));
+        }
+        let label = if text.len() <= 200 { text.trim().into() } else { format!("{} dice", faces.len()) };
+        self.answer(rolls.plot.as_deref(), all, |ctx| {
+            Ok(request.show_modes(&label, pipsum::modes_of_faces(&faces)?, ctx)?)
+        })
+    }
+
+    /// Runs `work` under the limits and prints its report. All that can fail comes before the
+    /// first byte of the answer.
+    fn answer(
+        &self,
+        plot: Option<&Path>,
+        all: bool,
+        work: impl FnOnce(&Context) -> Result<Report, Failure>,
+    ) -> Result<(), Failure> {
+        let ctx = self.context();
+        let report = work(&ctx);
+        self.progress.hide();
+        ctx.take_explanation().iter().for_each(|line| remark(&format!("method: {}", pipsum::printable(line))));
+        let (report, layout) = (report?, self.layout(all));
+        report.check(&layout, &ctx)?;
+        if let Some(path) = plot {
+            let chart = report.render(&Layout::new(Format::Svg), &ctx)?;
+            std::fs::write(path, chart).map_err(|error| Failure::file("write", path, &error))?;
+        }
+        report.remarks(self.options.format.into()).iter().for_each(|line| remark(line));
+        if !io::stdout().is_terminal() {
+            self.progress.allow();
+        }
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        report.write(&mut out, &layout, &ctx).and_then(|()| out.flush()).or_else(Failure::of_output)
+    }
+
+    fn context(&self) -> Context {
+        let mut ctx = Context::new()
+            .with_time_limit(self.options.max_seconds)
+            .with_memory_limit(self.options.max_memory)
+            .with_threads(self.options.threads.map_or(0, usize::from));
+        if self.options.explain {
+            ctx = ctx.with_explanation();
+        }
+        self.progress.watch(ctx)
+    }
+
+    fn layout(&self, all: bool) -> Layout {
+        let mut layout = Layout::new(self.options.format.into()).all(all).colour(shows_colour(&io::stdout()));
+        if let Some((terminal_size::Width(columns), _)) = terminal_size::terminal_size_of(io::stdout()) {
+            layout = layout.width(columns.into());
+        }
+        match self.options.digits {
+            Some(places) => layout.digits(places.into()),
+            None => layout,
+        }
+    }
+}
+
+fn shows_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal()
+        && !anstyle_query::no_color()
+        && anstyle_query::windows::enable_ansi_colors().unwrap_or_else(anstyle_query::term_supports_color)
+}
+
+/// A line on standard error. If that is closed there is nobody left to tell.
+fn remark(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}

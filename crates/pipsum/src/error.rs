@@ -31,6 +31,7 @@ struct Details {
     span: Option<Range<usize>>,
     help: Option<String>,
     calls: Vec<Call>,
+    formula: Option<usize>,
 }
 
 /// A function call that was under way when a program failed.
@@ -46,7 +47,7 @@ const MOST_CALLS: usize = 16;
 impl Error {
     #[cold]
     fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, span: None, help: None, calls: Vec::new() }))
+        Self(Box::new(Details { kind, message, span: None, help: None, calls: Vec::new(), formula: None }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -86,6 +87,21 @@ impl Error {
             self.0.calls.push(Call { name: name.into(), span });
         }
         self
+    }
+
+    /// Says which of a request's formulas failed, and under which swept values.
+    pub(crate) fn in_formula(mut self, index: Option<usize>, values: &str) -> Self {
+        self.0.formula = index;
+        self.0.span = index.and(self.0.span);
+        if !values.is_empty() {
+            self.0.message = format!("with {values}, {}", self.0.message);
+        }
+        self
+    }
+
+    /// Which of the formulas given to a [`Request`](crate::Request) is at fault, counted from 0.
+    pub fn formula(&self) -> Option<usize> {
+        self.0.formula
     }
 
     /// Whether the input is wrong, past a limit, or was cancelled.

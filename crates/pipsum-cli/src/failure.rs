@@ -1,0 +1,162 @@
+//! Failures as the terminal shows them, and their exit status.
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use pipsum::{Error, ErrorKind, Roll, printable};
+
+use crate::words::COMMANDS;
+
+const FILE_ERROR: u8 = 1;
+const WRONG_INPUT: u8 = 2;
+const PAST_A_LIMIT: u8 = 3;
+
+/// The characters of a long line that are shown on each side of a fault.
+const NEARBY: usize = 36;
+
+pub(crate) struct Failure {
+    status: u8,
+    message: String,
+    excerpt: Option<Box<Excerpt>>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+/// The printable surroundings of a fault.
+struct Excerpt {
+    text: String,
+    fault: Range<usize>,
+    line: usize,
+    place: String,
+}
+
+impl Failure {
+    fn new(status: u8, message: String) -> Self {
+        Self { status, message, excerpt: None, notes: Vec::new(), help: None }
+    }
+
+    pub(crate) fn usage(message: impl Into<String>, help: &str) -> Self {
+        Self { help: Some(help.into()), ..Self::new(WRONG_INPUT, message.into()) }
+    }
+
+    pub(crate) fn too_long(message: String) -> Self {
+        Self::new(PAST_A_LIMIT, message)
+    }
+
+    pub(crate) fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
+        Self::new(FILE_ERROR, format!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    /// A reader that has gone away wants no more, which is no failure.
+    pub(crate) fn of_output(error: io::Error) -> Result<(), Self> {
+        match error.downcast::<Error>() {
+            Ok(error) => Err(error.into()),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            Err(error) => Err(Self::file("write", Path::new("standard output"), &error)),
+        }
+    }
+
+    pub(crate) fn in_text(error: Error, text: &str) -> Self {
+        Self { excerpt: error.span().and_then(|span| Excerpt::of(text, span)), ..error.into() }
+    }
+
+    pub(crate) fn in_file(error: Error, name: &str, program: &str) -> Self {
+        let call = |call: &pipsum::Call| {
+            let place = Excerpt::of(program, call.span()).map(|excerpt| excerpt.place).unwrap_or_default();
+            format!("in {}, called at {place}", call.name())
+        };
+        let mut notes: Vec<_> = error.calls().iter().map(call).collect();
+        notes.dedup();
+        let mut failure = Self { notes, ..Self::in_text(error, program) };
+        if let Some(excerpt) = &mut failure.excerpt {
+            excerpt.place = format!("{} of {name}", excerpt.place);
+        }
+        failure
+    }
+
+    pub(crate) fn in_rolls(error: Error, formulas: &[&str]) -> Self {
+        let Some(index) = error.formula() else { return error.into() };
+        let formula = formulas[index];
+        if error.kind() != ErrorKind::Input {
+            return Self::in_text(error, formula);
+        }
+        // Unquoted words such as `4d6 drop lowest` arrive as several rolls, but are one mistake.
+        let is_word = formula.chars().take_while(|c| c.is_alphabetic()).count() > 1;
+        if index > 0 && is_word && !formula.contains([' ', '(']) && Roll::parse(formula).is_err() {
+            let together = formulas[index - 1..].join(" ");
+            if let Err(error) = Roll::parse(&together) {
+                return Self::in_text(error, &together);
+            }
+        }
+        let is_near = |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
+        let help = if pipsum::looks_like_program(formula) {
+            Some("this looks like an AnyDice program: give it to `pipsum run FILE`, or pipe it to `pipsum run -`".into())
+        } else if Path::new(formula).is_file() {
+            Some(format!("to run this file as an AnyDice program, write `pipsum run {formula}`"))
+        } else {
+            let command = COMMANDS.into_iter().filter(|_| index == 0 && formula.len() < 20).find(is_near);
+            command.map(|command| format!("did you mean the command `{command}`?"))
+        };
+        let failure = Self::in_text(error, formula);
+        Self { help: help.or(failure.help.clone()), ..failure }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
+        if let Some(excerpt) = &self.excerpt {
+            let fault = AnnotationKind::Primary.span(excerpt.fault.clone()).label(printable(&excerpt.place));
+            group = group.element(Snippet::source(&excerpt.text).line_start(excerpt.line).annotation(fault));
+        }
+        group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(printable(note))));
+        group = group.elements(self.help.iter().map(|help| Level::HELP.message(printable(help))));
+        let renderer = if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
+        crate::remark(&renderer.render(&[group]).to_string());
+        self.status.into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = if error.kind() == ErrorKind::Input { WRONG_INPUT } else { PAST_A_LIMIT };
+        // The library speaks of limits and precision in general; here they have flags.
+        let flags = [
+            ("raise the time limit", "--max-seconds"),
+            ("raise the memory limit", "--max-memory"),
+            ("in floating point", "--float"),
+        ];
+        let name_flags = |help: &str| {
+            let name = |help: String, (words, flag)| help.replace(words, &format!("{words} ({flag})"));
+            flags.into_iter().filter(|(_, flag)| !help.contains(flag)).fold(help.to_owned(), name)
+        };
+        Self { help: error.help().map(name_flags), ..Self::new(status, error.message().into()) }
+    }
+}
+
+impl Excerpt {
+    /// Only the fault's first line is shown, and of a long line only what is near it.
+    fn of(source: &str, span: Range<usize>) -> Option<Box<Self>> {
+        let (before, fault, after) = (source.get(..span.start)?, source.get(span.clone())?, source.get(span.end..)?);
+        let first_line = |text| str::split(text, ['\r', '\n']).next().unwrap_or_default();
+        let lead = before.rsplit('\n').next().unwrap_or_default();
+        let (line, column) = (before.matches('\n').count() + 1, lead.chars().count() + 1);
+        let head = |text: &str, most: usize| match text.char_indices().nth(most) {
+            Some((end, _)) => printable(&text[..end]) + "…",
+            None => printable(text),
+        };
+        let lead = match lead.char_indices().nth_back(NEARBY + 12) {
+            Some((start, _)) => format!("…{}", printable(&lead[start..])),
+            None => printable(lead),
+        };
+        let rest = if first_line(fault) == fault { head(first_line(after), NEARBY) } else { String::new() };
+        let fault = head(first_line(fault), NEARBY);
+        let place = match source.trim_end().contains('\n') {
+            true => format!("line {line}, column {column}"),
+            false => format!("column {column}"),
+        };
+        let range = lead.len()..lead.len() + fault.len();
+        Some(Box::new(Self { text: format!("{lead}{fault}{rest} "), fault: range, line, place }))
+    }
+}

@@ -1,0 +1,88 @@
+//! The shell's words: finding the command, and putting unquoted rolls back together.
+
+use std::ffi::OsString;
+
+pub(crate) const COMMANDS: [&str; 11] =
+    ["table", "prob", "mode", "stats", "quantile", "target", "versus", "roll", "run", "completions", "help"];
+
+const FLAGS: [&str; 6] = ["--exact", "--float", "--all", "--explain", "--help", "--version"];
+
+/// Puts the command first, `table` if none is named, and hides the dash of words such as `-1` and
+/// `-d4` behind a space, so that they are not taken for options.
+pub(crate) fn prepare(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let hide_dash = |word: OsString| match word.to_str() {
+        Some("-" | "-h" | "-V") => word,
+        Some(text) if text.starts_with('-') && !text.starts_with("--") => format!(" {text}").into(),
+        _ => word,
+    };
+    let mut words: Vec<_> = words.map(hide_dash).collect();
+    let mut at = 1;
+    while let Some(option) = words.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with('-') && word.len() > 1) {
+        let takes_value = option.len() > 2 && !option.contains('=') && !FLAGS.contains(&option);
+        at += 1 + usize::from(takes_value);
+    }
+    let asks_about_all = |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
+    match words.get(at) {
+        Some(word) if COMMANDS.iter().any(|command| word == command) => words[1..=at].rotate_right(1),
+        None if words.len() < 2 || words.iter().any(asks_about_all) => {}
+        _ => words.insert(1, "table".into()),
+    }
+    words
+}
+
+pub(crate) fn plain(words: &[String]) -> Vec<&str> {
+    words.iter().map(|word| word.trim()).collect()
+}
+
+/// A word that starts or ends with an operator continues its neighbour.
+pub(crate) fn join(words: &[String]) -> Vec<String> {
+    let mut rolls: Vec<String> = Vec::new();
+    for word in plain(words) {
+        match rolls.last_mut() {
+            Some(roll) if wants_more(roll) || continues(word) => *roll += &format!(" {word}"),
+            _ => rolls.push(word.into()),
+        }
+    }
+    rolls
+}
+
+fn is_operator(c: char) -> bool {
+    "+-*/%^<>=−–×·÷≥≤≠＋－＊／＜＞＝".contains(c)
+}
+
+/// `/r` and its kin, as opposed to a division such as `/2` or `/d4`.
+fn is_chat_command(word: &str) -> bool {
+    let name = word.strip_prefix(['/', '!']).unwrap_or_default().to_ascii_lowercase();
+    name.bytes().all(|byte| byte.is_ascii_alphabetic()) && (name.ends_with('r') || name.ends_with("roll"))
+}
+
+fn wants_more(roll: &str) -> bool {
+    let is_die_or_comment = ["d%", "D%", "w%", "W%", "*/"].iter().any(|end| roll.ends_with(end));
+    (roll.ends_with(is_operator) && !is_die_or_comment) || roll.ends_with(" x") || is_chat_command(roll)
+}
+
+fn continues(word: &str) -> bool {
+    let first = word.split_whitespace().next().unwrap_or_default();
+    !is_chat_command(first) && (word.starts_with(is_operator) || word.starts_with("!=") || first == "x")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn operators_join_words_and_nothing_else_does() {
+        let cases = [
+            ("2d6|+|3", "2d6 + 3"),
+            ("2d6| -1|d12", "2d6 -1|d12"),
+            ("2d6|-|d4", "2d6 - d4"),
+            ("d%|d20", "d%|d20"),
+            ("d6!|d8!", "d6!|d8!"),
+            ("d20|>=|15", "d20 >= 15"),
+            ("d6|x|3", "d6 x 3"),
+            ("/r|2d6|/roll d8|/2", "/r 2d6|/roll d8 /2"),
+        ];
+        for (words, rolls) in cases {
+            let words: Vec<_> = words.split('|').map(String::from).collect();
+            assert_eq!(super::join(&words).join("|"), rolls);
+        }
+    }
+}

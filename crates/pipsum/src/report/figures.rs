@@ -1,0 +1,149 @@
+//! Numbers as people read them. Rounding never turns the possible into 0 or the doubtful into 100%.
+
+use dashu_base::UnsignedAbs;
+use dashu_int::UBig;
+
+use crate::answer::{Chance, Figure};
+use crate::number::{Float, Total};
+
+/// The digits of a float that its promised accuracy can vouch for.
+const SIGNIFICANT: i64 = 13;
+
+/// A chance to be printed.
+#[derive(Debug, Clone)]
+pub(super) struct Share {
+    pub(super) value: Float,
+    /// Ways and denominator, if exact digits are at hand.
+    pub(super) ratio: Option<(UBig, UBig)>,
+    pub(super) is_certain: bool,
+}
+
+impl From<&Chance> for Share {
+    fn from(chance: &Chance) -> Self {
+        let ratio = chance.fraction().map(|exact| (exact.numerator().0, exact.denominator().0));
+        let is_certain = ratio.as_ref().is_some_and(|(ways, whole)| ways == whole);
+        Self { value: chance.value(), ratio, is_certain }
+    }
+}
+
+impl Share {
+    /// `12.50%`, `4.6e-7%` or `>99.99%`.
+    pub(super) fn percent(&self, places: usize) -> String {
+        self.scaled(100, places) + "%"
+    }
+
+    /// A percentage with about six significant digits, unless `places` says otherwise.
+    pub(super) fn long_percent(&self, places: Option<usize>) -> String {
+        match places {
+            Some(places) => self.percent(places),
+            None if self.value.is_zero() => "0%".into(),
+            None if self.value < Float::new(1e-6) => scientific(self.value * Float::new(100.0), 5) + "%",
+            None => {
+                let places = (3 - self.value.decimal().1).max(4) as usize;
+                without_trailing_zeros(&self.scaled(100, places)).to_owned() + "%"
+            }
+        }
+    }
+
+    /// A number that a spreadsheet reads, so it may round to 1.
+    pub(super) fn decimal(&self, places: usize) -> String {
+        Self { is_certain: true, ..self.clone() }.scaled(1, places)
+    }
+
+    fn scaled(&self, scale: u8, places: usize) -> String {
+        let value = self.value * Float::new(scale.into());
+        let text = match &self.ratio {
+            Some((ways, whole)) => exact_places(&(ways * scale), whole, places),
+            None => float_places(value.to_f64(), places),
+        };
+        match without_trailing_zeros(&text) {
+            "0" if !value.is_zero() => scientific(value, places.clamp(1, 3) - 1),
+            "100" if !self.is_certain => {
+                let nines = "9".repeat(text.len().saturating_sub("100.".len()));
+                let is_rounded_to_one = self.ratio.is_none() && self.value > Float::new(1.0 - 1e-12);
+                match nines.len() {
+                    11.. if is_rounded_to_one => "≈100".into(),
+                    0 => ">99".into(),
+                    _ => format!(">99.{nines}"),
+                }
+            }
+            _ => text,
+        }
+    }
+}
+
+/// A lone chance in floating point that rounds to 1 may be certain or not.
+pub(super) fn chance_text(chance: &Chance, places: Option<usize>) -> String {
+    if !chance.is_exact() && chance.value() > Float::new(1.0 - 1e-12) {
+        return "≈100%".into();
+    }
+    Share::from(chance).long_percent(places)
+}
+
+fn exact_places(numer: &UBig, denom: &UBig, places: usize) -> String {
+    let rounded = (numer * UBig::from(10u8).pow(places) * 2u8 + denom) / (denom * 2u8);
+    let mut digits = format!("{rounded:0>width$}", width = places + 1);
+    if places > 0 {
+        digits.insert(digits.len() - places, '.');
+    }
+    digits
+}
+
+fn float_places(value: f64, places: usize) -> String {
+    let whole_digits = if value == 0.0 { 1 } else { value.abs().log10().floor() as i64 + 1 };
+    match usize::try_from(SIGNIFICANT - whole_digits) {
+        Ok(vouched) => {
+            // Halves go up, as they do for exact figures.
+            let nudged = value * (1.0 + f64::EPSILON);
+            format!("{nudged:.*}", places.min(vouched))
+        }
+        Err(_) => format!("{value:.*e}", SIGNIFICANT as usize - 1),
+    }
+}
+
+/// `2.87e-18430`.
+pub(super) fn scientific(value: Float, places: usize) -> String {
+    if value.is_zero() {
+        return "0".into();
+    }
+    let (mantissa, tens) = value.decimal();
+    match format!("{mantissa:.places$}") {
+        digits if digits.starts_with("10") => format!("{:.places$}e{}", 1.0, tens + 1),
+        digits => format!("{digits}e{tens}"),
+    }
+}
+
+pub(super) fn without_trailing_zeros(number: &str) -> &str {
+    if !number.contains('.') || number.contains('e') {
+        return number;
+    }
+    number.trim_end_matches('0').trim_end_matches('.')
+}
+
+/// A mean or variance to `places` places.
+pub(super) fn figure_text(figure: &Figure, places: usize) -> String {
+    let text = match figure.fraction() {
+        Some(exact) => {
+            let (numer, denom) = exact.parts();
+            let sign = if exact.is_negative() { "-" } else { "" };
+            format!("{sign}{}", exact_places(&numer.unsigned_abs(), denom, places))
+        }
+        None => float_places(figure.value(), places),
+    };
+    match without_trailing_zeros(&text) {
+        "0" | "-0" if figure.value() != 0.0 => format!("{:.1e}", figure.value()),
+        _ => text,
+    }
+}
+
+pub(super) fn deviation_text(variance: &Figure, places: usize) -> String {
+    figure_text(&Figure::float(variance.value().sqrt()), places)
+}
+
+/// A total as a plain number: all its digits if it is whole, else the nearest double.
+pub(super) fn total_number(total: Total) -> String {
+    match total.to_i64() {
+        Some(whole) => itoa::Buffer::new().format(whole).into(),
+        None => ryu::Buffer::new().format_finite(total.to_f64()).into(),
+    }
+}

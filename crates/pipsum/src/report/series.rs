@@ -1,0 +1,164 @@
+//! One table of a report, with what its views and its summary need to know besides.
+
+use std::ops::Range;
+
+use super::{Request, View};
+use crate::answer::{Bin, Chance, Distribution, Figure, Precision};
+use crate::context::Context;
+use crate::error::{ErrorKind, Result};
+use crate::number::{Float, Fraction, Total};
+use crate::roll::Roll;
+use crate::table::Table;
+
+/// The bins asked of a roll that is too long to list.
+const BINS: usize = 40;
+
+#[derive(Debug)]
+pub(super) struct Series {
+    /// The rows; with `bins`, the chance of each bin by its index.
+    pub(super) rows: Distribution,
+    pub(super) bins: Option<Vec<Bin>>,
+    /// The chances of the totals before and after the rows, where known and not zero.
+    pub(super) below: Option<Chance>,
+    pub(super) above: Option<Chance>,
+    pub(super) is_window: bool,
+    pub(super) summary: Option<Summary>,
+}
+
+#[derive(Debug)]
+pub(super) struct Summary {
+    pub(super) min: Option<Total>,
+    pub(super) max: Option<Total>,
+    pub(super) mean: Figure,
+    pub(super) variance: Figure,
+    /// `None` where floats cannot decide it.
+    pub(super) mode: Option<Total>,
+}
+
+impl Series {
+    fn new(rows: Distribution, is_window: bool) -> Self {
+        Self { rows, bins: None, below: None, above: None, is_window, summary: None }
+    }
+
+    pub(super) fn of_roll(roll: &Roll, request: &Request, ctx: &Context) -> Result<Self> {
+        let (from, to) = request.window();
+        let is_window = from.or(to).is_some();
+        let table = || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
+        let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
+        let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
+        let rows = [roll.row_estimate(), width].into_iter().flatten().min();
+        let mut series = match request.most_rows.filter(|_| request.precision != Precision::Exact) {
+            None => table()?,
+            Some(most) if rows.is_some_and(|rows| rows > most) => binned()?,
+            Some(_) => table().or_else(|error: crate::Error| match error.kind() {
+                ErrorKind::Limit => binned().map_err(|_| error),
+                _ => Err(error),
+            })?,
+        };
+        if request.summary {
+            series.summary = series.summarize_roll(roll, request.precision, ctx)?;
+        }
+        let is_endless = series.rows.beyond.is_some();
+        match &series.summary {
+            Some(Summary { min: Some(_), .. }) if !is_window => series.above = series.rows.beyond.clone(),
+            Some(Summary { max: Some(_), .. }) if !is_window => series.below = series.rows.beyond.clone(),
+            _ if (is_window || is_endless) && request.view.is_some_and(|view| view != View::Exactly)
+                || (is_endless && !is_window && request.summary) =>
+            {
+                series.find_outside(roll, request.precision, ctx)?;
+            }
+            _ => {}
+        }
+        Ok(series)
+    }
+
+    pub(super) fn of_rows(whole: &Distribution, request: &Request, ctx: &Context) -> Result<Self> {
+        let (from, to) = request.window();
+        let mut series = Self::new(whole.clone(), from.or(to).is_some());
+        if request.summary && whole.beyond.is_none() {
+            series.summary = series.summarize_rows(ctx)?;
+        }
+        series.above = whole.beyond.clone();
+        if series.is_window {
+            let Range { start, end } = series.positions(from, to);
+            let part = |positions| whole.table.clone().slice(positions);
+            series.below = Some(part(0..start).chance_between(None, None, ctx)?);
+            series.above = Some(part(end..whole.table.len()).chance_between(None, None, ctx)?);
+            series.rows.table = part(start..end);
+        }
+        Ok(series)
+    }
+
+    fn binned(bins: Vec<Bin>, is_window: bool, ctx: &Context) -> Result<Self> {
+        let rows = (0..).zip(bins.iter().map(|bin| bin.chance)).collect();
+        let table = Table::from_rows(rows, Float::ONE, ctx)?;
+        Ok(Self { bins: Some(bins), ..Self::new(table.into(), is_window) })
+    }
+
+    fn summarize_roll(&self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<Option<Summary>> {
+        if self.rows.is_exact() && self.rows.beyond.is_none() && !self.is_window
+            && let Some(summary) = self.summarize_rows(ctx)?
+        {
+            return Ok(Some(summary));
+        }
+        // The rows are the answer, and they stand even if a summary is out of reach.
+        let precision = if precision == Precision::Exact { Precision::Auto } else { precision };
+        match roll.stats(precision, ctx) {
+            Ok(crate::Stats { min, max, mean, variance, mode, .. }) => {
+                Ok(Some(Summary { min, max, mean, variance, mode }))
+            }
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn summarize_rows(&self, ctx: &Context) -> Result<Option<Summary>> {
+        let table = &self.rows.table;
+        let (Some((min, max)), None) = (table.range(), &self.rows.legend) else { return Ok(None) };
+        let modes = table.modes();
+        let mode = modes.first().filter(|_| table.is_exact() || modes.len() == 1).map(|&mode| mode.into());
+        let (min, max) = (Some(min.into()), Some(max.into()));
+        Ok(table.moments(ctx)?.map(|(mean, variance)| Summary { min, max, mean, variance, mode }))
+    }
+
+    fn find_outside(&mut self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<()> {
+        let Some(last) = self.rows.table.len().checked_sub(1) else { return Ok(()) };
+        let (low, high) = (self.span(0).1, self.span(last).0);
+        // A bound cannot say "strictly below" among fractions, so take the end row off again.
+        let less_row = |chance: Chance, position: usize| -> Result<Chance> {
+            let row = self.rows.table.clone().slice(position..position + 1).chance_between(None, None, ctx)?;
+            Ok(match chance.fraction().zip(row.fraction().filter(|_| self.rows.is_exact())) {
+                Some((all, row)) => Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio())),
+                None => Chance::float(chance.value().saturating_sub(row.value())),
+            })
+        };
+        let below = less_row(roll.chance(None, Some(low), precision, ctx)?, 0)?;
+        let above = less_row(roll.chance(Some(high), None, precision, ctx)?, last)?;
+        (self.below, self.above) = (Some(below), Some(above));
+        Ok(())
+    }
+
+    /// The lowest and highest total that the row at `position` stands for.
+    pub(super) fn span(&self, position: usize) -> (Total, Total) {
+        let key = self.rows.table.total(position);
+        match &self.bins {
+            Some(bins) => (bins[key as usize].from, bins[key as usize].to),
+            None => (self.rows.total_of(key), self.rows.total_of(key)),
+        }
+    }
+
+    /// The first position for which `is_before` fails.
+    pub(super) fn position_after(&self, is_before: impl Fn(Total) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.rows.table.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_before(self.span(middle).0) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    fn positions(&self, from: Option<Total>, to: Option<Total>) -> Range<usize> {
+        let start = self.position_after(|total| from.is_some_and(|from| total < from));
+        start..self.position_after(|total| to.is_none_or(|to| total <= to)).max(start)
+    }
+}

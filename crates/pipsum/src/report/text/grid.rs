@@ -1,0 +1,39 @@
+//! Alignment and wrapping, by the columns that characters take on a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+pub(super) fn flush_right(text: &str, columns: usize) -> String {
+    " ".repeat(columns.saturating_sub(text.width())) + text
+}
+
+pub(super) fn flush_left(text: &str, columns: usize) -> String {
+    text.to_owned() + &" ".repeat(columns.saturating_sub(text.width()))
+}
+
+/// The width of the widest cell in each column.
+pub(super) fn widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let widest = |column| rows.iter().map(|row: &Vec<String>| row.get(column).map_or(0, |cell: &String| cell.width())).max();
+    (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect()
+}
+
+/// Breaks a paragraph at spaces, indenting all lines but the first. There is at least one line.
+pub(super) fn wrap(text: &str, columns: usize) -> Vec<String> {
+    let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
+    for word in text.split_inclusive(' ') {
+        if used > 2 && used + word.trim_end().width() > columns {
+            lines.push(std::mem::replace(&mut line, "  ".into()).trim_end().to_owned());
+            used = 2;
+        }
+        line += word;
+        used += word.width();
+    }
+    lines.push(line);
+    lines
+}
+
+/// A bar of `share` of `columns`, in eighths of a column.
+pub(super) fn bar(share: f64, columns: usize) -> String {
+    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = (share.clamp(0.0, 1.0) * columns as f64 * 8.0).round() as usize;
+    "█".repeat(eighths / 8) + PARTS[eighths % 8]
+}

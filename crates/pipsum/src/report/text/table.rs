@@ -1,0 +1,206 @@
+//! Tables with their bar charts, side by side where they fit.
+
+use std::io;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, Page, accuracy, grid, paint};
+use crate::number::{Float, Total};
+use crate::report::figures::{self, Share};
+use crate::report::lines::{self, Line, Lines, Reader};
+use crate::report::safe::shortened;
+use crate::report::series::Series;
+use crate::report::{Output, View, printing};
+
+/// A `d100` still gets a line for each face.
+const MOST_LINES: usize = 120;
+const BINS: u64 = 50;
+const LONGEST_BAR: usize = 60;
+const SHORTEST_BAR: usize = 6;
+const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
+
+type Entry<'a> = (&'a Output, &'a Series);
+
+/// The widths of a block's columns, and the chance that fills a bar.
+#[derive(Default)]
+struct Measures {
+    total: usize,
+    percent: usize,
+    fraction: usize,
+    top: Float,
+}
+
+impl Page<'_> {
+    pub(super) fn tables(&mut self) -> io::Result<()> {
+        let entries: Vec<_> = self.report.tables().collect();
+        if entries.is_empty() {
+            return self.remark("no outputs");
+        }
+        if self.fit_side_by_side(&entries) {
+            return self.block(&entries, 0);
+        }
+        for (index, entry) in entries.iter().enumerate() {
+            if index > 0 {
+                self.line("")?;
+            }
+            self.block(&[*entry], index)?;
+        }
+        Ok(())
+    }
+
+    /// They must fit the width, and none may be squeezed into a line or two by the others' range.
+    fn fit_side_by_side(&self, entries: &[Entry<'_>]) -> bool {
+        let column = self.places() + 9 + SHORTEST_BAR + if self.report.fractions { 12 } else { 0 };
+        let is_plain = |series: &Series| series.bins.is_none() && !series.rows.is_empty();
+        if 8 + entries.len() * column > self.layout.width || !entries.iter().all(|entry| is_plain(entry.1)) {
+            return false;
+        }
+        let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
+        let Lines::Binned(_, width) = self.lines(&tables) else { return true };
+        let spans_bins = |(low, high): (Total, Total)| high.to_f64() - low.to_f64() >= 5.0 * width.unwrap_or(0) as f64;
+        tables.iter().filter_map(|series| lines::core(series)).all(spans_bins)
+    }
+
+    fn lines(&self, tables: &[&Series]) -> Lines {
+        Lines::fit(tables, if self.layout.all { usize::MAX } else { MOST_LINES }, BINS)
+    }
+
+    fn readers<'a>(&self, tables: &[&'a Series]) -> Vec<Reader<'a>> {
+        let exact = self.report.fractions || self.places() > 9;
+        tables.iter().map(|series| Reader::new(series, self.report.view, exact)).collect()
+    }
+
+    fn cells(&self, share: Option<&Share>) -> (String, String) {
+        let Some(share) = share else { return ("…".into(), String::new()) };
+        if share.value.is_zero() && self.report.view == View::Exactly {
+            return Default::default();
+        }
+        let ratio = share.ratio.as_ref().filter(|_| self.report.fractions);
+        (share.percent(self.places()), ratio.map(|(ways, whole)| format!("{ways}/{whole}")).unwrap_or_default())
+    }
+
+    fn line_name(&self, line: Line) -> String {
+        match (self.report.view, line.from, line.to) {
+            (_, Some(from), Some(to)) if from == to => from.to_string(),
+            (View::AtLeast, Some(from), _) => from.to_string(),
+            (View::AtMost, _, Some(to)) => format!("{}{to}", if line.excludes_to { "<" } else { "" }),
+            (View::AtLeast, None, _) | (View::AtMost, _, None) | (_, None, None) => "any".into(),
+            (_, Some(from), Some(to)) if line.excludes_to => format!("{}..<{}", from.to_f64(), to.to_f64()),
+            (_, Some(from), Some(to)) => format!("{from}..{to}"),
+            (_, None, Some(to)) => format!("≤{to}"),
+            (_, Some(from), None) => format!("≥{from}"),
+        }
+    }
+
+    fn measure(&self, tables: &[&Series], lines: &Lines) -> io::Result<Measures> {
+        let (mut readers, mut measures) = (self.readers(tables), Measures::default());
+        for line in lines.iter(tables) {
+            printing::tick(self.ctx, 300 * tables.len() as u64)?;
+            measures.total = measures.total.max(self.line_name(line).width());
+            for share in readers.iter_mut().map(|reader| reader.read(line)) {
+                let (percent, fraction) = self.cells(share.as_ref());
+                measures.percent = measures.percent.max(percent.width());
+                measures.fraction = measures.fraction.max(fraction.len());
+                measures.top = measures.top.max(share.map_or(Float::ZERO, |share| share.value));
+            }
+        }
+        Ok(measures)
+    }
+
+    fn block(&mut self, entries: &[Entry<'_>], first_colour: usize) -> io::Result<()> {
+        let is_alone = entries.len() == 1;
+        let mut headed = entries.iter().filter(|(output, _)| is_alone || output.reading.is_some()).peekable();
+        if headed.peek().is_some() {
+            headed.try_for_each(|(output, _)| self.heading(output))?;
+            self.line("")?;
+        }
+        let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
+        let lines = self.lines(&tables);
+        if tables.iter().all(|series| series.rows.is_empty()) {
+            self.line(if tables[0].is_window { "no possible total in that range" } else { "no possible total" })?;
+        } else {
+            self.chart(entries, &lines, first_colour)?;
+        }
+        self.line("")?;
+        entries.iter().try_for_each(|entry| self.summary(entry, &lines, is_alone))?;
+        match lines {
+            Lines::Every => Ok(()),
+            Lines::Trimmed(_) => self.remark("the tails are trimmed to a line each; --all lists every total"),
+            Lines::Binned(..) if tables[0].bins.is_some() => {
+                self.remark("binned: each line is a range of totals; --from and --to show single totals")
+            }
+            Lines::Binned(..) => self.remark("binned: each line is a range of totals; --all lists every total"),
+        }
+    }
+
+    fn chart(&mut self, entries: &[Entry<'_>], lines: &Lines, first_colour: usize) -> io::Result<()> {
+        let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
+        let measures = self.measure(&tables, lines)?;
+        let corner = match self.report.view {
+            View::Exactly => "total",
+            View::AtLeast => "at least",
+            View::AtMost => "at most",
+        };
+        let (total, percent) = (measures.total.max(corner.len()), measures.percent.max("chance".len()));
+        let fraction = if measures.fraction > 0 { measures.fraction + 2 } else { 0 };
+        let room = self.layout.width.saturating_sub(total) / entries.len();
+        let bar = room.saturating_sub(2 + percent + fraction + 1).clamp(SHORTEST_BAR, LONGEST_BAR);
+        let column = percent + fraction + 1 + bar;
+
+        let mut header = grid::flush_right(corner, total);
+        for (output, _) in entries {
+            let title = match entries.len() {
+                1 => grid::flush_right("chance", percent),
+                _ => grid::flush_left(&self.short_label(output, column), column),
+            };
+            header += &format!("  {title}");
+        }
+        self.line(&paint(self.layout, BOLD, header.trim_end()))?;
+
+        let mut readers = self.readers(&tables);
+        for line in lines.iter(&tables) {
+            printing::tick(self.ctx, 500 * tables.len() as u64)?;
+            let mut text = grid::flush_right(&self.line_name(line), total);
+            for (index, share) in readers.iter_mut().map(|reader| reader.read(line)).enumerate() {
+                let (chance, ways) = self.cells(share.as_ref());
+                let drawn = grid::bar(share.map_or(0.0, |share| (share.value / measures.top).to_f64()), bar);
+                let colour = COLOURS[(first_colour + index) % COLOURS.len()];
+                text += &format!("  {}{} ", grid::flush_right(&chance, percent), grid::flush_right(&ways, fraction));
+                text += &(paint(self.layout, colour, &drawn) + &" ".repeat(bar - drawn.width()));
+            }
+            self.line(&text)?;
+        }
+        Ok(())
+    }
+
+    /// In a sweep the values tell the columns apart, so they are the last to be cut.
+    fn short_label(&self, output: &Output, columns: usize) -> String {
+        match self.report.label(output) {
+            label if label.width() <= columns || output.values.is_empty() => shortened(&label, columns),
+            _ => shortened(&self.report.values_of(output), columns),
+        }
+    }
+
+    fn summary(&mut self, (output, series): &Entry<'_>, lines: &Lines, is_alone: bool) -> io::Result<()> {
+        let mut parts = Vec::new();
+        if let Some(summary) = &series.summary {
+            parts.push(format!("mean {}", figures::figure_text(&summary.mean, self.places())));
+            parts.push(format!("deviation {}", figures::deviation_text(&summary.variance, self.places())));
+            parts.extend(summary.mode.map(|mode| format!("mode {mode}")));
+            parts.push(match (summary.min, summary.max) {
+                (Some(min), Some(max)) => format!("range {min} to {max}"),
+                (Some(min), None) => format!("from {min} without end"),
+                (None, Some(max)) => format!("without end up to {max}"),
+                (None, None) => "without end either way".into(),
+            });
+        }
+        if let (Some(beyond), Lines::Every) = (series.rows.beyond(), lines) {
+            let fraction = beyond.fraction().filter(|_| self.report.fractions);
+            let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
+            parts.push(format!("beyond these rows {}{fraction}", Share::from(beyond).percent(self.places())));
+        }
+        let name = if is_alone { String::new() } else { self.short_label(output, 24) + ": " };
+        let text = format!("{name}{} ({})", parts.join(", "), accuracy(&output.body));
+        grid::wrap(text.trim_start(), self.layout.width).iter().try_for_each(|line| self.line(line))
+    }
+}

@@ -6,6 +6,8 @@ mod float;
 mod float_sum;
 mod fraction;
 pub(crate) mod limbs;
+#[cfg(test)]
+mod tests;
 mod total;
 mod weight;
 

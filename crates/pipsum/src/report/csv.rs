@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use super::digits::Digits;
 use super::figures::{self, Share, total_number};
 use super::series::Series;
-use super::{Body, Layout, Output, Report, digits, printing, safe};
+use super::{Body, Layout, Output, Report, printing, safe};
 use crate::answer::{Chance, Figure, Row};
 use crate::context::Context;
 use crate::number::Total;
@@ -107,6 +108,7 @@ impl Sheet<'_> {
         let whole = rows.denominator();
         let denominator = whole.as_ref().filter(|_| self.report.fractions).map(ToString::to_string);
         let words = if denominator.is_some() { rows.table.words() } else { 0 };
+        let digits = Digits::new(words as usize, rows.table.len());
         printing::write_rows(out, rows, words, ctx, |text, row: Row<'_>| {
             _ = write!(text, "{start},{},", total_number(row.total()));
             if self.has_fractional_totals {
@@ -116,7 +118,7 @@ impl Sheet<'_> {
             text.extend(self.decimal(Share { value: row.chance(), ratio, is_certain: false }).bytes());
             if let Some(denominator) = &denominator {
                 text.push(b',');
-                digits::push_count(text, rows.table.count(row.position));
+                digits.push(text, rows.table.count(row.position));
                 _ = write!(text, ",{denominator}");
             }
             _ = writeln!(text, ",{end}");

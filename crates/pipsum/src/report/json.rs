@@ -4,9 +4,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use super::digits::Digits;
 use super::figures::total_number;
 use super::series::Series;
-use super::{Body, Output, Question, Report, digits, printing, safe};
+use super::{Body, Output, Question, Report, printing, safe};
 use crate::answer::{Chance, Figure, Row};
 use crate::context::Context;
 use crate::number::Total;
@@ -172,6 +173,7 @@ impl Object<'_> {
         }
         self.field("rows", "[")?;
         let words = if denominator.is_some() { rows.table.words() } else { 0 };
+        let digits = Digits::new(words as usize, rows.table.len());
         printing::write_rows(self.out, rows, words, ctx, |text, row: Row<'_>| {
             let (comma, total) = (if row.position == 0 { "" } else { "," }, row.total());
             _ = write!(text, "{comma}\n{{\"total\":{},\"p\":{}", total_number(total), row.chance());
@@ -180,7 +182,7 @@ impl Object<'_> {
             }
             if words > 0 {
                 text.extend(b",\"count\":\"");
-                digits::push_count(text, rows.table.count(row.position));
+                digits.push(text, rows.table.count(row.position));
                 text.push(b'"');
             }
             text.push(b'}');

@@ -34,12 +34,16 @@ impl Table {
         &self,
         other: &Self,
         ctx: &Context,
-        f: impl FnMut(i64, i64) -> Result<i64>,
+        mut f: impl FnMut(i64, i64) -> Result<i64>,
     ) -> Result<Self> {
+        // With the longer table in the inner loop, results tend to come in long sorted runs.
+        let is_swapped = self.len() > other.len();
+        let (short, long) = if is_swapped { (other, self) } else { (self, other) };
+        let f = move |a, b| if is_swapped { f(b, a) } else { f(a, b) };
         if self.is_exact() && other.is_exact() {
-            self.combine_as::<UBig>(other, ctx, f)
+            short.combine_as::<UBig>(long, ctx, f)
         } else {
-            self.combine_as::<Float>(other, ctx, f)
+            short.combine_as::<Float>(long, ctx, f)
         }
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct Table {
     reversed: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Totals {
     /// `first`, `first + step`, and so on; the last must fit in an `i64`.
     Grid {
@@ -289,6 +289,10 @@ impl Totals {
 /// Tables are equal when they hold the same rows over the same denominator.
 impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
+        let view = |table: &Self| (Arc::as_ptr(&table.column), table.start, table.len, table.reversed);
+        if view(self) == view(other) && self.totals == other.totals {
+            return true;
+        }
         let same_row = |(mine, theirs)| {
             self.total(mine) == other.total(theirs)
                 && match (&self.column.weights, &other.column.weights) {

@@ -10,14 +10,19 @@ use crate::number::Weight;
 /// Totals this close to the first one seen are found by index; the rest are hashed.
 const NEAR: usize = 512;
 
+/// A hash table of more totals falls out of the cache, so they are then set aside as a sorted run.
+const MOST_OPEN: usize = 1 << 15;
+
 /// A table under construction.
 pub(crate) struct Tally<'a, W: Weight> {
     ctx: &'a Context,
     sums: Vec<(i64, W::Running)>,
     /// For totals from `origin`: the place in `sums` plus one, or 0.
-    near: [u32; NEAR],
+    near: [u16; NEAR],
     origin: i64,
-    far: FxHashMap<i64, usize>,
+    far: FxHashMap<i64, u32>,
+    /// Sorted rows, each run less than half as long as the one before.
+    runs: Vec<Vec<(i64, W)>>,
     /// The words of the widest term so far, which every sum is assumed to reach.
     width: u64,
     reserved: u64,
@@ -32,6 +37,7 @@ impl<'a, W: Weight> Tally<'a, W> {
             near: [0; NEAR],
             origin: 0,
             far: FxHashMap::default(),
+            runs: Vec::new(),
             width: 1,
             reserved: 0,
             memory: ctx.reserve(0)?,
@@ -55,26 +61,33 @@ impl<'a, W: Weight> Tally<'a, W> {
     }
 
     fn find_or_open(&mut self, total: i64) -> Result<usize> {
+        if self.sums.len() == MOST_OPEN {
+            self.set_aside(2)?;
+            self.near.fill(0);
+            self.far.clear();
+        }
         let next = self.sums.len();
         if next == 0 {
             self.origin = total.wrapping_sub(NEAR as i64 / 4);
         }
         let offset = total.wrapping_sub(self.origin) as u64;
-        match u32::try_from(next + 1) {
-            Ok(mark) if offset < NEAR as u64 => self.near[offset as usize] = mark,
-            _ => match *self.far.entry(total).or_insert(next) {
-                known if known < next => return Ok(known),
-                _ => self.ctx.tick(60)?,
-            },
+        if offset < NEAR as u64 {
+            self.near[offset as usize] = next as u16 + 1;
+        } else {
+            let place = *self.far.entry(total).or_insert(next as u32) as usize;
+            if place < next {
+                return Ok(place);
+            }
         }
         self.sums.push((total, W::Running::default()));
         self.cover()?;
         Ok(next)
     }
 
-    /// Reserves for the sums, their index, and the finished table beside them.
+    /// Reserves for the rows, for a merged copy of them, and for the finished table.
     fn cover(&mut self) -> Result<()> {
-        let needed = self.sums.len() as u64 * (112 + 16 * self.width);
+        let rows = self.sums.len() + self.runs.iter().map(Vec::len).sum::<usize>();
+        let needed = rows as u64 * (80 + 16 * self.width);
         if needed > self.reserved {
             let more = needed - self.reserved + needed / 8;
             self.memory.grow(more)?;
@@ -83,13 +96,36 @@ impl<'a, W: Weight> Tally<'a, W> {
         Ok(())
     }
 
-    /// The table in which each row's chance is its weight over `denominator`.
-    pub(crate) fn into_table(self, denominator: W) -> Result<Table> {
-        drop(self.far);
-        let mut rows: Vec<_> =
-            self.sums.into_iter().map(|(total, sum)| (total, W::settle(sum))).collect();
-        rows.sort_unstable_by_key(|row| row.0);
-        drop(self.memory);
-        Table::from_rows(rows, denominator, self.ctx)
+    /// Makes a run of the open sums, and merges into it each run at most `ratio` times as long.
+    fn set_aside(&mut self, ratio: usize) -> Result<()> {
+        self.ctx.tick(40 * self.sums.len() as u64)?;
+        let mut run: Vec<_> = self.sums.drain(..).map(|(total, sum)| (total, W::settle(sum))).collect();
+        run.sort_by_key(|row| row.0);
+        while let Some(earlier) = self.runs.pop_if(|earlier| earlier.len() <= run.len().max(1).saturating_mul(ratio)) {
+            run = merge(earlier, run, self.ctx)?;
+        }
+        self.runs.push(run);
+        Ok(())
     }
+
+    /// The table in which each row's chance is its weight over `denominator`.
+    pub(crate) fn into_table(mut self, denominator: W) -> Result<Table> {
+        self.set_aside(usize::MAX)?;
+        drop(self.memory);
+        Table::from_rows(self.runs.pop().unwrap_or_default(), denominator, self.ctx)
+    }
+}
+
+fn merge<W: Weight>(a: Vec<(i64, W)>, b: Vec<(i64, W)>, ctx: &Context) -> Result<Vec<(i64, W)>> {
+    let (mut merged, mut meter) = (Vec::with_capacity(a.len() + b.len()), ctx.meter());
+    let mut others = b.into_iter().peekable();
+    for (total, mut weight) in a {
+        while let Some(other) = others.next_if(|other| other.0 <= total) {
+            if other.0 == total { weight.plus(&other.1) } else { merged.push(other) }
+        }
+        merged.push((total, weight));
+        meter.tick(15)?;
+    }
+    merged.extend(others);
+    Ok(merged)
 }

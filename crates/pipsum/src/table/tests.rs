@@ -91,3 +91,10 @@ fn totals_never_wrap() {
     assert!(die.scaled(i64::MIN, &ctx).is_err());
     assert!(die.add(&die.shifted(i64::MAX - 3).unwrap(), &ctx).is_err());
 }
+
+#[test]
+fn products_with_many_rows_match_enumeration() {
+    let (a, b) = (table_of(&plain_die(1..=700)), table_of(&plain_die(-50..=400)));
+    let products = (1..=700).flat_map(|a| (-50..=400).map(move |b| a * b - a));
+    assert_exact(&a.combine(&b, &Context::new(), |a, b| Ok(a * b - a)).unwrap(), &plain_die(products));
+}

@@ -1,0 +1,115 @@
+//! Text, JSON, CSV and charts.
+
+mod common;
+
+use common::{answer, outputs, piped};
+
+/// The cells of a text table's lines, without their bars.
+fn cells(line: &str) -> Vec<Vec<String>> {
+    let text = answer(line);
+    let body = text.split("\n\n").nth(1).unwrap().lines().skip(1);
+    let words = |line: &str| line.split_whitespace().filter(|word| !word.starts_with(|c| ('█'..='▏').contains(&c))).map(String::from).collect();
+    body.map(words).collect()
+}
+
+fn chart(line: &str, name: &str, input: &str) -> String {
+    let run = piped(&format!("{line} --plot {name}"), input.as_bytes());
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    std::fs::read_to_string(format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))).unwrap()
+}
+
+#[test]
+fn json_has_counts_only_when_asked() {
+    let exact = &outputs("2d6 --exact")[0];
+    assert_eq!((&exact["denominator"], &exact["rows"][5]["count"]), (&"36".into(), &"6".into()));
+    let auto = &outputs("2d6")[0];
+    assert!(auto["exact"] == true && auto.get("denominator").is_none());
+    assert_eq!(outputs("2d6 --float")[0]["exact"], false);
+    assert_eq!(outputs("d3/2")[0]["rows"][0]["total_fraction"], "1/2");
+}
+
+#[test]
+fn the_possible_is_never_zero_and_the_doubtful_never_certain() {
+    assert!(answer("1000d6 --to 1000 --format json").contains("\"p\":7.0"));
+    assert!(answer("1000d6 --to 1000 --format csv --digits 3").contains(",7.06e-779,"));
+    assert_eq!(cells("20d6 --to 20")[0], ["20", "2.7e-14%"]);
+    let at_least = cells("20d6 --view at-least --all");
+    assert_eq!([&at_least[0][1], &at_least[1][1]], ["100.00%", ">99.99%"]);
+}
+
+#[test]
+fn views_count_the_totals_outside_a_window() {
+    for precision in ["--exact", "--float"] {
+        let chances = |view| cells(&format!("2d6 --from 6 --to 7 --view {view} {precision}"));
+        assert_eq!([&chances("at-least")[0][1], &chances("at-least")[1][1]], ["72.22%", "58.33%"]);
+        assert_eq!([&chances("at-most")[0][1], &chances("at-most")[1][1]], ["41.67%", "58.33%"]);
+    }
+    let run = piped("run - --from 11 --view at-most --exact", b"output 2d6");
+    assert!(run.stdout.contains("35/36"), "{}", run.stdout);
+}
+
+#[test]
+fn abridged_tables_say_so_and_lose_nothing() {
+    let cases = [("30d6", "trimmed"), ("1000d6", "binned"), ("d999/7", "binned"), ("'3*d500' '3*d400'", "binned"), ("50d1000000000", "binned"), ("20d6!", "")];
+    for (rolls, word) in cases {
+        assert!(answer(rolls).contains(word), "{rolls}");
+        let lines = cells(&format!("{rolls} --digits 8"));
+        let total: f64 = lines.iter().map(|line| line[1].trim_end_matches('%').parse::<f64>().unwrap()).sum();
+        assert!(lines.len() <= 125 && (total - 100.0).abs() < 1e-5, "{rolls}: {total}");
+    }
+    assert_eq!(cells("1000d6 --all").len(), 5001);
+}
+
+#[test]
+fn text_fits_the_page_and_has_no_colour_in_a_pipe() {
+    for line in ["3d6", "2d6 d12 3d4", "d4 d6 d8 d10 d12 d20", "1000d6 --view at-most", "50d1000000000"] {
+        let text = answer(line);
+        assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+        assert!(!text.contains('\x1b'));
+    }
+}
+
+#[test]
+fn a_sweep_is_tidy_in_csv_and_marks_the_best_in_text() {
+    let line = "prob 'd20 >= @DC' '2d10 >= @DC' --set DC=5,18";
+    let csv = answer(&format!("{line} --format csv"));
+    let rows = ["label,DC,p,exact", "d20 >= @DC,5,0.8,true", "d20 >= @DC,18,0.15,true", "2d10 >= @DC,5,0.94,true", "2d10 >= @DC,18,0.06,true"];
+    assert_eq!(csv.lines().collect::<Vec<_>>(), rows);
+    assert_eq!(cells(line), [["5", "80.00%", "94.00%", "*"], ["18", "15.00%", "*", "6.00%"]]);
+    let both = outputs("stats '(@n)d(@s)' --set n=1..2 --set s=4,6");
+    assert_eq!(both.iter().map(|output| output["mean"].as_f64().unwrap()).collect::<Vec<_>>(), [2.5, 3.5, 5.0, 7.0]);
+    assert_eq!(both[1]["parameters"]["s"], 6);
+}
+
+#[test]
+fn labels_stay_text_everywhere() {
+    let program = "output d2 named \"=1+1 <b>&\x1b[31m\u{9b}\u{202e}\" output d3 named \"a;=2\"";
+    let shown = |format: &str| piped(&format!("run - --format {format}"), program.as_bytes()).stdout;
+    let svg = chart("run -", "labels.svg", program);
+    for text in [shown("text"), shown("json"), shown("csv"), svg.clone()] {
+        assert!(text.contains("=1+1") && !text.contains(['\x1b', '\u{9b}', '\u{202e}']), "{text}");
+    }
+    assert!(shown("csv").contains("\n'=1+1") && shown("csv").contains("\"a;=2\""));
+    assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>"));
+    let json: serde_json::Value = serde_json::from_str(&shown("json")).unwrap();
+    assert_eq!(json["outputs"][0]["label"], "=1+1 <b>&\x1b[31m\u{9b}\u{202e}");
+}
+
+#[test]
+fn charts_are_drawn_for_any_table_or_sweep() {
+    let cases = [
+        ("2d6 d12 --view at-least", "at least"),
+        ("1000d6", "binned"),
+        ("50d1000000000 49d1000000000", "binned"),
+        ("7", "total"),
+        ("d6+9000000000000000000", "total above"),
+        ("3d6 --from 40", "total"),
+        ("1000d6 --to 1010", "total"),
+        ("prob 'd20+@b >= @AC' --set AC=12..22 --set b=3,5", "[b=5]"),
+    ];
+    for (line, words) in cases {
+        let svg = chart(line, "any.svg", "");
+        assert!(svg.contains(words) && svg.len() < 40_000, "{line}");
+        assert!(!svg.contains("NaN") && !svg.contains("inf"), "{line}");
+    }
+}

@@ -82,14 +82,18 @@ pub(crate) enum Command {
     },
     /// The smallest total t with P(total <= t) >= Q
     #[command(override_usage = "pipsum quantile [OPTIONS] <ROLL>... <Q>")]
-    #[command(after_help = "Q is a chance: 0.9, 90% or 9/10.\n\nExample:\n  pipsum quantile 3d6 90%")]
+    #[command(
+        after_help = "Q is a chance: 0.9, 90% or 9/10.\n\nExample:\n  pipsum quantile 3d6 90%"
+    )]
     Quantile {
         #[command(flatten)]
         rolls: Rolls,
     },
     /// The highest total t with P(total >= t) >= Q: the DC that succeeds that often
     #[command(override_usage = "pipsum target [OPTIONS] <ROLL>... <Q>")]
-    #[command(after_help = "Q is a chance: 0.65, 65% or 13/20.\n\nExample:\n  pipsum target d20+5 65%")]
+    #[command(
+        after_help = "Q is a chance: 0.65, 65% or 13/20.\n\nExample:\n  pipsum target d20+5 65%"
+    )]
     Target {
         #[command(flatten)]
         rolls: Rolls,
@@ -113,7 +117,9 @@ pub(crate) enum Command {
         seed: Option<u64>,
     },
     /// The outputs of an AnyDice program
-    #[command(after_help = "Examples:\n  pipsum run program.txt\n  echo 'output [highest 3 of 4d6]' | pipsum run -")]
+    #[command(
+        after_help = "Examples:\n  pipsum run program.txt\n  echo 'output [highest 3 of 4d6]' | pipsum run -"
+    )]
     Run {
         /// The program, or - for standard input
         file: PathBuf,
@@ -124,7 +130,9 @@ pub(crate) enum Command {
         plot: Option<PathBuf>,
     },
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  pipsum completions bash > ~/.local/share/bash-completion/completions/pipsum")]
+    #[command(
+        after_help = "Example:\n  pipsum completions bash > ~/.local/share/bash-completion/completions/pipsum"
+    )]
     Completions {
         /// The shell to complete for
         shell: clap_complete::Shell,
@@ -227,7 +235,8 @@ impl From<View> for pipsum::View {
 }
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {
-    PossibleValuesParser::new(Dialect::ALL.iter().map(ToString::to_string)).try_map(|name| name.to_lowercase().parse::<Dialect>())
+    PossibleValuesParser::new(Dialect::ALL.iter().map(ToString::to_string))
+        .try_map(|name| name.to_lowercase().parse::<Dialect>())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

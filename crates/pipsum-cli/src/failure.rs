@@ -65,7 +65,8 @@ impl Failure {
 
     pub(crate) fn in_file(error: Error, name: &str, program: &str) -> Self {
         let call = |call: &pipsum::Call| {
-            let place = Excerpt::of(program, call.span()).map(|excerpt| excerpt.place).unwrap_or_default();
+            let place =
+                Excerpt::of(program, call.span()).map(|excerpt| excerpt.place).unwrap_or_default();
             format!("in {}, called at {place}", call.name())
         };
         let mut notes: Vec<_> = error.calls().iter().map(call).collect();
@@ -91,13 +92,15 @@ impl Failure {
                 return Self::in_text(error, &together);
             }
         }
-        let is_near = |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
+        let is_near =
+            |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
         let help = if pipsum::looks_like_program(formula) {
             Some("this looks like an AnyDice program: give it to `pipsum run FILE`, or pipe it to `pipsum run -`".into())
         } else if Path::new(formula).is_file() {
             Some(format!("to run this file as an AnyDice program, write `pipsum run {formula}`"))
         } else {
-            let command = COMMANDS.into_iter().filter(|_| index == 0 && formula.len() < 20).find(is_near);
+            let command =
+                COMMANDS.into_iter().filter(|_| index == 0 && formula.len() < 20).find(is_near);
             command.map(|command| format!("did you mean the command `{command}`?"))
         };
         let failure = Self::in_text(error, formula);
@@ -107,12 +110,16 @@ impl Failure {
     pub(crate) fn report(self) -> ExitCode {
         let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         if let Some(excerpt) = &self.excerpt {
-            let fault = AnnotationKind::Primary.span(excerpt.fault.clone()).label(printable(&excerpt.place));
-            group = group.element(Snippet::source(&excerpt.text).line_start(excerpt.line).annotation(fault));
+            let fault = AnnotationKind::Primary
+                .span(excerpt.fault.clone())
+                .label(printable(&excerpt.place));
+            group = group
+                .element(Snippet::source(&excerpt.text).line_start(excerpt.line).annotation(fault));
         }
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(printable(note))));
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(printable(help))));
-        let renderer = if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
+        let renderer =
+            if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
         crate::remark(&renderer.render(&[group]).to_string());
         self.status.into()
     }
@@ -128,7 +135,8 @@ impl From<Error> for Failure {
             ("in floating point", "--float"),
         ];
         let name_flags = |help: &str| {
-            let name = |help: String, (words, flag)| help.replace(words, &format!("{words} ({flag})"));
+            let name =
+                |help: String, (words, flag)| help.replace(words, &format!("{words} ({flag})"));
             flags.into_iter().filter(|(_, flag)| !help.contains(flag)).fold(help.to_owned(), name)
         };
         Self { help: error.help().map(name_flags), ..Self::new(status, error.message().into()) }
@@ -138,7 +146,8 @@ impl From<Error> for Failure {
 impl Excerpt {
     /// Only the fault's first line is shown, and of a long line only what is near it.
     fn of(source: &str, span: Range<usize>) -> Option<Box<Self>> {
-        let (before, fault, after) = (source.get(..span.start)?, source.get(span.clone())?, source.get(span.end..)?);
+        let (before, fault, after) =
+            (source.get(..span.start)?, source.get(span.clone())?, source.get(span.end..)?);
         let first_line = |text| str::split(text, ['\r', '\n']).next().unwrap_or_default();
         let lead = before.rsplit('\n').next().unwrap_or_default();
         let (line, column) = (before.matches('\n').count() + 1, lead.chars().count() + 1);
@@ -150,7 +159,11 @@ impl Excerpt {
             Some((start, _)) => format!("…{}", printable(&lead[start..])),
             None => printable(lead),
         };
-        let rest = if first_line(fault) == fault { head(first_line(after), NEARBY) } else { String::new() };
+        let rest = if first_line(fault) == fault {
+            head(first_line(after), NEARBY)
+        } else {
+            String::new()
+        };
         let fault = head(first_line(fault), NEARBY);
         let place = match source.trim_end().contains('\n') {
             true => format!("line {line}, column {column}"),

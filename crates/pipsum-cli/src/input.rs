@@ -18,7 +18,10 @@ const MOST_LIST_BYTES: u64 = 512 << 20;
 /// The rolls in `words`; a lone `-` is the roll on standard input.
 pub(crate) fn formulas(words: &[String]) -> Result<Vec<String>, Failure> {
     match words {
-        [] => Err(Failure::usage("there is no roll to ask about", "add one, such as 3d6 or '2d20kh1 + 5'")),
+        [] => Err(Failure::usage(
+            "there is no roll to ask about",
+            "add one, such as 3d6 or '2d20kh1 + 5'",
+        )),
         [only] if only == "-" => Ok(vec![piped("a roll", MOST_PROGRAM_BYTES)?]),
         _ => Ok(words::join(words)),
     }
@@ -33,7 +36,10 @@ pub(crate) fn program(path: &Path) -> Result<(String, String), Failure> {
     if path == Path::new("-") {
         return Ok((STANDARD_INPUT.into(), piped("a program", MOST_PROGRAM_BYTES)?));
     }
-    let path = path.to_str().and_then(|name| name.strip_prefix(" -").and(name.get(1..))).map_or(path, Path::new);
+    let path = path
+        .to_str()
+        .and_then(|name| name.strip_prefix(" -").and(name.get(1..)))
+        .map_or(path, Path::new);
     let file = File::open(path).map_err(|error| Failure::file("read", path, &error))?;
     Ok((path.display().to_string(), read(file, path, MOST_PROGRAM_BYTES)?))
 }
@@ -42,7 +48,10 @@ pub(crate) fn program(path: &Path) -> Result<(String, String), Failure> {
 pub(crate) fn split_share(words: &[String]) -> Result<(&[String], Fraction), Failure> {
     match words {
         [rolls @ .., share] if !rolls.is_empty() => Ok((rolls, share.parse()?)),
-        _ => Err(Failure::usage("this command needs a roll and then a chance", "write them like: d20+5 65%")),
+        _ => Err(Failure::usage(
+            "this command needs a roll and then a chance",
+            "write them like: d20+5 65%",
+        )),
     }
 }
 
@@ -55,19 +64,29 @@ fn piped(what: &str, most_bytes: u64) -> Result<String, Failure> {
 
 fn read(source: impl Read, name: &Path, most_bytes: u64) -> Result<String, Failure> {
     let mut bytes = Vec::new();
-    source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| Failure::file("read", name, &error))?;
+    source
+        .take(most_bytes + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Failure::file("read", name, &error))?;
     let name = pipsum::printable(&name.display().to_string());
     if bytes.len() as u64 > most_bytes {
-        let message = format!("{name} is too long: a formula or program has at most 1 MiB, a list 10 million face counts");
+        let message = format!(
+            "{name} is too long: a formula or program has at most 1 MiB, a list 10 million face counts"
+        );
         return Err(Failure::too_long(message));
     }
     let resave = "save it as UTF-8, or as UTF-16 with a byte-order mark";
     if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes) {
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-        return text.map(Into::into).ok_or_else(|| Failure::usage(format!("{name} is not valid {}", encoding.name()), resave));
+        return text.map(Into::into).ok_or_else(|| {
+            Failure::usage(format!("{name} is not valid {}", encoding.name()), resave)
+        });
     }
     if bytes.contains(&0) {
-        return Err(Failure::usage(format!("{name} holds zero bytes, so it is not plain text"), resave));
+        return Err(Failure::usage(
+            format!("{name} holds zero bytes, so it is not plain text"),
+            resave,
+        ));
     }
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
         crate::remark(&format!("warning: {name} is not UTF-8, and was read as Windows-1252"));

@@ -31,9 +31,12 @@ fn main() -> ExitCode {
 fn run(cli: &Cli, progress: &Progress) -> Result<(), Failure> {
     let session = Session { options: &cli.global, progress };
     match &cli.command {
-        Command::Table { rolls, rows } => {
-            session.ask(session.table_request(rows), rolls, &input::formulas(&rolls.words)?, rows.all)
-        }
+        Command::Table { rolls, rows } => session.ask(
+            session.table_request(rows),
+            rolls,
+            &input::formulas(&rolls.words)?,
+            rows.all,
+        ),
         Command::Prob { rolls, eq, at_least, at_most, modulus } => {
             let (at_least, at_most) = (eq.or(*at_least), eq.or(*at_most));
             let question = match *modulus {
@@ -108,7 +111,13 @@ impl Session<'_> {
         self.ask(self.request(question), rolls, &input::formulas(words)?, false)
     }
 
-    fn ask(&self, request: Request, rolls: &Rolls, formulas: &[String], all: bool) -> Result<(), Failure> {
+    fn ask(
+        &self,
+        request: Request,
+        rolls: &Rolls,
+        formulas: &[String],
+        all: bool,
+    ) -> Result<(), Failure> {
         let mut request = rolls.parameters.iter().cloned().fold(request, Request::parameter);
         if let Some(dialect) = rolls.dialect {
             request = request.dialect(dialect);
@@ -125,16 +134,21 @@ impl Session<'_> {
     fn mode(&self, rolls: &Rolls, all: bool) -> Result<(), Failure> {
         let request = self.request(Question::Mode);
         let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
-        let text = if is_piped { input::face_counts()? } else { words::plain(&rolls.words).join(" ") };
+        let text =
+            if is_piped { input::face_counts()? } else { words::plain(&rolls.words).join(" ") };
         let Some(faces) = pipsum::parse_face_counts(&text) else {
             let formulas = if is_piped { vec![text] } else { words::join(&rolls.words) };
             return self.ask(request, rolls, &formulas, all);
         };
         let faces = faces.map_err(|error| Failure::in_text(error, &text))?;
         if !rolls.parameters.is_empty() {
-            return Err(Failure::usage("a list of face counts has no parameters", "leave out --set"));
+            return Err(Failure::usage(
+                "a list of face counts has no parameters",
+                "leave out --set",
+            ));
         }
-        let label = if text.len() <= 200 { text.trim().into() } else { format!("{} dice", faces.len()) };
+        let label =
+            if text.len() <= 200 { text.trim().into() } else { format!("{} dice", faces.len()) };
         self.answer(rolls.plot.as_deref(), all, |ctx| {
             Ok(request.show_modes(&label, pipsum::modes_of_faces(&faces)?, ctx)?)
         })
@@ -151,7 +165,9 @@ impl Session<'_> {
         let ctx = self.context();
         let report = work(&ctx);
         self.progress.hide();
-        ctx.take_explanation().iter().for_each(|line| remark(&format!("method: {}", pipsum::printable(line))));
+        ctx.take_explanation()
+            .iter()
+            .for_each(|line| remark(&format!("method: {}", pipsum::printable(line))));
         let (report, layout) = (report?, self.layout(all));
         report.check(&layout, &ctx)?;
         if let Some(path) = plot {
@@ -178,8 +194,11 @@ impl Session<'_> {
     }
 
     fn layout(&self, all: bool) -> Layout {
-        let mut layout = Layout::new(self.options.format.into()).all(all).colour(shows_colour(&io::stdout()));
-        if let Some((terminal_size::Width(columns), _)) = terminal_size::terminal_size_of(io::stdout()) {
+        let mut layout =
+            Layout::new(self.options.format.into()).all(all).colour(shows_colour(&io::stdout()));
+        if let Some((terminal_size::Width(columns), _)) =
+            terminal_size::terminal_size_of(io::stdout())
+        {
             layout = layout.width(columns.into());
         }
         match self.options.digits {
@@ -192,7 +211,8 @@ impl Session<'_> {
 fn shows_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal()
         && !anstyle_query::no_color()
-        && anstyle_query::windows::enable_ansi_colors().unwrap_or_else(anstyle_query::term_supports_color)
+        && anstyle_query::windows::enable_ansi_colors()
+            .unwrap_or_else(anstyle_query::term_supports_color)
 }
 
 /// A line on standard error. If that is closed there is nobody left to tell.

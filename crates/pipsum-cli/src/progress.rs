@@ -63,10 +63,17 @@ impl State {
             return;
         }
         self.drawn_at = progress.elapsed();
-        let bar = self.bar.get_or_insert_with(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
-        let done = progress.fraction().map(|done| format!(", about {:.0}% of this step", (100.0 * done).floor()));
+        let bar = self.bar.get_or_insert_with(|| {
+            ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner())
+        });
+        let done = progress
+            .fraction()
+            .map(|done| format!(", about {:.0}% of this step", (100.0 * done).floor()));
         let seconds = progress.elapsed().as_secs();
-        bar.set_message(format!("working for {seconds} s{}; Ctrl-C stops", done.unwrap_or_default()));
+        bar.set_message(format!(
+            "working for {seconds} s{}; Ctrl-C stops",
+            done.unwrap_or_default()
+        ));
         bar.tick();
     }
 }

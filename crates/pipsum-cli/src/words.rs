@@ -2,8 +2,19 @@
 
 use std::ffi::OsString;
 
-pub(crate) const COMMANDS: [&str; 11] =
-    ["table", "prob", "mode", "stats", "quantile", "target", "versus", "roll", "run", "completions", "help"];
+pub(crate) const COMMANDS: [&str; 11] = [
+    "table",
+    "prob",
+    "mode",
+    "stats",
+    "quantile",
+    "target",
+    "versus",
+    "roll",
+    "run",
+    "completions",
+    "help",
+];
 
 const FLAGS: [&str; 6] = ["--exact", "--float", "--all", "--explain", "--help", "--version"];
 
@@ -17,13 +28,20 @@ pub(crate) fn prepare(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     };
     let mut words: Vec<_> = words.map(hide_dash).collect();
     let mut at = 1;
-    while let Some(option) = words.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with('-') && word.len() > 1) {
+    while let Some(option) = words
+        .get(at)
+        .and_then(|word| word.to_str())
+        .filter(|word| word.starts_with('-') && word.len() > 1)
+    {
         let takes_value = option.len() > 2 && !option.contains('=') && !FLAGS.contains(&option);
         at += 1 + usize::from(takes_value);
     }
-    let asks_about_all = |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
+    let asks_about_all =
+        |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
     match words.get(at) {
-        Some(word) if COMMANDS.iter().any(|command| word == command) => words[1..=at].rotate_right(1),
+        Some(word) if COMMANDS.iter().any(|command| word == command) => {
+            words[1..=at].rotate_right(1)
+        }
         None if words.len() < 2 || words.iter().any(asks_about_all) => {}
         _ => words.insert(1, "table".into()),
     }
@@ -53,17 +71,21 @@ fn is_operator(c: char) -> bool {
 /// `/r` and its kin, as opposed to a division such as `/2` or `/d4`.
 fn is_chat_command(word: &str) -> bool {
     let name = word.strip_prefix(['/', '!']).unwrap_or_default().to_ascii_lowercase();
-    name.bytes().all(|byte| byte.is_ascii_alphabetic()) && (name.ends_with('r') || name.ends_with("roll"))
+    name.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && (name.ends_with('r') || name.ends_with("roll"))
 }
 
 fn wants_more(roll: &str) -> bool {
     let is_die_or_comment = ["d%", "D%", "w%", "W%", "*/"].iter().any(|end| roll.ends_with(end));
-    (roll.ends_with(is_operator) && !is_die_or_comment) || roll.ends_with(" x") || is_chat_command(roll)
+    (roll.ends_with(is_operator) && !is_die_or_comment)
+        || roll.ends_with(" x")
+        || is_chat_command(roll)
 }
 
 fn continues(word: &str) -> bool {
     let first = word.split_whitespace().next().unwrap_or_default();
-    !is_chat_command(first) && (word.starts_with(is_operator) || word.starts_with("!=") || first == "x")
+    !is_chat_command(first)
+        && (word.starts_with(is_operator) || word.starts_with("!=") || first == "x")
 }
 
 #[cfg(test)]

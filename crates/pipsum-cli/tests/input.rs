@@ -6,7 +6,9 @@ use common::{answer, command, outputs, piped};
 
 #[test]
 fn the_judge_gets_one_number() {
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| "\u{feff}3 2 3\r\n".encode_utf16().flat_map(to_bytes).collect::<Vec<_>>();
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        "\u{feff}3 2 3\r\n".encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
+    };
     let saved = [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
     let typed = ["3 2 3\n", "\u{feff}[3, 2, 3]", "3\r\n2\r\n3\r\n\r\n", "3;2;3"].map(Vec::from);
     for input in typed.iter().chain(&saved) {
@@ -20,7 +22,12 @@ fn the_judge_gets_one_number() {
 
 #[test]
 fn unquoted_words_make_the_rolls_that_were_meant() {
-    let labels = |line| outputs(line).iter().map(|output| output["label"].as_str().unwrap().to_owned()).collect::<Vec<_>>();
+    let labels = |line| {
+        outputs(line)
+            .iter()
+            .map(|output| output["label"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(labels("2d6 + 3"), ["2d6 + 3"]);
     assert_eq!(labels("-d4 d% 2d6 -1"), ["-d4", "d%", "2d6 -1"]);
     assert_eq!(outputs("--exact --at-most -2 prob d4 - d6")[0]["p_fraction"], "5/12");
@@ -64,7 +71,10 @@ fn a_refusal_has_its_status_and_its_cause_and_no_answer() {
 #[test]
 fn a_sweep_shares_one_memory_limit() {
     assert_eq!(piped("300d6+@a --set a=1 --exact --format csv --max-memory 1MB", b"").status, 0);
-    assert_eq!(piped("300d6+@a --set a=1..40 --exact --format csv --max-memory 1MB", b"").status, 3);
+    assert_eq!(
+        piped("300d6+@a --set a=1..40 --exact --format csv --max-memory 1MB", b"").status,
+        3
+    );
 }
 
 #[test]

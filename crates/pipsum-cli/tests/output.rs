@@ -8,7 +8,12 @@ use common::{answer, outputs, piped};
 fn cells(line: &str) -> Vec<Vec<String>> {
     let text = answer(line);
     let body = text.split("\n\n").nth(1).unwrap().lines().skip(1);
-    let words = |line: &str| line.split_whitespace().filter(|word| !word.starts_with(|c| ('█'..='▏').contains(&c))).map(String::from).collect();
+    let words = |line: &str| {
+        line.split_whitespace()
+            .filter(|word| !word.starts_with(|c| ('█'..='▏').contains(&c)))
+            .map(String::from)
+            .collect()
+    };
     body.map(words).collect()
 }
 
@@ -50,11 +55,19 @@ fn views_count_the_totals_outside_a_window() {
 
 #[test]
 fn abridged_tables_say_so_and_lose_nothing() {
-    let cases = [("30d6", "trimmed"), ("1000d6", "binned"), ("d999/7", "binned"), ("'3*d500' '3*d400'", "binned"), ("50d1000000000", "binned"), ("20d6!", "")];
+    let cases = [
+        ("30d6", "trimmed"),
+        ("1000d6", "binned"),
+        ("d999/7", "binned"),
+        ("'3*d500' '3*d400'", "binned"),
+        ("50d1000000000", "binned"),
+        ("20d6!", ""),
+    ];
     for (rolls, word) in cases {
         assert!(answer(rolls).contains(word), "{rolls}");
         let lines = cells(&format!("{rolls} --digits 8"));
-        let total: f64 = lines.iter().map(|line| line[1].trim_end_matches('%').parse::<f64>().unwrap()).sum();
+        let total: f64 =
+            lines.iter().map(|line| line[1].trim_end_matches('%').parse::<f64>().unwrap()).sum();
         assert!(lines.len() <= 125 && (total - 100.0).abs() < 1e-5, "{rolls}: {total}");
     }
     assert_eq!(cells("1000d6 --all").len(), 5001);
@@ -62,7 +75,9 @@ fn abridged_tables_say_so_and_lose_nothing() {
 
 #[test]
 fn text_fits_the_page_and_has_no_colour_in_a_pipe() {
-    for line in ["3d6", "2d6 d12 3d4", "d4 d6 d8 d10 d12 d20", "1000d6 --view at-most", "50d1000000000"] {
+    for line in
+        ["3d6", "2d6 d12 3d4", "d4 d6 d8 d10 d12 d20", "1000d6 --view at-most", "50d1000000000"]
+    {
         let text = answer(line);
         assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
         assert!(!text.contains('\x1b'));
@@ -73,18 +88,28 @@ fn text_fits_the_page_and_has_no_colour_in_a_pipe() {
 fn a_sweep_is_tidy_in_csv_and_marks_the_best_in_text() {
     let line = "prob 'd20 >= @DC' '2d10 >= @DC' --set DC=5,18";
     let csv = answer(&format!("{line} --format csv"));
-    let rows = ["label,DC,p,exact", "d20 >= @DC,5,0.8,true", "d20 >= @DC,18,0.15,true", "2d10 >= @DC,5,0.94,true", "2d10 >= @DC,18,0.06,true"];
+    let rows = [
+        "label,DC,p,exact",
+        "d20 >= @DC,5,0.8,true",
+        "d20 >= @DC,18,0.15,true",
+        "2d10 >= @DC,5,0.94,true",
+        "2d10 >= @DC,18,0.06,true",
+    ];
     assert_eq!(csv.lines().collect::<Vec<_>>(), rows);
     assert_eq!(cells(line), [["5", "80.00%", "94.00%", "*"], ["18", "15.00%", "*", "6.00%"]]);
     let both = outputs("stats '(@n)d(@s)' --set n=1..2 --set s=4,6");
-    assert_eq!(both.iter().map(|output| output["mean"].as_f64().unwrap()).collect::<Vec<_>>(), [2.5, 3.5, 5.0, 7.0]);
+    assert_eq!(
+        both.iter().map(|output| output["mean"].as_f64().unwrap()).collect::<Vec<_>>(),
+        [2.5, 3.5, 5.0, 7.0]
+    );
     assert_eq!(both[1]["parameters"]["s"], 6);
 }
 
 #[test]
 fn labels_stay_text_everywhere() {
     let program = "output d2 named \"=1+1 <b>&\x1b[31m\u{9b}\u{202e}\" output d3 named \"a;=2\"";
-    let shown = |format: &str| piped(&format!("run - --format {format}"), program.as_bytes()).stdout;
+    let shown =
+        |format: &str| piped(&format!("run - --format {format}"), program.as_bytes()).stdout;
     let svg = chart("run -", "labels.svg", program);
     for text in [shown("text"), shown("json"), shown("csv"), svg.clone()] {
         assert!(text.contains("=1+1") && !text.contains(['\x1b', '\u{9b}', '\u{202e}']), "{text}");

@@ -47,7 +47,14 @@ const MOST_CALLS: usize = 16;
 impl Error {
     #[cold]
     fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, span: None, help: None, calls: Vec::new(), formula: None }))
+        Self(Box::new(Details {
+            kind,
+            message,
+            span: None,
+            help: None,
+            calls: Vec::new(),
+            formula: None,
+        }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {

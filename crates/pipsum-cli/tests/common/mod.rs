@@ -23,7 +23,11 @@ pub(crate) fn piped(line: &str, input: &[u8]) -> Run {
     _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// The standard output of a run that must succeed.
@@ -36,6 +40,7 @@ pub(crate) fn answer(line: &str) -> String {
 
 #[track_caller]
 pub(crate) fn outputs(line: &str) -> Vec<serde_json::Value> {
-    let json: serde_json::Value = serde_json::from_str(&answer(&format!("{line} --format json"))).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_str(&answer(&format!("{line} --format json"))).unwrap();
     json["outputs"].as_array().unwrap().clone()
 }

@@ -15,7 +15,10 @@ fn floats_print_far_outside_a_doubles_range() {
     }
     // log10(2) = 0.30102999566398119521373889472449302677, and 10^0.786261105275506973 = 6.1130944414557.
     let text = Float::scaled(1.0, -1_000_000_000_000_000_000).to_string();
-    assert!(text.starts_with("6.1130944414557") && text.ends_with("e-301029995663981196"), "{text}");
+    assert!(
+        text.starts_with("6.1130944414557") && text.ends_with("e-301029995663981196"),
+        "{text}"
+    );
     assert_eq!(Float::new(0.125).to_string(), "0.125");
 }
 

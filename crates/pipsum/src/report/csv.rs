@@ -21,7 +21,12 @@ struct Sheet<'a> {
     has_fractional_totals: bool,
 }
 
-pub(super) fn write(report: &Report, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
+pub(super) fn write(
+    report: &Report,
+    out: &mut dyn Write,
+    layout: &Layout,
+    ctx: &Context,
+) -> io::Result<()> {
     let sheet = Sheet {
         report,
         places: layout.digits,
@@ -39,7 +44,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write, layout: &Layout, ctx: 
         let end = end.join(",");
         let header = |out: &mut dyn Write, names: Vec<String>| {
             let swept = report.swept.iter().map(|name| safe::cell(name));
-            let all = std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
+            let all =
+                std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
             writeln!(out, "{}", record(all)?)
         };
         match &output.body {
@@ -72,7 +78,8 @@ fn record(cells: impl Iterator<Item = String>) -> io::Result<String> {
         true => ::csv::QuoteStyle::NonNumeric,
         false => ::csv::QuoteStyle::Necessary,
     };
-    let mut writer = ::csv::WriterBuilder::new().quote_style(style).buffer_capacity(256).from_writer(Vec::new());
+    let mut writer =
+        ::csv::WriterBuilder::new().quote_style(style).buffer_capacity(256).from_writer(Vec::new());
     writer.write_record(cells)?;
     let bytes = writer.into_inner().map_err(|error| error.into_error())?;
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\n').into())
@@ -82,7 +89,8 @@ impl Sheet<'_> {
     fn closing_cells(&self, output: &Output) -> Cells {
         let mut cells = Cells::new();
         if let (Body::Table(series), true) = (&output.body, self.has_beyond) {
-            let beyond = series.rows.beyond().map_or("0".into(), |beyond| self.decimal(beyond.into()));
+            let beyond =
+                series.rows.beyond().map_or("0".into(), |beyond| self.decimal(beyond.into()));
             cells.push(("beyond".into(), beyond));
         }
         if self.has_bounds {
@@ -99,11 +107,19 @@ impl Sheet<'_> {
 
     fn row_names(&self) -> Vec<String> {
         let fraction = self.has_fractional_totals.then_some("total_fraction");
-        let counts = self.report.fractions.then_some(["count", "denominator"]).into_iter().flatten();
+        let counts =
+            self.report.fractions.then_some(["count", "denominator"]).into_iter().flatten();
         ["total"].into_iter().chain(fraction).chain(["p"]).chain(counts).map(String::from).collect()
     }
 
-    fn write_rows(&self, out: &mut dyn Write, series: &Series, start: &str, end: &str, ctx: &Context) -> io::Result<()> {
+    fn write_rows(
+        &self,
+        out: &mut dyn Write,
+        series: &Series,
+        start: &str,
+        end: &str,
+        ctx: &Context,
+    ) -> io::Result<()> {
         let rows = &series.rows;
         let whole = rows.denominator();
         let denominator = whole.as_ref().filter(|_| self.report.fractions).map(ToString::to_string);
@@ -115,7 +131,9 @@ impl Sheet<'_> {
                 _ = write!(text, "{},", row.total());
             }
             let ratio = self.places.and_then(|_| Some((row.count()?.0, whole.clone()?.0)));
-            text.extend(self.decimal(Share { value: row.chance(), ratio, is_certain: false }).bytes());
+            text.extend(
+                self.decimal(Share { value: row.chance(), ratio, is_certain: false }).bytes(),
+            );
             if let Some(denominator) = &denominator {
                 text.push(b',');
                 digits.push(text, rows.table.count(row.position));
@@ -125,10 +143,18 @@ impl Sheet<'_> {
         })
     }
 
-    fn with_fraction(&self, name: &str, value: String, fraction: Option<&crate::Fraction>) -> Cells {
+    fn with_fraction(
+        &self,
+        name: &str,
+        value: String,
+        fraction: Option<&crate::Fraction>,
+    ) -> Cells {
         let mut cells = vec![(name.into(), value)];
         if self.report.fractions {
-            cells.push((format!("{name}_fraction"), fraction.map(ToString::to_string).unwrap_or_default()));
+            cells.push((
+                format!("{name}_fraction"),
+                fraction.map(ToString::to_string).unwrap_or_default(),
+            ));
         }
         cells
     }
@@ -138,7 +164,10 @@ impl Sheet<'_> {
     }
 
     fn number(&self, figure: &Figure) -> String {
-        self.places.map_or_else(|| figure.value().to_string(), |places| figures::figure_text(figure, places))
+        self.places.map_or_else(
+            || figure.value().to_string(),
+            |places| figures::figure_text(figure, places),
+        )
     }
 
     fn figure(&self, name: &str, figure: &Figure) -> Cells {
@@ -147,22 +176,32 @@ impl Sheet<'_> {
 
     fn observations<'a>(&'a self, body: &'a Body) -> Box<dyn Iterator<Item = Cells> + 'a> {
         let cell = |name: &str, value: String| vec![(name.to_owned(), value)];
-        let total = move |name: &str, total: Option<Total>| cell(name, total.map(total_number).unwrap_or_default());
+        let total = move |name: &str, total: Option<Total>| {
+            cell(name, total.map(total_number).unwrap_or_default())
+        };
         let between = move |from, to| [total("from", Some(from)), total("to", Some(to))].concat();
         let one = match body {
             Body::Table(series) => {
-                let bin = move |bin: &crate::Bin| [between(bin.from, bin.to), self.chance("p", &Chance::float(bin.chance))].concat();
+                let bin = move |bin: &crate::Bin| {
+                    [between(bin.from, bin.to), self.chance("p", &Chance::float(bin.chance))]
+                        .concat()
+                };
                 return Box::new(series.bins.iter().flatten().map(bin));
             }
             Body::Modes(modes) => {
                 let tie = move |range: std::ops::RangeInclusive<Total>| {
-                    [total("mode", Some(modes.smallest())), between(*range.start(), *range.end())].concat()
+                    [total("mode", Some(modes.smallest())), between(*range.start(), *range.end())]
+                        .concat()
                 };
                 return Box::new(modes.ranges().map(tie));
             }
             Body::Rolls(rolls) => {
                 let roll = move |rolled: &crate::Rolled| {
-                    [total("total", Some(rolled.total())), cell("detail", safe::cell(rolled.detail()))].concat()
+                    [
+                        total("total", Some(rolled.total())),
+                        cell("detail", safe::cell(rolled.detail())),
+                    ]
+                    .concat()
                 };
                 return Box::new(rolls.iter().map(roll));
             }
@@ -179,10 +218,15 @@ impl Sheet<'_> {
                 total("mode", stats.mode),
             ]
             .concat(),
-            Body::Threshold(found) => [total("total", Some(found.total)), self.chance("p", &found.chance)].concat(),
-            Body::Versus(odds) => {
-                [self.chance("win", &odds.win), self.chance("tie", &odds.tie), self.chance("lose", &odds.lose)].concat()
+            Body::Threshold(found) => {
+                [total("total", Some(found.total)), self.chance("p", &found.chance)].concat()
             }
+            Body::Versus(odds) => [
+                self.chance("win", &odds.win),
+                self.chance("tie", &odds.tie),
+                self.chance("lose", &odds.lose),
+            ]
+            .concat(),
         };
         Box::new(std::iter::once(one))
     }

@@ -45,7 +45,8 @@ impl Digits {
     /// Appends the decimal digits of `count`.
     pub(super) fn push(&self, out: &mut Vec<u8>, count: &[u64]) {
         if count.len() <= 1 {
-            return out.extend(itoa::Buffer::new().format(count.first().copied().unwrap_or(0)).bytes());
+            return out
+                .extend(itoa::Buffer::new().format(count.first().copied().unwrap_or(0)).bytes());
         }
         if count.len() > self.width {
             return out.extend(limbs::to_big(count).to_string().bytes());
@@ -87,7 +88,8 @@ mod tests {
         let converter = Digits::new(90, 100);
         for exponent in 0..95 {
             let (twos, tens) = (UBig::ONE << (64 * exponent), UBig::from(BASE).pow(exponent));
-            for number in [&twos - 1u8, twos, &tens - 1u8, tens, UBig::from(7u8).pow(23 * exponent)] {
+            for number in [&twos - 1u8, twos, &tens - 1u8, tens, UBig::from(7u8).pow(23 * exponent)]
+            {
                 let mut text = Vec::new();
                 converter.push(&mut text, &limbs::of(&number));
                 assert_eq!(String::from_utf8(text).unwrap(), number.to_string());

@@ -37,7 +37,9 @@ impl Share {
         match places {
             Some(places) => self.percent(places),
             None if self.value.is_zero() => "0%".into(),
-            None if self.value < Float::new(1e-6) => scientific(self.value * Float::new(100.0), 5) + "%",
+            None if self.value < Float::new(1e-6) => {
+                scientific(self.value * Float::new(100.0), 5) + "%"
+            }
             None => {
                 let places = (3 - self.value.decimal().1).max(4) as usize;
                 without_trailing_zeros(&self.scaled(100, places)).to_owned() + "%"
@@ -60,7 +62,8 @@ impl Share {
             "0" if !value.is_zero() => scientific(value, places.clamp(1, 3) - 1),
             "100" if !self.is_certain => {
                 let nines = "9".repeat(text.len().saturating_sub("100.".len()));
-                let is_rounded_to_one = self.ratio.is_none() && self.value > Float::new(1.0 - 1e-12);
+                let is_rounded_to_one =
+                    self.ratio.is_none() && self.value > Float::new(1.0 - 1e-12);
                 match nines.len() {
                     11.. if is_rounded_to_one => "≈100".into(),
                     0 => ">99".into(),

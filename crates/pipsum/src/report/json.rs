@@ -98,7 +98,9 @@ impl Object<'_> {
             self.strings("warnings", &report.warnings)?;
         }
         if !report.swept.is_empty() {
-            let pair = |(name, &value): (&String, _)| format!("{}:{}", safe::json(name), total_number(value));
+            let pair = |(name, &value): (&String, _)| {
+                format!("{}:{}", safe::json(name), total_number(value))
+            };
             let pairs: Vec<_> = report.swept.iter().zip(&output.values).map(pair).collect();
             self.field("roll", safe::json(&output.name))?;
             self.field("parameters", format_args!("{{{}}}", pairs.join(",")))?;
@@ -121,7 +123,10 @@ impl Object<'_> {
             Body::Modes(modes) => {
                 self.total("mode", Some(modes.smallest()))?;
                 let ends = modes.ranges().map(|range| range.into_inner());
-                self.list("modes", ends.map(|(a, b)| format!("[{},{}]", total_number(a), total_number(b))))
+                self.list(
+                    "modes",
+                    ends.map(|(a, b)| format!("[{},{}]", total_number(a), total_number(b))),
+                )
             }
             Body::Stats(stats) => {
                 self.total("min", stats.min)?;
@@ -142,7 +147,10 @@ impl Object<'_> {
             Body::Rolls(rolls) => {
                 self.list("totals", rolls.iter().map(|rolled| total_number(rolled.total())))?;
                 if rolls.iter().any(|rolled| rolled.total().to_i64().is_none()) {
-                    self.list("total_fractions", rolls.iter().map(|rolled| format!("\"{}\"", rolled.total())))?;
+                    self.list(
+                        "total_fractions",
+                        rolls.iter().map(|rolled| format!("\"{}\"", rolled.total())),
+                    )?;
                 }
                 self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
             }
@@ -163,7 +171,12 @@ impl Object<'_> {
         }
         if let Some(bins) = &series.bins {
             let bin = |bin: &crate::Bin| {
-                format!("{{\"from\":{},\"to\":{},\"p\":{}}}", total_number(bin.from), total_number(bin.to), bin.chance)
+                format!(
+                    "{{\"from\":{},\"to\":{},\"p\":{}}}",
+                    total_number(bin.from),
+                    total_number(bin.to),
+                    bin.chance
+                )
             };
             return self.list("bins", bins.iter().map(bin));
         }

@@ -45,16 +45,26 @@ impl Lines {
     /// At most `most` lines; where that takes bins, about `bins` of them.
     pub(super) fn fit(tables: &[&Series], most: usize, bins: u64) -> Self {
         if let [Series { bins: Some(bins), .. }] = tables {
-            return Self::Binned(bins.iter().map(|bin| Line::new(Some(bin.from), Some(bin.to))).collect(), None);
+            return Self::Binned(
+                bins.iter().map(|bin| Line::new(Some(bin.from), Some(bin.to))).collect(),
+                None,
+            );
         }
         if totals(tables).nth(most).is_none() {
             return Self::Every;
         }
         let cores = tables.iter().filter_map(|series| core(series));
-        let Some((low, high)) = cores.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return Self::Every };
-        let inner: Vec<_> = totals(tables).skip_while(|&total| total < low).take_while(|&total| total <= high).take(most + 1).collect();
+        let Some((low, high)) = cores.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+            return Self::Every;
+        };
+        let inner: Vec<_> = totals(tables)
+            .skip_while(|&total| total < low)
+            .take_while(|&total| total <= high)
+            .take(most + 1)
+            .collect();
         if inner.len() <= most {
-            let lines = inner.into_iter().map(|total| Line::new(Some(total), Some(total))).collect();
+            let lines =
+                inner.into_iter().map(|total| Line::new(Some(total), Some(total))).collect();
             return Self::Trimmed(with_tails(tables, lines));
         }
         let (lines, width) = equal_bins(tables, low, high, bins);
@@ -63,7 +73,9 @@ impl Lines {
 
     pub(super) fn iter<'a>(&'a self, tables: &'a [&Series]) -> Box<dyn Iterator<Item = Line> + 'a> {
         match self {
-            Self::Every => Box::new(totals(tables).map(|total| Line::new(Some(total), Some(total)))),
+            Self::Every => {
+                Box::new(totals(tables).map(|total| Line::new(Some(total), Some(total))))
+            }
             Self::Trimmed(lines) | Self::Binned(lines, _) => Box::new(lines.iter().copied()),
         }
     }
@@ -71,7 +83,8 @@ impl Lines {
 
 /// Every total of any of the tables, rising.
 fn totals<'a>(tables: &'a [&Series]) -> impl Iterator<Item = Total> + 'a {
-    let own = |series: &'a &Series| series.rows.table.possible().map(|at| series.span(at).0).peekable();
+    let own =
+        |series: &'a &Series| series.rows.table.possible().map(|at| series.span(at).0).peekable();
     let mut queues: Vec<_> = tables.iter().map(own).collect();
     std::iter::from_fn(move || {
         let next = queues.iter_mut().filter_map(|queue| queue.peek().copied()).min()?;
@@ -99,7 +112,11 @@ pub(super) fn core(series: &Series) -> Option<(Total, Total)> {
 /// The smallest of 1, 2, 5, 10, 20 and so on that is at least `size`.
 pub(super) fn round_step(size: f64) -> f64 {
     let decade = 10f64.powf(size.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|step| step * decade).find(|&step| step >= size).unwrap_or(10.0 * decade)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|step| step * decade)
+        .find(|&step| step >= size)
+        .unwrap_or(10.0 * decade)
 }
 
 fn equal_bins(tables: &[&Series], low: Total, high: Total, bins: u64) -> (Vec<Line>, Option<u64>) {
@@ -109,16 +126,23 @@ fn equal_bins(tables: &[&Series], low: Total, high: Total, bins: u64) -> (Vec<Li
         // A width that is no multiple of the totals' spacing would make a comb of a smooth curve.
         let step = tables.iter().fold(0, |step, series| gcd(step, series.rows.table.step())).max(1);
         let span = high.floor().abs_diff(low.floor()) as f64;
-        let width = (round_step(span / step as f64 / bins as f64).max(1.0) as u64).saturating_mul(step);
-        let clamp = |total: i128| Some(Total::from(total.clamp(i64::MIN.into(), i64::MAX.into()) as i64));
-        let (wide, index) = (i128::from(width), |total: Total| (i128::from(total.floor()) - 1).div_euclid(width.into()));
+        let width =
+            (round_step(span / step as f64 / bins as f64).max(1.0) as u64).saturating_mul(step);
+        let clamp =
+            |total: i128| Some(Total::from(total.clamp(i64::MIN.into(), i64::MAX.into()) as i64));
+        let (wide, index) = (i128::from(width), |total: Total| {
+            (i128::from(total.floor()) - 1).div_euclid(width.into())
+        });
         let line = |n: i128| Line::new(clamp(n * wide + 1), clamp((n + 1) * wide));
         return ((index(low)..=index(high)).map(line).collect(), Some(width));
     }
     let size = low.to_f64().abs().max(high.to_f64().abs());
     let width = round_step((span / bins as f64).max(size * 1e-12).max(1e-15));
-    let (above, below) = if width < 1.0 { (1, (1.0 / width).round() as i128) } else { (width as i128, 1) };
-    let index = |total: Total| (i128::from(total.numerator()) * below).div_euclid(i128::from(total.denominator()) * above);
+    let (above, below) =
+        if width < 1.0 { (1, (1.0 / width).round() as i128) } else { (width as i128, 1) };
+    let index = |total: Total| {
+        (i128::from(total.numerator()) * below).div_euclid(i128::from(total.denominator()) * above)
+    };
     let edge = |n: i128| Total::ratio(n * above, below);
     let line = |n| Line { from: edge(n), to: edge(n + 1), excludes_to: true };
     ((index(low)..=index(high)).map(line).collect(), None)
@@ -129,7 +153,12 @@ fn with_tails(tables: &[&Series], mut lines: Vec<Line>) -> Vec<Line> {
     let (Some(&first), Some(&last)) = (lines.first(), lines.last()) else { return lines };
     let ends = |series: &Series, at: Option<usize>| at.map(|at| series.span(at).0);
     let before = |series: &&Series| {
-        ends(series, series.position_after(|total| first.from.is_some_and(|from| total < from)).checked_sub(1))
+        ends(
+            series,
+            series
+                .position_after(|total| first.from.is_some_and(|from| total < from))
+                .checked_sub(1),
+        )
     };
     let after = |series: &&Series| {
         let mut rest = series.position_after(|total| last.reaches(total))..series.rows.table.len();
@@ -142,7 +171,10 @@ fn with_tails(tables: &[&Series], mut lines: Vec<Line>) -> Vec<Line> {
     match tables.iter().filter_map(after).min() {
         Some(total) => lines.push(Line::new(Some(total), None)),
         None => {
-            let top = tables.iter().filter_map(|series| ends(series, series.rows.table.len().checked_sub(1))).max();
+            let top = tables
+                .iter()
+                .filter_map(|series| ends(series, series.rows.table.len().checked_sub(1)))
+                .max();
             lines.pop();
             lines.push(Line::new(last.from, top));
         }
@@ -177,7 +209,8 @@ impl<'a> Reader<'a> {
                 tails[at / CHECKPOINT] = tail.value();
             }
         }
-        let counts = (exact && series.rows.is_exact()).then(|| (UBig::ZERO, count(series, 0..table.len())));
+        let counts =
+            (exact && series.rows.is_exact()).then(|| (UBig::ZERO, count(series, 0..table.len())));
         Self { series, view, next: 0, passed: FloatSum::default(), tails, counts }
     }
 
@@ -191,38 +224,49 @@ impl<'a> Reader<'a> {
         let (own, chance) = (start..self.next, table.chances());
         let here: Float = own.clone().map(chance).sum();
         self.passed.add(here);
-        let [below, above] = [&series.below, &series.above].map(|side| side.as_ref().filter(|c| !c.value().is_zero()));
-        let is_unlisted = (start == table.len() && above.is_some()) || (self.next == 0 && below.is_some());
+        let [below, above] = [&series.below, &series.above]
+            .map(|side| side.as_ref().filter(|c| !c.value().is_zero()));
+        let is_unlisted =
+            (start == table.len() && above.is_some()) || (self.next == 0 && below.is_some());
         if is_unlisted && !series.is_window && line.from.and(line.to).is_some() {
             return None;
         }
         let (value, outside, is_all) = match self.view {
             View::Exactly => {
-                let tail = if line.from.is_none() { below } else { above.filter(|_| line.to.is_none()) };
-                (here, tail.filter(|_| !series.is_window), own.len() == table.len() && below.or(above).is_none() && !series.is_window)
+                let tail =
+                    if line.from.is_none() { below } else { above.filter(|_| line.to.is_none()) };
+                (
+                    here,
+                    tail.filter(|_| !series.is_window),
+                    own.len() == table.len() && below.or(above).is_none() && !series.is_window,
+                )
             }
-            View::AtMost => (self.passed.value(), below, self.next == table.len() && above.is_none()),
+            View::AtMost => {
+                (self.passed.value(), below, self.next == table.len() && above.is_none())
+            }
             View::AtLeast => {
                 let checkpoint = start / CHECKPOINT + 1;
-                let near: Float = (start..(checkpoint * CHECKPOINT).min(table.len())).map(chance).sum();
+                let near: Float =
+                    (start..(checkpoint * CHECKPOINT).min(table.len())).map(chance).sum();
                 (near + self.tails[checkpoint], above, start == 0 && below.is_none())
             }
         };
-        let ratio = self.counts.as_mut().zip(table.denominator()).and_then(|((passed, all), whole)| {
-            let here = count(series, own);
-            *passed += &here;
-            let ways = match self.view {
-                View::Exactly => here,
-                View::AtMost => passed.clone(),
-                View::AtLeast => &*all - &*passed + here,
-            };
-            let Some(outside) = outside else { return Some((ways, whole.clone())) };
-            let (more, of) = outside.fraction()?.parts();
-            Some(match whole % of == UBig::ZERO {
-                true => (ways + more.unsigned_abs() * (whole / of), whole.clone()),
-                false => (ways * of + more.unsigned_abs() * whole, whole * of),
-            })
-        });
+        let ratio =
+            self.counts.as_mut().zip(table.denominator()).and_then(|((passed, all), whole)| {
+                let here = count(series, own);
+                *passed += &here;
+                let ways = match self.view {
+                    View::Exactly => here,
+                    View::AtMost => passed.clone(),
+                    View::AtLeast => &*all - &*passed + here,
+                };
+                let Some(outside) = outside else { return Some((ways, whole.clone())) };
+                let (more, of) = outside.fraction()?.parts();
+                Some(match whole % of == UBig::ZERO {
+                    true => (ways + more.unsigned_abs() * (whole / of), whole.clone()),
+                    false => (ways * of + more.unsigned_abs() * whole, whole * of),
+                })
+            });
         let value = (value + outside.map_or(Float::ZERO, Chance::value)).min(Float::ONE);
         Some(Share { value, ratio, is_certain: is_all && !table.is_empty() })
     }

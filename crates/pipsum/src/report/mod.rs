@@ -185,7 +185,8 @@ impl Report {
         let is_bare = matches!(self.question, Question::Mode | Question::Residue { .. });
         let unsaid = format == Format::Csv || (format == Format::Text && is_bare && !self.is_sweep);
         let mut lines = if unsaid { text::readings(self, usize::MAX) } else { Vec::new() };
-        lines.extend(self.warnings.iter().map(|warning| format!("warning: {}", printable(warning))));
+        lines
+            .extend(self.warnings.iter().map(|warning| format!("warning: {}", printable(warning))));
         lines
     }
 
@@ -218,10 +219,14 @@ impl Body {
                 series.rows.error_bound().max(series.rows.beyond().and_then(Chance::error_bound))
             }
             Self::Mean(mean) => of_figure(mean),
-            Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => chance.error_bound(),
+            Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => {
+                chance.error_bound()
+            }
             Self::Residue(_) | Self::Modes(_) | Self::Rolls(_) => None,
             Self::Stats(stats) => of_figure(&stats.mean).max(of_figure(&stats.variance)),
-            Self::Versus(odds) => odds.win.error_bound().max(odds.tie.error_bound()).max(odds.lose.error_bound()),
+            Self::Versus(odds) => {
+                odds.win.error_bound().max(odds.tie.error_bound()).max(odds.lose.error_bound())
+            }
         }
     }
 
@@ -232,7 +237,9 @@ impl Body {
             Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => chance.is_exact(),
             Self::Residue(_) | Self::Modes(_) | Self::Rolls(_) => true,
             Self::Stats(stats) => stats.mean.is_exact() && stats.variance.is_exact(),
-            Self::Versus(odds) => [&odds.win, &odds.tie, &odds.lose].into_iter().all(Chance::is_exact),
+            Self::Versus(odds) => {
+                [&odds.win, &odds.tie, &odds.lose].into_iter().all(Chance::is_exact)
+            }
         }
     }
 }

@@ -31,8 +31,11 @@ impl FromStr for Parameter {
                 values.push(item.parse().map_err(|error: Error| error.with_help(example))?);
                 continue;
             };
-            let (Ok(low), Ok(high)) = (low.trim().parse::<i64>(), high.trim().parse::<i64>()) else {
-                return Err(Error::input("the ends of a range must be whole numbers").with_help(example));
+            let (Ok(low), Ok(high)) = (low.trim().parse::<i64>(), high.trim().parse::<i64>())
+            else {
+                return Err(
+                    Error::input("the ends of a range must be whole numbers").with_help(example)
+                );
             };
             if low > high {
                 return Err(Error::input(format!("the range {low}..{high} is empty"))
@@ -58,13 +61,16 @@ pub(super) fn combinations(parameters: &[&Parameter]) -> Result<Vec<Vec<Total>>>
         if known.len().saturating_mul(parameter.values.len()) > MOST_VALUES {
             return Err(too_many());
         }
-        let extend = |start: Vec<Total>| parameter.values.iter().map(move |&value| [&start[..], &[value]].concat());
+        let extend = |start: Vec<Total>| {
+            parameter.values.iter().map(move |&value| [&start[..], &[value]].concat())
+        };
         Ok(known.into_iter().flat_map(extend).collect())
     })
 }
 
 /// `AC=12, bonus=3`.
 pub(super) fn describe(names: &[String], values: &[Total]) -> String {
-    let pairs: Vec<_> = names.iter().zip(values).map(|(name, value)| format!("{name}={value}")).collect();
+    let pairs: Vec<_> =
+        names.iter().zip(values).map(|(name, value)| format!("{name}={value}")).collect();
     pairs.join(", ")
 }

@@ -15,13 +15,18 @@ pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
     let size = |output: &super::Output| {
         let label = if layout.format == Format::Csv { output.name.len() as f64 } else { 0.0 };
         let (lines, words) = match &output.body {
-            Body::Table(series) if report.fractions => (series.rows.table.len() as u64, series.rows.table.words()),
+            Body::Table(series) if report.fractions => {
+                (series.rows.table.len() as u64, series.rows.table.words())
+            }
             Body::Table(series) => (series.rows.table.len() as u64, 0),
             Body::Modes(modes) => (modes.range_count(), 0),
             _ => (1, 0),
         };
         let bytes = 60.0 + label + 20.0 * words as f64;
-        Cost::new(lines as f64 * (100.0 + bytes / 2.0 + 6.0 * (words as f64).powf(1.5)), lines as f64 * bytes)
+        Cost::new(
+            lines as f64 * (100.0 + bytes / 2.0 + 6.0 * (words as f64).powf(1.5)),
+            lines as f64 * bytes,
+        )
     };
     report.outputs.iter().map(size).fold(Cost::default(), |sum, cost| sum + cost)
 }

@@ -155,23 +155,38 @@ impl Request {
             return Err(Error::input(format!("versus compares two rolls, not {}", formulas.len()))
                 .with_help("quote each roll, as in: versus '2d6 + 3' 'd12 + 3'"));
         }
-        let mut roller = Roller::new(if let Question::Rolls { seed, .. } = self.question { seed } else { 0 });
+        let mut roller =
+            Roller::new(if let Question::Rolls { seed, .. } = self.question { seed } else { 0 });
         for index in 0..if is_versus { 1 } else { formulas.len() } {
             for values in &combinations {
-                let at = |index, error: Error| error.in_formula(index, &parameter::describe(&report.swept, values));
+                let at = |index, error: Error| {
+                    error.in_formula(index, &parameter::describe(&report.swept, values))
+                };
                 let options = self.parse_options(&report.swept, values);
                 let parse = |index: usize| {
                     ctx.tick(2000 + 200 * formulas[index].len() as u64)?;
-                    Roll::parse_with(formulas[index], &options).map_err(|error| at(Some(index), error))
+                    Roll::parse_with(formulas[index], &options)
+                        .map_err(|error| at(Some(index), error))
                 };
                 let roll = parse(index)?;
                 let mut output = if is_versus {
                     let other = parse(1)?;
-                    let odds = roll.versus(&other, self.precision, ctx).map_err(|error| at(None, error))?;
-                    Output::of_pair([formulas[0], formulas[1]], [&roll, &other], Body::Versus(odds.into()))
+                    let odds = roll
+                        .versus(&other, self.precision, ctx)
+                        .map_err(|error| at(None, error))?;
+                    Output::of_pair(
+                        [formulas[0], formulas[1]],
+                        [&roll, &other],
+                        Body::Versus(odds.into()),
+                    )
                 } else {
-                    let body = self.ask(&roll, report.is_sweep, &mut roller, &mut report._memory, ctx);
-                    Output::of_roll(formulas[index], &roll, body.map_err(|error| at(Some(index), error))?)
+                    let body =
+                        self.ask(&roll, report.is_sweep, &mut roller, &mut report._memory, ctx);
+                    Output::of_roll(
+                        formulas[index],
+                        &roll,
+                        body.map_err(|error| at(Some(index), error))?,
+                    )
                 };
                 output.values.clone_from(values);
                 let text = output.name.len() + output.reading.as_ref().map_or(0, String::len);
@@ -251,12 +266,15 @@ impl Request {
                     .with_help(format!("give all its values at once, as in {name}=4,6,8")));
             }
             if !used.iter().any(|used| same(used, name)) {
-                let nearest = used.iter().take(100).min_by_key(|used| strsim::levenshtein(used, name));
+                let nearest =
+                    used.iter().take(100).min_by_key(|used| strsim::levenshtein(used, name));
                 let help = match nearest {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
                     None => format!("write `@{name}` where the value belongs"),
                 };
-                return Err(Error::input(format!("no roll uses the parameter `{name}`")).with_help(help));
+                return Err(
+                    Error::input(format!("no roll uses the parameter `{name}`")).with_help(help)
+                );
             }
         }
         Ok(())
@@ -291,13 +309,21 @@ impl Request {
             Question::Table { .. } if is_sweep && self.most_rows.is_some() => {
                 Body::Mean(roll.moments(precision, ctx)?.0)
             }
-            Question::Table { .. } | Question::Versus => Body::Table(Series::of_roll(roll, self, ctx)?.into()),
-            &Question::Chance { at_least, at_most } => {
-                Body::Chance(roll.chance(lower_bound(roll, at_least, at_most)?, at_most, precision, ctx)?)
+            Question::Table { .. } | Question::Versus => {
+                Body::Table(Series::of_roll(roll, self, ctx)?.into())
             }
-            &Question::Residue { at_least, at_most, prime } => {
-                Body::Residue(roll.chance_modulo(lower_bound(roll, at_least, at_most)?, at_most, prime, ctx)?)
-            }
+            &Question::Chance { at_least, at_most } => Body::Chance(roll.chance(
+                lower_bound(roll, at_least, at_most)?,
+                at_most,
+                precision,
+                ctx,
+            )?),
+            &Question::Residue { at_least, at_most, prime } => Body::Residue(roll.chance_modulo(
+                lower_bound(roll, at_least, at_most)?,
+                at_most,
+                prime,
+                ctx,
+            )?),
             Question::Mode => Body::Modes(roll.modes(ctx)?),
             Question::Stats => Body::Stats(roll.stats(precision, ctx)?.into()),
             Question::Quantile(share) => Body::Threshold(roll.quantile(share, precision, ctx)?),
@@ -316,19 +342,31 @@ impl Request {
 }
 
 /// With no bounds at all, the question is whether the formula says yes.
-fn lower_bound(roll: &Roll, at_least: Option<Total>, at_most: Option<Total>) -> Result<Option<Total>> {
+fn lower_bound(
+    roll: &Roll,
+    at_least: Option<Total>,
+    at_most: Option<Total>,
+) -> Result<Option<Total>> {
     match at_least.or(at_most) {
         Some(_) => Ok(at_least),
         None if roll.is_yes_or_no() => Ok(Some(Total::ONE)),
-        None => Err(Error::input("this roll is not a yes/no question")
-            .with_help("add a comparison such as `>= 15`, or give a total, a lowest or a highest total")),
+        None => Err(Error::input("this roll is not a yes/no question").with_help(
+            "add a comparison such as `>= 15`, or give a total, a lowest or a highest total",
+        )),
     }
 }
 
 impl Output {
     fn named(name: &str, body: Body) -> Self {
         let name = name.into();
-        Self { name, values: Vec::new(), reading: None, notes: Vec::new(), is_yes_or_no: false, body }
+        Self {
+            name,
+            values: Vec::new(),
+            reading: None,
+            notes: Vec::new(),
+            is_yes_or_no: false,
+            body,
+        }
     }
 
     fn of_roll(formula: &str, roll: &Roll, body: Body) -> Self {

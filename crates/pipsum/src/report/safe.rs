@@ -6,7 +6,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Characters that steer a terminal, or reorder the text around them.
 fn is_steering(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// `text` on one line that is safe to send to a terminal: line ends and tabs become spaces, and
@@ -41,7 +42,8 @@ pub(super) fn shortened(text: &str, columns: usize) -> String {
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 pub(super) fn cell(text: &str) -> String {
     let text = printable(text);
-    let starts_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let starts_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if starts_formula { format!("'{text}") } else { text }
 }
 

@@ -43,7 +43,8 @@ impl Series {
     pub(super) fn of_roll(roll: &Roll, request: &Request, ctx: &Context) -> Result<Self> {
         let (from, to) = request.window();
         let is_window = from.or(to).is_some();
-        let table = || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
+        let table =
+            || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
         let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
         let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
         let rows = [roll.row_estimate(), width].into_iter().flatten().min();
@@ -60,9 +61,14 @@ impl Series {
         }
         let is_endless = series.rows.beyond.is_some();
         match &series.summary {
-            Some(Summary { min: Some(_), .. }) if !is_window => series.above = series.rows.beyond.clone(),
-            Some(Summary { max: Some(_), .. }) if !is_window => series.below = series.rows.beyond.clone(),
-            _ if (is_window || is_endless) && request.view.is_some_and(|view| view != View::Exactly)
+            Some(Summary { min: Some(_), .. }) if !is_window => {
+                series.above = series.rows.beyond.clone()
+            }
+            Some(Summary { max: Some(_), .. }) if !is_window => {
+                series.below = series.rows.beyond.clone()
+            }
+            _ if (is_window || is_endless)
+                && request.view.is_some_and(|view| view != View::Exactly)
                 || (is_endless && !is_window && request.summary) =>
             {
                 series.find_outside(roll, request.precision, ctx)?;
@@ -95,8 +101,15 @@ impl Series {
         Ok(Self { bins: Some(bins), ..Self::new(table.into(), is_window) })
     }
 
-    fn summarize_roll(&self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<Option<Summary>> {
-        if self.rows.is_exact() && self.rows.beyond.is_none() && !self.is_window
+    fn summarize_roll(
+        &self,
+        roll: &Roll,
+        precision: Precision,
+        ctx: &Context,
+    ) -> Result<Option<Summary>> {
+        if self.rows.is_exact()
+            && self.rows.beyond.is_none()
+            && !self.is_window
             && let Some(summary) = self.summarize_rows(ctx)?
         {
             return Ok(Some(summary));
@@ -116,7 +129,8 @@ impl Series {
         let table = &self.rows.table;
         let (Some((min, max)), None) = (table.range(), &self.rows.legend) else { return Ok(None) };
         let modes = table.modes();
-        let mode = modes.first().filter(|_| table.is_exact() || modes.len() == 1).map(|&mode| mode.into());
+        let mode =
+            modes.first().filter(|_| table.is_exact() || modes.len() == 1).map(|&mode| mode.into());
         let (min, max) = (Some(min.into()), Some(max.into()));
         Ok(table.moments(ctx)?.map(|(mean, variance)| Summary { min, max, mean, variance, mode }))
     }
@@ -126,9 +140,16 @@ impl Series {
         let (low, high) = (self.span(0).1, self.span(last).0);
         // A bound cannot say "strictly below" among fractions, so take the end row off again.
         let less_row = |chance: Chance, position: usize| -> Result<Chance> {
-            let row = self.rows.table.clone().slice(position..position + 1).chance_between(None, None, ctx)?;
+            let row = self
+                .rows
+                .table
+                .clone()
+                .slice(position..position + 1)
+                .chance_between(None, None, ctx)?;
             Ok(match chance.fraction().zip(row.fraction().filter(|_| self.rows.is_exact())) {
-                Some((all, row)) => Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio())),
+                Some((all, row)) => {
+                    Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio()))
+                }
                 None => Chance::float(chance.value().saturating_sub(row.value())),
             })
         };

@@ -28,7 +28,9 @@ impl Score {
             None => Self::Mean(mean.clone()),
         };
         match &output.body {
-            Body::Table(series) => series.summary.as_ref().map_or(Self::Unknown, |summary| of_mean(&summary.mean)),
+            Body::Table(series) => {
+                series.summary.as_ref().map_or(Self::Unknown, |summary| of_mean(&summary.mean))
+            }
             Body::Mean(mean) => of_mean(mean),
             Body::Stats(stats) => of_mean(&stats.mean),
             Body::Chance(chance) => Self::Chance(chance.clone()),
@@ -65,7 +67,9 @@ impl Score {
         if let (Self::Chance(mine), Self::Chance(theirs)) = (self, other) {
             return mine.value() * Float::new(1.0 + 2e-12) < theirs.value();
         }
-        self.value().zip(other.value()).is_some_and(|(mine, theirs)| mine + 2e-12 * mine.abs() < theirs)
+        self.value()
+            .zip(other.value())
+            .is_some_and(|(mine, theirs)| mine + 2e-12 * mine.abs() < theirs)
     }
 
     pub(super) fn text(&self, places: usize) -> String {
@@ -91,7 +95,9 @@ impl Report {
         }
         let column = |(side, name): (usize, &str)| {
             let score = |output: &Output| match &output.body {
-                Body::Versus(odds) => Score::Chance([&odds.win, &odds.tie, &odds.lose][side].clone()),
+                Body::Versus(odds) => {
+                    Score::Chance([&odds.win, &odds.tie, &odds.lose][side].clone())
+                }
                 _ => Score::Unknown,
             };
             Column { name: name.into(), scores: self.outputs.iter().map(score).collect() }
@@ -101,7 +107,8 @@ impl Report {
 
     /// What the question's figure is, in words.
     pub(super) fn subject(&self) -> String {
-        let percent = |share: &Fraction| Share::from(&Chance::exact(share.clone())).long_percent(None);
+        let percent =
+            |share: &Fraction| Share::from(&Chance::exact(share.clone())).long_percent(None);
         let event = |at_least: Option<Total>, at_most: Option<Total>| match (at_least, at_most) {
             (Some(low), Some(high)) if low == high => format!("chance of exactly {low}"),
             (Some(low), Some(high)) => format!("chance of {low} to {high}"),
@@ -110,10 +117,16 @@ impl Report {
             (None, None) => "chance".into(),
         };
         match &self.question {
-            Question::Table { .. } | Question::Stats if self.outputs.iter().all(|output| output.is_yes_or_no) => "chance".into(),
+            Question::Table { .. } | Question::Stats
+                if self.outputs.iter().all(|output| output.is_yes_or_no) =>
+            {
+                "chance".into()
+            }
             Question::Table { .. } | Question::Stats | Question::Rolls { .. } => "mean".into(),
             &Question::Chance { at_least, at_most } => event(at_least, at_most),
-            &Question::Residue { at_least, at_most, prime } => format!("{} modulo {prime}", event(at_least, at_most)),
+            &Question::Residue { at_least, at_most, prime } => {
+                format!("{} modulo {prime}", event(at_least, at_most))
+            }
             Question::Mode => "mode".into(),
             Question::Quantile(share) => format!("{} quantile", percent(share)),
             Question::Target(share) => format!("highest target met {} of the time", percent(share)),

@@ -289,7 +289,8 @@ impl Totals {
 /// Tables are equal when they hold the same rows over the same denominator.
 impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
-        let view = |table: &Self| (Arc::as_ptr(&table.column), table.start, table.len, table.reversed);
+        let view =
+            |table: &Self| (Arc::as_ptr(&table.column), table.start, table.len, table.reversed);
         if view(self) == view(other) && self.totals == other.totals {
             return true;
         }

@@ -99,9 +99,12 @@ impl<'a, W: Weight> Tally<'a, W> {
     /// Makes a run of the open sums, and merges into it each run at most `ratio` times as long.
     fn set_aside(&mut self, ratio: usize) -> Result<()> {
         self.ctx.tick(40 * self.sums.len() as u64)?;
-        let mut run: Vec<_> = self.sums.drain(..).map(|(total, sum)| (total, W::settle(sum))).collect();
+        let mut run: Vec<_> =
+            self.sums.drain(..).map(|(total, sum)| (total, W::settle(sum))).collect();
         run.sort_by_key(|row| row.0);
-        while let Some(earlier) = self.runs.pop_if(|earlier| earlier.len() <= run.len().max(1).saturating_mul(ratio)) {
+        while let Some(earlier) =
+            self.runs.pop_if(|earlier| earlier.len() <= run.len().max(1).saturating_mul(ratio))
+        {
             run = merge(earlier, run, self.ctx)?;
         }
         self.runs.push(run);

@@ -96,5 +96,8 @@ fn totals_never_wrap() {
 fn products_with_many_rows_match_enumeration() {
     let (a, b) = (table_of(&plain_die(1..=700)), table_of(&plain_die(-50..=400)));
     let products = (1..=700).flat_map(|a| (-50..=400).map(move |b| a * b - a));
-    assert_exact(&a.combine(&b, &Context::new(), |a, b| Ok(a * b - a)).unwrap(), &plain_die(products));
+    assert_exact(
+        &a.combine(&b, &Context::new(), |a, b| Ok(a * b - a)).unwrap(),
+        &plain_die(products),
+    );
 }

@@ -12,10 +12,20 @@ pub(super) struct Axis {
 
 impl Axis {
     /// An axis over `low..=high` with at most `most_ticks` ticks, none finer than `finest`.
-    pub(super) fn new((low, high): (f64, f64), ends: (f64, f64), most_ticks: f64, finest: f64) -> Self {
+    pub(super) fn new(
+        (low, high): (f64, f64),
+        ends: (f64, f64),
+        most_ticks: f64,
+        finest: f64,
+    ) -> Self {
         let pad = if high - low > 1e-13 * high.abs() { 0.0 } else { (0.1 * low.abs()).max(1.0) };
         let (low, high) = (low - pad, high + pad);
-        Self { low, high, ends, step: round_step(((high - low) / most_ticks).max(1e-300)).max(finest) }
+        Self {
+            low,
+            high,
+            ends,
+            step: round_step(((high - low) / most_ticks).max(1e-300)).max(finest),
+        }
     }
 
     /// Stretches the axis to end on ticks.
@@ -42,6 +52,9 @@ impl Axis {
         };
         let first = (self.low / self.step - 1e-9).ceil();
         let values = (0..30).map(|n| (first + f64::from(n)) * self.step);
-        values.take_while(|&value| value <= self.high + self.step * 1e-9).map(|value| (self.place(value), label(value))).collect()
+        values
+            .take_while(|&value| value <= self.high + self.step * 1e-9)
+            .map(|value| (self.place(value), label(value)))
+            .collect()
     }
 }

@@ -19,7 +19,8 @@ const MOST_MARKERS: usize = 45;
 
 /// Okabe and Ito's palette for colour-blind readers, less its yellow, which fades on white.
 /// Marker shapes and dashes tell curves apart too.
-const COLOURS: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
+const COLOURS: [&str; 7] =
+    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 const MARKERS: [&str; 4] = [
     "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
@@ -39,7 +40,8 @@ pub(super) fn draw(plot: &Plot) -> String {
     let (y_low, y_high) = extent(points().map(|point| point.1));
     // Chances, and figures that lie near enough to it, are drawn from zero.
     let from_zero = plot.y_is_chance || (y_low > 0.0 && y_low < 0.6 * y_high);
-    let y_range = if from_zero { (0.0, if y_high > 0.0 { y_high } else { 1.0 }) } else { (y_low, y_high) };
+    let y_range =
+        if from_zero { (0.0, if y_high > 0.0 { y_high } else { 1.0 }) } else { (y_low, y_high) };
     let y = Axis::new(y_range, (bottom, top), 8.0, 0.0).rounded_out();
     let (scale, unit) = if plot.y_is_chance { (100.0, "%") } else { (1.0, "") };
     let y_ticks = y.ticks(scale);
@@ -48,7 +50,8 @@ pub(super) fn draw(plot: &Plot) -> String {
     let (x_low, x_high) = extent(points().map(|point| point.0));
     let pad = plot.bar_width.unwrap_or(0.0) * 0.6 + (x_high - x_low) * 0.015;
     let finest = if points().all(|point| point.0.fract() == 0.0) { 1.0 } else { 0.0 };
-    let x_axis = |ticks| Axis::new((x_low - pad, x_high + pad), (left, WIDTH - 1.5 * MARGIN), ticks, finest);
+    let x_axis =
+        |ticks| Axis::new((x_low - pad, x_high + pad), (left, WIDTH - 1.5 * MARGIN), ticks, finest);
     let x = x_axis((WIDTH - left) / (GLYPH * longest(&x_axis(20.0).ticks(1.0)) as f64 + 18.0));
 
     let height = bottom + 2.0 * MARGIN + 16.0;
@@ -68,7 +71,12 @@ pub(super) fn draw(plot: &Plot) -> String {
         text(&mut svg, (at, bottom + 19.0), "middle", &label);
     }
     rule(&mut svg, "axis", (left, bottom), (x.ends.1, bottom));
-    text(&mut svg, ((left + x.ends.1) / 2.0, bottom + 41.0), "middle", &shortened(&plot.x_title, 80));
+    text(
+        &mut svg,
+        ((left + x.ends.1) / 2.0, bottom + 41.0),
+        "middle",
+        &shortened(&plot.x_title, 80),
+    );
     svg += "<g transform=\"rotate(-90)\">";
     text(&mut svg, (-(top + bottom) / 2.0, MARGIN + 6.0), "middle", &shortened(&plot.y_title, 48));
     svg += "</g>\n";
@@ -76,8 +84,14 @@ pub(super) fn draw(plot: &Plot) -> String {
         match plot.bar_width {
             Some(width) => bars(&mut svg, curve, width, &x, &y),
             None => {
-                let placed: Vec<_> = curve.points.iter().map(|point| (x.place(point.0), y.place(point.1))).collect();
-                line(&mut svg, index, &placed, if placed.len() <= MOST_MARKERS { &placed } else { &[] });
+                let placed: Vec<_> =
+                    curve.points.iter().map(|point| (x.place(point.0), y.place(point.1))).collect();
+                line(
+                    &mut svg,
+                    index,
+                    &placed,
+                    if placed.len() <= MOST_MARKERS { &placed } else { &[] },
+                );
             }
         }
     }
@@ -85,7 +99,10 @@ pub(super) fn draw(plot: &Plot) -> String {
 }
 
 fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0))
+    values
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .unwrap_or((0.0, 1.0))
 }
 
 fn longest(ticks: &[(f64, String)]) -> usize {
@@ -102,7 +119,13 @@ fn legend(plot: &Plot) -> (String, f64) {
             (x, y) = (MARGIN, y + LEGEND_ROW);
         }
         if plot.bar_width.is_some() {
-            _ = writeln!(svg, "<path d=\"M{} {}h16v12h-16z\" fill=\"{}\"/>", x + 10.0, y - 6.0, COLOURS[0]);
+            _ = writeln!(
+                svg,
+                "<path d=\"M{} {}h16v12h-16z\" fill=\"{}\"/>",
+                x + 10.0,
+                y - 6.0,
+                COLOURS[0]
+            );
         } else {
             line(&mut svg, index, &[(x, y), (x + 26.0, y)], &[(x + 13.0, y)]);
         }
@@ -126,16 +149,30 @@ fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f64)) {
 fn bars(svg: &mut String, curve: &Curve, width: f64, x: &Axis, y: &Axis) {
     let width = (0.85 * (x.place(width) - x.place(0.0))).clamp(2.0, 120.0);
     let bar = |&(at, height): &(f64, f64)| {
-        format!("M{:.1} {:.1}V{:.1}h{width:.1}V{:.1}z", x.place(at) - width / 2.0, y.ends.0, y.place(height), y.ends.0)
+        format!(
+            "M{:.1} {:.1}V{:.1}h{width:.1}V{:.1}z",
+            x.place(at) - width / 2.0,
+            y.ends.0,
+            y.place(height),
+            y.ends.0
+        )
     };
-    _ = writeln!(svg, "<path d=\"{}\" fill=\"{}\"/>", curve.points.iter().map(bar).collect::<String>(), COLOURS[0]);
+    _ = writeln!(
+        svg,
+        "<path d=\"{}\" fill=\"{}\"/>",
+        curve.points.iter().map(bar).collect::<String>(),
+        COLOURS[0]
+    );
 }
 
 fn line(svg: &mut String, index: usize, points: &[(f64, f64)], marked: &[(f64, f64)]) {
     let colour = COLOURS[index % COLOURS.len()];
-    let (dash, marker) = (DASHES[index / COLOURS.len() % DASHES.len()], MARKERS[index % MARKERS.len()]);
+    let (dash, marker) =
+        (DASHES[index / COLOURS.len() % DASHES.len()], MARKERS[index % MARKERS.len()]);
     let points: String = points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect();
-    let stroke = format!("stroke=\"{colour}\" stroke-width=\"2\" stroke-linejoin=\"round\" stroke-dasharray=\"{dash}\"");
+    let stroke = format!(
+        "stroke=\"{colour}\" stroke-width=\"2\" stroke-linejoin=\"round\" stroke-dasharray=\"{dash}\""
+    );
     _ = writeln!(svg, "<polyline points=\"{}\" fill=\"none\" {stroke}/>", points.trim_end());
     let markers: String = marked.iter().map(|(x, y)| format!("M{x:.1} {y:.1}{marker}")).collect();
     if !markers.is_empty() {

@@ -41,14 +41,21 @@ fn of_sweep(report: &Report) -> Plot {
             let others = parameter::describe(&report.swept[1..], &output.values[1..]);
             let place = *places.entry(others.clone()).or_insert(curves.len());
             if place == curves.len() {
-                let name = if others.is_empty() { column.name.clone() } else { format!("[{others}] {}", column.name) };
+                let name = if others.is_empty() {
+                    column.name.clone()
+                } else {
+                    format!("[{others}] {}", column.name)
+                };
                 curves.push(Curve { name, points: Vec::new() });
             }
             curves[place].points.extend(score.value().map(|y| (output.values[0].to_f64(), y)));
         }
     }
     curves.iter_mut().for_each(|curve| curve.points.sort_by(|a, b| a.0.total_cmp(&b.0)));
-    let y_is_chance = columns.iter().flat_map(|column| &column.scores).all(|score| matches!(score, Score::Chance(_)));
+    let y_is_chance = columns
+        .iter()
+        .flat_map(|column| &column.scores)
+        .all(|score| matches!(score, Score::Chance(_)));
     let (x_title, y_title) = (report.swept[0].clone(), report.subject());
     Plot { curves, x_title, y_title, y_is_chance, bar_width: None }
 }
@@ -57,15 +64,24 @@ fn of_tables(report: &Report) -> Plot {
     let tables: Vec<_> = report.tables().map(|(_, series)| series).collect();
     let listed: Vec<_> = tables.iter().copied().filter(|series| series.bins.is_none()).collect();
     let shared = Lines::fit(&listed, MOST_POINTS, BINS);
-    let core = tables.iter().filter_map(|series| lines::core(series)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let core = tables
+        .iter()
+        .filter_map(|series| lines::core(series))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     // Huge totals that lie close together would collapse as doubles, so they get an origin.
-    let is_far = |(low, high): &(Total, Total)| low.to_f64().abs() > 1e12 * (high.to_f64() - low.to_f64()).max(1.0);
+    let is_far = |(low, high): &(Total, Total)| {
+        low.to_f64().abs() > 1e12 * (high.to_f64() - low.to_f64()).max(1.0)
+    };
     let x_origin = core.filter(is_far).map_or(0, |(low, _)| low.floor());
     let x = |total: Total| total.checked_sub(x_origin.into()).unwrap_or(total).to_f64();
 
-    let span = |line: &Line| Some(x(line.to?) - x(line.from?) + if line.excludes_to { 0.0 } else { 1.0 });
+    let span =
+        |line: &Line| Some(x(line.to?) - x(line.from?) + if line.excludes_to { 0.0 } else { 1.0 });
     let middle_span = |lines: &[Line]| lines.get(lines.len() / 2).and_then(span).unwrap_or(1.0);
-    let own_bins = tables.iter().find(|series| series.bins.is_some()).map(|series| Lines::fit(&[series], 0, 0));
+    let own_bins = tables
+        .iter()
+        .find(|series| series.bins.is_some())
+        .map(|series| Lines::fit(&[series], 0, 0));
     // Tables that come in bins of their own are scaled to the width that the axis names.
     let bin_width = match (&shared, &own_bins) {
         (Lines::Binned(lines, _), _) => Some(middle_span(lines)),
@@ -76,17 +92,25 @@ fn of_tables(report: &Report) -> Plot {
     let curve = |(output, series): (&super::Output, &Series)| {
         let own = series.bins.is_some().then(|| Lines::fit(&[series], 0, 0));
         let mut reader = Reader::new(series, report.view, false);
-        let ends = series.rows.table.len().checked_sub(1).map(|last| (series.span(0).0, series.span(last).1));
+        let ends = series
+            .rows
+            .table
+            .len()
+            .checked_sub(1)
+            .map(|last| (series.span(0).0, series.span(last).1));
         let point = |line: Line| {
             let y = reader.read(line)?.value.to_f64();
             let ((first, last), from, to) = (ends?, line.from?, line.to?);
-            let is_wide_tail = own.is_some() && span(&line)? > 2.0 * bin_width.unwrap_or(f64::MAX) && y < 1e-3;
+            let is_wide_tail =
+                own.is_some() && span(&line)? > 2.0 * bin_width.unwrap_or(f64::MAX) && y < 1e-3;
             if to < first || from > last || (from == to && y == 0.0) {
                 return None;
             }
             match report.view {
                 View::Exactly if is_wide_tail => None,
-                View::Exactly if own.is_some() => Some(((x(from) + x(to)) / 2.0, y * bin_width.unwrap_or(1.0) / span(&line)?)),
+                View::Exactly if own.is_some() => {
+                    Some(((x(from) + x(to)) / 2.0, y * bin_width.unwrap_or(1.0) / span(&line)?))
+                }
                 View::Exactly => Some(((x(from) + x(to)) / 2.0, y)),
                 View::AtLeast => Some((x(from), y)),
                 View::AtMost => Some((x(to), y)),
@@ -96,8 +120,12 @@ fn of_tables(report: &Report) -> Plot {
         Curve { name: report.label(output), points }
     };
     let mut curves: Vec<_> = report.tables().map(curve).collect();
-    if let (Some((low, high)), true) = (core, own_bins.is_some() || tables.iter().any(|series| series.rows.beyond.is_some())) {
-        curves.iter_mut().for_each(|curve| curve.points.retain(|point| (x(low)..=x(high)).contains(&point.0)));
+    if let (Some((low, high)), true) =
+        (core, own_bins.is_some() || tables.iter().any(|series| series.rows.beyond.is_some()))
+    {
+        curves
+            .iter_mut()
+            .for_each(|curve| curve.points.retain(|point| (x(low)..=x(high)).contains(&point.0)));
     }
 
     let y_title = match (report.view, bin_width) {

@@ -32,21 +32,45 @@ impl Page<'_> {
         match &output.body {
             Body::Modes(modes) => self.modes(modes),
             Body::Residue(residue) => self.line(&residue.to_string()),
-            Body::Chance(chance) => self.line(&format!("{subject}: {}", self.chance(chance, &output.body))),
+            Body::Chance(chance) => {
+                self.line(&format!("{subject}: {}", self.chance(chance, &output.body)))
+            }
             Body::Threshold(found) => {
-                let side = if matches!(self.report.question, Question::Quantile(_)) { "most" } else { "least" };
-                self.line(&format!("{subject}: {}", paint(self.layout, BOLD, &found.total.to_string())))?;
-                self.line(&format!("chance of at {side} {}: {}", found.total, self.chance(&found.chance, &output.body)))
+                let side = if matches!(self.report.question, Question::Quantile(_)) {
+                    "most"
+                } else {
+                    "least"
+                };
+                self.line(&format!(
+                    "{subject}: {}",
+                    paint(self.layout, BOLD, &found.total.to_string())
+                ))?;
+                self.line(&format!(
+                    "chance of at {side} {}: {}",
+                    found.total,
+                    self.chance(&found.chance, &output.body)
+                ))
             }
             Body::Versus(odds) => {
-                let sides = [("first higher: ", &odds.win), ("tie:          ", &odds.tie), ("second higher:", &odds.lose)];
-                sides.into_iter().try_for_each(|(name, chance)| self.line(&format!("{name} {}", self.chance(chance, &output.body))))
+                let sides = [
+                    ("first higher: ", &odds.win),
+                    ("tie:          ", &odds.tie),
+                    ("second higher:", &odds.lose),
+                ];
+                sides.into_iter().try_for_each(|(name, chance)| {
+                    self.line(&format!("{name} {}", self.chance(chance, &output.body)))
+                })
             }
             Body::Rolls(rolls) => {
-                let width = rolls.iter().map(|rolled| rolled.total().to_string().len()).max().unwrap_or(0);
+                let width =
+                    rolls.iter().map(|rolled| rolled.total().to_string().len()).max().unwrap_or(0);
                 rolls.iter().try_for_each(|rolled| {
                     printing::tick(self.ctx, 300)?;
-                    let total = paint(self.layout, BOLD, &grid::flush_right(&rolled.total().to_string(), width));
+                    let total = paint(
+                        self.layout,
+                        BOLD,
+                        &grid::flush_right(&rolled.total().to_string(), width),
+                    );
                     self.line(&format!("{total} = {}", printable(rolled.detail())))
                 })
             }
@@ -70,8 +94,11 @@ impl Page<'_> {
 
     /// A fraction is shown when it was asked for, or is short enough to mean something.
     fn fraction(&self, fraction: Option<&Fraction>) -> Option<String> {
-        let is_short = |fraction: &Fraction| fraction.denominator().to_u128().is_some_and(|d| d < 1 << 50);
-        fraction.filter(|fraction| self.report.fractions || is_short(fraction)).map(ToString::to_string)
+        let is_short =
+            |fraction: &Fraction| fraction.denominator().to_u128().is_some_and(|d| d < 1 << 50);
+        fraction
+            .filter(|fraction| self.report.fractions || is_short(fraction))
+            .map(ToString::to_string)
     }
 
     /// `9.25926% (exactly 5/54, 1 in 10.8)`.
@@ -84,7 +111,10 @@ impl Page<'_> {
         if (Float::new(1e-9)..Float::new(0.1)).contains(&chance.value()) && !is_unit {
             remarks += &format!(", about 1 in {:.0}", 1.0 / chance.to_f64());
         }
-        format!("{} ({remarks})", paint(self.layout, BOLD, &figures::chance_text(chance, self.layout.digits)))
+        format!(
+            "{} ({remarks})",
+            paint(self.layout, BOLD, &figures::chance_text(chance, self.layout.digits))
+        )
     }
 
     pub(super) fn stats(&mut self) -> io::Result<()> {
@@ -102,7 +132,11 @@ impl Page<'_> {
         self.line("")?;
         let widths = grid::widths(&rows);
         for row in &rows[usize::from(outputs.len() == 1)..] {
-            let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, &width)| grid::flush_left(cell, width)).collect();
+            let cells: Vec<_> = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, &width)| grid::flush_left(cell, width))
+                .collect();
             self.line(&cells.join("  "))?;
         }
         self.line("")?;
@@ -115,11 +149,18 @@ impl Page<'_> {
             Some(_) => text,
             None => without_trailing_zeros(&text).to_owned(),
         };
-        let figure = |figure: &Figure| match self.fraction(figure.fraction()).filter(|text| text.contains('/')) {
-            Some(fraction) => format!("{} ({fraction})", trim(figures::figure_text(figure, places))),
+        let figure = |figure: &Figure| match self
+            .fraction(figure.fraction())
+            .filter(|text| text.contains('/'))
+        {
+            Some(fraction) => {
+                format!("{} ({fraction})", trim(figures::figure_text(figure, places)))
+            }
             None => trim(figures::figure_text(figure, places)),
         };
-        let total = |total: Option<Total>, absent: &str| total.map_or(absent.into(), |total| total.to_string());
+        let total = |total: Option<Total>, absent: &str| {
+            total.map_or(absent.into(), |total| total.to_string())
+        };
         [
             total(stats.min, "none"),
             total(stats.max, "none"),

@@ -12,7 +12,11 @@ pub(super) fn flush_left(text: &str, columns: usize) -> String {
 
 /// The width of the widest cell in each column.
 pub(super) fn widths(rows: &[Vec<String>]) -> Vec<usize> {
-    let widest = |column| rows.iter().map(|row: &Vec<String>| row.get(column).map_or(0, |cell: &String| cell.width())).max();
+    let widest = |column| {
+        rows.iter()
+            .map(|row: &Vec<String>| row.get(column).map_or(0, |cell: &String| cell.width()))
+            .max()
+    };
     (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect()
 }
 

@@ -25,7 +25,12 @@ struct Page<'a> {
     ctx: &'a Context,
 }
 
-pub(super) fn write(report: &Report, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
+pub(super) fn write(
+    report: &Report,
+    out: &mut dyn Write,
+    layout: &Layout,
+    ctx: &Context,
+) -> io::Result<()> {
     let mut page = Page { out, report, layout, ctx };
     match report.question {
         _ if report.is_sweep => page.sweep(),
@@ -42,7 +47,12 @@ pub(super) fn readings(report: &Report, columns: usize) -> Vec<String> {
     read.flat_map(|output| heading(report, output, columns, &|label| label)).collect()
 }
 
-fn heading(report: &Report, output: &Output, columns: usize, paint: &dyn Fn(String) -> String) -> Vec<String> {
+fn heading(
+    report: &Report,
+    output: &Output,
+    columns: usize,
+    paint: &dyn Fn(String) -> String,
+) -> Vec<String> {
     let label = shortened(&output.name, LABEL_COLUMNS);
     let values = printable(&report.values_of(output));
     let values = if values.is_empty() { values } else { format!(" [{values}]") };
@@ -51,14 +61,21 @@ fn heading(report: &Report, output: &Output, columns: usize, paint: &dyn Fn(Stri
     if let Some(rest) = lines[0].strip_prefix(&label) {
         lines[0] = paint(label.clone()) + rest;
     }
-    lines.extend(output.notes.iter().flat_map(|note| grid::wrap(&format!("note: {}", printable(note)), columns)));
+    lines.extend(
+        output
+            .notes
+            .iter()
+            .flat_map(|note| grid::wrap(&format!("note: {}", printable(note)), columns)),
+    );
     lines
 }
 
 /// How far a body's figures can be trusted.
 fn accuracy(body: &Body) -> String {
     match body.error_bound() {
-        Some(bound) => format!("bounded to within {}", scientific(bound * crate::Float::new(1.05), 1)),
+        Some(bound) => {
+            format!("bounded to within {}", scientific(bound * crate::Float::new(1.05), 1))
+        }
         None if body.is_exact() => "exact".into(),
         None => "floating point".into(),
     }
@@ -66,12 +83,19 @@ fn accuracy(body: &Body) -> String {
 
 /// The accuracy of the least accurate output.
 fn joint_accuracy(outputs: &[Output]) -> String {
-    let worst = outputs.iter().map(|output| &output.body).max_by_key(|body| (body.error_bound(), !body.is_exact()));
+    let worst = outputs
+        .iter()
+        .map(|output| &output.body)
+        .max_by_key(|body| (body.error_bound(), !body.is_exact()));
     worst.map(accuracy).unwrap_or_default()
 }
 
 fn paint(layout: &Layout, style: &str, text: &str) -> String {
-    if layout.colour && !text.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.into() }
+    if layout.colour && !text.is_empty() {
+        format!("\x1b[{style}m{text}\x1b[0m")
+    } else {
+        text.into()
+    }
 }
 
 impl Page<'_> {
@@ -80,12 +104,15 @@ impl Page<'_> {
     }
 
     fn remark(&mut self, text: &str) -> io::Result<()> {
-        grid::wrap(text, self.layout.width).iter().try_for_each(|line| self.line(&paint(self.layout, DIM, line)))
+        grid::wrap(text, self.layout.width)
+            .iter()
+            .try_for_each(|line| self.line(&paint(self.layout, DIM, line)))
     }
 
     fn heading(&mut self, output: &Output) -> io::Result<()> {
         let layout = self.layout;
-        let lines = heading(self.report, output, layout.width, &|label| paint(layout, BOLD, &label));
+        let lines =
+            heading(self.report, output, layout.width, &|label| paint(layout, BOLD, &label));
         lines.iter().try_for_each(|line| self.line(line))
     }
 

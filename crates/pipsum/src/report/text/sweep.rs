@@ -36,10 +36,13 @@ impl Page<'_> {
             let scores = columns.iter().map(|column| &column.scores[row]);
             let best = if columns.len() == 1 { best_overall } else { highest(scores.clone()) };
             let cell = |score: &Score| {
-                let is_best = score.value().is_some() && best.is_some_and(|best| !score.is_below(best));
+                let is_best =
+                    score.value().is_some() && best.is_some_and(|best| !score.is_below(best));
                 self.score(score) + if is_best { BEST } else { "  " }
             };
-            rows.push(output.values.iter().map(ToString::to_string).chain(scores.map(cell)).collect());
+            rows.push(
+                output.values.iter().map(ToString::to_string).chain(scores.map(cell)).collect(),
+            );
         }
         let widths = grid::widths(&rows);
         for (index, row) in rows.iter().enumerate() {
@@ -60,7 +63,10 @@ impl Page<'_> {
 
     fn score(&self, score: &Score) -> String {
         let text = score.text(self.places());
-        match score.fraction().filter(|_| self.report.fractions && !matches!(score, Score::Total(_))) {
+        match score
+            .fraction()
+            .filter(|_| self.report.fractions && !matches!(score, Score::Total(_)))
+        {
             Some(fraction) => format!("({fraction}) {text}"),
             None => text,
         }

@@ -52,12 +52,16 @@ impl Page<'_> {
     fn fit_side_by_side(&self, entries: &[Entry<'_>]) -> bool {
         let column = self.places() + 9 + SHORTEST_BAR + if self.report.fractions { 12 } else { 0 };
         let is_plain = |series: &Series| series.bins.is_none() && !series.rows.is_empty();
-        if 8 + entries.len() * column > self.layout.width || !entries.iter().all(|entry| is_plain(entry.1)) {
+        if 8 + entries.len() * column > self.layout.width
+            || !entries.iter().all(|entry| is_plain(entry.1))
+        {
             return false;
         }
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let Lines::Binned(_, width) = self.lines(&tables) else { return true };
-        let spans_bins = |(low, high): (Total, Total)| high.to_f64() - low.to_f64() >= 5.0 * width.unwrap_or(0) as f64;
+        let spans_bins = |(low, high): (Total, Total)| {
+            high.to_f64() - low.to_f64() >= 5.0 * width.unwrap_or(0) as f64
+        };
         tables.iter().filter_map(|series| lines::core(series)).all(spans_bins)
     }
 
@@ -76,16 +80,23 @@ impl Page<'_> {
             return Default::default();
         }
         let ratio = share.ratio.as_ref().filter(|_| self.report.fractions);
-        (share.percent(self.places()), ratio.map(|(ways, whole)| format!("{ways}/{whole}")).unwrap_or_default())
+        (
+            share.percent(self.places()),
+            ratio.map(|(ways, whole)| format!("{ways}/{whole}")).unwrap_or_default(),
+        )
     }
 
     fn line_name(&self, line: Line) -> String {
         match (self.report.view, line.from, line.to) {
             (_, Some(from), Some(to)) if from == to => from.to_string(),
             (View::AtLeast, Some(from), _) => from.to_string(),
-            (View::AtMost, _, Some(to)) => format!("{}{to}", if line.excludes_to { "<" } else { "" }),
+            (View::AtMost, _, Some(to)) => {
+                format!("{}{to}", if line.excludes_to { "<" } else { "" })
+            }
             (View::AtLeast, None, _) | (View::AtMost, _, None) | (_, None, None) => "any".into(),
-            (_, Some(from), Some(to)) if line.excludes_to => format!("{}..<{}", from.to_f64(), to.to_f64()),
+            (_, Some(from), Some(to)) if line.excludes_to => {
+                format!("{}..<{}", from.to_f64(), to.to_f64())
+            }
             (_, Some(from), Some(to)) => format!("{from}..{to}"),
             (_, None, Some(to)) => format!("≤{to}"),
             (_, Some(from), None) => format!("≥{from}"),
@@ -109,7 +120,8 @@ impl Page<'_> {
 
     fn block(&mut self, entries: &[Entry<'_>], first_colour: usize) -> io::Result<()> {
         let is_alone = entries.len() == 1;
-        let mut headed = entries.iter().filter(|(output, _)| is_alone || output.reading.is_some()).peekable();
+        let mut headed =
+            entries.iter().filter(|(output, _)| is_alone || output.reading.is_some()).peekable();
         if headed.peek().is_some() {
             headed.try_for_each(|(output, _)| self.heading(output))?;
             self.line("")?;
@@ -117,7 +129,11 @@ impl Page<'_> {
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let lines = self.lines(&tables);
         if tables.iter().all(|series| series.rows.is_empty()) {
-            self.line(if tables[0].is_window { "no possible total in that range" } else { "no possible total" })?;
+            self.line(if tables[0].is_window {
+                "no possible total in that range"
+            } else {
+                "no possible total"
+            })?;
         } else {
             self.chart(entries, &lines, first_colour)?;
         }
@@ -125,15 +141,24 @@ impl Page<'_> {
         entries.iter().try_for_each(|entry| self.summary(entry, &lines, is_alone))?;
         match lines {
             Lines::Every => Ok(()),
-            Lines::Trimmed(_) => self.remark("the tails are trimmed to a line each; --all lists every total"),
-            Lines::Binned(..) if tables[0].bins.is_some() => {
-                self.remark("binned: each line is a range of totals; --from and --to show single totals")
+            Lines::Trimmed(_) => {
+                self.remark("the tails are trimmed to a line each; --all lists every total")
             }
-            Lines::Binned(..) => self.remark("binned: each line is a range of totals; --all lists every total"),
+            Lines::Binned(..) if tables[0].bins.is_some() => self.remark(
+                "binned: each line is a range of totals; --from and --to show single totals",
+            ),
+            Lines::Binned(..) => {
+                self.remark("binned: each line is a range of totals; --all lists every total")
+            }
         }
     }
 
-    fn chart(&mut self, entries: &[Entry<'_>], lines: &Lines, first_colour: usize) -> io::Result<()> {
+    fn chart(
+        &mut self,
+        entries: &[Entry<'_>],
+        lines: &Lines,
+        first_colour: usize,
+    ) -> io::Result<()> {
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let measures = self.measure(&tables, lines)?;
         let corner = match self.report.view {
@@ -141,7 +166,8 @@ impl Page<'_> {
             View::AtLeast => "at least",
             View::AtMost => "at most",
         };
-        let (total, percent) = (measures.total.max(corner.len()), measures.percent.max("chance".len()));
+        let (total, percent) =
+            (measures.total.max(corner.len()), measures.percent.max("chance".len()));
         let fraction = if measures.fraction > 0 { measures.fraction + 2 } else { 0 };
         let room = self.layout.width.saturating_sub(total) / entries.len();
         let bar = room.saturating_sub(2 + percent + fraction + 1).clamp(SHORTEST_BAR, LONGEST_BAR);
@@ -163,9 +189,16 @@ impl Page<'_> {
             let mut text = grid::flush_right(&self.line_name(line), total);
             for (index, share) in readers.iter_mut().map(|reader| reader.read(line)).enumerate() {
                 let (chance, ways) = self.cells(share.as_ref());
-                let drawn = grid::bar(share.map_or(0.0, |share| (share.value / measures.top).to_f64()), bar);
+                let drawn = grid::bar(
+                    share.map_or(0.0, |share| (share.value / measures.top).to_f64()),
+                    bar,
+                );
                 let colour = COLOURS[(first_colour + index) % COLOURS.len()];
-                text += &format!("  {}{} ", grid::flush_right(&chance, percent), grid::flush_right(&ways, fraction));
+                text += &format!(
+                    "  {}{} ",
+                    grid::flush_right(&chance, percent),
+                    grid::flush_right(&ways, fraction)
+                );
                 text += &(paint(self.layout, colour, &drawn) + &" ".repeat(bar - drawn.width()));
             }
             self.line(&text)?;
@@ -176,16 +209,26 @@ impl Page<'_> {
     /// In a sweep the values tell the columns apart, so they are the last to be cut.
     fn short_label(&self, output: &Output, columns: usize) -> String {
         match self.report.label(output) {
-            label if label.width() <= columns || output.values.is_empty() => shortened(&label, columns),
+            label if label.width() <= columns || output.values.is_empty() => {
+                shortened(&label, columns)
+            }
             _ => shortened(&self.report.values_of(output), columns),
         }
     }
 
-    fn summary(&mut self, (output, series): &Entry<'_>, lines: &Lines, is_alone: bool) -> io::Result<()> {
+    fn summary(
+        &mut self,
+        (output, series): &Entry<'_>,
+        lines: &Lines,
+        is_alone: bool,
+    ) -> io::Result<()> {
         let mut parts = Vec::new();
         if let Some(summary) = &series.summary {
             parts.push(format!("mean {}", figures::figure_text(&summary.mean, self.places())));
-            parts.push(format!("deviation {}", figures::deviation_text(&summary.variance, self.places())));
+            parts.push(format!(
+                "deviation {}",
+                figures::deviation_text(&summary.variance, self.places())
+            ));
             parts.extend(summary.mode.map(|mode| format!("mode {mode}")));
             parts.push(match (summary.min, summary.max) {
                 (Some(min), Some(max)) => format!("range {min} to {max}"),
@@ -197,7 +240,10 @@ impl Page<'_> {
         if let (Some(beyond), Lines::Every) = (series.rows.beyond(), lines) {
             let fraction = beyond.fraction().filter(|_| self.report.fractions);
             let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
-            parts.push(format!("beyond these rows {}{fraction}", Share::from(beyond).percent(self.places())));
+            parts.push(format!(
+                "beyond these rows {}{fraction}",
+                Share::from(beyond).percent(self.places())
+            ));
         }
         let name = if is_alone { String::new() } else { self.short_label(output, 24) + ": " };
         let text = format!("{name}{} ({})", parts.join(", "), accuracy(&output.body));

@@ -1,0 +1,116 @@
+//! Snapshots of what users read: readings, notes, errors and the detail of a roll.
+
+use std::fmt::Write;
+
+use pipsum::{Context, Dialect, ErrorKind, ParseOptions, Result, Roll, Roller};
+
+/// Parses a case: a formula, which may follow `DIALECT| ` or, for a yes-or-no question, `prob| `.
+fn parse(case: &str) -> (&str, Result<Roll>) {
+    let options =
+        ParseOptions::new().parameter("Bonus", 3.into()).parameter("str.mod", (-1).into());
+    let (options, text) = match case.split_once("| ") {
+        Some(("prob", text)) => (options.yes_or_no(true), text),
+        Some((dialect, text)) => (options.dialect(dialect.parse::<Dialect>().unwrap()), text),
+        None => (options, case),
+    };
+    (text, Roll::parse_with(text, &options))
+}
+
+fn cases(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().flat_map(|line| line.split(" ¦ ")).map(str::trim).filter(|case| !case.is_empty())
+}
+
+fn readings(list: &str) -> String {
+    let mut report = String::new();
+    for case in cases(list) {
+        let roll = parse(case).1.unwrap_or_else(|error| panic!("{case}: {error}"));
+        writeln!(report, "{case}\n    {}", roll.reading()).unwrap();
+        roll.notes().iter().for_each(|note| writeln!(report, "    note: {note}").unwrap());
+    }
+    report
+}
+
+fn errors(list: &str) -> String {
+    let mut report = String::new();
+    for case in cases(list) {
+        let (text, parsed) = parse(case);
+        let error = parsed.err().unwrap_or_else(|| panic!("{case} was accepted"));
+        let span = error.span().unwrap_or_else(|| panic!("{case}: the error has no place"));
+        let help = error.help().unwrap_or_else(|| panic!("{case}: the error has no help"));
+        let indent = " ".repeat(case.len() - text.len() + text[..span.start].chars().count());
+        let marks = "^".repeat(text[span].chars().count().max(1));
+        let kind = if error.kind() == ErrorKind::Limit { "limit: " } else { "" };
+        writeln!(report, "{case}\n{indent}{marks} {kind}{}\n    {help}", error.message()).unwrap();
+    }
+    report
+}
+
+#[test]
+fn readings_of_each_construct() {
+    insta::assert_snapshot!(readings(
+        "3d6 ¦ 2D6 - d4 + 3 ¦ -d6 ¦ 7 ¦ d% ¦ 4dF ¦ dF.1 ¦ 3d{0:3,1,1,2} ¦ d[-1..2] ¦ (1d4)d6 ¦ 2d(1d6+1)!
+         4d6r1kh3+2 ¦ 2d20kl ¦ 5d6dh1dl1 ¦ 4d6k>3 ¦ 4d6p1 ¦ 2d6ro<=2 ¦ 2d6r1r2 ¦ 3d6! ¦ 6d10!!kh3
+         d6!p ¦ d6!!p ¦ 2d6xo ¦ 2d6x2=6 ¦ 2d6ra6 ¦ 3d6min2max5 ¦ 3d6u ¦ 3d6uo ¦ 4d6sd ¦ 2d20khmin10
+         5d10>=8 ¦ 5d10!>=8 ¦ 5d10!10>=8 ¦ 5d10>=8! ¦ 4d10>=8f1 ¦ 4d6cs>4df ¦ 4d6df ¦ 4d6sf<3 ¦ 4d6cf
+         4d6even ¦ 3d6ms>10 ¦ 3d6ms<10 ¦ 5d6mt ¦ 2d10<(1d6+4) ¦ d20>=15 ¦ 2d20kh1+5 >= 15
+         {1d8!,1d6!}kh1 ¦ (1d20,10)kh1 ¦ {4d6+3d8}kh4 ¦ {4d6r1+3d8+2}kh4 ¦ {3d20+5}>=21 ¦ {2d6,3d4}>=7
+         d6*d6 ¦ floor(3d6/2) ¦ 3d6//2 ¦ d6%2 ¦ 2^d4 ¦ max(d6,d8,3) ¦ abs(d6-d6) ¦ 10-2*(d4+1) ¦ 1d6+2^3^2
+         let r = d20; r + r ¦ if 2d6>=7 then d8 else 0 ¦ repeat(d3, d4+1) ¦ draw(7, {1:24, 0:36})
+         let r = d6; not r == 1 and (r < 3 or r > 5)
+         repeat(2, let r = d20; if r == 20 then 4d6+4 else if r > 1 and r+7 >= 16 then 2d6+4 else 0)
+         d20 + @BONUS + @{str.mod} + ?{Cover|2} ¦ prob| 2d6>=5 ¦ prob| 1d20+1d4>=15 ¦ prob| 2d6!=7"
+    ));
+}
+
+#[test]
+fn readings_and_notes_where_dialects_disagree() {
+    insta::assert_snapshot!(readings(
+        "5d10>7 ¦ 1d6!>5 ¦ 2d6ro<2 ¦ 5d10 > 7 ¦ 1d20+5>15 ¦ 1d6r1 ¦ 5d10r1>7 ¦ 1d6r=1r=2 ¦ 4d6k3 ¦ 4d4kh1!
+         4d6r1! ¦ 4d6kh3kl1 ¦ 1d6min3r=1 ¦ 3d6cs>4 ¦ 1d6/2 ¦ 1d6//2 ¦ (0-3)%4 ¦ round(-1.5) ¦ d% ¦ 1d6!=5
+         {4d6+3d8}kh1 ¦ {3d20+5}>21 ¦ 1d10x10 ¦ /r 1d6+2 fire damage ¦ /r 1d20+3 dex save
+         roll20| 1d20cs>19cf<2 ¦ roll20| (3/2)d6 ¦ rpg-dice-roller| (3/2)d6 ¦ rpg-dice-roller| 1d6r=1r=2
+         rpg-dice-roller| 1d6//2 ¦ avrae| 4d6k1k2 ¦ avrae| 2d6e5e6 ¦ foundry| 1d20cs>19"
+    ));
+}
+
+#[test]
+fn errors_in_the_text() {
+    insta::assert_snapshot!(errors(
+        "hello ¦ 3d ¦ d ¦ 3d 6 ¦ 3 d6 ¦ 2d6+ ¦ 2d6 + * 3 ¦ (2d6 ¦ 2d6) ¦ {2d6) ¦ 1d6, 1d8 ¦ 2(1d6) ¦ 2x3 ¦ d6.5
+         4d6 drop lowest ¦ /r 4d6 drop the lowest 2 ¦ 4d6+2 keep best 3 ¦ 2d6 reroll 1s ¦ 2d6 plus 3
+         4d6 kh3 ¦ /r 4d6 kh3 ¦ /r 1d8 1d6 ¦ !r 1d20 adv ¦ 1d6+2 fire ¦ 2d6fire ¦ 2d6q ¦ 4d6+2kh3 ¦ 2d6 x10
+         2d6[fire ¦ [fire]2d6 ¦ 2d6 /* open ¦ /rol 2d6 ¦ 2d6 ♥ ¦ ２ｄ６ − ¦ d20+@luck ¦ d20+@bonsu ¦ d20+bonus
+         d20+?{dice|1d6} ¦ d20+@ ¦ d20+@{open ¦ 1 < d6 < 4 ¦ 5d10>= 8 ¦ 1d20>d20 ¦ 4d6min ¦ 4d6p ¦ {2d6}cs
+         sqrt(d6) ¦ flor(d6/2) ¦ floor d6 ¦ floor(1, 2) ¦ pow(2) ¦ d{} ¦ d{3..1} ¦ d{1:-1} ¦ d{1:0} ¦ d{1.5}
+         1t[loot] ¦ &{template:default} 1d6 ¦ 5d6mt3 ¦ 3dc ¦ 3d6u=1 ¦ avrae| 4d6rol1
+         let r = d6; q + 1 ¦ let dmg = d6; dgm ¦ let n = d4; nd6 ¦ let d6 = 1; 2 ¦ let df = 1; 2 ¦ let if = 1; 2
+         let = 1; 2 ¦ let r d6 ¦ let r = d6 ¦ (let r = d6; r) + r ¦ if d6 > 3 then 1 ¦ if d6 > 3 1 else 0
+         1 + if d2 then 1 else 0 ¦ draw(2, d6) ¦ 99999999999999999999d6"
+    ));
+}
+
+#[test]
+fn errors_in_the_meaning() {
+    insta::assert_snapshot!(errors(
+        "d0 ¦ d(3/2) ¦ (-1)d6 ¦ (3/2)d6 ¦ 4d6kh(-1) ¦ 4d6min(3/2) ¦ d1! ¦ d6r<7 ¦ d2r1r2 ¦ 7d6u ¦ 2d6!u
+         roll20| d2r1! ¦ 3d6>=10 ¦ 2d6=7 ¦ 2d6x10 ¦ 1d20+1d4>=15 ¦ 3d6!>=10 ¦ d6r7 ¦ 2d{1,3}=2 ¦ {3d6+1}>7
+         1d20>1d20 ¦ 1d20cs>19 ¦ foundry| 5d10>7 ¦ 5d10f1 ¦ 5d10>7>2 ¦ 5d10cs>7cf1 ¦ {1d6,1d8}! ¦ {2d6}r1
+         {2d6-1d4}kh1 ¦ {2d6*2}>5 ¦ draw(5, {1,2,3}) ¦ repeat(-1, d6)"
+    ));
+}
+
+#[test]
+fn details_of_seeded_rolls() {
+    let mut report = String::new();
+    let mut roller = Roller::new(7);
+    for case in cases(
+        "3d6+2 ¦ 4d6kh3 ¦ 6d4r1 ¦ 4d3! ¦ 4d3!!kh2 ¦ 3d2!p ¦ 3d2!!p ¦ 6d6min3max4 ¦ 4d4u ¦ 8d10>=8f1 ¦ 6d4mt
+         (1d4)d6 ¦ {1d8!,1d6!}kh1 ¦ {2d6+2d8+1}kh3 ¦ floor((2d6+1)/2) ¦ max(d6,d8)*2 ¦ d20+5 >= 15
+         repeat(2, let r = d20; if r == 20 then 4d6 else if r > 1 and r+7 >= 12 then 2d6+4 else 0)
+         draw(5, {1..13:4}) ¦ 2d9223372036854775807kl1 ¦ roll20| 4d3r1!",
+    ) {
+        let rolled = roller.roll(&parse(case).1.unwrap(), &Context::new()).unwrap();
+        writeln!(report, "{case}\n    {} = {}", rolled.detail(), rolled.total()).unwrap();
+    }
+    insta::assert_snapshot!(report);
+}

@@ -19,3 +19,8 @@ pub use modes::modes_of_faces;
 pub(super) fn wide_gcd(a: u128, b: u128) -> u128 {
     if a == 0 || b == 0 { a | b } else { dashu_base::Gcd::gcd(a, b) }
 }
+
+/// The least common multiple of positive numbers, if it fits.
+pub(super) fn common_multiple(a: u128, b: u128) -> Option<u128> {
+    a.checked_mul(b / wide_gcd(a, b))
+}

@@ -174,7 +174,7 @@ impl Pile {
             let mut memory = ctx.reserve(0)?;
             let dice = self.groups.iter().map(|group| dice_of(group, &mut memory, ctx));
             let dice = dice.collect::<Result<_>>()?;
-            let mut series = Series { scale: Ball::ONE, dice, poles: 0, target: 0 };
+            let mut series = Series::new(Ball::ONE, dice, 0, 0);
             series.scale = &Ball::ONE / &series.mass();
             Ok((series, memory))
         };

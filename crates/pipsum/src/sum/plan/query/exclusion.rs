@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use super::exact::{Arithmetic, multiplication};
 use crate::context::Cost;
+use crate::sum::query::common_multiple;
 use crate::sum::query::exact::{Binomials, Count, Factor, Finish, Layout, Method, Residues};
 use crate::sum::query::pile::Pile;
-use crate::sum::query::wide_gcd;
 use crate::sum::{Die, Group, Shape};
 
 /// The widest fair dice become poles, and the others a table. This tries the cuts between the two
@@ -45,10 +45,8 @@ fn sides(group: &Group) -> Option<u128> {
 /// A die whose step `a` only divides the common one has the pole
 /// `1/(1 - z^a) = (1 + z^a + .. + z^(step - a)) / (1 - z^step)`, which adds a small die to the rest.
 fn lay_out(groups: &[Group], chosen: &[usize]) -> Option<Layout> {
-    let step = chosen.iter().try_fold(1u64, |multiple, &at| {
-        let own = groups[at].die.step;
-        multiple.checked_mul(own / wide_gcd(multiple.into(), own.into()) as u64)
-    })?;
+    let mut steps = chosen.iter().map(|&at| groups[at].die.step.into());
+    let step = u64::try_from(steps.try_fold(1, common_multiple)?).ok()?;
     let mut rest: Vec<_> = groups.iter().cloned().map(Some).collect();
     let (mut poles, mut uneven, mut factors) = (0, Vec::new(), Vec::new());
     for &at in chosen {

@@ -1,8 +1,8 @@
 //! What the float methods cost, in nanoseconds, and which cuts suit a series.
 
 use crate::sum::query::float::series::{Dice, Face, Faces, Series};
-use crate::sum::query::float::{Classes, Cut, Role, Tilted, role};
-use crate::sum::query::wide_gcd;
+use crate::sum::query::float::{Classes, Cut, MOST_POLES, Peel, Role, Tilted, role};
+use crate::sum::query::{common_multiple, wide_gcd};
 
 /// The trapezoid rule is always preferred to a cut when it takes no longer than this.
 pub(crate) const LEAST_PATIENCE: f64 = 4e5;
@@ -47,13 +47,13 @@ pub(crate) fn cuts(series: &Series, theta: f64) -> Vec<(f64, Cut)> {
     let mut offer = |terms: f64, cuts_widest: bool, cut: Cut| {
         cuts.push((terms * if cuts_widest { 1.0 } else { 30.0 }, terms, cut));
     };
-    let top = order.iter().find_map(|(_, dice)| dice.plain_sides());
-    if let Some(top) = top.filter(|&top| top > widest.width() / 8) {
-        let least_sides = top.div_ceil(4);
-        let terms = peel_terms(series, least_sides);
-        offer(terms, widest.plain_sides().is_some(), Cut::Peel { least_sides });
+    for peel in peels(series, widest) {
+        // Poles with a step come to nothing unless the other dice are smooth.
+        let doubt = if peel.pole_step == series.pole_step { 1.0 } else { 20.0 };
+        offer(doubt * peel_terms(series, peel), peel.length(widest).is_some(), Cut::Peel(peel));
     }
-    for step in sieve_steps(order.iter().map(|entry| entry.1)) {
+    let steps = sieve_steps(order.iter().map(|entry| entry.1));
+    for step in steps.into_iter().filter(|_| series.pole_step == 1) {
         let terms = sieve_terms(series, step, theta);
         offer(terms, role(widest, step) != Role::Fine, Cut::Sieve { step });
     }
@@ -75,11 +75,32 @@ pub(crate) fn cuts(series: &Series, theta: f64) -> Vec<(f64, Cut)> {
     cuts.into_iter().take(MOST_CUTS).map(|(_, terms, cut)| (terms, cut)).collect()
 }
 
-fn peel_terms(series: &Series, least_sides: u128) -> f64 {
-    let terms = |dice: &Dice| {
-        let sides = dice.plain_sides().filter(|&sides| sides >= least_sides)?;
-        Some(dice.count.min(series.target as u128 / sides) as f64 + 1.0)
+/// The even dice within a small factor of the widest: those that suit the poles as they are, and
+/// all of them, with poles of a larger step.
+fn peels(series: &Series, widest: &Dice) -> Vec<Peel> {
+    let any = Peel { least_width: widest.width() / 8, pole_step: series.pole_step };
+    let suited =
+        series.dice.iter().filter(|dice| any.length(dice).is_some()).map(Dice::width).max();
+    let plain = suited.map(|width| Peel { least_width: width / 4, ..any });
+    let mut peels: Vec<_> =
+        plain.filter(|peel| peel.least_width >= peel.pole_step - 1).into_iter().collect();
+
+    let least_width = widest.width() / 4;
+    let wide = || {
+        let even = series.dice.iter().filter(|dice| matches!(dice.faces, Faces::Even(_)));
+        even.filter(move |dice| dice.width() >= least_width)
     };
+    let poles = series.poles + wide().map(|dice| dice.count).sum::<u128>();
+    let step = wide().try_fold(series.pole_step, |step, dice| common_multiple(step, dice.step));
+    let step =
+        step.filter(|&step| series.pole_step < step && step < least_width && poles <= MOST_POLES);
+    peels.extend(step.map(|pole_step| Peel { least_width, pole_step }));
+    peels
+}
+
+fn peel_terms(series: &Series, peel: Peel) -> f64 {
+    let terms =
+        |dice: &Dice| Some(dice.count.min(series.target as u128 / peel.length(dice)?) as f64 + 1.0);
     series.dice.iter().filter_map(terms).product()
 }
 
@@ -95,7 +116,7 @@ fn sieve_steps<'a>(widest_first: impl Iterator<Item = &'a Dice> + Clone) -> Vec<
         Some(*divisor)
     }));
     steps.extend(widest_first.clone().take(FEW).scan(1u128, |multiple, dice| {
-        *multiple = multiple.checked_mul(dice.step / wide_gcd(*multiple, dice.step))?;
+        *multiple = common_multiple(*multiple, dice.step)?;
         Some(*multiple)
     }));
     steps.sort_unstable();

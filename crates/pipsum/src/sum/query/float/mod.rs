@@ -5,6 +5,7 @@
 //! wide is thrown away for the next method's.
 
 mod circle;
+mod envelope;
 mod peak;
 mod peel;
 mod polynomial;
@@ -19,6 +20,7 @@ mod walk;
 use std::ops::Range;
 
 pub(crate) use peak::likeliest;
+pub(crate) use peel::Peel;
 pub(crate) use polynomial::MOST_POLES;
 pub(crate) use sieve::{Role, role};
 pub(crate) use split::Classes;
@@ -46,8 +48,8 @@ const MOST_DEPTH: u32 = 160;
 /// A way to turn a coefficient into a sum of simpler ones.
 #[derive(Debug, Clone)]
 pub(crate) enum Cut {
-    /// Inclusion and exclusion on the even dice of step 1 with at least this many sides.
-    Peel { least_sides: u128 },
+    /// Inclusion and exclusion on the widest even dice.
+    Peel(Peel),
     /// Separates the multiples of this step from the rest.
     Sieve { step: u128 },
     /// Conditions on how many dice of one group show each of two classes of faces.
@@ -112,7 +114,8 @@ impl<'a> Solver<'a> {
     fn by_best_method(&mut self, mut series: Series, aim: Aim) -> Result<Option<Ball>> {
         if (1..=MOST_POLES).contains(&series.poles) && series.is_above_mean() {
             let reflected = self.checked(aim, |solver, aim| solver.reflect(&series, aim))?;
-            if reflected.is_some() {
+            // Poles with a step are only worth having where their waves vanish.
+            if reflected.is_some() || series.pole_step > 1 {
                 return Ok(reflected);
             }
         }
@@ -143,7 +146,7 @@ impl<'a> Solver<'a> {
 
     pub(crate) fn cut(&mut self, series: &Series, cut: &Cut, aim: Aim) -> Result<Option<Ball>> {
         match *cut {
-            Cut::Peel { least_sides } => self.peel(series, least_sides, aim),
+            Cut::Peel(which) => self.peel(series, which, aim),
             Cut::Sieve { step } => self.sieve(series, step, aim),
             Cut::Split { group, classes } => self.split(series, group, classes, aim),
         }

@@ -6,31 +6,41 @@ use super::{Aim, Solver};
 use crate::error::Result;
 use crate::sum::query::ball::Ball;
 
-impl Dice {
-    /// The sides of an even die of step 1.
-    pub(crate) fn plain_sides(&self) -> Option<u128> {
-        match self.faces {
-            Faces::Even(sides) if self.step == 1 => Some(sides),
-            _ => None,
-        }
+/// Which dice to peel: the even ones at least this wide whose step divides that of the poles.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Peel {
+    pub(crate) least_width: u128,
+    pub(crate) pole_step: u128,
+}
+
+impl Peel {
+    /// The sides times the step, if these dice are to be peeled.
+    pub(crate) fn length(self, dice: &Dice) -> Option<u128> {
+        let is_even = matches!(dice.faces, Faces::Even(_));
+        (is_even && dice.width() >= self.least_width && self.pole_step.is_multiple_of(dice.step))
+            .then(|| dice.width() + dice.step)
     }
 }
 
 impl Solver<'_> {
-    /// An even die is `(1 - z^sides) / (1 - z)`: a pole, and two terms that differ by a shift.
-    pub(super) fn peel(&mut self, series: &Series, least: u128, aim: Aim) -> Result<Option<Ball>> {
+    /// An even die is `(1 - z^sides) / (1 - z)`: a pole, and two terms that differ by a shift. A pole
+    /// takes on a larger step by way of a small die that fills it.
+    pub(super) fn peel(&mut self, series: &Series, which: Peel, aim: Aim) -> Result<Option<Ball>> {
         self.note("inclusion and exclusion on the dice that dwarf the rest");
-        let mut rest = Series { dice: Vec::new(), ..series.clone() };
+        let filler = |count, step| Dice::even(count, which.pole_step / step, step);
+        let dice = vec![filler(series.poles, series.pole_step)];
+        let mut rest = Series { dice, pole_step: which.pole_step, ..series.clone() };
         let mut terms = vec![(series.target, series.scale.clone())];
         let mut memory = self.ctx.reserve(0)?;
         for dice in &series.dice {
-            let Some(sides) = dice.plain_sides().filter(|&sides| sides >= least) else {
+            let Some(length) = which.length(dice) else {
                 rest.dice.push(dice.clone());
                 continue;
             };
             rest.poles += dice.count;
+            rest.dice.push(filler(dice.count, dice.step));
             let earlier = terms.len();
-            for taken in 1..=dice.count.min(series.target as u128 / sides) {
+            for taken in 1..=dice.count.min(series.target as u128 / length) {
                 if !self.spend(200.0 * (earlier as f64 + taken as f64))? {
                     return Ok(None);
                 }
@@ -38,7 +48,7 @@ impl Solver<'_> {
                 let ways = choose(dice.count, taken);
                 let weight = if taken % 2 == 0 { ways } else { -ways };
                 for at in 0..earlier {
-                    let target = terms[at].0 - (taken * sides) as i128;
+                    let target = terms[at].0 - (taken * length) as i128;
                     if target >= 0 {
                         terms.push((target, &terms[at].1 * &weight));
                     }

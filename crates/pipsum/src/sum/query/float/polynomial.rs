@@ -1,9 +1,13 @@
 //! Past the top of the dice, a coefficient with poles is a polynomial in the target. Short of the
 //! top, it is that polynomial and a correction from the other tail.
 
+use super::circle::Turn;
+use super::envelope::Envelope;
 use super::series::{Dice, Face, Faces, Series, weight_of};
 use super::{Aim, Solver};
 use crate::error::Result;
+use crate::number::Float;
+use crate::sum::plan::query::float::visit;
 use crate::sum::query::ball::Ball;
 
 /// With more poles the trapezoid rule converges quickly on its own.
@@ -18,11 +22,44 @@ impl Solver<'_> {
     pub(super) fn reflect(&mut self, series: &Series, aim: Aim) -> Result<Option<Ball>> {
         let poles = series.poles as usize;
         self.spend((300 * poles * (series.size() + poles)) as f64)?;
-        let polynomial = series.polynomial();
+        let mut polynomial = series.polynomial();
+        if series.pole_step > 1 {
+            let negligible = aim.beside(&polynomial) / Float::new(8.0);
+            if !self.waves_are_below(series, negligible)? {
+                return Ok(None);
+            }
+            polynomial = &polynomial + &Ball::within(negligible);
+        }
         let rest = self.coefficient(series.mirrored(), aim.for_term(1.0, &polynomial))?;
         Ok(rest.map(|rest| {
             if poles.is_multiple_of(2) { &polynomial + &rest } else { &polynomial - &rest }
         }))
+    }
+
+    /// Poles with a step `m` lie at every `m`-th root of unity, and each of the other roots adds a
+    /// wave to the polynomial. Cauchy's estimate on a small circle bounds it; dice that are smooth
+    /// modulo `m` leave next to nothing there.
+    fn waves_are_below(&mut self, series: &Series, limit: Float) -> Result<bool> {
+        const MOST_ARCS: usize = 300;
+        let step = series.pole_step;
+        let radius = 0.25 / (series.target.max(series.span()) as f64 + step as f64);
+        let pole = Float::new(2.0 / (step as f64 * radius)).pow(series.poles as u64);
+        let most = series.mass().ceiling() * pole * Float::new(2.0 * radius * step as f64);
+        let ln_limit = (limit / most).ln();
+        let envelope = Envelope::of_dice(series, -radius);
+        let (unit, mut arcs) = (u128::MAX / step, vec![(1, step / 2)]);
+        for _ in 0..MOST_ARCS {
+            let Some((first, last)) = arcs.pop() else { return Ok(true) };
+            self.spend(visit(series))?;
+            let (start, width) = (Turn(first * unit), Turn((last - first) * unit + last));
+            if envelope.ln_bound_near(start, width, 2.0 * radius) > ln_limit {
+                if first == last {
+                    break;
+                }
+                arcs.extend([(first.midpoint(last) + 1, last), (first, first.midpoint(last))]);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -36,15 +73,18 @@ impl Series {
 
     /// With `k` poles and the total `T`, the mass times `E C(target - T + k - 1, k - 1)`. That mean
     /// is the coefficient of `x^(k-1)` in `e^((target + k/2) x) E e^(-xT) / (sinh(x/2) / (x/2))^k`.
-    /// Adding cumulants, not moments, keeps a large mean from cancelling.
+    /// Adding cumulants, not moments, keeps a large mean from cancelling. Poles with a step `m`
+    /// have `m x` for their `x`, and a factor `1/m` each.
     fn polynomial(&self) -> Ball {
         let degree = self.poles as usize - 1;
+        let mass = &self.mass() / &Ball::whole(self.pole_step).pow(self.poles);
         if degree == 0 {
-            return self.mass();
+            return mass;
         }
         let mut logarithm = vec![Ball::ZERO; degree + 1];
-        let mut twice_shift = 2 * self.target + self.poles as i128;
-        let mut sinh_weights = vec![-Ball::whole(self.poles); degree / 2];
+        let mut twice_shift = 2 * self.target + (self.poles * self.pole_step) as i128;
+        let pole_weight = |i| -(&Ball::whole(self.poles) * &Ball::whole(self.pole_step).pow(2 * i));
+        let mut sinh_weights: Vec<_> = (1..=degree as u128 / 2).map(pole_weight).collect();
         for &Dice { count, step, ref faces } in &self.dice {
             let times = Ball::whole(count);
             match faces {
@@ -72,7 +112,7 @@ impl Series {
         for n in 1..=degree {
             series.push(weighted_product(&logarithm[..=n], &series, n));
         }
-        &series[degree] * &self.mass()
+        &series[degree] * &mass
     }
 }
 

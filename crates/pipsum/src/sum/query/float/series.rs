@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::sum::query::ball::Ball;
 use crate::sum::query::wide_gcd;
 
-/// The coefficient of `z^target` in `scale * Π die(z)^count / (1 - z)^poles`.
+/// The coefficient of `z^target` in `scale * Π die(z)^count / (1 - z^pole_step)^poles`.
 ///
 /// A range of totals is one more even die, and a pole is an even die too large to matter, so
 /// points, ranges and tails are all of this form.
@@ -14,6 +14,8 @@ pub(crate) struct Series {
     pub(crate) scale: Ball,
     pub(crate) dice: Vec<Dice>,
     pub(crate) poles: u128,
+    /// 1 unless dice with a larger step were peeled.
+    pub(crate) pole_step: u128,
     pub(crate) target: i128,
 }
 
@@ -105,6 +107,10 @@ pub(super) fn weight_of(faces: &[Face]) -> Ball {
 }
 
 impl Series {
+    pub(crate) fn new(scale: Ball, dice: Vec<Dice>, poles: u128, target: i128) -> Self {
+        Self { scale, dice, poles, pole_step: 1, target }
+    }
+
     /// The highest total of the dice.
     pub(crate) fn span(&self) -> i128 {
         self.dice.iter().map(|dice| dice.count * dice.width()).sum::<u128>() as i128
@@ -134,8 +140,8 @@ impl Series {
         Self {
             scale: self.scale.clone(),
             dice: self.dice.iter().map(Dice::mirrored).collect(),
-            poles: self.poles,
-            target: self.span() - self.target - self.poles as i128,
+            target: self.span() - self.target - (self.poles * self.pole_step) as i128,
+            ..*self
         }
     }
 
@@ -152,11 +158,16 @@ impl Series {
             let span = self.span();
             self.cut_at_target();
             let step = self.dice.iter().fold(0, |gcd, dice| wide_gcd(gcd, dice.step));
-            if step > 1 && self.poles <= 1 {
-                if self.poles == 0 && !(self.target as u128).is_multiple_of(step) {
+            // A single plain pole makes a tail, whose bound can be rounded down.
+            let is_tail = (self.poles, self.pole_step) == (1, 1);
+            let step =
+                if self.poles == 0 || is_tail { step } else { wide_gcd(step, self.pole_step) };
+            if step > 1 {
+                if !is_tail && !(self.target as u128).is_multiple_of(step) {
                     return None;
                 }
                 self.target /= step as i128;
+                self.pole_step = self.pole_step.div_ceil(step);
                 self.dice.iter_mut().for_each(|dice| dice.step /= step);
             } else if self.span() == span {
                 return Some(self);
@@ -172,7 +183,8 @@ impl Series {
                 self.scale = &self.scale * &dice.mass();
                 return false;
             }
-            let endless = matches!(dice.faces, Faces::Even(sides) if sides > highest);
+            let endless = matches!(dice.faces, Faces::Even(sides) if sides * dice.step > highest)
+                && dice.step == self.pole_step;
             self.poles += if endless { dice.count } else { 0 };
             !endless
         });

@@ -46,17 +46,13 @@ struct Parts {
 }
 
 impl Solver<'_> {
+    /// The poles must have the step 1.
     pub(super) fn sieve(&mut self, series: &Series, step: u128, aim: Aim) -> Result<Option<Ball>> {
         self.note("a sum over the multiples of a step");
         // `1 / (1 - z)` is an even die of `step` sides over `1 - z^step`.
         let mut parts = Parts {
             coarse: Series { dice: Vec::new(), ..series.clone() },
-            fine: Series {
-                scale: Ball::ONE,
-                dice: vec![Dice::even(series.poles, step, 1)],
-                poles: 0,
-                target: series.target,
-            },
+            fine: Series::new(Ball::ONE, vec![Dice::even(series.poles, step, 1)], 0, series.target),
         };
         let mut shared = Vec::new();
         for dice in &series.dice {

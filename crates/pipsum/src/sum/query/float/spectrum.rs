@@ -56,9 +56,10 @@ impl Spectrum {
             mass = &mass * &product.push(dice, &z, ctx)?.pow(dice.count);
         }
         if series.poles > 0 {
+            let z = z.pow(series.pole_step);
             let gap = &Ball::ONE - &z;
             let pole = Factor::Even { sides: 0, near: (&z / &gap).to_double(), far: Double::ZERO };
-            product.factors.push((series.poles, 1, pole));
+            product.factors.push((series.poles, series.pole_step as i128, pole));
             mass = &mass / &gap.pow(series.poles);
         }
         product.factors.sort_by_key(|factor| factor.1);

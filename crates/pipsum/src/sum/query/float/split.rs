@@ -59,13 +59,15 @@ impl Solver<'_> {
         let (mut low, mut high) = (0, (rest.target / lift).min(count as i128));
         let mut sum = Ball::ZERO;
         let is_whole_question = rest.dice.is_empty() && faces.len() == 2;
-        if gain > 0 && (rest.poles == 0 || rest.poles == 1 && !is_whole_question) {
+        if gain > 0
+            && (rest.poles == 0 || (rest.poles, rest.pole_step) == (1, 1) && !is_whole_question)
+        {
             low = (lack + gain - 1).div_euclid(gain).max(0);
             if rest.poles == 1 {
                 // With fewer, every roll counts, which leaves the tail of a die with two faces.
                 let faces = (0..).zip(masses).map(|(place, mass)| Face::new(place, mass)).collect();
                 let dice = vec![Dice::weighted(count, faces, 1)];
-                let sure = Series { scale: rest.mass(), dice, poles: 1, target: low - 1 };
+                let sure = Series::new(rest.mass(), dice, 1, low - 1);
                 let Some(sure) = self.coefficient(sure, aim.for_term(1.0, &sum))? else {
                     return Ok(None);
                 };
@@ -102,7 +104,7 @@ impl Solver<'_> {
             choose(n, k.min(n - k))
         } else {
             let dice = vec![Dice::even(n, 2, 1)];
-            let coins = Series { scale: Ball::ONE, dice, poles: 0, target: k as i128 };
+            let coins = Series::new(Ball::ONE, dice, 0, k as i128);
             let aim = Aim { relative: FINEST, slack: Float::ZERO, ..aim };
             let Some(ways) = self.coefficient(coins, aim)? else { return Ok(None) };
             ways

@@ -120,7 +120,8 @@ impl Series {
 
     fn tilted(&self, theta: f64) -> Tilted {
         let dice = self.dice_tilted(theta);
-        if self.poles == 0 { dice } else { dice.plus(Tilted::pole(-theta), self.poles, 1) }
+        let pole = || Tilted::pole(-theta * self.pole_step as f64);
+        if self.poles == 0 { dice } else { dice.plus(pole(), self.poles, self.pole_step) }
     }
 
     /// By more than rounding, so that this never holds for the mirror image too.
@@ -143,8 +144,9 @@ impl Series {
     /// Newton's method on the logarithm of the mean, inside a bracket.
     pub(super) fn saddle(&self) -> Saddle {
         let aim = (self.target as f64).max(1e-3);
-        let least =
-            (1e-3 / (self.span() as f64 + aim + 1.0)).max((self.poles as f64 / aim).ln_1p());
+        let step = self.pole_step as f64;
+        let least = (1e-3 / (self.span() as f64 + aim + 1.0))
+            .max((self.poles as f64 * step / aim).ln_1p() / step);
         let (mut low, mut high, mut decay) = (least, f64::INFINITY, least);
         let mut tilted = self.tilted(-decay);
         for _ in 0..200 {

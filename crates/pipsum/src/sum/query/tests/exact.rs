@@ -23,7 +23,7 @@ fn method_lists(terms: &Terms, arithmetic: Arithmetic) -> Vec<Vec<Method>> {
 
 /// Checks every method against `wanted` ways, and returns the names of those it ran.
 fn check_methods(event: Event, wanted: &UBig, prime: u64, digits: u32) -> BTreeSet<String> {
-    let (ctx, mut seen) = (Context::new(), BTreeSet::new());
+    let (ctx, mut seen) = (unhurried(), BTreeSet::new());
     let (terms, whole) = (Terms::of(event, &ctx).unwrap(), event.pile.whole(&ctx).unwrap());
     for methods in method_lists(&terms, Arithmetic::Whole) {
         assert_eq!(&terms.ways(&methods, &whole, &ctx).unwrap(), wanted, "{methods:?} {event:?}");
@@ -43,7 +43,7 @@ const PRIMES: [u64; 8] = [2, 3, 5, 7, 101, 998_244_353, (1 << 32) + 15, u64::MAX
 
 #[test]
 fn every_method_agrees_with_plain_convolution() {
-    let (ctx, mut seen) = (Context::new(), BTreeSet::new());
+    let (ctx, mut seen) = (unhurried(), BTreeSet::new());
     for mut draw in draws(250) {
         let (sum, plain) = draw.small_sum();
         let (pile, grid) = sum.pile();
@@ -71,7 +71,7 @@ fn every_method_agrees_with_plain_convolution() {
 
 #[test]
 fn methods_agree_on_dice_of_very_different_sizes() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(120) {
         let pile = draw.wide_sum().pile().0;
         let event = draw.event(&pile);
@@ -85,7 +85,7 @@ fn methods_agree_on_dice_of_very_different_sizes() {
 
 #[test]
 fn methods_agree_on_many_small_dice() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(60) {
         let pile = Sum::uniform(20 + draw.scale(700), 0, draw.scale(30) as i64).unwrap().pile().0;
         let event = draw.event(&pile);
@@ -98,7 +98,7 @@ fn methods_agree_on_many_small_dice() {
 
 #[test]
 fn a_prime_that_cancels_from_the_denominator_gets_its_answer() {
-    let (ctx, dice) = (Context::new(), Sum::uniform(1_000_000_001, 1, 6).unwrap());
+    let (ctx, dice) = (unhurried(), Sum::uniform(1_000_000_001, 1, 6).unwrap());
     assert_eq!(dice.chance_modulo(None, Some(3_500_000_003), 3, &ctx).unwrap(), 2);
     for modulus in [0, 1, 2, 91] {
         let error = dice.chance_modulo(None, Some(3_500_000_003), modulus, &ctx).unwrap_err();
@@ -108,7 +108,7 @@ fn a_prime_that_cancels_from_the_denominator_gets_its_answer() {
 
 #[test]
 fn what_is_out_of_reach_is_refused_with_floats_proposed() {
-    let (ctx, dice) = (Context::new(), Sum::uniform(1 << 40, 1, 6).unwrap());
+    let (ctx, dice) = (unhurried(), Sum::uniform(1 << 40, 1, 6).unwrap());
     let error = dice.chance(Some(3 << 40), None, Precision::Exact, &ctx).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit);
     assert!(error.help().unwrap().contains("floating point"));

@@ -19,7 +19,7 @@ fn aim(relative: f64, patience: f64) -> Aim {
 /// Runs the solver with little patience for the trapezoid rule and with much, and forces each cut.
 /// Returns whether the first gave an answer.
 fn check_solver(event: Event, wanted: &Fraction) -> bool {
-    let ctx = Context::new();
+    let ctx = unhurried();
     let series = event.series(&ctx).unwrap();
     let answers = [aim(USUAL, LEAST_PATIENCE), aim(FINEST, 0.0), aim(USUAL, 1e7)].map(|aim| {
         let ball = Solver::new(5e7, &ctx).coefficient(series.clone(), aim).unwrap();
@@ -52,7 +52,7 @@ fn every_cut_agrees_with_plain_convolution() {
 
 #[test]
 fn dwarfing_dice_are_found_at_every_scale() {
-    let (ctx, mut missed) = (Context::new(), 0);
+    let (ctx, mut missed) = (unhurried(), 0);
     for mut draw in draws(150) {
         let pile = draw.wide_sum().pile().0;
         let event = draw.event(&pile);
@@ -66,7 +66,7 @@ fn dwarfing_dice_are_found_at_every_scale() {
 
 #[test]
 fn many_gappy_dice_agree_with_their_exact_table() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(25) {
         let dice = sum_of(20 + draw.scale(200), &draw.custom_die(30));
         let pile = dice.plus(&Sum::uniform(draw.below(3), 0, 5).unwrap()).unwrap().pile().0;
@@ -80,8 +80,28 @@ fn many_gappy_dice_agree_with_their_exact_table() {
     }
 }
 
+fn stepped_dwarfs(draw: &mut Draw) -> Sum {
+    let sides = draw.scale(1 << 50) as i64;
+    let dice = (0..draw.scale(3)).map(|_| Sum::uniform(1, 0, sides)?.scaled(draw.scale(12) as i64));
+    Sum::of(dice.collect::<Result<_, _>>().unwrap()).unwrap()
+}
+
+#[test]
+fn dwarfing_dice_with_steps_agree_with_exact_counts() {
+    let ctx = unhurried();
+    for mut draw in draws(40) {
+        let smooth = match draw.below(2) {
+            0 => Sum::uniform(draw.scale(300), 0, draw.scale(12) as i64).unwrap(),
+            _ => sum_of(draw.scale(100), &draw.custom_die(12)),
+        };
+        let pile = smooth.plus(&stepped_dwarfs(&mut draw)).unwrap().pile().0;
+        let event = draw.event(&pile);
+        check_solver(event, &ExactPlan::new(event, &ctx).unwrap().run(&ctx).unwrap());
+    }
+}
+
 fn float_chance(sum: &Sum, low: Option<i64>, high: Option<i64>) -> Float {
-    sum.chance(low, high, Precision::Float, &Context::new()).unwrap().value()
+    sum.chance(low, high, Precision::Float, &unhurried()).unwrap().value()
 }
 
 #[test]
@@ -101,8 +121,9 @@ fn neighbours_among_the_most_coins_have_the_binomial_ratio() {
 fn ranges_of_huge_sums_add_up() {
     for mut draw in draws(60) {
         let smooth = Sum::uniform(draw.scale(1 << 40), 0, draw.scale(1 << 20) as i64).unwrap();
-        let other = match draw.below(3) {
+        let other = match draw.below(4) {
             0 => Sum::uniform(draw.scale(4), 0, draw.scale(1 << 58) as i64).unwrap(),
+            3 => stepped_dwarfs(&mut draw),
             1 => sum_of(draw.scale(1 << 40), &draw.custom_die(20)),
             _ => Sum::uniform(draw.scale(1 << 30), 0, 1)
                 .unwrap()
@@ -114,7 +135,7 @@ fn ranges_of_huge_sums_add_up() {
         let cut = event.low + draw.place(event.high - event.low);
         let chance = |low, high| {
             pile.between(low, high)
-                .chance(Precision::Float, &Context::new())
+                .chance(Precision::Float, &unhurried())
                 .unwrap_or_else(|e| panic!("{e:?} {low} {high} {:?}", pile.groups))
                 .value()
         };

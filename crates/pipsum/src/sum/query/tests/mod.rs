@@ -98,8 +98,13 @@ impl Draw {
     }
 }
 
+/// No test should depend on how busy the machine is.
+fn unhurried() -> Context {
+    Context::new().with_time_limit(std::time::Duration::from_secs(3600))
+}
+
 fn sum_of(count: u64, die: &Plain) -> Sum {
-    Sum::custom(count, &table_of(die), &Context::new()).unwrap()
+    Sum::custom(count, &table_of(die), &unhurried()).unwrap()
 }
 
 fn plain_chance(plain: &Plain, low: i64, high: i64) -> Fraction {

@@ -34,7 +34,7 @@ fn the_closed_form_for_fair_dice_gives_every_tie() {
 
 #[test]
 fn every_route_to_the_modes_gives_every_tie() {
-    let (ctx, mut searched) = (Context::new(), 0);
+    let (ctx, mut searched) = (unhurried(), 0);
     for mut draw in draws(120) {
         let (sum, plain) = draw.small_sum();
         let ((pile, grid), wanted) = (sum.pile(), plain_modes(&plain));
@@ -52,7 +52,7 @@ fn every_route_to_the_modes_gives_every_tie() {
 
 #[test]
 fn a_huge_custom_sum_has_its_median_and_mode() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     // A skewed sum peaks `κ₃ / 2σ²` below its mean, which for these dice is just over 1.
     let stats =
         sum_of(1_000_000_000, &plain_die([0, 0, 1, 1, 2, 5])).stats(Precision::Auto, &ctx).unwrap();
@@ -69,7 +69,7 @@ fn a_huge_custom_sum_has_its_median_and_mode() {
 
 #[test]
 fn thresholds_on_and_beside_a_step_are_decided_exactly() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(120) {
         let (sum, plain) = draw.small_sum();
         let totals: Vec<_> = plain.keys().copied().collect();
@@ -100,7 +100,7 @@ fn thresholds_on_and_beside_a_step_are_decided_exactly() {
 
 #[test]
 fn thresholds_of_wide_sums_land_on_the_step() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(15) {
         let sum = Sum::uniform(30 + draw.scale(100), 0, draw.scale(1 << 50) as i64).unwrap();
         let total = draw.place(sum.max().into()) as i64;
@@ -119,7 +119,7 @@ fn a_far_tail_decides_a_threshold_on_the_slope_of_a_dwarfing_die() {
         Sum::uniform(1_000_000_000, 1, 6).unwrap(),
     ]);
     let quantile =
-        |level| sum.as_ref().unwrap().quantile(&fraction(level), Precision::Auto, &Context::new());
+        |level| sum.as_ref().unwrap().quantile(&fraction(level), Precision::Auto, &unhurried());
     // The small dice spill over the nearer end of the large one.
     assert_eq!(quantile("1/4").unwrap().total, 4_500_000_000);
     assert_eq!(quantile("3/4").unwrap().total, 6_500_000_001);
@@ -130,7 +130,7 @@ fn a_far_tail_decides_a_threshold_on_the_slope_of_a_dwarfing_die() {
 
 #[test]
 fn every_route_to_some_rows_gives_those_of_the_table() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(60) {
         let (sum, plain) = draw.small_sum();
         let (pile, grid) = sum.pile();
@@ -150,7 +150,7 @@ fn every_route_to_some_rows_gives_those_of_the_table() {
 
 #[test]
 fn rows_of_a_huge_sum_agree_with_single_chances() {
-    let (ctx, sum) = (Context::new(), sum_of(1_000_000, &plain_die([0, 0, 1, 1, 2, 5])));
+    let (ctx, sum) = (unhurried(), sum_of(1_000_000, &plain_die([0, 0, 1, 1, 2, 5])));
     for from in [0, 1_000_000, 1_498_000, 4_996_500] {
         let rows =
             sum.table_between(Some(from), Some(from + 3500), Precision::Float, &ctx).unwrap();
@@ -165,7 +165,7 @@ fn rows_of_a_huge_sum_agree_with_single_chances() {
 
 #[test]
 fn moments_comparisons_and_bins_agree_with_plain_convolution() {
-    let ctx = Context::new();
+    let ctx = unhurried();
     for mut draw in draws(40) {
         let (sum, plain) = draw.small_sum();
         let moments = sum.moments(Precision::Exact, &ctx).unwrap();
@@ -197,7 +197,7 @@ fn moments_comparisons_and_bins_agree_with_plain_convolution() {
 #[test]
 fn a_difference_may_pass_64_bits() {
     let die = Sum::uniform(1, -i64::MAX, i64::MAX).unwrap();
-    let versus = die.versus(&die, Precision::Exact, &Context::new()).unwrap();
+    let versus = die.versus(&die, Precision::Exact, &unhurried()).unwrap();
     assert_eq!(versus.tie.fraction(), Some(&Fraction::new(1, u64::MAX.into())));
     assert_eq!(versus.win, versus.lose);
 }

@@ -12,8 +12,7 @@ use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
 use crate::notation::source::is_word_byte;
 use crate::number::Total;
 use crate::roll::expr::{
-    Dice, Expr, FaceRun, Faces, Function, Kind, Landing, Member, OpenDie, Operand, Pool, PoolTerm,
-    Score,
+    Dice, Expr, FaceRun, Faces, Function, Landing, Member, OpenDie, Operand, Pool, PoolTerm, Score,
 };
 
 fn starts_size(text: &[u8]) -> bool {
@@ -72,16 +71,11 @@ impl Parser<'_> {
         }
         let pool = Pool { members: vec![Member::Dice(dice)], keeps: Vec::new(), score: Score::Sum };
         let term = PoolTerm { arguments, entries: Vec::new(), pool };
-        self.scored(start, term, None, scorers)
-    }
-
-    /// Makes the term that started at `start` a roll, reporting at once what is sure to fail.
-    pub(super) fn pool_since(&self, start: usize, term: PoolTerm) -> Result<Expr> {
-        let span = self.source.span(start..self.at);
+        // What is sure to fail is reported at once.
         if term.arguments.is_empty() && !self.unreachable {
-            term.resolve(&[]).map_err(|error| error.with_span(span.clone()))?;
+            term.resolve(&[]).map_err(|error| error.with_span(self.source.span(start..self.at)))?;
         }
-        Ok(Expr { kind: Kind::Pool(Box::new(term)), span })
+        self.scored(start, term, None, scorers)
     }
 
     #[inline(never)]

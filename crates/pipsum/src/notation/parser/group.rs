@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::notation::Dialect::{Foundry, RpgDiceRoller};
 use crate::number::Total;
 use crate::roll::expr::{
-    Comparison, Condition, Expr, Kind, Landing, Member, Operand, Pool, PoolTerm, Score, Step, Term,
-    Test,
+    Comparison, Condition, Expr, Keep, Kind, Landing, Member, Operand, Pool, PoolTerm, Score,
+    Selector, Step, Term, Test, whole_count,
 };
 
 impl Parser<'_> {
@@ -68,13 +68,17 @@ impl Parser<'_> {
             if !braces && terms.len() > 1 {
                 self.native_to(&[]);
             }
-            constant = parts::pour(terms, &mut term, span)?;
+            constant = self.pour(terms, &mut term, span)?;
         }
         let keeps = steps.into_iter().filter_map(|step| match step {
             Step::Keep(keep) => Some(keep),
             _ => None,
         });
-        term.pool.keeps.extend(keeps);
+        for keep in keeps {
+            self.check_keep(&keep)
+                .map_err(|error| error.with_span(self.source.span(start..self.at)))?;
+            term.pool.keeps.push(keep);
+        }
         if let [Member::Dice(dice)] = &mut term.pool.members[..] {
             dice.steps.extend(term.pool.keeps.drain(..).map(Step::Keep));
         }
@@ -83,6 +87,18 @@ impl Parser<'_> {
             return self.score_total(start, term, constant, scorers);
         }
         self.scored(start, term, constant, scorers)
+    }
+
+    /// Reports at once a constant count that makes no sense.
+    fn check_keep(&self, keep: &Keep<Operand, Operand>) -> Result<()> {
+        keep.selectors.iter().try_for_each(|selector| match *selector {
+            Selector::Take(_, Operand::Fixed(count)) | Selector::Skip(_, Operand::Fixed(count))
+                if !self.unreachable =>
+            {
+                whole_count(count).map(drop)
+            }
+            _ => Ok(()),
+        })
     }
 
     fn score_total(
@@ -120,7 +136,7 @@ impl Parser<'_> {
     ) -> Result<Expr> {
         let mut term = empty_term(Vec::new());
         let test = Test(vec![Condition::Compare(comparison, operand(value, &mut term.arguments))]);
-        let constant = parts::pour(terms, &mut term, self.source.span(start..self.at))?;
+        let constant = self.pour(terms, &mut term, self.source.span(start..self.at))?;
         let count = Modifier { place: start..self.at, action: Action::Count(test) };
         self.scored(start, term, constant, vec![count])
     }

@@ -68,6 +68,7 @@ pub(super) fn parse(
         total_comparison: None,
         yes_or_no_bracket: None,
         last_dice_end: None,
+        poured: 0,
         unreachable: false,
         fractions: false,
         negatives: false,
@@ -102,6 +103,8 @@ struct Parser<'a> {
     /// The place of a bracket around the whole of a yes-or-no question.
     yes_or_no_bracket: Option<usize>,
     last_dice_end: Option<usize>,
+    /// How much groups have copied into their pools.
+    poured: usize,
     /// Whether a constant condition rules out this part, so that its numbers need make no sense.
     unreachable: bool,
     /// Whether anything so far can be a fraction, or negative. Until then, the dialects' ways of

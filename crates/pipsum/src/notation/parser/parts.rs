@@ -1,10 +1,15 @@
 //! A sum seen as dice for one pool, and constants.
 
+use super::Parser;
 use super::arithmetic::summed;
 use super::atom::sealed;
 use super::scoring::holds_one_die;
-use crate::error::Result;
-use crate::roll::expr::{Expr, Kind, PoolTerm, Score, Span, Term};
+use crate::error::{Error, Result};
+use crate::roll::expr::{Expr, Kind, Member, OpenDie, Operand, PoolTerm, Score, Span, Term};
+
+/// Each group around a pool copies it. This bound, which one group alone cannot reach, keeps the
+/// time to parse linear.
+const MOST_POURED: usize = 1 << 20;
 
 /// The terms of a sum, with those of the sums inside it.
 pub(super) fn flatten(expr: Expr) -> Vec<Term> {
@@ -46,23 +51,45 @@ pub(super) fn is_one_die(terms: &[Term]) -> bool {
     matches!((rolled.next(), rolled.next()), (Some(Kind::Pool(only)), None) if holds_one_die(&only.pool))
 }
 
-/// Pours the dice into `term`, and gives back the sum of the constants.
-pub(super) fn pour(terms: Vec<Term>, term: &mut PoolTerm, span: Span) -> Result<Option<Expr>> {
-    let mut constants = Vec::new();
-    for part in terms {
-        match part.expr.kind {
-            Kind::Pool(inner) => term.absorb(*inner)?,
-            _ => constants.push(part),
-        }
-    }
-    Ok((!constants.is_empty())
-        .then(|| Expr { kind: sealed(summed(constants, span.clone())), span }))
-}
-
 /// Whether a term is one number for the whole of a group: written, named, or in `[[…]]`.
 fn is_constant(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Sum(terms) => matches!(terms[..], [Term { subtracted: false, .. }]),
         kind => matches!(kind, Kind::Number(_) | Kind::Name(_)),
     }
+}
+
+impl Parser<'_> {
+    /// Pours the dice into `term`, and gives back the sum of the constants.
+    pub(super) fn pour(
+        &mut self,
+        terms: Vec<Term>,
+        term: &mut PoolTerm,
+        span: Span,
+    ) -> Result<Option<Expr>> {
+        let mut constants = Vec::new();
+        for part in terms {
+            let Kind::Pool(inner) = part.expr.kind else {
+                constants.push(part);
+                continue;
+            };
+            self.poured += inner.pool.members.iter().map(size).sum::<usize>();
+            if self.poured > MOST_POURED {
+                return Err(Error::limit(
+                    "too many groups are nested around a very long list of dice",
+                )
+                .with_span(span)
+                .with_help("put all the modifiers after one group"));
+            }
+            term.absorb(*inner)?;
+        }
+        Ok((!constants.is_empty())
+            .then(|| Expr { kind: sealed(summed(constants, span.clone())), span }))
+    }
+}
+
+fn size(member: &Member<Operand, Operand, OpenDie>) -> usize {
+    let Member::Dice(dice) = member else { return 1 };
+    let runs = if let OpenDie::Faces(faces) = &dice.die { faces.runs().len() } else { 1 };
+    runs + dice.steps.len()
 }

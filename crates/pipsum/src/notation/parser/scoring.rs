@@ -29,7 +29,7 @@ impl Parser<'_> {
             term.pool.score = self.score(bonus, scorers)?;
         }
         let comparison = take_lone_comparison(&mut term.pool);
-        let mut expr = self.pool_since(start, term)?;
+        let mut expr = self.expr_since(start, Kind::Pool(Box::new(term)));
         if let Some((operator, value)) = comparison {
             expr = chained(expr, vec![(operator, self.expr_since(start, Kind::Number(value)))]);
         }

@@ -59,7 +59,7 @@ impl Context {
         if items.len() > 1
             && let Some(pool) = self.workers.pool()
         {
-            return share_out(pool, items, &job);
+            return share_out(self, pool, items, &job);
         }
         items.into_iter().map(job).collect()
     }
@@ -67,10 +67,12 @@ impl Context {
 
 #[cfg(feature = "threads")]
 fn share_out<T: Send, R: Send>(
+    ctx: &Context,
     pool: &rayon::ThreadPool,
     items: Vec<T>,
     job: &(dyn Fn(T) -> Result<R> + Sync),
 ) -> Result<Vec<R>> {
+    use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
     use std::sync::{Mutex, PoisonError};
 
     let helpers = pool.current_num_threads().min(items.len() - 1);
@@ -86,8 +88,23 @@ fn share_out<T: Send, R: Send>(
         }
     };
     pool.in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| work()));
+        let (working, all_done) = mpsc::channel::<()>();
+        for working in std::iter::repeat_n(working, helpers) {
+            scope.spawn(|_| {
+                work();
+                drop(working);
+            });
+        }
         work();
+        // A cancel that the monitor asks for here reaches the others through the context. A pool
+        // thread must not wait this way: what it waits for may be in its own queue.
+        let pause = std::time::Duration::from_millis(10);
+        while ctx.monitor.is_some()
+            && pool.current_thread_index().is_none()
+            && all_done.recv_timeout(pause) == Err(Timeout)
+        {
+            _ = ctx.poll();
+        }
     });
     drop(queue);
     results.into_iter().flatten().collect()

@@ -129,13 +129,38 @@ pub(crate) fn slide(sum: &mut [u64], entering: &[u64], leaving: &[u64]) {
     }
 }
 
-/// `out = base + entering − leaving`, all of one length, where the result fits.
-#[inline(always)]
-pub(crate) fn slide_into(out: &mut [u64], base: &[u64], entering: &[u64], leaving: &[u64]) {
-    let mut carry = 0i64;
-    for (((limb, &base), &plus), &minus) in out.iter_mut().zip(base).zip(entering).zip(leaving) {
-        let wide = i128::from(base) + i128::from(plus) - i128::from(minus) + i128::from(carry);
-        (*limb, carry) = (wide as u64, (wide >> 64) as i64);
+/// Fills `table[start..]` with `table[start − lag..] + entering − leaving`, read as long numbers
+/// whose result fits. The limbs that are written may be among those that are read later.
+pub(crate) fn slide_along(
+    table: &mut [u64],
+    start: usize,
+    lag: usize,
+    entering: &[u64],
+    leaving: &[u64],
+) {
+    /// Four additions in a row, then four subtractions, keep each carry in the processor's flag.
+    const BLOCK: usize = 4;
+    let cells = std::cell::Cell::from_mut(table).as_slice_of_cells();
+    let (out, base) = (&cells[start..], &cells[start - lag..]);
+    let in_blocks = if lag < BLOCK { 0 } else { out.len() / BLOCK * BLOCK };
+    let (mut carry, mut borrow) = (false, false);
+    let blocks = out[..in_blocks].as_chunks::<BLOCK>().0.iter().zip(base.as_chunks::<BLOCK>().0);
+    let changes = entering.as_chunks::<BLOCK>().0.iter().zip(leaving.as_chunks::<BLOCK>().0);
+    for ((out, base), (plus, minus)) in blocks.zip(changes) {
+        let mut limbs = [0; BLOCK];
+        for i in 0..BLOCK {
+            (limbs[i], carry) = base[i].get().carrying_add(plus[i], carry);
+        }
+        for i in 0..BLOCK {
+            (limbs[i], borrow) = limbs[i].borrowing_sub(minus[i], borrow);
+        }
+        (0..BLOCK).for_each(|i| out[i].set(limbs[i]));
+    }
+    for i in in_blocks..out.len() {
+        let mut limb;
+        (limb, carry) = base[i].get().carrying_add(entering[i], carry);
+        (limb, borrow) = limb.borrowing_sub(leaving[i], borrow);
+        out[i].set(limb);
     }
 }
 

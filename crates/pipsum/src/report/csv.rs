@@ -34,10 +34,12 @@ pub(super) fn write(
         has_beyond: report.tables().any(|(_, series)| series.rows.beyond().is_some()),
         has_fractional_totals: report.tables().any(|(_, series)| series.rows.legend.is_some()),
     };
+    let has_bins = report.tables().any(|(_, series)| series.bins.is_some());
     if report.outputs.is_empty() {
         return out.write_all(b"label,total,p,exact\n");
     }
-    for (index, output) in report.outputs.iter().enumerate() {
+    let mut needs_header = true;
+    for output in &report.outputs {
         let values = output.values.iter().map(|&value| total_number(value));
         let start = record(std::iter::once(safe::cell(&output.name)).chain(values))?;
         let (end_names, end): (Vec<_>, Vec<_>) = sheet.closing_cells(output).into_iter().unzip();
@@ -49,16 +51,16 @@ pub(super) fn write(
             writeln!(out, "{}", record(all)?)
         };
         match &output.body {
-            Body::Table(series) if series.bins.is_none() => {
-                if index == 0 {
+            Body::Table(series) if !has_bins => {
+                if std::mem::take(&mut needs_header) {
                     header(out, sheet.row_names())?;
                 }
                 sheet.write_rows(out, series, &start, &end, ctx)?;
             }
             body => {
-                for (row, cells) in sheet.observations(body).enumerate() {
+                for cells in sheet.observations(body) {
                     let (names, cells): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
-                    if index + row == 0 {
+                    if std::mem::take(&mut needs_header) {
                         header(out, names)?;
                     }
                     writeln!(out, "{start},{},{end}", record(cells.into_iter())?)?;
@@ -182,11 +184,11 @@ impl Sheet<'_> {
         let between = move |from, to| [total("from", Some(from)), total("to", Some(to))].concat();
         let one = match body {
             Body::Table(series) => {
-                let bin = move |bin: &crate::Bin| {
-                    [between(bin.from, bin.to), self.chance("p", &Chance::float(bin.chance))]
-                        .concat()
+                let bin = move |row: Row<'_>| {
+                    let (from, to) = series.span(row.position);
+                    [between(from, to), self.chance("p", &Chance::float(row.chance()))].concat()
                 };
-                return Box::new(series.bins.iter().flatten().map(bin));
+                return Box::new(series.rows.rows().map(bin));
             }
             Body::Modes(modes) => {
                 let tie = move |range: std::ops::RangeInclusive<Total>| {

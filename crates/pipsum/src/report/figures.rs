@@ -59,6 +59,9 @@ impl Share {
             None => float_places(value.to_f64(), places),
         };
         match without_trailing_zeros(&text) {
+            "0" if value >= Float::new(1e-4) => {
+                format!("{:.*}", value.decimal().1.unsigned_abs() as usize, value.to_f64())
+            }
             "0" if !value.is_zero() => scientific(value, places.clamp(1, 3) - 1),
             "100" if !self.is_certain => {
                 let nines = "9".repeat(text.len().saturating_sub("100.".len()));

@@ -8,7 +8,7 @@ use super::digits::Digits;
 use super::figures::total_number;
 use super::series::Series;
 use super::{Body, Output, Question, Report, printing, safe};
-use crate::answer::{Chance, Figure, Row};
+use crate::answer::{Chance, Figure, Modes, Row};
 use crate::context::Context;
 use crate::number::Total;
 
@@ -93,6 +93,7 @@ impl Object<'_> {
         if let Some(reading) = &output.reading {
             self.field("reading", safe::json(reading))?;
             self.strings("notes", &output.notes)?;
+            self.field("yes_or_no", output.is_yes_or_no)?;
         }
         if !report.warnings.is_empty() {
             self.strings("warnings", &report.warnings)?;
@@ -163,7 +164,7 @@ impl Object<'_> {
             self.total("min", summary.min)?;
             self.total("max", summary.max)?;
             self.moments(&summary.mean, &summary.variance)?;
-            self.total("mode", summary.mode)?;
+            self.total("mode", summary.modes.as_ref().map(Modes::smallest))?;
         }
         match rows.beyond() {
             Some(beyond) => self.chance("beyond", beyond)?,

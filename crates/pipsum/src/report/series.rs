@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Request, View};
-use crate::answer::{Bin, Chance, Distribution, Figure, Precision};
+use crate::answer::{Bin, Chance, Distribution, Figure, Modes, Precision};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::number::{Float, Fraction, Total};
@@ -11,7 +11,7 @@ use crate::roll::Roll;
 use crate::table::Table;
 
 /// The bins asked of a roll that is too long to list.
-const BINS: usize = 40;
+const BINS: usize = 50;
 
 #[derive(Debug)]
 pub(super) struct Series {
@@ -32,7 +32,14 @@ pub(super) struct Summary {
     pub(super) mean: Figure,
     pub(super) variance: Figure,
     /// `None` where floats cannot decide it.
-    pub(super) mode: Option<Total>,
+    pub(super) modes: Option<Modes>,
+}
+
+fn within_limits<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+        answer => answer.map(Some),
+    }
 }
 
 impl Series {
@@ -116,23 +123,25 @@ impl Series {
         }
         // The rows are the answer, and they stand even if a summary is out of reach.
         let precision = if precision == Precision::Exact { Precision::Auto } else { precision };
-        match roll.stats(precision, ctx) {
-            Ok(crate::Stats { min, max, mean, variance, mode, .. }) => {
-                Ok(Some(Summary { min, max, mean, variance, mode }))
-            }
-            Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
-            Err(error) => Err(error),
-        }
+        let Some(stats) = within_limits(roll.stats(precision, ctx))? else { return Ok(None) };
+        let has_one_peak =
+            !self.is_window && self.bins.is_none() && self.rows.table.modes().len() == 1;
+        let modes = match stats.mode {
+            Some(_) if !has_one_peak => within_limits(roll.modes(ctx))?,
+            mode => Modes::listed(mode),
+        };
+        let crate::Stats { min, max, mean, variance, .. } = stats;
+        Ok(Some(Summary { min, max, mean, variance, modes }))
     }
 
     fn summarize_rows(&self, ctx: &Context) -> Result<Option<Summary>> {
         let table = &self.rows.table;
         let (Some((min, max)), None) = (table.range(), &self.rows.legend) else { return Ok(None) };
         let modes = table.modes();
-        let mode =
-            modes.first().filter(|_| table.is_exact() || modes.len() == 1).map(|&mode| mode.into());
+        let is_decided = table.is_exact() || modes.len() == 1;
+        let modes = Modes::listed(modes.into_iter().map(Total::from)).filter(|_| is_decided);
         let (min, max) = (Some(min.into()), Some(max.into()));
-        Ok(table.moments(ctx)?.map(|(mean, variance)| Summary { min, max, mean, variance, mode }))
+        Ok(table.moments(ctx)?.map(|(mean, variance)| Summary { min, max, mean, variance, modes }))
     }
 
     fn find_outside(&mut self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<()> {

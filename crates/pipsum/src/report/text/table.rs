@@ -5,6 +5,7 @@ use std::io;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, Page, accuracy, grid, paint};
+use crate::answer::Modes;
 use crate::number::{Float, Total};
 use crate::report::figures::{self, Share};
 use crate::report::lines::{self, Line, Lines, Reader};
@@ -28,6 +29,18 @@ struct Measures {
     percent: usize,
     fraction: usize,
     top: Float,
+}
+
+fn modes_in_words(modes: &Modes) -> String {
+    match &modes.ranges().take(3).map(|range| range.into_inner()).collect::<Vec<_>>()[..] {
+        [(first, last)] if first == last => format!("mode {first}"),
+        [(first, last)] if last.floor().abs_diff(first.floor()) > 1 => {
+            format!("modes {first} to {last}")
+        }
+        [(first, last)] => format!("modes {first} and {last}"),
+        [(a, b), (c, d)] if a == b && c == d => format!("modes {a} and {c}"),
+        _ => format!("modes {} and others", modes.smallest()),
+    }
 }
 
 impl Page<'_> {
@@ -229,7 +242,7 @@ impl Page<'_> {
                 "deviation {}",
                 figures::deviation_text(&summary.variance, self.places())
             ));
-            parts.extend(summary.mode.map(|mode| format!("mode {mode}")));
+            parts.extend(summary.modes.as_ref().map(modes_in_words));
             parts.push(match (summary.min, summary.max) {
                 (Some(min), Some(max)) => format!("range {min} to {max}"),
                 (Some(min), None) => format!("from {min} without end"),

@@ -9,6 +9,8 @@ use crate::table::{Counts, Table};
 /// From this many of one die, a term in the recurrence is cheaper than a window for each.
 pub(in crate::sum) const RECURRENCE_FROM: u64 = 4;
 
+const BATCH_LIMBS: usize = 1024;
+
 /// The table of a sum whose dice are all fair: the large groups together by recurrence, then the
 /// other dice one at a time, smallest first.
 pub(in crate::sum) fn fair_dice(sum: &Sum, ctx: &Context) -> Result<Table> {
@@ -123,13 +125,18 @@ impl Padded {
             meter.tick(5 + width as u64)?;
         }
         self.next.resize(rows * width, 0);
-        let zero = vec![0; width];
-        for k in 0..rows {
-            let (done, rest) = self.next.split_at_mut(k * width);
-            let earlier = k.checked_sub(gap).map_or(&zero[..], |k| &done[k * width..]);
-            let leaving = k.checked_sub(sides * gap).map_or(&zero[..], |k| &self.now[k * width..]);
-            limbs::slide_into(&mut rest[..width], earlier, &self.now[k * width..], leaving);
-            meter.tick(4 + width as u64)?;
+        // No row overflows its width, so many rows at a time can be treated as one long number.
+        let (lag, period, end) = (gap * width, (sides * gap).saturating_mul(width), rows * width);
+        let mut start = lag.min(end);
+        self.next[..start].copy_from_slice(&self.now[..start]);
+        let batch = BATCH_LIMBS.next_multiple_of(width);
+        let zeros = vec![0; batch.min(period)];
+        while start < end {
+            let stop = (start + batch).min(if start < period { period.min(end) } else { end });
+            let leaving = start.checked_sub(period).map_or(&zeros[..], |from| &self.now[from..]);
+            limbs::slide_along(&mut self.next[..stop], start, lag, &self.now[start..], leaving);
+            meter.tick((stop - start) as u64)?;
+            start = stop;
         }
         std::mem::swap(&mut self.now, &mut self.next);
         self.reach = reach;

@@ -153,9 +153,14 @@ impl Sum {
     }
 
     fn by_recurrence(&self) -> Option<Choice> {
-        let recurrence = (1..=MOST_JOINT_GROUPS)
-            .contains(&self.groups().len())
-            .then(|| Recurrence::of(self))??;
+        // A die adds a term for each face, which only many of that die can repay.
+        let is_dear = |group: &Group| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 > 4 * group.count + 4);
+        if !(1..=MOST_JOINT_GROUPS).contains(&self.groups().len())
+            || self.groups().iter().any(is_dear)
+        {
+            return None;
+        }
+        let recurrence = Recurrence::of(self)?;
         let (limbs, possible) = (self.limbs() as f64, self.row_bound() as f64);
         let on_grid = self.reach() as f64 / if recurrence.is_symmetric { 2.0 } else { 1.0 } + 1.0;
         // On average a count has four fifths of the limbs of the largest.
@@ -186,7 +191,7 @@ impl Sum {
             rows += group.span() as f64 / step / 2.0;
             limbs += group.count as f64 * group.die.shape.bits() / 64.0;
             if index >= many {
-                time += group.count as f64 * rows * (4.0 + limbs);
+                time += group.count as f64 * rows * (1.0 + limbs);
                 continue;
             }
             periods += (group.die.span() as f64 + 2.0 * group.die.step as f64) / step;

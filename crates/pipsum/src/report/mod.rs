@@ -99,10 +99,14 @@ pub enum Format {
     Svg,
 }
 
+type Writer = fn(&Report, &mut dyn Write, &Layout, &Context) -> io::Result<()>;
+
 /// How a [`Report`] is written.
 #[derive(Debug, Clone)]
 pub struct Layout {
     format: Format,
+    /// Chosen here, so that a program which names only some formats links only those.
+    writer: Writer,
     digits: Option<usize>,
     width: usize,
     colour: bool,
@@ -111,8 +115,15 @@ pub struct Layout {
 
 impl Layout {
     /// Eighty columns, no colour, and long text tables abridged.
+    #[inline(always)]
     pub fn new(format: Format) -> Self {
-        Self { format, digits: None, width: 80, colour: false, all: false }
+        let writer: Writer = match format {
+            Format::Text => text::write,
+            Format::Json => |report, out, _, ctx| json::write(report, out, ctx),
+            Format::Csv => csv::write,
+            Format::Svg => |report, out, _, _| out.write_all(svg::draw(report).as_bytes()),
+        };
+        Self { format, writer, digits: None, width: 80, colour: false, all: false }
     }
 
     /// Sets the decimal places in text and CSV, at most 1000.
@@ -158,16 +169,7 @@ impl Report {
     /// [`Error`](crate::Error).
     pub fn write(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
         self.check(layout, ctx).map_err(io::Error::other)?;
-        self.write_checked(out, layout, ctx)
-    }
-
-    fn write_checked(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
-        match layout.format {
-            Format::Text => text::write(self, out, layout, ctx),
-            Format::Json => json::write(self, out, ctx),
-            Format::Csv => csv::write(self, out, layout, ctx),
-            Format::Svg => out.write_all(svg::draw(self).as_bytes()),
-        }
+        (layout.writer)(self, out, layout, ctx)
     }
 
     /// The report as a string, which counts against the memory limit.
@@ -175,7 +177,7 @@ impl Report {
         self.check(layout, ctx)?;
         let _memory = ctx.reserve(2 * printing::size(self, layout).bytes as u64)?;
         let mut bytes = Vec::new();
-        self.write_checked(&mut bytes, layout, ctx).map_err(|_| crate::Error::cancelled())?;
+        (layout.writer)(self, &mut bytes, layout, ctx).map_err(|_| crate::Error::cancelled())?;
         Ok(String::from_utf8(bytes).unwrap_or_default())
     }
 

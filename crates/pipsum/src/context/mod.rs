@@ -2,6 +2,8 @@
 
 mod cost;
 mod memory;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 use std::fmt;
@@ -13,10 +15,10 @@ use std::time::Duration;
 pub(crate) use cost::Cost;
 pub(crate) use memory::Reservation;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
-type Clock = Box<dyn Fn() -> Duration + Send + Sync>;
-type Monitor = Box<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync>;
+type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
+type Monitor = Arc<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync>;
 
 /// The clock and the monitor are consulted once in 2^18 estimated nanoseconds.
 const POLL_SHIFT: u32 = 18;
@@ -42,14 +44,14 @@ pub struct Context {
     time_limit: Duration,
     clock: Option<Clock>,
     monitor: Option<Monitor>,
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
     /// Estimated nanoseconds of work done.
     work: AtomicU64,
     /// The values of `work` between which the long step under way is expected to run.
     step: (AtomicU64, AtomicU64),
     memory: Arc<memory::Ledger>,
-    workers: threads::Workers,
-    explanation: Option<Mutex<Vec<String>>>,
+    workers: Arc<threads::Workers>,
+    explanation: Option<Arc<Mutex<Vec<String>>>>,
 }
 
 /// How far the work has come.
@@ -78,11 +80,11 @@ impl Context {
             time_limit: Duration::from_secs(60),
             clock: system_clock(),
             monitor: None,
-            cancelled: AtomicBool::new(false),
+            cancelled: Arc::default(),
             work: AtomicU64::new(0),
             step: Default::default(),
             memory: memory::Ledger::new(2 << 30),
-            workers: threads::Workers::default(),
+            workers: Arc::default(),
             explanation: None,
         }
     }
@@ -104,7 +106,7 @@ impl Context {
     /// Sets the most threads to use, the caller's included. 0 means one for each core.
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self {
-        self.workers = threads::Workers::at_most(threads);
+        self.workers = Arc::new(threads::Workers::at_most(threads));
         self
     }
 
@@ -113,7 +115,7 @@ impl Context {
     #[must_use]
     pub fn with_clock(mut self, now: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
         let start = now();
-        self.clock = Some(Box::new(move || now().saturating_sub(start)));
+        self.clock = Some(Arc::new(move || now().saturating_sub(start)));
         self
     }
 
@@ -124,14 +126,14 @@ impl Context {
         mut self,
         monitor: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
-        self.monitor = Some(Box::new(monitor));
+        self.monitor = Some(Arc::new(monitor));
         self
     }
 
     /// Records which methods are chosen and why, for [`take_explanation`](Self::take_explanation).
     #[must_use]
     pub fn with_explanation(mut self) -> Self {
-        self.explanation = Some(Mutex::default());
+        self.explanation = Some(Arc::default());
         self
     }
 
@@ -145,7 +147,7 @@ impl Context {
         let take = |lines: &Mutex<Vec<String>>| {
             std::mem::take(&mut *lines.lock().unwrap_or_else(PoisonError::into_inner))
         };
-        self.explanation.as_ref().map(take).unwrap_or_default()
+        self.explanation.as_deref().map(take).unwrap_or_default()
     }
 
     pub(crate) fn explain(&self, line: impl FnOnce() -> String) {
@@ -157,6 +159,35 @@ impl Context {
             lines.push(line);
         } else if lines.len() == MOST_LINES {
             lines.push("further choices are not listed".into());
+        }
+    }
+
+    /// Runs work that the answer can do without, for at most `seconds` and half the time left.
+    /// Gives `None` if it meets a limit.
+    pub(crate) fn briefly<T>(
+        &self,
+        seconds: f64,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let (elapsed, started) = (self.elapsed(), self.work.load(Relaxed));
+        let allowed =
+            Duration::from_secs_f64(seconds).min(self.time_limit.saturating_sub(elapsed) / 2);
+        let hurried = Self {
+            time_limit: elapsed + allowed,
+            clock: self.clock.clone(),
+            monitor: self.monitor.clone(),
+            cancelled: self.cancelled.clone(),
+            work: started.into(),
+            step: Default::default(),
+            memory: self.memory.clone(),
+            workers: self.workers.clone(),
+            explanation: self.explanation.clone(),
+        };
+        let result = work(&hurried);
+        self.work.fetch_add(hurried.work.into_inner().wrapping_sub(started), Relaxed);
+        match result {
+            Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+            result => result.map(Some),
         }
     }
 
@@ -215,7 +246,7 @@ fn system_clock() -> Option<Clock> {
         return None;
     }
     let start = std::time::Instant::now();
-    Some(Box::new(move || start.elapsed()))
+    Some(Arc::new(move || start.elapsed()))
 }
 
 impl Default for Context {

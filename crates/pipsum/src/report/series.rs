@@ -13,6 +13,9 @@ use crate::table::Table;
 /// The bins asked of a roll that is too long to list.
 const BINS: usize = 50;
 
+/// The longest that a table waits for its summary.
+const SUMMARY_SECONDS: f64 = 5.0;
+
 #[derive(Debug)]
 pub(super) struct Series {
     /// The rows; with `bins`, the chance of each bin by its index.
@@ -33,13 +36,6 @@ pub(super) struct Summary {
     pub(super) variance: Figure,
     /// `None` where floats cannot decide it.
     pub(super) modes: Option<Modes>,
-}
-
-fn within_limits<T>(answer: Result<T>) -> Result<Option<T>> {
-    match answer {
-        Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
-        answer => answer.map(Some),
-    }
 }
 
 impl Series {
@@ -123,11 +119,13 @@ impl Series {
         }
         // The rows are the answer, and they stand even if a summary is out of reach.
         let precision = if precision == Precision::Exact { Precision::Auto } else { precision };
-        let Some(stats) = within_limits(roll.stats(precision, ctx))? else { return Ok(None) };
+        let Some(stats) = ctx.briefly(SUMMARY_SECONDS, |ctx| roll.stats(precision, ctx))? else {
+            return Ok(None);
+        };
         let has_one_peak =
             !self.is_window && self.bins.is_none() && self.rows.table.modes().len() == 1;
         let modes = match stats.mode {
-            Some(_) if !has_one_peak => within_limits(roll.modes(ctx))?,
+            Some(_) if !has_one_peak => ctx.briefly(SUMMARY_SECONDS, |ctx| roll.modes(ctx))?,
             mode => Modes::listed(mode),
         };
         let crate::Stats { min, max, mean, variance, .. } = stats;

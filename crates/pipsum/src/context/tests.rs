@@ -1,0 +1,52 @@
+//! Time is supplied by a clock that the tests wind, so none of them depends on speed.
+
+use super::*;
+
+/// A context with ten seconds, whose clock gains one each time it is read.
+fn hasty() -> Context {
+    let readings = AtomicU64::new(0);
+    Context::new()
+        .with_time_limit(Duration::from_secs(10))
+        .with_clock(move || Duration::from_secs(readings.fetch_add(1, Relaxed)))
+}
+
+fn spin(ctx: &Context) -> Result<()> {
+    // Each meter is dropped long before it would report.
+    (0..1_000_000).try_for_each(|_| ctx.meter().tick(100))
+}
+
+#[test]
+fn many_short_loops_still_meet_the_time_limit() {
+    assert_eq!(spin(&hasty()).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_monitor_cancels_every_thread() {
+    let ctx = Context::new().with_monitor(|_| ControlFlow::Break(()));
+    let error = ctx.par_map(vec![(); 8], |()| spin(&ctx)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn shared_work_keeps_its_order_even_when_nested() {
+    let ctx = Context::new().with_monitor(|_| ControlFlow::Continue(()));
+    let row = |i: u64| Ok(ctx.par_map((0..20).collect(), |j: u64| Ok(i * j))?.iter().sum::<u64>());
+    let wanted: Vec<_> = (0..50).map(|i| 190 * i).collect();
+    assert_eq!(ctx.par_map((0..50).collect(), row).unwrap(), wanted);
+}
+
+#[test]
+fn optional_work_gives_up_and_leaves_time() {
+    let ctx = hasty();
+    assert_eq!(ctx.briefly(60.0, spin).unwrap(), None);
+    assert!(ctx.poll().is_ok());
+}
+
+#[test]
+fn memory_is_returned_when_its_holder_is_dropped() {
+    let ctx = Context::new().with_memory_limit(100);
+    let held = ctx.reserve(60).unwrap();
+    assert!(ctx.reserve(60).is_err() && ctx.allocate::<u64>(u64::MAX).is_err());
+    drop(held);
+    assert!(ctx.reserve(100).is_ok());
+}

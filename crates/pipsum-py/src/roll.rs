@@ -1,0 +1,215 @@
+//! A parsed roll and the questions that it answers.
+
+use pipsum::{Chance, Context, ParseOptions, Precision, Roller, Total};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::convert::{self, Given, Object, RECORD_BYTES, precision};
+use crate::error::Failure;
+use crate::table::{Table, Window};
+use crate::work::{Limits, detached, with_stack};
+
+/// The lowest and highest total that a question is about.
+type Bounds = (Option<Given>, Option<Given>);
+
+fn totals((low, high): Bounds) -> Window {
+    (low.map(|given| given.0), high.map(|given| given.0))
+}
+
+/// The same for rows, where bounds in the wrong order are a mistake.
+fn window(py: Python<'_>, bounds: Bounds) -> PyResult<Window> {
+    match totals(bounds) {
+        (Some(low), Some(high)) if low > high => {
+            Err(Failure::input(&format!("there are no totals from {low} to {high}"))
+                .with_help("put the lower total first")
+                .raise(py))
+        }
+        window => Ok(window),
+    }
+}
+
+#[pyclass(frozen, module = "pipsum._core")]
+pub(crate) struct Roll {
+    formula: String,
+    /// `None` only while it is dropped.
+    parsed: Option<pipsum::Roll>,
+    limits: Limits,
+}
+
+impl Drop for Roll {
+    /// A deep formula is taken apart by recursion, on whichever thread lets go of it last.
+    fn drop(&mut self) {
+        with_stack(|| self.parsed = None);
+    }
+}
+
+impl Roll {
+    fn roll(&self) -> &pipsum::Roll {
+        self.parsed.as_ref().expect("a roll is whole until it is dropped")
+    }
+
+    fn ask<T: Send>(
+        &self,
+        py: Python<'_>,
+        question: impl FnOnce(&pipsum::Roll, &Context) -> pipsum::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.limits.run(py, Some(&self.formula), |ctx| question(self.roll(), ctx))
+    }
+
+    fn chance_of(&self, py: Python<'_>, bounds: Bounds, precision: Precision) -> PyResult<Chance> {
+        let (low, high) = totals(bounds);
+        self.ask(py, |roll, ctx| roll.chance(low, high, precision, ctx))
+    }
+}
+
+#[pymethods]
+impl Roll {
+    #[new]
+    fn new(
+        formula: &Bound<'_, PyString>,
+        yes_or_no: bool,
+        parameters: Vec<(Bound<'_, PyString>, Given)>,
+        dialect: Option<&Bound<'_, PyString>>,
+
+        limits: Limits,
+    ) -> PyResult<Self> {
+        let (py, formula) = (formula.py(), convert::text(formula)?.into_owned());
+        let mut options = ParseOptions::new().yes_or_no(yes_or_no);
+        if let Some(dialect) = dialect {
+            options = options.dialect(convert::parsed(dialect)?);
+        }
+        for (name, value) in parameters {
+            options = options.parameter(&convert::text(&name)?, value.0);
+        }
+        let parse = || {
+            pipsum::Roll::parse_with(&formula, &options).map_err(|error| {
+                let failure = Failure::of(&error, Some(&formula));
+                Box::new(match pipsum::looks_like_program(&formula) {
+                    true => failure.with_help("this looks like an AnyDice program: use pipsum.run"),
+                    false => failure,
+                })
+            })
+        };
+        let parsed = Some(detached(py, parse).map_err(|failure| failure.raise(py))?);
+        Ok(Self { formula, parsed, limits })
+    }
+
+    fn reading(&self) -> &str {
+        self.roll().reading()
+    }
+
+    fn notes(&self) -> &[String] {
+        self.roll().notes()
+    }
+
+    fn is_yes_or_no(&self) -> bool {
+        with_stack(|| self.roll().is_yes_or_no())
+    }
+
+    fn parameter_names(&self, py: Python<'_>) -> Vec<String> {
+        detached(py, || pipsum::parameters_in(&self.formula))
+    }
+
+    fn table(&self, py: Python<'_>, bounds: Bounds, exact: Option<bool>) -> PyResult<Table> {
+        let ((from, to), precision) = (window(py, bounds)?, precision(exact));
+        let rows = self.ask(py, |roll, ctx| roll.table_between(from, to, precision, ctx))?;
+        Ok(Table::new(rows, precision, (from, to)))
+    }
+
+    fn bins<'py>(&self, py: Python<'py>, bounds: Bounds, count: usize) -> PyResult<Object<'py>> {
+        let (from, to) = window(py, bounds)?;
+        let bins = self.ask(py, |roll, ctx| roll.histogram(from, to, count, ctx))?.bins;
+        convert::list(py, bins, |bin| {
+            let chance = convert::float_chance(py, bin.chance, None)?;
+            Ok((convert::total(py, bin.from)?, convert::total(py, bin.to)?, chance))
+        })
+    }
+
+    fn chance<'py>(
+        &self,
+        py: Python<'py>,
+        bounds: Bounds,
+        exact: Option<bool>,
+    ) -> PyResult<Object<'py>> {
+        let precision = precision(exact);
+        convert::chance(py, &self.chance_of(py, bounds, precision)?, precision)
+    }
+
+    fn log_chance<'py>(&self, py: Python<'py>, bounds: Bounds) -> PyResult<Object<'py>> {
+        let chance = self.chance_of(py, bounds, Precision::Auto)?;
+        convert::log_chance(py, chance.value(), chance.error_bound())
+    }
+
+    fn chance_modulo(&self, py: Python<'_>, bounds: Bounds, prime: u64) -> PyResult<u64> {
+        let (low, high) = totals(bounds);
+        self.ask(py, |roll, ctx| roll.chance_modulo(low, high, prime, ctx))
+    }
+
+    fn modes<'py>(&self, py: Python<'py>, all: bool) -> PyResult<Object<'py>> {
+        convert::modes(py, &self.ask(py, |roll, ctx| roll.modes(ctx))?, all.then_some(self.limits))
+    }
+
+    /// The variance, or else the mean.
+    fn moment<'py>(
+        &self,
+        py: Python<'py>,
+        variance: bool,
+        exact: Option<bool>,
+    ) -> PyResult<Object<'py>> {
+        let precision = precision(exact);
+        let both = self.ask(py, |roll, ctx| roll.moments(precision, ctx))?;
+        convert::figure(py, if variance { &both.1 } else { &both.0 }, precision)
+    }
+
+    fn stats<'py>(&self, py: Python<'py>, exact: Option<bool>) -> PyResult<Object<'py>> {
+        let precision = precision(exact);
+        let stats = self.ask(py, |roll, ctx| roll.stats(precision, ctx))?;
+        let total = |total: Option<Total>| total.map(|total| convert::total(py, total)).transpose();
+        let mean = convert::figure(py, &stats.mean, precision)?;
+        let variance = convert::figure(py, &stats.variance, precision)?;
+        let (min, max, sd) = (total(stats.min)?, total(stats.max)?, stats.deviation());
+        (min, max, mean, variance, sd, total(stats.median)?, total(stats.mode)?)
+            .into_bound_py_any(py)
+    }
+
+    /// The target number, or else the quantile.
+    fn threshold<'py>(&self, share: &Bound<'py, PyString>, target: bool) -> PyResult<Object<'py>> {
+        let (py, share) = (share.py(), convert::parsed(share)?);
+        let find = if target { pipsum::Roll::target } else { pipsum::Roll::quantile };
+        let found = self.ask(py, |roll, ctx| find(roll, &share, Precision::Auto, ctx))?;
+        convert::total(py, found.total)
+    }
+
+    fn versus<'py>(
+        &self,
+        py: Python<'py>,
+        other: &Self,
+        exact: Option<bool>,
+    ) -> PyResult<(Object<'py>, Object<'py>, Object<'py>)> {
+        let precision = precision(exact);
+        // An error does not say which of the two formulas its position is in.
+        let odds =
+            self.limits.run(py, None, |ctx| self.roll().versus(other.roll(), precision, ctx))?;
+        let chance = |chance| convert::chance(py, chance, precision);
+        Ok((chance(&odds.win)?, chance(&odds.tie)?, chance(&odds.lose)?))
+    }
+
+    fn rolls<'py>(&self, py: Python<'py>, times: u64, seed: u64) -> PyResult<Object<'py>> {
+        let rolls = self.ask(py, |roll, ctx| {
+            let (mut roller, mut rolls) = (Roller::new(seed), Vec::new());
+            let mut room = self.limits.bytes().checked_sub(times.saturating_mul(RECORD_BYTES));
+            while let Some(bytes) = room.filter(|_| (rolls.len() as u64) < times) {
+                let rolled = roller.roll(roll, ctx)?;
+                // The text is held once here and once in Python.
+                room = bytes.checked_sub(2 * rolled.detail().len() as u64);
+                rolls.push(rolled);
+            }
+            Ok(room.map(|_| rolls))
+        })?;
+        let rolls = rolls.ok_or_else(|| convert::too_long(&format!("{times} rolls")).raise(py))?;
+        convert::list(py, rolls, |rolled| {
+            Ok((convert::total(py, rolled.total())?, PyString::new(py, rolled.detail())))
+        })
+    }
+}

@@ -1,0 +1,236 @@
+//! A computed table, whose rows stay here until Python reads them.
+
+use std::sync::OnceLock;
+
+use pipsum::{Distribution, Float, Format, Layout, Precision, Question, Request, Row, Total, View};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString};
+
+use crate::convert::{self, Object, precision};
+use crate::error::Failure;
+use crate::work::{Limits, with_stack};
+
+/// The rows that are read between two looks for Ctrl-C.
+const BATCH: usize = 1 << 20;
+
+/// The bounds that the rows were asked between.
+pub(crate) type Window = (Option<Total>, Option<Total>);
+
+#[pyclass(frozen, module = "pipsum._core")]
+pub(crate) struct Table {
+    rows: Distribution,
+    precision: Precision,
+    window: Window,
+    survey: OnceLock<Survey>,
+}
+
+/// What takes a pass over the rows to find out.
+#[derive(Clone, Copy)]
+struct Survey {
+    len: usize,
+    totals_are_whole: bool,
+    least_chance: Option<Float>,
+}
+
+impl Table {
+    pub(crate) fn new(rows: Distribution, precision: Precision, window: Window) -> Self {
+        Self { rows, precision, window, survey: OnceLock::new() }
+    }
+
+    /// Folds each batch of rows into `state` without the GIL, then calls `between` with it.
+    fn walk<S: Send>(
+        &self,
+        py: Python<'_>,
+        state: &mut S,
+        each: impl Fn(&mut S, Row<'_>) + Sync,
+        between: impl Fn(&mut S) -> PyResult<()>,
+    ) -> PyResult<()> {
+        let mut rows = self.rows.rows();
+        loop {
+            let read = py.detach(|| rows.by_ref().take(BATCH).map(|row| each(state, row)).count());
+            between(state)?;
+            if read < BATCH {
+                return Ok(());
+            }
+            py.check_signals()?;
+        }
+    }
+
+    fn survey(&self, py: Python<'_>) -> PyResult<Survey> {
+        if let Some(&survey) = self.survey.get() {
+            return Ok(survey);
+        }
+        let mut survey = Survey { len: 0, totals_are_whole: true, least_chance: None };
+        let note = |survey: &mut Survey, row: Row<'_>| {
+            survey.len += 1;
+            survey.totals_are_whole &= row.total().denominator() == 1;
+            survey.least_chance =
+                Some(survey.least_chance.unwrap_or(row.chance()).min(row.chance()));
+        };
+        self.walk(py, &mut survey, note, |_| Ok(()))?;
+        Ok(*self.survey.get_or_init(|| survey))
+    }
+
+    /// An `array.array` of eight-byte items, one for each row.
+    fn column<'py>(
+        &self,
+        py: Python<'py>,
+        type_code: &str,
+        item: impl Fn(Row<'_>) -> [u8; 8] + Sync,
+    ) -> PyResult<Object<'py>> {
+        let array = py.import("array")?.call_method1("array", (type_code,))?;
+        let hand_over = |batch: &mut Vec<u8>| {
+            array.call_method1("frombytes", (PyBytes::new(py, batch),))?;
+            batch.clear();
+            Ok(())
+        };
+        self.walk(py, &mut Vec::new(), |batch, row| batch.extend(item(row)), hand_over)?;
+        Ok(array)
+    }
+
+    /// `label`, saying so if these are only some of the rows.
+    fn title(&self, label: &str) -> String {
+        match self.window {
+            (None, None) => label.into(),
+            (Some(low), None) => format!("{label}, totals from {low}"),
+            (None, Some(high)) => format!("{label}, totals up to {high}"),
+            (Some(low), Some(high)) => format!("{label}, totals from {low} to {high}"),
+        }
+    }
+
+    /// The row of a total, given as an `int` or as a `Fraction`.
+    fn row(&self, total: &Object<'_>) -> Option<Row<'_>> {
+        let total = match total.extract::<i64>() {
+            Ok(whole) => whole.into(),
+            Err(_) => {
+                let part = |name| total.getattr(name).ok()?.extract::<i64>().ok();
+                format!("{}/{}", part("numerator")?, part("denominator")?).parse().ok()?
+            }
+        };
+        self.rows.get(total)
+    }
+}
+
+#[pymethods]
+impl Table {
+    fn len(&self, py: Python<'_>) -> PyResult<usize> {
+        Ok(self.survey(py)?.len)
+    }
+
+    fn is_exact(&self) -> bool {
+        self.precision == Precision::Exact
+    }
+
+    fn totals_are_whole(&self, py: Python<'_>) -> PyResult<bool> {
+        Ok(self.survey(py)?.totals_are_whole)
+    }
+
+    fn contains(&self, total: &Object<'_>) -> bool {
+        self.row(total).is_some()
+    }
+
+    fn chance<'py>(&self, total: &Object<'py>) -> PyResult<Option<Object<'py>>> {
+        let py = total.py();
+        let chance = |row: Row<'_>| match self.precision {
+            Precision::Exact => convert::required(py, with_stack(|| row.fraction()).as_ref()),
+            _ => convert::float_chance(py, row.chance(), self.rows.error_bound()),
+        };
+        self.row(total).map(chance).transpose()
+    }
+
+    fn count<'py>(&self, total: &Object<'py>) -> PyResult<Option<Object<'py>>> {
+        let count = self.row(total).and_then(|row| row.count());
+        count.map(|count| convert::count(total.py(), &count)).transpose()
+    }
+
+    fn denominator<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let denominator = self.rows.denominator().filter(|_| self.is_exact());
+        denominator.map(|count| convert::count(py, &count)).transpose()
+    }
+
+    fn beyond<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        self.rows.beyond().map(|chance| convert::chance(py, chance, self.precision)).transpose()
+    }
+
+    fn is_endless(&self) -> bool {
+        self.rows.beyond().is_some()
+    }
+
+    fn error_bound(&self) -> Option<f64> {
+        self.rows.error_bound().map(convert::error_bound)
+    }
+
+    fn numerators<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.column(py, "q", |row| row.total().numerator().to_ne_bytes())
+    }
+
+    fn denominators<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.column(py, "q", |row| row.total().denominator().to_ne_bytes())
+    }
+
+    fn float_totals<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.column(py, "d", |row| row.total().to_f64().to_ne_bytes())
+    }
+
+    /// The least chance is the most in doubt, so converting it gives any warning that is due.
+    fn chances<'py>(&self, py: Python<'py>, log: bool) -> PyResult<Object<'py>> {
+        if let Some(least) = self.survey(py)?.least_chance {
+            let convert = if log { convert::log_chance } else { convert::float_chance };
+            convert(py, least, self.rows.error_bound())?;
+        }
+        let figure = if log { Float::ln } else { Float::to_f64 };
+        self.column(py, "d", |row| figure(row.chance()).to_ne_bytes())
+    }
+}
+
+/// An AnyDice program's labelled outputs, and its warnings.
+type Outputs = (Vec<(String, Table)>, Vec<String>);
+
+#[pyfunction]
+pub(crate) fn run(
+    program: &Bound<'_, PyString>,
+    exact: Option<bool>,
+    limits: Limits,
+) -> PyResult<Outputs> {
+    let (py, program, precision) = (program.py(), convert::text(program)?, precision(exact));
+    limits.run(py, Some(&program), |ctx| {
+        let run = pipsum::run_program(&program, precision, ctx)?;
+        let output = |output: &pipsum::ProgramOutput| {
+            let table = Table::new(output.distribution().clone(), precision, (None, None));
+            (output.label().to_owned(), table)
+        };
+        Ok((run.outputs().iter().map(output).collect(), run.warnings().to_vec()))
+    })
+}
+
+/// Labelled tables as the command line shows them: as a chart, or else as text.
+#[pyfunction]
+pub(crate) fn render(
+    py: Python<'_>,
+    tables: Vec<(String, Py<Table>)>,
+    view: &str,
+    chart: bool,
+    limits: Limits,
+) -> PyResult<String> {
+    let has_window = tables.iter().any(|(_, table)| table.get().window != (None, None));
+    let view = match view {
+        "at-least" => View::AtLeast,
+        "at-most" => View::AtMost,
+        _ => View::Exactly,
+    };
+    // A window knows nothing of the totals outside it, which running sums and summaries need.
+    if has_window && view != View::Exactly {
+        return Err(Failure::input("a part of a table has no at-least or at-most view")
+            .with_help("chart the whole table")
+            .raise(py));
+    }
+    let request = Request::new(Question::Table { from: None, to: None }).view(view);
+    let request = if has_window { request } else { request.with_summary() };
+    let layout = Layout::new(if chart { Format::Svg } else { Format::Text });
+    let titles: Vec<_> = tables.iter().map(|(label, table)| table.get().title(label)).collect();
+    limits.run(py, None, |ctx| {
+        let rows = tables.iter().map(|(_, table)| &table.get().rows);
+        let tables = titles.iter().map(String::as_str).zip(rows);
+        request.show(tables, ctx)?.render(&layout, ctx)
+    })
+}

@@ -1,0 +1,45 @@
+"""Exact, fast dice probabilities.
+
+>>> import pipsum
+>>> roll = pipsum.Roll("4d6kh3 + @bonus", params={"bonus": 2})
+>>> roll.prob(at_least=15, exact=True)
+Fraction(79, 162)
+>>> roll.mode()
+15
+"""
+
+from . import _core
+from ._accuracy import Bounded
+from ._answers import Bin, Rolled, Stats, Versus
+from ._errors import AccuracyWarning, Error, InputError, LimitError, ProgramWarning
+from ._functions import mode, modes, run
+from ._limits import Limits
+from ._roll import Roll
+from ._table import Chart, Table, chart
+
+__all__ = [
+    "AccuracyWarning",
+    "Bin",
+    "Bounded",
+    "Chart",
+    "Error",
+    "InputError",
+    "LimitError",
+    "Limits",
+    "ProgramWarning",
+    "Roll",
+    "Rolled",
+    "Stats",
+    "Table",
+    "Versus",
+    "chart",
+    "mode",
+    "modes",
+    "run",
+]
+__version__: str = _core.VERSION
+
+# Tracebacks then show the public names.
+for _class in (AccuracyWarning, Error, InputError, LimitError, ProgramWarning):
+    _class.__module__ = __name__
+del _class

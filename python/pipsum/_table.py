@@ -1,0 +1,182 @@
+"""Tables of totals and chances, and their charts."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NoReturn
+
+from . import _core
+from ._answers import Number_co, Total
+from ._errors import InputError, wrong_type
+from ._limits import DEFAULT_LIMITS
+
+_VIEWS = ("exactly", "at-least", "at-most")
+
+
+class Table(Mapping[Total, Number_co]):
+    """A read-only mapping from each possible total, in rising order, to its chance.
+
+    `Roll.table` and `run` make tables. A total is an int, or a Fraction if it is not whole. A
+    chance is a Fraction if the table was asked for with `exact=True`, and otherwise a float. Rows
+    become Python objects only as they are read.
+
+    `print` shows a table as the command line does, and Jupyter shows it as a chart.
+    """
+
+    __slots__ = ("_label", "_notes", "_rows")
+
+    def __init__(self, rows: _core.Table, label: str, notes: tuple[str, ...]) -> None:
+        self._rows = rows
+        self._label = label
+        self._notes = notes
+
+    @property
+    def label(self) -> str:
+        """The roll's formula, or the name of a program's output."""
+        return self._label
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The roll's notes, or the program's warnings."""
+        return self._notes
+
+    @property
+    def exact(self) -> bool:
+        """Whether the chances are Fractions."""
+        return self._rows.is_exact()
+
+    @property
+    def beyond(self) -> Number_co | None:
+        """For a roll whose totals never end, the chance of those left out; otherwise None."""
+        return self._rows.beyond()  # type: ignore[no-any-return]
+
+    @property
+    def error_bound(self) -> float | None:
+        """If the rows could only be bounded, how far the truth may be from any; otherwise None."""
+        return self._rows.error_bound()
+
+    @property
+    def totals(self) -> array[Any]:
+        """A new array of the totals: 64-bit ints, or floats if any total is not whole."""
+        rows = self._rows
+        return rows.numerators() if rows.totals_are_whole() else rows.float_totals()
+
+    @property
+    def chances(self) -> array[float]:
+        """A new array of the chances as floats, with an `AccuracyWarning` if any underflows."""
+        return self._rows.chances(False)
+
+    @property
+    def log_chances(self) -> array[float]:
+        """A new array of the chances' natural logarithms, which never underflow."""
+        return self._rows.chances(True)
+
+    @property
+    def denominator(self) -> int | None:
+        """What `counts` are out of; None unless the table is exact."""
+        return self._rows.denominator()
+
+    @property
+    def counts(self) -> list[int] | None:
+        """A new list of the ways to roll each total; None unless the table is exact."""
+        return list(map(self._rows.count, self)) if self.exact else None
+
+    def __getitem__(self, total: Total | float) -> Number_co:
+        chance: Number_co | None = self._rows.chance(total if type(total) is int else _key(total))
+        if chance is None:
+            raise KeyError(total)
+        return chance
+
+    def __contains__(self, total: object) -> bool:
+        return self._rows.contains(_key(total))
+
+    def __iter__(self) -> Iterator[Total]:
+        return self._keys(iter)
+
+    def __reversed__(self) -> Iterator[Total]:
+        return self._keys(reversed)
+
+    def _keys(self, order: Any) -> Iterator[Total]:
+        numerators: Iterator[int] = order(self._rows.numerators())
+        if self._rows.totals_are_whole():
+            return numerators
+        pairs = zip(numerators, order(self._rows.denominators()))
+        return (above if below == 1 else Fraction(above, below) for above, below in pairs)
+
+    def __len__(self) -> int:
+        return self._rows.len()
+
+    def __repr__(self) -> str:
+        facts = [f"{len(self)} row{'' if len(self) == 1 else 's'}"]
+        facts.append("exact" if self.exact else "floats")
+        if self.error_bound is not None:
+            facts.append(f"each within {self.error_bound:.2g}")
+        if self._rows.is_endless():
+            facts.append("endless")
+        return f"<pipsum.Table {self._label!r}: {', '.join(facts)}>"
+
+    def __str__(self) -> str:
+        text = _core.render([(self._label, self._rows)], "exactly", False, DEFAULT_LIMITS)
+        return text.rstrip("\n")
+
+    def _repr_svg_(self) -> str:
+        return str(chart(self))
+
+    def __copy__(self) -> Table[Number_co]:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Table[Number_co]:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Table cannot be pickled; pickle dict(table), or its Roll")
+
+
+def _key(total: object) -> object:
+    """Any number that equals a total finds its row, as in a dict."""
+    if isinstance(total, numbers.Rational):
+        return total
+    if isinstance(total, Decimal):
+        # A decimal such as 1e-999999999 would take long to convert.
+        is_near = total.is_finite() and (not total or abs(total.adjusted()) < 20)
+        return Fraction(total) if is_near else None
+    if isinstance(total, numbers.Real) and math.isfinite(total):
+        return Fraction(float(total))
+    return None
+
+
+class Chart(str):
+    """The text of an SVG image, which Jupyter shows as a picture."""
+
+    __slots__ = ()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+def chart(
+    tables: Table[Any] | Iterable[Table[Any]],
+    *,
+    view: Literal["exactly", "at-least", "at-most"] = "exactly",
+) -> Chart:
+    """Draws a table, or several together.
+
+    `view` chooses the chance shown for each total: of that total, of it or more, or of it or less.
+    """
+    if view not in _VIEWS:
+        raise InputError(f"there is no view named {view!r}", f"choose one of {', '.join(_VIEWS)}")
+    if isinstance(tables, Table) or not isinstance(tables, Iterable):
+        tables = [tables]
+    labelled = []
+    for table in tables:
+        if not isinstance(table, Table):
+            raise wrong_type("what is charted", "a Table", table, "call .table() on a Roll")
+        labelled.append((table._label, table._rows))
+    if not labelled:
+        raise InputError("there are no tables to chart")
+    return Chart(_core.render(labelled, view, True, DEFAULT_LIMITS))

@@ -4,6 +4,8 @@
 mod detail;
 mod dice;
 mod pool;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use rand::{Rng, SeedableRng};

@@ -38,6 +38,9 @@ use crate::number::Total;
 use crate::roll::expr::{Expr, Function, Kind};
 
 const DEEPEST: usize = 256;
+/// An optimised build stays well below this. Without optimisation, the longest ways round the
+/// grammar could overflow a 2 MiB stack before they are [`DEEPEST`].
+const MOST_STACK_BYTES: usize = 1792 << 10;
 const MOST_NOTES: usize = 8;
 
 /// A formula, and what was learnt about its spelling.
@@ -62,6 +65,7 @@ pub(super) fn parse(
         dialect,
         at: 0,
         depth: 0,
+        stack_base: stack_address(),
         names: HashMap::new(),
         bound: 0,
         defaults: HashMap::new(),
@@ -84,6 +88,12 @@ pub(super) fn parse(
     Ok(Parsed { expr, notes: parser.notes, contested: parser.contested, native: parser.native })
 }
 
+/// Roughly where the stack has grown to.
+fn stack_address() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
 /// Places are indices into the cleaned text; only spans refer to the original.
 struct Parser<'a> {
     source: &'a Source<'a>,
@@ -92,6 +102,7 @@ struct Parser<'a> {
     /// Just past the last thing read.
     at: usize,
     depth: usize,
+    stack_base: usize,
     /// For each name in scope, its places in the stack of names, innermost last.
     names: HashMap<String, Vec<usize>>,
     /// The height of that stack.
@@ -169,10 +180,10 @@ impl<'a> Parser<'a> {
     /// Goes one level deeper; the caller comes back up unless it fails.
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth <= DEEPEST {
+        if self.depth <= DEEPEST && stack_address().abs_diff(self.stack_base) <= MOST_STACK_BYTES {
             return Ok(());
         }
-        Err(Error::limit(format!("the formula is nested more than {DEEPEST} deep"))
+        Err(Error::limit(format!("the formula is nested more than {} deep", self.depth - 1))
             .with_span(self.source.span(self.at - 1..self.at))
             .with_help("remove brackets, or name parts of it with `let`"))
     }

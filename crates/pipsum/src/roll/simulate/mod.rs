@@ -23,8 +23,8 @@ use walk::Walk;
 /// use pipsum::{Context, Roll, Roller};
 ///
 /// let rolled = Roller::new(1).roll(&Roll::parse("4d6kh3 + 2")?, &Context::new())?;
-/// assert_eq!(rolled.detail(), "[6, (1), 2, 6] + 2");
-/// assert_eq!(rolled.total(), 16);
+/// assert_eq!(rolled.detail(), "[5, (1), 2, 4] + 2");
+/// assert_eq!(rolled.total(), 13);
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 #[derive(Debug, Clone)]

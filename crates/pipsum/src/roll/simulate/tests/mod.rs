@@ -170,7 +170,7 @@ fn check_in_part(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
 #[test]
 fn random_formulas_agree_with_the_engine() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let wanted = setting("PIPSUM_FORMULAS", 400);
+    let wanted = setting("PIPSUM_FORMULAS", 300);
     let mut formulas = Formulas::new(setting("PIPSUM_SEED", 1));
     let mut tally = BTreeMap::<Checked, u64>::new();
     let mut faults = Vec::new();

@@ -136,6 +136,8 @@ impl Draw<'_> {
         let (half, mut meter) = (rows.div_ceil(2) as usize, ctx.meter());
         for card in 1..=hand as usize {
             let gap = (self.size - hand) as usize + card;
+            // The product so far ends at this row.
+            let half = half.min(card * (gap - card) + 1);
             for row in (gap..half).rev() {
                 meter.tick(2 + width as u64)?;
                 let (earlier, rest) = counts.split_at_mut(row * width);

@@ -6,6 +6,7 @@ mod draw;
 mod kind;
 mod matches;
 mod method;
+mod middle;
 mod poly;
 mod rank_sum;
 mod ranks;

@@ -5,6 +5,7 @@ use dashu_int::UBig;
 use super::binomial::choices;
 use super::kind::{Kind, depths};
 use super::method::{bits_of, in_words, prefers_exact, weights_of};
+use super::middle::Middle;
 use super::poly::{EVERYTHING, Storage, Stored, Window};
 use super::ranks::{RankRun, Ranks};
 use super::threshold::{BestOfManyKinds, BestOfOneKind};
@@ -71,18 +72,20 @@ pub(super) enum Method {
     ClosedForm,
     OneKind,
     ManyKinds,
+    Middle,
     Walk,
 }
 
 impl Method {
-    pub(super) const ALL: [Self; 4] =
-        [Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Walk];
+    pub(super) const ALL: [Self; 5] =
+        [Self::Walk, Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Middle];
 
     fn name(self) -> &'static str {
         match self {
             Self::ClosedForm => "the closed form for fair dice",
             Self::OneKind => "Horner's rule for each face of the last die kept",
             Self::ManyKinds => "one die at a time for each face of the last die kept",
+            Self::Middle => "Horner's rule for each pair of outermost faces kept",
             Self::Walk => "a walk over the faces",
         }
     }
@@ -124,7 +127,7 @@ impl<'a> Problem<'a> {
             let costs = Method::ALL.map(|method| (method, self.cost(method, exact)));
             let fitting = costs.iter().filter(|(_, cost)| ctx.fits(*cost));
             let time = |a: &&(_, Cost), b: &&(_, Cost)| a.1.seconds.total_cmp(&b.1.seconds);
-            *fitting.min_by(time).or(costs.iter().min_by(time)).unwrap_or(&costs[3])
+            *fitting.min_by(time).or(costs.iter().min_by(time)).unwrap_or(&costs[0])
         };
         let counts = cheapest(true);
         if bits_of(&self.groups).is_finite() {
@@ -177,6 +180,15 @@ impl<'a> Problem<'a> {
                 let states = dice * (dice + 1.0) / 2.0;
                 let passes = faces * self.ranks.size() as f64 * states * (faces / 2.0 + 2.0);
                 (passes * (rows / 6.0 + 10.0), states * (rows + 8.0) + rows)
+            }
+            (Method::Middle, _) if self.groups.len() == 1 => {
+                let Some((skipped, kept)) = self.ranks.keeps_middle() else {
+                    return Cost::IMPOSSIBLE;
+                };
+                let (skipped, kept, size) = (skipped as f64, kept as f64, self.ranks.size() as f64);
+                let pairs = faces * faces / 2.0 * kept * (10.0 * kept + faces * rows / 12.0 + 20.0);
+                let edges = faces * 10.0 * (kept + skipped) * (size - kept).min(kept + skipped);
+                (pairs + edges, 4.0 * rows + faces * kept)
             }
             (Method::Walk, _) => {
                 let states = self.walk_states();
@@ -273,6 +285,14 @@ impl<'a> Problem<'a> {
         let terms = match method {
             Method::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),
             Method::ManyKinds => W::run(&BestOfManyKinds { kinds, depths, kept }, storage, ctx),
+            Method::Middle => {
+                let middle = Middle {
+                    kind: &kinds[0],
+                    skipped: kept - ranks.counted(),
+                    kept: ranks.counted(),
+                };
+                W::run(&middle, storage, ctx)
+            }
             _ => W::run(&Walk { kinds, depths, ranks, window }, storage, ctx),
         }?;
         Table::from_rows(terms, whole, ctx)

@@ -92,6 +92,18 @@ impl Ranks {
         }
     }
 
+    /// The number dropped at the top and the number kept, if these ranks add up a middle stretch.
+    pub(super) fn keeps_middle(&self) -> Option<(u64, u64)> {
+        match *self.runs() {
+            [top, RankRun { len, multiplier: 1 }, bottom]
+                if top.multiplier | bottom.multiplier == 0 =>
+            {
+                Some((top.len, len))
+            }
+            _ => None,
+        }
+    }
+
     /// Takes out the multipliers' common factor, signed so that the first to count is positive.
     pub(super) fn factored(mut self) -> (Self, i128) {
         let size = self.runs.iter().fold(0, |all, run| gcd(all, run.multiplier.unsigned_abs()));

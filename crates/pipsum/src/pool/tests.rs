@@ -98,6 +98,14 @@ proptest! {
     }
 
     #[test]
+    fn both_methods_keep_the_middle(faces in vec(-2..5i64, 1..5), dropped in [1..3u64, 1..3u64], kept in 1..4u64) {
+        let groups = vec![(dropped[0] + kept + dropped[1], faces)];
+        let plain = enumerate(&groups, |roll| roll[dropped[0] as usize..][..kept as usize].iter().sum());
+        let runs = keep(false, kept, dropped[0] + kept);
+        assert_eq!(check_methods(&tables(&groups), &runs, &table_of(&plain)), 2);
+    }
+
+    #[test]
     fn a_window_loses_no_row_inside_it(
         groups in small_pools(), by in vec(0..3i64, 1..7), low in -5..10i64, width in 0..10i64,
     ) {

@@ -11,7 +11,7 @@ mod stats;
 mod table;
 
 use super::expr::{Expr, Kind};
-use super::value::{Engine, Mass, Odds, Value};
+use super::value::{Engine, Mass, Odds, Range, Value};
 use super::{Roll, build};
 use crate::answer::{Chance, Precision};
 use crate::context::Context;
@@ -34,6 +34,8 @@ struct Attempt<'a> {
     /// The reach is well past every number in the formula, so going further is unlikely to turn
     /// bounds into an exact answer.
     thorough: bool,
+    /// The range of the rows that the attempt before listed.
+    earlier: Option<Range>,
 }
 
 impl Roll {
@@ -61,12 +63,14 @@ fn ask<T>(
     let mut value = build(engine)?;
     let most = if precision == Precision::Exact { 65536.0 } else { 4096.0 };
     let enough = if value.is_finite() { 0.0 } else { (2.0 * largest_number()).clamp(48.0, most) };
+    let mut earlier = None;
     loop {
         let thorough = engine.reach as f64 >= enough;
-        if let Some(answer) = question(Attempt { engine, value: &value, thorough })? {
+        if let Some(answer) = question(Attempt { engine, value: &value, thorough, earlier })? {
             return Ok(answer);
         }
         ctx.poll()?;
+        earlier = engine.known_law(&value).and_then(|law| law.listed_range());
         engine.reach = engine.reach.checked_mul(2).ok_or_else(|| {
             Error::limit("the endless part of this roll could not be narrowed down")
                 .with_help("cap the exploding dice, as in `min(d6!, 100)`")

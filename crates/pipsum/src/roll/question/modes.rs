@@ -6,11 +6,14 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::{Float, Total};
 use crate::roll::Roll;
-use crate::roll::value::{Engine, Keys, Span};
+use crate::roll::value::{Engine, Keys, Mass, Span};
 use crate::table::Table;
 
 /// Statistics list no table longer than this just to find the mode.
 const QUICK_ROWS: f64 = 3e5;
+
+/// Nor do they compare more totals than this in fractions.
+const MOST_NEAR_TIES: usize = 4;
 
 /// Ties that are not whole numbers are held one by one.
 const MOST_FRACTIONAL_TIES: u64 = 1 << 20;
@@ -74,8 +77,17 @@ impl Attempt<'_> {
         }
         // Totals that floats cannot tell apart are compared in fractions.
         let exactly = Engine { precision: Precision::Exact, ..engine };
-        let mut best: Option<(crate::roll::value::Mass, Total)> = None;
-        for total in modes.ranges().flat_map(|range| [*range.start(), *range.end()]).take(64) {
+        let mut best: Option<(Mass, Total)> = None;
+        let ranges: Vec<_> = modes.ranges().collect();
+        let ties = ranges.iter().flat_map(|range| {
+            std::iter::successors(Some(*range.start()), move |tie| {
+                tie.checked_add(Total::ONE).filter(|next| next <= range.end())
+            })
+        });
+        if ties.clone().nth(MOST_NEAR_TIES).is_some() {
+            return Err(too_long());
+        }
+        for total in ties {
             let mass = exactly.odds(value, Span::at(total))?.sure;
             if !mass.is_exact() {
                 return Err(too_long());

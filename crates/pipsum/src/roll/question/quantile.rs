@@ -7,10 +7,13 @@ use crate::error::{Error, Result};
 use crate::number::{Float, Fraction, Total};
 use crate::roll::Roll;
 use crate::roll::expr::End;
-use crate::roll::value::{Cut, Engine, Keys, Mass, Span};
+use crate::roll::value::{Cut, Engine, Keys, Mass, Range, Span};
 
 /// A float this near to a level, as a share of it, may be exactly at it.
 const TOO_CLOSE: f64 = 1e-13;
+
+/// Up to this many rows, one table is cheaper than a chance for every step of a search.
+const LISTED_FOR_SEARCH: f64 = 3e4;
 
 impl Roll {
     /// The smallest total `t` with `P(total <= t) >= level`.
@@ -116,7 +119,12 @@ impl Attempt<'_> {
         holds: impl Fn(Total) -> Result<Option<bool>>,
     ) -> Result<Option<Total>> {
         let (keys, ends) = match self.value.unit() {
-            Some(unit) => (Keys::Over(unit), self.value.range().span().keys(unit)),
+            Some(unit) => {
+                if self.value.is_finite() && self.value.rows() <= LISTED_FOR_SEARCH {
+                    self.engine.carefully().remembered_law(self.value)?;
+                }
+                (Keys::Over(unit), self.value.range().span().keys(unit))
+            }
             None => {
                 let law = self.engine.carefully().remembered_law(self.value)?;
                 let Some((low, high)) = law.table.range() else { return Ok(None) };
@@ -156,14 +164,13 @@ impl Attempt<'_> {
 
     /// The lowest or highest possible total, which is missing if they never end.
     pub(super) fn extreme(&self, end: End) -> Result<Option<Option<Total>>> {
-        let pick =
-            |range: crate::roll::value::Range| if end == End::Low { range.low } else { range.high };
+        let pick = |range: Range| if end == End::Low { range.low } else { range.high };
         let bound = pick(self.value.range());
         if self.value.is_tight() || (bound.is_none() && !self.value.is_partial()) {
             return Ok(Some(bound));
         }
         if self.value.is_partial() {
-            return Ok(self.listed_extreme(pick)?);
+            return self.listed_extreme(pick);
         }
         let possible = |total| {
             let odds = self.engine.carefully().odds(self.value, sides(end, total)[0])?;

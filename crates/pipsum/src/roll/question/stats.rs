@@ -29,7 +29,9 @@ impl Roll {
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
         let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
         self.ask(&[], precision, ctx, |attempt| {
-            if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
+            if attempt.value.is_slow_to_list() {
+                (median, mode) = (Some(None), Some(None));
+            } else if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
                 return sum.stats(precision, ctx).map(Some);
             }
             // Each figure is kept from the first attempt that settles it.
@@ -116,8 +118,8 @@ impl Attempt<'_> {
         self.first_reaching(End::Low, &Fraction::reduced(1, 2u8.into()))
     }
 
-    /// An extreme of a value that is partly out of reach. It is taken to be endless if the rows
-    /// still spread among totals too rare to matter otherwise.
+    /// An extreme of a value that is partly out of reach. There is taken to be none if the rows
+    /// still spread when almost nothing is left unlisted.
     pub(super) fn listed_extreme(
         &self,
         pick: impl Fn(Range) -> Option<Total>,
@@ -128,14 +130,9 @@ impl Attempt<'_> {
         if bound == Some(listed) {
             return Ok(Some(bound));
         }
-        let unlisted = law.unlisted().to_float();
-        if !self.thorough || unlisted > Float::new(1e-20) {
-            return Ok(None);
-        }
-        let chance =
-            law.listed_mass(crate::roll::value::Span::at(listed), self.engine.ctx)?.to_float();
-        let fading = chance.ln() < unlisted.ln() / 2.0;
-        Ok(Some(Some(listed).filter(|_| bound.is_some() || !fading)))
+        let listed_enough = self.thorough && law.unlisted().to_float() < Float::new(1e-30);
+        let earlier = self.earlier.and_then(pick).filter(|_| listed_enough);
+        Ok(earlier.map(|earlier| Some(listed).filter(|_| earlier == listed)))
     }
 }
 

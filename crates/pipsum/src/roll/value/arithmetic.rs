@@ -179,6 +179,11 @@ impl Engine<'_> {
             (Mass::ZERO, Mass::ZERO, Mass::ONE)
         } else {
             let Odds { sure, slack } = self.odds(value, span)?;
+            let slack = if sure.is_exact() && !slack.is_zero() {
+                std::cmp::min_by(slack, sure.complement(), Mass::compare)
+            } else {
+                slack
+            };
             let possible = sure.plus(&slack);
             if possible.is_exact() || possible.to_float().to_f64() <= 0.5 {
                 (sure, possible.complement(), slack)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::linear::{is_opaque, leaves_of};
 use super::range::Side;
-use super::{Addend, Cut, Engine, Form, Growth, Mass, Part, Range, Span, Value};
+use super::{Addend, Cut, Engine, Form, Growth, Mass, NARROW, Part, Range, Span, Tail, Value};
 use crate::answer::Precision;
 use crate::error::Result;
 use crate::number::{Float, Total};
@@ -121,10 +121,25 @@ impl Engine<'_> {
         let dice: f64 = leaves.iter().map(|leaf| leaf.count as f64).sum();
         let is_long =
             dice > 4e3 || leaves.iter().any(|l| l.value.is_finite() && l.value.rows() > 1e5);
-        if is_long && self.is_far(value, span) {
-            return self.truncated_odds(leaves, offset, span);
+        if !is_long || value.is_finite() || self.precision == Precision::Exact {
+            return Ok(None);
         }
-        Ok(None)
+        // Once every die is followed as far as the span's ends, one out of reach lies past them.
+        let whole_steps = leaves.iter().all(|leaf| leaf.scale.to_f64().abs() >= 1.0);
+        let needed =
+            self.reach_for(value, span).filter(|&reach| whole_steps && reach <= NARROW as u64);
+        let engine = self.with_reach(self.reach.max(needed.unwrap_or(0)));
+        let covers_end = if value.tail() == Tail::Rising {
+            span.to == Cut::Top
+        } else {
+            span.from == Cut::Bottom
+        };
+        let (Odds { sure, slack }, lumps_are_far) = engine.truncated_odds(leaves, offset, span)?;
+        Ok(Some(match needed.filter(|_| lumps_are_far) {
+            Some(_) if covers_end => sure.plus(&slack).into(),
+            Some(_) => sure.into(),
+            None => Odds { sure, slack },
+        }))
     }
 
     /// A sum with a part that is too long to list: takes that part's cases, or the rest's totals.
@@ -160,21 +175,25 @@ impl Engine<'_> {
     }
 
     /// Very many endless dice: those within reach make a plain sum, and the chance that any die
-    /// is not is the slack.
+    /// is not is the slack. Also says whether such a die is sure to be a full reach from its start.
     fn truncated_odds(
         self,
         leaves: Vec<Addend>,
         offset: Total,
         span: Span,
-    ) -> Result<Option<Odds>> {
+    ) -> Result<(Odds, bool)> {
+        let mut far = true;
         let (mut within, mut slack, mut finite) = (Mass::ONE, Mass::ZERO, Vec::new());
         for mut leaf in leaves {
             if !leaf.value.is_finite() {
                 let law = self.carefully().remembered_law(&leaf.value)?;
                 let (never, ever) = self.never_and_ever(&law.unlisted(), leaf.count)?;
                 if ever.to_float() > Float::new(1e-15) {
-                    return Ok(Some(Odds { sure: Mass::ZERO, slack: Mass::ONE }));
+                    return Ok((Odds { sure: Mass::ZERO, slack: Mass::ONE }, false));
                 }
+                let gaps =
+                    law.lumps.iter().map(|lump| self.reach_for(&leaf.value, lump.range.span()));
+                far &= gaps.min().is_none_or(|gap| gap > Some(self.reach));
                 (slack, within) = (slack.plus(&ever.times(&within)), within.times(&never));
                 let rows = Rc::new(law.with_rows(law.table.normalized(self.ctx)?));
                 leaf.value = self.listed(rows, Range::ALL, Growth::UNKNOWN)?;
@@ -184,7 +203,7 @@ impl Engine<'_> {
         self.ctx.explain(|| format!("endless dice followed up to {}, as a plain sum", self.reach));
         let in_floats = Self { precision: Precision::Float, ..self };
         let odds = in_floats.odds(&self.sum(finite, offset)?, span)?;
-        Ok(Some(Odds { sure: odds.sure.times(&within), slack }))
+        Ok((Odds { sure: odds.sure.times(&within), slack }, far))
     }
 }
 

@@ -109,6 +109,7 @@ impl Engine<'_> {
             outline.tail = outline.tail.joined(addend.tail());
             outline.growth = outline.growth.plus(value.growth().times(copies));
             outline.rows *= rows_of_copies(*count, value);
+            outline.leaves += value.leaves();
         }
         self.node(Form::Sum(addends, offset), outline)
     }

@@ -114,10 +114,10 @@ impl Mass {
         }
     }
 
-    /// `1 - self`, which in floats loses digits near 1.
+    /// `1 - self` or zero, which in floats loses digits near 1.
     pub(in crate::roll) fn complement(&self) -> Self {
         match self {
-            Self::Exact(fraction) => Self::Exact(fraction.complement()),
+            Self::Exact(fraction) => Self::Exact(fraction.complement().max(Fraction::ZERO)),
             Self::Float(value) => Self::Float(Float::ONE.saturating_sub(*value)),
         }
     }

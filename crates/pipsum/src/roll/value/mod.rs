@@ -135,6 +135,8 @@ struct Outline {
     partial: bool,
     growth: Growth,
     depth: u32,
+    /// The addends of a sum, once all the sums in it are opened.
+    leaves: u64,
     ties: Vec<Rc<Tie>>,
 }
 
@@ -154,6 +156,9 @@ pub(super) const NARROW: f64 = 4096.0;
 
 /// A deeper value is listed at once, which keeps every recursion over values shallow.
 const DEEPEST: u32 = 40;
+
+/// So is a sum with more addends than this, which only sums that share their parts can have.
+const MOST_LEAVES: u64 = 1 << 20;
 
 impl Tail {
     fn joined(self, other: Self) -> Self {
@@ -177,6 +182,7 @@ impl Outline {
             partial: false,
             growth: Growth::UNKNOWN,
             depth: 0,
+            leaves: 1,
             ties: Vec::new(),
         }
     }
@@ -265,6 +271,10 @@ impl Value {
         self.outline().map_or(Growth::at_most(self.range().size()), |outline| outline.growth)
     }
 
+    fn leaves(&self) -> u64 {
+        self.outline().map_or(1, |outline| outline.leaves)
+    }
+
     pub(super) fn is_tight(&self) -> bool {
         self.outline().is_none_or(|outline| outline.tight)
     }
@@ -275,6 +285,17 @@ impl Value {
 
     pub(super) fn is_finite(&self) -> bool {
         self.tail() == Tail::None
+    }
+
+    /// Whether listing it would be a long job even though its mean and variance are not.
+    pub(super) fn is_slow_to_list(&self) -> bool {
+        match self.form() {
+            Some(Form::Drawn(_, hand)) => self.rows() * (*hand as f64).powi(2) > 3e9,
+            Some(Form::Sum(addends, _)) => {
+                addends.iter().any(|addend| addend.value.is_slow_to_list())
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn is_narrow(&self) -> bool {
@@ -340,7 +361,7 @@ impl Engine<'_> {
         self.ctx.tick(100 + parts)?;
         let memory = self.ctx.reserve(size_of::<Node>() as u64 + parts)?;
         let (law, moments) = Default::default();
-        let too_deep = outline.depth > DEEPEST;
+        let too_deep = outline.depth > DEEPEST || outline.leaves > MOST_LEAVES;
         let value = Value::Rolled(Rc::new(Node { form, outline, law, moments, _memory: memory }));
         match too_deep {
             true if value.is_tied() => self.unknown(value.range(), value.growth(), &[&value]),
@@ -390,7 +411,8 @@ impl Engine<'_> {
 
     fn wrapped(self, value: Value, adjust: impl FnOnce(&mut Outline)) -> Result<Value> {
         let mut outline = Outline::of(value.range(), [&value]);
-        (outline.rows, outline.growth) = (value.rows(), value.growth());
+        (outline.rows, outline.growth, outline.leaves) =
+            (value.rows(), value.growth(), value.leaves());
         adjust(&mut outline);
         self.node(Form::Mixture(vec![(Mass::ONE, value)]), outline)
     }

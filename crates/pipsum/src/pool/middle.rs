@@ -19,7 +19,7 @@ pub(super) struct Middle<'a, W> {
 
 impl<W: Weight> PolyJob<W> for Middle<'_, W> {
     fn run<P: Poly<Weight = W>>(&self, budget: &mut Budget) -> Result<P> {
-        let (Self { kind, skipped, kept }, one) = (*self, P::one());
+        let (&Self { kind, skipped, kept }, one) = (self, P::one());
         let (faces, weights_left) = (&kind.faces, kind.weights_left());
         budget.hold((faces.len() as u64 + 2).saturating_mul(kept))?;
         let (mut result, mut better, mut tops) = (P::default(), W::zero(), Vec::<Vec<W>>::new());

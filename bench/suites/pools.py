@@ -1,0 +1,134 @@
+"""Exact tables of pools, rules and draws, beside icepool. Both use one thread."""
+
+import argparse
+import math
+import multiprocessing
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+import icepool
+from flint import fmpz_poly
+
+from harness import Measured, Row, against, check_digest, pipsum, require
+
+ATTACKS = (
+    "repeat(2, let r = d20; if r == 20 then 4d6+4 else if r > 1 and r+7 >= @AC then 2d6+4 else 0)"
+)
+
+# Counts by total, and what they are out of.
+Table = tuple[dict[int, int], int]
+Work = Callable[[], list[icepool.Die]]
+
+
+def timed(work: Work) -> tuple[float, list[Table]]:
+    start = time.perf_counter()
+    dice = work()
+    seconds = time.perf_counter() - start
+    return seconds, [(dict(die.items()), die.denominator()) for die in dice]
+
+
+def uncached(work: Work) -> tuple[float, list[Table]]:
+    """icepool remembers its results, so each run gets a process of its own."""
+    runs: list[tuple[float, list[Table]]] = []
+    while len(runs) < 3 and not (runs and runs[0][0] > 1):
+        with multiprocessing.get_context("fork").Pool(1) as process:
+            runs.append(process.apply(timed, [work]))
+    return min(runs, key=lambda run: run[0])
+
+
+def within(row: Row, ours: Measured, megabytes: int) -> Row:
+    met = row.met and ours.peak_mb <= megabytes
+    return replace(row, met=met, target=f"{row.target}, {megabytes} MB")
+
+
+def beside_icepool(
+    formula: str, work: Work, factor: float, megabytes: int, at_most: int | None = None
+) -> Row:
+    ours = pipsum("digest", formula, exact=True, at_most=at_most)
+    seconds, [(counts, whole)] = uncached(work)
+    listed = [count for total, count in counts.items() if at_most is None or total <= at_most]
+    check_digest(formula, ours, min(counts), listed, whole)
+    name = formula if at_most is None else f"{formula}, up to {at_most}"
+    return within(against(name, ours, "icepool", seconds, factor), ours, megabytes)
+
+
+def kept(dice: int, sides: int, end: str, keep: int) -> list[icepool.Die]:
+    pool = icepool.d(sides).pool(dice)
+    return [(pool.highest(keep) if end == "kh" else pool.lowest(keep)).sum()]
+
+
+def mixed_pool() -> list[icepool.Die]:
+    return [icepool.Pool({icepool.d(sides): 5 for sides in (6, 8, 10, 12)}).highest(10).sum()]
+
+
+def roll_and_keep() -> list[icepool.Die]:
+    """A depth of 14 makes every total up to 150 exact."""
+    return [icepool.d10.explode(depth=14).pool(10).highest(5).sum()]
+
+
+def hand_of_cards() -> list[icepool.Die]:
+    return [icepool.Deck(range(1, 14), times=8).deal(20).sum()]
+
+
+def two_attacks() -> list[icepool.Die]:
+    critical, hit = 4 @ icepool.d6 + 4, 2 @ icepool.d6 + 4
+
+    def damage(armour: int, face: int) -> icepool.Die | int:
+        return critical if face == 20 else hit if face > 1 and face + 7 >= armour else 0
+
+    return [2 @ icepool.d20.map(partial(damage, armour), star=False) for armour in range(12, 23)]
+
+
+def sweep() -> Row:
+    ours = pipsum("table", ATTACKS, exact=True, set=["AC=12..22"])
+    seconds, tables = uncached(two_attacks)
+    for output, (counts, whole) in zip(ours.answer, tables, strict=True):
+        out_of = int(output["denominator"])
+        got = {row["total"]: Fraction(int(row["count"]), out_of) for row in output["rows"]}
+        wanted = {total: Fraction(count, whole) for total, count in counts.items()}
+        require(got == wanted, "the two attacks")
+    return within(against("two attacks, AC=12..22", ours, "icepool", seconds, 50), ours, 50)
+
+
+def highest_by_flint(dice: int, sides: int, keep: int) -> list[int]:
+    """Sums over the face of the lowest die kept and the number of dice above it."""
+    total = fmpz_poly()
+    for face in range(1, sides + 1):
+        higher, part = fmpz_poly([0] + [1] * (sides - face)), fmpz_poly()
+        lower = [(face - 1) ** below for below in range(dice - keep + 1)]
+        for above in reversed(range(keep)):
+            ways, choices = 0, 1
+            for below, power in enumerate(lower):
+                ways += choices * power
+                choices = choices * (dice - above - below) // (below + 1)
+            part = part * higher + math.comb(dice, above) * ways
+        total += part.left_shift(keep * (face - 1))
+    return [int(count) for count in total.coeffs()]
+
+
+def beyond_icepool(dice: int, sides: int, keep: int, milliseconds: int) -> Iterator[Row]:
+    """icepool is too slow for these, so FLINT checks the answers."""
+    counts = highest_by_flint(dice, sides, keep)
+    for end, wanted in [("kh", counts), ("kl", counts[::-1])]:
+        formula = f"{dice}d{sides}{end}{keep}"
+        ours = pipsum("digest", formula, exact=True)
+        check_digest(formula, ours, keep, wanted, sides**dice)
+        met, note = ours.seconds * 1e3 < milliseconds, f"{ours.peak_mb:.0f} MB"
+        row = Row(formula, ours.seconds, target=f"{milliseconds} ms", met=met, note=note)
+        yield within(row, ours, 100)
+
+
+def run(_: argparse.Namespace) -> Iterator[Row]:
+    for dice, sides, keep, factor in [(20, 20, 10, 500), (100, 10, 50, 1000), (1000, 20, 10, 1000)]:
+        for end in ["kh", "kl"]:
+            work = partial(kept, dice, sides, end, keep)
+            yield beside_icepool(f"{dice}d{sides}{end}{keep}", work, factor, 100)
+    yield from beyond_icepool(100, 100, 50, 20)
+    yield from beyond_icepool(1000, 6, 500, 200)
+    yield beside_icepool("{5d6+5d8+5d10+5d12}kh10", mixed_pool, 50, 100)
+    yield beside_icepool("10d10!!kh5", roll_and_keep, 50, 100, at_most=150)
+    yield sweep()
+    yield beside_icepool("draw(20, {1..13:8})", hand_of_cards, 50, 50)

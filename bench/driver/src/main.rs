@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let context = || Context::new().with_threads(job["threads"].as_u64().unwrap_or(1) as usize);
     let question = match (job["question"].as_str(), job["modulus"].as_u64()) {
         (Some("digest"), _) => {
-            let table = || Roll::parse(formula)?.table_between(at_least, at_most, precision, &context());
+            let table =
+                || Roll::parse(formula)?.table_between(at_least, at_most, precision, &context());
             return time(table, |table| Ok(digest(&table, &job["sample"])));
         }
         (Some("table"), _) => Question::Table { from: at_least, to: at_most },
@@ -77,7 +78,9 @@ fn peak_bytes() -> Option<u64> {
 
 fn digest(table: &Distribution, sample: &Value) -> Value {
     let residue = |bytes: &[u8]| {
-        let fold = |high: u128, word: &[u8]| word.iter().rfold(high, |high, &byte| high << 8 | u128::from(byte)) % PRIME;
+        let fold = |high: u128, word: &[u8]| {
+            word.iter().rfold(high, |high, &byte| high << 8 | u128::from(byte)) % PRIME
+        };
         bytes.chunks(8).rfold(0, fold)
     };
     let (mut value, mut power, mut bytes) = (0, 1, 0);

@@ -106,7 +106,11 @@ impl BestOfFair {
                     let row = start + power * stride;
                     if row < rows {
                         let count = &mut table[row * width..][..width];
-                        if power % 2 == 0 { add(count, term) } else { subtract(count, term) }
+                        if power.is_multiple_of(2) {
+                            add(count, term)
+                        } else {
+                            subtract(count, term)
+                        }
                     }
                 };
                 for (power, binomial) in pascal.iter().enumerate() {

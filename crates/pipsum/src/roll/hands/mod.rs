@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use divide::Division;
+use divide::{Division, TestKey};
 use hand::{Bunch, Count, Hand, Known, Worth};
 pub(super) use outline::{growth_of, range_of};
 
@@ -41,8 +41,7 @@ struct Dealer<'a> {
     range: Range,
     /// A new roll of the die whose steps are being played.
     fresh: RefCell<Value>,
-    /// By face, and the address of the step with a number for its test.
-    divisions: RefCell<FxHashMap<(Value, (usize, u64)), Rc<Division>>>,
+    divisions: RefCell<FxHashMap<(Value, TestKey), Rc<Division>>>,
     /// The total that one die comes to, by face, worth, and the address of the next step.
     dice: RefCell<FxHashMap<(Value, Worth, usize), Value>>,
     memory: RefCell<Reservation>,

@@ -14,6 +14,9 @@ use crate::roll::value::{Cut, Engine, Range, Span, Value, span_of};
 use crate::roll::{Roll, build};
 use crate::sum::Sum;
 
+/// A sum, with the lowest and the highest total that is asked about.
+type PlainQuestion = (Sum, Option<i64>, Option<i64>);
+
 impl Roll {
     /// The chance of a total from `at_least` to `at_most`; a missing bound leaves that side open.
     ///
@@ -70,11 +73,7 @@ impl Roll {
     }
 
     /// The same question about a plain sum, where the roll is one or compares two.
-    fn as_plain_question(
-        &self,
-        span: Span,
-        ctx: &Context,
-    ) -> Result<Option<(Sum, Option<i64>, Option<i64>)>> {
+    fn as_plain_question(&self, span: Span, ctx: &Context) -> Result<Option<PlainQuestion>> {
         let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
         let asks_yes =
             span.covers(Range::point(Total::ONE)) && !span.meets(Range::point(Total::ZERO));

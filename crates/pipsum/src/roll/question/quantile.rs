@@ -12,6 +12,9 @@ use crate::roll::value::{Cut, Engine, Keys, Mass, Range, Span};
 /// A float this near to a level, as a share of it, may be exactly at it.
 const TOO_CLOSE: f64 = 1e-13;
 
+/// The time that fractions get to settle that, before it is taken to be so.
+const TIE_SECONDS: f64 = 2.0;
+
 /// Up to this many rows, one table is cheaper than a chance for every step of a search.
 const LISTED_FOR_SEARCH: f64 = 3e4;
 
@@ -96,9 +99,10 @@ impl Attempt<'_> {
         let near =
             |mass: &Mass| ((mass.to_float() / goal.to_float()).to_f64() - 1.0).abs() < TOO_CLOSE;
         if !odds.sure.is_exact() && odds.slack.is_zero() && near(&odds.sure) {
-            let exactly = Engine { precision: Precision::Exact, ..self.engine };
-            odds = exactly.odds(self.value, span).unwrap_or(odds);
-            self.engine.ctx.poll()?;
+            let exactly = |ctx: &Context| {
+                Engine { ctx, precision: Precision::Exact, ..self.engine }.odds(self.value, span)
+            };
+            odds = self.engine.ctx.briefly(TIE_SECONDS, exactly)?.unwrap_or(odds);
         }
         let reached = |mass: &Mass| {
             let order = mass.compare(&goal);

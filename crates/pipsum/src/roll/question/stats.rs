@@ -5,7 +5,7 @@ use dashu_ratio::RBig;
 use super::{Attempt, only_bounded};
 use crate::answer::{Figure, Precision, Stats};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::number::{Float, Fraction, Total};
 use crate::roll::Roll;
 use crate::roll::expr::End;
@@ -16,6 +16,9 @@ const BOUNDED_WITHIN: f64 = 1e-14;
 
 /// The moment whose growth bounds what the unlisted totals can add.
 const ORDER: f64 = 16.0;
+
+/// The time that the median and the mode may each take.
+const OPTIONAL_SECONDS: f64 = 3.0;
 
 impl Roll {
     /// The mean and the variance. They are exact for endless rolls too, wherever there is a
@@ -29,9 +32,7 @@ impl Roll {
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
         let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
         self.ask(&[], precision, ctx, |attempt| {
-            if attempt.value.is_slow_to_list() {
-                (median, mode) = (Some(None), Some(None));
-            } else if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
+            if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
                 return sum.stats(precision, ctx).map(Some);
             }
             // Each figure is kept from the first attempt that settles it.
@@ -46,10 +47,10 @@ impl Roll {
                 *known = known.map_or_else(|| attempt.extreme(end), |known| Ok(Some(known)))?;
             }
             if median.is_none() {
-                median = if_quick(attempt.median(), ctx)?;
+                median = attempt.if_quick(|attempt| attempt.median())?;
             }
             if mode.is_none() {
-                mode = if_quick(attempt.smallest_mode(), ctx)?;
+                mode = attempt.if_quick(|attempt| attempt.smallest_mode())?;
             }
             let all = moments.clone().zip(extremes[0].zip(extremes[1])).zip(median.zip(mode));
             Ok(all.map(|(((mean, variance), (min, max)), (median, mode))| Stats {
@@ -64,15 +65,21 @@ impl Roll {
     }
 }
 
-/// Turns a refusal into a figure that is left out.
-fn if_quick(figure: Result<Option<Total>>, ctx: &Context) -> Result<Option<Option<Total>>> {
-    match figure {
-        Err(error) if error.kind() == ErrorKind::Limit => ctx.poll().map(|()| Some(None)),
-        figure => Ok(figure?.map(Some)),
-    }
-}
-
 impl Attempt<'_> {
+    /// `Some(None)` for a figure that is left out, and `None` for one that needs a longer reach.
+    fn if_quick(
+        &self,
+        figure: impl FnOnce(Attempt) -> Result<Option<Total>>,
+    ) -> Result<Option<Option<Total>>> {
+        let briefly =
+            |ctx: &Context| figure(Attempt { engine: Engine { ctx, ..self.engine }, ..*self });
+        Ok(self
+            .engine
+            .ctx
+            .briefly(OPTIONAL_SECONDS, briefly)?
+            .map_or(Some(None), |found| found.map(Some)))
+    }
+
     pub(super) fn moments(&self) -> Result<Option<(Figure, Figure)>> {
         let engine = self.engine.carefully();
         if let Some(moments) = engine.moments(self.value)? {

@@ -107,6 +107,9 @@ impl Engine<'_> {
             }
             Form::Ranked(items, ranks) => self.ranked_law(items, ranks, value.range()),
             Form::Slice(whole, mass) => self.slice_law(whole, mass, value.range()),
+            Form::Product(a, b) if value.tail() == Tail::Rising => {
+                self.rising_product(&*self.law(a)?, &*self.law(b)?)
+            }
             Form::Product(a, b) => {
                 let image = |x, y| arithmetic::image(Operator::Multiply, x, y);
                 let laws = [&*self.law(a)?, &*self.law(b)?];

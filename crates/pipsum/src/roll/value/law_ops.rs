@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::law::Lump;
 use super::mass::Weights;
-use super::{Engine, Keys, Law, Mass, Range, Span, common_unit};
+use super::{Cut, Engine, Keys, Law, Mass, Range, Span, common_unit};
 use crate::answer::Precision;
 use crate::context::Cost;
 use crate::error::{Error, Result};
@@ -101,6 +101,29 @@ impl Engine<'_> {
         });
         let of_b = b.lumps.iter().flat_map(|y| a.rows().map(as_lumps).map(move |x| pair(&x, y)));
         self.with_lumps(rows, of_a.chain(of_b))
+    }
+
+    /// The product of positive totals whose lumps lie above their rows. Only the pairs below the
+    /// least product with a lump are multiplied, which is a small share of them.
+    pub(super) fn rising_product(self, a: &Law, b: &Law) -> Result<Law> {
+        let with_lumps = |lumpy: &Law, other: &Law| {
+            let lumps = lumpy.lumps.iter().map(|lump| lump.range.times(other.range()));
+            lumps.collect::<Result<Vec<_>>>()
+        };
+        let lows =
+            [with_lumps(a, b)?, with_lumps(b, a)?].concat().into_iter().map(|range| range.low);
+        let first = lows.min().flatten().unwrap_or(i64::MAX.into());
+        let (mut parts, mut rest) = (Vec::new(), a.unlisted());
+        for (factor, mass) in a.rows() {
+            self.ctx.tick(6 * mass.work())?;
+            let cut = Cut::below(first.checked_div(factor).ok_or_else(Error::overflow)?);
+            rest = rest.plus(&mass.times(&b.odds(Span::beyond(cut), self.ctx)?.sure));
+            let near = b.with_rows(b.window(Span::up_to(cut)));
+            parts.push((mass, Rc::new(self.affine_law(&near, factor, Total::ZERO)?)));
+        }
+        let mut product = self.mix_laws(&parts)?;
+        product.add_lump(Range::from(first), rest);
+        Ok(product)
     }
 
     /// The law of the sum of independent totals.

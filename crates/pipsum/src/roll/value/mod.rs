@@ -287,17 +287,6 @@ impl Value {
         self.tail() == Tail::None
     }
 
-    /// Whether listing it would be a long job even though its mean and variance are not.
-    pub(super) fn is_slow_to_list(&self) -> bool {
-        match self.form() {
-            Some(Form::Drawn(_, hand)) => self.rows() * (*hand as f64).powi(2) > 3e9,
-            Some(Form::Sum(addends, _)) => {
-                addends.iter().any(|addend| addend.value.is_slow_to_list())
-            }
-            _ => false,
-        }
-    }
-
     pub(super) fn is_narrow(&self) -> bool {
         self.is_finite() && self.rows() <= NARROW
     }

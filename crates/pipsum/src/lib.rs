@@ -1,4 +1,36 @@
 //! Exact, fast dice probabilities.
+//!
+//! Parse a [`Roll`] from the notation that players type, then ask it questions. Each takes a
+//! [`Context`], which bounds its time and memory, so the text may come from strangers.
+//!
+//! ```
+//! use pipsum::{Context, Precision, Roll};
+//!
+//! let ctx = Context::new();
+//! let roll = Roll::parse("3d6")?;
+//! assert_eq!(roll.modes(&ctx)?.smallest(), 10);
+//!
+//! let table = roll.table(Precision::Exact, &ctx)?;
+//! assert_eq!(table.get(10.into()).unwrap().fraction().unwrap().to_string(), "1/8");
+//!
+//! // No table of five billion rows is built for this.
+//! let huge = Roll::parse("1000000000d6")?;
+//! let chance = huge.chance(None, Some(3_499_900_000.into()), Precision::Auto, &ctx)?;
+//! assert!((chance.to_f64() - 0.032_039_418_395).abs() < 1e-12);
+//! # Ok::<(), pipsum::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | ask about one roll | [`Roll`], with [`ParseOptions`] for dialects and parameters |
+//! | find the mode of a list of dice | [`modes_of_faces`] |
+//! | roll at random | [`Roller`] |
+//! | run an AnyDice program | [`run_program`] |
+//! | sweep parameters, or get text, JSON, CSV or a chart | [`Request`] and [`Report`] |
+//!
+//! Every answer is exact or says that it is not: see [`Precision`]. Failures are [`Error`] values,
+//! never panics. The default feature `threads` spreads long work over the cores; without it the
+//! library also builds for WebAssembly.
 
 mod answer;
 mod anydice;
@@ -15,11 +47,15 @@ mod table;
 pub use answer::{
     Bin, Chance, Distribution, Figure, Histogram, Modes, Precision, Row, Stats, Threshold, Versus,
 };
-pub use anydice::*;
+pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use context::{Context, Progress};
 pub use error::{Call, Error, ErrorKind, Result};
-pub use notation::*;
+pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Count, Float, Fraction, Total};
-pub use report::*;
-pub use roll::*;
-pub use sum::*;
+pub use report::{Format, Layout, Parameter, Question, Report, Request, View, printable};
+pub use roll::{Roll, Rolled, Roller};
+pub use sum::modes_of_faces;
+
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct ReadmeExamples;

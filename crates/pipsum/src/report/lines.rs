@@ -50,7 +50,11 @@ impl Lines {
                 None,
             );
         }
-        if totals(tables).nth(most).is_none() {
+        // The rows of an endless table run on to chances that nobody reads.
+        let is_endless = |series: &&Series| series.rows.beyond.is_some() && !series.is_window;
+        if most == usize::MAX
+            || (totals(tables).nth(most).is_none() && !tables.iter().any(is_endless))
+        {
             return Self::Every;
         }
         let cores = tables.iter().filter_map(|series| core(series));
@@ -69,6 +73,12 @@ impl Lines {
         }
         let (lines, width) = equal_bins(tables, low, high, bins);
         Self::Binned(with_tails(tables, lines), width)
+    }
+
+    /// Whether a line is open-ended, and so takes in what lies beyond the rows.
+    pub(super) fn has_tail(&self) -> bool {
+        let (Self::Trimmed(lines) | Self::Binned(lines, _)) = self else { return false };
+        lines.iter().any(|line| line.from.and(line.to).is_none())
     }
 
     pub(super) fn iter<'a>(&'a self, tables: &'a [&Series]) -> Box<dyn Iterator<Item = Line> + 'a> {

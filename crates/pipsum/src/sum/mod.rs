@@ -6,7 +6,7 @@ mod plan;
 mod query;
 
 pub(crate) use die::{Die, Shape};
-pub use query::*;
+pub use query::modes_of_faces;
 
 use crate::context::Context;
 use crate::error::{Error, Result};

@@ -20,10 +20,15 @@ pub(super) fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect()
 }
 
-/// Breaks a paragraph at spaces, indenting all lines but the first. There is at least one line.
+/// Breaks a paragraph at spaces.
 pub(super) fn wrap(text: &str, columns: usize) -> Vec<String> {
+    flow(text.split_inclusive(' '), columns)
+}
+
+/// Sets unbreakable words in lines, indenting all but the first. There is at least one line.
+pub(super) fn flow<'a>(words: impl Iterator<Item = &'a str>, columns: usize) -> Vec<String> {
     let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
-    for word in text.split_inclusive(' ') {
+    for word in words {
         if used > 2 && used + word.trim_end().width() > columns {
             lines.push(std::mem::replace(&mut line, "  ".into()).trim_end().to_owned());
             used = 2;

@@ -89,7 +89,7 @@ impl Page<'_> {
 
     fn cells(&self, share: Option<&Share>) -> (String, String) {
         let Some(share) = share else { return ("…".into(), String::new()) };
-        if share.value.is_zero() && self.report.view == View::Exactly {
+        if share.value.is_zero() {
             return Default::default();
         }
         let ratio = share.ratio.as_ref().filter(|_| self.report.fractions);
@@ -250,7 +250,8 @@ impl Page<'_> {
                 (None, None) => "without end either way".into(),
             });
         }
-        if let (Some(beyond), Lines::Every) = (series.rows.beyond(), lines) {
+        if let Some(beyond) = series.rows.beyond().filter(|_| series.is_window || !lines.has_tail())
+        {
             let fraction = beyond.fraction().filter(|_| self.report.fractions);
             let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
             parts.push(format!(
@@ -259,7 +260,15 @@ impl Page<'_> {
             ));
         }
         let name = if is_alone { String::new() } else { self.short_label(output, 24) + ": " };
-        let text = format!("{name}{} ({})", parts.join(", "), accuracy(&output.body));
-        grid::wrap(text.trim_start(), self.layout.width).iter().try_for_each(|line| self.line(line))
+        let last = parts.pop().map(|part| part + " ");
+        let pieces = parts.into_iter().map(|part| part + ", ").chain(last);
+        let pieces: Vec<_> = [name]
+            .into_iter()
+            .chain(pieces)
+            .chain([format!("({})", accuracy(&output.body))])
+            .collect();
+        grid::flow(pieces.iter().map(String::as_str), self.layout.width)
+            .iter()
+            .try_for_each(|line| self.line(line))
     }
 }

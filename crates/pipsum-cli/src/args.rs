@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use pipsum::{Dialect, Parameter, Total};
+use pipsum::{Dialect, Total};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -149,7 +149,7 @@ pub(crate) struct Rolls {
     pub(crate) dialect: Option<Dialect>,
     /// The value of @NAME; a range (12..22) or a list (4,6,8) sweeps over them
     #[arg(long = "set", value_name = "NAME=V")]
-    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) parameters: Vec<String>,
     /// Also write a chart of a table or a sweep
     #[arg(long, value_name = "FILE.svg")]
     pub(crate) plot: Option<PathBuf>,

@@ -113,12 +113,14 @@ impl Session<'_> {
 
     fn ask(
         &self,
-        request: Request,
+        mut request: Request,
         rolls: &Rolls,
         formulas: &[String],
         all: bool,
     ) -> Result<(), Failure> {
-        let mut request = rolls.parameters.iter().cloned().fold(request, Request::parameter);
+        for setting in &rolls.parameters {
+            request = request.parameter(setting.parse()?);
+        }
         if let Some(dialect) = rolls.dialect {
             request = request.dialect(dialect);
         }

@@ -17,7 +17,7 @@ const MAX_GROUPS: usize = 128;
 /// Counts longer than this are never cheap for long: programs feed results back in.
 const MAX_CHEAP_BITS: f64 = 4096.0;
 /// Nanoseconds that one step may spend on being exact when nobody asked for that.
-const EXACT_ALLOWANCE: f64 = 1e6;
+pub(super) const EXACT_ALLOWANCE: f64 = 1e6;
 
 pub(crate) struct Calculator<'a> {
     pub(crate) ctx: &'a Context,

@@ -14,6 +14,9 @@ use crate::number::{Float, Weight};
 use crate::sum::Sum;
 use crate::table::{Table, Tally};
 
+/// Longer sums are compared without their tables.
+const MAX_COMPARED_ROWS: u64 = 1 << 20;
+
 impl Calculator<'_> {
     /// The table of 1 where the test holds and 0 where it does not.
     pub(super) fn chance_that(
@@ -25,7 +28,40 @@ impl Calculator<'_> {
         if !self.tuning.formulas {
             return self.pairs(left, right, |a, b| Ok(test.holds(a, b).into()));
         }
+        if left.row_bound().max(right.row_bound()) > MAX_COMPARED_ROWS
+            && let Some(table) = self.without_tables(test, left, right)?
+        {
+            return Ok(table);
+        }
         self.by_winner(End::Highest, left, right, |_, ordering| test.accepts(ordering).into())
+    }
+
+    /// Asks the sums for just three chances. `None` if they can only bound them.
+    fn without_tables(
+        &mut self,
+        test: Comparison,
+        left: &Sum,
+        right: &Sum,
+    ) -> Result<Option<Table>> {
+        let versus = left.versus(right, self.precision, self.ctx)?;
+        let chances = [
+            (Ordering::Greater, &versus.win),
+            (Ordering::Equal, &versus.tie),
+            (Ordering::Less, &versus.lose),
+        ];
+        if chances.iter().any(|(_, chance)| chance.error_bound().is_some()) {
+            return Ok(None);
+        }
+        let rows = chances.map(|(ordering, chance)| (i64::from(test.accepts(ordering)), chance));
+        let [Some(a), Some(b), Some(c)] = rows.map(|(_, chance)| chance.fraction()) else {
+            let rows = rows.map(|(total, chance)| (total, chance.value()));
+            return Table::from_rows(rows.into(), Float::ONE, self.ctx).map(Some);
+        };
+        let whole = a.denominator().0 * b.denominator().0;
+        // The third is what the other two leave, so its denominator divides theirs.
+        let [a, b, c] = [a, b, c].map(|each| each.numerator().0 * (&whole / each.denominator().0));
+        let rows = rows.iter().map(|row| row.0).zip([a, b, c]).collect();
+        Table::from_rows(rows, whole, self.ctx).map(Some)
     }
 
     pub(super) fn extreme(&mut self, end: End, left: &Sum, right: &Sum) -> Result<Table> {

@@ -6,14 +6,15 @@ use dashu_base::BitTest;
 use rustc_hash::FxBuildHasher;
 
 use super::Calculator;
-use crate::sum::{Group, Shape, Sum};
+use super::calculator::EXACT_ALLOWANCE;
+use crate::sum::{Die, Group, Shape, Sum};
 use crate::table::Table;
 use crate::{Precision, Result};
 
 /// How many of the latest tables are tried as a start for the next one.
 const RECENT: usize = 6;
-/// Seconds below which a table is simply built afresh.
-const WORTH_BUILDING_ON: f64 = 20e-6;
+/// Nanoseconds below which a table is simply built afresh.
+const WORTH_BUILDING_ON: f64 = 10e3;
 
 /// The length of the table's denominator; infinite for a table of floats.
 pub(crate) fn bits(table: &Table) -> f64 {
@@ -22,6 +23,19 @@ pub(crate) fn bits(table: &Table) -> f64 {
 
 pub(super) fn bits_of_sum(sum: &Sum) -> f64 {
     sum.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
+}
+
+/// Nanoseconds for a sum's table, from the terms that each row takes. It is far quicker than
+/// asking the planner, and good enough to tell cheap from dear.
+fn rough_cost(sum: &Sum, exact: bool) -> f64 {
+    let rows = (sum.max().abs_diff(sum.min()) / sum.step()) as f64 + 1.0;
+    let words = |bits: f64| if exact { 1.0 + bits / 64.0 } else { 1.0 };
+    let terms = |group: &Group| match &group.die.shape {
+        Shape::Uniform(_) => 3.0,
+        Shape::Custom(table) if exact => table.len() as f64 * table.words() as f64,
+        Shape::Custom(table) => table.len() as f64 * group.count as f64 / 16.0,
+    };
+    rows * (4.0 + words(bits_of_sum(sum))) * sum.groups().iter().map(terms).sum::<f64>() / 2.0
 }
 
 /// The groups as a sum that starts at 0, in an order that does not depend on how it was written.
@@ -46,6 +60,17 @@ pub(super) fn without(whole: &[Group], part: &[Group]) -> Vec<Group> {
     whole.iter().filter_map(rest).collect()
 }
 
+/// The table of a constant, or of one die that holds its own.
+fn at_hand(sum: &Sum) -> Option<Result<Table>> {
+    match sum.groups() {
+        [] => Some(Ok(Table::certain(sum.min()))),
+        [Group { count: 1, die: Die { shape: Shape::Custom(table), step } }] => {
+            Some(table.affine((*step).into(), sum.min().into()))
+        }
+        _ => None,
+    }
+}
+
 impl Calculator<'_> {
     /// The die that rolls `table`, which must have rows. Floats are scaled to add up to 1 again,
     /// or their error would compound in a program that feeds a die back into itself.
@@ -59,14 +84,8 @@ impl Calculator<'_> {
     }
 
     pub(crate) fn table(&mut self, sum: &Sum) -> Result<Table> {
-        match sum.groups() {
-            [] => return Ok(Table::certain(sum.min())),
-            [Group { count: 1, die }] => {
-                if let Shape::Custom(table) = &die.shape {
-                    return table.affine(die.step.into(), sum.min().into());
-                }
-            }
-            _ => {}
+        if let Some(table) = at_hand(sum) {
+            return table;
         }
         if !self.tuning.reuse_tables || sum.max().checked_sub(sum.min()).is_none() {
             return self.afresh(sum, self.is_affordable(sum));
@@ -89,11 +108,17 @@ impl Calculator<'_> {
 
     /// Whether [`table`](Self::table) is to give exact counts.
     pub(super) fn is_affordable(&self, sum: &Sum) -> bool {
-        let extra = || (sum.table_cost(true).seconds - 2.0 * sum.table_cost(false).seconds) * 1e9;
+        let extra = || match rough_cost(sum, true) {
+            rough if rough <= EXACT_ALLOWANCE => rough,
+            _ => (sum.table_cost(true).seconds - 2.0 * sum.table_cost(false).seconds) * 1e9,
+        };
         self.affords(bits_of_sum(sum), extra)
     }
 
     fn afresh(&mut self, sum: &Sum, exact: bool) -> Result<Table> {
+        if let Some(table) = at_hand(sum) {
+            return table;
+        }
         let table = sum.table(if exact { Precision::Exact } else { Precision::Float }, self.ctx)?;
         self.spend(500 + table.len() as u64 * 10 * table.words())?;
         Ok(table)
@@ -101,29 +126,26 @@ impl Calculator<'_> {
 
     /// Programs often add a little to a sum whose table they have just used.
     fn on_a_recent_table(&mut self, sum: &Sum, exact: bool) -> Result<Option<Table>> {
-        if !exact || bits_of_sum(sum) > 64.0 {
-            let holds =
-                |part: &&Sum| part.groups().iter().all(|g| g.count <= count_in(sum.groups(), g));
-            let best = self.recent.iter().filter(holds).max_by_key(|part| part.max());
-            let Some((part, start)) = best.and_then(|part| Some((part, self.tables.get(part)?)))
-            else {
-                return Ok(None);
-            };
-            let afresh = sum.table_cost(exact).seconds;
-            let rest = Sum::from_groups(0, without(sum.groups(), part.groups()))?;
-            if afresh < WORTH_BUILDING_ON
-                || exact && !start.is_exact()
-                || rest.table_cost(exact).seconds > afresh / 4.0
-            {
-                return Ok(None);
-            }
-            let start = start.clone();
-            let rest = self.afresh(&rest, exact)?;
-            if start.add_cost(&rest, exact).seconds < afresh * 0.75 {
-                return self.add(&start, &rest, exact).map(Some);
-            }
+        let afresh = rough_cost(sum, exact);
+        if afresh < WORTH_BUILDING_ON {
+            return Ok(None);
         }
-        Ok(None)
+        let holds =
+            |part: &&Sum| part.groups().iter().all(|g| g.count <= count_in(sum.groups(), g));
+        let best = self.recent.iter().filter(holds).max_by_key(|part| part.max());
+        let Some((part, start)) = best.and_then(|part| Some((part, self.tables.get(part)?))) else {
+            return Ok(None);
+        };
+        let rest = Sum::from_groups(0, without(sum.groups(), part.groups()))?;
+        if exact && !start.is_exact() || rough_cost(&rest, exact) > afresh / 2.0 {
+            return Ok(None);
+        }
+        let start = start.clone();
+        let rest = self.afresh(&rest, exact)?;
+        if start.add_cost(&rest, exact).seconds * 1e9 > afresh {
+            return Ok(None);
+        }
+        self.add(&start, &rest, exact).map(Some)
     }
 
     pub(super) fn add(&mut self, left: &Table, right: &Table, exact: bool) -> Result<Table> {

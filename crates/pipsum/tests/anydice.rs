@@ -315,10 +315,17 @@ fn a_pool_with_too_many_rolls_to_list_is_counted_by_class() {
 
 #[test]
 fn a_sum_too_long_to_list_can_be_compared() {
-    assert_values(&[("d(10 ^ 15) > 10 ^ 14", "0:1/10 1:9/10"), ("d(10 ^ 12) != d4", "0:1/1000000000000 1:999999999999/1000000000000")]);
+    assert_values(&[
+        ("d(10 ^ 15) > 10 ^ 14", "0:1/10 1:9/10"),
+        ("d(10 ^ 12) != d4", "0:1/1000000000000 1:999999999999/1000000000000"),
+    ]);
     let run = run_with("output 1000001d1000 > 500500500", Precision::Auto);
-    let chances: Vec<_> = run.outputs()[0].distribution().rows().map(|row| row.chance().to_f64()).collect();
-    assert!(chances.len() == 2 && chances.iter().all(|chance| (chance - 0.5).abs() < 1e-12), "{chances:?}");
+    let chances: Vec<_> =
+        run.outputs()[0].distribution().rows().map(|row| row.chance().to_f64()).collect();
+    assert!(
+        chances.len() == 2 && chances.iter().all(|chance| (chance - 0.5).abs() < 1e-12),
+        "{chances:?}"
+    );
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn an_error_lists_the_calls_that_led_to_it() {
     assert_eq!(error.position(program), Some((2, 15)));
     let calls: Vec<_> =
         error.calls().iter().map(|call| (call.name(), &program[call.span()])).collect();
-    assert_eq!(calls, [("inner N", "[inner d4]"), ("outer", "[outer]")]);
+    assert_eq!(calls, [("[inner N]", "[inner d4]"), ("[outer]", "[outer]")]);
 }
 
 #[test]
@@ -151,12 +151,16 @@ fn recursion_needs_no_stack() {
 fn nesting_is_limited_but_length_is_not() {
     on_a_small_stack(|| {
         let ctx = Context::new();
-        for (open, close) in [("(", ")"), ("1|1=1+1*1^1@1d{", "}"), ("[absolute ", "]"), ("-", "")]
-        {
+        for (open, close) in [("(", ")"), ("1+{", "}"), ("[absolute ", "]"), ("-", "")] {
             let nested = |depth| format!("output {}1{}", open.repeat(depth), close.repeat(depth));
             assert!(run_program(&nested(256), Precision::Auto, &ctx).is_ok(), "{open}");
             assert_limit(&nested(257), &ctx, "nested more than 256");
         }
+        assert_limit(
+            &format!("output {}", "1|1=1+1*1^1@1d(".repeat(99)),
+            &ctx,
+            "nested more than 256",
+        );
         assert_limit(&"if 1 {".repeat(300), &ctx, "nested more than 256");
         let sum = format!("output 0{}", "+1".repeat(50_000));
         let choices = format!("{} {{ output 1 }}", "if 0 {} else ".repeat(20_000));

@@ -7,6 +7,7 @@ mod calculator;
 mod mixture;
 mod operation;
 mod ordering;
+mod product;
 mod ranks;
 mod tables;
 

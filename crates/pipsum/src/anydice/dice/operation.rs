@@ -2,6 +2,7 @@
 
 use dashu_int::UBig;
 
+use super::product::suits_windows;
 use super::{Calculator, Ranks, bits, product_cost};
 use crate::anydice::code::End;
 use crate::anydice::sequence::occurrences;
@@ -52,6 +53,9 @@ impl Calculator<'_> {
     pub(super) fn compute(&mut self, operation: &Operation) -> Result<Sum> {
         let ctx = self.ctx;
         let table = match operation {
+            Operation::Arithmetic(Arithmetic::Multiply, left, right) if self.tuning.formulas => {
+                self.product(left, right)
+            }
             &Operation::Arithmetic(operator, ref left, ref right) => {
                 self.pairs(left, right, |a, b| {
                     operator.apply(a, b).ok_or_else(|| operator.failure(a))
@@ -80,14 +84,34 @@ impl Calculator<'_> {
         right: &Sum,
         f: impl Fn(i64, i64) -> Result<i64>,
     ) -> Result<Table> {
-        let (mut left, mut right) = (self.table(left)?, self.table(right)?);
-        let pairs = left.len() as f64 * right.len() as f64;
-        if !self.affords_products(bits(&left) + bits(&right), pairs) {
-            (left, right) = (left.to_float(self.ctx)?, right.to_float(self.ctx)?);
-        }
+        let [left, right] = self.tables_to_pair(left, right)?;
         let table = left.combine(&right, self.ctx, f)?;
-        self.spend(10 * pairs as u64)?;
+        self.spend(10 * left.len() as u64 * right.len() as u64)?;
         Ok(table)
+    }
+
+    /// Both tables, in floats if their pairs are too many to weigh exactly.
+    fn tables_to_pair(&mut self, left: &Sum, right: &Sum) -> Result<[Table; 2]> {
+        let (left, right) = (self.table(left)?, self.table(right)?);
+        if self.affords_products(bits(&left) + bits(&right), left.len() as f64 * right.len() as f64)
+        {
+            return Ok([left, right]);
+        }
+        Ok([left.to_float(self.ctx)?, right.to_float(self.ctx)?])
+    }
+
+    fn product(&mut self, left: &Sum, right: &Sum) -> Result<Table> {
+        let mut tables = self.tables_to_pair(left, right)?;
+        tables.sort_by_key(Table::len);
+        let [short, long] = &tables;
+        if !suits_windows(short, long) {
+            self.spend(10 * short.len().min(100) as u64 * long.len() as u64)?;
+            short.combine(long, self.ctx, |a, b| a.checked_mul(b).ok_or_else(Error::overflow))
+        } else if short.is_exact() && long.is_exact() {
+            self.product_as::<UBig>(short, long)
+        } else {
+            self.product_as::<Float>(short, long)
+        }
     }
 
     /// The die with the given faces; `None` is the empty die.

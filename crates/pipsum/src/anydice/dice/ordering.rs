@@ -33,7 +33,35 @@ impl Calculator<'_> {
         {
             return Ok(table);
         }
-        self.by_winner(End::Highest, left, right, |_, ordering| test.accepts(ordering).into())
+        match (left.groups(), right.groups()) {
+            (_, []) => self.against_number(test, left, right.min()),
+            ([], _) => self.against_number(test.mirrored(), right, left.min()),
+            _ => self
+                .by_winner(End::Highest, left, right, |_, ordering| test.accepts(ordering).into()),
+        }
+    }
+
+    fn against_number(&mut self, test: Comparison, die: &Sum, number: i64) -> Result<Table> {
+        let table = self.table(die)?;
+        self.spend(table.len() as u64 * (3 + table.words()))?;
+        let equal = table.positions(Some(number), Some(number));
+        let parts = [
+            (Ordering::Less, 0..equal.start),
+            (Ordering::Greater, equal.end..table.len()),
+            (Ordering::Equal, equal),
+        ];
+        let parts =
+            parts.into_iter().map(|(ordering, rows)| (i64::from(test.accepts(ordering)), rows));
+        match table.denominator() {
+            Some(whole) => {
+                let rows = parts.map(|(total, rows)| Ok((total, table.count_of(rows, self.ctx)?)));
+                Table::from_rows(rows.collect::<Result<_>>()?, whole.clone(), self.ctx)
+            }
+            None => {
+                let rows = parts.map(|(total, rows)| (total, rows.map(table.chances()).sum()));
+                Table::from_rows(rows.collect(), Float::ONE, self.ctx)
+            }
+        }
     }
 
     /// Asks the sums for just three chances. `None` if they can only bound them.

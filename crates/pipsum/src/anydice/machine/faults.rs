@@ -65,7 +65,7 @@ impl<'a> Machine<'a> {
         self.habits[frame.function].carries_state = true;
         self.calculator.ctx.explain(|| {
             format!(
-                "the runs of [{}] share a variable, so all are made, in order",
+                "the runs of {} share a variable, so all are made, in order",
                 self.signature(frame.function)
             )
         });
@@ -100,7 +100,7 @@ impl<'a> Machine<'a> {
             if word == "?" { parameters.next().filter(|name| !name.is_empty()) } else { None }
         };
         let words = self.program.names[function.name].split(' ');
-        words.map(|word| part(word).unwrap_or(word)).collect::<Vec<_>>().join(" ")
+        format!("[{}]", words.map(|word| part(word).unwrap_or(word)).collect::<Vec<_>>().join(" "))
     }
 
     fn unknown_variable(&self, register: Register, at: usize) -> Error {

@@ -35,8 +35,11 @@ impl<'a> Parser<'a> {
         while let Token::Operator(operator) = self.token
             && tightness(operator) > level
         {
+            self.waiting += 1;
+            self.check_depth()?;
             self.advance();
             rest.push((operator, self.tighter_than(tightness(operator))?));
+            self.waiting -= 1;
         }
         if rest.is_empty() {
             return Ok(first);

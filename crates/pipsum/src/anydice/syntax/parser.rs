@@ -25,8 +25,16 @@ pub(crate) fn parse(source: &str) -> Result<Block<'_>> {
     }
     let mut lexer = Lexer::new(source);
     let (token, span) = lexer.next_token();
-    let mut parser =
-        Parser { source, lexer, token, span, previous_end: 0, nesting: 0, in_function: false };
+    let mut parser = Parser {
+        source,
+        lexer,
+        token,
+        span,
+        previous_end: 0,
+        nesting: 0,
+        waiting: 0,
+        in_function: false,
+    };
     let mut statements = Vec::new();
     while parser.token != Token::End {
         statements.push(parser.statement()?);
@@ -41,6 +49,8 @@ pub(super) struct Parser<'a> {
     pub(super) span: Span,
     pub(super) previous_end: usize,
     nesting: usize,
+    /// How many infix operators are waiting for their right operand.
+    pub(super) waiting: usize,
     in_function: bool,
 }
 
@@ -70,14 +80,20 @@ impl<'a> Parser<'a> {
         if self.accept(token) { Ok(()) } else { Err(self.unexpected(wanted)) }
     }
 
+    /// Parsing and compiling recurse once for each bracket and each waiting operator.
+    pub(super) fn check_depth(&self) -> Result<()> {
+        if self.nesting.max(self.waiting) <= MAX_NESTING {
+            return Ok(());
+        }
+        let message = format!("the program is nested more than {MAX_NESTING} deep");
+        Err(Error::limit(message).with_span(self.span.clone()))
+    }
+
     /// Steps over an opening bracket or a prefix operator, and gives its place.
     pub(super) fn descend(&mut self) -> Result<Span> {
         let opening = self.span.clone();
         self.nesting += 1;
-        if self.nesting > MAX_NESTING {
-            let message = format!("the program is nested more than {MAX_NESTING} deep");
-            return Err(Error::limit(message).with_span(opening));
-        }
+        self.check_depth()?;
         self.advance();
         Ok(opening)
     }

@@ -86,7 +86,7 @@ fn sums_and_operators() {
         "output (d4 - 2)d(d3 + d{0, 4}) output d6 / (d3 - 2) output (d4 - 2) ^ (d3 - 1)",
         "output d4 - 1 & d3 - 2 output d4 - 1 | d{} output !(d3 - 1) output d{} - d4",
         "A: 2d4 B: d{1, 4, 4, 9} output A < B output A <= B output A = B output A != B
-         output A > B output A >= B output A > 20 output 1 < A",
+         output A > B output A >= B output A > 20 output 1 < A output A >= 5 output 4 = B output B != 5 output 2 > B",
         "output [highest of 2d4 and d{0, 5, 9}] output [lowest of 2d4 and 3] output [absolute d9 - 5]
          output [count {1, 1, 3} in 4d4] output [count 3d3 in {2, 3}] output [3d4 contains 2]
          output [sort 3d3] output [reverse d{}] output [count 2d3 in 3d3] output [3d4 contains d5]
@@ -96,6 +96,14 @@ fn sums_and_operators() {
     ] {
         assert_same_however_tuned(program);
     }
+}
+
+#[test]
+fn products_of_wide_dice() {
+    let program = "output (d300 - 120) * (d{1..280, 5, 5, 400} - 200)";
+    let plain = answer(program, Precision::Exact, all_set_to(false));
+    assert_eq!(answer(program, Precision::Exact, Tuning::ALL), plain);
+    assert_floats_agree(program, &plain);
 }
 
 #[test]

@@ -9,17 +9,18 @@ mod exclusion;
 pub(crate) mod float;
 
 use self::exact::{
-    Arithmetic, ExactPlan, best_methods, cheapest, denominator_cost, names, recurrence_cost,
+    Arithmetic, ExactPlan, Scope, best_methods, cheapest, denominator_cost, names, recurrence_cost,
 };
 use self::float::LEAST_PATIENCE;
 use crate::answer::Precision;
 use crate::context::{Context, Cost};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Float, Fraction};
+use crate::sum::Sum;
 use crate::sum::query::ball::Ball;
 use crate::sum::query::exact::Method;
 use crate::sum::query::float::{Aim, Solver};
-use crate::sum::query::pile::{Event, Pile};
+use crate::sum::query::pile::{Event, Pile, separate_scales};
 
 /// The seconds that an exact chance may take when neither form is asked for.
 const CHEAP_CHANCE: f64 = 1.5e-3;
@@ -46,19 +47,21 @@ pub(crate) fn exact_if_wanted(
     ctx: &Context,
 ) -> Result<Option<Fraction>> {
     let pile = plan.event.pile;
+    let out_of_reach = |error: Error| match error.kind() {
+        ErrorKind::Limit => Error::limit(format!("the exact chance is out of reach: {}", error.message()))
+            .with_help("ask for it in floating point, which is good to 12 digits"),
+        _ => error,
+    };
     if precision == Precision::Exact {
         pile.require_exact()?;
-        ctx.admit(plan.cost).map_err(|error| {
-            Error::limit(format!("the exact chance is out of reach: {}", error.message()))
-                .with_help("ask for it in floating point (--float), which is good to 12 digits")
-        })?;
+        ctx.admit(plan.cost).map_err(out_of_reach)?;
     } else if precision == Precision::Float || !is_cheap(plan.cost, CHEAP_CHANCE, ctx) {
         return Ok(None);
     }
     pile.explain(ctx, || {
         format!("exact chance by {}, the cheapest way: {}", plan.name(), plan.cost)
     });
-    plan.run(ctx).map(Some)
+    plan.run(ctx).map(Some).map_err(out_of_reach)
 }
 
 pub(crate) fn is_cheap(cost: Cost, seconds: f64, ctx: &Context) -> bool {
@@ -77,8 +80,9 @@ pub(crate) fn approximate(
     if low > high || high - low == pile.span {
         return Ok(Some(Value::Exact(if low > high { Fraction::ZERO } else { Fraction::ONE })));
     }
-    let (mut patience, mut allowed) = (LEAST_PATIENCE, QUICK_AS_FLOAT);
+    let (mut patience, mut allowed, mut thorough) = (LEAST_PATIENCE, QUICK_AS_FLOAT, None);
     loop {
+        let plan = thorough.as_ref().unwrap_or(plan);
         if is_cheap(plan.cost, allowed, ctx) {
             pile.explain(ctx, || {
                 format!("chance rounded from {}, the quickest way: {}", plan.name(), plan.cost)
@@ -101,22 +105,25 @@ pub(crate) fn approximate(
         let mut solver = Solver::new(patience * ROUND, ctx);
         let aim = Aim { relative, slack: Float::ZERO, patience };
         if let Some(ball) = solver.coefficient(plan.event.series(ctx)?, aim)? {
-            pile.explain(ctx, || float_explanation(&solver.methods, &ball, plan));
+            pile.explain(ctx, || float_explanation(&solver.methods, &ball, plan.event, ctx));
             return Ok(Some(Value::Near(ball)));
         }
         allowed = (4e-9 * patience * ROUND).min(seconds);
         patience *= 8.0;
+        thorough = Some(ExactPlan::new(plan.event, ctx)?);
     }
 }
 
-fn float_explanation(methods: &[&str], ball: &Ball, exact: &ExactPlan) -> String {
+fn float_explanation(methods: &[&str], ball: &Ball, event: Event, ctx: &Context) -> String {
     let methods = if methods.is_empty() { "a closed form".into() } else { methods.join(", and ") };
     let error = if ball.is_zero() { 0.0 } else { (ball.error() / ball.magnitude()).to_f64() };
-    let exact = match exact.cost.seconds.is_finite() {
-        true => format!("an exact one by {} would take {}", exact.name(), exact.cost),
-        false => "no exact method applies".into(),
+    let exact = match ExactPlan::new(event, ctx) {
+        Ok(exact) if exact.cost.seconds.is_finite() => {
+            format!("an exact one by {} would take {}", exact.name(), exact.cost)
+        }
+        _ => "no exact method applies".into(),
     };
-    format!("float chance by {methods}, with a relative error below {error:.0e}; {exact}")
+    format!("float chance by {methods}, with a relative error of at most {error:.1e}; {exact}")
 }
 
 #[derive(Debug)]
@@ -131,7 +138,7 @@ pub(crate) fn modular_route(
     arithmetic: Arithmetic,
     ctx: &Context,
 ) -> Result<ModularRoute> {
-    let (methods, cost) = best_methods(&exact.terms, arithmetic, ctx);
+    let (methods, cost) = best_methods(&exact.terms, arithmetic, Scope::All, ctx);
     let name = format!("{}, in modular arithmetic", names(&methods));
     let options = [
         ((ModularRoute::Fraction, format!("{}, in whole numbers", exact.name())), exact.cost),
@@ -155,6 +162,29 @@ pub(crate) enum RowRoute {
     EachFloat,
 }
 
+/// The coarse and the fine dice of a sparse sum, where the rows of the first and the whole table of
+/// the second are the quickest way to some rows.
+pub(crate) fn rows_by_scale(
+    sum: &Sum,
+    event: Event,
+    precision: Precision,
+    ctx: &Context,
+) -> Result<Option<[Sum; 2]>> {
+    let Some([coarse, fine]) = separate_scales(sum.groups()) else { return Ok(None) };
+    let (coarse, fine) = (Sum::from_groups(sum.min(), coarse)?, Sum::from_groups(0, fine)?);
+    let length = event.high - event.low;
+    let is_all_needed = i128::from(fine.max()) <= length * i128::from(sum.step());
+    let is_worthwhile = length < event.pile.span
+        && (is_all_needed
+            || is_cheap(fine.table_cost(precision == Precision::Exact), CHEAP_TABLE, ctx));
+    if is_worthwhile {
+        ctx.explain(|| {
+            "rows from those of the coarse dice, as the others span less than their step".into()
+        });
+    }
+    Ok(is_worthwhile.then_some([coarse, fine]))
+}
+
 /// `event` holds the totals asked for, and is not empty.
 pub(crate) fn row_route(event: Event, precision: Precision, ctx: &Context) -> Result<RowRoute> {
     let Event { pile, low, high } = event;
@@ -170,10 +200,7 @@ pub(crate) fn row_route(event: Event, precision: Precision, ctx: &Context) -> Re
         Precision::Exact => return pile.require_exact().map(|()| RowRoute::EachExact),
         Precision::Auto => None,
     };
-    let each = Cost::new(
-        rows * 2000.0 + 400.0 * LEAST_PATIENCE.sqrt() * pile.groups.len() as f64,
-        64.0 * rows,
-    );
+    let each = Cost::new(rows * 3000.0 + 1e5 * pile.groups.len() as f64, 64.0 * rows);
     // Rows of a rough sum take a search each.
     let each = Cost { seconds: each.seconds * if pile.is_dense() { 1.0 } else { 30.0 }, ..each };
     let floats =
@@ -186,7 +213,7 @@ pub(crate) fn row_route(event: Event, precision: Precision, ctx: &Context) -> Re
     if route != RowRoute::EachFloat || pile.is_dense() {
         ctx.admit(cost).map_err(|error| match precision {
             Precision::Exact => {
-                error.with_help("ask for fewer rows, or for floating point (--float)")
+                error.with_help("ask for fewer rows, or for them in floating point")
             }
             _ => error.with_help("ask for fewer rows, or for the chance of the whole range"),
         })?;

@@ -3,7 +3,7 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use dashu_base::{BitTest, Sign, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_int::{IBig, UBig, Word};
 
 use crate::number::{Double, Float, Fraction, power_of_two};
 
@@ -43,7 +43,12 @@ impl Ball {
             .then(|| self.middle.cmp(&IBig::ZERO))
     }
 
-    /// The absolute value of the middle.
+    /// Whether a [`Float`] has room for the exponent.
+pub(crate) fn fits_float(&self) -> bool {
+self.exponent.unsigned_abs() < 1 << 71
+}
+
+/// The absolute value of the middle.
     pub(crate) fn magnitude(&self) -> Float {
         Float::scaled(self.size(), self.exponent)
     }
@@ -77,7 +82,9 @@ impl Ball {
     }
 
     fn size(&self) -> f64 {
-        self.middle.to_f64().value().abs()
+        let words = self.middle.as_sign_words().1;
+        let base = power_of_two(Word::BITS as i32);
+        words.iter().rfold(0.0, |size, &word| size * base + word as f64)
     }
 
     /// The exponent of the first power of two above both the middle and the radius.

@@ -62,7 +62,10 @@ impl Sum {
 
 impl Event<'_> {
     pub(super) fn chance(self, precision: Precision, ctx: &Context) -> Result<Chance> {
-        let plan = ExactPlan::new(self, ctx)?;
+        let plan = match precision {
+            Precision::Exact => ExactPlan::new(self, ctx)?,
+            _ => ExactPlan::at_a_glance(self, ctx)?,
+        };
         Ok(match exact_if_wanted(&plan, precision, ctx)? {
             Some(fraction) => Chance::exact(fraction),
             None => Chance::float(
@@ -73,7 +76,7 @@ impl Event<'_> {
 
     /// Whether any of the totals can be rolled; `None` if that takes more than `seconds`.
     fn is_possible(self, seconds: f64, ctx: &Context) -> Result<Option<bool>> {
-        let value = approximate(&ExactPlan::new(self, ctx)?, USUAL, seconds, ctx)?;
+        let value = approximate(&ExactPlan::at_a_glance(self, ctx)?, USUAL, seconds, ctx)?;
         Ok(value.map(|value| !value.rounded().is_zero()))
     }
 }

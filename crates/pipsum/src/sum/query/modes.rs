@@ -6,11 +6,11 @@ use dashu_int::UBig;
 use super::float::likeliest;
 use super::float::series::Series;
 use super::moments::moments_of;
-use super::pile::{Pile, custom_table};
+use super::pile::{Pile, custom_table, separate_scales};
 use crate::answer::Modes;
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
-use crate::number::gcd;
+
 use crate::sum::plan::query::exact::ExactPlan;
 use crate::sum::plan::query::{ModeRoute, is_cheap, mode_routes};
 use crate::sum::{Group, Sum};
@@ -144,19 +144,11 @@ impl Pile {
         Ok(Some(Places::Run(peak - i128::from(excess.is_zero()), peak)))
     }
 
-    /// If some dice together span less than the common step of the others, each total is made in
-    /// one way from a total of each kind, so the modes are those of the two kinds, combined.
+    /// Each total is made in one way from a coarse and a fine one, so their modes combine.
     fn modes_by_scale(&self, seconds: f64, ctx: &Context) -> Result<Option<Places>> {
-        let mut groups = self.groups.clone();
-        groups.sort_by_key(|group| std::cmp::Reverse(group.die.step));
-        let (mut step, mut fine_span) = (0, self.span);
-        let separates = |group: &Group| {
-            (step, fine_span) = (gcd(step, group.die.step), fine_span - i128::from(group.span()));
-            0 < fine_span && fine_span < step.into()
-        };
-        let Some(last) = groups.iter().position(separates) else { return Ok(None) };
-        let (fine, fine_grid) = Self::on_grid(groups.split_off(last + 1), 0);
-        let (coarse, coarse_grid) = Self::on_grid(groups, 0);
+        let Some([coarse, fine]) = separate_scales(&self.groups) else { return Ok(None) };
+        let (fine, fine_grid) = Self::on_grid(fine, 0);
+        let (coarse, coarse_grid) = Self::on_grid(coarse, 0);
         let (Some(coarse), Some(fine)) = (coarse.modes(seconds, ctx)?, fine.modes(seconds, ctx)?)
         else {
             return Ok(None);

@@ -190,6 +190,10 @@ impl Pile {
         }
     }
 
+    pub(crate) fn has_exact_table(&self) -> bool {
+        self.tables[1].get().is_some()
+    }
+
     /// An upper bound on the number of possible totals.
     pub(crate) fn row_bound(&self) -> f64 {
         self.sum().map_or(self.span as f64 + 1.0, |sum| sum.row_bound() as f64)
@@ -197,7 +201,10 @@ impl Pile {
 
     pub(crate) fn table(&self, exact: bool, ctx: &Context) -> Result<&Table> {
         let precision = if exact { Precision::Exact } else { Precision::Float };
-        cached(&self.tables[usize::from(exact)], || self.sum()?.table(precision, ctx))
+        cached(&self.tables[usize::from(exact)], || match self.groups[..] {
+            [] if exact => Ok(Table::certain(0)),
+            _ => self.sum()?.table(precision, ctx),
+        })
     }
 
     fn sum(&self) -> Result<Sum> {
@@ -230,6 +237,20 @@ pub(crate) fn custom_table(die: &Die) -> Option<&Table> {
         Shape::Uniform(_) => None,
         Shape::Custom(table) => Some(table),
     }
+}
+
+/// The coarse dice and the fine, if some together span less than the common step of the others.
+pub(crate) fn separate_scales(groups: &[Group]) -> Option<[Vec<Group>; 2]> {
+    let mut coarse = groups.to_vec();
+    coarse.sort_by_key(|group| std::cmp::Reverse(group.die.step));
+    let (mut step, mut fine_span) =
+        (0, groups.iter().map(|group| u128::from(group.span())).sum::<u128>());
+    let last = coarse.iter().position(|group| {
+        (step, fine_span) = (gcd(step, group.die.step), fine_span - u128::from(group.span()));
+        0 < fine_span && fine_span < step.into()
+    })?;
+    let fine = coarse.split_off(last + 1);
+    Some([coarse, fine])
 }
 
 fn widest_gap(die: &Die) -> u64 {

@@ -164,7 +164,7 @@ impl Search<'_> {
         } else {
             (pile.between(0, place), self.level)
         };
-        let (plan, wanted) = (ExactPlan::new(tail, ctx)?, Ball::from(level));
+        let (plan, wanted) = (ExactPlan::at_a_glance(tail, ctx)?, Ball::from(level));
         let probe = |order: Ordering, size: f64| {
             let reaches = if upper { order.is_le() } else { order.is_ge() };
             Ok(Some(Probe { place, reaches, distance: if reaches { size } else { -size } }))
@@ -190,6 +190,7 @@ impl Search<'_> {
         if let Some(order) = self.on_slope(place)? {
             return probe(if upper { order.reverse() } else { order }, 0.0);
         }
+        let plan = ExactPlan::new(tail, ctx)?;
         if is_cheap(plan.cost, seconds, ctx) {
             probe(plan.run(ctx)?.cmp(level), 0.0)
         } else {

@@ -14,7 +14,7 @@ use crate::number::{Float, Weight};
 use crate::sum::Sum;
 use crate::sum::plan::query::exact::ExactPlan;
 use crate::sum::plan::query::float::LEAST_PATIENCE;
-use crate::sum::plan::query::{RowRoute, row_route};
+use crate::sum::plan::query::{RowRoute, row_route, rows_by_scale};
 use crate::table::Table;
 
 impl Sum {
@@ -31,6 +31,14 @@ impl Sum {
         if event.low > event.high {
             let is_exact = precision != Precision::Float && self.is_exact();
             return if is_exact { Ok(Table::empty()) } else { Table::empty().to_float(ctx) };
+        }
+        if let Some([coarse, fine]) = rows_by_scale(self, event, precision, ctx)? {
+            let first = from.map(|from| from.saturating_sub(fine.max()));
+            let coarse = coarse.table_between(first, to, precision, ctx)?;
+            if coarse.is_empty() {
+                return Ok(coarse);
+            }
+            return Ok(coarse.add(&fine.table(precision, ctx)?, ctx)?.window(from, to));
         }
         match row_route(event, precision, ctx)? {
             RowRoute::Table(precision) => Ok(self.table(precision, ctx)?.window(from, to)),

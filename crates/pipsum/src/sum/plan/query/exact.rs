@@ -28,6 +28,14 @@ impl Arithmetic {
     }
 }
 
+/// Which methods a plan considers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    All,
+    /// None that puts fair dice into a table.
+    NoTables,
+}
+
 /// The nanoseconds for a product of two numbers of this many words each.
 pub(crate) fn multiplication(words: f64) -> f64 {
     20.0 + (words * words).min(6.0 * words * words.sqrt()).min(60.0 * words * (words + 2.0).log2())
@@ -45,16 +53,27 @@ pub(crate) struct ExactPlan<'a> {
 
 impl<'a> ExactPlan<'a> {
     pub(crate) fn new(event: Event<'a>, ctx: &Context) -> Result<Self> {
+        Self::among(event, Scope::All, ctx)
+    }
+
+    /// For a caller that would as soon have a float. With many kinds of dice, costing their tables
+    /// would take longer than the float does.
+    pub(crate) fn at_a_glance(event: Event<'a>, ctx: &Context) -> Result<Self> {
+        let is_quick = event.pile.groups.len() <= 12 || event.pile.has_exact_table();
+        Self::among(event, if is_quick { Scope::All } else { Scope::NoTables }, ctx)
+    }
+
+    fn among(event: Event<'a>, scope: Scope, ctx: &Context) -> Result<Self> {
         let (terms, pile) = (Terms::of(event, ctx)?, event.pile);
         let (methods, cost) = if !pile.is_exact() {
             (None, Cost::IMPOSSIBLE)
         } else if terms.counts.is_empty() {
             (Some(Vec::new()), Cost::default())
         } else {
-            let (methods, cost) = best_methods(&terms, Arithmetic::Whole, ctx);
+            let (methods, cost) = best_methods(&terms, Arithmetic::Whole, scope, ctx);
             let counted = (Some(methods), cost + denominator_cost(pile));
-            cheapest([counted, (None, pile.table_cost(true))], ctx)
-                .unwrap_or((None, Cost::IMPOSSIBLE))
+            let table = if scope == Scope::All { pile.table_cost(true) } else { Cost::IMPOSSIBLE };
+            cheapest([counted, (None, table)], ctx).unwrap_or((None, Cost::IMPOSSIBLE))
         };
         Ok(Self { event, terms, methods, cost })
     }
@@ -129,11 +148,12 @@ pub(crate) fn denominator_cost(pile: &Pile) -> Cost {
 pub(super) fn best_methods(
     terms: &Terms,
     arithmetic: Arithmetic,
+    scope: Scope,
     ctx: &Context,
 ) -> (Vec<Method>, Cost) {
     let (mut methods, mut total) = (Vec::new(), Cost::default());
     for (count, _) in &terms.counts {
-        let best = cheapest(options(*count, arithmetic), ctx);
+        let best = cheapest(options(*count, arithmetic, scope), ctx);
         let (method, cost) = best.unwrap_or((Method::Recurrence, Cost::IMPOSSIBLE));
         methods.push(method);
         total = Cost { seconds: total.seconds + cost.seconds, bytes: total.bytes.max(cost.bytes) };
@@ -142,8 +162,8 @@ pub(super) fn best_methods(
 }
 
 /// Every method that applies, with its cost.
-pub(crate) fn options(count: Count, arithmetic: Arithmetic) -> Vec<(Method, Cost)> {
-    let mut options = layouts(count, arithmetic);
+pub(crate) fn options(count: Count, arithmetic: Arithmetic, scope: Scope) -> Vec<(Method, Cost)> {
+    let mut options = layouts(count, arithmetic, scope);
     if let Some(cost) = recurrence_cost(count.pile, count.target, arithmetic) {
         options.push((Method::Recurrence, cost));
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::exact::{Arithmetic, multiplication};
+use super::exact::{Arithmetic, Scope, multiplication};
 use crate::context::Cost;
 use crate::sum::query::common_multiple;
 use crate::sum::query::exact::{Binomials, Count, Factor, Finish, Layout, Method, Residues};
@@ -11,7 +11,7 @@ use crate::sum::{Die, Group, Shape};
 
 /// The widest fair dice become poles, and the others a table. This tries the cuts between the two
 /// where the sizes drop, and the dice of each step on their own.
-pub(super) fn layouts(count: Count, arithmetic: Arithmetic) -> Vec<(Method, Cost)> {
+pub(super) fn layouts(count: Count, arithmetic: Arithmetic, scope: Scope) -> Vec<(Method, Cost)> {
     const FEW: usize = 4;
     let groups = &count.pile.groups;
     let mut fair: Vec<_> = (0..groups.len()).filter(|&at| sides(&groups[at]).is_some()).collect();
@@ -29,6 +29,7 @@ pub(super) fn layouts(count: Count, arithmetic: Arithmetic) -> Vec<(Method, Cost
         choices.push(fair.iter().filter(same_step).copied().collect());
     }
     choices.extend(most_dice.map(|&at| vec![at]));
+    choices.retain(|chosen| scope == Scope::All || chosen.len() == fair.len());
     choices.sort();
     choices.dedup();
     let laid_out = choices.iter().filter_map(|chosen| lay_out(groups, chosen));

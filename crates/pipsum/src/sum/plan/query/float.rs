@@ -15,14 +15,24 @@ pub(crate) fn visit(series: &Series) -> f64 {
     300.0 + 100.0 * series.size() as f64
 }
 
-/// One node of the trapezoid rule. Where there are many, most are in plain doubles.
+/// One node of the trapezoid rule, in plain doubles.
 pub(crate) fn node(series: &Series) -> f64 {
-    200.0 + 100.0 * series.size() as f64
+    let squarings: u32 = series.dice.iter().map(|dice| dice.count.max(1).ilog2()).sum();
+    150.0 + 10.0 * series.size() as f64 + 3.0 * f64::from(squarings)
 }
 
-/// A smooth sum needs under a hundred nodes, and no cut would help it however long they take.
+/// One node in double-doubles; few need them.
+pub(crate) fn fine_node(series: &Series) -> f64 {
+    25.0 * node(series) - 3000.0
+}
+
+/// Bounding one arc of the circle takes as long as this many nodes.
+pub(crate) const ARC_IN_NODES: u64 = 4;
+
+/// A smooth sum needs some hundred arcs and nodes, and no cut would help it however long they
+/// take. The more kinds of dice there are, the more cuts it takes to get anywhere.
 pub(crate) fn most_nodes(series: &Series, patience: f64) -> u64 {
-    ((patience / node(series)) as u64).max(160)
+    ((patience / node(series)) as u64).max(800 + 300 * series.dice.len().min(50) as u64)
 }
 
 /// A cut into this many terms cannot take less.

@@ -123,7 +123,8 @@ impl Splitting<'_> {
 
     fn leaf(&self, start: u32, end: u32) -> Result<Block> {
         self.ctx.tick(200 * u64::from(end - start) * u64::from(self.length + 1))?;
-        let mut exponents: FxHashMap<u32, Power> = FxHashMap::default();
+        let mut exponents: FxHashMap<u32, Power> =
+            FxHashMap::with_capacity_and_hasher(448, Default::default());
         for j in start..end.min(self.last) {
             let [above, below] = self.ratio(j);
             for (mut n, change) in above.map(|n| (n, 1)).chain(below.map(|n| (n, -1))) {

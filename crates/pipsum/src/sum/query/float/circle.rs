@@ -11,7 +11,14 @@ pub(super) struct Turn(pub(super) u128);
 
 const TURN_UNIT: f64 = power_of_two(-128);
 
+/// By halves, which the processor converts itself.
+#[inline(always)]
+fn in_turns(angle: u128) -> f64 {
+    ((angle >> 64) as u64 as f64 * power_of_two(64) + angle as u64 as f64) * TURN_UNIT
+}
+
 impl Turn {
+    #[inline(always)]
     pub(super) fn times(self, factor: i128) -> Self {
         Self(self.0.wrapping_mul(factor as u128))
     }
@@ -21,22 +28,19 @@ impl Turn {
     pub(super) fn clearance(self, width: Self, factor: u128) -> f64 {
         let start = self.0.wrapping_mul(factor);
         let end = width.0.checked_mul(factor).and_then(|width| start.checked_add(width));
-        end.map_or(0.0, |end| start.min(end.wrapping_neg()) as f64 * TURN_UNIT)
+        end.map_or(0.0, |end| in_turns(start.min(end.wrapping_neg())))
     }
 
     pub(super) fn radians(self) -> f64 {
-        self.0 as f64 * TURN_UNIT * 2.0 * PI
+        in_turns(self.0) * 2.0 * PI
     }
 
     /// `e^(i angle) - 1`, to full relative accuracy however small the angle.
+    #[inline(always)]
     pub(super) fn chord<R: Real>(self) -> Complex<R> {
         let size = (self.0 as i128).unsigned_abs();
-        let (sine, cosine) = if size <= 1 << 126 {
-            R::half_angle(size)
-        } else {
-            let (cosine, sine) = R::half_angle((1 << 127) - size);
-            (sine, cosine)
-        };
+        let (small, large) = R::half_angle(size.min((1 << 127) - size));
+        let (sine, cosine) = if size <= 1 << 126 { (small, large) } else { (large, small) };
         let twice = sine + sine;
         let im = if (self.0 as i128) < 0 { -(twice * cosine) } else { twice * cosine };
         Complex { re: -(twice * sine), im, error: 4.0 * R::EPSILON * twice.rough() }
@@ -60,6 +64,7 @@ pub(super) trait Real:
     /// The sine and cosine of half an angle of at most a quarter turn.
     fn half_angle(turn: u128) -> (Self, Self);
 
+    #[inline(always)]
     fn rough(self) -> f64 {
         self.widened().hi
     }
@@ -68,16 +73,19 @@ pub(super) trait Real:
 impl Real for f64 {
     const EPSILON: f64 = f64::EPSILON;
 
+    #[inline(always)]
     fn narrowed(value: Double) -> Self {
         value.hi
     }
 
+    #[inline(always)]
     fn widened(self) -> Double {
         Double::new(self)
     }
 
+    #[inline(always)]
     fn half_angle(turn: u128) -> (Self, Self) {
-        (turn as f64 * (PI * TURN_UNIT)).sin_cos()
+        (in_turns(turn) * PI).sin_cos()
     }
 }
 
@@ -106,17 +114,22 @@ const TAYLOR: [Double; 18] = [
 impl Real for Double {
     const EPSILON: f64 = power_of_two(-103);
 
+    #[inline(always)]
     fn narrowed(value: Double) -> Self {
         value
     }
 
+    #[inline(always)]
     fn widened(self) -> Double {
         self
     }
 
+    #[inline(always)]
     fn half_angle(turn: u128) -> (Self, Self) {
         const DOUBLE_PI: Double = Double { hi: PI, lo: 1.224_646_799_147_353_2e-16 };
-        let x = (Self::from_u128(turn) * DOUBLE_PI).scaled(TURN_UNIT);
+        let turn =
+            Self::from((turn >> 64) as u64).scaled(power_of_two(64)) + Self::from(turn as u64);
+        let x = (turn * DOUBLE_PI).scaled(TURN_UNIT);
         let square = x * x;
         // Terms past the table are below 1e-17, so plain doubles do for them.
         let tail = |last: u32| {
@@ -141,30 +154,36 @@ pub(super) struct Complex<R> {
 }
 
 impl<R: Real> Complex<R> {
+    #[inline(always)]
     pub(super) fn real(value: f64) -> Self {
         Self { re: R::narrowed(Double::new(value)), im: R::narrowed(Double::ZERO), error: 0.0 }
     }
 
+    #[inline(always)]
     pub(super) fn size(self) -> f64 {
         (self.re.rough().powi(2) + self.im.rough().powi(2)).sqrt()
     }
 
+    #[inline(always)]
     pub(super) fn converted<S: Real>(self) -> Complex<S> {
         let (re, im) = (S::narrowed(self.re.widened()), S::narrowed(self.im.widened()));
         Complex { re, im, error: self.error }.rounded(0.5)
     }
 
     /// Multiplies by a positive factor that is itself rounded.
+    #[inline(always)]
     pub(super) fn scaled(self, factor: Double) -> Self {
         let (error, factor) = (self.error * factor.hi, R::narrowed(factor));
         Self { re: self.re * factor, im: self.im * factor, error }.rounded(1.0)
     }
 
+    #[inline(always)]
     pub(super) fn plus_one(self) -> Self {
         Self { re: self.re + R::narrowed(Double::ONE), ..self }.rounded(0.5)
     }
 
     /// The inverse of a number that is far larger than its error.
+    #[inline(always)]
     pub(super) fn inverse(self) -> Self {
         let factor = R::narrowed(Double::ONE) / (self.re * self.re + self.im * self.im);
         let error = self.error * factor.rough();
@@ -173,22 +192,28 @@ impl<R: Real> Complex<R> {
 
     /// `(1 + self)^exponent`. Keeping the 1 apart while the rest is small saves the bits that a
     /// huge exponent would otherwise cost.
+    #[inline(always)]
     pub(super) fn compounded(self, exponent: u128) -> Self {
-        let mut bits = (0..exponent.max(1).ilog2()).rev().peekable();
-        let mut excess = self;
-        while let Some(bit) = bits.next_if(|_| excess.size() < 0.25) {
+        let (mut excess, mut bits) = (self, exponent.max(1).ilog2());
+        while bits > 0 && excess.size() < 0.25 {
+            bits -= 1;
             excess = excess.joined(excess);
-            if exponent >> bit & 1 == 1 {
+            if exponent >> bits & 1 == 1 {
                 excess = excess.joined(self);
             }
         }
-        let base = self.plus_one();
-        bits.fold(excess.plus_one(), |power, bit| {
-            if exponent >> bit & 1 == 1 { power * power * base } else { power * power }
-        })
+        let (base, mut power) = (self.plus_one(), excess.plus_one());
+        for bit in (0..bits).rev() {
+            power = power * power;
+            if exponent >> bit & 1 == 1 {
+                power = power * base;
+            }
+        }
+        power
     }
 
     /// `(1 + self)(1 + other) - 1`.
+    #[inline(always)]
     fn joined(self, other: Self) -> Self {
         let re = self.re + other.re + (self.re * other.re - self.im * other.im);
         let im = self.im + other.im + (self.re * other.im + self.im * other.re);
@@ -197,6 +222,7 @@ impl<R: Real> Complex<R> {
         Self { re, im, error }.rounded(2.0)
     }
 
+    #[inline(always)]
     fn rounded(self, operations: f64) -> Self {
         Self { error: self.error + operations * R::EPSILON * self.size(), ..self }
     }
@@ -205,6 +231,7 @@ impl<R: Real> Complex<R> {
 impl<R: Real> Add for Complex<R> {
     type Output = Self;
 
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         let error = self.error + other.error;
         Self { re: self.re + other.re, im: self.im + other.im, error }.rounded(0.5)
@@ -214,6 +241,7 @@ impl<R: Real> Add for Complex<R> {
 impl<R: Real> Neg for Complex<R> {
     type Output = Self;
 
+    #[inline(always)]
     fn neg(self) -> Self {
         Self { re: -self.re, im: -self.im, ..self }
     }
@@ -222,6 +250,7 @@ impl<R: Real> Neg for Complex<R> {
 impl<R: Real> Mul for Complex<R> {
     type Output = Self;
 
+    #[inline(always)]
     fn mul(self, other: Self) -> Self {
         let re = self.re * other.re - self.im * other.im;
         let im = self.re * other.im + self.im * other.re;

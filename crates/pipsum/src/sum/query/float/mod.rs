@@ -6,9 +6,11 @@
 
 mod circle;
 mod envelope;
+mod lanes;
 mod peak;
 mod peel;
 mod polynomial;
+mod product;
 pub(crate) mod series;
 mod sieve;
 mod spectrum;
@@ -36,8 +38,8 @@ use crate::error::Result;
 use crate::number::Float;
 use crate::sum::plan::query::float as plan;
 
-/// The relative error aimed for, which leaves a double's last digit right as a rule.
-pub(crate) const USUAL: f64 = 2e-17;
+/// The error bound aimed for, relative to the result. The error itself is far smaller as a rule.
+pub(crate) const USUAL: f64 = 1e-15;
 /// The aim after cancellation, or to settle a close comparison: about all that double-doubles hold.
 pub(crate) const FINEST: f64 = 1e-28;
 /// The widest relative error bound that counts as an answer.
@@ -68,7 +70,7 @@ pub(crate) struct Aim {
 
 impl Aim {
     fn is_met(&self, ball: &Ball, relative: f64) -> bool {
-        ball.error() <= ball.magnitude() * Float::new(relative) + self.slack
+        ball.fits_float() && ball.error() <= ball.magnitude() * Float::new(relative) + self.slack
     }
 
     /// The absolute error that is of no matter beside `sum`.
@@ -124,7 +126,13 @@ impl<'a> Solver<'a> {
         }
         self.spend(8.0 * plan::visit(&series))?;
         let saddle = series.saddle();
-        let bound = exp(series.ln_bound_at(&saddle));
+        // With a pole, no total has more of the tilted chance than the pole's first term has.
+        let most = if series.poles == 0 {
+            1.0
+        } else {
+            -(saddle.theta * series.pole_step as f64).exp_m1()
+        };
+        let bound = exp(series.ln_bound_at(&saddle)) * Float::new(most);
         if bound <= aim.slack {
             return Ok(Some(Ball::within(bound)));
         }
@@ -159,19 +167,21 @@ impl<'a> Solver<'a> {
         method: impl Fn(&mut Self, Aim) -> Result<Option<Ball>>,
     ) -> Result<Option<Ball>> {
         let Some(mut value) = method(self, aim)? else { return Ok(None) };
-        if !aim.is_met(&value, 200.0 * aim.relative) && aim.relative > FINEST {
+        if !aim.is_met(&value, 50.0 * aim.relative) && aim.relative > FINEST {
             value = method(self, Aim { relative: FINEST, ..aim })?.unwrap_or(value);
         }
         Ok(aim.is_met(&value, WIDEST).then_some(value))
     }
 
     fn integrate(&mut self, series: &Series, saddle: &Saddle, aim: Aim) -> Result<Option<Ball>> {
+        let steeper = &series.steeper_than(saddle);
+        let ln_bound = series.ln_bound_at(steeper);
+        let loss = (ln_bound - series.ln_bound_at(saddle)).clamp(0.0, 5.0).exp();
         // A term that barely matters needs few digits.
-        let bound = exp(series.ln_bound_at(saddle));
-        let needed = (aim.slack / bound).to_f64().min(1e-3) / 4.0;
+        let needed = (aim.slack / exp(ln_bound)).to_f64() * steeper.breadth() / 2.0;
         self.checked(aim, |solver, aim| {
-            let tolerance = aim.relative.max(needed);
-            match solver.spectrum(series, saddle, Serves::Target, tolerance, aim.patience)? {
+            let tolerance = (aim.relative / loss).max(needed);
+            match solver.spectrum(series, steeper, Serves::Target, tolerance, aim.patience)? {
                 Some(spectrum) => spectrum.coefficient(series.target, solver.ctx),
                 None => Ok(None),
             }
@@ -189,15 +199,17 @@ impl<'a> Solver<'a> {
         let node = plan::node(series);
         let most = plan::most_nodes(series, patience);
         let (survey, arcs) = Survey::new(series, saddle, serves, tolerance, most, self.ctx)?;
-        self.work_left -= node * arcs as f64 / 2.0;
+        self.work_left -= node * (plan::ARC_IN_NODES * arcs) as f64;
         let Some(survey) = survey else { return Ok(None) };
         let work = node * survey.nodes as f64;
         if !self.ctx.fits(Cost::new(work, 64.0 * survey.nodes as f64)) {
             return Ok(None);
         }
-        self.work_left -= work + 20.0 * plan::visit(series);
+
         self.note("the trapezoid rule at the saddle point");
-        Spectrum::new(series, saddle, survey, self.ctx).map(Some)
+        let spectrum = Spectrum::new(series, saddle, survey, self.ctx)?;
+        self.work_left -= spectrum.work + 30.0 * plan::visit(series);
+        Ok(Some(spectrum))
     }
 
     /// Gives `emit` the first coefficients of `targets`, as many as one rule serves, and returns the

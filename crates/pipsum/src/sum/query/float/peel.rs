@@ -2,7 +2,7 @@
 
 use super::polynomial::choose;
 use super::series::{Dice, Faces, Series};
-use super::{Aim, Solver};
+use super::{Aim, FINEST, Solver};
 use crate::error::Result;
 use crate::sum::query::ball::Ball;
 
@@ -57,6 +57,7 @@ impl Solver<'_> {
         }
         // The first term can be far larger than the sum, so the others allow for that.
         let shares = 16.0 * terms.len() as f64;
+        let aim = Aim { relative: (aim.relative / 4.0).max(FINEST), ..aim };
         let mut sum = Ball::ZERO;
         for (target, scale) in terms {
             let term = Series { target, scale, ..rest.clone() };

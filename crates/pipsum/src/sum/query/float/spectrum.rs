@@ -5,12 +5,15 @@
 use std::ops::Range;
 
 use super::circle::{Complex, Real, Turn};
-use super::series::{Dice, Face, Faces, Series};
+use super::lanes::{LANES, RoughProduct};
+use super::product::{Powers, Product, evaluate};
+use super::series::Series;
 use super::survey::Survey;
 use super::tilt::{Saddle, exp};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::number::{Double, Float, power_of_two};
+use crate::sum::plan::query::float::{fine_node, node};
 use crate::sum::query::ball::Ball;
 
 /// The nodes of one rule. They serve every target near the one they were chosen for.
@@ -18,25 +21,12 @@ pub(super) struct Spectrum {
     /// `φ`, times the rule's weight.
     nodes: Vec<(Turn, Complex<Double>)>,
     survey: Survey,
-    z: Ball,
+    z: Powers,
     /// `series(z)`.
     mass: Ball,
+    /// The nanoseconds that the nodes took.
+    pub(super) work: f64,
     _memory: Reservation,
-}
-
-/// One tilted die, ready to be evaluated.
-enum Factor {
-    /// `φ = (1 - far * (e^(iωs) - 1)) / (1 - near * (e^(iω) - 1))`. For a pole, `far` is zero.
-    Even { sides: i128, near: Double, far: Double },
-    /// The chance of each face, by its distance from the likeliest.
-    Weighted(Vec<(i128, Double)>),
-}
-
-/// The tilted series: each factor with its count and step, and the total that they are centred on.
-#[derive(Default)]
-struct Product {
-    factors: Vec<(u128, i128, Factor)>,
-    centre: i128,
 }
 
 impl Spectrum {
@@ -46,40 +36,50 @@ impl Spectrum {
         survey: Survey,
         ctx: &Context,
     ) -> Result<Self> {
+        // Any `z` near the saddle point will do, and this one is known exactly.
         let z = if saddle.theta > -1.0 {
             &Ball::ONE + &Ball::from(saddle.theta.exp_m1())
         } else {
             Ball::from(exp(saddle.theta))
         };
-        let (mut product, mut mass) = (Product::default(), series.scale.clone());
-        for dice in &series.dice {
-            mass = &mass * &product.push(dice, &z, ctx)?.pow(dice.count);
-        }
-        if series.poles > 0 {
-            let z = z.pow(series.pole_step);
-            let gap = &Ball::ONE - &z;
-            let pole = Factor::Even { sides: 0, near: (&z / &gap).to_double(), far: Double::ZERO };
-            product.factors.push((series.poles, series.pole_step as i128, pole));
-            mass = &mass / &gap.pow(series.poles);
-        }
-        product.factors.sort_by_key(|factor| factor.1);
+        let furthest = 2 * series.span() as u128 + series.target as u128 + series.pole_step;
+        let z = Powers::new(z, furthest + (2 << survey.bits));
+        let product = Product::new(series, &z, ctx)?;
 
-        let (mut nodes, memory) = ctx.allocate(survey.nodes + 1)?;
-        let weight = power_of_two(1 - survey.bits as i32);
-        nodes.push((Turn(0), Complex::real(weight / 2.0)));
-        let allowance = survey.allowance / weight / (2 * survey.nodes + 1) as f64;
-        for node in survey.runs.iter().cloned().flatten() {
-            let angle = Turn(node << (128 - survey.bits));
-            let mut value = product.at::<f64>(angle).converted();
-            ctx.tick(100 * series.size() as u64)?;
-            if value.error.is_nan() || value.error > allowance {
-                value = product.at(angle);
-                ctx.tick(400 * series.size() as u64)?;
+        let (mut nodes, mut memory) = ctx.allocate(survey.nodes + 1)?;
+        memory.grow(512 * series.size() as u64)?;
+        let (unit, weight) = (Turn(1 << (128 - survey.bits)), power_of_two(1 - survey.bits as i32));
+        // The two real nodes have no mirror image in the lower half of the circle.
+        let weighted = |angle: Turn, value: Complex<Double>| {
+            (
+                angle,
+                value.scaled(Double::new(if angle.0 << 1 == 0 { weight / 2.0 } else { weight })),
+            )
+        };
+        nodes.push(weighted(Turn(0), Complex::real(1.0)));
+        let rough = RoughProduct::new(&product, unit);
+        for run in &survey.runs {
+            for first in run.clone().step_by(LANES) {
+                ctx.tick((node(series) * LANES as f64) as u64)?;
+                for (index, value) in (first..=*run.end()).zip(rough.at(unit.times(first as i128)))
+                {
+                    nodes.push(weighted(unit.times(index as i128), value.converted()));
+                }
             }
-            let weight = if angle.0 == 1 << 127 { weight / 2.0 } else { weight };
-            nodes.push((angle, value.scaled(Double::new(weight))));
         }
-        Ok(Self { nodes, survey, z, mass, _memory: memory })
+
+        // As many as the allowance covers stay in plain doubles.
+        nodes[1..].sort_unstable_by(|a, b| b.1.error.total_cmp(&a.1.error));
+        let (mut error, mut work) = (0.0, node(series) * nodes.len() as f64);
+        for (angle, value) in nodes[1..].iter_mut().rev() {
+            error += value.error;
+            if error.is_nan() || error > survey.allowance / 4.0 {
+                ctx.tick(fine_node(series) as u64)?;
+                work += fine_node(series);
+                *value = weighted(*angle, evaluate(&product, *angle)).1;
+            }
+        }
+        Ok(Self { nodes, survey, z, mass: product.mass, work, _memory: memory })
     }
 
     /// The totals that hold all but a negligible part of the tilted chance.
@@ -96,7 +96,7 @@ impl Spectrum {
     pub(super) fn coefficient(&self, target: i128, ctx: &Context) -> Result<Option<Ball>> {
         let Some(chance) = self.tilted_chance::<Double>(target, ctx)? else { return Ok(None) };
         let chance = &Ball::from(chance.re) + &Ball::within(Float::new(chance.error));
-        Ok(Some(&(&chance * &self.mass) / &self.z.pow(target as u128)))
+        Ok(Some(&(&chance * &self.mass) / &self.z.get(target as u128)))
     }
 
     /// Gives `emit` the coefficients of `targets` in turn, until one is in doubt by more than a
@@ -108,7 +108,7 @@ impl Spectrum {
         ctx: &Context,
         mut emit: impl FnMut(i128, Float) -> Result<()>,
     ) -> Result<i128> {
-        let growth = &Ball::ONE / &self.z;
+        let growth = &Ball::ONE / &self.z.get(1);
         let mut scale = &self.mass * &growth.pow(targets.start as u128);
         for target in targets.clone() {
             let chance = self.tilted_chance::<f64>(target, ctx)?;
@@ -132,7 +132,7 @@ impl Spectrum {
         if target < 0 || (target - low).max(high - target) >> self.survey.bits > 0 {
             return Ok(None);
         }
-        let small = self.survey.allowance / (64.0 * f64::EPSILON * self.nodes.len() as f64);
+        let small = self.survey.allowance / (64.0 * f64::EPSILON * self.nodes.len().min(64) as f64);
         let mut sum = Complex { error: self.survey.error, ..Complex::real(0.0) };
         let mut meter = ctx.meter();
         for (angle, value) in &self.nodes {
@@ -150,81 +150,11 @@ impl Spectrum {
 
     /// Bounds the second differences of the coefficients, for a rule with next to no tilt.
     pub(super) fn curvature(&self) -> Float {
-        let tilt = (&Ball::ONE - &self.z).ceiling().to_f64();
+        let tilt = (&Ball::ONE - &self.z.get(1)).ceiling().to_f64();
         let term = |(angle, value): &(Turn, Complex<Double>)| {
             (value.size() + value.error) * (angle.chord::<f64>().size() + tilt).powi(2)
         };
         let tilted = self.nodes.iter().map(term).sum::<f64>() + 4.0 * self.survey.error;
         Float::new(1.01 * tilted) * self.mass.ceiling()
-    }
-}
-
-impl Product {
-    /// Adds the dice, and returns the value of one at `z`.
-    fn push(&mut self, dice: &Dice, z: &Ball, ctx: &Context) -> Result<Ball> {
-        /// The closed form loses a bit for each doubling of the count, and a list of faces does not.
-        const MOST_IN_CLOSED_FORM: u128 = 1 << 49;
-        ctx.tick(5000)?;
-        let z = z.pow(dice.step);
-        match &dice.faces {
-            &Faces::Even(sides) if dice.count <= MOST_IN_CLOSED_FORM => {
-                let far = z.pow(sides);
-                let (near_gap, far_gap) = (&Ball::ONE - &z, &Ball::ONE - &far);
-                let (near, far) = ((&z / &near_gap).to_double(), (&far / &far_gap).to_double());
-                let factor = Factor::Even { sides: sides as i128, near, far };
-                self.factors.push((dice.count, dice.step as i128, factor));
-                Ok(&far_gap / &near_gap)
-            }
-            &Faces::Even(sides) => {
-                let faces: Vec<_> = (0..sides).map(|place| Face::new(place, Ball::ONE)).collect();
-                self.push_faces(dice, &faces, &z, ctx)
-            }
-            Faces::Weighted(faces) => self.push_faces(dice, faces, &z, ctx),
-        }
-    }
-
-    fn push_faces(&mut self, dice: &Dice, faces: &[Face], z: &Ball, ctx: &Context) -> Result<Ball> {
-        let (mut power, mut place, mut weights) = (Ball::ONE, 0, Vec::new());
-        for face in faces {
-            ctx.tick(1000)?;
-            power = &power * &z.pow(face.place - place);
-            place = face.place;
-            weights.push((place as i128, &face.weight * &power));
-        }
-        let mass = weights.iter().fold(Ball::ZERO, |sum, (_, weight)| &sum + weight);
-        let share = &Ball::ONE / &mass;
-        let centre = weights.iter().max_by_key(|face| face.1.magnitude()).map_or(0, |face| face.0);
-        let chances = weights
-            .iter()
-            .map(|(place, weight)| (place - centre, (weight * &share).to_double()))
-            .filter(|(distance, chance)| *distance != 0 && chance.hi > 0.0);
-        self.factors.push((dice.count, dice.step as i128, Factor::Weighted(chances.collect())));
-        self.centre += centre * (dice.count * dice.step) as i128;
-        Ok(mass)
-    }
-
-    fn at<R: Real>(&self, angle: Turn) -> Complex<R> {
-        let mut value = angle.times(self.centre).chord::<R>().plus_one();
-        for same_step in self.factors.chunk_by(|a, b| a.1 == b.1) {
-            let angle = angle.times(same_step[0].1);
-            let mut shared = None;
-            for (count, _, factor) in same_step {
-                let excess = match factor {
-                    Factor::Even { sides, near, far } => {
-                        let (below, inverse) = *shared.get_or_insert_with(|| {
-                            let below = angle.chord::<R>().scaled(*near);
-                            (below, (-below).plus_one().inverse())
-                        });
-                        (below + -angle.times(*sides).chord().scaled(*far)) * inverse
-                    }
-                    Factor::Weighted(faces) => faces
-                        .iter()
-                        .map(|(distance, chance)| angle.times(*distance).chord().scaled(*chance))
-                        .fold(Complex::real(0.0), |sum, term| sum + term),
-                };
-                value = value * excess.compounded(*count);
-            }
-        }
-        value
     }
 }

@@ -12,6 +12,7 @@ use super::series::Series;
 use super::tilt::Saddle;
 use crate::context::Context;
 use crate::error::Result;
+use crate::sum::plan::query::float::{ARC_IN_NODES, node};
 
 /// The nodes to evaluate, and bounds on all that they leave out.
 #[derive(Debug)]
@@ -36,7 +37,7 @@ pub(super) enum Serves {
 }
 
 impl Survey {
-    /// `None` if more than `most` nodes matter, or as many arcs have to be looked at. Also gives the
+    /// `None` if more than `most` nodes matter, or finding them takes as long. Also gives the
     /// number of arcs that were.
     pub(super) fn new(
         series: &Series,
@@ -46,7 +47,7 @@ impl Survey {
         most: u64,
         ctx: &Context,
     ) -> Result<(Option<Self>, u64)> {
-        let allowance = tolerance / (1.0 + 2.5 * saddle.tilted.variance.sqrt());
+        let allowance = (tolerance / saddle.breadth()).min(1.0);
         let bulk = series.bulk(saddle, (16.0 / allowance).ln());
         let reach = match serves {
             Serves::Target => (series.target - bulk.0).max(bulk.1 - series.target),
@@ -66,23 +67,28 @@ impl Survey {
         let error = allowance / 4.0;
         let mut survey = Self { bits, runs: Vec::new(), nodes: 0, bulk, error, allowance };
         let (mut arcs, mut dropped, mut visited) = (vec![(1, half)], 0.0, 0);
-        let mut memory = ctx.reserve(0)?;
+        let (mut memory, mut run_start) = (ctx.reserve(0)?, 1);
         while let Some((first, last)) = arcs.pop() {
-            ctx.tick(40 * series.size() as u64)?;
+            ctx.tick(ARC_IN_NODES * node(series) as u64)?;
             visited += 1;
             let share = share(first, last);
             if share <= allowance / (32.0 + 4.0 * dropped) {
                 survey.error += share;
-                dropped += 1.0;
-            } else if last - first < 4 + u128::from(survey.nodes.min(1024) / 16) {
+                (dropped, run_start) = (dropped + 1.0, last + 1);
+            } else if last - first < 4 + (first - run_start) / 4 {
+                // The longer a run has been, the less it pays to find just where it ends.
                 survey.nodes += (last - first + 1) as u64;
-                memory.grow(64)?;
-                survey.runs.push(first..=last);
+                if run_start == first {
+                    memory.grow(64)?;
+                } else {
+                    survey.runs.pop();
+                }
+                survey.runs.push(run_start..=last);
             } else {
                 let middle = first.midpoint(last).min(2 * first + 6);
                 arcs.extend([(middle + 1, last), (first, middle)]);
             }
-            if survey.nodes.max(visited) > most {
+            if survey.nodes.max(ARC_IN_NODES * visited) > most {
                 return Ok((None, visited));
             }
         }

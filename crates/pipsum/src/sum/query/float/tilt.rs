@@ -110,6 +110,13 @@ pub(crate) struct Saddle {
     pub(crate) tilted: Tilted,
 }
 
+impl Saddle {
+    /// About how many totals share the tilted chance.
+    pub(super) fn breadth(&self) -> f64 {
+        1.0 + 2.5 * self.tilted.variance.sqrt()
+    }
+}
+
 impl Series {
     /// The dice alone, without the poles.
     pub(super) fn dice_tilted(&self, theta: f64) -> Tilted {
@@ -169,6 +176,17 @@ impl Series {
             tilted = self.tilted(-decay);
         }
         Saddle { theta: -decay, tilted }
+    }
+
+    /// A pole's long tail forces many nodes on the rule. A steeper tilt shortens it, and loses a
+    /// digit or so.
+    pub(super) fn steeper_than(&self, saddle: &Saddle) -> Saddle {
+        let steepness = -saddle.theta * self.dice_tilted(saddle.theta).variance.sqrt();
+        if self.poles == 0 || !(0.5..2.5).contains(&steepness) {
+            return *saddle;
+        }
+        let theta = saddle.theta * (2.5 / steepness).min(2.5);
+        Saddle { theta, tilted: self.tilted(theta) }
     }
 
     /// Chernoff's bound: the coefficient is at most `series(z) / z^target`. Its logarithm is a

@@ -3,13 +3,14 @@ use std::collections::BTreeSet;
 use super::*;
 use crate::answer::Precision;
 use crate::error::ErrorKind;
-use crate::sum::plan::query::exact::{Arithmetic, ExactPlan, names, options};
+use crate::sum::plan::query::exact::{Arithmetic, ExactPlan, Scope, names, options};
 use crate::sum::query::exact::{Method, Residues, Terms};
 
 /// Every method that is quick enough for each count of the terms, rotated so that all get a turn.
 fn method_lists(terms: &Terms, arithmetic: Arithmetic) -> Vec<Vec<Method>> {
-    let quick =
-        |count| options(count, arithmetic).into_iter().filter(|option| option.1.seconds < 3e-3);
+    let quick = |count| {
+        options(count, arithmetic, Scope::All).into_iter().filter(|option| option.1.seconds < 3e-3)
+    };
     let each: Vec<Vec<_>> = terms.counts.iter().map(|count| quick(count.0).collect()).collect();
     let turns = if each.iter().any(Vec::is_empty) {
         0

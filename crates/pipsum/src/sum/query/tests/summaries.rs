@@ -139,6 +139,8 @@ fn every_route_to_some_rows_gives_those_of_the_table() {
         let (from, to) = (Some(grid.total(event.low)), Some(grid.total(event.high)));
         let wanted = table_of(&plain).window(from, to);
         assert_close(&event.rows(RowRoute::EachFloat, grid, &ctx).unwrap(), &wanted, 3e-13);
+        let chosen = sum.table_between(from, to, Precision::Exact, &ctx).unwrap();
+        assert_eq!(chosen.reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap());
         let [up, down] = [false, true].map(|downwards| RowRoute::Recurrence { downwards });
         for route in [up, down, RowRoute::EachExact] {
             let rows = event.rows(route, grid, &ctx).unwrap();

@@ -127,9 +127,7 @@ def d6_ways(count: int, total: int) -> gmpy2.mpz:
 
 def beside_gmpy2() -> Row:
     ours = pipsum("prob", "100000d6", exact=True, at_least=350_000, at_most=350_000)
-    seconds, chance = best_of(
-        lambda: gmpy2.mpq(d6_ways(100_000, 350_000), gmpy2.mpz(6) ** 100_000)
-    )
+    seconds, chance = best_of(lambda: gmpy2.mpq(d6_ways(100_000, 350_000), gmpy2.mpz(6) ** 100_000))
     require(ours.answer[0]["p_fraction"] == str(chance), "100000d6 = 350000")
     return against("exact: 100000d6 = 350000", ours, "gmpy2 binary splitting", seconds, 1)
 

@@ -31,7 +31,12 @@ fn floats_have_twelve_digits_in_the_middle_and_the_tails() -> Outcome {
 
 #[test]
 fn a_residue_is_exact() -> Outcome {
-    let residue = Roll::parse("300d20")?.chance_modulo(None, Some(3000.into()), 1_000_000_007, &Context::new())?;
+    let residue = Roll::parse("300d20")?.chance_modulo(
+        None,
+        Some(3000.into()),
+        1_000_000_007,
+        &Context::new(),
+    )?;
     assert_eq!(residue, 363_753_650);
     Ok(())
 }
@@ -43,7 +48,11 @@ fn every_long_method_can_be_cancelled() -> Outcome {
         ("500000d6".to_owned(), 1_750_000, Precision::Exact),
         ("20000d6 + 20000d{0,1,1,7}".to_owned(), 115_000, Precision::Exact),
         (different.join("+"), 9_100_000_000, Precision::Exact),
-        ("999d{0,123456791,345678913,555555557,987654323}".to_owned(), 400_000_000_000, Precision::Float),
+        (
+            "999d{0,123456791,345678913,555555557,987654323}".to_owned(),
+            400_000_000_000,
+            Precision::Float,
+        ),
     ];
     for (formula, total, precision) in cases {
         let polls = AtomicU32::new(0);
@@ -52,7 +61,11 @@ fn every_long_method_can_be_cancelled() -> Outcome {
             _ => ControlFlow::Break(()),
         });
         let stopped = Roll::parse(&formula)?.chance(None, Some(i64::into(total)), precision, &ctx);
-        assert_eq!(stopped.err().map(|error| error.kind()), Some(ErrorKind::Cancelled), "{formula}");
+        assert_eq!(
+            stopped.err().map(|error| error.kind()),
+            Some(ErrorKind::Cancelled),
+            "{formula}"
+        );
     }
     Ok(())
 }
@@ -61,7 +74,8 @@ fn every_long_method_can_be_cancelled() -> Outcome {
 fn dice_of_sixty_scales_make_one_fair_die() -> Outcome {
     let bits: Vec<_> = (0..60).map(|bit| format!("d{{0,{}}}", 1u64 << bit)).collect();
     let roll = Roll::parse(&bits.join("+"))?;
-    let chance = roll.chance(None, Some(((3i64 << 57) + 12_345).into()), Precision::Float, &Context::new())?;
+    let chance =
+        roll.chance(None, Some(((3i64 << 57) + 12_345).into()), Precision::Float, &Context::new())?;
     assert!((chance.to_f64() / (0.375 + 12_346.0 / 2f64.powi(60)) - 1.0).abs() < 1e-12);
     Ok(())
 }

@@ -48,8 +48,10 @@ pub(crate) fn exact_if_wanted(
 ) -> Result<Option<Fraction>> {
     let pile = plan.event.pile;
     let out_of_reach = |error: Error| match error.kind() {
-        ErrorKind::Limit => Error::limit(format!("the exact chance is out of reach: {}", error.message()))
-            .with_help("ask for it in floating point, which is good to 12 digits"),
+        ErrorKind::Limit => {
+            Error::limit(format!("the exact chance is out of reach: {}", error.message()))
+                .with_help("ask for it in floating point, which is good to 12 digits")
+        }
         _ => error,
     };
     if precision == Precision::Exact {

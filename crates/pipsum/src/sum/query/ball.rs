@@ -44,11 +44,11 @@ impl Ball {
     }
 
     /// Whether a [`Float`] has room for the exponent.
-pub(crate) fn fits_float(&self) -> bool {
-self.exponent.unsigned_abs() < 1 << 71
-}
+    pub(crate) fn fits_float(&self) -> bool {
+        self.exponent.unsigned_abs() < 1 << 71
+    }
 
-/// The absolute value of the middle.
+    /// The absolute value of the middle.
     pub(crate) fn magnitude(&self) -> Float {
         Float::scaled(self.size(), self.exponent)
     }

@@ -27,14 +27,18 @@ impl Sum {
 
     /// The median and the mode are left out where deciding them would take long.
     pub(crate) fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
+        /// For when the estimates are wrong, or the machine is slow.
+        const MOST_SECONDS: f64 = 10.0 * OPTIONAL;
         let (mean, variance) = self.moments(precision, ctx)?;
+        let median = ctx.briefly(MOST_SECONDS, |ctx| self.median_if_quick(ctx))?;
+        let modes = ctx.briefly(MOST_SECONDS, |ctx| self.modes_within(OPTIONAL, ctx))?;
         Ok(Stats {
             min: Some(self.min().into()),
             max: Some(self.max().into()),
             mean,
             variance,
-            median: self.median_if_quick(ctx)?.map(Total::from),
-            mode: self.modes_within(OPTIONAL, ctx)?.map(|modes| modes.smallest()),
+            median: median.flatten().map(Total::from),
+            mode: modes.flatten().map(|modes| modes.smallest()),
         })
     }
 }

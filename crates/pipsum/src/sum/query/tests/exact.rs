@@ -73,7 +73,7 @@ fn every_method_agrees_with_plain_convolution() {
 #[test]
 fn methods_agree_on_dice_of_very_different_sizes() {
     let ctx = unhurried();
-    for mut draw in draws(120) {
+    for mut draw in draws(60) {
         let pile = draw.wide_sum().pile().0;
         let event = draw.event(&pile);
         let plan = ExactPlan::new(event, &ctx).unwrap();

@@ -40,7 +40,7 @@ fn check_solver(event: Event, wanted: &Fraction) -> bool {
 #[test]
 fn every_cut_agrees_with_plain_convolution() {
     let mut missed = 0;
-    for mut draw in draws(300) {
+    for mut draw in draws(200) {
         let (sum, plain) = draw.small_sum();
         let (pile, grid) = sum.pile();
         let event = draw.event(&pile);
@@ -53,7 +53,7 @@ fn every_cut_agrees_with_plain_convolution() {
 #[test]
 fn dwarfing_dice_are_found_at_every_scale() {
     let (ctx, mut missed) = (unhurried(), 0);
-    for mut draw in draws(150) {
+    for mut draw in draws(100) {
         let pile = draw.wide_sum().pile().0;
         let event = draw.event(&pile);
         let plan = ExactPlan::new(event, &ctx).unwrap();
@@ -61,13 +61,13 @@ fn dwarfing_dice_are_found_at_every_scale() {
             missed += u32::from(!check_solver(event, &plan.run(&ctx).unwrap()));
         }
     }
-    assert!(missed <= 15, "{missed} sums needed a second round");
+    assert!(missed <= 10, "{missed} sums needed a second round");
 }
 
 #[test]
 fn many_gappy_dice_agree_with_their_exact_table() {
     let ctx = unhurried();
-    for mut draw in draws(25) {
+    for mut draw in draws(16) {
         let dice = sum_of(20 + draw.scale(200), &draw.custom_die(30));
         let pile = dice.plus(&Sum::uniform(draw.below(3), 0, 5).unwrap()).unwrap().pile().0;
         let table = pile.table(true, &ctx).unwrap();

@@ -1,0 +1,72 @@
+// The engine behind both the Node package and the web page.
+
+import * as bindings from "../generated/pipsum.js";
+import { LimitError, PipsumError } from "./errors.js";
+
+export { looksLikeProgram, parametersIn } from "../generated/pipsum.js";
+
+/** WebAssembly memory never shrinks, so an instance that has grown past this is replaced. */
+const KEPT_BYTES = 128 << 20;
+
+/** @type {WebAssembly.Module | undefined} */
+let compiled;
+/** @type {bindings.InitOutput} */
+let instance;
+
+/** @param {WebAssembly.Module} module */
+export function start(module) {
+  compiled = module;
+  instance = bindings.initSync({ module });
+}
+
+function restart() {
+  bindings.__wbg_reset_state();
+  instance = bindings.initSync({ module: /** @type {WebAssembly.Module} */ (compiled) });
+}
+
+/**
+ * The answer as text, in the job's format.
+ * @param {import("./job.js").Job} job
+ */
+export function render(job) {
+  try {
+    return bindings.answer(job);
+  } catch (cause) {
+    if (cause instanceof PipsumError) throw cause;
+    // A trap leaves the instance in an unknown state.
+    restart();
+    const error = new LimitError("the engine ran out of memory or failed, and was restarted", {
+      cause,
+    });
+    error.help = "ask a smaller question";
+    throw error;
+  } finally {
+    if (instance.memory.buffer.byteLength > KEPT_BYTES) restart();
+  }
+}
+
+/** Matches strings too, so that their contents are passed over. */
+const BEYOND_DOUBLES =
+  /"(\w+)":(\d[\d.]*e-(?:3(?:0[89]|[1-9]\d)|[4-9]\d\d|\d{4,}))(?=[,}])|"[^"\\]*(?:\\.[^"\\]*)*"|(?<=[:,[])(-?\d{16,})(?=[,\]}])/g;
+const MAY_BE_BEYOND_DOUBLES = /e-\d{3}|[:,[]-?\d{16,}[,\]}]/;
+
+/**
+ * An answer in JSON as objects. Nothing is lost to doubles: a whole number past 2^53 becomes a bigint, and
+ * a chance below 1e-307 keeps its digits in a field `NAME_text` beside it.
+ * @template Output
+ * @param {string} json
+ * @returns {{outputs: Output[], warnings?: string[]}}
+ */
+export function parse(json) {
+  if (!MAY_BE_BEYOND_DOUBLES.test(json)) return JSON.parse(json);
+  let hasBigints = false;
+  const marked = json.replace(BEYOND_DOUBLES, (match, name, tiny, whole) => {
+    if (tiny) return `${match},"${name}_text":"${tiny}"`;
+    if (!whole || Number.isSafeInteger(Number(whole))) return match;
+    hasBigints = true;
+    return `{"bigint":"${whole}"}`;
+  });
+  /** @type {(key: string, value: {bigint?: unknown} | null) => unknown} */
+  const revive = (_, value) => (typeof value?.bigint === "string" ? BigInt(value.bigint) : value);
+  return JSON.parse(marked, hasBigints ? revive : undefined);
+}

@@ -1,0 +1,23 @@
+/** What the engine is asked. It is private to this package and the web page, and may change. */
+export interface Job {
+  question: "table" | "prob" | "mode" | "stats" | "quantile" | "target" | "versus" | "roll" | "run";
+  /** Formulas, or the one program of `run`. */
+  sources: string[];
+  dialect?: string;
+  /** Each like `AC=16` or `AC=12..22`. */
+  settings?: string[];
+  exact?: boolean;
+  /** The bounds of `table` and `prob`. */
+  low?: string;
+  high?: string;
+  /** The chance that `quantile` and `target` look for. */
+  share?: string;
+  seed?: bigint;
+  times?: number;
+  /** Adds a summary to tables, bins longer ones, and reduces a sweep to its means. */
+  mostRows?: number;
+  view?: "exactly" | "at-least" | "at-most";
+  format?: "json" | "csv" | "svg";
+  maxSeconds?: number;
+  maxMemory?: number;
+}

@@ -1,0 +1,104 @@
+// Imports the package by name, so that it runs in the checkout and against an installed tarball.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import * as pipsum from "pipsum";
+
+const { InputError, LimitError, mode, prob, quantile, roll, run, stats, table, target, versus } =
+  pipsum;
+
+test("exports what version 0.1 did", () => {
+  const names =
+    "InputError LimitError PipsumError mode prob quantile roll run stats table target versus";
+  assert.deepEqual(Object.keys(pipsum), names.split(" "));
+});
+
+test("answers each question", () => {
+  const { rows, denominator, reading } = table("2d6", { exact: true, from: 7, to: 7 });
+  assert.deepEqual(
+    [rows, denominator, reading],
+    [[{ total: 7, p: 1 / 6, count: "6" }], "36", "roll 2d6"],
+  );
+  assert.equal(prob("d20 + 5 >= 15").p, 0.55);
+  assert.equal(prob("2d6", { atLeast: 6, atMost: 8, exact: true }).p_fraction, "4/9");
+  assert.equal(prob("d6/2", { eq: 1.5, exact: true }).p_fraction, "1/6");
+  assert.deepEqual(mode("3d6").modes, [[10, 11]]);
+  assert.equal(stats("4d6kh3", { exact: true }).mean_fraction, "15869/1296");
+  assert.equal(stats("d6!").max, null);
+  assert.equal(quantile("d20", 0.65).total, 13);
+  assert.equal(quantile("d1000000000", 1.5e-7).total, 150);
+  assert.equal(target("d20", "65%").total, 8);
+  assert.equal(versus("d6", "d6", { exact: true }).win_fraction, "5/12");
+  assert.equal(stats("(@pool)d10>7", { dialect: "roll20", params: { pool: 5 } }).mean, 2);
+  const { outputs, warnings } = run('output d4 named "four"');
+  assert.deepEqual([outputs[0]?.label, outputs[0]?.rows.length, warnings], ["four", 4, []]);
+});
+
+test("a seed repeats its rolls, and rolls without one differ", () => {
+  const first = roll("10d1000", { times: 20 });
+  assert.equal(first.totals.length, 20);
+  assert.deepEqual(roll("10d1000", { times: 20, seed: first.seed }), first);
+  assert.notDeepEqual(roll("10d1000", { times: 20 }).totals, first.totals);
+});
+
+test("loses nothing to doubles", () => {
+  const huge = 9_000_000_000_000_000_001n;
+  assert.deepEqual(mode("d2 + @base", { params: { base: huge } }).modes, [[huge + 1n, huge + 2n]]);
+  assert.equal(mode("1000000000000000").mode, 1e15);
+  assert.match(prob("1000d6", { eq: 1000 }).p_text ?? "", /^7\.05\d+e-779$/);
+  const label = 'd6 # "p":1e-999,[12345678901234567890]';
+  assert.equal(stats(label).label, label);
+});
+
+test("wrong input names its place, in the units of a JavaScript string", () => {
+  const formula = "d6 [🎲] + sqrt(4)";
+  assert.throws(
+    () => versus("d6", formula),
+    (error) =>
+      error instanceof InputError &&
+      error.source === 1 &&
+      formula.slice(error.span?.start, error.span?.end) === "sqrt",
+  );
+});
+
+test("wrong arguments are refused", () => {
+  const loose = /** @type {Record<string, (...args: unknown[]) => unknown>} */ (
+    /** @type {unknown} */ (pipsum)
+  );
+  /** @type {[string, ...unknown[]][]} */
+  const calls = [
+    ["table", 6],
+    ["table", "d6", null],
+    ["prob", "d6", { at_least: 3 }],
+    ["prob", "d6", { eq: 3, atMost: 4 }],
+    ["prob", "d6", { eq: Number.NaN }],
+    ["stats", "d6", { dialect: "klingon" }],
+    ["stats", "d6", { maxSeconds: -1 }],
+    ["stats", "d@n", { params: { n: "4,6" } }],
+    ["quantile", "d6"],
+    ["roll", "d6", { seed: -1 }],
+    ["roll", "d6", { times: 1.5 }],
+  ];
+  for (const [name, ...args] of calls) {
+    assert.throws(() => loose[name]?.(...args), InputError, `${name} ${JSON.stringify(args)}`);
+  }
+});
+
+test("limits end the work, and the engine goes on", () => {
+  const endless =
+    "X: 0 loop A over {1..100000} { loop B over {1..100000} { X: (X + A + B) / 2 } } output X";
+  assert.throws(() => run(endless, { maxSeconds: 0.05 }), LimitError);
+  assert.throws(() => table("1000d1000", { maxMemory: 100_000 }), LimitError);
+  assert.equal(mode("2d6").mode, 7);
+});
+
+test("the engine goes on after a trap", () => {
+  const script = `import { mode, table } from "pipsum";
+    try { table("d600000"); } catch (error) { console.log(error.name, error.cause.name); }
+    console.log(String(mode("2d6").mode));`;
+  // 32 MiB, far below the engine's own limit, and less than the text of that table.
+  const flags = ["--wasm-max-mem-pages=512", "--input-type=module", "--eval", script];
+  const printed = execFileSync(process.execPath, flags, { encoding: "utf8" });
+  assert.equal(printed, "LimitError RuntimeError\n7\n");
+});

@@ -1,0 +1,143 @@
+// Decides which tasks the state calls for, and holds only results that belong to it.
+
+import type { Job } from "../../../crates/pipsum-wasm/js/job";
+import type { State } from "../state/state";
+import { Engine } from "./client";
+import type { Problem } from "./model";
+import { type Query, queryOf } from "./query";
+import type { Tasks } from "./tasks";
+
+export const STOPPED: Problem = { message: "stopped before there was an answer" };
+
+/** One task, and its outcome for the arguments that are wanted now. */
+class Step<Name extends keyof Tasks> {
+  result: ReturnType<Tasks[Name]> | undefined;
+  problem: Problem | undefined;
+  private key: string | undefined;
+  private running: AbortController | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly task: Name,
+    private readonly onDone: () => void,
+  ) {}
+
+  get isPending(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** Other arguments than last time, or none, cancel the task and forget its outcome. */
+  want(args?: Parameters<Tasks[Name]>): void {
+    const key = args && JSON.stringify(args);
+    if (key === this.key) return;
+    this.running?.abort();
+    this.key = key;
+    this.running = this.result = this.problem = undefined;
+    if (!args) return;
+    this.running = new AbortController();
+    const { signal } = this.running;
+    void this.engine.run(signal, this.task, ...args).then((outcome) => {
+      if (!outcome || signal.aborted) return;
+      this.running = undefined;
+      Object.assign(this, outcome);
+      this.onDone();
+    });
+  }
+
+  stop(): void {
+    if (!this.running) return;
+    this.running.abort();
+    this.running = undefined;
+    this.problem = STOPPED;
+  }
+}
+
+export class Calculation {
+  readonly engine = new Engine();
+  readonly inspection = this.step("inspect");
+  readonly overview = this.step("overview");
+  readonly chances = this.step("chances");
+  readonly fractions = this.step("overview");
+  readonly versus = this.step("versus");
+  readonly file = this.step("file");
+  private readonly steps = [
+    this.inspection,
+    this.overview,
+    this.chances,
+    this.fractions,
+    this.versus,
+    this.file,
+  ];
+  private query: Query | undefined;
+
+  constructor(
+    private state: State,
+    private readonly onChange: () => void,
+  ) {}
+
+  get isWorking(): boolean {
+    return this.steps.some((step) => step.isPending);
+  }
+
+  /** Why there is no overview. */
+  get problem(): Problem | undefined {
+    return this.inspection.problem ?? this.overview.problem;
+  }
+
+  update(state: State): void {
+    this.state = state;
+    this.file.want();
+    this.advance();
+  }
+
+  stop(): void {
+    for (const step of this.steps) step.stop();
+    this.onChange();
+  }
+
+  retry(): void {
+    for (const step of this.steps) if (step.problem) step.want();
+    this.advance();
+  }
+
+  /** Renders what the page shows; the outcome arrives in `file`. */
+  download(format: "csv" | "svg"): void {
+    const { query, state } = this;
+    const overview = this.overview.result;
+    if (!query || !overview) return;
+    const low = state.atLeast.trim();
+    const job: Job = {
+      ...query,
+      format,
+      exact: this.fractions.result && format === "csv" ? true : undefined,
+    };
+    if (overview.kind === "tables") job.view = state.view;
+    else if (this.chances.result) Object.assign(job, { question: "prob", low });
+    this.file.want();
+    this.file.want([job]);
+    this.onChange();
+  }
+
+  private step<Name extends keyof Tasks>(task: Name): Step<Name> {
+    return new Step(this.engine, task, () => this.advance());
+  }
+
+  private advance(): void {
+    const { state } = this;
+    this.inspection.want([state.text]);
+    const query = this.inspection.result && queryOf(state, this.inspection.result.parameters);
+    this.query = query;
+    this.overview.want(query && [query]);
+
+    const overview = this.overview.result;
+    const answered = overview && query;
+    const rolls = answered?.question === "table" ? answered : undefined;
+    const series = overview?.kind === "tables" ? overview.series : [];
+    const atLeast = state.atLeast.trim();
+    const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
+    this.chances.want(rolls && atLeast ? [rolls, atLeast, state.fractions] : undefined);
+    this.fractions.want(answered && canListFractions ? [answered, true] : undefined);
+    this.versus.want(rolls && series.length === 2 ? [rolls] : undefined);
+    this.onChange();
+  }
+}

@@ -1,0 +1,45 @@
+// Runs one task at a time, away from the page's thread.
+
+import { start } from "../../../crates/pipsum-wasm/js/engine.js";
+import { InputError, PipsumError } from "../../../crates/pipsum-wasm/js/errors.js";
+import { onProgress } from "../../../crates/pipsum-wasm/js/host.js";
+import type { Problem } from "./model";
+import { type Tasks, tasks } from "./tasks";
+import { unpack } from "./unpack";
+
+export type Order =
+  { packed: Blob } | { module: WebAssembly.Module } | { task: keyof Tasks; args: unknown[] };
+export type Reply = { progress: number | undefined } | { result: unknown } | { problem: Problem };
+
+const PROGRESS_MS = 100;
+
+const reply = (message: Reply) => postMessage(message);
+
+let reported = 0;
+onProgress((progress) => {
+  if (performance.now() - reported < PROGRESS_MS) return;
+  reported = performance.now();
+  reply({ progress });
+});
+
+async function load(packed: Blob): Promise<void> {
+  try {
+    const module = await unpack(packed);
+    start(module);
+    reply({ result: module });
+  } catch (error) {
+    reply({ problem: { message: String(error) } });
+  }
+}
+
+addEventListener("message", ({ data: order }: MessageEvent<Order>) => {
+  if ("packed" in order) return load(order.packed);
+  if ("module" in order) return start(order.module);
+  try {
+    reply({ result: (tasks[order.task] as (...args: unknown[]) => unknown)(...order.args) });
+  } catch (error) {
+    // Anything else reaches the page as an error event, and it replaces this worker.
+    if (!(error instanceof PipsumError)) throw error;
+    reply({ problem: { ...error, message: error.message, isInput: error instanceof InputError } });
+  }
+});

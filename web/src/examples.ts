@@ -1,0 +1,82 @@
+// The Examples menu: a few first steps, then the recipes of docs/cookbook.md.
+
+import blades from "../../examples/blades.txt?raw";
+import risk from "../../examples/risk.txt?raw";
+import yahtzee from "../../examples/yahtzee.txt?raw";
+import { BLANK, type State } from "./state/state";
+
+function rolls(lines: string[], settings: Partial<State> = {}): State {
+  return { ...BLANK, text: lines.join("\n"), ...settings };
+}
+
+function program(text: string): State {
+  return { ...BLANK, language: "anydice", text: text.trimEnd() };
+}
+
+export const OPENING = rolls(["# Ability scores, one roll a line", "4d6kh3", "3d6", "2d6 + 6"]);
+
+export const EXAMPLES: Record<string, Record<string, State>> = {
+  "First steps": {
+    "Ability scores": OPENING,
+    "Advantage and disadvantage": rolls(["2d20kh1", "d20", "2d20kl1"], {
+      view: "at-least",
+      atLeast: "15",
+    }),
+    "Counting successes": rolls(["# Eights and up succeed, and tens roll again.", "7d10!10>=8"], {
+      atLeast: "3",
+    }),
+  },
+  Cookbook: {
+    "Damage per round": rolls(
+      [
+        "# Two attacks at +7. A 20 doubles the dice, and a 1 misses.",
+        "repeat(2, let r = d20; if r == 20 then 4d6+4 else if r > 1 and r+7 >= @AC then 2d6+4 else 0)",
+      ],
+      { parameters: [["AC", "12..22"]] },
+    ),
+    "Two weapons compared": rolls(
+      [
+        "# A greatsword, and a heavy swing at -5 to hit and +10 damage.",
+        "if d20+7 >= @AC then 2d6+4 else 0",
+        "if d20+2 >= @AC then 2d6+14 else 0",
+      ],
+      { parameters: [["AC", "14..20"]] },
+    ),
+    "One roll against another": rolls(["2d6", "d12"]),
+    "The DC for a 65% chance": rolls(
+      ["# The DC is the last total in the table with 65% or more.", "2d20kh1 + 5 + d4"],
+      { view: "at-least" },
+    ),
+    "The Savage Worlds wild die": rolls(
+      ["# The chance of a raise, for each trait die.", "{d(@trait)!, d6!}kh1"],
+      {
+        parameters: [["trait", "4,6,8,10,12"]],
+        atLeast: "8",
+      },
+    ),
+    "Roll and keep": rolls(["# Tens explode into the same die. Keep three.", "6d10!!kh3"], {
+      atLeast: "25",
+    }),
+    "Lands in an opening hand": rolls(
+      ["# Seven cards from a deck with 24 lands.", "draw(7, {1:24, 0:36})"],
+      {
+        atLeast: "2",
+      },
+    ),
+    "Two to four lands, by deck": rolls(
+      ["let hand = draw(7, {1:@lands, 0:(60-@lands)}); hand >= 2 and hand <= 4"],
+      { parameters: [["lands", "22..27"]] },
+    ),
+    "Contest: the mode of three dice": rolls(["# Bovine Bones (USACO)", "d3 + d2 + d3"]),
+    "Contest: fifty billion-sided dice": rolls([
+      "# RollingDiceDivOne (TopCoder SRM 536)",
+      "50d1000000000",
+    ]),
+    "Contest: every total, exactly": rolls(["# Dices Sum (LintCode)", "2d6"], { fractions: true }),
+  },
+  "AnyDice programs": {
+    "A round of Risk": program(risk),
+    "Blades in the Dark": program(blades),
+    "Yahtzee hands": program(yahtzee),
+  },
+};

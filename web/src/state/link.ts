@@ -1,0 +1,60 @@
+// A link's fragment is `v1.` and then base64url of zlib of JSON. zlib's checksum shows any damage.
+
+import { fromStored, type State, toStored, VERSION } from "./state";
+
+/** Room for the engine's 1 MiB of text with every character escaped. */
+const MOST_BYTES = 8 << 20;
+
+/** Its message is for the reader. */
+export class LinkError extends Error {}
+
+export async function toFragment(state: State): Promise<string> {
+  // Chat programs take a closing `-` or `_` for punctuation, so pad until there is none.
+  for (let json = JSON.stringify(toStored(state)); ; json += " ") {
+    const packed = await collect(
+      new Blob([json]).stream().pipeThrough(new CompressionStream("deflate")),
+    );
+    const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
+    const data = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+    if (!/[-_]$/.test(data)) return `v${VERSION}.${data}`;
+  }
+}
+
+export async function fromFragment(fragment: string): Promise<State> {
+  const [, version, data = ""] = /^v(\d{1,4})\.(.*)$/s.exec(fragment) ?? [];
+  if (Number(version) > VERSION) {
+    throw new LinkError(
+      "This link was made by a newer version of pipsum, and cannot be opened here.",
+    );
+  }
+  try {
+    if (Number(version) !== VERSION) throw new TypeError("no version");
+    const binary = atob(data.replaceAll("-", "+").replaceAll("_", "/"));
+    const packed = new Blob([Uint8Array.from(binary, (character) => character.charCodeAt(0))]);
+    const json = await collect(
+      packed.stream().pipeThrough(new DecompressionStream("deflate")),
+      MOST_BYTES,
+    );
+    return fromStored(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(json)));
+  } catch (cause) {
+    throw new LinkError("This link is damaged, perhaps cut short when it was copied.", { cause });
+  }
+}
+
+async function collect(stream: ReadableStream<Uint8Array>, most = Infinity): Promise<Uint8Array> {
+  const reader = stream.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    chunks.push(next.value);
+    size += next.value.length;
+    if (size > most) throw new RangeError("too long");
+  }
+  const bytes = new Uint8Array(size);
+  let end = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, end);
+    end += chunk.length;
+  }
+  return bytes;
+}

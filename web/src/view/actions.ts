@@ -1,0 +1,49 @@
+// The Examples menu, the Copy link button and saving a file.
+
+import { EXAMPLES } from "../examples";
+import { linkTo } from "../state/keeper";
+import type { State } from "../state/state";
+import { byId, element } from "./dom";
+
+export function offerExamples(onChoose: (example: State) => void): void {
+  const menu = byId<HTMLSelectElement>("examples");
+  const byName = new Map(Object.values(EXAMPLES).flatMap(Object.entries));
+  for (const [label, group] of Object.entries(EXAMPLES)) {
+    const options = Object.keys(group).map((name) => element("option", { value: name }, name));
+    menu.append(element("optgroup", { label }, ...options));
+  }
+  menu.addEventListener("change", () => {
+    const { value } = menu;
+    const example = byName.get(value);
+    if (example) onChoose(example);
+    // The choice stays until the next edit, so that arrow keys can walk the list.
+    menu.value = value;
+  });
+}
+
+export function forgetExample(): void {
+  byId<HTMLSelectElement>("examples").value = "";
+}
+
+export function offerLink(current: () => State): void {
+  const copy = byId("copy-link");
+  const { textContent: invitation } = copy;
+  copy.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(await linkTo(current()));
+      copy.textContent = "Copied";
+    } catch {
+      copy.textContent = "Copy it from the address bar";
+    }
+    setTimeout(() => {
+      copy.textContent = invitation;
+    }, 2500);
+  });
+}
+
+export function saveFile(file: Blob | undefined): void {
+  if (!file) return;
+  const href = URL.createObjectURL(file);
+  element("a", { href, download: file.type === "text/csv" ? "pipsum.csv" : "pipsum.svg" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,104 @@
+// Shows a plot, and reads its values out under the pointer or the arrow keys.
+
+import { element, fill, remark } from "./dom";
+import { type Drawing, draw } from "./drawing";
+import { swatch } from "./palette";
+import type { Plot } from "./plots";
+
+export class Chart {
+  private readonly surface = element("div", { class: "plot", tabindex: "0", role: "img" });
+  private readonly readout = element("div", { class: "readout", "aria-live": "polite" });
+  private readonly legend = element("div", { class: "legend" });
+  private plot: Plot | undefined;
+  private drawing: Drawing | undefined;
+  /** Every place at which some curve has a point, and the index of the one being read. */
+  private xs: number[] = [];
+  private reading = -1;
+  private size = { width: 0, height: 0 };
+
+  constructor(parent: HTMLElement) {
+    const { surface } = this;
+    parent.append(surface, this.readout, this.legend);
+    // Asking for the size at each drawing would lay the page out twice.
+    new ResizeObserver(() => {
+      if (!surface.clientWidth) return;
+      this.size = { width: surface.clientWidth, height: surface.clientHeight };
+      this.redraw();
+    }).observe(surface);
+    surface.addEventListener("keydown", (event) => this.onKey(event));
+    surface.addEventListener("pointerdown", (event) => this.onPointer(event));
+    surface.addEventListener("pointermove", (event) => this.onPointer(event));
+    surface.addEventListener("mouseleave", () => this.read(-1));
+    surface.addEventListener("blur", () => this.read(-1));
+  }
+
+  show(plot: Plot): void {
+    this.plot = plot;
+    this.xs = [...new Set(plot.curves.flatMap((curve) => curve.xs))].sort((a, b) => a - b);
+    const labels = plot.curves.map(({ label }) => label);
+    const help = "The left and right arrow keys read its values, which are also in the table.";
+    this.surface.setAttribute("aria-label", `Chart. ${plot.title}: ${labels.join("; ")}. ${help}`);
+    const entries = labels.map((label, index) =>
+      element("span", {}, swatch(index), element("bdi", {}, label)),
+    );
+    fill(this.legend, [
+      ...entries,
+      plot.leftOut > 0 && remark(`${plot.leftOut} more are not drawn.`),
+    ]);
+    this.redraw();
+  }
+
+  private redraw(): void {
+    const { plot, xs, size } = this;
+    this.read(-1);
+    this.drawing =
+      plot && xs.length && size.width ? draw(plot, xs, size.width, size.height) : undefined;
+    fill(this.surface, [this.drawing?.picture]);
+  }
+
+  private read(index: number): void {
+    const { plot, drawing } = this;
+    if (index === this.reading || !plot || !drawing) return;
+    this.reading = index;
+    const x = this.xs[index];
+    drawing.point(x);
+    const readings = plot.curves.flatMap((curve, series) => {
+      const reading = x === undefined ? undefined : curve.read(x);
+      return reading ? [{ ...reading, label: curve.label, series }] : [];
+    });
+    const lines = readings.flatMap(({ place, value, label, series }, line) => [
+      place !== readings[line - 1]?.place && element("strong", {}, place),
+      element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${value} `)),
+    ]);
+    fill(this.readout, lines);
+    if (x === undefined) return;
+    const [at, width] = [drawing.x(x), this.readout.offsetWidth];
+    const beside = at > this.size.width / 2 ? at - width - 14 : at + 14;
+    this.readout.style.left = `${Math.max(0, Math.min(beside, this.size.width - width))}px`;
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const last = this.xs.length - 1;
+    const moves: Record<string, number> = {
+      ArrowLeft: Math.max(this.reading - 1, 0),
+      ArrowRight: Math.min(this.reading + 1, last),
+      Home: 0,
+      End: last,
+      Escape: -1,
+    };
+    const next = moves[event.key];
+    if (next === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    this.read(next);
+  }
+
+  private onPointer({ clientX }: PointerEvent): void {
+    const { drawing, xs } = this;
+    if (!drawing) return;
+    const pointer = clientX - this.surface.getBoundingClientRect().left;
+    const distance = (index: number) => Math.abs(drawing.x(xs[index] ?? 0) - pointer);
+    this.read(
+      xs.reduce((nearest, _, index) => (distance(index) < distance(nearest) ? index : nearest), 0),
+    );
+  }
+}

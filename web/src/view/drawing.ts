@@ -1,0 +1,150 @@
+// A plot as SVG. A chart library would not fit in the page's size budget beside the engine.
+
+import { tick } from "./format";
+import { seriesStyle } from "./palette";
+import type { Curve, Plot } from "./plots";
+
+const CHARACTER_WIDTH = 7.5;
+const [TOP, RIGHT, BOTTOM] = [10, 12, 40];
+const MOST_DOTS = 60;
+
+type Scale = (value: number) => number;
+
+export interface Drawing {
+  picture: SVGElement;
+  /** From values to pixels. */
+  x: Scale;
+  /** Marks the place `at` on the axis and on each curve; with no place, nothing. */
+  point(at: number | undefined): void;
+}
+
+function shape(
+  tag: string,
+  attributes: Record<string, string | number>,
+  ...children: (Node | string)[]
+) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+function scale(low: number, high: number, start: number, end: number): Scale {
+  return (value) => Math.round(10 * (start + ((value - low) / (high - low)) * (end - start))) / 10;
+}
+
+/** At most `most` round values from `low` to `high`, at least `least` apart, with their labels. */
+function marks(low: number, high: number, most: number, least = 0) {
+  const size = Math.max((high - low) / most, least);
+  const decade = 10 ** Math.floor(Math.log10(size));
+  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= size) ?? 10);
+  const first = Math.ceil(low / step);
+  const values = Array.from(
+    { length: Math.floor(high / step) - first + 1 },
+    (_, index) => (first + index) * step,
+  );
+  return values.map((value) => ({ value, label: tick(value, step) }));
+}
+
+const widest = (all: { label: string }[]) =>
+  CHARACTER_WIDTH * Math.max(1, ...all.map(({ label }) => label.length));
+
+/** A path of no length with round ends is a dot. */
+const dot = (x: number, y: number) => `M${x} ${y}h0`;
+
+function line({ xs, ys }: Curve, x: Scale, y: Scale, isAlone: boolean): SVGElement[] {
+  const points = xs.map((at, index) => [x(at), y(ys[index] ?? 0)] as const);
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last) return [];
+  const d = `M${points.join("L")}`;
+  return [
+    ...(isAlone ? [shape("path", { class: "area", d: `${d}V${y(0)}H${first[0]}` })] : []),
+    shape("path", { class: "curve", d }),
+    ...(xs.length <= MOST_DOTS
+      ? [shape("path", { class: "dots", d: points.map((at) => dot(...at)).join("") })]
+      : []),
+  ];
+}
+
+function bars({ xs, ys }: Curve, x: Scale, y: Scale, width: number, shift: number): SVGElement[] {
+  const d = xs.map((at, index) => `M${x(at) + shift} ${y(0)}V${y(ys[index] ?? 0)}`).join("");
+  return [shape("path", { class: "bars", d, "stroke-width": width })];
+}
+
+/** `xs` are the places of all the curves' points, rising. */
+export function draw(plot: Plot, xs: number[], width: number, height: number): Drawing {
+  const [first = 0, last = 0] = [xs[0], xs.at(-1)];
+  const gap = xs.reduce(
+    (least, at, index) => Math.min(least, at - (xs[index - 1] ?? -Infinity)),
+    last - first || 1,
+  );
+  const margin = Math.max(
+    gap * (plot.hasBars ? 0.6 : 0.3),
+    (last - first) / 100,
+    Math.abs(last) * 1e-12,
+  );
+  const [low, high] = [first - margin, last + margin];
+  const heights = plot.curves.flatMap(({ ys }) => ys).filter(Number.isFinite);
+  const bottom = 1.04 * Math.min(0, ...heights);
+  const top = 1.04 * Math.max(0, ...heights) || (bottom ? 0 : 1);
+
+  const [factor, unit] = plot.isChance ? [100, "%"] : [1, ""];
+  const yMarks = marks(factor * bottom, factor * top, (height - TOP - BOTTOM) / 32).map(
+    ({ value, label }) => ({
+      value: value / factor,
+      label: label + unit,
+    }),
+  );
+  const left = widest(yMarks) + 14;
+  const room = width - left - RIGHT;
+  const least = xs.every(Number.isInteger) ? 1 : 0;
+  const xMarks = marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
+  const x = scale(low, high, left, width - RIGHT);
+  const y = scale(bottom, top, height - BOTTOM, TOP);
+
+  const count = plot.curves.length;
+  const barWidth = Math.max(1, Math.min((0.86 * room * gap) / (high - low) / count, 120));
+  const shiftOf = (index: number) => (plot.hasBars ? barWidth * (index - (count - 1) / 2) : 0);
+  const cursor = shape("g", {});
+  const picture = shape(
+    "svg",
+    { width, height, "aria-hidden": "true" },
+    shape("path", {
+      class: "rules",
+      d: yMarks.map(({ value }) => `M${left} ${Math.round(y(value)) + 0.5}h${room}`).join(""),
+    }),
+    ...yMarks.map(({ value, label }) =>
+      shape("text", { x: left - 8, y: y(value) + 4, class: "beside" }, label),
+    ),
+    ...xMarks.map(({ value, label }) =>
+      shape("text", { x: x(value), y: height - BOTTOM + 17 }, label),
+    ),
+    shape("text", { x: left + room / 2, y: height - 5 }, plot.xTitle),
+    ...plot.curves.map((curve, index) => {
+      const parts = plot.hasBars
+        ? bars(curve, x, y, barWidth, shiftOf(index))
+        : line(curve, x, y, count === 1);
+      return shape("g", { style: seriesStyle(index) }, ...parts);
+    }),
+    cursor,
+  );
+
+  const point = (at: number | undefined) => {
+    cursor.replaceChildren();
+    if (at === undefined) return;
+    cursor.append(shape("path", { class: "cursor", d: `M${x(at)} ${TOP}V${height - BOTTOM}` }));
+    plot.curves.forEach(({ xs, ys }, index) => {
+      const value = ys[xs.indexOf(at)];
+      if (value === undefined) return;
+      cursor.append(
+        shape("circle", {
+          cx: x(at) + shiftOf(index),
+          cy: y(value),
+          r: 5.5,
+          style: seriesStyle(index),
+        }),
+      );
+    });
+  };
+  return { picture, x, point };
+}

@@ -1,0 +1,80 @@
+// Numbers as people read them. Rounding never turns the possible into 0 or the doubtful into 100%.
+
+import type { Figure } from "../engine/model";
+
+/** Longer numbers are shown by their ends. */
+const MOST_DIGITS = 40;
+
+/** Halves go up, as they do for the exact figure that a double stands for. */
+function twoPlaces(value: number): string {
+  return (value * (1 + 4 * Number.EPSILON)).toFixed(2);
+}
+
+function scientificPercent(digits: string): string {
+  const [mantissa, exponent] = digits.split("e");
+  const [rounded, carry] = Number(mantissa).toExponential(1).split("e");
+  return `${rounded}e${Number(exponent) + Number(carry) + 2}%`;
+}
+
+export function percent({ value, tiny, slack = 0, isCertain }: Figure): string {
+  if (isCertain) return "100%";
+  if (value < 5e-5 && value < 1000 * slack)
+    return `<${scientificPercent((1.1 * (value + slack)).toExponential())}`;
+  if (tiny) return scientificPercent(tiny);
+  if (value === 0) return "0%";
+  if (value < 1e-6) return scientificPercent(value.toExponential());
+  if (slack > 5e-5) return `${twoPlaces(100 * value)}% ± ${twoPlaces(100 * slack + 0.005)}%`;
+  if (value < 1e-4) return `${(100 * value).toPrecision(value < 1e-5 ? 1 : 2)}%`;
+  if (value === 1) return "≈100%";
+  return value >= 0.99995 ? ">99.99%" : `${twoPlaces(100 * value)}%`;
+}
+
+export function decimal(value: number): string {
+  if (!Number.isFinite(value)) return "?";
+  const size = Math.abs(value);
+  if (size >= 1e13) return value.toExponential(6).replace("+", "");
+  if (size >= 1e11) return value.toFixed(0);
+  return size > 0 && size < 0.005 ? value.toExponential(1) : twoPlaces(value);
+}
+
+export function mean(figure: Figure, isChance: boolean): string {
+  if (isChance) return percent(figure);
+  const { value, slack = 0 } = figure;
+  return slack > 0.005 ? `${decimal(value)} ± ${decimal(slack)}` : decimal(value);
+}
+
+export function fraction(text: string): string {
+  const shortened = (digits: string) =>
+    `${digits.slice(0, 8)}…${digits.slice(-4)} (${digits.length} digits)`;
+  return text.replace(/\d+/g, (digits) =>
+    digits.length > MOST_DIGITS ? shortened(digits) : digits,
+  );
+}
+
+/** `6/36 = 1/6`. Long numbers are not reduced, which would be slow and tell little. */
+export function ways(count: bigint, denominator: bigint): string {
+  let [divisor, rest] = [denominator, count];
+  if (denominator > 10n ** 12n) return fraction(`${count}/${denominator}`);
+  while (rest) [divisor, rest] = [rest, divisor % rest];
+  const lowest = count === denominator ? "1" : `${count / divisor}/${denominator / divisor}`;
+  return divisor > 1n ? `${count}/${denominator} = ${lowest}` : `${count}/${denominator}`;
+}
+
+/** A mark on an axis, with just the digits that `step` between marks calls for. */
+export function tick(value: number, step: number): string {
+  const size = Math.abs(value);
+  if (size < step / 1e6) return "0";
+  const plain = Number(value.toPrecision(13));
+  if (size < 1e-4) return plain.toExponential();
+  const [unit = 1, suffix = ""] =
+    SUFFIXES.find(([unit]) => size >= unit && step >= unit / 1000) ?? [];
+  return `${Number((plain / unit).toPrecision(13))}${suffix}`;
+}
+
+const SUFFIXES: [number, string][] = [
+  [1e18, "e18"],
+  [1e15, "e15"],
+  [1e12, "T"],
+  [1e9, "B"],
+  [1e6, "M"],
+];

@@ -1,0 +1,69 @@
+// Says why there is no answer, underlines the place, and offers a way on.
+
+import type { Editor } from "../editor/editor";
+import type { Range } from "../editor/highlight";
+import { type Calculation, STOPPED } from "../engine/calculation";
+import type { Problem } from "../engine/model";
+import { rollsIn } from "../engine/query";
+import type { Language, State } from "../state/state";
+import { button, byId, element, fill, sentence, whenChanged } from "./dom";
+
+const OFFERS: Record<Language, string> = {
+  anydice: "Run it as an AnyDice program",
+  notation: "Read it as dice notation",
+};
+
+/** The other language, if the text fails in this one and seems to be written in that. */
+export function likelierLanguage(
+  state: State,
+  { inspection, overview }: Calculation,
+): Language | undefined {
+  if (!overview.problem?.isInput || !inspection.result) return undefined;
+  const likelier = inspection.result.isProgram ? "anydice" : "notation";
+  return likelier === state.language ? undefined : likelier;
+}
+
+function rangeOf({ span, source = 0 }: Problem, state: State): Range | undefined {
+  const offset = state.language === "anydice" ? 0 : (rollsIn(state.text)[source]?.start ?? 0);
+  return span && { start: offset + span.start, end: offset + span.end };
+}
+
+/** The page has no control that raises a limit. */
+function helpFor({ help = "" }: Problem): string {
+  return help.replace(/,? or raise the (time limit|memory limit|limits)/, "");
+}
+
+export function problemView(
+  editor: Editor,
+  calculation: Calculation,
+  switchTo: (language: Language) => void,
+) {
+  const box = byId("problem");
+  const draw = whenChanged((problem: Problem | undefined, state: State) => {
+    const range = problem && rangeOf(problem, state);
+    editor.underline(range);
+    box.hidden = !problem;
+    if (!problem) return fill(box, []);
+
+    const other = likelierLanguage(state, calculation);
+    const help = helpFor(problem);
+    const place =
+      range && button(`Line ${editor.lineAt(range.start)}`, () => editor.focus(range.start));
+    place?.classList.add("place");
+    const calls = [...new Set(problem.calls)].map((name) => `\`${name}\``).join(", called from ");
+    const act = (text: string, action: () => void) =>
+      button(text, () => {
+        editor.focus();
+        action();
+      });
+    box.classList.toggle("bad", problem !== STOPPED);
+    fill(box, [
+      element("p", { class: "cause" }, place, " ", ...sentence(problem.message)),
+      calls && element("p", {}, ...sentence(`in ${calls}`)),
+      help && element("p", {}, ...sentence(help)),
+      other && act(OFFERS[other], () => switchTo(other)),
+      !problem.isInput && act("Try again", () => calculation.retry()),
+    ]);
+  });
+  return (state: State) => draw(calculation.problem, state);
+}

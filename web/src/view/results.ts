@@ -1,0 +1,125 @@
+// The results column. It is marked as out of date from the moment that the question changes.
+
+import type { Calculation } from "../engine/calculation";
+import type { Figure, Overview, Problem, Sweep, Tables } from "../engine/model";
+import type { State, View } from "../state/state";
+import { Chart } from "./chart";
+import { byId, type Child, fill, remark, whenChanged } from "./dom";
+import { type Plot, plotOfSweep, plotOfTables, type Scores } from "./plots";
+import { chanceOfAtLeast } from "./rows";
+import { duel, summaryOfSweep, summaryOfTables, type Threshold } from "./summary";
+import { tableOfSweep, tablesOfSeries } from "./tables";
+
+const results = byId("results");
+const answer = byId("answer");
+const chart = new Chart(byId("chart"));
+
+function showPlot(plot: Plot): void {
+  byId("chart-title").textContent = plot.title;
+  chart.show(plot);
+}
+
+function explain(lead: string, problem: Problem | undefined): Child {
+  return problem && remark(`${lead}: ${problem.message}.`);
+}
+
+const drawChart = whenChanged((overview: Overview, view: View, scores: Scores | undefined) => {
+  if (overview.kind === "tables") showPlot(plotOfTables(overview, view));
+  else if (scores) showPlot(plotOfSweep(overview, scores));
+});
+
+const drawTables = whenChanged(
+  (overview: Overview, view: View, scores: Scores | undefined, fractions: boolean) => {
+    const made =
+      overview.kind === "tables"
+        ? tablesOfSeries(overview.series, view)
+        : scores && tableOfSweep(overview, scores, fractions);
+    fill(byId("tables"), [made]);
+  },
+);
+
+let lastScores: Scores | undefined;
+
+/** The same object while the figures are the same, so that nothing is drawn twice. */
+function scoresOf(sweep: Sweep, total: string, chances: Figure[] | undefined): Scores | undefined {
+  const figures = chances ?? sweep.means;
+  const isChance = (roll: number) => chances !== undefined || Boolean(sweep.rolls[roll]?.isYesOrNo);
+  const ofMeans = sweep.rolls.every((_, roll) => isChance(roll)) ? "Chance" : "Mean";
+  if (lastScores?.figures !== figures) {
+    lastScores = { figures, isChance, subject: chances ? `Chance of at least ${total}` : ofMeans };
+  }
+  return lastScores;
+}
+
+function thresholdOf(
+  tables: Tables,
+  state: State,
+  { chances }: Calculation,
+): Threshold | Problem | undefined {
+  const total = state.atLeast.trim();
+  if (!total) return undefined;
+  if (state.language === "notation") return chances.problem ?? { total, chances: chances.result };
+  if (!/^[-+]?\d{1,30}$/.test(total))
+    return { message: "a program's totals are whole numbers, so give one" };
+  return { total, chances: tables.series.map((series) => chanceOfAtLeast(series, BigInt(total))) };
+}
+
+function showAnswer(overview: Overview, state: State, calculation: Calculation): void {
+  const { chances, fractions, versus, file } = calculation;
+  const finest = fractions.result ?? overview;
+  const scores =
+    finest.kind === "sweep" ? scoresOf(finest, state.atLeast.trim(), chances.result) : undefined;
+  byId("view").hidden = overview.kind === "sweep";
+  drawChart(overview, state.view, scores);
+  drawTables(finest, state.view, scores, state.fractions);
+
+  const asked =
+    finest.kind === "tables" ? thresholdOf(finest, state, calculation) : chances.problem;
+  const [threshold, problem] =
+    asked && "message" in asked ? [undefined, asked] : [asked, undefined];
+  byId("at-least").setAttribute("aria-invalid", String(problem !== undefined));
+  fill(byId("summary"), [
+    explain("No chance of at least that", problem),
+    ...overview.remarks.map(remark),
+    ...(finest.kind === "sweep"
+      ? summaryOfSweep(finest)
+      : summaryOfTables(finest.series, threshold, state.fractions)),
+    versus.result && duel(versus.result),
+  ]);
+
+  const isBinned = overview.kind === "tables" && overview.series.some((series) => series.isBinned);
+  const tooMany =
+    state.fractions && isBinned ? { message: "there are too many totals to list" } : undefined;
+  fill(byId("table-remarks"), [
+    explain("No fractions", fractions.problem ?? tooMany),
+    explain("No download", file.problem),
+  ]);
+}
+
+/** Cheap, so that it can run at once on every keystroke. */
+export function markOutOfDate(isWorking: boolean): void {
+  results.dataset.state = isWorking ? "working" : "stale";
+  results.setAttribute("aria-busy", String(isWorking));
+  answer.inert = true;
+  const old = answer.hidden ? "" : " Below is an earlier result, now out of date.";
+  byId("results-state").textContent = (isWorking ? "Working…" : "No result.") + old;
+}
+
+export function showResults(state: State, calculation: Calculation): void {
+  const overview = calculation.overview.result;
+  const isEmpty = overview?.kind === "tables" && overview.series.length === 0;
+  if (!overview && (calculation.isWorking || calculation.problem)) {
+    markOutOfDate(calculation.isWorking);
+    return;
+  }
+  answer.hidden = !overview || isEmpty;
+  answer.inert = false;
+  results.dataset.state = answer.hidden ? "empty" : "fresh";
+  results.setAttribute("aria-busy", String(calculation.isWorking));
+  const prompt =
+    state.language === "anydice"
+      ? "What the program outputs will appear here."
+      : "Type a roll to see its odds.";
+  byId("results-state").textContent = answer.hidden ? prompt : "";
+  if (overview && !isEmpty) showAnswer(overview, state, calculation);
+}

@@ -1,0 +1,89 @@
+// A line for each roll: its reading, notes and main figures.
+
+import type { Figure, Heading, Series, Sweep } from "../engine/model";
+import { type Child, element, remark } from "./dom";
+import * as format from "./format";
+import { swatch } from "./palette";
+import { describeValues } from "./plots";
+
+/** The chance of at least `total` for each series; a figure is missing while it is computed. */
+export interface Threshold {
+  total: string;
+  chances: Figure[] | undefined;
+}
+
+function identity(heading: Heading, mark: Child, lead = ""): HTMLElement {
+  return element(
+    "div",
+    { class: "identity" },
+    element("h3", {}, mark, element("bdi", {}, heading.label)),
+    heading.reading && element("p", { class: "reading" }, lead + heading.reading),
+    ...heading.notes.map(remark),
+  );
+}
+
+function statistic(name: string, value: string, fraction?: string, kind = ""): HTMLElement {
+  const exact = fraction?.includes("/") && element("small", {}, ` ${format.fraction(fraction)}`);
+  return element("div", { class: kind }, element("dt", {}, name), element("dd", {}, value, exact));
+}
+
+function statistics({ summary, isYesOrNo }: Series): HTMLElement[] {
+  if (!summary) return [];
+  const { mean, deviation, mode = "?", min = "-∞", max = "∞" } = summary;
+  return [
+    statistic(isYesOrNo ? "Chance" : "Mean", format.mean(mean, isYesOrNo), mean.fraction),
+    statistic("Deviation", format.decimal(deviation)),
+    statistic("Mode", mode),
+    statistic("Range", `${min} to ${max}`),
+  ];
+}
+
+export function summaryOfTables(
+  all: Series[],
+  threshold: Threshold | undefined,
+  showsFractions: boolean,
+): Child[] {
+  return all.map((series, index) => {
+    const chance = threshold?.chances?.[index];
+    const asked =
+      threshold &&
+      statistic(
+        `At least ${threshold.total}`,
+        chance ? format.percent(chance) : "…",
+        showsFractions ? chance?.fraction : undefined,
+        "asked",
+      );
+    const lack = series.from.length
+      ? "Its mean, deviation and mode are out of reach."
+      : "It has no outcomes.";
+    return element(
+      "article",
+      { class: "roll" },
+      identity(series, swatch(index)),
+      series.summary || asked ? element("dl", {}, ...statistics(series), asked) : undefined,
+      !series.summary && remark(lack),
+    );
+  });
+}
+
+export function summaryOfSweep(sweep: Sweep): Child[] {
+  const lead = `with ${describeValues(sweep, 0)}: `;
+  const mark = (index: number) => sweep.names.length === 1 && swatch(index);
+  return sweep.rolls.map((roll, index) =>
+    element("article", { class: "roll" }, identity(roll, mark(index), lead)),
+  );
+}
+
+/** How the first of two rolls fares against the second. */
+export function duel(chances: Figure[]): HTMLElement {
+  const names = ["First is higher", "Tie", "Second is higher"];
+  const figures = chances.map((chance, index) =>
+    statistic(names[index] ?? "", format.percent(chance)),
+  );
+  return element(
+    "article",
+    { class: "roll duel" },
+    element("h3", {}, "Head to head"),
+    element("dl", {}, ...figures),
+  );
+}

@@ -1,0 +1,124 @@
+import { readFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
+import { App, expect, test } from "./page";
+
+/** Written by the first release. Add to this file, but never change what it holds. */
+const frozen = JSON.parse(readFileSync(new URL("fixtures/v1.json", import.meta.url), "utf8"));
+
+const fragmentOf = (stored: unknown) =>
+  `#v1.${deflateSync(JSON.stringify(stored)).toString("base64url")}`;
+
+async function expectFrozenState(app: App) {
+  const { page } = app;
+  await expect(app.editor).toHaveValue("# Würfel 🎲\n(@pool)d10>7");
+  await expect(page.getByLabel("Dialect")).toHaveValue("roll20");
+  await expect(app.parameter("pool")).toHaveValue("2");
+  await expect(page.getByRole("radio", { name: "At most" })).toBeChecked();
+  await expect(app.statistic("At least 1")).toHaveText(["64.00% 16/25"]);
+  await expect(app.row("1").first()).toHaveText("84.00%");
+}
+
+test("a link carries the whole state to another browser", async ({
+  app,
+  page,
+  browser,
+  context,
+}) => {
+  await app.editor.fill("# Würfel 🎲\n(@pool)d10>7");
+  await app.parameter("pool").fill("2");
+  await page.getByLabel("Dialect").selectOption("roll20");
+  await app.answered();
+  await app.choose("At most");
+  await page.getByLabel("Fractions").check();
+  await app.atLeast.fill("1");
+  const address = await app.address();
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(address);
+
+  const other = new App(await browser.newPage(), app.url);
+  await other.open(address);
+  await expectFrozenState(other);
+  await other.page.close();
+});
+
+test("links and drafts of version 1 still open", async ({ app, page }) => {
+  await page.goto(app.url + frozen.rollLink);
+  await expectFrozenState(app);
+  await page.goto(app.url + frozen.programLink);
+  await expect(app.summary.getByRole("heading")).toHaveText(["best three"]);
+  await expect(app.statistic("Mean")).toHaveText(["12.24"]);
+  await page.evaluate((draft) => localStorage.setItem("pipsum.draft", draft), frozen.draft);
+  await app.open();
+  await expectFrozenState(app);
+});
+
+test("a draft survives a reload, a new visit and a look at someone's link", async ({
+  app,
+  page,
+}) => {
+  await app.editor.fill("7d8 +");
+  await page.reload();
+  await expect(app.editor).toHaveValue("7d8 +");
+  await page.goto(app.url + frozen.rollLink);
+  await expectFrozenState(app);
+  await page.goto(app.url);
+  await expect(app.editor).toHaveValue("7d8 +");
+});
+
+test("Back returns from an example to what was typed", async ({ app, page }) => {
+  await app.ask("7d8");
+  await app.address();
+  await page.getByLabel("Examples").selectOption("Yahtzee hands");
+  await app.address();
+  await page.goBack();
+  await expect(app.editor).toHaveValue("7d8");
+  await expect(app.statistic("Mean")).toHaveText(["31.50"]);
+});
+
+test("a damaged link gets a message, and the page still works", async ({ app, page }) => {
+  const link: string = frozen.rollLink;
+  const damaged = [
+    link.slice(0, -3),
+    `${link.slice(0, 30)}${link[30] === "A" ? "B" : "A"}${link.slice(31)}`,
+    "#v1.",
+    "#%E0<b>",
+    fragmentOf([]),
+    fragmentOf({ text: 5 }),
+    fragmentOf({ view: "sideways" }),
+    fragmentOf({ text: "d6", unknown: true }),
+    fragmentOf({ text: "1".repeat(9 << 20) }),
+  ];
+  for (const fragment of damaged) {
+    await page.goto(app.url + fragment);
+    await expect(page.getByRole("alert"), fragment.slice(0, 80)).toContainText(
+      "This link is damaged",
+    );
+    await app.ask(`d6 + ${fragment.length} + ${damaged.indexOf(fragment)}`);
+    await expect(page.getByRole("alert")).toBeHidden();
+    await app.address();
+  }
+  await page.goto(app.url + link.replace("v1", "v99"));
+  await expect(page.getByRole("alert")).toContainText("newer version");
+});
+
+test("markup in a label, an error or a parameter stays text", async ({ app, page }) => {
+  const markup = "<img src=x onerror=alert(1)><script>alert(2)</script></svg>&amp;<u>`<i>`";
+  const strays = page.locator("main :is(img, script, u, i)");
+  await page.goto(
+    app.url + fragmentOf({ language: "anydice", text: `output d6 named "=${markup}"` }),
+  );
+  await expect(app.summary.getByRole("heading")).toHaveText([`=${markup}`]);
+  await page.getByRole("img", { name: /^Chart/ }).hover();
+  await expect(page.locator(".readout")).toContainText(markup);
+  await expect(strays).toHaveCount(0);
+  expect(await app.download("SVG")).not.toMatch(/<(img|script)/);
+  expect(await app.download("CSV")).toContain(`'=${markup}`);
+
+  await page.goto(
+    app.url + fragmentOf({ text: "d6 + @{<u>}", parameters: [["<u>", markup]], atLeast: markup }),
+  );
+  await expect(app.parameter("<u>")).toHaveValue(markup);
+  await expect(app.problem).toBeVisible();
+  await expect(strays).toHaveCount(0);
+});

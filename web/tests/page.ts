@@ -1,0 +1,109 @@
+// The page as its tests drive it.
+
+import { readFile } from "node:fs/promises";
+import { test as base, expect, type Page } from "@playwright/test";
+import { serve } from "../tools/browser.js";
+
+/** Runs until a limit or a person stops it, in little memory. */
+export const ENDLESS_PROGRAM =
+  "X: 0 loop A over {1..100000} { loop B over {1..100000} { loop C over {1..1000} { X: (X + A + B + C) / 2 } } } output X";
+
+export class App {
+  readonly editor;
+  readonly results;
+  readonly summary;
+  readonly problem;
+  readonly stop;
+  readonly atLeast;
+
+  constructor(
+    readonly page: Page,
+    readonly url: string,
+  ) {
+    this.editor = page.getByRole("textbox").first();
+    this.results = page.locator("#results");
+    this.summary = page.locator("#summary");
+    this.problem = page.locator("#problem");
+    this.atLeast = page.getByRole("textbox", { name: "Chance of at least" });
+    this.stop = page.getByRole("button", { name: "Stop" });
+  }
+
+  async open(address = this.url) {
+    await this.page.goto(address);
+    await this.answered();
+  }
+
+  async answered() {
+    await expect(
+      this.page.locator('#results[data-state="fresh"][aria-busy="false"]'),
+    ).toBeVisible();
+  }
+
+  async ask(text: string) {
+    await this.editor.fill(text);
+    await this.answered();
+  }
+
+  async choose(radio: string) {
+    await this.page.getByRole("radio", { name: radio }).check();
+  }
+
+  parameter(name: string) {
+    return this.page.getByRole("textbox", { name: `@${name}` });
+  }
+
+  /** One for each roll. Compare it with a list, which waits while an older result has more. */
+  statistic(name: string) {
+    return this.summary.locator(`dt:text-is("${name}") + dd`);
+  }
+
+  /** The cells beside a total, in every table that has it. */
+  row(total: string) {
+    return this.page.locator(`tbody th:text-is("${total}") ~ td`);
+  }
+
+  /** The address, once it has caught up with the last edit. */
+  async address() {
+    await this.page.waitForFunction(
+      () => location.hash && sessionStorage.getItem("pipsum.behind") === null,
+    );
+    return this.page.evaluate(() => location.href);
+  }
+
+  async download(format: "CSV" | "SVG") {
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: `Download ${format}` }).click();
+    return readFile(await (await started).path(), "utf8");
+  }
+}
+
+/** Every test also checks that the page raises no error and asks nothing of any other place. */
+export const test = base.extend<{ app: App }, { site: string }>({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads the pattern for dependencies.
+    async ({}, use) => {
+      const server = await serve();
+      await use(server.url);
+      await server.close();
+    },
+    { scope: "worker" },
+  ],
+  async app({ page, site }, use) {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on(
+      "console",
+      (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
+    );
+    page.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(site) && !url.startsWith("blob:")) faults.push(url);
+    });
+    const app = new App(page, site);
+    await app.open();
+    await use(app);
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };

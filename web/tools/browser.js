@@ -1,0 +1,30 @@
+// What the tests and the benchmark share: a Chromium, and the built page on localhost.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { preview } from "vite";
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** With no Chromium named by `CHROMIUM` or on the path, Playwright looks for its own. */
+export const launchOptions = {
+  executablePath: process.env.CHROMIUM || findChromium(),
+  args: ["--disable-gpu", "--disable-quic"],
+};
+
+/** Serves dist/ on a free port, under a path that the build knows nothing of. */
+export async function serve() {
+  const server = await preview({
+    root: fileURLToPath(new URL("..", import.meta.url)),
+    configFile: false,
+    base: "/any/path/",
+    appType: "mpa",
+    preview: { host: "127.0.0.1", port: 0 },
+  });
+  return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };
+}

@@ -47,7 +47,7 @@ const MOST_NOTES: usize = 8;
 pub(super) struct Parsed {
     pub(super) expr: Expr,
     pub(super) notes: Vec<String>,
-    /// Whether it has a spelling on which the dialects may disagree.
+    /// Whether some dialect may accept it and disagree about it.
     pub(super) contested: bool,
     /// Whether the dialect's own program has all the spellings used.
     pub(super) native: bool,
@@ -78,6 +78,7 @@ pub(super) fn parse(
         negatives: false,
         contested: false,
         native: true,
+        ours_alone: false,
         notes: Vec::new(),
     };
     let mut expr = parser.formula(options.yes_or_no)?;
@@ -85,7 +86,8 @@ pub(super) fn parse(
     if parser.fractions && parser.follows(Dialect::Avrae) && !expr.is_yes_or_no() {
         expr = arithmetic::applied(Function::Trunc, expr);
     }
-    Ok(Parsed { expr, notes: parser.notes, contested: parser.contested, native: parser.native })
+    let contested = parser.contested && !parser.ours_alone;
+    Ok(Parsed { expr, notes: parser.notes, contested, native: parser.native })
 }
 
 /// Roughly where the stack has grown to.
@@ -124,6 +126,8 @@ struct Parser<'a> {
     negatives: bool,
     contested: bool,
     native: bool,
+    /// Whether there is a spelling that none of the programs has.
+    ours_alone: bool,
     notes: Vec<String>,
 }
 
@@ -201,6 +205,7 @@ impl<'a> Parser<'a> {
 
     /// Records that only these dialects' own programs have the spelling just read.
     fn native_to(&mut self, dialects: &[Dialect]) {
+        self.ours_alone |= dialects.is_empty();
         self.native &= self.dialect.is_some_and(|dialect| dialects.contains(&dialect));
     }
 

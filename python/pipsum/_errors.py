@@ -39,8 +39,10 @@ class Error(Exception):
     ) -> None:
         super().__init__(message)
         if help is not None:
+            help = help.replace("--float", "exact=False")
             for words, argument in _ARGUMENTS.items():
-                help = help.replace(words, f"{words} ({argument})")
+                if argument not in help:
+                    help = help.replace(words, f"{words} ({argument})")
         self.message = message
         self.help = help
         self.source = source

@@ -122,7 +122,7 @@ class Table(Mapping[Total, Number_co]):
 
     def __str__(self) -> str:
         text = _core.render([(self._label, self._rows)], "exactly", False, DEFAULT_LIMITS)
-        return text.rstrip("\n")
+        return text.rstrip("\n").replace("; --all lists", "; dict(table) lists")
 
     def _repr_svg_(self) -> str:
         return str(chart(self))

@@ -61,6 +61,24 @@ def test_an_endless_table_gives_what_it_leaves_out() -> None:
     assert Roll("d6!").stats().max is None
 
 
+def test_answers_that_draw_on_an_endless_tail_are_bounded() -> None:
+    roll = Roll("d6! - d6!")
+    # Two dice tie by ending on the same one of five faces, after as many sixes: 5/36 * 36/35.
+    tie = Fraction(1, 7)
+    table = roll.table()
+    assert table[0].error_bound == table.error_bound > 0
+    assert "within" in repr(table)
+    for chance in (roll.prob(eq=0), table[0], Roll("d6!").versus(Roll("d6!")).tie):
+        assert type(chance) is Bounded
+        assert abs(chance - tie) <= chance.error_bound + math.ulp(chance)
+    assert type(roll.log_prob(eq=0)) is type(table.beyond) is Bounded
+    stats = Roll("abs(d6! - d6!)").stats()
+    assert type(stats.mean) is type(stats.sd) is Bounded
+    for ask in (roll.table, lambda exact: roll.prob(eq=0, exact=exact)):
+        with pytest.raises(pipsum.LimitError, match="bound"):
+            ask(exact=True)
+
+
 def test_a_bounded_float_keeps_its_bound() -> None:
     bounded = pickle.loads(pickle.dumps(Bounded(0.5, 1e-20)))
     assert (bounded, bounded.error_bound, f"{bounded}") == (0.5, 1e-20, "0.5")

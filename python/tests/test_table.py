@@ -97,6 +97,13 @@ def test_a_window_is_not_summarised_as_if_it_were_the_whole() -> None:
         pipsum.chart(window, view="at-most")
 
 
+def test_text_says_when_it_is_abridged_and_names_no_flags() -> None:
+    for formula in ("100d6", "d1000"):
+        text = str(Roll(formula).table())
+        assert "dict(table) lists every total" in text
+        assert "--" not in text
+
+
 def test_charts() -> None:
     label = "<script> & 'more'"
     tables = pipsum.run(f'output 2d6 named "{label}" output d12')

@@ -16,8 +16,6 @@ from ._formula import Formula
 from ._limits import Limits
 from ._table import Table
 
-_Yes = Literal[True]
-
 
 class Roll:
     """A formula in dice notation, such as `4d6kh3 + 2`. Nothing is computed until it is asked for.
@@ -68,7 +66,7 @@ class Roll:
 
     @overload
     def table(
-        self, *, at_least: Number | None = None, at_most: Number | None = None, exact: _Yes
+        self, *, at_least: Number | None = None, at_most: Number | None = None, exact: Literal[True]
     ) -> Table[Fraction]: ...
     @overload
     def table(
@@ -119,7 +117,7 @@ class Roll:
         eq: Number | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
-        exact: _Yes,
+        exact: Literal[True],
     ) -> Fraction: ...
     @overload
     def prob(
@@ -202,7 +200,7 @@ class Roll:
         return self._formula.roll.modes(True)
 
     @overload
-    def mean(self, *, exact: _Yes) -> Fraction: ...
+    def mean(self, *, exact: Literal[True]) -> Fraction: ...
     @overload
     def mean(self, *, exact: Literal[False] | None = None) -> float: ...
     @overload
@@ -212,7 +210,7 @@ class Roll:
         return self._formula.roll.moment(False, as_exact(exact))
 
     @overload
-    def variance(self, *, exact: _Yes) -> Fraction: ...
+    def variance(self, *, exact: Literal[True]) -> Fraction: ...
     @overload
     def variance(self, *, exact: Literal[False] | None = None) -> float: ...
     @overload
@@ -222,7 +220,7 @@ class Roll:
         return self._formula.roll.moment(True, as_exact(exact))
 
     @overload
-    def stats(self, *, exact: _Yes) -> Stats[Fraction]: ...
+    def stats(self, *, exact: Literal[True]) -> Stats[Fraction]: ...
     @overload
     def stats(self, *, exact: Literal[False] | None = None) -> Stats[float]: ...
     @overload
@@ -252,7 +250,7 @@ class Roll:
         return self._formula.roll.threshold(as_text("q", q), True)
 
     @overload
-    def versus(self, other: Roll, *, exact: _Yes) -> Versus[Fraction]: ...
+    def versus(self, other: Roll, *, exact: Literal[True]) -> Versus[Fraction]: ...
     @overload
     def versus(self, other: Roll, *, exact: Literal[False] | None = None) -> Versus[float]: ...
     @overload

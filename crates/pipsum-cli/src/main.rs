@@ -21,7 +21,12 @@ use progress::Progress;
 const MOST_ROWS_FOR_TEXT: u64 = 100_000;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(words::prepare(std::env::args_os()));
+    let words = words::prepare(std::env::args_os());
+    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| {
+        // The message quotes the words, so make it from harmless ones.
+        let harmless = words.iter().map(|word| pipsum::printable(&word.to_string_lossy()));
+        Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
+    });
     let progress = Progress::new();
     let outcome = run(&cli, &progress);
     progress.hide();
@@ -134,7 +139,10 @@ impl Session<'_> {
     }
 
     fn mode(&self, rolls: &Rolls, all: bool) -> Result<(), Failure> {
-        let request = self.request(Question::Mode);
+        let mut request = self.request(Question::Mode);
+        if all {
+            request = request.view(pipsum::View::Exactly);
+        }
         let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
         let text =
             if is_piped { input::face_counts()? } else { words::plain(&rolls.words).join(" ") };

@@ -18,24 +18,36 @@ pub(crate) const COMMANDS: [&str; 11] = [
 
 const FLAGS: [&str; 6] = ["--exact", "--float", "--all", "--explain", "--help", "--version"];
 
-/// Puts the command first, `table` if none is named, and hides the dash of words such as `-1` and
-/// `-d4` behind a space, so that they are not taken for options.
-pub(crate) fn prepare(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let hide_dash = |word: OsString| match word.to_str() {
-        Some("-" | "-h" | "-V") => word,
-        Some(text) if text.starts_with('-') && !text.starts_with("--") => format!(" {text}").into(),
-        _ => word,
+/// Puts the command first, `table` if none is named, and keeps words such as `-1` and `-d4` from
+/// being taken for options: an option's value is joined to it, and a roll's dash hides behind a space.
+pub(crate) fn prepare(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let starts =
+        |word: &OsString, prefix: &str| word.as_encoded_bytes().starts_with(prefix.as_bytes());
+    let wants_value = |word: &OsString| {
+        starts(word, "--")
+            && word
+                .to_str()
+                .is_some_and(|word| word.len() > 2 && !word.contains('=') && !FLAGS.contains(&word))
     };
-    let mut words: Vec<_> = words.map(hide_dash).collect();
-    let mut at = 1;
-    while let Some(option) = words
-        .get(at)
-        .and_then(|word| word.to_str())
-        .filter(|word| word.starts_with('-') && word.len() > 1)
-    {
-        let takes_value = option.len() > 2 && !option.contains('=') && !FLAGS.contains(&option);
-        at += 1 + usize::from(takes_value);
+    let mut words: Vec<OsString> = Vec::new();
+    for word in given {
+        match words.last_mut() {
+            Some(option) if wants_value(option) && !starts(&word, "--") => {
+                option.extend([OsString::from("="), word])
+            }
+            _ if !starts(&word, "-")
+                || starts(&word, "--")
+                || word == "-"
+                || word == "-h"
+                || word == "-V" =>
+            {
+                words.push(word)
+            }
+            _ => words.push([OsString::from(" "), word].into_iter().collect::<OsString>()),
+        }
     }
+    let is_option = |word: &&OsString| starts(word, "-") && word.len() > 1;
+    let at = 1 + words.iter().skip(1).take_while(is_option).count();
     let asks_about_all =
         |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
     match words.get(at) {

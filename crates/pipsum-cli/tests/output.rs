@@ -138,3 +138,30 @@ fn charts_are_drawn_for_any_table_or_sweep() {
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{line}");
     }
 }
+
+#[test]
+fn a_tail_line_holds_what_its_name_says() {
+    let last = |line| cells(line).pop().unwrap();
+    assert_eq!(last("'1000d6+d{0,10000}' --to 5000")[0], "3711..5000");
+    assert_eq!(last("'1000d6+d{0,10000}' --to 5000 --view at-most"), ["5000", "50.00%"]);
+    assert_eq!(last("d6! d6!+100")[1], "…");
+    assert_eq!(last("d6! --view at-most"), ["any", "100.00%"]);
+    assert_eq!(
+        cells("'d{0,1:100000000000000000}' --from 1 --view at-least --float")[0][1],
+        ">99.99%"
+    );
+    assert!(!answer("1000000000d6 --from 5999999998").contains("binned"));
+}
+
+#[test]
+fn charts_keep_their_scale() {
+    assert!(!chart("'d{0,1000000000}+d1000000'", "ends.svg", "").contains(">100%<"));
+    assert!(chart("500d6 --to 510", "-tiny.svg", "").contains("in units of 1e-"));
+}
+
+#[test]
+fn sweeps_drop_no_option_and_no_column() {
+    assert_eq!(cells("'d20>=@x' --set x=5,6 --float")[0][1], "80.00%");
+    assert_eq!(answer("mode d6+@x --set x=1,2 --all"), "2..7\n3..8\n");
+    assert!(answer("prob 'd20>=@p' --set p=1,2 --format csv").starts_with("label,p_parameter,p,"));
+}

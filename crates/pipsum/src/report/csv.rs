@@ -45,7 +45,11 @@ pub(super) fn write(
         let (end_names, end): (Vec<_>, Vec<_>) = sheet.closing_cells(output).into_iter().unzip();
         let end = end.join(",");
         let header = |out: &mut dyn Write, names: Vec<String>| {
-            let swept = report.swept.iter().map(|name| safe::cell(name));
+            let is_taken =
+                |name: &String| name == "label" || names.contains(name) || end_names.contains(name);
+            let column =
+                |name: &String| safe::cell(name) + if is_taken(name) { "_parameter" } else { "" };
+            let swept: Vec<_> = report.swept.iter().map(column).collect();
             let all =
                 std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
             writeln!(out, "{}", record(all)?)

@@ -174,19 +174,19 @@ fn with_tails(tables: &[&Series], mut lines: Vec<Line>) -> Vec<Line> {
         let mut rest = series.position_after(|total| last.reaches(total))..series.rows.table.len();
         ends(series, rest.find(|&at| series.rows.table.is_possible(at)))
     };
+    let top = |series: &&Series| ends(series, series.rows.table.len().checked_sub(1));
+    let (lowest, highest) = (totals(tables).next(), tables.iter().filter_map(top).max());
+    // Totals outside a window are on no line, so its tails stop where it does.
+    let is_window = tables.iter().any(|series| series.is_window);
     match tables.iter().filter_map(before).max() {
-        Some(total) => lines.insert(0, Line::new(None, Some(total))),
-        None => lines[0].from = totals(tables).next(),
+        Some(total) => lines.insert(0, Line::new(lowest.filter(|_| is_window), Some(total))),
+        None => lines[0].from = lowest,
     }
     match tables.iter().filter_map(after).min() {
-        Some(total) => lines.push(Line::new(Some(total), None)),
+        Some(total) => lines.push(Line::new(Some(total), highest.filter(|_| is_window))),
         None => {
-            let top = tables
-                .iter()
-                .filter_map(|series| ends(series, series.rows.table.len().checked_sub(1)))
-                .max();
-            lines.pop();
-            lines.push(Line::new(last.from, top));
+            let from = lines.pop().and_then(|line| line.from);
+            lines.push(Line::new(from, highest));
         }
     }
     lines
@@ -238,7 +238,23 @@ impl<'a> Reader<'a> {
             .map(|side| side.as_ref().filter(|c| !c.value().is_zero()));
         let is_unlisted =
             (start == table.len() && above.is_some()) || (self.next == 0 && below.is_some());
-        if is_unlisted && !series.is_window && line.from.and(line.to).is_some() {
+        let takes_all = match self.view {
+            View::Exactly => false,
+            View::AtLeast => line.from.is_none(),
+            View::AtMost => line.to.is_none(),
+        };
+        if takes_all {
+            let whole = table.denominator().filter(|_| self.counts.is_some());
+            if let Some((passed, _)) = &mut self.counts {
+                *passed += count(series, own);
+            }
+            return Some(Share {
+                value: Float::ONE,
+                ratio: whole.map(|whole| (whole.clone(), whole.clone())),
+                is_certain: true,
+            });
+        }
+        if is_unlisted && !series.is_window {
             return None;
         }
         let (value, outside, is_all) = match self.view {
@@ -247,7 +263,7 @@ impl<'a> Reader<'a> {
                     if line.from.is_none() { below } else { above.filter(|_| line.to.is_none()) };
                 (
                     here,
-                    tail.filter(|_| !series.is_window),
+                    tail,
                     own.len() == table.len() && below.or(above).is_none() && !series.is_window,
                 )
             }

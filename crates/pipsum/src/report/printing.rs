@@ -15,16 +15,21 @@ pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
     let size = |output: &super::Output| {
         let label = if layout.format == Format::Csv { output.name.len() as f64 } else { 0.0 };
         let (lines, words) = match &output.body {
-            Body::Table(series) if report.fractions => {
+            Body::Table(series) if report.fractions || layout.digits.is_some() => {
                 (series.rows.table.len() as u64, series.rows.table.words())
             }
             Body::Table(series) => (series.rows.table.len() as u64, 0),
             Body::Modes(modes) => (modes.range_count(), 0),
             _ => (1, 0),
         };
-        let bytes = 60.0 + label + 20.0 * words as f64;
+        let places = layout.digits.unwrap_or(0) as f64;
+        let bytes =
+            60.0 + label + places + if report.fractions { 20.0 * words as f64 } else { 0.0 };
+        let words = words as f64 + places / 10.0;
+        // Text is laid out twice, once to measure it.
+        let passes = if layout.format == Format::Text { 4.0 } else { 1.0 };
         Cost::new(
-            lines as f64 * (100.0 + bytes / 2.0 + 6.0 * (words as f64).powf(1.5)),
+            passes * lines as f64 * (100.0 + bytes / 2.0 + 6.0 * words.powf(1.5)),
             lines as f64 * bytes,
         )
     };

@@ -114,7 +114,7 @@ impl Request {
     }
 
     /// Sets what text and charts show of a table. A sweep of tables, otherwise shown by its means,
-    /// then shows the tables themselves.
+    /// then shows the tables themselves, and a sweep of modes a line for each.
     #[must_use]
     pub fn view(mut self, view: View) -> Self {
         self.view = Some(view);
@@ -147,6 +147,7 @@ impl Request {
         report.is_sweep = !swept.is_empty()
             && match self.question {
                 Question::Table { from, to } => self.view.is_none() && from.or(to).is_none(),
+                Question::Mode => self.view.is_none(),
                 Question::Rolls { .. } => false,
                 _ => true,
             };

@@ -16,6 +16,9 @@ const BINS: usize = 50;
 /// The longest that a table waits for its summary.
 const SUMMARY_SECONDS: f64 = 5.0;
 
+/// The longest that a wide window is tried row by row before it is binned.
+const WINDOW_SECONDS: f64 = 0.2;
+
 #[derive(Debug)]
 pub(super) struct Series {
     /// The rows; with `bins`, the chance of each bin by its index.
@@ -50,10 +53,18 @@ impl Series {
             || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
         let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
         let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
-        let rows = [roll.row_estimate(), width].into_iter().flatten().min();
+        let rows = || [roll.row_estimate(), width].into_iter().flatten().min();
         let mut series = match request.most_rows.filter(|_| request.precision != Precision::Exact) {
             None => table()?,
-            Some(most) if rows.is_some_and(|rows| rows > most) => binned()?,
+            Some(most) if rows().is_some_and(|rows| rows > most) => {
+                // A window may hold far fewer rows than its width suggests.
+                let few = |ctx: &Context| roll.table_between(from, to, request.precision, ctx);
+                let rows = if is_window { ctx.briefly(WINDOW_SECONDS, few)? } else { None };
+                match rows.filter(|rows| rows.table.len() as u64 <= most) {
+                    Some(rows) => Self::new(rows, is_window),
+                    None => binned()?,
+                }
+            }
             Some(_) => table().or_else(|error: crate::Error| match error.kind() {
                 ErrorKind::Limit => binned().map_err(|_| error),
                 _ => Err(error),
@@ -145,23 +156,26 @@ impl Series {
     fn find_outside(&mut self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<()> {
         let Some(last) = self.rows.table.len().checked_sub(1) else { return Ok(()) };
         let (low, high) = (self.span(0).1, self.span(last).0);
-        // A bound cannot say "strictly below" among fractions, so take the end row off again.
-        let less_row = |chance: Chance, position: usize| -> Result<Chance> {
-            let row = self
-                .rows
-                .table
-                .clone()
-                .slice(position..position + 1)
-                .chance_between(None, None, ctx)?;
-            Ok(match chance.fraction().zip(row.fraction().filter(|_| self.rows.is_exact())) {
-                Some((all, row)) => {
-                    Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio()))
-                }
-                None => Chance::float(chance.value().saturating_sub(row.value())),
-            })
+        let ask = |side: i64, end: Total| match side {
+            ..0 => roll.chance(None, Some(end), precision, ctx),
+            _ => roll.chance(Some(end), None, precision, ctx),
         };
-        let below = less_row(roll.chance(None, Some(low), precision, ctx)?, 0)?;
-        let above = less_row(roll.chance(Some(high), None, precision, ctx)?, last)?;
+        // A bound cannot say "strictly below" among fractions, so take the end row off again.
+        let outside = |side: i64, end: Total, position: usize| -> Result<Chance> {
+            let row = self.rows.table.clone().slice(position..position + 1);
+            let (all, row) = (ask(side, end)?, row.chance_between(None, None, ctx)?);
+            if let Some((all, row)) =
+                all.fraction().zip(row.fraction().filter(|_| self.rows.is_exact()))
+            {
+                return Ok(Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio())));
+            }
+            match (all.value().saturating_sub(row.value()), end.checked_add(side.into())) {
+                // Nothing but rounding is left of the difference.
+                (rest, Some(next)) if rest < row.value() * Float::new(1e-9) => ask(side, next),
+                (rest, _) => Ok(Chance::float(rest)),
+            }
+        };
+        let (below, above) = (outside(-1, low, 0)?, outside(1, high, last)?);
         (self.below, self.above) = (Some(below), Some(above));
         Ok(())
     }

@@ -25,7 +25,7 @@ impl Score {
         let of_mean = |mean: &Figure| match mean.fraction() {
             _ if !output.is_yes_or_no => Self::Mean(mean.clone()),
             Some(exact) => Self::Chance(Chance::exact(exact.clone())),
-            None => Self::Mean(mean.clone()),
+            None => Self::Chance(Chance::float(Float::new(mean.value()))),
         };
         match &output.body {
             Body::Table(series) => {

@@ -119,6 +119,7 @@ fn totals_may_span_the_whole_range() {
         (1, vec![-half, half - 1]),
         (1, vec![0, 0, 1]),
     ]);
+    check_every_method(&vec![(2, vec![1, 2, 3 << 60, -3 << 60])]);
     assert!(Sum::uniform(2, 1, half).is_err());
 }
 

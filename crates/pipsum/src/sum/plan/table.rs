@@ -261,10 +261,15 @@ impl Sum {
                 let (group, step) = (&self.groups()[0], self.step());
                 let unit =
                     Group { count: 0, die: crate::sum::Die { step: 1, ..group.die.clone() } };
-                let rounded = |count| match count {
-                    1 if exact => unit.die.shape.table(ctx),
-                    1 => unit.die.shape.table(ctx)?.to_float(ctx),
-                    _ => alone(0, &unit, count)?.table(Precision::Exact, ctx)?.to_float(ctx),
+                // Centred on 0, the totals fit wherever the sum's own do.
+                let middle = i128::from(unit.die.shape.top() / 2);
+                let rounded = |count: u64| {
+                    let table = match count {
+                        1 => unit.die.shape.table(ctx)?,
+                        _ => alone(0, &unit, count)?.table(Precision::Exact, ctx)?,
+                    };
+                    let table = table.affine(1, -middle * i128::from(count))?;
+                    if exact { Ok(table) } else { table.to_float(ctx) }
                 };
                 let mut table = kernel::power(&rounded(chunk)?, group.count / chunk, ctx)?;
                 if group.count % chunk > 0 {
@@ -272,7 +277,10 @@ impl Sum {
                 }
                 // A die that came in floats does not add up to exactly 1, and powers would show it.
                 let table = if self.is_exact() { table } else { table.normalized(ctx)? };
-                table.affine(step.into(), self.min().into())
+                table.affine(
+                    step.into(),
+                    i128::from(self.min()) + middle * i128::from(group.count * step),
+                )
             }
             Method::GroupByGroup(steps) => {
                 let start = Table::certain(self.min());

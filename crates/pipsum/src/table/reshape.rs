@@ -83,11 +83,6 @@ impl Table {
         Ok(Self { totals, column, start: self.start, len: self.len, reversed })
     }
 
-    /// Multiplies every total by `factor`.
-    pub(crate) fn scaled(&self, factor: i64, ctx: &Context) -> Result<Self> {
-        if factor == 0 { self.map(ctx, |_| Ok(0)) } else { self.affine(factor.into(), 0) }
-    }
-
     /// Divides the distances from the lowest total by `divisor`, which must divide them all, and
     /// starts the table at 0.
     pub(crate) fn in_steps_of(&self, divisor: u64) -> Result<Self> {

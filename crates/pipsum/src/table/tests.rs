@@ -35,11 +35,11 @@ proptest! {
     }
 
     #[test]
-    fn reshaping_matches_enumeration(a in plain_table(), factor in -3..4i64, low in -30..40i64) {
+    fn reshaping_matches_enumeration(a in plain_table(), factor in (-3..4i64).prop_filter("", |&f| f != 0), low in -30..40i64) {
         let ctx = Context::new();
         let mut wanted = Plain::new();
         a.iter().for_each(|(total, count)| *wanted.entry(total * factor + 2).or_default() += count);
-        let table = table_of(&a).scaled(factor, &ctx).unwrap().shifted(2).unwrap();
+        let table = table_of(&a).affine(factor.into(), 2).unwrap();
         assert_exact(&table.reduced(&ctx).unwrap(), &wanted);
         wanted.retain(|total, _| (low..=low + 25).contains(total));
         assert_exact(&table.window(Some(low), Some(low + 25)).normalized(&ctx).unwrap(), &wanted);
@@ -88,7 +88,7 @@ fn many_float_terms_do_not_drift() {
 fn totals_never_wrap() {
     let (ctx, die) = (Context::new(), table_of(&plain_die([1, 2])));
     assert!(die.shifted(i64::MAX - 1).is_err());
-    assert!(die.scaled(i64::MIN, &ctx).is_err());
+    assert!(die.affine(i64::MIN.into(), 0).is_err());
     assert!(die.add(&die.shifted(i64::MAX - 3).unwrap(), &ctx).is_err());
 }
 

@@ -11,13 +11,12 @@ import { announce } from "./view/announce";
 import { Controls } from "./view/controls";
 import { byId, whenChanged } from "./view/dom";
 import { likelierLanguage, problemView } from "./view/problem";
-import { markOutOfDate, showResults } from "./view/results";
+import { showResults } from "./view/results";
 import { workView } from "./view/work";
 
 let state = BLANK;
 /** Whether the last change was a paste, which may switch the language. */
 let wasPasted = false;
-let isDrawDue = false;
 
 const calculation = new Calculation(state, onOutcome);
 const editor = new Editor((text, isPaste) => edit({ text }, { isPaste }));
@@ -49,16 +48,8 @@ function onOutcome(): void {
     edit({ language: "anydice" });
     return;
   }
-  if (!calculation.overview.result) markOutOfDate(calculation.isWorking);
   showWork();
   saveNewFile(calculation.file.result);
-  byId("results").setAttribute("aria-busy", "true");
-  if (!isDrawDue) requestAnimationFrame(draw);
-  isDrawDue = true;
-}
-
-function draw(): void {
-  isDrawDue = false;
   const names = calculation.inspection.result?.parameters;
   if (names) controls.showParameters(state, names, calculation.problem?.parameter);
   showProblem(state);

@@ -55,7 +55,7 @@ function watchNextKey() {
   const time = new Promise((done) => {
     new MutationObserver((_, observer) => {
       observer.disconnect();
-      setTimeout(() => done(performance.now() - pressed));
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - pressed)));
     }).observe(chart, { childList: true });
   });
   return { time };

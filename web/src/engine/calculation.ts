@@ -124,11 +124,17 @@ export class Calculation {
 
   private advance(): void {
     const { state } = this;
+    const wantOverview = (names: string[] | undefined) => {
+      this.query = names && queryOf(state, names);
+      this.overview.want(this.query && [this.query]);
+    };
+    // With no values to pass on, the overview need not wait to hear which parameters are used.
+    const hasValues = state.language === "notation" && state.parameters.length > 0;
+    if (!hasValues) wantOverview([]);
     this.inspection.want([state.text]);
-    const query = this.inspection.result && queryOf(state, this.inspection.result.parameters);
-    this.query = query;
-    this.overview.want(query && [query]);
+    if (hasValues) wantOverview(this.inspection.result?.parameters);
 
+    const { query } = this;
     const overview = this.overview.result;
     const answered = overview && query;
     const rolls = answered?.question === "table" ? answered : undefined;

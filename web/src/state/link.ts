@@ -11,9 +11,7 @@ export class LinkError extends Error {}
 export async function toFragment(state: State): Promise<string> {
   // Chat programs take a closing `-` or `_` for punctuation, so pad until there is none.
   for (let json = JSON.stringify(toStored(state)); ; json += " ") {
-    const packed = await collect(
-      new Blob([json]).stream().pipeThrough(new CompressionStream("deflate")),
-    );
+    const packed = await pipe(new TextEncoder().encode(json), new CompressionStream("deflate"));
     const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
     const data = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
     if (!/[-_]$/.test(data)) return `v${VERSION}.${data}`;
@@ -30,19 +28,26 @@ export async function fromFragment(fragment: string): Promise<State> {
   try {
     if (Number(version) !== VERSION) throw new TypeError("no version");
     const binary = atob(data.replaceAll("-", "+").replaceAll("_", "/"));
-    const packed = new Blob([Uint8Array.from(binary, (character) => character.charCodeAt(0))]);
-    const json = await collect(
-      packed.stream().pipeThrough(new DecompressionStream("deflate")),
-      MOST_BYTES,
-    );
+    const packed = Uint8Array.from(binary, (character) => character.charCodeAt(0));
+    const json = await pipe(packed, new DecompressionStream("deflate"), MOST_BYTES);
     return fromStored(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(json)));
   } catch (cause) {
     throw new LinkError("This link is damaged, perhaps cut short when it was copied.", { cause });
   }
 }
 
-async function collect(stream: ReadableStream<Uint8Array>, most = Infinity): Promise<Uint8Array> {
-  const reader = stream.getReader();
+async function pipe(
+  input: BufferSource,
+  through: GenericTransformStream,
+  most = Infinity,
+): Promise<Uint8Array> {
+  const source = new ReadableStream({
+    start(controller) {
+      controller.enqueue(input);
+      controller.close();
+    },
+  });
+  const reader = source.pipeThrough<Uint8Array>(through).getReader();
   const chunks: Uint8Array[] = [];
   let size = 0;
   for (let next = await reader.read(); !next.done; next = await reader.read()) {

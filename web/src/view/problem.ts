@@ -39,13 +39,12 @@ export function problemView(
   switchTo: (language: Language) => void,
 ) {
   const box = byId("problem");
-  const draw = whenChanged((problem: Problem | undefined, state: State) => {
+  const draw = whenChanged((problem: Problem | undefined, state: State, other?: Language) => {
     const range = problem && rangeOf(problem, state);
     editor.underline(range);
     box.hidden = !problem;
     if (!problem) return fill(box, []);
 
-    const other = likelierLanguage(state, calculation);
     const help = helpFor(problem);
     const place =
       range && button(`Line ${editor.lineAt(range.start)}`, () => editor.focus(range.start));
@@ -65,5 +64,5 @@ export function problemView(
       !problem.isInput && act("Try again", () => calculation.retry()),
     ]);
   });
-  return (state: State) => draw(calculation.problem, state);
+  return (state: State) => draw(calculation.problem, state, likelierLanguage(state, calculation));
 }

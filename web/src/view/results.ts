@@ -1,4 +1,4 @@
-// The results column. It is marked as out of date from the moment that the question changes.
+// The results column. An answer to an earlier question is greyed and labelled as out of date.
 
 import type { Calculation } from "../engine/calculation";
 import type { Figure, Overview, Problem, Sweep, Tables } from "../engine/model";
@@ -9,6 +9,9 @@ import { type Plot, plotOfSweep, plotOfTables, type Scores } from "./plots";
 import { chanceOfAtLeast } from "./rows";
 import { duel, summaryOfSweep, summaryOfTables, type Threshold } from "./summary";
 import { tableOfSweep, tablesOfSeries } from "./tables";
+
+/** Most answers come sooner than this, and must not make the page blink. */
+const BLINK_MS = 80;
 
 const results = byId("results");
 const answer = byId("answer");
@@ -96,30 +99,37 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
   ]);
 }
 
-/** Cheap, so that it can run at once on every keystroke. */
-export function markOutOfDate(isWorking: boolean): void {
-  results.dataset.state = isWorking ? "working" : "stale";
-  results.setAttribute("aria-busy", String(isWorking));
-  answer.inert = true;
-  const old = answer.hidden ? "" : " Below is an earlier result, now out of date.";
-  byId("results-state").textContent = (isWorking ? "Working…" : "No result.") + old;
+let dimming: ReturnType<typeof setTimeout> | undefined;
+
+/** Greys the answer and lays `notice` over it; with no notice, does neither. */
+function cover(notice = ""): void {
+  clearTimeout(dimming);
+  dimming = undefined;
+  answer.inert = notice !== "";
+  const old = notice && !answer.hidden ? " Below is an earlier result, now out of date." : "";
+  byId("results-state").textContent = notice + old;
 }
 
 export function showResults(state: State, calculation: Calculation): void {
   const overview = calculation.overview.result;
-  const isEmpty = overview?.kind === "tables" && overview.series.length === 0;
-  if (!overview && (calculation.isWorking || calculation.problem)) {
-    markOutOfDate(calculation.isWorking);
+  results.setAttribute("aria-busy", String(calculation.isWorking));
+  if (calculation.overview.problem || (!overview && calculation.problem)) {
+    results.dataset.state = "stale";
+    cover("No result.");
     return;
   }
+  if (!overview && calculation.isWorking) {
+    results.dataset.state = "working";
+    dimming ??= setTimeout(cover, BLINK_MS, "Working…");
+    return;
+  }
+  const isEmpty = overview?.kind === "tables" && overview.series.length === 0;
   answer.hidden = !overview || isEmpty;
-  answer.inert = false;
   results.dataset.state = answer.hidden ? "empty" : "fresh";
-  results.setAttribute("aria-busy", String(calculation.isWorking));
   const prompt =
     state.language === "anydice"
       ? "What the program outputs will appear here."
       : "Type a roll to see its odds.";
-  byId("results-state").textContent = answer.hidden ? prompt : "";
+  cover(answer.hidden ? prompt : "");
   if (overview && !isEmpty) showAnswer(overview, state, calculation);
 }

@@ -34,7 +34,7 @@ test("shows the three views, fractions and the chance of at least a total", asyn
   await app.atLeast.fill("7");
   await expect(app.statistic("At least 7")).toHaveText(["58.33% 7/12"]);
   await app.atLeast.fill("seven");
-  await expect(app.summary).toContainText("No chance of at least that");
+  await expect(app.summary).toContainText("That chance could not be found");
 });
 
 test("counts the unlisted totals of an endless roll on the right side", async ({ app, page }) => {

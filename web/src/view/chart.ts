@@ -73,7 +73,10 @@ export class Chart {
     fill(this.readout, lines);
     if (x === undefined) return;
     const [at, width] = [drawing.x(x), this.readout.offsetWidth];
-    const beside = at > this.size.width / 2 ? at - width - 14 : at + 14;
+    // The side with the lower tail hides less, if there is room on it.
+    const [left, right] = [at - width - 14, at + 14];
+    const goesRight = at > this.size.width / 2 ? right + width <= this.size.width : left < 0;
+    const beside = goesRight ? right : left;
     this.readout.style.left = `${Math.max(0, Math.min(beside, this.size.width - width))}px`;
   }
 

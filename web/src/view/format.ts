@@ -24,7 +24,7 @@ export function percent({ value, tiny, slack = 0, isCertain }: Figure): string {
   if (value === 0) return "0%";
   if (value < 1e-6) return scientificPercent(value.toExponential());
   if (slack > 5e-5) return `${twoPlaces(100 * value)}% ± ${twoPlaces(100 * slack + 0.005)}%`;
-  if (value < 1e-4) return `${(100 * value).toPrecision(value < 1e-5 ? 1 : 2)}%`;
+  if (value < 1e-4) return `${(100 * value).toPrecision(2)}%`;
   if (value === 1) return "≈100%";
   return value >= 0.99995 ? ">99.99%" : `${twoPlaces(100 * value)}%`;
 }
@@ -32,7 +32,7 @@ export function percent({ value, tiny, slack = 0, isCertain }: Figure): string {
 export function decimal(value: number): string {
   if (!Number.isFinite(value)) return "?";
   const size = Math.abs(value);
-  if (size >= 1e13) return value.toExponential(6).replace("+", "");
+  if (size >= 1e13) return Number(value.toPrecision(13)).toExponential().replace("+", "");
   if (size >= 1e11) return value.toFixed(0);
   return size > 0 && size < 0.005 ? value.toExponential(1) : twoPlaces(value);
 }

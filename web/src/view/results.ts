@@ -82,7 +82,7 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
     asked && "message" in asked ? [undefined, asked] : [asked, undefined];
   byId("at-least").setAttribute("aria-invalid", String(problem !== undefined));
   fill(byId("summary"), [
-    explain("No chance of at least that", problem),
+    explain("That chance could not be found", problem),
     ...overview.remarks.map(remark),
     ...(finest.kind === "sweep"
       ? summaryOfSweep(finest)

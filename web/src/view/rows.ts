@@ -20,8 +20,9 @@ export function totalAt(series: Series, row: number): string {
 export function chanceAt(series: Series, row: number, view: View): Figure {
   const { beyond, summary, chances } = series;
   const value = chances[view][row] ?? 0;
-  const isLowest = row === 0 && (!beyond || summary?.min !== undefined);
-  const isHighest = row === series.from.length - 1 && (!beyond || summary?.max !== undefined);
+  const isWhole = !beyond && !series.isBinned;
+  const isLowest = row === 0 && (isWhole || summary?.min !== undefined);
+  const isHighest = row === series.from.length - 1 && (isWhole || summary?.max !== undefined);
   const certain = { exactly: isLowest && isHighest, "at-least": isLowest, "at-most": isHighest };
   const isAlone = { exactly: true, "at-least": isHighest, "at-most": isLowest }[view];
   const slack = series.slack[view] || (!isAlone && value < UNDERFLOW ? UNDERFLOW : 0);

@@ -16,8 +16,10 @@ use crate::number::{Weight, limbs};
 use crate::sum::{Group, Shape, Sum};
 use crate::table::{Counts, Table, Totals};
 
+/// An exponent and its coefficient.
+type Monomial = (u64, i128);
 /// Non-zero coefficients by rising exponent.
-type Polynomial = Vec<(u64, i128)>;
+type Polynomial = Vec<Monomial>;
 
 /// With more, a product of packed tables wins, and even planning would take long.
 const MOST_TERMS: usize = 2048;
@@ -38,7 +40,7 @@ pub(in crate::sum) struct Recurrence {
 }
 
 /// `Σ a·b` over the pairs; `None` on overflow or past `MOST_TERMS`.
-fn sum_of_products(pairs: &[(&[(u64, i128)], &[(u64, i128)])]) -> Option<Polynomial> {
+fn sum_of_products(pairs: &[(&[Monomial], &[Monomial])]) -> Option<Polynomial> {
     let mut terms = Polynomial::new();
     for (a, b) in pairs {
         if a.len() * b.len() > 8 * MOST_TERMS {

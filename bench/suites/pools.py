@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 import icepool
 from flint import fmpz_poly
@@ -73,24 +73,33 @@ def hand_of_cards() -> list[icepool.Die]:
     return [icepool.Deck(range(1, 14), times=8).deal(20).sum()]
 
 
-def two_attacks() -> list[icepool.Die]:
-    critical, hit = 4 @ icepool.d6 + 4, 2 @ icepool.d6 + 4
+def two_attacks(damage: Callable[[int], icepool.Die]) -> list[icepool.Die]:
+    def attack(armour: int, face: int) -> icepool.Die | int:
+        return damage(4) if face == 20 else damage(2) if face > 1 and face + 7 >= armour else 0
 
-    def damage(armour: int, face: int) -> icepool.Die | int:
-        return critical if face == 20 else hit if face > 1 and face + 7 >= armour else 0
-
-    return [2 @ icepool.d20.map(partial(damage, armour), star=False) for armour in range(12, 23)]
+    return [2 @ icepool.d20.map(partial(attack, armour), star=False) for armour in range(12, 23)]
 
 
-def sweep() -> Row:
+def attacks_as_written() -> list[icepool.Die]:
+    return two_attacks(lambda dice: dice @ icepool.d6 + 4)
+
+
+def attacks_with_damage_shared() -> list[icepool.Die]:
+    return two_attacks(cache(lambda dice: dice @ icepool.d6 + 4))
+
+
+def sweep() -> Iterator[Row]:
+    name = "two attacks, AC=12..22"
     ours = pipsum("table", ATTACKS, exact=True, set=["AC=12..22"])
-    seconds, tables = uncached(two_attacks)
+    seconds, tables = uncached(attacks_as_written)
     for output, (counts, whole) in zip(ours.answer, tables, strict=True):
         out_of = int(output["denominator"])
         got = {row["total"]: Fraction(int(row["count"]), out_of) for row in output["rows"]}
         wanted = {total: Fraction(count, whole) for total, count in counts.items()}
-        require(got == wanted, "the two attacks")
-    return within(against("two attacks, AC=12..22", ours, "icepool", seconds, 50), ours, 50)
+        require(got == wanted, name)
+    yield within(against(name, ours, "icepool", seconds, 50), ours, 50)
+    seconds, _ = uncached(attacks_with_damage_shared)
+    yield Row(name, ours.seconds, "icepool, with the damage dice computed once", seconds)
 
 
 def highest_by_flint(dice: int, sides: int, keep: int) -> list[int]:
@@ -130,5 +139,5 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     yield from beyond_icepool(1000, 6, 500, 200)
     yield beside_icepool("{5d6+5d8+5d10+5d12}kh10", mixed_pool, 50, 100)
     yield beside_icepool("10d10!!kh5", roll_and_keep, 50, 100, at_most=150)
-    yield sweep()
+    yield from sweep()
     yield beside_icepool("draw(20, {1..13:8})", hand_of_cards, 50, 50)

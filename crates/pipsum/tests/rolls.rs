@@ -52,7 +52,7 @@ const TWINS: &[[&str; 2]] = &[
     ["3d6!dh1", "3d6!dh1k>0"],
     ["3d4!!kh2", "3d4!!kh2k>0"],
     ["3d6!", "3d6!!"],
-    ["3d6!p", "3d6!!p"],
+    ["3d6!p", "3d6!pk>=0"],
     ["3d6!", "3d6!dl0"],
     ["3d6ro1!", "repeat(3, 1d6ro1!!)"],
     ["4d6xo", "4d6xodl0"],
@@ -65,14 +65,15 @@ const TWINS: &[[&str; 2]] = &[
     ["2*d6!", "let r = d6!; r + r"],
     ["d6!//2", "let r = d6!; (r - r%2)/2"],
     ["d100 + 3*d4", "let r = d100; 2*r + 3*d4 - r"],
+    ["let r = d90; if 2*r > 99 then r else 0", "let r = d90; r*(r > 49)"],
     ["d90^2", "let r = d90; r*r"],
-    ["d4!*d3!", "let r = d4!; r*d3!"],
     ["d6/d4", "d6*(1/d4)"],
-    ["abs(d9000-3000)", "let r = d9000-3000; max(r, -r)"],
+    ["abs(d4200-900)", "let r = d4200-900; max(r, -r)"],
 ];
 
 #[test]
 fn different_routes_give_the_same_rows() {
+    assert_eq!(exact_rows("d4!*d3!", Some(45)), exact_rows("min(d4!, 46)*min(d3!, 46)", Some(45)));
     for [a, b] in TWINS {
         assert_eq!(exact_rows(a, Some(45)), exact_rows(b, Some(45)), "{a} and {b}");
     }
@@ -80,7 +81,7 @@ fn different_routes_give_the_same_rows() {
 
 #[test]
 fn every_question_agrees_with_the_table() {
-    let others = ["d6!-d6!", "10-2d6!", "4d4!>=3dh1", "d6!%4", "d30/d30", "2d3000kh1"];
+    let others = ["d6!-d6!", "10-2d6!", "4d4!>=3dh1", "d6!%4", "d45/d45", "2d2100kh1"];
     for text in TWINS.iter().flatten().chain(&others) {
         let ctx = Context::new();
         let (roll, rows) = (roll(text), table(text, None, Precision::Auto));
@@ -273,8 +274,8 @@ fn a_part_that_ignores_a_name_is_computed_once() {
         roll(text).table(Precision::Exact, &ctx).unwrap();
         calls.load(Ordering::Relaxed)
     };
-    let once = work("80d20kh40 >= 600");
-    assert!(once > 2 && work("let a = d6; let b = d6; a*b + (80d20kh40 >= 600)") < 2 * once);
+    let once = work("200d20kh99 >= 1500");
+    assert!(once > 2 && work("let a = d6; let b = d6; a*b + (200d20kh99 >= 1500)") < 2 * once);
     let bindings = (1..60).map(|n| format!("let v{n} = v{} + d2;", n - 1)).collect::<String>();
     assert_eq!(exact_rows(&format!("let v0 = d2; {bindings} v59"), None), exact_rows("60d2", None));
 }

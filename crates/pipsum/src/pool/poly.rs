@@ -12,6 +12,10 @@ pub(super) type Window = (i64, i64);
 
 pub(super) const EVERYTHING: Window = (i64::MIN, i64::MAX);
 
+/// The exponent under which dense floats report all that fell outside a window. Counts need no
+/// report, since subtraction finds it exactly.
+pub(super) const SPILLED: i64 = i64::MIN;
+
 /// Exponents with their weights, rising, and none with weight zero.
 pub(super) type Terms<W> = Vec<(i64, W)>;
 
@@ -181,6 +185,8 @@ impl<W: Weight> Coefficient for Wide<W> {
 struct Dense<C> {
     start: i64,
     coefficients: Vec<C>,
+    /// In floats, the weight that fell outside a window.
+    spill: C,
 }
 
 impl<C: Coefficient> Dense<C> {
@@ -210,7 +216,7 @@ impl<C: Coefficient> Poly for Dense<C> {
     type Weight = C::Weight;
 
     fn one() -> Self {
-        Self { start: 0, coefficients: vec![C::narrow(&Weight::one())] }
+        Self { start: 0, coefficients: vec![C::narrow(&Weight::one())], spill: C::default() }
     }
 
     fn len(&self) -> usize {
@@ -227,10 +233,22 @@ impl<C: Coefficient> Poly for Dense<C> {
     ) -> Result<()> {
         let start = other.start + shift;
         let (low, high) = (start.max(window.0), (start + (other.len() as i64 - 1)).min(window.1));
-        if low > high || factor.is_zero() {
+        if factor.is_zero() {
             return Ok(());
         }
         let factor = C::narrow(factor);
+        if !C::Weight::EXACT {
+            let place = |exponent: i64| {
+                exponent.saturating_sub(start).clamp(0, other.len() as i64) as usize
+            };
+            let (first, end) = (place(low), place(high.saturating_add(1)).max(place(low)));
+            let outside = other.coefficients[..first].iter().chain(&other.coefficients[end..]);
+            budget.products(other.len() - (end - first))?;
+            outside.chain([&other.spill]).for_each(|term| self.spill.multiply_add(term, &factor));
+        }
+        if low > high {
+            return Ok(());
+        }
         let sums = self.stretch(low, high, budget)?;
         let terms = &other.coefficients[low.abs_diff(start) as usize..];
         for (sums, terms) in sums.chunks_mut(4096).zip(terms.chunks(4096)) {
@@ -243,7 +261,8 @@ impl<C: Coefficient> Poly for Dense<C> {
     fn into_terms(self) -> Terms<C::Weight> {
         let terms = self.coefficients.into_iter().zip(0..);
         let terms = terms.map(|(coefficient, place)| (self.start + place, coefficient.widen()));
-        terms.filter(|(_, weight)| !weight.is_zero()).collect()
+        let spill = [(SPILLED, self.spill.widen())].into_iter();
+        spill.chain(terms).filter(|(_, weight)| !weight.is_zero()).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use super::binomial::choices;
 use super::kind::{Kind, depths};
 use super::method::{bits_of, in_words, prefers_exact, weights_of};
 use super::middle::Middle;
-use super::poly::{EVERYTHING, Storage, Stored, Window};
+use super::poly::{EVERYTHING, SPILLED, Storage, Stored, Window};
 use super::ranks::{RankRun, Ranks};
 use super::threshold::{BestOfManyKinds, BestOfOneKind};
 use super::uniform::BestOfFair;
@@ -27,14 +27,15 @@ pub(crate) fn rank_sum(
     precision: Precision,
     ctx: &Context,
 ) -> Result<Table> {
-    rank_sum_between(groups, runs, EVERYTHING, precision, ctx)
+    rank_sum_up_to(groups, runs, None, precision, ctx)
 }
 
-/// As [`rank_sum`], but an exact table may leave out the totals outside `wanted`.
-pub(crate) fn rank_sum_between(
+/// As [`rank_sum`], but the totals above `last` may be left out of an exact table, and may be
+/// gathered into one row of a table of floats.
+pub(crate) fn rank_sum_up_to(
     groups: &[(u64, &Table)],
     runs: &[RankRun],
-    wanted: (i64, i64),
+    last: Option<i64>,
     precision: Precision,
     ctx: &Context,
 ) -> Result<Table> {
@@ -53,7 +54,7 @@ pub(crate) fn rank_sum_between(
             Sum::of(groups.iter().map(scaled).collect::<Result<_>>()?)?.table(precision, ctx)?
         }
         _ => {
-            let problem = Problem::new(groups, ranks)?;
+            let problem = Problem::new(groups, ranks)?.up_to(last);
             let (method, exact, cost) = problem.plan(precision, ctx);
             ctx.explain(|| {
                 format!("pool of {size} dice: {} in {}, {cost}", method.name(), in_words(exact))
@@ -61,7 +62,7 @@ pub(crate) fn rank_sum_between(
             ctx.admit(cost).map_err(|error| {
                 error.with_help("keep fewer or smaller dice, or sample the pool with `roll`")
             })?;
-            problem.solve(method, exact, wanted, ctx)?
+            problem.solve(method, exact, ctx)?
         }
     };
     if precision == Precision::Float { table.to_float(ctx) } else { Ok(table) }
@@ -102,6 +103,8 @@ pub(super) struct Problem<'a> {
     deepest: u64,
     base: i128,
     scale: i128,
+    /// The shortfalls that are wanted.
+    window: Window,
 }
 
 impl<'a> Problem<'a> {
@@ -119,7 +122,16 @@ impl<'a> Problem<'a> {
         let scale = factor.checked_mul(step.into()).map(|size| if from_top { -size } else { size });
         let fits = ranks.spread().saturating_mul(deepest.max(1).into()) < i64::MAX as u128;
         let (base, scale) = base.zip(scale).filter(|_| fits).ok_or_else(Error::overflow)?;
-        Ok(Self { groups, ranks, from_top, best, step, deepest, base, scale })
+        Ok(Self { groups, ranks, from_top, best, step, deepest, base, scale, window: EVERYTHING })
+    }
+
+    fn up_to(mut self, last: Option<i64>) -> Self {
+        if let Some(last) = last.filter(|_| self.ranks.never_subtracts()) {
+            let edge = i128::from(last).saturating_sub(self.base) / self.scale;
+            let edge = edge.clamp(-1, (i64::MAX - 1).into()) as i64;
+            self.window = if self.scale < 0 { (edge, i64::MAX) } else { (i64::MIN, edge) };
+        }
+        self
     }
 
     fn plan(&self, precision: Precision, ctx: &Context) -> (Method, bool, Cost) {
@@ -192,7 +204,10 @@ impl<'a> Problem<'a> {
             }
             (Method::Walk, _) => {
                 let states = self.walk_states();
-                let typical = rows * (dice - 1.0) / dice / 6.0;
+                let all = self.rows().0;
+                let wanted = all.min(self.window.1 as f64 + 1.0) - (self.window.0 as f64).max(0.0);
+                let share = if storage.sparse { 1.0 } else { (wanted / all).clamp(0.0, 1.0) };
+                let typical = rows * share * (dice - 1.0) / dice / 6.0;
                 let moves = faces * states * (dice / 2.0 + 0.5);
                 (moves * (typical + 20.0), states * (2.0 * typical + 8.0) + 2.0 * rows)
             }
@@ -218,43 +233,19 @@ impl<'a> Problem<'a> {
         boxed.min(choices(dice - 1.0 + counts.len() as f64, counts.len() as f64))
     }
 
-    pub(super) fn solve(
-        &self,
-        method: Method,
-        exact: bool,
-        wanted: (i64, i64),
-        ctx: &Context,
-    ) -> Result<Table> {
+    pub(super) fn solve(&self, method: Method, exact: bool, ctx: &Context) -> Result<Table> {
         let shortfalls = match self.as_fair() {
             Some(fair) if method == Method::ClosedForm => {
                 let whole = UBig::from(fair.sides).pow(fair.dice as usize);
                 Table::from_rows(fair.shortfalls(ctx)?, whole, ctx)?
             }
-            _ if exact => self.shortfalls::<UBig>(method, self.window(wanted), ctx)?,
-            _ => self.shortfalls::<Float>(method, EVERYTHING, ctx)?,
+            _ if exact => self.shortfalls::<UBig>(method, ctx)?,
+            _ => self.shortfalls::<Float>(method, ctx)?,
         };
         shortfalls.affine(self.scale, self.base)
     }
 
-    /// The shortfalls that give the `wanted` totals, or a little more.
-    fn window(&self, wanted: (i64, i64)) -> Window {
-        if wanted == EVERYTHING || !self.ranks.never_subtracts() {
-            return EVERYTHING;
-        }
-        let shortfall = |total: i64| {
-            let wide = i128::from(total).saturating_sub(self.base) / self.scale;
-            wide.clamp(i64::MIN.into(), i64::MAX.into()) as i64
-        };
-        let (a, b) = (shortfall(wanted.0), shortfall(wanted.1));
-        (a.min(b), a.max(b))
-    }
-
-    fn shortfalls<W: Stored>(
-        &self,
-        method: Method,
-        window: Window,
-        ctx: &Context,
-    ) -> Result<Table> {
+    fn shortfalls<W: Stored>(&self, method: Method, ctx: &Context) -> Result<Table> {
         let copies = self.groups.iter().map(|(_, die)| die.len() as u64 * (80 + 16 * die.words()));
         let _memory = ctx.reserve(copies.sum())?;
         let (mut kinds, mut whole) = (Vec::with_capacity(self.groups.len()), W::one());
@@ -282,7 +273,8 @@ impl<'a> Problem<'a> {
         });
         let (kinds, depths, ranks) = (&kinds[..], &depths(&kinds)[..], &self.ranks);
         let (storage, kept) = (self.storage(W::EXACT), ranks.deciding());
-        let terms = match method {
+        let window = if W::EXACT || !storage.sparse { self.window } else { EVERYTHING };
+        let mut terms = match method {
             Method::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),
             Method::ManyKinds => W::run(&BestOfManyKinds { kinds, depths, kept }, storage, ctx),
             Method::Middle => {
@@ -295,6 +287,9 @@ impl<'a> Problem<'a> {
             }
             _ => W::run(&Walk { kinds, depths, ranks, window }, storage, ctx),
         }?;
+        if let Some((exponent @ SPILLED, _)) = terms.first_mut() {
+            *exponent = if self.scale < 0 { window.0 - 1 } else { window.1 + 1 };
+        }
         Table::from_rows(terms, whole, ctx)
     }
 }

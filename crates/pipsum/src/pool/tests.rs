@@ -15,8 +15,6 @@ use crate::table::testing::{Plain, assert_close, assert_exact, plain_die, seeded
 
 type Groups = Vec<(u64, Vec<i64>)>;
 
-const ALL_TOTALS: (i64, i64) = (i64::MIN, i64::MAX);
-
 /// Scores every ordered roll, sorted from highest to lowest.
 fn enumerate(groups: &Groups, score: impl Fn(&[i64]) -> i64) -> Plain {
     let mut rolls = vec![Vec::new()];
@@ -68,7 +66,7 @@ fn check_methods(tables: &[(u64, Table)], runs: &[RankRun], wanted: &Table) -> u
     let problem = Problem::new(borrowed(tables), Ranks::new(runs.iter().copied(), size)).unwrap();
     let applies = |&method: &Method| problem.cost(method, true).seconds.is_finite();
     let check = |method| {
-        let solve = |exact| problem.solve(method, exact, ALL_TOTALS, &ctx).unwrap();
+        let solve = |exact| problem.solve(method, exact, &ctx).unwrap();
         assert_eq!(solve(true).reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap(), "{method:?}");
         assert_close(&solve(false), wanted, 1e-13);
     };
@@ -106,16 +104,18 @@ proptest! {
     }
 
     #[test]
-    fn a_window_loses_no_row_inside_it(
-        groups in small_pools(), by in vec(0..3i64, 1..7), low in -5..10i64, width in 0..10i64,
-    ) {
-        let (ctx, tables, high) = (Context::new(), tables(&groups), low + width);
-        let table = |wanted| {
-            rank_sum_between(&borrowed(&tables), &runs(&by), wanted, Precision::Exact, &ctx)
-                .unwrap()
-                .window(Some(low), Some(high))
+    fn a_ceiling_changes_no_row_below_it(groups in small_pools(), by in vec(0..3i64, 1..7), last in -5..15i64) {
+        let (ctx, counts) = (Context::new(), tables(&groups));
+        let floats: Vec<_> = counts.iter().map(|(n, die)| (*n, die.to_float(&ctx).unwrap())).collect();
+        let table = |dice, last| {
+            rank_sum_up_to(&borrowed(dice), &runs(&by), last, Precision::Auto, &ctx).unwrap()
         };
-        assert_eq!(table((low, high)), table(ALL_TOTALS));
+        let below = |table: &Table| table.window(None, Some(last));
+        let above = |table: &Table| table.chance_between(Some(last + 1), None, &ctx).unwrap().to_f64();
+        let (whole, in_floats) = (table(&counts, None), table(&floats, Some(last)));
+        assert_eq!(below(&table(&counts, Some(last))), below(&whole));
+        assert_close(&below(&in_floats), &below(&whole), 1e-13);
+        assert!((above(&in_floats) - above(&whole)).abs() <= 1e-13 * above(&whole));
     }
 
     #[test]

@@ -46,6 +46,9 @@ fn names_in(mut pending: Vec<&Expr>) -> (Rc<[usize]>, u64) {
 impl Builder<'_> {
     #[inline(never)]
     pub(super) fn remembered(&mut self, expr: &Expr) -> Result<Value> {
+        if let Some(total) = self.constant(expr) {
+            return self.engine.ctx.tick(30).map(|()| Value::Fixed(total));
+        }
         let Some(key) = self.key_of(expr)? else { return self.afresh(expr) };
         if let Some(known) = self.recall(&key) {
             return Ok(known);

@@ -4,6 +4,7 @@
 //! description can be two thousand nodes deep.
 
 mod choice;
+mod constant;
 mod memo;
 mod names;
 mod term;

@@ -1,14 +1,15 @@
 //! `let`: one roll, used any number of times.
 //!
 //! A small roll is taken total by total. A large or endless one is first tried as a whole, which
-//! works if the body uses it once, or only compares it; failing that, it is cut in two.
+//! works if the body uses it once, or only compares it; failing that, it is cut in two,
+//! where a comparison needs it or else in the middle.
 
 use super::Builder;
 use crate::context::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::number::Total;
 use crate::roll::expr::{Binding, Expr};
-use crate::roll::value::{Cut, Growth, Mass, Part, Range, Tail, Value};
+use crate::roll::value::{Cut, EXACT_REACH, Growth, Mass, Part, Range, Span, Tail, Tie, Value};
 
 /// A roll with no more totals than this is taken total by total.
 const FEW_TOTALS: f64 = 32.0;
@@ -62,7 +63,7 @@ impl Builder<'_> {
             } else {
                 let (name, tie) = self.engine.tied(case.clone())?;
                 let total = self.with_name(name, later, body);
-                self.judge(&mut cases, &case, total, tie.end())?;
+                self.judge(&mut cases, &case, total, &tie)?;
             }
         }
         self.engine.mixture(std::mem::take(&mut cases.done))
@@ -129,8 +130,9 @@ impl Builder<'_> {
         cases: &mut Cases,
         case: &Value,
         total: Result<Value>,
-        sound: bool,
+        tie: &Tie,
     ) -> Result<()> {
+        let sound = tie.end();
         let total = match total {
             Ok(total) if sound => {
                 cases.settle(total);
@@ -141,7 +143,7 @@ impl Builder<'_> {
             total => total.ok(),
         };
         self.engine.ctx.poll()?;
-        if let Some(pieces) = self.pieces(case, &cases.whole)? {
+        if let Some(pieces) = self.pieces(case, &cases.whole, tie.needed_cut())? {
             cases.replace_by(pieces);
             return Ok(());
         }
@@ -156,7 +158,22 @@ impl Builder<'_> {
     }
 
     /// Smaller cases; `None` if this one is out of reach.
-    fn pieces(&self, case: &Value, whole: &Value) -> Result<Option<Vec<Part>>> {
+    fn pieces(
+        &self,
+        case: &Value,
+        whole: &Value,
+        needed: Option<Cut>,
+    ) -> Result<Option<Vec<Part>>> {
+        let within_reach = |&cut: &Cut| {
+            let reach = self.engine.reach_for(whole, Span::beyond(cut));
+            case.is_finite() || reach.is_some_and(|reach| reach <= EXACT_REACH)
+        };
+        if let Some(cut) = needed.filter(within_reach).filter(|_| !case.is_tied()) {
+            let pieces = self.engine.cut(case, &[cut])?;
+            if pieces.iter().all(|(_, piece)| !piece.range().is_split_by(cut)) {
+                return Ok(Some(pieces));
+            }
+        }
         let (range, start) = (case.range(), whole.range());
         let onwards = |from: Option<Total>, start: Option<Total>, sign: i64| {
             let (from, start) = (from?.floor(), start?.floor());

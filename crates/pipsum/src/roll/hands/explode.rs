@@ -53,11 +53,13 @@ impl Dealer<'_> {
             Added { pass: lowered(&roll.pass.1)?, fail: lowered(&roll.fail.1)?, roll: &roll };
         self.each_bunch(hand, |bunch| {
             // An untouched die is the start of a chain like any other.
-            let untouched = bunch.face == fresh && bunch.worth == Worth::FACE && !explode.penetrate;
+            let untouched = bunch.face == fresh && bunch.worth == Worth::FACE;
             let division = self.divide(&bunch.face, &explode.trigger, key)?;
             match (explode.extent, bunch.size()) {
                 _ if explode.compound => self.compound(bunch, &division, &added, untouched),
-                (Extent::Endless, Some(size)) if untouched => Ok(Hand::certain(added.dice(size))),
+                (Extent::Endless, Some(size)) if untouched && !explode.penetrate => {
+                    Ok(Hand::certain(added.dice(size)))
+                }
                 (extent, _) => self.beyond_doubt(bunch, &division, |bunch| {
                     self.split(bunch, &division, |pass, fail| {
                         let (chains, old) = (pass.size().unwrap_or(0), [pass, fail].into_iter());
@@ -79,11 +81,13 @@ impl Dealer<'_> {
         untouched: bool,
     ) -> Result<Vec<Hand>> {
         let engine = self.engine;
-        let extra = engine
-            .added([added.fail.clone(), engine.chain(added.length(1), added.pass.clone())?])?;
+        let chain = engine.chain(added.length(1), added.pass.clone())?;
         if untouched {
-            return Ok(Hand::certain([Bunch { face: extra, ..bunch.clone() }]));
+            // There are as many passing rolls as added ones, so they can bear the penalty.
+            let face = engine.added([added.roll.fail.1.clone(), chain])?;
+            return Ok(Hand::certain([Bunch { face, ..bunch.clone() }]));
         }
+        let extra = engine.added([added.fail.clone(), chain])?;
         let grown = |face: &Value| engine.added([face.clone(), extra.clone()]);
         let Worth::Fixed(worth) = bunch.worth else {
             return self.replace(bunch, division, &grown(&division.pass.1)?, bunch.worth);

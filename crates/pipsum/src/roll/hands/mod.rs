@@ -124,7 +124,13 @@ impl Dealer<'_> {
             let alone = |member: &Member| match member {
                 Member::Entry(index) => self.finish(self.entry(&entries[*index]), &keeps),
                 Member::Dice(dice) => {
-                    self.finish(self.first_roll(dice)?, &[&dice.steps[..], &keeps].concat())
+                    let mut steps = [&dice.steps[..], &keeps].concat();
+                    // In a sum it is all one whether the last rolls are dice of their own.
+                    if let (Some(Step::Explode(last)), Score::Sum) = (steps.last_mut(), self.score)
+                    {
+                        last.compound |= last.penetrate;
+                    }
+                    self.finish(self.first_roll(dice)?, &steps)
                 }
             };
             return self.engine.added(pool.members.iter().map(alone).collect::<Result<Vec<_>>>()?);

@@ -17,6 +17,9 @@ const LEFT_OUT: f64 = 1e-12;
 /// How near the rows of a table are to the truth where they can only be bounded.
 const BOUNDED_WITHIN: f64 = 1e-20;
 
+/// Past this reach, bounds will do for rows that could still be made exact.
+const LONGEST_REACH: u64 = 1 << 14;
+
 impl Roll {
     /// Every possible total with its chance. Where totals never end, the rows stop once at most
     /// 1e-12 lies [`beyond`](Distribution::beyond) them.
@@ -80,7 +83,7 @@ impl Attempt<'_> {
         if let Some(listed) = listed.filter(|listed| listed.shared_with(clear) == *listed) {
             return self.endless(&law, listed, None).map(Some);
         }
-        let hopeless = stalled || (engine.reach >= 4096 && !self.wants_fractions());
+        let hopeless = stalled || (engine.reach >= LONGEST_REACH && !self.wants_fractions());
         if !(self.thorough && hopeless && unlisted < Float::new(BOUNDED_WITHIN)) {
             return Ok(None);
         }

@@ -176,6 +176,7 @@ impl Engine<'_> {
         } else if !span.meets(value.range()) {
             (Mass::ZERO, Mass::ONE, Mass::ZERO)
         } else if value.is_tied() {
+            value.note_need(span);
             (Mass::ZERO, Mass::ZERO, Mass::ONE)
         } else {
             let Odds { sure, slack } = self.odds(value, span)?;

@@ -18,7 +18,7 @@ pub(in crate::roll) struct Odds {
 }
 
 /// An endless value is listed this far just to make one chance exact.
-const EXACT_REACH: u64 = 1 << 14;
+pub(in crate::roll) const EXACT_REACH: u64 = 1 << 14;
 
 impl From<Mass> for Odds {
     fn from(sure: Mass) -> Self {
@@ -208,7 +208,7 @@ impl Engine<'_> {
 }
 
 /// The totals that `scale * total + offset` takes into `span`; `None` if an end does not fit.
-fn span_before_affine(scale: Total, offset: Total, span: Span) -> Option<Span> {
+pub(super) fn span_before_affine(scale: Total, offset: Total, span: Span) -> Option<Span> {
     let flips = scale < Total::ZERO;
     let before = |cut: Cut| match cut {
         Cut::Beside(total, side) => {

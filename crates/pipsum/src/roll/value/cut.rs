@@ -17,6 +17,11 @@ impl Engine<'_> {
         if value.is_tied() {
             return self.undecided(value);
         }
+        if let Some((low, high)) = value.uniform().filter(|_| value.is_narrow()) {
+            let each = Mass::of_words(1, high.abs_diff(low) + 1);
+            self.ctx.tick(20 * high.abs_diff(low))?;
+            return Ok((low..=high).map(|face| (each.clone(), face.into())).collect());
+        }
         let law = self.carefully().law(value)?;
         let (rows, words) = (law.table.len() as f64, law.table.words() as f64);
         self.ctx.admit(Cost::new(rows * 500.0 * words, rows * (200.0 + 16.0 * words)))?;

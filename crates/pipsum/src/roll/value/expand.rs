@@ -129,10 +129,12 @@ impl Engine<'_> {
         if let [(_, only)] = parts {
             return self.law(only).map(Rc::unwrap_or_clone);
         }
-        let rows = |part: &Value| if part.is_finite() { part.rows() } else { self.reach as f64 };
+        // An endless part takes convolutions, which cost far more than its rows.
+        let endless = (self.reach as f64).powi(2) / 32.0;
+        let rows = |part: &Value| if part.is_finite() { part.rows() } else { endless };
         let rows: f64 = parts.iter().map(|(_, part)| rows(part).min(1e6)).sum();
-        self.ctx.admit(Cost::new(5.0 * rows, 0.0))?;
-        let engine = self.for_rows(rows);
+        self.ctx.admit(Cost::new(rows, 0.0))?;
+        let engine = if parts.len() > 4 { self.for_rows(rows) } else { self };
         let fixed = parts.iter().filter_map(|(mass, part)| Some((mass, part.fixed()?)));
         let fixed = Law::of_rows(&fixed.collect::<Vec<_>>(), self.ctx)?;
         // The parts are gathered in batches, so that few tables are held at once.

@@ -10,7 +10,7 @@ use super::Engine;
 use crate::answer::{Chance, Precision};
 use crate::context::{Context, Cost};
 use crate::error::Result;
-use crate::number::{Float, Fraction, Weight};
+use crate::number::{Float, Fraction, Weight, gcd};
 
 /// A non-negative number.
 #[derive(Debug, Clone)]
@@ -78,7 +78,23 @@ impl Mass {
         100 + self.words() * (200 + 4 * self.words())
     }
 
+    /// The numerator and denominator, if products of such fit a word.
+    fn small(&self) -> Option<(u64, u64)> {
+        let Self::Exact(fraction) = self else { return None };
+        let (above, below) = fraction.parts();
+        let (above, below) = (i32::try_from(above).ok()?, i32::try_from(below).ok()?);
+        Some((above.unsigned_abs().into(), below.unsigned_abs().into()))
+    }
+
+    pub(super) fn of_words(above: u64, below: u64) -> Self {
+        let common = gcd(above, below);
+        Self::Exact(Fraction::reduced(above / common, (below / common).into()))
+    }
+
     pub(in crate::roll) fn plus(&self, other: &Self) -> Self {
+        if let Some(((a, p), (b, q))) = self.small().zip(other.small()) {
+            return Self::of_words(a * q + b * p, p * q);
+        }
         match (self, other) {
             (zero @ Self::Exact(_), any) | (any, zero @ Self::Exact(_)) if zero.is_zero() => {
                 any.clone()

@@ -27,13 +27,13 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub(super) use arithmetic::span_of;
-pub(super) use chance::Odds;
+pub(super) use chance::{EXACT_REACH, Odds};
 pub(super) use growth::Growth;
 pub(super) use law::{Keys, Law};
 pub(super) use mass::Mass;
 pub(super) use moments::Moments;
 pub(super) use range::{Cut, Range, Span};
-use tie::Tie;
+pub(super) use tie::Tie;
 
 use super::expr::{Faces, Function};
 use crate::answer::Precision;

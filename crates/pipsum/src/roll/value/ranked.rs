@@ -11,7 +11,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::number::Total;
-use crate::pool::{Ranks, rank_sum, rank_sum_between};
+use crate::pool::{Ranks, rank_sum, rank_sum_up_to};
 use crate::table::Table;
 
 type Items = [(u64, Value)];
@@ -134,7 +134,7 @@ impl Engine<'_> {
         self.mix_laws(&[(within, ranked), (beyond, Rc::new(Law::lump(range)))])
     }
 
-    /// For laws without lumps. Exact rows past `last` may be left out.
+    /// For laws without lumps. Rows past `last` may be merged or, if exact, left out.
     fn rank_laws(self, items: &Items, laws: &[Rc<Law>], ranks: &Ranks, last: Cut) -> Result<Law> {
         let laws: Vec<&Law> = laws.iter().map(|law| &**law).collect();
         let (tables, keys) = Law::aligned(&laws, self.ctx)?;
@@ -149,8 +149,8 @@ impl Engine<'_> {
         }
         let table = match &keys {
             Keys::Over(unit) if last != Cut::Top => {
-                let wanted = (i64::MIN, Span::up_to(last).keys(*unit).1.unwrap_or(i64::MAX));
-                rank_sum_between(&groups, ranks.runs(), wanted, self.precision, self.ctx)?
+                let last = Span::up_to(last).keys(*unit).1;
+                rank_sum_up_to(&groups, ranks.runs(), last, self.precision, self.ctx)?
             }
             Keys::Places(_) if ranks.counted() > 1 => {
                 return Err(Error::limit("these fractions have no common denominator in 64 bits")

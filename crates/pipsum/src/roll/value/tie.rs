@@ -8,7 +8,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::{Engine, Value};
+use super::chance::span_before_affine;
+use super::{Addend, Cut, Engine, Form, Span, Value};
 use crate::error::Result;
 
 #[derive(Debug, Default)]
@@ -17,6 +18,8 @@ pub(in crate::roll) struct Tie {
     spoiled: Cell<bool>,
     /// The node that stands for the name itself.
     name: Cell<usize>,
+    /// The first place at which a comparison needed the name's totals told apart.
+    needed_cut: Cell<Option<Cut>>,
 }
 
 impl Tie {
@@ -24,6 +27,10 @@ impl Tie {
     pub(in crate::roll) fn end(&self) -> bool {
         self.ended.set(true);
         !self.spoiled.get()
+    }
+
+    pub(in crate::roll) fn needed_cut(&self) -> Option<Cut> {
+        self.needed_cut.get()
     }
 }
 
@@ -62,6 +69,20 @@ impl Value {
     /// Whether this stands for a name on trial, so that all its uses are the same roll.
     pub(super) fn is_name(&self) -> bool {
         self.ties().any(|tie| tie.name.get() == self.address())
+    }
+
+    /// Notes that the chance of `span` was wanted, if this is a name, scaled and shifted.
+    pub(super) fn note_need(&self, span: Span) {
+        if let Some(Form::Sum(addends, offset)) = self.form()
+            && let [Addend { scale, count: 1, value }] = &addends[..]
+            && let Some(span) = span_before_affine(*scale, *offset, span)
+        {
+            return value.note_need(span);
+        }
+        let cut = [span.from, span.to].into_iter().find(|&cut| self.range().is_split_by(cut));
+        for tie in self.ties().filter(|tie| tie.name.get() == self.address()) {
+            tie.needed_cut.set(tie.needed_cut.get().or(cut));
+        }
     }
 
     fn address(&self) -> usize {

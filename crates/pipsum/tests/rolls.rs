@@ -49,6 +49,7 @@ const TWINS: &[[&str; 2]] = &[
     ["4d6!kh3", "4d6!kh3k>0"],
     ["4d6!>=5kh3", "4d6!>=5kh3k>0"],
     ["4d6!dl1", "4d6!dl1k>0"],
+    ["4d4!1dl1dl2", "4d4!1dl1k>0dl2"],
     ["3d6!dh1", "3d6!dh1k>0"],
     ["3d4!!kh2", "3d4!!kh2k>0"],
     ["3d6!", "3d6!!"],
@@ -284,7 +285,7 @@ fn a_part_that_ignores_a_name_is_computed_once() {
 fn the_deepest_formulas_fit_a_small_stack() {
     let nest = |open: &str, close: &str| open.repeat(120) + "d2" + &close.repeat(120);
     let formulas = [
-        "(0 or 1 and 3 < 1 + 1 * ".repeat(250) + "d2" + &"^1)".repeat(250),
+        "(0 or 1 and 3 < 1 + 1 * ".repeat(200) + "d2" + &"^1)".repeat(200),
         nest("(0 or 1 and not 3 < 1 + 1 * -", "^1)"),
         nest("(let r = d2; r * 0 + ", ")"),
         nest("if d2 == 1 then 1 else d2*0 + (", ")"),

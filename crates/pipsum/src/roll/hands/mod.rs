@@ -75,6 +75,18 @@ impl Step {
         }
     }
 
+    /// Two drops from the same end are one, which spares splitting the pool in between.
+    fn absorb_drop(&mut self, later: &Self) -> bool {
+        let (Self::Keep(first), Self::Keep(second)) = (self, later) else { return false };
+        match (&mut first.selectors[..], &second.selectors[..]) {
+            ([Selector::Skip(end, count)], [Selector::Skip(same, more)]) if end == same => {
+                *count = count.saturating_add(*more);
+                true
+            }
+            _ => false,
+        }
+    }
+
     fn adds_dice(&self) -> bool {
         matches!(self, Self::Explode(Explode { compound: false, .. }))
     }
@@ -125,6 +137,7 @@ impl Dealer<'_> {
                 Member::Entry(index) => self.finish(self.entry(&entries[*index]), &keeps),
                 Member::Dice(dice) => {
                     let mut steps = [&dice.steps[..], &keeps].concat();
+                    steps.dedup_by(|later, earlier| earlier.absorb_drop(later));
                     // In a sum it is all one whether the last rolls are dice of their own.
                     if let (Some(Step::Explode(last)), Score::Sum) = (steps.last_mut(), self.score)
                     {

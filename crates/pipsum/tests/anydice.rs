@@ -301,6 +301,9 @@ fn floats_take_over_when_counts_grow_and_stay_normalised() {
     // Each round squares the chance of a 1.
     assert!((chances[0].ln() / (-(2f64.powi(40)) * 3f64.ln()) - 1.0).abs() < 1e-12);
     assert!(chances[1..].iter().all(|chance| (chance.to_f64() - 0.5).abs() < 1e-14));
+    assert!(run.warnings().is_empty());
+    let longer = run_with(&program.replace("40", "200"), Precision::Auto);
+    assert!(longer.warnings()[0].contains("cannot be trusted"));
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub(crate) struct Calculator<'a> {
     pub(crate) tuning: Tuning,
     /// Estimated nanoseconds spent so far, by which the speed-ups judge what is worth doing.
     pub(crate) work: u64,
+    /// Whether some float has been so small that its digits mean nothing.
+    pub(crate) lost_digits: bool,
     reported: u64,
     results: Cache<Operation, Sum>,
     /// Keyed by sums that start at 0.
@@ -35,7 +37,17 @@ pub(crate) struct Calculator<'a> {
 impl<'a> Calculator<'a> {
     pub(crate) fn new(precision: Precision, tuning: Tuning, ctx: &'a Context) -> Self {
         let (results, tables, recent) = Default::default();
-        Self { ctx, precision, tuning, work: 0, reported: 0, results, tables, recent }
+        Self {
+            ctx,
+            precision,
+            tuning,
+            work: 0,
+            lost_digits: false,
+            reported: 0,
+            results,
+            tables,
+            recent,
+        }
     }
 
     #[inline(always)]

@@ -16,6 +16,9 @@ const RECENT: usize = 6;
 /// Nanoseconds below which a table is simply built afresh.
 const WORTH_BUILDING_ON: f64 = 10e3;
 
+/// Only a rounded figure raised to a vast power gets this small, and its error is raised with it.
+const LEAST_TRUSTED_LOG: f64 = -1e12 * std::f64::consts::LN_10;
+
 /// The length of the table's denominator; infinite for a table of floats.
 pub(crate) fn bits(table: &Table) -> f64 {
     table.denominator().map_or(f64::INFINITY, |denominator| denominator.bit_len() as f64)
@@ -79,6 +82,8 @@ impl Calculator<'_> {
         if table.is_exact() {
             Sum::custom(1, table, self.ctx)
         } else {
+            let least = table.possible().map(table.chances()).min();
+            self.lost_digits |= least.is_some_and(|chance| chance.ln() < LEAST_TRUSTED_LOG);
             Sum::custom(1, &table.normalized(self.ctx)?, self.ctx)
         }
     }

@@ -131,9 +131,14 @@ impl Machine<'_> {
                 depth.saturating_mul(2)
             )
         });
+        let tiny = self.calculator.lost_digits.then(|| {
+            "some chances fell below 1e-1000000000000: those totals are possible, but the digits \
+             of their chances cannot be trusted"
+                .to_owned()
+        });
         let silent =
             self.outputs.is_empty().then(|| "the program ran no `output` statement".to_owned());
-        [explode, function, silent].into_iter().flatten().collect()
+        [explode, function, tiny, silent].into_iter().flatten().collect()
     }
 }
 

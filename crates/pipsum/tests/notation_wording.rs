@@ -68,6 +68,7 @@ fn readings_and_notes_where_dialects_disagree() {
         "5d10>7 ¦ 1d6!>5 ¦ 2d6ro<2 ¦ 5d10 > 7 ¦ 1d20+5>15 ¦ 1d6r1 ¦ 5d10r1>7 ¦ 1d6r=1r=2 ¦ 4d6k3 ¦ 4d4kh1!
          4d6r1! ¦ 4d6kh3kl1 ¦ 1d6min3r=1 ¦ 3d6cs>4 ¦ 1d6/2 ¦ 1d6//2 ¦ (0-3)%4 ¦ round(-1.5) ¦ d% ¦ 1d6!=5
          {4d6+3d8}kh1 ¦ {3d20+5}>21 ¦ 1d10x10 ¦ /r 1d6+2 fire damage ¦ /r 1d20+3 dex save
+         /r 1d8 slashing + 1d6 fire ¦ /r 1d20+5 with advantage ¦ /r 1d20 half-orc attack
          roll20| 1d20cs>19cf<2 ¦ roll20| (3/2)d6 ¦ rpg-dice-roller| (3/2)d6 ¦ rpg-dice-roller| 1d6r=1r=2
          rpg-dice-roller| 1d6//2 ¦ avrae| 4d6k1k2 ¦ avrae| 2d6e5e6 ¦ foundry| 1d20cs>19"
     ));
@@ -78,7 +79,7 @@ fn errors_in_the_text() {
     insta::assert_snapshot!(errors(
         "hello ¦ 3d ¦ d ¦ 3d 6 ¦ 3 d6 ¦ 2d6+ ¦ 2d6 + * 3 ¦ (2d6 ¦ 2d6) ¦ {2d6) ¦ 1d6, 1d8 ¦ 2(1d6) ¦ 2x3 ¦ d6.5
          4d6 drop lowest ¦ /r 4d6 drop the lowest 2 ¦ 4d6+2 keep best 3 ¦ 2d6 reroll 1s ¦ 2d6 plus 3
-         4d6 kh3 ¦ /r 4d6 kh3 ¦ /r 1d8 1d6 ¦ !r 1d20 adv ¦ 1d6+2 fire ¦ 2d6fire ¦ 2d6q ¦ 4d6+2kh3 ¦ 2d6 x10
+         4d6 kh3 ¦ /r 4d6 kh3 ¦ 4d6 k 3 ¦ /r 1d8 1d6 ¦ !r 1d20 adv ¦ 1d6+2 fire ¦ 2d6fire ¦ 2d6q ¦ 4d6+2kh3 ¦ 2d6 x10
          2d6[fire ¦ [fire]2d6 ¦ 2d6 /* open ¦ /rol 2d6 ¦ 2d6 ♥ ¦ ２ｄ６ − ¦ d20+@luck ¦ d20+@bonsu ¦ d20+bonus
          d20+?{dice|1d6} ¦ d20+@ ¦ d20+@{open ¦ 1 < d6 < 4 ¦ 5d10>= 8 ¦ 1d20>d20 ¦ 4d6min ¦ 4d6p ¦ {2d6}cs
          sqrt(d6) ¦ flor(d6/2) ¦ floor d6 ¦ floor(1, 2) ¦ pow(2) ¦ d{} ¦ d{3..1} ¦ d{1:-1} ¦ d{1:0} ¦ d{1.5}

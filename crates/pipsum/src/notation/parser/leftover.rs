@@ -17,7 +17,8 @@ impl Parser<'_> {
             if !allowed || !self.can_be_comment(next) {
                 return Err(self.stray());
             }
-            self.note(format!("{} was read as a comment", self.quote(next..end)));
+            let doubt = self.doubt_about_comment(next).unwrap_or_default();
+            self.note(format!("{} was read as a comment{doubt}", self.quote(next..end)));
         }
         if let Some(comment) = self.source.slash_comment {
             self.note(format!("`{}` was read as a comment", excerpt(comment)));
@@ -36,6 +37,23 @@ impl Parser<'_> {
             && !reads_as_modifiers(text)
             && !matches!(self.word_at(at), b"adv" | b"dis")
             && self.keep_in_words(at).is_none()
+    }
+
+    /// What to add about a comment that may have been meant as part of the roll.
+    fn doubt_about_comment(&self, start: usize) -> Option<String> {
+        let bytes = &self.source.bytes;
+        (start..bytes.len()).find_map(|at| {
+            if matches!(bytes[at], b'+' | b'-') {
+                let term = self.past_blanks(at + 1);
+                let adds = starts_amount(self.text_from(term)) || self.reads_as_die(term);
+                return adds.then(|| {
+                    ", so nothing in it is added; put labels in brackets, as in `1d8[cold] + 2`"
+                        .into()
+                });
+            }
+            let keep = (bytes[at - 1] == b' ').then(|| advantage(self.word_at(at)))??;
+            Some(format!("; to roll two dice and keep one, write `2d20{keep}1` for `1d20`"))
+        })
     }
 
     fn is_apart(&self, at: usize) -> bool {
@@ -202,10 +220,15 @@ impl Parser<'_> {
             };
             (format!("an operator is missing before {quoted}"), format!("write one, as in {help}"))
         } else if reads_as_modifiers(text) && after_dice && self.is_apart(at) {
-            (
-                format!("a space parts {quoted} from its dice"),
-                format!("write {}", self.respelled(gap, "")),
-            )
+            // In `4d6 k 3`, the number has to move up too.
+            let number = self.past_blanks(place.end);
+            let joined = match self.text_from(number) {
+                [b'0'..=b'9', ..] if word.last().copied().is_some_and(is_letter) => {
+                    self.respelled(self.at..number, self.original(place.clone()))
+                }
+                _ => self.respelled(gap, ""),
+            };
+            (format!("a space parts {quoted} from its dice"), format!("write {joined}"))
         } else if reads_as_modifiers(text) {
             (
                 format!("{quoted} must follow dice or a group"),

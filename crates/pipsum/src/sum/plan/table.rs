@@ -154,7 +154,7 @@ impl Sum {
 
     fn by_recurrence(&self) -> Option<Choice> {
         // A die adds a term for each face, which only many of that die can repay.
-        let is_dear = |group: &Group| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 > 4 * group.count + 4);
+        let is_dear = |group: &Group| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 / 4 > group.count);
         if !(1..=MOST_JOINT_GROUPS).contains(&self.groups().len())
             || self.groups().iter().any(is_dear)
         {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use pipsum::{Context, Distribution, ErrorKind, Fraction, Precision, Roll, Total};
+use pipsum::{Context, Distribution, ErrorKind, Fraction, Precision, Roll, Roller, Total};
 
 fn roll(text: &str) -> Roll {
     Roll::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"))
@@ -298,4 +298,39 @@ fn the_deepest_formulas_fit_a_small_stack() {
         }
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap();
+}
+
+#[test]
+fn modes_of_endless_and_very_wide_rolls() {
+    let modes = |text| {
+        let modes = roll(text).modes(&Context::new()).unwrap();
+        let runs = modes.ranges().map(|run| format!("{}..{}", run.start(), run.end()));
+        (runs.collect::<Vec<_>>().join(" "), modes.is_exact())
+    };
+    // The flat top is within rounding of level, but only its middle ties, by symmetry.
+    assert_eq!(modes("d200+d6!-d6!"), ("100..101".into(), false));
+    assert_eq!(modes("d6!-d6!+d2"), ("1..2".into(), false));
+    // A 200 is the likeliest by the chance of an explosion past 199.
+    assert_eq!(modes("1d200ro<(d6!)").0, "200..200");
+    let (wide, is_exact) = modes("2d{1,2,3000000000000000000,-3000000000000000000}");
+    assert!(wide.starts_with("-2999999999999999999..") && is_exact, "{wide}");
+}
+
+#[test]
+fn a_reroll_that_a_far_explosion_makes_endless_is_refused() {
+    let mean = |text| roll(text).moments(Precision::Auto, &Context::new());
+    assert_eq!(mean("1d500r<(d6!)").unwrap_err().kind(), ErrorKind::Input);
+    for text in ["1d500ro<(d6!)", "1d6r<(min(d6!,3))", "1d6r>(d6!)", "1d6r=(d6!)"] {
+        assert!(mean(text).is_ok(), "{text}");
+    }
+}
+
+#[test]
+fn a_formula_that_can_fail_is_never_rolled() {
+    for text in ["1/(d100-1)", "(d100-2)d6"] {
+        for seed in 0..5 {
+            let rolled = Roller::new(seed).roll(&roll(text), &Context::new());
+            assert_eq!(rolled.unwrap_err().kind(), ErrorKind::Input, "{text}");
+        }
+    }
 }

@@ -9,6 +9,7 @@ use crate::number::Total;
 pub struct Modes {
     /// Rising, and never empty.
     runs: Vec<Run>,
+    is_exact: bool,
 }
 
 /// `first`, `first + step`, and so on, `extra` times.
@@ -32,6 +33,7 @@ impl Modes {
         let extra = last.abs_diff(first).checked_div(step).unwrap_or(0);
         Self {
             runs: vec![Run { first: first.into(), step: if extra == 0 { 1 } else { step }, extra }],
+            is_exact: true,
         }
     }
 
@@ -45,7 +47,17 @@ impl Modes {
                 _ => runs.push(Run { first: total, step: 1, extra: 0 }),
             }
         }
-        (!runs.is_empty()).then_some(Self { runs })
+        (!runs.is_empty()).then_some(Self { runs, is_exact: true })
+    }
+
+    pub(crate) fn unproven(self) -> Self {
+        Self { is_exact: false, ..self }
+    }
+
+    /// False for a tie that finite work could not prove: the chances of these totals are only
+    /// bounded, and agree as far as they are known.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
     /// The smallest of the most likely totals.

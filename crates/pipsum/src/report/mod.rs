@@ -237,7 +237,8 @@ impl Body {
             Self::Table(series) => series.rows.is_exact(),
             Self::Mean(mean) => mean.is_exact(),
             Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => chance.is_exact(),
-            Self::Residue(_) | Self::Modes(_) | Self::Rolls(_) => true,
+            Self::Modes(modes) => modes.is_exact(),
+            Self::Residue(_) | Self::Rolls(_) => true,
             Self::Stats(stats) => stats.mean.is_exact() && stats.variance.is_exact(),
             Self::Versus(odds) => {
                 [&odds.win, &odds.tie, &odds.lose].into_iter().all(Chance::is_exact)

@@ -371,9 +371,14 @@ impl Output {
     }
 
     fn of_roll(formula: &str, roll: &Roll, body: Body) -> Self {
+        let mut notes = roll.notes().to_vec();
+        if matches!(&body, Body::Modes(modes) if !modes.is_exact()) {
+            notes
+                .push("the tie is not proven: these chances agree as far as they are known".into());
+        }
         Self {
             reading: Some(roll.reading().into()),
-            notes: roll.notes().to_vec(),
+            notes,
             is_yes_or_no: roll.is_yes_or_no(),
             ..Self::named(formula.trim(), body)
         }

@@ -7,10 +7,11 @@ mod question;
 mod simulate;
 mod value;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use simulate::{Rolled, Roller};
 
+use crate::error::Error;
 use expr::Expr;
 
 /// A roll of dice, ready for any number of questions.
@@ -38,11 +39,13 @@ struct Parsed {
     expr: Expr,
     reading: String,
     notes: Vec<String>,
+    /// What some outcome would fail with, once that has been looked for.
+    fault: OnceLock<Option<Error>>,
 }
 
 impl Roll {
     pub(crate) fn new(expr: Expr, reading: String, notes: Vec<String>) -> Self {
-        Self(Arc::new(Parsed { expr, reading, notes }))
+        Self(Arc::new(Parsed { expr, reading, notes, fault: OnceLock::new() }))
     }
 
     pub(crate) fn expr(&self) -> &Expr {

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::number::Total;
 use crate::roll::expr::{Member, Operand, PoolTerm};
 use crate::roll::hands;
-use crate::roll::value::{Mass, Value};
+use crate::roll::value::{Mass, Range, Value};
 
 impl Builder<'_> {
     #[inline(never)]
@@ -45,6 +45,7 @@ impl Builder<'_> {
                 Some(totals) => total(&totals)?,
                 None => {
                     let values: Vec<_> = picked().map(|(_, point)| point.clone()).collect();
+                    check_far_end(term, &values)?;
                     let range = hands::range_of(&term.pool, entries, &values);
                     engine.unknown(
                         range,
@@ -81,5 +82,22 @@ impl Builder<'_> {
             .repeated(arguments[place].clone(), die)
             .map(Some)
             .map_err(|error| error.with_span(span))
+    }
+}
+
+/// An endless argument passes every face in the end, however far out of reach, and then a reroll
+/// such as `1d500r<(d6!)` cannot stop.
+fn check_far_end(term: &PoolTerm, arguments: &[Value]) -> Result<()> {
+    const FAR: i64 = 1 << 62;
+    let far = |value: &Value| match value.range() {
+        Range { low: Some(_), high: None } => Some(FAR.into()),
+        Range { low: None, high: Some(_) } => Some((-FAR).into()),
+        _ => value.fixed(),
+    };
+    let mut open = arguments.iter().filter(|value| value.fixed().is_none());
+    let only_one = open.next().is_some() && open.next().is_none();
+    match arguments.iter().map(far).collect::<Option<Vec<_>>>().filter(|_| only_one) {
+        Some(totals) => term.check_ending(&totals),
+        None => Ok(()),
     }
 }

@@ -1,10 +1,19 @@
 //! The check that rolling some dice comes to an end.
 
-use super::{Dice, Explode, Extent, Keep, Selector, Step, Test};
+use super::{Dice, Explode, Extent, Keep, Member, Pool, Selector, Step, Test};
 use crate::error::{Error, Result};
 
-impl Dice {
+impl Pool {
     pub(super) fn check_ending(&self) -> Result<()> {
+        self.members.iter().try_for_each(|member| match member {
+            Member::Dice(dice) => dice.check_ending(),
+            _ => Ok(()),
+        })
+    }
+}
+
+impl Dice {
+    fn check_ending(&self) -> Result<()> {
         if self.is_plain() {
             return Ok(());
         }

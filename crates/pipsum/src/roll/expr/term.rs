@@ -42,12 +42,12 @@ impl PoolTerm {
     /// if a step might never end.
     pub(crate) fn resolve(&self, totals: &[Total]) -> Result<Pool> {
         let pool = Resolver(totals).pool(&self.pool)?;
-        for member in &pool.members {
-            if let Member::Dice(dice) = member {
-                dice.check_ending()?;
-            }
-        }
-        Ok(pool)
+        pool.check_ending().map(|()| pool)
+    }
+
+    /// Fails only if these totals make sense and a step might never end.
+    pub(crate) fn check_ending(&self, totals: &[Total]) -> Result<()> {
+        Resolver(totals).pool(&self.pool).map_or(Ok(()), |pool| pool.check_ending())
     }
 
     /// Pours the items of another term into this one's pool. If the other has keeps or entries,

@@ -15,10 +15,13 @@ use super::value::{Engine, Mass, Odds, Range, Value};
 use super::{Roll, build};
 use crate::answer::{Chance, Precision};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Float, Total};
 
 const FIRST_REACH: u64 = 24;
+
+/// The longest that rolling waits to learn whether another outcome would fail.
+const CHECK_SECONDS: f64 = 0.05;
 
 /// Slack this small, as a share of a chance, is lost in the rounding of a double.
 const NEGLIGIBLE: f64 = 1e-16;
@@ -39,6 +42,25 @@ struct Attempt<'a> {
 }
 
 impl Roll {
+    /// Fails if a brief look shows that some outcome would, as by dividing by zero.
+    pub(super) fn check_outcomes(&self, ctx: &Context) -> Result<()> {
+        let fault = match self.0.fault.get() {
+            Some(fault) => fault,
+            None => {
+                let build = |ctx: &Context| {
+                    let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
+                    build::value_of(self.expr(), engine).map(drop)
+                };
+                let fault = match ctx.briefly(CHECK_SECONDS, build) {
+                    Err(error) if error.kind() != ErrorKind::Input => return Err(error),
+                    result => result.err(),
+                };
+                self.0.fault.get_or_init(|| fault)
+            }
+        };
+        fault.clone().map_or(Ok(()), Err)
+    }
+
     /// Asks until `question` gives an answer. `numbers` are those that the question mentions.
     fn ask<T>(
         &self,

@@ -50,8 +50,10 @@ impl Roller {
     /// # Errors
     ///
     /// Fails if this outcome divides by zero, overflows or has a count that makes no sense, or if
-    /// it passes a limit of the context.
+    /// it passes a limit of the context. It also fails if a brief look shows that another outcome
+    /// would divide by zero or make no sense, so that such a formula does not work only at times.
     pub fn roll(&mut self, roll: &Roll, context: &Context) -> Result<Rolled> {
+        roll.check_outcomes(context)?;
         roll_with(self, roll, context)
     }
 }

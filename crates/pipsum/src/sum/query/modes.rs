@@ -7,7 +7,7 @@ use super::float::likeliest;
 use super::float::series::Series;
 use super::moments::moments_of;
 use super::pile::{Pile, custom_table, separate_scales};
-use crate::answer::Modes;
+use crate::answer::{Modes, Precision};
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
 
@@ -66,14 +66,22 @@ impl Sum {
     /// `None` if a method would take more than `seconds`.
     pub(super) fn modes_within(&self, seconds: f64, ctx: &Context) -> Result<Option<Modes>> {
         let (pile, grid) = self.pile();
+        let is_too_wide = pile.span > i64::MAX.into();
         let places = match pile.modes(seconds, ctx)? {
             Some(Places::Run(first, last)) => {
                 return Ok(Some(Modes::spaced(grid.total(first), grid.total(last), self.step())));
             }
             Some(Places::Listed(places)) => places,
+            // The places do not fit in a table, though the totals do.
+            None if is_too_wide && is_cheap(self.table_cost(true), seconds, ctx) => {
+                let modes = self.table(Precision::Exact, ctx)?.modes();
+                return Ok(Modes::listed(modes.into_iter().map(Into::into)));
+            }
             None => return Ok(None),
         };
-        Ok(Modes::listed(places.into_iter().map(|place| grid.total(place).into())))
+        let is_proven = places.len() == 1 || pile.is_exact();
+        let modes = Modes::listed(places.into_iter().map(|place| grid.total(place).into()));
+        Ok(modes.map(|modes| if is_proven { modes } else { modes.unproven() }))
     }
 }
 

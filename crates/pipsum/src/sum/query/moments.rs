@@ -4,7 +4,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::pile::Pile;
-use crate::answer::{Figure, Precision, Stats};
+use crate::answer::{Figure, Modes, Precision, Stats};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::{Fraction, Total};
@@ -38,7 +38,7 @@ impl Sum {
             mean,
             variance,
             median: median.flatten().map(Total::from),
-            mode: modes.flatten().map(|modes| modes.smallest()),
+            mode: modes.flatten().filter(Modes::is_exact).map(|modes| modes.smallest()),
         })
     }
 }

@@ -114,7 +114,7 @@ def test_a_program_error_has_its_line_and_calls_even_after_pickling() -> None:
     error = pickle.loads(pickle.dumps(caught.value))
     assert (type(error), str(error)) == (InputError, str(caught.value))
     assert (error.line, error.column, error.source[slice(*error.span)]) == (2, 11, "NOPE")
-    assert error.calls == (("f", 4, 8),)
+    assert error.calls == (("[f]", 4, 8),)
     assert "(line 2, column 11)" in str(error)
 
 

@@ -146,7 +146,7 @@ impl Error {
 }
 
 impl Call {
-    /// The function's name.
+    /// The function as it was defined, such as `[reroll ROLL below LIMIT]`.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -33,6 +33,7 @@ export class Engine {
   /** Resolves to nothing if `signal` cancels the task. */
   run<Name extends keyof Tasks>(signal: AbortSignal, task: Name, ...args: Parameters<Tasks[Name]>) {
     const outcome = this.queue.then(async () => {
+      if (signal.aborted) return undefined;
       const worker = await this.connect().catch(() => undefined);
       if (signal.aborted) return undefined;
       return worker ? this.exchange(worker, { task, args }, signal) : { problem: NOT_LOADED };

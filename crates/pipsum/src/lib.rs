@@ -34,6 +34,7 @@
 
 mod answer;
 mod anydice;
+mod arrange;
 mod context;
 mod error;
 mod notation;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Builder;
+use crate::arrange::Arrange;
 use crate::context::Reservation;
 use crate::error::Result;
 use crate::number::Total;
@@ -38,7 +39,7 @@ fn names_in(mut pending: Vec<&Expr>) -> (Rc<[usize]>, u64) {
             _ => pending.extend(expr.children()),
         }
     }
-    places.sort_unstable();
+    places.arrange();
     places.dedup();
     (places.into(), visited)
 }

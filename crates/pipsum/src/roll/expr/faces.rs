@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Comparison, Condition, Test, whole_count};
+use crate::arrange::Arrange;
 use crate::error::{Error, Result};
 use crate::number::Total;
 
@@ -38,7 +39,7 @@ impl Faces {
             changes.push((i128::from(run.low), i128::from(run.repeats)));
             changes.push((i128::from(run.high) + 1, -i128::from(run.repeats)));
         }
-        changes.sort_unstable();
+        changes.arrange();
         let mut faces = Self { runs: SmallVec::new(), count: 0 };
         let mut depth = 0;
         for pair in changes.windows(2) {
@@ -105,7 +106,7 @@ impl Faces {
     pub(super) fn distinct_failing(&self, tests: &[&Test]) -> u64 {
         let mut passing: Vec<_> =
             tests.iter().flat_map(|test| &test.0).flat_map(passing_ranges).collect();
-        passing.sort_unstable();
+        passing.arrange();
         let mut passing = passing.into_iter().filter(|(low, high)| low <= high).peekable();
         let mut failing = 0;
         // All faces below `next` are settled.

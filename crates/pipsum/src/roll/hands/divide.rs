@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Dealer;
 use super::hand::{Bunch, Class, Count, Hand, Known, Tally};
+use crate::arrange::Arrange;
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::roll::expr::{Condition, Test};
@@ -43,7 +44,7 @@ impl Dealer<'_> {
                 Condition::Even | Condition::Odd => parity = true,
             }
         }
-        cuts.sort_unstable();
+        cuts.arrange();
         cuts.dedup();
         let mut pieces = Vec::new();
         for (mass, piece) in self.engine.cut(face, &cuts)? {

@@ -5,6 +5,7 @@
 
 use super::Dealer;
 use super::hand::{Bunch, Class, Count, Hand, Tally, Worth};
+use crate::arrange::Arrange;
 use crate::context::Cost;
 use crate::error::Result;
 use crate::number::Total;
@@ -100,7 +101,7 @@ impl Dealer<'_> {
                 }
             }
         }
-        levels.sort_unstable();
+        levels.arrange();
         levels.dedup();
         Ok(Some(levels))
     }

@@ -6,6 +6,7 @@ use super::{
     Addend, Chain, ChainLength, Engine, Form, Growth, Law, Outline, Range, Tail, Value,
     common_unit, tie,
 };
+use crate::arrange::Arrange;
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::sum::Sum;
@@ -223,7 +224,7 @@ impl Engine<'_> {
             }
         };
         // While all the lumps lie on one side, the rows that they cover can be let go.
-        others.sort_by_key(|leaf| leaf.tail() as u8);
+        others.arrange_by_key(|leaf| leaf.tail() as u8);
         for Addend { scale, count, value } in others {
             let engine = self.inside(scale);
             let part = match value.form() {

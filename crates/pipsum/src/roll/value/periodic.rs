@@ -9,6 +9,7 @@ use dashu_ratio::RBig;
 
 use super::{Addend, Chain, Cut, Engine, Form, Moments, Span, Value, common_unit};
 use crate::answer::Precision;
+use crate::arrange::Arrange;
 use crate::context::Cost;
 use crate::error::Result;
 use crate::pool::Ranks;
@@ -123,7 +124,7 @@ impl Engine<'_> {
                 layers.push(Layer { face: face.floor(), item, chance: mass.to_ratio() });
             }
         }
-        layers.sort_by_key(|layer| std::cmp::Reverse(layer.face));
+        layers.arrange_by_key(|layer| std::cmp::Reverse(layer.face));
         let ratios = tails.iter().map(|tail| tail.ratio.pow((period / tail.period) as isize));
         let pool = Periodic {
             counts: items.iter().map(|&(count, _)| count as usize).collect(),

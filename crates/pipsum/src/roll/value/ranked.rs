@@ -9,6 +9,7 @@ use super::{
     Addend, Cut, Engine, Form, Growth, Keys, Law, Mass, Odds, Outline, Range, Span, Tail, Value,
     tie,
 };
+use crate::arrange::Arrange;
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::pool::{Ranks, rank_sum, rank_sum_up_to};
@@ -214,7 +215,7 @@ fn range_of(items: &Items, ranks: &Ranks) -> Result<Range> {
     let extreme = |end: fn(Span) -> Cut| {
         let mut ends: Vec<_> =
             items.iter().map(|(n, item)| (end(item.range().span()), *n)).collect();
-        ends.sort_unstable_by(|a, b| b.cmp(a));
+        ends.arrange_by(|a, b| b.cmp(a));
         let (mut sum, mut placed) = (Total::ZERO, 0);
         for (end, count) in ends {
             let kept = ranks.sum_of_best(placed + count) - ranks.sum_of_best(placed);

@@ -3,6 +3,7 @@
 use super::series::Series;
 use super::survey::Serves;
 use super::{FINEST, Solver};
+use crate::arrange::Arrange;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
@@ -54,7 +55,7 @@ pub(crate) fn likeliest(series: &Series, work: f64, ctx: &Context) -> Result<Opt
     }
     let ends = ends.iter().filter(|end| may_reach(&end.1, &best));
     let mut totals: Vec<_> = ends.map(|end| end.0).collect();
-    totals.sort_unstable();
+    totals.arrange();
     totals.dedup();
     Ok(Some(totals))
 }

@@ -5,7 +5,7 @@ import math
 import multiprocessing
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 
@@ -39,20 +39,37 @@ def uncached(work: Work) -> tuple[float, list[Table]]:
     return min(runs, key=lambda run: run[0])
 
 
+@dataclass(frozen=True)
+class Contest:
+    """A table, icepool's way to it, and pipsum's targets."""
+
+    formula: str
+    work: Work
+    factor: float
+    megabytes: int
+    at_most: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.formula if self.at_most is None else f"{self.formula}, up to {self.at_most}"
+
+    def by_icepool(self) -> tuple[float, Table]:
+        seconds, [(counts, whole)] = uncached(self.work)
+        last = max(counts) if self.at_most is None else self.at_most
+        return seconds, ({total: ways for total, ways in counts.items() if total <= last}, whole)
+
+
 def within(row: Row, ours: Measured, megabytes: int) -> Row:
     met = row.met and ours.peak_mb <= megabytes
     return replace(row, met=met, target=f"{row.target}, {megabytes} MB")
 
 
-def beside_icepool(
-    formula: str, work: Work, factor: float, megabytes: int, at_most: int | None = None
-) -> Row:
-    ours = pipsum("digest", formula, exact=True, at_most=at_most)
-    seconds, [(counts, whole)] = uncached(work)
-    listed = [count for total, count in counts.items() if at_most is None or total <= at_most]
-    check_digest(formula, ours, min(counts), listed, whole)
-    name = formula if at_most is None else f"{formula}, up to {at_most}"
-    return within(against(name, ours, "icepool", seconds, factor), ours, megabytes)
+def beside_icepool(contest: Contest) -> Row:
+    ours = pipsum("digest", contest.formula, exact=True, at_most=contest.at_most)
+    seconds, (counts, whole) = contest.by_icepool()
+    check_digest(contest.name, ours, min(counts), counts.values(), whole)
+    row = against(contest.name, ours, "icepool", seconds, contest.factor)
+    return within(row, ours, contest.megabytes)
 
 
 def kept(dice: int, sides: int, end: str, keep: int) -> list[icepool.Die]:
@@ -130,14 +147,18 @@ def beyond_icepool(dice: int, sides: int, keep: int, milliseconds: int) -> Itera
         yield within(row, ours, 100)
 
 
-def run(_: argparse.Namespace) -> Iterator[Row]:
+def contests() -> Iterator[Contest]:
     for dice, sides, keep, factor in [(20, 20, 10, 500), (100, 10, 50, 1000), (1000, 20, 10, 1000)]:
         for end in ["kh", "kl"]:
             work = partial(kept, dice, sides, end, keep)
-            yield beside_icepool(f"{dice}d{sides}{end}{keep}", work, factor, 100)
+            yield Contest(f"{dice}d{sides}{end}{keep}", work, factor, 100)
+    yield Contest("{5d6+5d8+5d10+5d12}kh10", mixed_pool, 50, 100)
+    yield Contest("10d10!!kh5", roll_and_keep, 50, 100, at_most=150)
+    yield Contest("draw(20, {1..13:8})", hand_of_cards, 50, 50)
+
+
+def run(_: argparse.Namespace) -> Iterator[Row]:
+    yield from map(beside_icepool, contests())
     yield from beyond_icepool(100, 100, 50, 20)
     yield from beyond_icepool(1000, 6, 500, 200)
-    yield beside_icepool("{5d6+5d8+5d10+5d12}kh10", mixed_pool, 50, 100)
-    yield beside_icepool("10d10!!kh5", roll_and_keep, 50, 100, at_most=150)
     yield from sweep()
-    yield beside_icepool("draw(20, {1..13:8})", hand_of_cards, 50, 50)

@@ -15,6 +15,7 @@ from flint import fmpz_poly
 
 import harness
 from harness import ROOT, Row, best_of, require
+from suites.pools import Contest, contests
 from suites.sums import MIXED, fair, product_tree
 
 MOST_OVERHEAD = 10e-6
@@ -80,6 +81,17 @@ def beside_icepool(roll: Callable[[str], Any]) -> Iterator[Row]:
     yield Row("200d6, with every row read as a Fraction", seconds, "icepool", peer_seconds)
 
 
+def pool_beside_icepool(roll: Callable[[str], Any], contest: Contest) -> Row:
+    seconds, table = best_of(
+        lambda: roll(contest.formula).table(at_most=contest.at_most, exact=True)
+    )
+    peer_seconds, (counts, whole) = contest.by_icepool()
+    wanted = {total: Fraction(count, whole) for total, count in counts.items()}
+    require(dict(table) == wanted, contest.name)
+    met = peer_seconds >= contest.factor * seconds
+    return Row(contest.name, seconds, "icepool", peer_seconds, f"{contest.factor:g}x", met)
+
+
 def run(_: argparse.Namespace) -> Iterator[Row]:
     pipsum = install()
     limits = pipsum.Limits(threads=1)
@@ -102,3 +114,4 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     name = "1000d{0,0,1,1,2,5}"
     yield beside_flint(roll, name, name, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 1.5)
     yield from beside_icepool(roll)
+    yield from (pool_beside_icepool(roll, contest) for contest in contests())

@@ -124,7 +124,6 @@ async function programs(page, file) {
     loaded.start(await WebAssembly.compileStreaming(fetch("engine/generated/pipsum_bg.wasm")));
     return loaded;
   });
-  const startUp = Math.min(...Array.from({ length: 5 }, () => native("output 1").time));
   /** @type {{id: string, first: number, wasm: number, native: number}[]} */
   const results = [];
   for (const line of readFileSync(file, "utf8").split("\n").filter(Boolean)) {
@@ -141,15 +140,16 @@ async function programs(page, file) {
       },
       { stdin, RUNS },
     );
-    const theirs = native(stdin);
+    // Starting a process takes longer as this one grows, so it is timed afresh.
+    const [startUp, theirs] = [native("output 1").time, native(stdin)];
     if (!(Math.abs(digest(ours.json) - digest(theirs.json)) <= 1e-9 * digest(theirs.json))) {
       throw new Error(`the answers to ${id} disagree`);
     }
     results.push({ id, first: ours.first, wasm: ours.time, native: theirs.time - startUp });
   }
 
-  // Below a millisecond, the start of the process drowns the native time.
-  const timed = results.filter((result) => result.native >= 1);
+  // Below a millisecond, the start of the process and the browser's coarse clock drown a time.
+  const timed = results.filter((result) => Math.min(result.native, result.wasm) >= 1);
   const ratios = timed.map((result) => result.wasm / result.native);
   /** @param {"first" | "wasm" | "native"} key */
   const sum = (key) => results.reduce((total, result) => total + result[key], 0);

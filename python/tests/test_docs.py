@@ -13,11 +13,12 @@ import pytest
 MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 
 
-def test_the_manual(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+@pytest.mark.parametrize("page", [MANUAL, MANUAL.parents[1] / "README.md"], ids=lambda p: p.name)
+def test_the_manual(page: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     # Blank lines in place of the fences end each expected output, and keep the line numbers.
-    text = re.sub(r"(?m)^```.*$", "", MANUAL.read_text(encoding="utf-8"))
-    examples = doctest.DocTestParser().get_doctest(text, {}, MANUAL.name, str(MANUAL), 0)
+    text = re.sub(r"(?m)^```.*$", "", page.read_text(encoding="utf-8"))
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert result.failed == 0
     assert result.attempted == text.count(">>> ") > 0

@@ -134,6 +134,17 @@ fn floats_agree_with_fractions() {
 }
 
 #[test]
+fn a_float_table_of_the_best_endless_die_keeps_its_tail() {
+    let roll = Roll::parse("{d8!, d6!}kh1").unwrap();
+    let table = roll.table(Precision::Float, &Context::new()).unwrap();
+    assert!(table.beyond().is_some_and(|beyond| beyond.to_f64() <= 1e-12));
+    // Three eights pass 24, and so do four sixes.
+    let wanted = 1.0 - (511.0 / 512.0) * (1295.0 / 1296.0);
+    let far = table.rows().filter(|row| row.total() > Total::from(24));
+    assert!((far.map(|row| row.chance().to_f64()).sum::<f64>() - wanted).abs() < 2e-12);
+}
+
+#[test]
 fn endless_rolls_have_exact_moments() {
     // A d6! is 6G + U, with G geometric (mean 1/5, variance 6/25) and U a d5.
     for (text, mean, variance) in [

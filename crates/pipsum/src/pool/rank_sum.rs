@@ -28,11 +28,13 @@ pub(crate) fn rank_sum(
     precision: Precision,
     ctx: &Context,
 ) -> Result<Table> {
-    rank_sum_up_to(groups, runs, None, precision, ctx)
+    let table = rank_sum_up_to(groups, runs, None, precision, ctx)?;
+    if precision == Precision::Float { table.to_float(ctx) } else { Ok(table) }
 }
 
 /// As [`rank_sum`], but the totals above `last` may be left out of an exact table, and may be
-/// gathered into one row of a table of floats.
+/// gathered into one row of a table of floats. The caller must be able to tell which, so counts are
+/// not rounded even where floats were asked for.
 pub(crate) fn rank_sum_up_to(
     groups: &[(u64, &Table)],
     runs: &[RankRun],
@@ -47,7 +49,7 @@ pub(crate) fn rank_sum_up_to(
     let size = groups.iter().try_fold(0u64, |size, (count, _)| size.checked_add(*count));
     let size = size.ok_or_else(|| Error::limit("a pool cannot hold more than 2^64 dice"))?;
     let ranks = Ranks::new(runs.iter().copied(), size);
-    let table = match ranks.runs() {
+    Ok(match ranks.runs() {
         [] => Table::certain(0),
         [all] => {
             let scaled =
@@ -65,8 +67,7 @@ pub(crate) fn rank_sum_up_to(
             })?;
             problem.solve(method, exact, ctx)?
         }
-    };
-    if precision == Precision::Float { table.to_float(ctx) } else { Ok(table) }
+    })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

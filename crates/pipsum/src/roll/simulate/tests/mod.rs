@@ -4,6 +4,7 @@
 
 mod formulas;
 mod paths;
+mod routes;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -68,6 +69,9 @@ fn check(roll: &Roll) -> Outcome<Checked> {
         (Err(error), Ok(_)) => return Err(format!("a table, though a roll can fail: {error}")),
         (Ok(found), _) => found,
     };
+    if let Ok(table) = &table {
+        routes::check_other_routes(roll, table)?;
+    }
     match table {
         Ok(table) if found.unexplored.is_zero() => {
             check_exactly(roll, &found, &table).map(|()| Checked::Exactly)

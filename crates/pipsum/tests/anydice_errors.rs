@@ -203,7 +203,7 @@ fn time_is_limited() {
         "S: {1..100000} loop A over S { loop B over S { X: S = B } }",
         "set \"maximum function depth\" to 60
          function: f N:n { result: [f 2 * N] + [f 2 * N + 1] } output [f 1]",
-        "function: f S:s { result: 1@[reverse S] } output [f 50d50]",
+        "function: f S:s { result: 1@{S, 0} } output [f 50d50]",
         "set \"explode depth\" to 10 ^ 15 output [explode d{-1, 0}]",
     ] {
         let ctx = Context::new().with_time_limit(Duration::from_millis(20));

@@ -145,6 +145,17 @@ fn a_float_table_of_the_best_endless_die_keeps_its_tail() {
 }
 
 #[test]
+fn far_totals_of_exploding_dice_are_settled() {
+    let far = at_least("d1000!", 20_000, Precision::Auto);
+    assert_near(far.to_f64(), 1e-60, 1e-12, "twenty explosions");
+    let total = Some(Total::from(18_000));
+    for precision in [Precision::Auto, Precision::Float] {
+        let never = roll("d6!").chance(total, total, precision, &Context::new()).unwrap();
+        assert!(never.value().is_zero() && never.error_bound().is_none());
+    }
+}
+
+#[test]
 fn endless_rolls_have_exact_moments() {
     // A d6! is 6G + U, with G geometric (mean 1/5, variance 6/25) and U a d5.
     for (text, mean, variance) in [

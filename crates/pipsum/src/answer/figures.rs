@@ -37,6 +37,11 @@ impl Chance {
         Self { error_bound: Some(error_bound), ..Self::float(value) }
     }
 
+    /// Whether its bounds reach down to zero, so that no digit of it is known.
+    pub(crate) fn is_only_a_ceiling(&self) -> bool {
+        self.error_bound.is_some_and(|bound| bound >= self.value)
+    }
+
     /// The chance in a form that is never zero for something possible.
     pub fn value(&self) -> Float {
         self.value

@@ -22,6 +22,8 @@ const BATCH: usize = 1 << 16;
 pub(crate) struct Sequence {
     items: Vec<i64>,
     watch: Option<Arc<Watch>>,
+    /// Whether it is the watched roll backwards.
+    is_mirrored: bool,
     reservation: Option<Reservation>,
 }
 
@@ -86,14 +88,23 @@ impl Sequence {
         })
     }
 
+    #[inline]
+    fn ask_positions(&self, positions: &[i64]) -> &[i64] {
+        if !self.is_mirrored {
+            return self.ask(Topic::Positions, positions);
+        }
+        let mirrored = |position: &i64| (self.len() as i64 + 1).saturating_sub(*position);
+        self.ask(Topic::Positions, &positions.iter().map(mirrored).collect::<Vec<_>>())
+    }
+
     /// The element at a position counted from 1, or 0 if there is none.
     #[inline]
     pub(crate) fn at(&self, position: i64) -> i64 {
-        element(self.ask(Topic::Positions, &[position]), position)
+        element(self.ask_positions(&[position]), position)
     }
 
     pub(crate) fn sum_at(&self, positions: &[i64]) -> Result<i64> {
-        let items = self.ask(Topic::Positions, positions);
+        let items = self.ask_positions(positions);
         checked_sum(positions.iter().map(|&position| element(items, position)))
     }
 
@@ -116,8 +127,19 @@ impl Sequence {
         self.items.reverse();
     }
 
+    /// A watched roll reversed, or else sorted as it was rolled. Neither reads it.
+    pub(crate) fn rearranged(&self, reverses: bool, ctx: &Context) -> Result<Self> {
+        let mut copy = Self::copied(&self.items, ctx)?;
+        (copy.watch, copy.is_mirrored) = (self.watch.clone(), reverses && !self.is_mirrored);
+        if copy.is_mirrored != self.is_mirrored {
+            copy.reverse();
+        }
+        Ok(copy)
+    }
+
     /// Reads the sequence whole, so that it may be changed.
     pub(crate) fn stop_watching(&mut self) {
+        self.is_mirrored = false;
         if let Some(watch) = self.watch.take() {
             watch.reveal();
         }
@@ -127,6 +149,7 @@ impl Sequence {
     #[inline]
     pub(crate) fn reset(&mut self, watch: Option<&Arc<Watch>>) {
         self.items.clear();
+        self.is_mirrored = false;
         if self.watch.as_ref().map(Arc::as_ptr) != watch.map(Arc::as_ptr) {
             self.watch = watch.cloned();
         }

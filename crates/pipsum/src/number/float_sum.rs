@@ -36,6 +36,12 @@ impl FloatSum {
     pub(crate) fn value(&self) -> Float {
         Float::in_band(self.sum.hi + self.sum.lo, self.band)
     }
+
+    /// The share by which the sum exceeds its [`value`](Self::value).
+    pub(crate) fn rounding(&self) -> f64 {
+        let sum = Double::sum(self.sum.hi, self.sum.lo);
+        if sum.lo == 0.0 { 0.0 } else { sum.lo / sum.hi }
+    }
 }
 
 impl std::iter::Sum for Float {

@@ -30,6 +30,11 @@ pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
     fn accumulate(sum: &mut Self::Running, term: &Self);
     fn settle(sum: Self::Running) -> Self;
 
+    /// The share by which a sum exceeds its settled value.
+    fn rounding(_: &Self::Running) -> f64 {
+        0.0
+    }
+
     fn zero() -> Self {
         Self::default()
     }
@@ -162,5 +167,9 @@ impl Weight for Float {
 
     fn settle(sum: FloatSum) -> Self {
         sum.value()
+    }
+
+    fn rounding(sum: &FloatSum) -> f64 {
+        sum.rounding()
     }
 }

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::number::{Float, FloatSum, Weight};
 
+use super::bulk::Bulk;
 use super::poly::Budget;
 
 /// Turns `C(n, k) * x` into `C(n, k + 1) * x`.
@@ -37,18 +38,17 @@ pub(super) fn at_least<W: Weight>(
     n: u64,
     need: u64,
     hit: &W,
-    miss: &W,
+    miss: &Bulk<W>,
     budget: &mut Budget,
 ) -> Result<W> {
     if need > n || (need > 0 && hit.is_zero()) {
         return Ok(W::zero());
     }
+    let face = Bulk::of_face(hit);
     if n - need < need {
-        return fewer_than(n, n - need + 1, miss, hit, budget);
+        return fewer_than(n, n - need + 1, &miss.weight, &face, budget);
     }
-    let mut either = hit.clone();
-    either.plus(miss);
-    let (all, head) = (either.power(n), fewer_than(n, need, hit, miss, budget)?);
+    let (all, head) = (face.plus(miss).power(n), fewer_than(n, need, hit, miss, budget)?);
     if let (Some(all), Some(head)) = (all.as_big(), head.as_big()) {
         return Ok(W::from_big(all - head));
     }
@@ -56,13 +56,19 @@ pub(super) fn at_least<W: Weight>(
     let tail = if head + head <= all {
         all.saturating_sub(head)
     } else {
-        falling_tail(n, need, hit.to_float(), miss.to_float(), budget)?
+        falling_tail(n, need, hit.to_float(), miss, budget)?
     };
     Ok(W::from_float(tail).unwrap_or_default())
 }
 
 /// The terms below `limit`, by Horner's rule in `miss`.
-fn fewer_than<W: Weight>(n: u64, limit: u64, hit: &W, miss: &W, budget: &mut Budget) -> Result<W> {
+fn fewer_than<W: Weight>(
+    n: u64,
+    limit: u64,
+    hit: &W,
+    miss: &Bulk<W>,
+    budget: &mut Budget,
+) -> Result<W> {
     if limit == 0 {
         return Ok(W::zero());
     }
@@ -70,15 +76,22 @@ fn fewer_than<W: Weight>(n: u64, limit: u64, hit: &W, miss: &W, budget: &mut Bud
     for hits in 0..limit - 1 {
         budget.scalars(4)?;
         term = next_choice(&term, n, hits).times(hit);
-        sum = sum.times(miss);
+        sum = sum.times(&miss.weight);
         sum.plus(&term);
     }
     Ok(sum.times(&miss.power(n - (limit - 1))))
 }
 
 /// A tail that starts past the median, where subtracting from the whole would lose digits.
-fn falling_tail(n: u64, need: u64, hit: Float, miss: Float, budget: &mut Budget) -> Result<Float> {
-    let mut term = choose::<Float>(n, need, budget)? * hit.pow(need) * miss.pow(n - need);
+fn falling_tail<W: Weight>(
+    n: u64,
+    need: u64,
+    hit: Float,
+    miss: &Bulk<W>,
+    budget: &mut Budget,
+) -> Result<Float> {
+    let (misses, miss) = (miss.power(n - need).to_float(), miss.weight.to_float());
+    let mut term = choose::<Float>(n, need, budget)? * hit.pow(need) * misses;
     let (negligible, mut sum) = (term * Float::new(1e-20), FloatSum::default());
     for hits in need..n {
         if term < negligible {

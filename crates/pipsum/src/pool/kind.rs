@@ -1,5 +1,6 @@
 //! Identical dice, as the ranking methods see them.
 
+use super::bulk::Bulk;
 use crate::number::Weight;
 
 /// `count` identical dice. A face is given by its *depth*: how far it falls short of the best
@@ -13,15 +14,22 @@ pub(super) struct Kind<W> {
 
 impl<W: Weight> Kind<W> {
     /// For each face, the weight of it and all deeper ones; then a zero.
-    pub(super) fn weights_left(&self) -> Vec<W> {
+    pub(super) fn weights_left(&self) -> Vec<Bulk<W>> {
         let mut sum = W::Running::default();
-        let mut left = vec![W::zero()];
+        let mut left = vec![Bulk::default()];
         for (_, weight) in self.faces.iter().rev() {
             W::accumulate(&mut sum, weight);
-            left.push(W::settle(sum.clone()));
+            left.push(Bulk::of_sum(&sum));
         }
         left.reverse();
         left
+    }
+
+    /// The weight of all rolls.
+    pub(super) fn whole(&self) -> W {
+        let mut sum = W::Running::default();
+        self.faces.iter().rev().for_each(|(_, weight)| W::accumulate(&mut sum, weight));
+        Bulk::<W>::of_sum(&sum).power(self.count)
     }
 
     /// How many faces are better than `depth`.

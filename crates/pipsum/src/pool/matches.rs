@@ -45,9 +45,9 @@ pub(crate) fn matches(
 fn table<W: Stored>(groups: &[(u64, &Table)], storage: Storage, ctx: &Context) -> Result<Table> {
     let (mut kinds, mut whole) = (Vec::new(), W::one());
     for &(count, die) in groups {
-        let (faces, out_of) = weights_of::<W>(die)?;
-        whole = whole.times(&out_of.power(count));
-        kinds.push(Kind { count, faces });
+        let kind = Kind { count, faces: weights_of::<W>(die)? };
+        whole = whole.times(&kind.whole());
+        kinds.push(kind);
     }
     Table::from_rows(W::run(&Matches(&kinds), storage, ctx)?, whole, ctx)
 }

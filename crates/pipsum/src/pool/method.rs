@@ -22,17 +22,13 @@ pub(crate) fn prefers_exact(precision: Precision, exact: Cost, float: Cost, ctx:
     exact.seconds <= patience && ctx.fits(exact)
 }
 
-/// A die's weights, and what they are out of. Counts are not divided even as floats, because a
-/// rounded chance would lose digits in a high power.
-pub(super) fn weights_of<W: Weight>(die: &Table) -> Result<(Vec<(i64, W)>, W)> {
-    if let Some(denominator) = die.denominator() {
-        let rows = die.rows::<UBig>()?.map(|(face, count)| (face, W::from_big(count)));
-        return Ok((rows.collect(), W::from_big(denominator.clone())));
+/// The weights of a die's faces. Counts are not divided even as floats, because a rounded chance
+/// would lose digits in a high power.
+pub(super) fn weights_of<W: Weight>(die: &Table) -> Result<Vec<(i64, W)>> {
+    if die.is_exact() {
+        return Ok(die.rows::<UBig>()?.map(|(face, count)| (face, W::from_big(count))).collect());
     }
-    let mass: Float = die.rows::<Float>()?.map(|(_, chance)| chance).sum();
-    let complete = (mass.to_f64() - 1.0).abs() < 1e-9;
-    let whole = W::from_float(mass).filter(|_| complete).unwrap_or_else(W::one);
-    Ok((die.rows()?.collect(), whole))
+    Ok(die.rows()?.collect())
 }
 
 /// The size of the number of ways to roll these dice; infinite if some are in floats.

@@ -5,6 +5,7 @@
 //! counterpart at `v`, and the `a` dice, which Horner's rule adds. Every term is positive.
 
 use super::binomial::{at_least, choose, next_choice};
+use super::bulk::Bulk;
 use super::kind::Kind;
 use super::poly::{Budget, EVERYTHING, Poly, PolyJob};
 use crate::error::Result;
@@ -22,10 +23,11 @@ impl<W: Weight> PolyJob<W> for Middle<'_, W> {
         let (&Self { kind, skipped, kept }, one) = (self, P::one());
         let (faces, weights_left) = (&kind.faces, kind.weights_left());
         budget.hold((faces.len() as u64 + 2).saturating_mul(kept))?;
-        let (mut result, mut better, mut tops) = (P::default(), W::zero(), Vec::<Vec<W>>::new());
+        let (mut result, mut better, mut tops) =
+            (P::default(), Bulk::<W>::default(), Vec::<Vec<W>>::new());
         for (last, (depth, weight)) in faces.iter().enumerate() {
             let worse = &weights_left[last + 1];
-            let alike = self.all_alike([&better, weight, worse], budget)?;
+            let alike = self.all_alike(&better.weight, weight, worse, budget)?;
             result.add_scaled(&one, kept as i64 * depth, &alike, EVERYTHING, budget)?;
             let bottom = self.edges(kind.count - skipped - kept, weight, worse, budget)?;
             for (first, top) in tops.iter().enumerate() {
@@ -34,7 +36,7 @@ impl<W: Weight> PolyJob<W> for Middle<'_, W> {
                 budget.discard(sum);
             }
             tops.push(self.edges(skipped, weight, &better, budget)?);
-            better.plus(weight);
+            better = better.plus(&Bulk::of_face(weight));
         }
         Ok(result)
     }
@@ -43,12 +45,12 @@ impl<W: Weight> PolyJob<W> for Middle<'_, W> {
 impl<W: Weight> Middle<'_, W> {
     /// For each `i < k`, the weight with which `dropped + i` dice show a face or lie past it, and
     /// at least `i` show it.
-    fn edges(&self, dropped: u64, face: &W, past: &W, budget: &mut Budget) -> Result<Vec<W>> {
+    fn edges(&self, dropped: u64, face: &W, past: &Bulk<W>, budget: &mut Budget) -> Result<Vec<W>> {
         (0..self.kept).map(|kept| at_least(dropped + kept, kept, face, past, budget)).collect()
     }
 
     /// The weight with which every kept die shows one face.
-    fn all_alike(&self, [better, face, worse]: [&W; 3], budget: &mut Budget) -> Result<W> {
+    fn all_alike(&self, better: &W, face: &W, worse: &Bulk<W>, budget: &mut Budget) -> Result<W> {
         let (dice, mut sum, mut ways) = (self.kind.count, W::zero(), W::one());
         for above in 0..=self.skipped {
             let need = self.skipped + self.kept - above;

@@ -1,6 +1,7 @@
 //! Pools of dice: keeping, dropping, counting, exploding and drawing.
 
 mod binomial;
+mod bulk;
 mod chain;
 mod draw;
 mod kind;

@@ -253,7 +253,7 @@ impl<'a> Problem<'a> {
         let (mut kinds, mut whole) = (Vec::with_capacity(self.groups.len()), W::one());
         for &(count, die) in &self.groups {
             ctx.tick(40 * die.len() as u64 + whole.words())?;
-            let (mut faces, mut out_of) = weights_of::<W>(die)?;
+            let mut faces = weights_of::<W>(die)?;
             faces
                 .iter_mut()
                 .for_each(|(face, _)| *face = (face.abs_diff(self.best) / self.step) as i64);
@@ -264,10 +264,10 @@ impl<'a> Problem<'a> {
                 // Dice whose worst faces are in proportion must agree there, so as to merge.
                 let unit = faces[faces.len() - 1].1.clone();
                 faces.iter_mut().for_each(|(_, weight)| *weight = weight.over(&unit));
-                out_of = out_of.over(&unit);
             }
-            whole = whole.times(&out_of.power(count));
-            kinds.push(Kind { count, faces });
+            let kind = Kind { count, faces };
+            whole = whole.times(&kind.whole());
+            kinds.push(kind);
         }
         kinds.arrange_by(|a, b| {
             let worst_first = |(depth, weight): &(i64, W)| (-depth, weight.clone());

@@ -161,6 +161,26 @@ fn the_methods_agree_on_counts_of_many_limbs() {
 }
 
 #[test]
+fn a_rare_face_among_a_billion_dice_keeps_its_digits() {
+    let (ctx, dice, rare) = (Context::new(), 1_000_000_000, 1.234_567e-9_f64);
+    let rows = [(0, rare), (1, 0.3), (2, 0.7 - rare)].map(|(face, it)| (face, Float::new(it)));
+    let die = Table::from_rows(rows.into(), Float::ONE, &ctx).unwrap();
+    let never = (dice as f64 * (-rare).ln_1p()).exp();
+    let once = never * dice as f64 * rare / (1.0 - rare);
+    // The lowest die, and the second lowest, are all but certainly 1 if they are not 0.
+    for (above, wanted) in [(dice - 1, never), (dice - 2, never + once)] {
+        let runs = [RankRun { len: above, multiplier: 0 }, RankRun { len: 1, multiplier: 1 }];
+        let problem = Problem::new(vec![(dice, &die)], Ranks::new(runs, dice)).unwrap();
+        let applies = |&method: &Method| problem.cost(method, false).seconds < 1.0;
+        for method in Method::ALL.into_iter().filter(applies) {
+            let table = problem.solve(method, false, &ctx).unwrap();
+            let one = table.chance_between(Some(1), Some(1), &ctx).unwrap().to_f64();
+            assert!((one / wanted - 1.0).abs() < 1e-13, "{method:?}: {one} against {wanted}");
+        }
+    }
+}
+
+#[test]
 fn a_billion_dice_keep_their_digits_in_floats() {
     let (ctx, d6, dice) = (Context::new(), table_of(&plain_die(1..=6)), 1_000_000_000);
     let table = rank_sum(&[(dice, &d6)], &keep(true, 2, dice), Precision::Auto, &ctx).unwrap();

@@ -2,6 +2,7 @@
 //! Every term is positive, so these methods are safe in floats.
 
 use super::binomial::{at_least, choose, next_choice};
+use super::bulk::Bulk;
 use super::kind::Kind;
 use super::poly::{Budget, EVERYTHING, Poly, PolyJob};
 use crate::error::Result;
@@ -42,7 +43,7 @@ impl<W: Weight> PolyJob<W> for BestOfOneKind<'_, W> {
 
 impl<W: Weight> BestOfOneKind<'_, W> {
     /// `C(n, a) T[n-a]` for each `a`.
-    fn factors(&self, weight: &W, weights_left: &[W], budget: &mut Budget) -> Result<Vec<W>> {
+    fn factors(&self, weight: &W, weights_left: &[Bulk<W>], budget: &mut Budget) -> Result<Vec<W>> {
         let (dice, kept, worse) = (self.kind.count, self.kept, &weights_left[1]);
         let mut tail = at_least(dice, kept, weight, worse, budget)?;
         let mut edge = choose::<W>(dice - 1, kept - 1, budget)?
@@ -52,7 +53,7 @@ impl<W: Weight> BestOfOneKind<'_, W> {
         for above in 1..kept {
             budget.scalars(8)?;
             tail.plus(&edge);
-            tail = tail.over(&weights_left[0]);
+            tail = tail.over(&weights_left[0].weight);
             ways = next_choice(&ways, dice, above - 1);
             factors.push(ways.times(&tail));
             edge = edge.times(&W::from_u64(kept - above));
@@ -84,7 +85,7 @@ impl<W: Weight> PolyJob<W> for BestOfManyKinds<'_, W> {
             for (kind, weights_left) in self.kinds.iter().zip(&weights_left) {
                 let (better, rest) = kind.faces.split_at(kind.better_than(depth));
                 let equal = rest.first().filter(|&&(face, _)| face == depth);
-                let worse = &weights_left[better.len() + usize::from(equal.is_some())];
+                let worse = &weights_left[better.len() + usize::from(equal.is_some())].weight;
                 for _ in 0..kind.count {
                     budget.scalars(states.len() as u64)?;
                     let earlier = std::mem::replace(&mut states, empty()).into_iter().enumerate();

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::binomial::{at_least, next_choice};
+use super::bulk::Bulk;
 use super::kind::Kind;
 use super::poly::{Budget, Poly, PolyJob, Window};
 use super::ranks::Ranks;
@@ -30,7 +31,7 @@ pub(super) struct Walk<'a, W> {
 /// A kind of die, with the faces that have been walked cut off.
 struct Remainder<'a, W> {
     faces: &'a [(i64, W)],
-    weights_left: &'a [W],
+    weights_left: &'a [Bulk<W>],
 }
 
 type Undecided = SmallVec<[u64; 4]>;
@@ -123,7 +124,7 @@ impl<W: Weight> Walk<'_, W> {
                 for showing in 1..=dice.min(need - 1) {
                     budget.scalars(4)?;
                     ways = next_choice(&ways, dice, showing - 1).times(weight);
-                    if worse.is_zero() && showing < dice {
+                    if worse.weight.is_zero() && showing < dice {
                         continue;
                     }
                     let mut next = Undecided::from_slice(undecided);
@@ -139,7 +140,7 @@ impl<W: Weight> Walk<'_, W> {
                     }
                 }
             }
-            if worse.is_zero() {
+            if worse.weight.is_zero() {
                 level[0].retain(|undecided, _| undecided[kind] == 0);
             }
         }

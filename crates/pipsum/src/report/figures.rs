@@ -83,7 +83,15 @@ pub(super) fn chance_text(chance: &Chance, places: Option<usize>) -> String {
     if !chance.is_exact() && chance.value() > Float::new(1.0 - 1e-12) {
         return "≈100%".into();
     }
+    if let Some(bound) = chance.error_bound().filter(|_| chance.is_only_a_ceiling()) {
+        return format!("<{}", ceiling_percent(chance.value() + bound));
+    }
     Share::from(chance).long_percent(places)
+}
+
+/// A bound on a chance, rounded up, in the percent that chances are shown in.
+pub(super) fn ceiling_percent(bound: Float) -> String {
+    scientific(bound * Float::new(105.0), 1) + "%"
 }
 
 fn exact_places(numer: &UBig, denom: &UBig, places: usize) -> String {

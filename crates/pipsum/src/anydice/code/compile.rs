@@ -17,6 +17,7 @@ pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
     compiler.block(statements);
     compiler.emit(Op::Stop, &(0..0));
     compiler.link_builtins();
+    compiler.program.recalled = compiler.register(Role::Temporary, Value::Unset);
     compiler.program
 }
 

@@ -31,6 +31,8 @@ pub(super) struct Program<'a> {
     pub(super) roles: Vec<Role<'a>>,
     /// The registers of the temporaries, which are used as a stack.
     pub(super) temporaries: Vec<Register>,
+    /// Holds the result of a run that is recalled instead of made.
+    pub(super) recalled: Register,
     /// Every place where a variable is read.
     pub(super) mentions: Vec<(Register, Span)>,
     pub(super) functions: Vec<Function>,

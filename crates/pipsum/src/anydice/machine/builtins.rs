@@ -90,6 +90,9 @@ fn without_dice(
             sequence.matching(elements(other)?, ctx)?
         }
         (Builtin::Count, ..) => (number(first)? == number(last)?).into(),
+        (_, Value::Sequence(roll), _) if roll.is_watched() => {
+            return Ok(roll.rearranged(builtin == Builtin::Reverse, ctx)?.into());
+        }
         _ => {
             let arrange =
                 if builtin == Builtin::Sort { Sequence::sorted } else { Sequence::copied };

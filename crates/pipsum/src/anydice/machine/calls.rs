@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::memo::{Pending, Recall};
+use super::memo::{Account, Recall, Started};
 use super::threads::Review;
 use super::{Fault, HALT, Machine, read};
 use crate::anydice::code::{Call, Function, Register, Scope};
@@ -30,9 +30,7 @@ pub(super) struct Frame<'a> {
     pub(super) call: &'a Call,
     /// The address of the call.
     pub(super) from: usize,
-    outer_deepest: u64,
-    started_at_work: u64,
-    pending: Option<Box<Pending>>,
+    started: Started,
     pub(super) expanding: Option<Box<Expanding>>,
 }
 
@@ -43,6 +41,9 @@ pub(super) struct Expanding {
     pub(super) guessed: Option<Arc<Scope>>,
     /// `None` once the runs are not to be shared among threads.
     pub(super) review: Option<Review>,
+    /// Whether each run is looked up and remembered, as a call is.
+    pub(super) remembers: bool,
+    pub(super) run: Started,
 }
 
 /// What has been learnt about a function.
@@ -52,22 +53,14 @@ pub(super) struct Habits {
     pub(super) carries_state: bool,
     /// How many calls of it are under way.
     pub(super) active: u32,
-    /// Nanoseconds by which remembering its results has cost more than it saved.
-    pub(super) debt: i64,
+    /// For each [`Account`], the nanoseconds by which remembering has cost more than it saved.
+    pub(super) debts: [i64; 2],
     unmerged: Cell<u32>,
 }
 
 impl<'a> Frame<'a> {
     pub(super) fn new(function: usize, call: &'a Call, from: usize) -> Self {
-        Self {
-            function,
-            call,
-            from,
-            outer_deepest: 0,
-            started_at_work: 0,
-            pending: None,
-            expanding: None,
-        }
+        Self { function, call, from, started: Started::default(), expanding: None }
     }
 }
 
@@ -141,22 +134,18 @@ impl<'a> Machine<'a> {
         mut arguments: Arguments,
     ) -> Result<usize, Fault> {
         let function = self.function(index);
-        let pending = match self.recall(index, &arguments)? {
+        let key = match self.recall(index, &arguments)? {
             Recall::Known(value) => return Ok(self.deliver(call, at, value)),
-            Recall::Unknown(pending) => pending,
+            Recall::Unknown(key) => key,
         };
         self.make_room(call.live + function.parameters.len() + function.locals.len())?;
-        let started_at_work = self.calculator.work;
+        let work = self.calculator.work;
         self.calculator.work += 20 + 2 * function.body.len() as u64;
         self.depth += 1;
         self.habits[index].active += 1;
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
-        self.frames.push(Frame {
-            outer_deepest,
-            started_at_work,
-            pending,
-            ..Frame::new(index, call, at)
-        });
+        let started = Started { key, outer_deepest, work };
+        self.frames.push(Frame { started, ..Frame::new(index, call, at) });
 
         for &register in &self.program.temporaries[..call.live] {
             self.saved.push(std::mem::take(&mut self.registers[register as usize]));
@@ -214,7 +203,9 @@ impl<'a> Machine<'a> {
         let mut runs = request.plan(&mut self.calculator)?;
         let next = runs.start(&mut self.registers, &mut self.calculator)?;
         let review = (tuning.threads && !ordered).then(|| self.review());
-        let expanding = Expanding { runs, arguments, guessed: (!ordered).then_some(scope), review };
+        let remembers = self.habits[index].active > 1 && scope.carried.is_empty();
+        let (guessed, run) = ((!ordered).then_some(scope), Started::default());
+        let expanding = Expanding { runs, arguments, guessed, review, remembers, run };
         if let Some(frame) = self.frames.last_mut() {
             frame.expanding = Some(Box::new(expanding));
         }
@@ -231,22 +222,42 @@ impl<'a> Machine<'a> {
             return Ok(self.leave(value));
         };
         let function = frame.function;
+        if expanding.remembers {
+            let next = self.remember_run(function, result)?;
+            return Ok(self.proceed(function, next)?);
+        }
         match expanding.runs.next(result, &mut self.registers, &mut self.calculator)? {
             Next::Run => Ok(self.function(function).body.start as usize),
             next => Ok(self.proceed(function, next)?),
         }
     }
 
+    pub(super) fn expanding(&mut self) -> Option<&mut Expanding> {
+        self.frames.last_mut()?.expanding.as_deref_mut()
+    }
+
+    pub(super) fn next_run(&mut self, result: Option<Register>) -> Result<Next> {
+        match self.frames.last_mut().and_then(|frame| frame.expanding.as_mut()) {
+            Some(each) => each.runs.next(result, &mut self.registers, &mut self.calculator),
+            None => Ok(Next::Stop),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn proceed(&mut self, function: usize, next: Next) -> Result<usize> {
-        match next {
-            Next::Run => Ok(self.function(function).body.start as usize),
-            Next::Review { remaining } => {
-                let next = self.share_if_worthwhile(remaining)?;
-                self.proceed(function, next)
-            }
-            Next::Return(dice) => Ok(self.leave(dice.into())),
-            Next::Stop => Ok(HALT),
+    pub(super) fn proceed(&mut self, function: usize, mut next: Next) -> Result<usize> {
+        let body = self.function(function).body.start as usize;
+        let remembers = self.expanding().is_some_and(|each| each.remembers);
+        loop {
+            next = match next {
+                Next::Run if remembers => match self.recall_run(function)? {
+                    Some(next) => next,
+                    None => return Ok(body),
+                },
+                Next::Run => return Ok(body),
+                Next::Review { remaining } => self.share_if_worthwhile(remaining)?,
+                Next::Return(dice) => return Ok(self.leave(dice.into())),
+                Next::Stop => return Ok(HALT),
+            };
         }
     }
 
@@ -254,8 +265,7 @@ impl<'a> Machine<'a> {
     fn leave(&mut self, value: Value) -> usize {
         let reach = self.deepest + 1 - self.depth;
         let Some(frame) = self.pop() else { return HALT };
-        let work = self.calculator.work - frame.started_at_work;
-        self.remember(frame.function, frame.pending, &value, reach, work);
+        self.remember(frame.function, frame.started, &value, reach, Account::Calls);
         self.deliver(frame.call, frame.from, value)
     }
 
@@ -272,7 +282,7 @@ impl<'a> Machine<'a> {
         self.program.temporaries[..frame.call.live].iter().rev().for_each(|&each| restore(each));
         self.depth -= 1;
         self.habits[frame.function].active -= 1;
-        self.deepest = self.deepest.max(frame.outer_deepest);
+        self.deepest = self.deepest.max(frame.started.outer_deepest);
         Some(frame)
     }
 }

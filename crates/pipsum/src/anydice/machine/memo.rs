@@ -1,9 +1,14 @@
 //! Remembering calls. A result depends on the arguments, on the callers' variables that the
 //! function may read, and, only if the depth limit cut it short, on the depth of the call.
+//! One run of an expansion is a call with nothing to expand, so recursion remembers those too.
 
 use super::Machine;
+use super::calls::Arguments;
 use crate::Result;
 use crate::anydice::cache::Cache;
+use crate::anydice::code::Register;
+use crate::anydice::dice::Dice;
+use crate::anydice::expansion::Next;
 use crate::anydice::value::Value;
 
 /// Nanoseconds to look up and store a call, and to add one value to its key.
@@ -21,6 +26,21 @@ pub(super) struct Memo {
     entries: Cache<Pending, Entry>,
     /// Nanoseconds saved so far.
     pub(super) saved: u64,
+}
+
+/// Whole calls and single runs each have to repay their own look-ups.
+#[derive(Clone, Copy)]
+pub(super) enum Account {
+    Calls,
+    Runs,
+}
+
+/// A call or a run under way.
+#[derive(Default)]
+pub(super) struct Started {
+    pub(super) key: Option<Box<Pending>>,
+    pub(super) outer_deepest: u64,
+    pub(super) work: u64,
 }
 
 /// The key of a call.
@@ -53,21 +73,78 @@ impl Memo {
 impl Machine<'_> {
     #[inline]
     pub(super) fn recall(&mut self, function: usize, arguments: &[Value]) -> Result<Recall> {
-        if self.habits[function].debt > MAX_DEBT || !self.calculator.tuning.memoise {
+        if !self.is_worth_a_look(function, Account::Calls) {
             return Ok(Recall::Unknown(None));
         }
-        self.look_up(function, arguments)
+        self.look_up(function, arguments, Account::Calls)
     }
 
-    fn look_up(&mut self, function: usize, arguments: &[Value]) -> Result<Recall> {
+    #[inline]
+    fn is_worth_a_look(&self, function: usize, account: Account) -> bool {
+        self.habits[function].debts[account as usize] <= MAX_DEBT && self.calculator.tuning.memoise
+    }
+
+    /// Skips the run that is about to start if its result is known, and gives the step after it.
+    pub(super) fn recall_run(&mut self, function: usize) -> Result<Option<Next>> {
+        let mut key = None;
+        if self.is_worth_a_look(function, Account::Runs) {
+            let parameters = self.function(function).parameters.iter();
+            let arguments: Arguments =
+                parameters.map(|each| self.registers[each.register as usize].clone()).collect();
+            self.depth -= 1;
+            let recall = self.look_up(function, &arguments, Account::Runs);
+            self.depth += 1;
+            match recall? {
+                Recall::Known(value) => {
+                    self.registers[self.program.recalled as usize] = value;
+                    return self.next_run(Some(self.program.recalled)).map(Some);
+                }
+                Recall::Unknown(pending) => key = pending,
+            }
+        }
+        let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
+        let started = Started { key, outer_deepest, work: self.calculator.work };
+        if let Some(expanding) = self.expanding() {
+            expanding.run = started;
+        }
+        Ok(None)
+    }
+
+    /// Ends a run that [`recall_run`](Self::recall_run) let start.
+    #[inline(never)]
+    pub(super) fn remember_run(
+        &mut self,
+        function: usize,
+        result: Option<Register>,
+    ) -> Result<Next> {
+        let started =
+            self.expanding().map(|each| std::mem::take(&mut each.run)).unwrap_or_default();
+        let value =
+            result.map_or_else(|| Dice::EMPTY.into(), |from| self.registers[from as usize].clone());
+        let reach = self.deepest + 1 - self.depth;
+        self.deepest = self.deepest.max(started.outer_deepest);
+        self.depth -= 1;
+        self.remember(function, started, &value, reach, Account::Runs);
+        self.depth += 1;
+        self.next_run(result)
+    }
+
+    fn look_up(
+        &mut self,
+        function: usize,
+        arguments: &[Value],
+        account: Account,
+    ) -> Result<Recall> {
         let scope = self.scope(function)?;
         let inherited = scope.inherited.iter().map(|&register| &self.registers[register as usize]);
         let values = arguments.iter().chain(inherited);
         let cost = CALL_COST + values.clone().map(|value| VALUE_COST + value.length()).sum::<u64>();
         let habits = &mut self.habits[function];
-        habits.debt += cost as i64;
+        let debt = &mut habits.debts[account as usize];
+        *debt += cost as i64;
         // A key reads a watched roll whole, which is worth it only to tame recursion.
-        if habits.active == 0 && values.clone().any(Value::is_watched) {
+        let tames = habits.active > 0 && matches!(account, Account::Calls);
+        if !tames && values.clone().any(Value::is_watched) {
             return Ok(Recall::Unknown(None));
         }
         let mut key = Pending { function, depth: None, values: values.cloned().collect() };
@@ -83,7 +160,7 @@ impl Machine<'_> {
             .explain(|| "a call that was made before is answered from memory".to_owned());
         self.deepest = self.deepest.max(self.depth + entry.reach);
         self.memo.saved = self.memo.saved.saturating_add(entry.work);
-        habits.debt = habits.debt.saturating_sub_unsigned(entry.work).max(-MAX_CREDIT);
+        *debt = debt.saturating_sub_unsigned(entry.work).max(-MAX_CREDIT);
         Ok(Recall::Known(entry.value.clone()))
     }
 
@@ -92,14 +169,15 @@ impl Machine<'_> {
     pub(super) fn remember(
         &mut self,
         function: usize,
-        key: Option<Box<Pending>>,
+        started: Started,
         value: &Value,
         reach: u64,
-        work: u64,
+        account: Account,
     ) {
-        let debt = &mut self.habits[function].debt;
+        let work = self.calculator.work - started.work;
+        let debt = &mut self.habits[function].debts[account as usize];
         *debt = debt.saturating_sub_unsigned(work.div_ceil(ALLOWED_SHARE)).max(-MAX_CREDIT);
-        let Some(mut key) = key else { return };
+        let Some(mut key) = started.key else { return };
         key.depth = (self.depth + reach > self.settings.function_depth).then_some(self.depth);
         let held = |value: &Value| if matches!(value, Value::Number(_)) { 16 } else { 300 };
         let bytes = key.values.iter().chain([value]).map(held).sum();

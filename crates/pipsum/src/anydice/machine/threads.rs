@@ -1,6 +1,7 @@
 //! Sharing the runs of a long expansion among threads, each with a machine of its own.
 
 use super::calls::{Arguments, Expanding, Frame};
+use super::memo::Started;
 use super::statements::Cuts;
 use super::{HALT, Machine};
 use crate::Result;
@@ -72,8 +73,14 @@ impl<'a> Machine<'a> {
     fn helper(&self, mut frame: Frame<'a>, runs: Box<dyn Expansion>) -> Result<Self> {
         let Calculator { precision, tuning, ctx, .. } = self.calculator;
         let calculator = Calculator::new(precision, Tuning { threads: false, ..tuning }, ctx);
-        let expanding =
-            Expanding { runs, arguments: Arguments::new(), guessed: None, review: None };
+        let expanding = Expanding {
+            runs,
+            arguments: Arguments::new(),
+            guessed: None,
+            review: None,
+            remembers: false,
+            run: Started::default(),
+        };
         frame.expanding = Some(Box::new(expanding));
         Ok(Self {
             bindings: self.bindings.clone(),

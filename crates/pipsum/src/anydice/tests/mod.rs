@@ -118,6 +118,8 @@ fn rolls_are_merged_by_what_is_asked() {
         "if [ROLL contains 1] { result: [count {6, 7, 7} in ROLL] } result: -(3 > ROLL)",
         "if 1@ROLL = 7 { result: ROLL = 7 } if ROLL + 0 < 15 { result: d{} } result: 1d2",
         "COPY: ROLL result: [hits COPY] + [inherited]",
+        "result: {1, 2, 9}@[reverse ROLL] * 10 + ([sort ROLL] = 7)",
+        "BACK: [reverse ROLL] result: 10 * 2@[sort BACK] + 1@[reverse BACK]",
     ] {
         for order in ["highest first", "lowest first"] {
             let program = format!(
@@ -138,7 +140,7 @@ fn a_roll_read_whole_in_rare_runs_is_still_right() {
         "if 1@ROLL = 2 { loop X over ROLL { if X = 1 { result: 7 } } } result: 0",
         "if 4@ROLL = 5 { ROLL: {ROLL, 9} } result: ROLL + 0",
         "if (ROLL = 1) = 2 { result: dROLL } result: ROLL = 1@ROLL",
-        "if (ROLL = 3) = 4 { result: 1@[reverse ROLL] } result: ROLL@{9, 8, 7}",
+        "if (ROLL = 3) = 4 { result: 1@{[reverse ROLL]} } result: ROLL@{9, 8, 7}",
         "if DEPTH = 0 { result: ROLL > 4 } DEPTH: DEPTH - 1 result: [f ROLL] + 2@ROLL",
     ] {
         assert_same_however_tuned(&format!(
@@ -194,6 +196,21 @@ fn calls_are_remembered_with_all_that_they_depend_on() {
          loop N over {7..11} { output [down N] } output [down 8]",
     ] {
         assert_same_however_tuned(program);
+    }
+}
+
+#[test]
+fn runs_of_a_recursion_are_remembered_at_the_depth_that_cut_them() {
+    for depth in 1..=6 {
+        for ending in ["result: 1", "result: K + d2", "if B = 0 { result: {A, K} }"] {
+            assert_same_however_tuned(&format!(
+                "set \"maximum function depth\" to {depth}
+                 function: duel A:n B:n {{
+                   if A > 0 & B > 0 {{ result: K + [duel A - d{{0, 1}} B - 1d{{0, 1, 2}}] }} {ending}
+                 }}
+                 loop K over {{0, 1}} {{ output [duel 2 3] output [duel d3 2] output [duel 1 1] }}"
+            ));
+        }
     }
 }
 

@@ -73,9 +73,10 @@ fn heading(
 /// How far a body's figures can be trusted.
 fn accuracy(body: &Body) -> String {
     match body.error_bound() {
-        Some(bound) => {
+        Some(bound) if matches!(body, Body::Mean(_) | Body::Stats(_)) => {
             format!("bounded to within {}", scientific(bound * crate::Float::new(1.05), 1))
         }
+        Some(bound) => format!("bounded to within {}", super::figures::ceiling_percent(bound)),
         None if body.is_exact() => "exact".into(),
         None => "floating point".into(),
     }

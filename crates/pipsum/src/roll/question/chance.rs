@@ -14,6 +14,11 @@ use crate::roll::value::{Cut, Engine, Range, Span, Value, span_of};
 use crate::roll::{Roll, build};
 use crate::sum::Sum;
 
+/// The seconds spent on listing an endless roll all the way to a far total, where its bounds give
+/// no digit of the chance, and where they give every one.
+const FOR_DIGITS: f64 = 5.0;
+const FOR_EXACTNESS: f64 = 0.1;
+
 /// A sum, with the lowest and the highest total that is asked about.
 type PlainQuestion = (Sum, Option<i64>, Option<i64>);
 
@@ -109,7 +114,20 @@ impl Roll {
 
 impl Attempt<'_> {
     fn chance(&self, span: Span) -> Result<Option<Chance>> {
-        self.settled(self.engine.odds(self.value, span)?)
+        let chance = self.settled(self.engine.odds(self.value, span)?)?;
+        let Some(bounded) = chance.as_ref().filter(|it| it.error_bound().is_some()) else {
+            return Ok(chance);
+        };
+        let reach = self.engine.reach_for(self.value, span);
+        let Some(reach) = reach.filter(|&reach| reach > self.engine.reach) else {
+            return Ok(chance);
+        };
+        let seconds = if bounded.is_only_a_ceiling() { FOR_DIGITS } else { FOR_EXACTNESS };
+        let across = |ctx: &Context| Engine { ctx, reach, ..self.engine }.odds(self.value, span);
+        match self.engine.ctx.briefly(seconds, across)? {
+            Some(odds) if odds.slack.is_zero() => self.chance_of(odds.sure).map(Some),
+            _ => Ok(chance),
+        }
     }
 
     fn versus(&self, lead: &Value) -> Result<Option<Versus>> {

@@ -176,6 +176,12 @@ pub(super) struct Parameter {
     pub(super) reassigned: bool,
 }
 
+impl Program<'_> {
+    pub(super) fn body(&self, function: &Function) -> &[Op] {
+        &self.code[function.body.start as usize..function.body.end as usize]
+    }
+}
+
 impl Op {
     /// The registers that an instruction of a function's body takes its operands from.
     pub(super) fn inputs(&self) -> SmallVec<[Register; 4]> {
@@ -190,6 +196,19 @@ impl Op {
             Op::Sequence { ref items, .. } => items.iter().flat_map(Item::parts).copied().collect(),
             Op::Call(ref call) => call.arguments.as_slice().into(),
             _ => self.infix().iter().flat_map(|(_, both)| [both.left, both.right]).collect(),
+        }
+    }
+
+    /// The register that an instruction assigns. A loop's variable counts at the loop's start.
+    pub(super) fn output(&self) -> Option<Register> {
+        match *self {
+            Op::Copy { to, .. }
+            | Op::Prefix { to, .. }
+            | Op::Sequence { to, .. }
+            | Op::Builtin { to, .. } => Some(to),
+            Op::Call(ref call) => Some(call.to),
+            Op::EnterRange { state, .. } | Op::EnterSequence { state, .. } => Some(state.variable),
+            _ => self.infix().map(|(_, operands)| operands.to),
         }
     }
 

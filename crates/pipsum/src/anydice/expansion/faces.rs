@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::elements::{Elements, Reading};
 use crate::Result;
 use crate::anydice::code::{Function, Op, Program, Register, Role};
 use crate::anydice::dice::Calculator;
@@ -36,20 +37,26 @@ pub(super) struct Probes<'a> {
 
 impl<'a> Probes<'a> {
     /// `fixed` gives the value of a register that is the same in every run. There are no probes
-    /// if the body uses the parameter's own value.
+    /// if the body uses the parameter's own value. For a roll, its `elements` stand in its place.
     pub(super) fn find(
         program: &Program,
         function: &Function,
         parameter: Register,
+        elements: Option<&Elements>,
         fixed: impl Fn(Register) -> Option<&'a Value>,
     ) -> Option<Self> {
         let mut probes =
             Self { terms: vec![(Term::Parameter, true)], roots: vec![], pending: vec![] };
-        for op in &program.code[function.body.start as usize..function.body.end as usize] {
+        for (at, op) in program.body(function).iter().enumerate() {
+            let reading = elements.map(|elements| elements.readings[at]);
+            let is_face = |register| match elements {
+                Some(elements) if register != parameter => elements.holders.contains(&register),
+                _ => register == parameter && matches!(reading, None | Some(Reading::Count)),
+            };
             let mut term =
                 |register| match probes.pending.iter().position(|held| held.0 == register) {
                     Some(place) => Some(probes.pending.swap_remove(place).1),
-                    None if register == parameter => Some(0),
+                    None if is_face(register) => Some(0),
                     None => {
                         probes.terms.push((Term::Fixed(fixed(register)?), false));
                         Some(probes.terms.len() - 1)
@@ -60,11 +67,17 @@ impl<'a> Probes<'a> {
                 (Op::JumpUnlessHolds { test, .. }, _) => (Some(Infix::Compare(*test)), None),
                 (_, Some((operator, operands))) if operator != Infix::Dice => {
                     let is_temporary = program.roles[operands.to as usize] == Role::Temporary;
-                    (Some(operator), is_temporary.then_some(operands.to))
+                    let is_term = is_temporary && reading != Some(Reading::Count);
+                    (Some(operator), is_term.then_some(operands.to))
                 }
                 _ => (None, None),
             };
-            if let (Some(operator), &[Some(left), Some(right)]) = (operator, &inputs[..]) {
+            if reading == Some(Reading::Pick) {
+                probes.pending.extend(to.map(|to| (to, 0)));
+            } else if let (Some(operator), &[Some(left), Some(right)]) = (operator, &inputs[..])
+                // Two terms of a roll may come from different dice.
+                && !(elements.is_some() && probes.terms[left].1 && probes.terms[right].1)
+            {
                 let varies = probes.terms[left].1 || probes.terms[right].1;
                 probes.terms.push((Term::Infix(operator, left, right), varies));
                 inputs.clear();

@@ -2,6 +2,7 @@
 
 mod axis;
 mod classes;
+mod elements;
 mod faces;
 mod outcomes;
 mod rolls;
@@ -154,7 +155,7 @@ impl<'a> Request<'a> {
         for &Source { parameter, ref table, dice } in sources {
             let pool = dice.filter(|&dice| dice > 1);
             let mut faces = List::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
-            if dice.is_none() && merges_faces {
+            if merges_faces {
                 faces = self.merge_faces(parameter, faces, calculator)?;
             }
             let mut axis = Axis::new(parameter.register, parameter.reassigned, dice, faces);
@@ -190,14 +191,21 @@ impl<'a> Request<'a> {
             return Ok(faces);
         }
         calculator.spend(20 * self.function.body.len() as u64)?;
-        let fixed = |register| self.fixed(register);
-        let Some(probes) = Probes::find(self.program, self.function, parameter.register, fixed)
+        let (register, fixed) = (parameter.register, |register| self.fixed(register));
+        let is_roll = matches!(parameter.kind, Kind::Sequence);
+        let elements = if is_roll { self.elements(register) } else { None };
+        if is_roll && elements.is_none() {
+            return Ok(faces);
+        }
+        let Some(probes) =
+            Probes::find(self.program, self.function, register, elements.as_ref(), fixed)
         else {
             return Ok(faces);
         };
         let Some(classes) = probes.classes(&faces.items, self.highest_first, calculator)? else {
             return Ok(faces);
         };
+        let classes = if is_roll { elements::neighbours_only(&classes) } else { classes };
         let merged = faces.merged(&classes, calculator.ctx)?;
         if merged.len() <= faces.len() / 4 * 3 {
             self.unmerged.set(0);

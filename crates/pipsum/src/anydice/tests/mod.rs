@@ -179,6 +179,39 @@ fn faces_are_merged_only_where_the_body_cannot_tell() {
 }
 
 #[test]
+fn dice_taken_one_by_one_are_merged_only_where_the_body_cannot_tell() {
+    let program = |body: &str| {
+        format!(
+            "TOP: 7 PAIR: {{1, 2}} function: peek {{ result: X }}
+             function: f ROLL:s {{ S: 0 {body} result: S }}
+             output [f 3d8] set \"position order\" to \"lowest first\" output [f 3d{{-1..7}}]"
+        )
+    };
+    for body in [
+        "loop X over ROLL { if X >= TOP { S: 3 * S + 1 } if X = 1 { S: S - 1 } }",
+        "loop X over ROLL { S: 2 * S + (X < 3 | X > 6) }",
+        "loop I over {0..#ROLL} { X: I@ROLL S: 3 * S + X / 4 + ((I + 1)@ROLL > 3) }",
+        "S: 10 * (ROLL = 4) + (#ROLL@ROLL > 5) + (TOP <= ROLL)",
+    ] {
+        assert_same_however_tuned(&program(body));
+        assert_uses("all the faces", &program(body));
+    }
+    for body in [
+        "S: 1@ROLL - 2@ROLL > 2",
+        "S: PAIR@ROLL > 9",
+        "P: 1 loop I over {1..2} { S: S + (P@ROLL > 6) P: PAIR }",
+        "loop X over ROLL { if X > 5 { S: S + ([peek] > 7) } }",
+        "loop X over ROLL { loop Y over ROLL { S: S + (X = Y) } }",
+        "loop X over ROLL { S: S + (X@ROLL > 4) }",
+        "S: (1@ROLL > 5) + (ROLL > {6, 3})",
+        "S: (1@ROLL > 5) + ((ROLL > 2) + 3 > 4)",
+        "S: (1@ROLL > 5) + (ROLL + 0 > 12)",
+    ] {
+        assert_same_however_tuned(&program(body));
+    }
+}
+
+#[test]
 fn calls_are_remembered_with_all_that_they_depend_on() {
     let recursive = "function: burst N:n { if N > 4 { result: N + [burst d6] } result: N }
         set \"maximum function depth\" to 4 output [burst d6]

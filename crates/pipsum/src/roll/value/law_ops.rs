@@ -114,10 +114,14 @@ impl Engine<'_> {
             [with_lumps(a, b)?, with_lumps(b, a)?].concat().into_iter().map(|range| range.low);
         let first = lows.min().flatten().unwrap_or(i64::MAX.into());
         let (mut parts, mut rest) = (Vec::new(), a.unlisted());
+        // As the factor rises the cut falls, so the chance past it is a running sum.
+        let (mut last_cut, mut past) = (Cut::Top, b.unlisted());
         for (factor, mass) in a.rows() {
             self.ctx.tick(6 * mass.work())?;
             let cut = Cut::below(first.checked_div(factor).ok_or_else(Error::overflow)?);
-            rest = rest.plus(&mass.times(&b.odds(Span::beyond(cut), self.ctx)?.sure));
+            let to = std::mem::replace(&mut last_cut, cut);
+            past = past.plus(&b.listed_mass(Span { from: cut, to }, self.ctx)?);
+            rest = rest.plus(&mass.times(&past));
             let near = b.with_rows(b.window(Span::up_to(cut)));
             parts.push((mass, Rc::new(self.affine_law(&near, factor, Total::ZERO)?)));
         }

@@ -6,9 +6,18 @@ use dashu_int::{IBig, UBig};
 
 use super::Table;
 use crate::answer::{Chance, Figure};
-use crate::context::Context;
+use crate::context::{Context, Cost};
 use crate::error::Result;
-use crate::number::{Double, Float, Fraction, limbs};
+use crate::number::{Double, Float, Fraction, Weight, limbs};
+
+/// Lowest terms, which for a huge denominator take far longer than adding up the counts did.
+fn in_lowest_terms(above: impl Into<IBig>, below: UBig, ctx: &Context) -> Result<Fraction> {
+    let words = below.words() as f64;
+    let nanoseconds = 80.0 * words * words.sqrt();
+    ctx.admit(Cost::new(nanoseconds, 0.0))?;
+    ctx.tick(nanoseconds as u64)?;
+    Ok(Fraction::new(above, below))
+}
 
 impl Table {
     /// The sum of the counts at `positions`; zero in a table of floats.
@@ -32,7 +41,7 @@ impl Table {
         let positions = self.positions(low, high);
         Ok(match self.denominator() {
             Some(whole) => {
-                Chance::exact(Fraction::new(self.count_of(positions, ctx)?, whole.clone()))
+                Chance::exact(in_lowest_terms(self.count_of(positions, ctx)?, whole.clone(), ctx)?)
             }
             None => {
                 ctx.tick(3 * positions.len() as u64)?;
@@ -74,8 +83,8 @@ impl Table {
             }
         }
         let [mass, first, second] = sums.map(|sum| limbs::to_big(limbs::trim(&sum)));
-        let variance = Fraction::new(second * &mass - first.sqr(), mass.sqr());
-        let mean = Fraction::new(IBig::from(low) * &mass + first, mass);
+        let variance = in_lowest_terms(second * &mass - first.sqr(), mass.sqr(), ctx)?;
+        let mean = in_lowest_terms(IBig::from(low) * &mass + first, mass, ctx)?;
         Ok(Some((Figure::exact(mean), Figure::exact(variance))))
     }
 

@@ -101,3 +101,13 @@ fn products_with_many_rows_match_enumeration() {
         &plain_die(products),
     );
 }
+
+#[test]
+fn reducing_a_huge_chance_counts_against_the_time_limit() {
+    let (whole, ctx) = (UBig::from(3u8).pow(200_000), Context::new());
+    let rows = vec![(0, UBig::ONE), (1, &whole - 1u8)];
+    let table = Table::from_rows(rows, whole, &ctx).unwrap();
+    let late = Context::new().with_time_limit(std::time::Duration::ZERO);
+    assert!(table.chance_between(Some(1), None, &late).is_err());
+    assert!(table.chance_between(Some(1), None, &ctx).is_ok());
+}

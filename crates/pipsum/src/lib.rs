@@ -34,14 +34,17 @@
 
 mod answer;
 mod anydice;
-mod arrange;
 mod context;
 mod error;
+mod model;
 mod notation;
 mod number;
 mod pool;
+mod quantity;
+mod question;
 mod report;
-mod roll;
+mod simulate;
+mod solve;
 mod sum;
 mod table;
 
@@ -53,8 +56,8 @@ pub use context::{Context, Progress};
 pub use error::{Call, Error, ErrorKind, Result};
 pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Count, Float, Fraction, Total};
+pub use question::{Roll, Rolled, Roller};
 pub use report::{Format, Layout, Parameter, Question, Report, Request, View, printable};
-pub use roll::{Roll, Rolled, Roller};
 pub use sum::modes_of_faces;
 
 #[cfg(doctest)]

@@ -13,48 +13,32 @@ pub use face_counts::parse_face_counts;
 pub use options::ParseOptions;
 
 use crate::error::{Error, Result};
-use crate::roll::Roll;
+use crate::model::Expr;
 use source::Source;
 
 const MOST_BYTES: usize = 1 << 20;
 
-impl Roll {
-    /// Reads a roll such as `4d6kh3+2`, in no particular dialect.
-    ///
-    /// # Errors
-    ///
-    /// Fails, with the place and a spelling that would work, if any part of the text cannot be
-    /// read or can never be rolled, or if it is longer than 1 MiB or nested over 256 deep.
-    ///
-    /// ```
-    /// let roll = pipsum::Roll::parse("/r 4d6kh3 + 2")?;
-    /// assert_eq!(roll.reading(), "roll 4d6, keep the highest 3, then add 2");
-    /// # Ok::<(), pipsum::Error>(())
-    /// ```
-    pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_with(text, &ParseOptions::new())
-    }
+/// A formula as it was understood.
+#[derive(Debug)]
+pub(crate) struct Formula {
+    pub(crate) expr: Expr,
+    /// The roll in words.
+    pub(crate) reading: String,
+    pub(crate) notes: Vec<String>,
+}
 
-    /// Reads a roll in a given dialect, or with values for its parameters.
-    ///
-    /// # Errors
-    ///
-    /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
-    pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
-        if text.len() > MOST_BYTES {
-            let length = text.len();
-            return Err(Error::limit(format!(
-                "the formula has {length} bytes; the limit is 1 MiB"
-            ))
+pub(crate) fn read(text: &str, options: &ParseOptions) -> Result<Formula> {
+    if text.len() > MOST_BYTES {
+        let length = text.len();
+        return Err(Error::limit(format!("the formula has {length} bytes; the limit is 1 MiB"))
             .with_help("gather equal dice, as in `1000d6`, or use `repeat`"));
-        }
-        let mut parsed = parser::parse(text, options.dialect, options)?;
-        let reading = reading::in_words(&parsed.expr);
-        if options.dialect.is_none() && parsed.contested {
-            parsed.notes.extend(notes::on_dialects(text, options, &parsed.expr, &reading));
-        }
-        Ok(Self::new(parsed.expr, reading, parsed.notes))
     }
+    let mut parsed = parser::parse(text, options.dialect, options)?;
+    let reading = reading::in_words(&parsed.expr);
+    if options.dialect.is_none() && parsed.contested {
+        parsed.notes.extend(notes::on_dialects(text, options, &parsed.expr, &reading));
+    }
+    Ok(Formula { expr: parsed.expr, reading, notes: parsed.notes })
 }
 
 /// The names of the parameters in a formula, each once, as first written and without the `@`.

@@ -1,7 +1,7 @@
 //! Notes on the dialects that would give the same text another meaning.
 
 use super::{Dialect, ParseOptions, parser, reading};
-use crate::roll::expr::Expr;
+use crate::model::Expr;
 
 /// One note for each other meaning that a dialect which accepts `text` gives it.
 pub(super) fn on_dialects(

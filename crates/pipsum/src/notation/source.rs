@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Dialect;
-use crate::roll::expr::Span;
+use crate::model::Span;
 
 /// Stands for a `[label]`. Unlike a space, it does not end a run of modifiers.
 pub(super) const LABEL: u8 = 1;

@@ -12,7 +12,6 @@ use super::threshold::{BestOfManyKinds, BestOfOneKind};
 use super::uniform::BestOfFair;
 use super::walk::Walk;
 use crate::answer::Precision;
-use crate::arrange::Arrange;
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
@@ -269,7 +268,7 @@ impl<'a> Problem<'a> {
             whole = whole.times(&kind.whole());
             kinds.push(kind);
         }
-        kinds.arrange_by(|a, b| {
+        kinds.sort_by(|a, b| {
             let worst_first = |(depth, weight): &(i64, W)| (-depth, weight.clone());
             a.faces.iter().rev().map(worst_first).cmp(b.faces.iter().rev().map(worst_first))
         });

@@ -24,7 +24,7 @@ use crate::answer::{Chance, Figure, Modes, Stats, Threshold, Versus};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::number::{Float, Total};
-use crate::roll::Rolled;
+use crate::question::Rolled;
 use series::Series;
 
 /// The answers to a [`Request`], ready to be written out.

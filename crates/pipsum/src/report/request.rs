@@ -9,7 +9,7 @@ use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::notation::{Dialect, ParseOptions, parameters_in};
 use crate::number::{Fraction, Total};
-use crate::roll::{Roll, Roller};
+use crate::question::{Roll, Roller};
 
 /// What to find out about each roll.
 #[derive(Debug, Clone, PartialEq)]

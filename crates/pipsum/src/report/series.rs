@@ -7,7 +7,7 @@ use crate::answer::{Bin, Chance, Distribution, Figure, Modes, Precision};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::number::{Float, Fraction, Total};
-use crate::roll::Roll;
+use crate::question::Roll;
 use crate::table::Table;
 
 /// The bins asked of a roll that is too long to list.

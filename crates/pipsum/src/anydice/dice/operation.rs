@@ -7,7 +7,6 @@ use super::{Calculator, Ranks, bits, product_cost};
 use crate::anydice::code::End;
 use crate::anydice::sequence::occurrences;
 use crate::anydice::syntax::tree::{Arithmetic, Comparison};
-use crate::arrange::Arrange;
 use crate::context::Cost;
 use crate::number::{Float, Weight};
 use crate::sum::Sum;
@@ -103,7 +102,7 @@ impl Calculator<'_> {
 
     fn product(&mut self, left: &Sum, right: &Sum) -> Result<Table> {
         let mut tables = self.tables_to_pair(left, right)?;
-        tables.arrange_by_key(Table::len);
+        tables.sort_by_key(Table::len);
         let [short, long] = &tables;
         if !suits_windows(short, long) {
             self.spend(10 * short.len().min(100) as u64 * long.len() as u64)?;

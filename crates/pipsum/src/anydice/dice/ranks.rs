@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::tables::bits_of_sum;
 use super::{Calculator, Operation};
-use crate::arrange::Arrange;
 use crate::pool::{RankRun, rank_sum};
 use crate::sum::Sum;
 use crate::table::Table;
@@ -47,7 +46,7 @@ impl Calculator<'_> {
                 die.clone().repeated(*count)?.scaled(*times)
             }
             _ => {
-                ranks.taken.arrange_by_key(|(taken, _)| taken.start);
+                ranks.taken.sort_by_key(|(taken, _)| taken.start);
                 self.evaluate(Operation::Ranks(ranks))
             }
         }

@@ -6,13 +6,13 @@ use super::Parser;
 use super::modifier::{Host, operand};
 use super::spelling::{Name, Spelling};
 use crate::error::{Error, Result};
-use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
-use crate::notation::source::excerpt;
-use crate::number::Total;
-use crate::roll::expr::{
+use crate::model::{
     Comparison, Condition, End, Explode, Expr, Extent, OpenDie, Operand, Points, Selector, Step,
     Test,
 };
+use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
+use crate::notation::source::excerpt;
+use crate::number::Total;
 
 pub(super) enum Action {
     Select(Selector<Operand, Operand>),

@@ -3,9 +3,9 @@
 
 use super::Parser;
 use crate::error::Result;
+use crate::model::{Expr, ExprKind, Function, Operator, Span, SumTerm};
 use crate::notation::Dialect::{Avrae, Roll20, RpgDiceRoller};
 use crate::number::Total;
-use crate::roll::expr::{Expr, Function, Kind, Operator, Span, Term};
 
 impl Parser<'_> {
     pub(super) fn sum(&mut self) -> Result<Expr> {
@@ -13,7 +13,7 @@ impl Parser<'_> {
         let mut terms = Vec::new();
         let mut subtracted = false;
         loop {
-            terms.push(Term { subtracted, expr: self.product()? });
+            terms.push(SumTerm { subtracted, expr: self.product()? });
             subtracted = self.eat("-");
             self.negatives |= subtracted;
             if !subtracted && !self.eat("+") {
@@ -89,7 +89,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn negative(&mut self, start: usize, expr: Expr) -> Expr {
         self.negatives = true;
-        summed(vec![Term { subtracted: true, expr }], self.source.span(start..self.at))
+        summed(vec![SumTerm { subtracted: true, expr }], self.source.span(start..self.at))
     }
 
     #[inline(never)]
@@ -112,15 +112,15 @@ fn is_whole_number(expr: &Expr) -> bool {
     expr.number().and_then(Total::to_i64).is_some()
 }
 
-pub(super) fn summed(mut terms: Vec<Term>, span: Span) -> Expr {
-    if let [Term { subtracted: false, .. }] = terms[..] {
+pub(super) fn summed(mut terms: Vec<SumTerm>, span: Span) -> Expr {
+    if let [SumTerm { subtracted: false, .. }] = terms[..] {
         return terms.remove(0).expr;
     }
     let constant = terms.iter().try_fold(Total::ZERO, |sum, term| {
         let value = term.expr.number()?;
         if term.subtracted { sum.checked_sub(value) } else { sum.checked_add(value) }
     });
-    Expr { kind: constant.map_or(Kind::Sum(terms), Kind::Number), span }
+    Expr { kind: constant.map_or(ExprKind::Sum(terms), ExprKind::Number), span }
 }
 
 pub(super) fn chained(first: Expr, rest: Vec<(Operator, Expr)>) -> Expr {
@@ -130,12 +130,16 @@ pub(super) fn chained(first: Expr, rest: Vec<(Operator, Expr)>) -> Expr {
         rest.iter()
             .try_fold(first, |left, (operator, right)| operator.apply(left, right.number()?).ok())
     });
-    Expr { kind: constant.map_or_else(|| Kind::Chain(Box::new(first), rest), Kind::Number), span }
+    Expr {
+        kind: constant.map_or_else(|| ExprKind::Chain(Box::new(first), rest), ExprKind::Number),
+        span,
+    }
 }
 
 pub(super) fn applied(function: Function, argument: Expr) -> Expr {
     let span = argument.span.clone();
     let constant = argument.number().and_then(|value| function.apply(value).ok());
-    let kind = constant.map_or_else(|| Kind::Apply(function, Box::new(argument)), Kind::Number);
+    let kind =
+        constant.map_or_else(|| ExprKind::Apply(function, Box::new(argument)), ExprKind::Number);
     Expr { kind, span }
 }

@@ -4,10 +4,10 @@ use super::Parser;
 use super::arithmetic::{applied, chained};
 use super::formula::is_keyword;
 use crate::error::{Error, Result};
+use crate::model::{Expr, ExprKind, Function, Operator, SumTerm, whole_count};
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
 use crate::notation::source::{PARAMETER, excerpt, is_letter, name_key, run_length};
 use crate::number::Total;
-use crate::roll::expr::{Expr, Function, Kind, Operator, Term, whole_count};
 
 const FUNCTIONS: [&str; 11] =
     ["floor", "ceil", "round", "abs", "sign", "trunc", "min", "max", "pow", "repeat", "draw"];
@@ -92,7 +92,7 @@ impl Parser<'_> {
     fn constant(&mut self, start: usize, value: Total) -> Expr {
         self.fractions |= value.to_i64().is_none();
         self.negatives |= value < Total::ZERO;
-        self.expr_since(start, Kind::Number(value))
+        self.expr_since(start, ExprKind::Number(value))
     }
 
     #[inline(never)]
@@ -143,7 +143,7 @@ impl Parser<'_> {
         let (start, end) = (self.at, self.at + self.word_at(self.at).len());
         let place = *self.names.get(&name_key(self.original(start..end)))?.last()?;
         self.at = end;
-        Some(self.expr_since(start, Kind::Name(place)))
+        Some(self.expr_since(start, ExprKind::Name(place)))
     }
 
     fn word(&mut self) -> Result<Expr> {
@@ -199,7 +199,7 @@ impl Parser<'_> {
                 self.check_count(&count, whole_count)?;
                 self.expr_since(
                     start,
-                    Kind::Repeat { count: Box::new(count), body: Box::new(body) },
+                    ExprKind::Repeat { count: Box::new(count), body: Box::new(body) },
                 )
             }
             _ => {
@@ -237,7 +237,7 @@ impl Parser<'_> {
         self.eat(",");
         self.close(opening, ")")?;
         self.check_count(&count, |cards| deck.hand_size(cards))?;
-        Ok(self.expr_since(start, Kind::Draw { count: Box::new(count), deck }))
+        Ok(self.expr_since(start, ExprKind::Draw { count: Box::new(count), deck }))
     }
 
     /// Reports at once a constant count that makes no sense.
@@ -315,10 +315,10 @@ impl Parser<'_> {
 }
 
 /// A roll as one total, whose dice no group around it can see.
-pub(super) fn sealed(expr: Expr) -> Kind {
+pub(super) fn sealed(expr: Expr) -> ExprKind {
     match expr.kind {
-        Kind::Number(_) => expr.kind,
-        _ => Kind::Sum(vec![Term { subtracted: false, expr }]),
+        ExprKind::Number(_) => expr.kind,
+        _ => ExprKind::Sum(vec![SumTerm { subtracted: false, expr }]),
     }
 }
 

@@ -5,9 +5,9 @@ use super::arithmetic::{chained, summed};
 use super::formula::is_keyword;
 use super::parts;
 use crate::error::{Error, Result};
+use crate::model::{Comparison, Expr, Operator};
 use crate::notation::Dialect::{Avrae, Roll20};
 use crate::notation::source::{LABEL, is_letter};
-use crate::roll::expr::{Comparison, Expr, Operator};
 
 /// The comparison that `text` starts with, and its length.
 pub(super) fn comparison_in(text: &[u8]) -> Option<(Comparison, usize)> {

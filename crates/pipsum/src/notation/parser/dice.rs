@@ -8,12 +8,12 @@ use super::atom::starts_amount;
 use super::modifier::{Host, Modifier, operand};
 use super::spelling::reads_as_modifiers;
 use crate::error::{Error, Result};
+use crate::model::{
+    Dice, Expr, FaceRun, Faces, Function, Landing, Member, OpenDie, Operand, Pool, PoolTerm, Score,
+};
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
 use crate::notation::source::is_word_byte;
 use crate::number::Total;
-use crate::roll::expr::{
-    Dice, Expr, FaceRun, Faces, Function, Landing, Member, OpenDie, Operand, Pool, PoolTerm, Score,
-};
 
 fn starts_size(text: &[u8]) -> bool {
     starts_amount(text) || matches!(text, [b'%' | b'{' | b'[', ..])

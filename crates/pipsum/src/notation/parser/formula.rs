@@ -3,8 +3,8 @@
 use super::Parser;
 use super::arithmetic::applied;
 use crate::error::Result;
+use crate::model::{Binding, Expr, ExprKind, Function};
 use crate::notation::source::{is_letter, name_key};
-use crate::roll::expr::{Binding, Expr, Function, Kind};
 
 pub(super) const KEYWORDS: [&str; 9] =
     ["let", "if", "then", "else", "and", "or", "not", "repeat", "draw"];
@@ -57,7 +57,7 @@ impl Parser<'_> {
             self.names.get_mut(&name_key(&binding.name)).and_then(Vec::pop);
         }
         self.bound -= bindings.len();
-        Ok(self.expr_since(start, Kind::Let(bindings, Box::new(body))))
+        Ok(self.expr_since(start, ExprKind::Let(bindings, Box::new(body))))
     }
 
     /// Reads `name =`.
@@ -118,7 +118,7 @@ impl Parser<'_> {
         if branches.is_empty() {
             return Ok(otherwise);
         }
-        Ok(self.expr_since(start, Kind::If(branches, Box::new(otherwise))))
+        Ok(self.expr_since(start, ExprKind::If(branches, Box::new(otherwise))))
     }
 
     /// Reads comparisons joined by `not`, `and` and `or`, which bind in that order.
@@ -171,10 +171,10 @@ impl Parser<'_> {
         // The first part that is not known to leave the result open.
         let truth = |part: &Expr| part.number().map(|value| value != 0);
         let kind = match parts.iter().map(truth).find(|&truth| truth != Some(need_all)) {
-            None => Kind::Number(i64::from(need_all).into()),
-            Some(Some(decisive)) => Kind::Number(i64::from(decisive).into()),
-            Some(None) if need_all => Kind::And(parts),
-            Some(None) => Kind::Or(parts),
+            None => ExprKind::Number(i64::from(need_all).into()),
+            Some(Some(decisive)) => ExprKind::Number(i64::from(decisive).into()),
+            Some(None) if need_all => ExprKind::And(parts),
+            Some(None) => ExprKind::Or(parts),
         };
         Expr { kind, span }
     }

@@ -6,12 +6,12 @@ use super::arithmetic::summed;
 use super::modifier::{Host, Modifier, operand};
 use super::parts;
 use crate::error::{Error, Result};
+use crate::model::{
+    Comparison, Condition, Expr, ExprKind, Keep, Landing, Member, Operand, Pool, PoolTerm, Score,
+    Selector, Step, SumTerm, Test, whole_count,
+};
 use crate::notation::Dialect::{Foundry, RpgDiceRoller};
 use crate::number::Total;
-use crate::roll::expr::{
-    Comparison, Condition, Expr, Keep, Kind, Landing, Member, Operand, Pool, PoolTerm, Score,
-    Selector, Step, Term, Test, whole_count,
-};
 
 impl Parser<'_> {
     /// Reads the modifiers of the group that began at `start` and has just closed.
@@ -37,7 +37,7 @@ impl Parser<'_> {
         let is_scored =
             scorers.iter().any(|scorer| !matches!(scorer.action, Action::Margin { .. }));
         if steps.is_empty() && !is_scored {
-            let terms = entries.into_iter().map(|expr| Term { subtracted: false, expr });
+            let terms = entries.into_iter().map(|expr| SumTerm { subtracted: false, expr });
             let total = summed(terms.collect(), self.source.span(start..self.at));
             let margin = self.take_margin(&mut scorers)?;
             return Ok(self.with_margin(start, total, margin));
@@ -115,7 +115,7 @@ impl Parser<'_> {
                 && let [Condition::Compare(_, target)] = &mut test.0[..]
                 && let Operand::Argument(index) = *target
             {
-                let zero = self.expr_since(start, Kind::Number(Total::ZERO));
+                let zero = self.expr_since(start, ExprKind::Number(Total::ZERO));
                 *target = operand(
                     std::mem::replace(&mut kept.arguments[index], zero),
                     &mut term.arguments,
@@ -130,7 +130,7 @@ impl Parser<'_> {
     pub(super) fn count_each(
         &mut self,
         start: usize,
-        terms: Vec<Term>,
+        terms: Vec<SumTerm>,
         comparison: Comparison,
         value: Expr,
     ) -> Result<Expr> {

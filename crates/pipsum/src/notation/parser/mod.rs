@@ -34,8 +34,8 @@ use std::ops::Range;
 use super::source::{LABEL, Source, excerpt, is_word_byte, run_length};
 use super::{Dialect, ParseOptions};
 use crate::error::{Error, Result};
+use crate::model::{Expr, ExprKind, Function};
 use crate::number::Total;
-use crate::roll::expr::{Expr, Function, Kind};
 
 const DEEPEST: usize = 256;
 /// An optimised build stays well below this. Without optimisation, the longest ways round the
@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What was read since `start`.
-    fn expr_since(&self, start: usize, kind: Kind) -> Expr {
+    fn expr_since(&self, start: usize, kind: ExprKind) -> Expr {
         Expr { kind, span: self.source.span(start..self.at) }
     }
 

@@ -9,9 +9,9 @@ use super::atom::starts_amount;
 use super::comparison::comparison_in;
 use super::spelling::{Name, Spelling, spelling_in};
 use crate::error::{Error, Result};
+use crate::model::{Expr, OpenDie, Operand, SumTerm};
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
 use crate::notation::source::{LABEL, is_letter, run_length};
-use crate::roll::expr::{Expr, OpenDie, Operand, Term};
 
 const MOST_MODIFIERS: usize = 256;
 
@@ -239,6 +239,6 @@ impl<'a> Parser<'a> {
         self.at += sign;
         self.negatives |= subtracted;
         let expr = self.amount()?;
-        Ok(Some(summed(vec![Term { subtracted, expr }], self.source.span(start..self.at))))
+        Ok(Some(summed(vec![SumTerm { subtracted, expr }], self.source.span(start..self.at))))
     }
 }

@@ -5,20 +5,20 @@ use super::arithmetic::summed;
 use super::atom::sealed;
 use super::scoring::holds_one_die;
 use crate::error::{Error, Result};
-use crate::roll::expr::{Expr, Kind, Member, OpenDie, Operand, PoolTerm, Score, Span, Term};
+use crate::model::{Expr, ExprKind, Member, OpenDie, Operand, PoolTerm, Score, Span, SumTerm};
 
 /// Each group around a pool copies it. This bound, which one group alone cannot reach, keeps the
 /// time to parse linear.
 const MOST_POURED: usize = 1 << 20;
 
 /// The terms of a sum, with those of the sums inside it.
-pub(super) fn flatten(expr: Expr) -> Vec<Term> {
+pub(super) fn flatten(expr: Expr) -> Vec<SumTerm> {
     let mut flat = Vec::new();
-    let mut pending = vec![Term { subtracted: false, expr }];
+    let mut pending = vec![SumTerm { subtracted: false, expr }];
     while let Some(term) = pending.pop() {
         match term.expr.kind {
-            Kind::Sum(inner) if !is_constant(&term.expr) => {
-                pending.extend(inner.into_iter().rev().map(|inner| Term {
+            ExprKind::Sum(inner) if !is_constant(&term.expr) => {
+                pending.extend(inner.into_iter().rev().map(|inner| SumTerm {
                     subtracted: inner.subtracted != term.subtracted,
                     expr: inner.expr,
                 }));
@@ -30,14 +30,14 @@ pub(super) fn flatten(expr: Expr) -> Vec<Term> {
 }
 
 /// The place of what keeps the terms from being poured into one pool, if anything does.
-pub(super) fn misfit(terms: &[Term]) -> Option<Span> {
+pub(super) fn misfit(terms: &[SumTerm]) -> Option<Span> {
     let mut rolled = terms.iter().filter(|term| !is_constant(&term.expr));
     let alone = match rolled.clone().count() {
         0 => return Some(terms[0].expr.span.clone()),
         count => count == 1,
     };
-    let fits = |term: &Term| match &term.expr.kind {
-        Kind::Pool(inner) if !term.subtracted && inner.pool.score == Score::Sum => {
+    let fits = |term: &SumTerm| match &term.expr.kind {
+        ExprKind::Pool(inner) if !term.subtracted && inner.pool.score == Score::Sum => {
             alone || inner.entries.is_empty() && inner.pool.keeps.is_empty()
         }
         _ => false,
@@ -45,17 +45,17 @@ pub(super) fn misfit(terms: &[Term]) -> Option<Span> {
     rolled.find(|term| !fits(term)).map(|term| term.expr.span.clone())
 }
 
-pub(super) fn is_one_die(terms: &[Term]) -> bool {
+pub(super) fn is_one_die(terms: &[SumTerm]) -> bool {
     let mut rolled =
         terms.iter().filter(|term| !is_constant(&term.expr)).map(|term| &term.expr.kind);
-    matches!((rolled.next(), rolled.next()), (Some(Kind::Pool(only)), None) if holds_one_die(&only.pool))
+    matches!((rolled.next(), rolled.next()), (Some(ExprKind::Pool(only)), None) if holds_one_die(&only.pool))
 }
 
 /// Whether a term is one number for the whole of a group: written, named, or in `[[…]]`.
 fn is_constant(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Sum(terms) => matches!(terms[..], [Term { subtracted: false, .. }]),
-        kind => matches!(kind, Kind::Number(_) | Kind::Name(_)),
+        ExprKind::Sum(terms) => matches!(terms[..], [SumTerm { subtracted: false, .. }]),
+        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Name(_)),
     }
 }
 
@@ -63,13 +63,13 @@ impl Parser<'_> {
     /// Pours the dice into `term`, and gives back the sum of the constants.
     pub(super) fn pour(
         &mut self,
-        terms: Vec<Term>,
+        terms: Vec<SumTerm>,
         term: &mut PoolTerm,
         span: Span,
     ) -> Result<Option<Expr>> {
         let mut constants = Vec::new();
         for part in terms {
-            let Kind::Pool(inner) = part.expr.kind else {
+            let ExprKind::Pool(inner) = part.expr.kind else {
                 constants.push(part);
                 continue;
             };

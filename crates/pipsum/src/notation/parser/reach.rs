@@ -8,11 +8,11 @@ use super::action::Action;
 use super::comparison::comparison_in;
 use super::modifier::Modifier;
 use crate::error::{Error, Result};
-use crate::number::Total;
-use crate::roll::expr::{
+use crate::model::{
     Comparison, Condition, Dice, End, Explode, Faces, Member, OpenDie, OpenPool, Operand, Selector,
     Step, Test,
 };
+use crate::number::Total;
 
 /// All the faces that some dice might show or have shown; it may hold more.
 struct Reach<'a> {

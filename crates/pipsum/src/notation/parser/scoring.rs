@@ -5,11 +5,11 @@ use super::action::{Action, showing};
 use super::arithmetic::{chained, summed};
 use super::modifier::{Modifier, operand};
 use crate::error::{Error, Result};
-use crate::number::Total;
-use crate::roll::expr::{
-    Condition, Expr, Keep, Kind, Member, OpenPool, Operand, Operator, Points, PoolTerm, Score,
-    Selector, Step, Term,
+use crate::model::{
+    Condition, Expr, ExprKind, Keep, Member, OpenPool, Operand, Operator, Points, PoolTerm, Score,
+    Selector, Step, SumTerm,
 };
+use crate::number::Total;
 
 impl Parser<'_> {
     /// Finishes the term that began at `start`. A group's `constant` goes onto each die if the
@@ -29,12 +29,12 @@ impl Parser<'_> {
             term.pool.score = self.score(bonus, scorers)?;
         }
         let comparison = take_lone_comparison(&mut term.pool);
-        let mut expr = self.expr_since(start, Kind::Pool(Box::new(term)));
+        let mut expr = self.expr_since(start, ExprKind::Pool(Box::new(term)));
         if let Some((operator, value)) = comparison {
-            expr = chained(expr, vec![(operator, self.expr_since(start, Kind::Number(value)))]);
+            expr = chained(expr, vec![(operator, self.expr_since(start, ExprKind::Number(value)))]);
         }
         if let Some(constant) = constant {
-            let terms = [expr, constant].map(|expr| Term { subtracted: false, expr });
+            let terms = [expr, constant].map(|expr| SumTerm { subtracted: false, expr });
             expr = summed(terms.into(), self.source.span(start..self.at));
         }
         Ok(self.with_margin(start, expr, margin))
@@ -65,8 +65,10 @@ impl Parser<'_> {
         let Some((value, reversed)) = margin else { return total };
         self.negatives = true;
         let (first, second) = if reversed { (value, total) } else { (total, value) };
-        let terms =
-            vec![Term { subtracted: false, expr: first }, Term { subtracted: true, expr: second }];
+        let terms = vec![
+            SumTerm { subtracted: false, expr: first },
+            SumTerm { subtracted: true, expr: second },
+        ];
         summed(terms, self.source.span(start..self.at))
     }
 

@@ -1,10 +1,10 @@
 //! The names of the modifiers, and which programs have each.
 
 use super::comparison::comparison_in;
+use crate::model::End::{self, High, Low};
+use crate::model::Points;
 use crate::notation::Dialect::{self, Avrae, Foundry, Roll20, RpgDiceRoller as Rdr};
 use crate::notation::source::is_letter;
-use crate::roll::expr::End::{self, High, Low};
-use crate::roll::expr::Points;
 
 /// What a modifier's name says, before its argument and the dialect are taken into account.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,9 +6,8 @@ use std::mem::discriminant;
 use super::Parser;
 use super::action::Action;
 use super::modifier::Modifier;
-use crate::arrange::Arrange;
+use crate::model::{End, Extent, Keep, Landing, Operand, Selector, Step};
 use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
-use crate::roll::expr::{End, Extent, Keep, Landing, Operand, Selector, Step};
 
 type OpenStep = Step<Operand, Operand>;
 type OpenSelector = Selector<Operand, Operand>;
@@ -49,7 +48,7 @@ impl Parser<'_> {
 
     /// rpg-dice-roller has one slot for each kind of modifier, and runs the slots in order.
     fn use_fixed_order(&mut self, modifiers: &mut Vec<Modifier>) {
-        modifiers.arrange_by_key(slot);
+        modifiers.sort_by_key(slot);
         let mut kept: Vec<Modifier> = Vec::new();
         for modifier in modifiers.drain(..) {
             if let Some(earlier) =
@@ -127,7 +126,7 @@ fn act_as_dice_land(modifiers: &mut Vec<Modifier>, landing: &mut Landing<Operand
     let Some(last) = modifiers.iter().rposition(|modifier| step(modifier).is_some()) else {
         return;
     };
-    modifiers[..=last].arrange_by_key(|modifier| matches!(modifier.action, Action::Select(_)));
+    modifiers[..=last].sort_by_key(|modifier| matches!(modifier.action, Action::Select(_)));
 
     // One kind alone already meets all its own rolls, and stays an ordinary step.
     let first = modifiers.iter().find_map(step);

@@ -5,7 +5,7 @@ mod pool;
 
 use std::fmt::{self, Write};
 
-use crate::roll::expr::{Comparison, Expr, Function, Kind, Operator, Term};
+use crate::model::{Comparison, Expr, ExprKind, Function, Operator, SumTerm};
 
 /// A reading stops after about this many bytes.
 const LONGEST: usize = 600;
@@ -50,26 +50,26 @@ impl<'a> Words<'a> {
         }
         self.after_steps = false;
         match &expr.kind {
-            Kind::Number(_) | Kind::Name(_) => {
+            ExprKind::Number(_) | ExprKind::Name(_) => {
                 self.write_str("take ")?;
                 self.operand(expr)?;
             }
-            Kind::Pool(term) => self.pool(term)?,
-            Kind::Sum(terms) => self.sum(terms)?,
-            Kind::Chain(first, rest) => {
+            ExprKind::Pool(term) => self.pool(term)?,
+            ExprKind::Sum(terms) => self.sum(terms)?,
+            ExprKind::Chain(first, rest) => {
                 self.clause(first)?;
                 rest.iter().try_for_each(|(operator, right)| self.operation(*operator, right))?;
             }
-            Kind::And(_) | Kind::Or(_) | Kind::Apply(Function::Not, _) => {
+            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _) => {
                 self.write_str("give 1 if ")?;
                 self.condition(expr)?;
                 self.write_str(", else 0")?;
             }
-            Kind::Apply(function, argument) => {
+            ExprKind::Apply(function, argument) => {
                 self.clause(argument)?;
                 self.next_step(function_in_words(*function))?;
             }
-            Kind::If(branches, otherwise) => {
+            ExprKind::If(branches, otherwise) => {
                 for (condition, result) in branches {
                     self.write_str("if ")?;
                     self.condition(condition)?;
@@ -79,7 +79,7 @@ impl<'a> Words<'a> {
                 }
                 self.clause(otherwise)?;
             }
-            Kind::Let(bindings, body) => {
+            ExprKind::Let(bindings, body) => {
                 for binding in bindings {
                     write!(self, "let {} be ", binding.name)?;
                     self.operand(&binding.value)?;
@@ -89,13 +89,13 @@ impl<'a> Words<'a> {
                 self.steps(body)?;
                 self.names.truncate(self.names.len() - bindings.len());
             }
-            Kind::Repeat { count, body } => {
+            ExprKind::Repeat { count, body } => {
                 self.write_str("add up ")?;
                 self.operand(count)?;
                 self.write_str(" separate runs of ")?;
                 self.operand(body)?;
             }
-            Kind::Draw { count, deck } => {
+            ExprKind::Draw { count, deck } => {
                 self.write_str("draw ")?;
                 self.operand(count)?;
                 write!(
@@ -112,7 +112,7 @@ impl<'a> Words<'a> {
 
     /// Instructions, in brackets if their end would be unclear.
     fn clause(&mut self, expr: &'a Expr) -> fmt::Result {
-        if matches!(expr.kind, Kind::If(..) | Kind::Let(..)) {
+        if matches!(expr.kind, ExprKind::If(..) | ExprKind::Let(..)) {
             self.bracketed(expr)
         } else {
             self.steps(expr)
@@ -131,7 +131,7 @@ impl<'a> Words<'a> {
         write!(self, ", {then}{words}")
     }
 
-    fn sum(&mut self, terms: &'a [Term]) -> fmt::Result {
+    fn sum(&mut self, terms: &'a [SumTerm]) -> fmt::Result {
         self.clause(&terms[0].expr)?;
         if terms[0].subtracted {
             self.next_step("change the sign")?;
@@ -166,10 +166,10 @@ impl<'a> Words<'a> {
     /// A roll as a thing: "2d6", "(2d6 + 3)", or its instructions in brackets.
     fn operand(&mut self, expr: &'a Expr) -> fmt::Result {
         match &expr.kind {
-            Kind::Number(value) => write!(self, "{value}"),
-            Kind::Name(place) => self.write_str(self.names[*place]),
-            Kind::Pool(term) if is_simple(expr) => self.members(term),
-            Kind::Sum(terms) if terms.iter().all(|term| is_simple(&term.expr)) => {
+            ExprKind::Number(value) => write!(self, "{value}"),
+            ExprKind::Name(place) => self.write_str(self.names[*place]),
+            ExprKind::Pool(term) if is_simple(expr) => self.members(term),
+            ExprKind::Sum(terms) if terms.iter().all(|term| is_simple(&term.expr)) => {
                 self.write_char('(')?;
                 for (index, term) in terms.iter().enumerate() {
                     self.write_str(match (index, term.subtracted) {
@@ -189,18 +189,18 @@ impl<'a> Words<'a> {
     /// A roll as a statement that is true when its total is not zero.
     fn condition(&mut self, expr: &'a Expr) -> fmt::Result {
         match &expr.kind {
-            Kind::And(parts) | Kind::Or(parts) => {
-                let joint = if matches!(expr.kind, Kind::And(_)) { " and " } else { " or " };
+            ExprKind::And(parts) | ExprKind::Or(parts) => {
+                let joint = if matches!(expr.kind, ExprKind::And(_)) { " and " } else { " or " };
                 parts.iter().enumerate().try_for_each(|(index, part)| {
                     self.write_str(if index > 0 { joint } else { "" })?;
                     self.inner_condition(part)
                 })
             }
-            Kind::Apply(Function::Not, inner) => {
+            ExprKind::Apply(Function::Not, inner) => {
                 self.write_str("it is false that ")?;
                 self.inner_condition(inner)
             }
-            Kind::Chain(left, rest) if matches!(rest[..], [(Operator::Compare(_), _)]) => {
+            ExprKind::Chain(left, rest) if matches!(rest[..], [(Operator::Compare(_), _)]) => {
                 self.operand(left)?;
                 if let (Operator::Compare(comparison), _) = rest[0] {
                     self.write_str(comparison_in_words(comparison))?;
@@ -215,7 +215,10 @@ impl<'a> Words<'a> {
     }
 
     fn inner_condition(&mut self, expr: &'a Expr) -> fmt::Result {
-        if !matches!(expr.kind, Kind::And(_) | Kind::Or(_) | Kind::Apply(Function::Not, _)) {
+        if !matches!(
+            expr.kind,
+            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _)
+        ) {
             return self.condition(expr);
         }
         self.write_char('(')?;
@@ -227,8 +230,8 @@ impl<'a> Words<'a> {
 /// Whether a roll needs no words: a number, a name, or plain dice.
 fn is_simple(expr: &Expr) -> bool {
     match &expr.kind {
-        Kind::Pool(term) => pool::is_plain(term),
-        kind => matches!(kind, Kind::Number(_) | Kind::Name(_)),
+        ExprKind::Pool(term) => pool::is_plain(term),
+        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Name(_)),
     }
 }
 

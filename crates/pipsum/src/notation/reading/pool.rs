@@ -3,11 +3,11 @@
 use std::fmt::{self, Write};
 
 use super::Words;
-use crate::number::Total;
-use crate::roll::expr::{
+use crate::model::{
     Comparison, Condition, Dice, End, Explode, Extent, Keep, Member, OpenDie, Operand, Points,
     PoolTerm, Score, Selector, Step, Test,
 };
+use crate::number::Total;
 
 /// Whether the term is just dice to be added up.
 pub(super) fn is_plain(term: &PoolTerm) -> bool {

@@ -2,7 +2,6 @@
 //! each value of the others.
 
 use super::{Curve, Plot};
-use crate::arrange::Arrange;
 use crate::report::sweep::{Column, Score};
 use crate::report::{Report, parameter};
 
@@ -25,7 +24,7 @@ fn curves<Y>(
     height: fn(&Score) -> Option<Y>,
 ) -> Vec<Curve<Y>> {
     let mut rising: Vec<_> = (0..report.per_roll).collect();
-    rising.arrange_by_key(|&row| report.outputs[row].values[0]);
+    rising.sort_by_key(|&row| report.outputs[row].values[0]);
     let mut curves = Vec::new();
     for column in columns {
         let mut places = rustc_hash::FxHashMap::default();

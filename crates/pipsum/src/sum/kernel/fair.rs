@@ -1,6 +1,5 @@
 //! Exact counts for any mix of fair dice. The table is symmetric, so only half is computed.
 
-use crate::arrange::Arrange;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::limbs;
@@ -22,7 +21,7 @@ pub(in crate::sum) fn fair_dice(sum: &Sum, ctx: &Context) -> Result<Table> {
     let bits = many.iter().map(|group| group.count as f64 * group.die.shape.bits()).sum();
     let mut counts = by_recurrence(&many, step, reach, limbs_for(bits), ctx)?;
     if !few.is_empty() {
-        few.arrange_by_key(|group| group.die.span());
+        few.sort_by_key(|group| group.die.span());
         let mut rows = Padded::new(counts, reach as usize, bits, sum, ctx)?;
         for Group { count, die } in few {
             let (gap, sides) = ((die.step / step) as usize, die.shape.faces() as usize);

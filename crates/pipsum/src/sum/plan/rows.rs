@@ -1,6 +1,5 @@
 //! How many rows the table of a sum can have, and what else its cost depends on.
 
-use crate::arrange::Arrange;
 use crate::sum::{Group, Shape, Sum};
 use crate::table::{Outline, Table};
 
@@ -61,7 +60,7 @@ impl Sum {
             .iter()
             .map(|group| (group.die.step, group.span(), group.row_bound()))
             .collect();
-        groups.arrange();
+        groups.sort();
         // Dice of one step share a grid, however far it is from the others'.
         let class = |class: &[(u64, u64, u64)]| {
             let on_grid =

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::answer::Precision;
-use crate::arrange::Arrange;
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
 use crate::sum::kernel::{self, RECURRENCE_FROM, Recurrence};
@@ -184,7 +183,7 @@ impl Sum {
         if !groups.iter().all(|group| matches!(group.die.shape, Shape::Uniform(_))) {
             return None;
         }
-        groups.arrange_by_key(|group| (group.count < RECURRENCE_FROM, group.die.span()));
+        groups.sort_by_key(|group| (group.count < RECURRENCE_FROM, group.die.span()));
         let (step, many) =
             (self.step() as f64, groups.partition_point(|group| group.count >= RECURRENCE_FROM));
         let (mut rows, mut limbs, mut time, mut periods) = (1.0, 1.0, 300.0, 0.0);
@@ -210,7 +209,7 @@ impl Sum {
     fn group_by_group(&self, exact: bool) -> Option<Choice> {
         let mut groups: Vec<_> = self.groups().iter().collect();
         // Custom dice go first, while the table that they must multiply is still narrow.
-        groups.arrange_by_key(|group| {
+        groups.sort_by_key(|group| {
             (
                 matches!(group.die.shape, Shape::Uniform(_)),
                 group.count < RECURRENCE_FROM,

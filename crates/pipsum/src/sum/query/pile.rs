@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::ball::Ball;
 use super::float::series::{Dice, Face, Series};
 use crate::answer::Precision;
-use crate::arrange::Arrange;
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
@@ -153,7 +152,7 @@ impl Pile {
             (u128::from(gap(group) * group.die.step), reach)
         };
         let mut dice: Vec<_> = self.groups.iter().map(gap_and_reach).collect();
-        dice.arrange();
+        dice.sort();
         let fill = |filled: u128, (gap, reach)| (gap <= filled + 1).then_some(filled + reach);
         dice.into_iter().try_fold(0, fill).is_some()
     }
@@ -243,7 +242,7 @@ pub(crate) fn custom_table(die: &Die) -> Option<&Table> {
 /// The coarse dice and the fine, if some together span less than the common step of the others.
 pub(crate) fn separate_scales(groups: &[Group]) -> Option<[Vec<Group>; 2]> {
     let mut coarse = groups.to_vec();
-    coarse.arrange_by_key(|group| std::cmp::Reverse(group.die.step));
+    coarse.sort_by_key(|group| std::cmp::Reverse(group.die.step));
     let (mut step, mut fine_span) =
         (0, groups.iter().map(|group| u128::from(group.span())).sum::<u128>());
     let last = coarse.iter().position(|group| {

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::exact::{Arithmetic, Scope, multiplication};
-use crate::arrange::Arrange;
 use crate::context::Cost;
 use crate::sum::query::common_multiple;
 use crate::sum::query::exact::{Binomials, Count, Factor, Finish, Layout, Method, Residues};
@@ -16,7 +15,7 @@ pub(super) fn layouts(count: Count, arithmetic: Arithmetic, scope: Scope) -> Vec
     const FEW: usize = 4;
     let groups = &count.pile.groups;
     let mut fair: Vec<_> = (0..groups.len()).filter(|&at| sides(&groups[at]).is_some()).collect();
-    fair.arrange_by_key(|&at| Reverse(groups[at].die.span()));
+    fair.sort_by_key(|&at| Reverse(groups[at].die.span()));
     let die = |rank: usize| &groups[fair[rank]].die;
     let drops = |&rank: &usize| {
         die(rank).span() <= die(rank - 1).span() / 4 || die(rank).step != die(rank - 1).step
@@ -31,7 +30,7 @@ pub(super) fn layouts(count: Count, arithmetic: Arithmetic, scope: Scope) -> Vec
     }
     choices.extend(most_dice.map(|&at| vec![at]));
     choices.retain(|chosen| scope == Scope::All || chosen.len() == fair.len());
-    choices.arrange();
+    choices.sort();
     choices.dedup();
     let laid_out = choices.iter().filter_map(|chosen| lay_out(groups, chosen));
     laid_out.flat_map(|layout| finishes(layout, count, arithmetic)).collect()
@@ -124,7 +123,7 @@ fn finishes(layout: Layout, count: Count, arithmetic: Arithmetic) -> Vec<(Method
     let coarse = List { terms: fine.terms.min(reach * uneven_terms), ..fine };
 
     let mut factors = layout.factors.clone();
-    factors.arrange_by_key(|factor| Reverse(factor.last(target)));
+    factors.sort_by_key(|factor| Reverse(factor.last(target)));
     let with = |factors: &[Factor], finish: Finish, cost: Cost| {
         let layout = Layout { factors: factors.to_vec(), finish, ..layout.clone() };
         (Method::Exclusion(layout), cost + Cost::new(2000.0, 0.0))

@@ -1,6 +1,5 @@
 //! What the float methods cost, in nanoseconds, and which cuts suit a series.
 
-use crate::arrange::Arrange;
 use crate::sum::query::float::series::{Dice, Face, Faces, Series};
 use crate::sum::query::float::{Classes, Cut, MOST_POLES, Peel, Role, Tilted, role};
 use crate::sum::query::{common_multiple, wide_gcd};
@@ -51,7 +50,7 @@ pub(crate) fn cuts(series: &Series, theta: f64) -> Vec<(f64, Cut)> {
     const MOST_CUTS: usize = 3;
     const MOST_SPLIT_GROUPS: usize = 4;
     let mut order: Vec<_> = series.dice.iter().enumerate().collect();
-    order.arrange_by_key(|(_, dice)| std::cmp::Reverse(dice.width()));
+    order.sort_by_key(|(_, dice)| std::cmp::Reverse(dice.width()));
     let Some(&(_, widest)) = order.first() else { return Vec::new() };
 
     let mut cuts = Vec::new();
@@ -82,7 +81,7 @@ pub(crate) fn cuts(series: &Series, theta: f64) -> Vec<(f64, Cut)> {
             offer(2.0 * terms, dice.width() == widest.width(), Cut::Split { group, classes });
         }
     }
-    cuts.arrange_by(|a, b| a.0.total_cmp(&b.0));
+    cuts.sort_by(|a, b| a.0.total_cmp(&b.0));
     cuts.into_iter().take(MOST_CUTS).map(|(_, terms, cut)| (terms, cut)).collect()
 }
 
@@ -119,7 +118,7 @@ fn peel_terms(series: &Series, peel: Peel) -> f64 {
 fn sieve_steps<'a>(widest_first: impl Iterator<Item = &'a Dice> + Clone) -> Vec<u128> {
     const FEW: usize = 6;
     let mut own: Vec<_> = widest_first.clone().map(|dice| dice.step).collect();
-    own.arrange_by(|a, b| b.cmp(a));
+    own.sort_by(|a, b| b.cmp(a));
     own.dedup();
     let mut steps: Vec<_> = own.iter().take(FEW).copied().collect();
     steps.extend(own.iter().scan(0, |divisor, &step| {
@@ -130,7 +129,7 @@ fn sieve_steps<'a>(widest_first: impl Iterator<Item = &'a Dice> + Clone) -> Vec<
         *multiple = common_multiple(*multiple, dice.step)?;
         Some(*multiple)
     }));
-    steps.arrange();
+    steps.sort();
     steps.dedup();
     steps.retain(|&step| {
         step > 1 && widest_first.clone().any(|dice| role(dice, step) != Role::Fine)
@@ -175,7 +174,7 @@ fn widest_gap(faces: &[Face]) -> Classes {
 /// The faces on the coarser grid that the likeliest few share, if they do.
 fn heavy_lattice(faces: &[Face], chances: &[f64]) -> Option<Classes> {
     let mut ranked: Vec<_> = faces.iter().map(|face| face.place).zip(chances).collect();
-    ranked.arrange_by(|a, b| b.1.total_cmp(a.1));
+    ranked.sort_by(|a, b| b.1.total_cmp(a.1));
     let place = ranked.first()?.0;
     let moduli = ranked[1..].iter().scan(0, |modulus, face| {
         *modulus = wide_gcd(*modulus, face.0.abs_diff(place));

@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 use super::circle::{Complex, Turn};
 use super::series::{Dice, Face, Faces, Series};
 use super::tilt::Tilted;
-use crate::arrange::Arrange;
 
 pub(super) struct Envelope<'a> {
     parts: Vec<Part<'a>>,
@@ -119,7 +118,7 @@ impl<'a> Profile<'a> {
             if pair[1].0 - pair[0].0 == 1 { pair[0].1.min(pair[1].1) } else { 0.0 }
         };
         let variation = 2.0 * (1.0 - ranked.windows(2).map(overlap).sum::<f64>()) + 1e-9;
-        ranked.arrange_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.truncate(PAIRED_FACES);
         let pairs = (0..ranked.len())
             .flat_map(|i| ranked[..i].iter().zip(std::iter::repeat(ranked[i])))

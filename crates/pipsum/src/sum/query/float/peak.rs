@@ -3,7 +3,6 @@
 use super::series::Series;
 use super::survey::Serves;
 use super::{FINEST, Solver};
-use crate::arrange::Arrange;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
@@ -55,7 +54,7 @@ pub(crate) fn likeliest(series: &Series, work: f64, ctx: &Context) -> Result<Opt
     }
     let ends = ends.iter().filter(|end| may_reach(&end.1, &best));
     let mut totals: Vec<_> = ends.map(|end| end.0).collect();
-    totals.arrange();
+    totals.sort();
     totals.dedup();
     Ok(Some(totals))
 }

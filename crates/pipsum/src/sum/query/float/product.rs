@@ -2,7 +2,6 @@
 
 use super::circle::{Complex, Turn};
 use super::series::{Dice, Face, Faces, Series};
-use crate::arrange::Arrange;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Double;
@@ -85,7 +84,7 @@ impl Product {
             push_even(&mut product, series.poles, series.pole_step, 0, Double::ZERO);
         }
         product.mass = &product.mass / &divisor;
-        product.factors.arrange_by_key(|factor| factor.1);
+        product.factors.sort_by_key(|factor| factor.1);
         Ok(product)
     }
 

@@ -1,0 +1,276 @@
+//! A listed value: rows, whose totals need not be whole, and lumps for what the rows leave out.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+use rustc_hash::FxHashMap;
+
+use super::{Mass, Odds, Range, Span, common_unit};
+use crate::context::{Context, Reservation};
+use crate::error::{Error, Result};
+use crate::number::{Float, Total};
+use crate::table::Table;
+
+/// The rows and the lumps add up to 1. A row that a lump covers may be short of its true chance.
+#[derive(Debug, Clone)]
+pub(crate) struct Law {
+    pub(crate) table: Table,
+    pub(crate) keys: Keys,
+    pub(crate) lumps: Vec<Lump>,
+}
+
+/// What the table's own totals, its *keys*, stand for.
+#[derive(Debug, Clone)]
+pub(crate) enum Keys {
+    /// A key over this unit.
+    Over(i64),
+    /// A place in this rising list, for totals that have no common denominator.
+    Places(Arc<[Total]>),
+}
+
+/// The chance of some outcomes whose totals are only known to lie in a range.
+#[derive(Debug, Clone)]
+pub(crate) struct Lump {
+    pub(crate) range: Range,
+    pub(crate) mass: Mass,
+}
+
+impl Keys {
+    pub(crate) fn total(&self, key: i64) -> Total {
+        match self {
+            Self::Over(unit) => Total::ratio(key.into(), (*unit).into()).unwrap_or(Total::ZERO),
+            Self::Places(totals) => totals[key as usize],
+        }
+    }
+
+    pub(crate) fn inside(&self, span: Span) -> (Option<i64>, Option<i64>) {
+        match self {
+            Self::Over(unit) => span.keys(*unit),
+            Self::Places(totals) => {
+                let before = |cut| totals.partition_point(|&t| super::Cut::below(t) < cut) as i64;
+                (Some(before(span.from)), Some(before(span.to) - 1))
+            }
+        }
+    }
+}
+
+impl From<Table> for Law {
+    fn from(table: Table) -> Self {
+        Self::over(table, 1)
+    }
+}
+
+impl Law {
+    pub(super) fn over(table: Table, unit: i64) -> Self {
+        Self { table, keys: Keys::Over(unit), lumps: Vec::new() }
+    }
+
+    pub(super) fn certain(total: Total) -> Self {
+        Self::over(Table::certain(total.numerator()), total.denominator())
+    }
+
+    pub(super) fn lump(range: Range) -> Self {
+        Self { lumps: vec![Lump { range, mass: Mass::ONE }], ..Table::empty().into() }
+    }
+
+    pub(super) fn unit(&self) -> Option<i64> {
+        match self.keys {
+            Keys::Over(unit) => Some(unit),
+            Keys::Places(_) => None,
+        }
+    }
+
+    pub(crate) fn listed_range(&self) -> Option<Range> {
+        self.table
+            .range()
+            .map(|(low, high)| Range::new(self.keys.total(low), self.keys.total(high)))
+    }
+
+    pub(crate) fn range(&self) -> Range {
+        let lumps = self.lumps.iter().map(|lump| lump.range);
+        lumps.chain(self.listed_range()).reduce(Range::hull).unwrap_or(Range::ALL)
+    }
+
+    /// The rows inside `span`.
+    pub(crate) fn window(&self, span: Span) -> Table {
+        let (low, high) = self.keys.inside(span);
+        self.table.window(low, high)
+    }
+
+    /// The same keys for other rows, and no lumps.
+    pub(crate) fn with_rows(&self, table: Table) -> Self {
+        Self { table, keys: self.keys.clone(), lumps: Vec::new() }
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (Total, Mass)> {
+        let chance = self.table.chances();
+        self.table.possible().map(move |at| {
+            let mass = match self.table.denominator() {
+                Some(whole) => {
+                    Mass::ratio(crate::number::limbs::to_big(self.table.count(at)), whole.clone())
+                }
+                None => Mass::Float(chance(at)),
+            };
+            (self.keys.total(self.table.total(at)), mass)
+        })
+    }
+
+    /// The chance of the rows inside `span`.
+    pub(crate) fn listed_mass(&self, span: Span, ctx: &Context) -> Result<Mass> {
+        let (low, high) = self.keys.inside(span);
+        if self.table.positions(low, high).is_empty() {
+            return Ok(Mass::ZERO);
+        }
+        Ok(self.table.chance_between(low, high, ctx)?.into())
+    }
+
+    pub(crate) fn odds(&self, span: Span, ctx: &Context) -> Result<Odds> {
+        let mut odds = Odds::from(self.listed_mass(span, ctx)?);
+        for Lump { range, mass } in &self.lumps {
+            if span.covers(*range) {
+                odds.sure = odds.sure.plus(mass);
+            } else if span.meets(*range) {
+                odds.slack = odds.slack.plus(mass);
+            }
+        }
+        Ok(odds)
+    }
+
+    /// The stretch between the lumps, in which every row is complete. It may be empty.
+    pub(crate) fn clear_span(&self) -> Span {
+        self.lumps.iter().fold(Span::ALL, |clear, Lump { range, .. }| match range.high {
+            None => clear.shared_with(Span::up_to(range.span().from)),
+            Some(_) => clear.shared_with(Span::beyond(range.span().to)),
+        })
+    }
+
+    /// The chance of all the lumps.
+    pub(crate) fn unlisted(&self) -> Mass {
+        Mass::total(self.lumps.iter().map(|lump| &lump.mass))
+    }
+
+    /// Adds a lump, merging it with any that is endless in the same directions.
+    pub(super) fn add_lump(&mut self, range: Range, mass: Mass) {
+        let ends = |range: Range| (range.low.is_some(), range.high.is_some());
+        match self.lumps.iter_mut().find(|lump| ends(lump.range) == ends(range)) {
+            _ if mass.is_zero() => {}
+            Some(lump) => {
+                *lump = Lump { range: lump.range.hull(range), mass: lump.mass.plus(&mass) }
+            }
+            None => self.lumps.push(Lump { range, mass }),
+        }
+    }
+
+    /// Moves the rows that a lone, one-sided lump covers into it, since they are incomplete.
+    pub(super) fn trimmed(mut self, ctx: &Context) -> Result<Self> {
+        let [Lump { range, .. }] = self.lumps[..] else { return Ok(self) };
+        if range.low.is_some() == range.high.is_some() {
+            return Ok(self);
+        }
+        self.add_lump(range, self.listed_mass(range.span(), ctx)?);
+        self.table = self.window(self.clear_span());
+        Ok(self)
+    }
+
+    /// The table with keys over `unit`, which must be a multiple of its own; `None` if the keys
+    /// would not fit.
+    pub(super) fn table_over(&self, unit: i64) -> Option<Table> {
+        match unit / self.unit()? {
+            1 => Some(self.table.clone()),
+            factor => self.table.affine(factor.into(), 0).ok(),
+        }
+    }
+
+    /// The tables of several laws, with the same keys for all.
+    pub(super) fn aligned(laws: &[&Self], ctx: &Context) -> Result<(Vec<Table>, Keys)> {
+        let unit = laws.iter().map(|law| law.unit()).fold(Some(1), common_unit);
+        let tables = unit.and_then(|unit| laws.iter().map(|law| law.table_over(unit)).collect());
+        if let Some((tables, unit)) = Option::zip(tables, unit) {
+            return Ok((tables, Keys::Over(unit)));
+        }
+        let (mut totals, _memory) =
+            ctx.allocate(laws.iter().map(|l| l.table.len() as u64).sum())?;
+        for law in laws {
+            ctx.tick(200 * law.table.len() as u64)?;
+            totals.extend(law.table.possible().map(|at| law.keys.total(law.table.total(at))));
+        }
+        totals.sort_unstable();
+        totals.dedup();
+        let placed = |law: &&Self| {
+            let place = |key| totals.partition_point(|&total| total < law.keys.total(key)) as i64;
+            law.table.map(ctx, |key| Ok(place(key)))
+        };
+        Ok((laws.iter().map(placed).collect::<Result<_>>()?, Keys::Places(totals[..].into())))
+    }
+
+    /// The rows with these totals, which may repeat and come in any order.
+    pub(super) fn of_rows(rows: &[(&Mass, Total)], ctx: &Context) -> Result<Self> {
+        let build = |key: &mut dyn FnMut(Total) -> Result<i64>| {
+            let keys = rows.iter().map(|&(_, total)| key(total)).collect::<Result<Vec<_>>>()?;
+            match Mass::weights(rows.iter().map(|&(mass, _)| mass), ctx)? {
+                super::mass::Weights::Counts(counts, whole) => {
+                    Table::from_rows::<UBig>(keys.into_iter().zip(counts).collect(), whole, ctx)
+                }
+                super::mass::Weights::Floats(chances) => {
+                    Table::from_rows(keys.into_iter().zip(chances).collect(), Float::ONE, ctx)
+                }
+            }
+        };
+        Self::keyed(ctx, build)
+    }
+
+    /// Has `build` make a table, given a function from totals to keys. It is run a second time
+    /// if some total turns out not to be whole.
+    pub(super) fn keyed(
+        ctx: &Context,
+        build: impl Fn(&mut dyn FnMut(Total) -> Result<i64>) -> Result<Table>,
+    ) -> Result<Self> {
+        let mut fractional = false;
+        let whole = build(&mut |total| {
+            fractional = total.denominator() != 1;
+            total.to_i64().ok_or_else(Error::overflow)
+        });
+        if !fractional {
+            return whole.map(Self::from);
+        }
+        let mut met = Met { totals: Vec::new(), places: <_>::default(), memory: ctx.reserve(0)? };
+        let table = build(&mut |total| met.place_of(total))?;
+        ctx.tick(300 * met.totals.len() as u64)?;
+        let unit =
+            met.totals.iter().map(|total| Some(total.denominator())).fold(Some(1), common_unit);
+        let over = |unit: i64| {
+            let key = |total: &Total| total.numerator().checked_mul(unit / total.denominator());
+            met.totals.iter().map(key).collect::<Option<Vec<_>>>()
+        };
+        let (new_keys, keys) = match unit.and_then(over).zip(unit) {
+            Some((new_keys, unit)) => (new_keys, Keys::Over(unit)),
+            None => {
+                let mut sorted = met.totals.clone();
+                sorted.sort_unstable();
+                let place = |total| sorted.partition_point(|other| other < total) as i64;
+                (met.totals.iter().map(place).collect(), Keys::Places(sorted[..].into()))
+            }
+        };
+        let table = table.map(ctx, |place| Ok(new_keys[place as usize]))?;
+        Ok(Self { table, keys, lumps: Vec::new() })
+    }
+}
+
+/// Totals, numbered in the order in which they come up.
+struct Met {
+    totals: Vec<Total>,
+    places: FxHashMap<Total, i64>,
+    memory: Reservation,
+}
+
+impl Met {
+    fn place_of(&mut self, total: Total) -> Result<i64> {
+        let next = self.totals.len() as i64;
+        let place = *self.places.entry(total).or_insert(next);
+        if place == next {
+            self.memory.grow(128)?;
+            self.totals.push(total);
+        }
+        Ok(place)
+    }
+}

@@ -1,0 +1,409 @@
+//! A random total, kept as a description so that each question can pick its own method.
+//!
+//! A [`Value`] stands for a distribution, and each use of it is a separate roll. Building one
+//! finds every fault in the input. Only then is it listed ([`Engine::law`]), or asked for a chance
+//! or its moments, which often need no list.
+
+mod arithmetic;
+mod chance;
+mod compound;
+mod cut;
+mod expand;
+mod growth;
+pub(crate) mod hands;
+mod law;
+mod law_ops;
+mod linear;
+mod mass;
+mod moments;
+mod peak;
+mod periodic;
+mod range;
+mod ranked;
+mod residues;
+mod tie;
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+pub(crate) use arithmetic::span_of;
+pub(crate) use chance::{EXACT_REACH, Odds};
+pub(crate) use growth::Growth;
+pub(crate) use law::{Keys, Law};
+pub(crate) use mass::Mass;
+pub(crate) use moments::Moments;
+pub(crate) use range::{Cut, Range, Span};
+pub(crate) use tie::Tie;
+
+use crate::answer::Precision;
+use crate::context::{Context, Reservation};
+use crate::error::Result;
+use crate::model::{Faces, Function};
+use crate::number::{Total, gcd};
+use crate::pool::Ranks;
+
+/// The settings under which values are built and questioned.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Engine<'a> {
+    pub(crate) ctx: &'a Context,
+    pub(crate) precision: Precision,
+    /// How far from its finite end an endless total is listed. Whatever lies further is accounted
+    /// for as a lump, and a question that it leaves open is asked again with a longer reach.
+    pub(crate) reach: u64,
+}
+
+/// Values are equal when they are the same number or the same node.
+#[derive(Debug, Clone)]
+pub(crate) enum Value {
+    Fixed(Total),
+    Rolled(Rc<Node>),
+}
+
+/// A value, and the chance of getting it.
+pub(crate) type Part = (Mass, Value);
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    form: Form,
+    outline: Outline,
+    /// The law, and the reach that it was listed with.
+    law: RefCell<Option<(u64, Rc<Law>)>>,
+    moments: OnceCell<Option<Box<Moments>>>,
+    _memory: Reservation,
+}
+
+#[derive(Debug)]
+enum Form {
+    Uniform(i64, i64),
+    Listed(Rc<Law>),
+    /// The addends, plus a constant.
+    Sum(Vec<Addend>, Total),
+    /// One of the parts, whose chances add up to 1.
+    Mixture(Vec<Part>),
+    Chain(Chain),
+    /// A count, too long to list, of rolls of the second value.
+    Repeated(Value, Value),
+    /// Copies of some values, sorted from the highest, of which some ranks are added up.
+    Ranked(Vec<(u64, Value)>, Ranks),
+    /// The value given that it lies in this node's range, which has this chance.
+    Slice(Value, Mass),
+    Product(Value, Value),
+    /// `Floor`, `Ceil` or `Round`.
+    Rounded(Function, Value),
+    /// This many cards of a deck.
+    Drawn(Faces, u64),
+}
+
+/// `scale` times the sum of `count` rolls.
+#[derive(Debug, Clone)]
+pub(crate) struct Addend {
+    pub(crate) scale: Total,
+    pub(crate) count: u64,
+    pub(crate) value: Value,
+}
+
+/// The steps of some chains, each of which takes a further step with the chance `go`.
+#[derive(Debug, Clone)]
+struct Chain {
+    length: ChainLength,
+    /// Never negative.
+    step: Value,
+}
+
+/// The number of steps that `starts` chains take together.
+#[derive(Debug, Clone)]
+pub(crate) struct ChainLength {
+    pub(crate) starts: u64,
+    pub(crate) go: Mass,
+    /// `1 - go`, which is not zero.
+    pub(crate) stop: Mass,
+}
+
+/// What is known of a value without listing it.
+#[derive(Debug, Clone)]
+struct Outline {
+    /// Holds every total.
+    range: Range,
+    /// The finite ends of the range are possible totals.
+    tight: bool,
+    /// Every total times this is whole.
+    unit: Option<i64>,
+    /// At least the number of possible totals.
+    rows: f64,
+    tail: Tail,
+    /// Part of it was listed while it was built, so a longer reach needs a new value.
+    partial: bool,
+    growth: Growth,
+    depth: u32,
+    /// The addends of a sum, once all the sums in it are opened.
+    leaves: u64,
+    ties: Vec<Rc<Tie>>,
+}
+
+/// How a value's totals go on without end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tail {
+    None,
+    /// Every row up to any total takes finite work.
+    Rising,
+    Falling,
+    /// Some rows may draw on an endless tail, so that they can only be bounded.
+    Vague,
+}
+
+/// Values with no more rows than this are listed rather than reasoned about.
+pub(crate) const NARROW: f64 = 4096.0;
+
+/// A deeper value is listed at once, which keeps every recursion over values shallow.
+const DEEPEST: u32 = 40;
+
+/// So is a sum with more addends than this, which only sums that share their parts can have.
+const MOST_LEAVES: u64 = 1 << 20;
+
+impl Tail {
+    fn joined(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::None, tail) | (tail, Self::None) => tail,
+            _ if self == other => self,
+            _ => Self::Vague,
+        }
+    }
+}
+
+impl Outline {
+    /// A finite value that fills its range of whole numbers.
+    fn new(range: Range) -> Self {
+        Self {
+            range,
+            tight: true,
+            unit: Some(1),
+            rows: f64::INFINITY,
+            tail: Tail::None,
+            partial: false,
+            growth: Growth::UNKNOWN,
+            depth: 0,
+            leaves: 1,
+            ties: Vec::new(),
+        }
+    }
+
+    /// Takes over all that a value passes on to whatever it is part of.
+    fn include(&mut self, part: &Value) {
+        self.unit = common_unit(self.unit, part.unit());
+        if let Value::Rolled(node) = part {
+            let part = &node.outline;
+            self.tight &= part.tight;
+            self.tail = self.tail.joined(part.tail);
+            self.partial |= part.partial;
+            self.depth = self.depth.max(part.depth + 1);
+            tie::gather(&mut self.ties, &part.ties);
+        }
+    }
+
+    fn of<'a>(range: Range, parts: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut outline = Self::new(range);
+        parts.into_iter().for_each(|part| outline.include(part));
+        outline
+    }
+}
+
+fn common_unit(a: Option<i64>, b: Option<i64>) -> Option<i64> {
+    let (a, b) = a.zip(b)?;
+    if a == b { Some(a) } else { (a / gcd(a as u64, b as u64) as i64).checked_mul(b) }
+}
+
+impl Value {
+    pub(crate) const ZERO: Self = Self::Fixed(Total::ZERO);
+    pub(crate) const ONE: Self = Self::Fixed(Total::ONE);
+
+    fn outline(&self) -> Option<&Outline> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Rolled(node) => Some(&node.outline),
+        }
+    }
+
+    fn form(&self) -> Option<&Form> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Rolled(node) => Some(&node.form),
+        }
+    }
+
+    pub(crate) fn fixed(&self) -> Option<Total> {
+        match self {
+            Self::Fixed(total) => Some(*total),
+            Self::Rolled(_) => None,
+        }
+    }
+
+    /// The lowest and highest face, if this is one fair die with no gaps.
+    pub(crate) fn uniform(&self) -> Option<(i64, i64)> {
+        match self.form()? {
+            &Form::Uniform(low, high) => Some((low, high)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn range(&self) -> Range {
+        match self {
+            Self::Fixed(total) => Range::point(*total),
+            Self::Rolled(node) => node.outline.range,
+        }
+    }
+
+    pub(crate) fn unit(&self) -> Option<i64> {
+        match self {
+            Self::Fixed(total) => Some(total.denominator()),
+            Self::Rolled(node) => node.outline.unit,
+        }
+    }
+
+    pub(crate) fn rows(&self) -> f64 {
+        self.outline().map_or(1.0, |outline| outline.rows)
+    }
+
+    pub(crate) fn tail(&self) -> Tail {
+        self.outline().map_or(Tail::None, |outline| outline.tail)
+    }
+
+    pub(crate) fn growth(&self) -> Growth {
+        self.outline().map_or(Growth::at_most(self.range().size()), |outline| outline.growth)
+    }
+
+    fn leaves(&self) -> u64 {
+        self.outline().map_or(1, |outline| outline.leaves)
+    }
+
+    pub(crate) fn is_tight(&self) -> bool {
+        self.outline().is_none_or(|outline| outline.tight)
+    }
+
+    pub(crate) fn is_partial(&self) -> bool {
+        self.outline().is_some_and(|outline| outline.partial)
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.tail() == Tail::None
+    }
+
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.is_finite() && self.rows() <= NARROW
+    }
+}
+
+impl From<i64> for Value {
+    fn from(total: i64) -> Self {
+        Self::Fixed(total.into())
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Fixed(a), Self::Fixed(b)) => a == b,
+            (Self::Rolled(a), Self::Rolled(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Fixed(total) => total.hash(state),
+            Self::Rolled(node) => Rc::as_ptr(node).hash(state),
+        }
+    }
+}
+
+impl Engine<'_> {
+    pub(crate) fn with_reach(self, reach: u64) -> Self {
+        Self { reach, ..self }
+    }
+
+    /// For the small parts of a roll, whose rounding a high power would magnify.
+    pub(crate) fn carefully(self) -> Self {
+        match self.precision {
+            Precision::Float => Self { precision: Precision::Auto, ..self },
+            _ => self,
+        }
+    }
+
+    fn node(self, form: Form, mut outline: Outline) -> Result<Value> {
+        if let Some(total) = outline.range.as_point() {
+            return Ok(Value::Fixed(total));
+        }
+        if let (Some((low, high)), Some(unit)) = (outline.range.ends(), outline.unit) {
+            let keys = Cut::above(high).next_key(unit) - Cut::below(low).next_key(unit);
+            outline.rows = outline.rows.min(keys as f64);
+        }
+        outline.growth = outline.growth.within(outline.range);
+        let parts = match &form {
+            Form::Sum(addends, _) => size_of_val(&addends[..]) as u64,
+            Form::Mixture(parts) => parts.iter().map(|(mass, _)| 80 + 16 * mass.words()).sum(),
+            Form::Ranked(items, _) => size_of_val(&items[..]) as u64,
+            _ => 0,
+        };
+        self.ctx.tick(100 + parts)?;
+        let memory = self.ctx.reserve(size_of::<Node>() as u64 + parts)?;
+        let (law, moments) = Default::default();
+        let too_deep = outline.depth > DEEPEST || outline.leaves > MOST_LEAVES;
+        let value = Value::Rolled(Rc::new(Node { form, outline, law, moments, _memory: memory }));
+        match too_deep {
+            true if value.is_tied() => self.unknown(value.range(), value.growth(), &[&value]),
+            true => self.listed(self.carefully().law(&value)?, value.range(), value.growth()),
+            false => Ok(value),
+        }
+    }
+
+    /// One fair die with the faces from `low` to `high`.
+    pub(crate) fn uniform(self, low: i64, high: i64) -> Result<Value> {
+        self.node(Form::Uniform(low, high), Outline::new(Range::new(low, high)))
+    }
+
+    /// The value with this law. `range` and `growth` hold for it even where the law has lumps.
+    fn listed(self, law: Rc<Law>, range: Range, growth: Growth) -> Result<Value> {
+        let mut outline = Outline::new(law.range().within(range));
+        (outline.unit, outline.rows) = (law.unit(), law.table.len() as f64);
+        if !law.lumps.is_empty() {
+            outline = Outline {
+                tight: false,
+                rows: f64::INFINITY,
+                tail: Tail::Vague,
+                partial: true,
+                unit: None,
+                growth,
+                ..outline
+            };
+        }
+        self.node(Form::Listed(law), outline)
+    }
+
+    /// A value of which nothing is known but where it lies. Any names that its `sources` depend
+    /// on will have to be taken total by total.
+    pub(crate) fn unknown(self, range: Range, growth: Growth, sources: &[&Value]) -> Result<Value> {
+        let value = self.listed(Rc::new(Law::lump(range)), range, growth)?;
+        self.spoiling(value, sources)
+    }
+
+    /// The same value, with a growth that the caller knows better.
+    pub(crate) fn growing_as(self, value: Value, growth: Growth) -> Result<Value> {
+        if value.is_partial() {
+            self.wrapped(value, |outline| outline.growth = growth)
+        } else {
+            Ok(value)
+        }
+    }
+
+    fn wrapped(self, value: Value, adjust: impl FnOnce(&mut Outline)) -> Result<Value> {
+        let mut outline = Outline::of(value.range(), [&value]);
+        (outline.rows, outline.growth, outline.leaves) =
+            (value.rows(), value.growth(), value.leaves());
+        adjust(&mut outline);
+        self.node(Form::Mixture(vec![(Mass::ONE, value)]), outline)
+    }
+}

@@ -1,0 +1,219 @@
+//! Means and variances, from those of the parts wherever there is a formula.
+
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use super::{Addend, Chain, Engine, Form, Keys, Law, Mass, Span, Value};
+use crate::answer::{Figure, Precision};
+use crate::error::Result;
+use crate::model::Faces;
+use crate::number::{Fraction, Total};
+use crate::pool::{Ranks, rank_sum};
+
+/// Rounded figures are held as fractions too, so that no later step loses digits.
+#[derive(Debug, Clone)]
+pub(crate) struct Moments {
+    pub(crate) mean: RBig,
+    pub(crate) variance: RBig,
+    pub(crate) exact: bool,
+}
+
+pub(super) fn ratio(total: Total) -> RBig {
+    RBig::from_parts(total.numerator().into(), total.denominator().unsigned_abs().into())
+}
+
+impl Moments {
+    fn certain(total: Total) -> Self {
+        Self { mean: ratio(total), variance: RBig::ZERO, exact: true }
+    }
+
+    pub(super) fn from_square(mean: RBig, square: RBig, exact: bool) -> Self {
+        Self { variance: (square - mean.sqr()).max(RBig::ZERO), mean, exact }
+    }
+
+    /// The mean of the square.
+    pub(super) fn square(&self) -> RBig {
+        &self.variance + self.mean.sqr()
+    }
+
+    /// The sum of a rolled number of rolls.
+    fn repeating(&self, body: &Self) -> Self {
+        Self {
+            mean: &self.mean * &body.mean,
+            variance: &self.mean * &body.variance + &self.variance * body.mean.sqr(),
+            exact: self.exact && body.exact,
+        }
+    }
+
+    fn work(&self) -> u64 {
+        let words = size_of_val(self.variance.denominator().as_words()) as u64 / 8;
+        1000 + words * (1000 + 30 * words)
+    }
+}
+
+impl Engine<'_> {
+    /// `None` where they can only be bounded.
+    pub(crate) fn moments(self, value: &Value) -> Result<Option<Moments>> {
+        let node = match value {
+            Value::Fixed(total) => return Ok(Some(Moments::certain(*total))),
+            Value::Rolled(node) => node,
+        };
+        if let Some(known) = node.moments.get() {
+            return Ok(known.as_deref().cloned());
+        }
+        let moments = match self.by_formula(value, &node.form)? {
+            None if value.is_finite() => self.listed_moments(&*self.remembered_law(value)?)?,
+            moments => moments,
+        };
+        self.ctx.tick(moments.as_ref().map_or(0, Moments::work))?;
+        Ok(node.moments.get_or_init(|| moments.map(Box::new)).as_deref().cloned())
+    }
+
+    fn by_formula(self, value: &Value, form: &Form) -> Result<Option<Moments>> {
+        let both = |a, b| Ok::<_, crate::error::Error>(self.moments(a)?.zip(self.moments(b)?));
+        Ok(match form {
+            &Form::Uniform(low, high) => {
+                let sides = UBig::from(high.abs_diff(low)) + 1u8;
+                Some(Moments {
+                    mean: RBig::from_parts(IBig::from(low) + high, 2u8.into()),
+                    variance: RBig::from_parts((sides.sqr() - 1u8).into(), 12u8.into()),
+                    exact: true,
+                })
+            }
+            Form::Listed(_) => None,
+            Form::Sum(addends, offset) => self.sum_moments(addends, *offset)?,
+            Form::Mixture(parts) => {
+                self.mixture_moments(parts.iter().map(|(m, v)| (m.clone(), v.clone())))?
+            }
+            Form::Chain(Chain { length, step }) => {
+                let (go, stop) = (length.go.to_ratio(), length.stop.to_ratio());
+                let steps = (!stop.is_zero()).then(|| {
+                    let mean = RBig::from(length.starts) * go / &stop;
+                    let exact = length.go.is_exact() && length.stop.is_exact();
+                    Moments { variance: &mean / stop, mean, exact }
+                });
+                steps.zip(self.moments(step)?).map(|(steps, step)| steps.repeating(&step))
+            }
+            Form::Repeated(count, body) => both(count, body)?.map(|(n, body)| n.repeating(&body)),
+            Form::Product(a, b) => both(a, b)?.map(|(a, b)| {
+                Moments::from_square(&a.mean * &b.mean, a.square() * b.square(), a.exact && b.exact)
+            }),
+            Form::Drawn(deck, hand) => self.drawn_moments(deck, *hand)?,
+            _ if value.is_narrow() => None,
+            Form::Rounded(function, inner) => self.rounded_moments(*function, inner)?,
+            Form::Ranked(items, ranks) if value.is_finite() => {
+                self.fair_pool_moments(items, ranks)?
+            }
+            Form::Ranked(items, ranks) => self.periodic_moments(items, ranks)?,
+            Form::Slice(..) if value.is_finite() => None,
+            Form::Slice(whole, mass) => self.tail_moments(whole, mass, value.range().span())?,
+        })
+    }
+
+    /// Of the rows alone, as if they were the whole; `None` if there are none.
+    pub(crate) fn listed_moments(self, law: &Law) -> Result<Option<Moments>> {
+        let Keys::Over(unit) = law.keys else {
+            let whole = law.listed_mass(Span::ALL, self.ctx)?;
+            let rows = law.rows().map(|(total, mass)| (mass.over(&whole), Value::Fixed(total)));
+            return if whole.is_zero() { Ok(None) } else { self.mixture_moments(rows) };
+        };
+        let as_ratio = |figure: &Figure| match figure.fraction() {
+            Some(fraction) => fraction.to_ratio(),
+            None => RBig::try_from(figure.value()).unwrap_or_default(),
+        };
+        Ok(law.table.moments(self.ctx)?.map(|(mean, variance)| Moments {
+            mean: as_ratio(&mean) / RBig::from(unit),
+            variance: as_ratio(&variance) / RBig::from(unit).sqr(),
+            exact: mean.is_exact(),
+        }))
+    }
+
+    fn sum_moments(self, addends: &[Addend], offset: Total) -> Result<Option<Moments>> {
+        let mut sum = Moments::certain(offset);
+        for Addend { scale, count, value } in addends {
+            let Some(each) = self.moments(value)? else { return Ok(None) };
+            self.ctx.tick(sum.work())?;
+            let (scale, count) = (ratio(*scale), RBig::from(*count));
+            sum.variance += each.variance * scale.sqr() * &count;
+            sum.mean += each.mean * scale * count;
+            sum.exact &= each.exact;
+        }
+        Ok(Some(sum))
+    }
+
+    fn mixture_moments(
+        self,
+        parts: impl Iterator<Item = (Mass, Value)>,
+    ) -> Result<Option<Moments>> {
+        // Until the end, `sums.variance` holds the sum of squares.
+        let (mut sums, mut whole) = (Moments::certain(Total::ZERO), RBig::ZERO);
+        for (mass, part) in parts {
+            let Some(each) = self.moments(&part)? else { return Ok(None) };
+            self.ctx.tick(sums.work())?;
+            let share = mass.to_ratio();
+            sums.variance += each.square() * &share;
+            sums.mean += each.mean * &share;
+            sums.exact &= each.exact && mass.is_exact();
+            whole += share;
+        }
+        Ok(Some(Moments::from_square(sums.mean / &whole, sums.variance / whole, sums.exact)))
+    }
+
+    /// The endless end of a value: the whole, less the rows before it.
+    fn tail_moments(self, whole: &Value, mass: &Mass, span: Span) -> Result<Option<Moments>> {
+        let head = match span.to.total() {
+            None => Span::up_to(span.from),
+            Some(_) => Span::beyond(span.to),
+        };
+        let law = self.law_across(whole, head)?;
+        let rows = self.listed_moments(&law.with_rows(law.window(head)))?;
+        let Some(all) = self.moments(whole)? else { return Ok(None) };
+        let Some(rows) = rows else { return Ok(Some(all)) };
+        let exact = all.exact && rows.exact && mass.is_exact();
+        if !exact && mass.to_float().to_f64() < 0.01 {
+            return Ok(None);
+        }
+        let (share, before) = (mass.to_ratio(), mass.complement().to_ratio());
+        let square = (all.square() - rows.square() * &before) / &share;
+        Ok(Some(Moments::from_square((all.mean - rows.mean * before) / share, square, exact)))
+    }
+
+    /// `n` of `N` cards have `n (N - n) / (N - 1)` times the variance of one.
+    fn drawn_moments(self, deck: &Faces, hand: u64) -> Result<Option<Moments>> {
+        let share =
+            Fraction::new(UBig::from(hand) * (deck.count() - hand), (deck.count() - 1).into());
+        Ok(self.moments(&self.die(deck)?)?.map(|card| Moments {
+            mean: card.mean * RBig::from(hand),
+            variance: card.variance * share.to_ratio(),
+            exact: card.exact,
+        }))
+    }
+
+    /// For `n` fair dice with `s` faces, `s^n` times the mean of the total or of its square is a
+    /// polynomial in `s` of degree at most `n + 2`. So a few small dice give it for any `s`.
+    fn fair_pool_moments(self, items: &[(u64, Value)], ranks: &Ranks) -> Result<Option<Moments>> {
+        const MOST_DICE: u64 = 60;
+        let [(dice @ ..=MOST_DICE, die)] = items else { return Ok(None) };
+        let Some((low, high)) = die.uniform().filter(|_| die.rows() > 2e3) else { return Ok(None) };
+        self.ctx
+            .explain(|| "mean and variance of a pool: a polynomial in the size of its dice".into());
+        let (sides, nodes) = (IBig::from(high) - low + 1u8, *dice as i64 + 3);
+        let (mut first, mut second) = (RBig::ZERO, RBig::ZERO);
+        for node in 1..=nodes {
+            let small = self.law(&self.uniform(0, node - 1)?)?;
+            let table =
+                rank_sum(&[(*dice, &small.table)], ranks.runs(), Precision::Exact, self.ctx)?;
+            let Some(moments) = self.listed_moments(&table.into())? else { return Ok(None) };
+            let others = (1..=nodes).filter(|&other| other != node);
+            let basis = others.fold(RBig::from(node).pow(*dice as isize), |product, other| {
+                product * RBig::from(&sides - other) / RBig::from(node - other)
+            });
+            second += moments.square() * &basis;
+            first += moments.mean * basis;
+        }
+        let ways = RBig::from(sides).pow(*dice as isize);
+        let mut moments = Moments::from_square(first / &ways, second / ways, true);
+        moments.mean += RBig::from(low) * RBig::from(ranks.counted());
+        Ok(Some(moments))
+    }
+}

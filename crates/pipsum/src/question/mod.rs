@@ -1,0 +1,166 @@
+//! The questions that can be asked about a roll.
+//!
+//! A finite roll is asked once. An endless one is asked with a reach that doubles until what is
+//! out of reach cannot change the answer, or changes it by too little to see.
+
+mod chance;
+mod histogram;
+mod modes;
+mod quantile;
+mod roll;
+mod roller;
+mod stats;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use roll::Roll;
+pub use roller::{Rolled, Roller};
+
+use crate::answer::{Chance, Precision};
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Expr, ExprKind};
+use crate::number::{Float, Total};
+use crate::quantity::{Engine, Mass, Odds, Range, Value};
+use crate::solve;
+
+const FIRST_REACH: u64 = 24;
+
+/// The longest that rolling waits to learn whether another outcome would fail.
+const CHECK_SECONDS: f64 = 0.05;
+
+/// Slack this small, as a share of a chance, is lost in the rounding of a double.
+const NEGLIGIBLE: f64 = 1e-16;
+
+/// Where nothing is known to be possible, slack this small ends the search.
+const VANISHING: f64 = 1e-30;
+
+/// One attempt at a question.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    engine: Engine<'a>,
+    value: &'a Value,
+    /// The reach is well past every number in the formula, so going further is unlikely to turn
+    /// bounds into an exact answer.
+    thorough: bool,
+    /// The range of the rows that the attempt before listed.
+    earlier: Option<Range>,
+}
+
+impl Roll {
+    /// Fails if a brief look shows that some outcome would, as by dividing by zero.
+    pub(super) fn check_outcomes(&self, ctx: &Context) -> Result<()> {
+        let fault = match self.0.fault.get() {
+            Some(fault) => fault,
+            None => {
+                let build = |ctx: &Context| {
+                    let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
+                    solve::value_of(self.expr(), engine).map(drop)
+                };
+                let fault = match ctx.briefly(CHECK_SECONDS, build) {
+                    Err(error) if error.kind() != ErrorKind::Input => return Err(error),
+                    result => result.err(),
+                };
+                self.0.fault.get_or_init(|| fault)
+            }
+        };
+        fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// Asks until `question` gives an answer. `numbers` are those that the question mentions.
+    fn ask<T>(
+        &self,
+        numbers: &[Option<Total>],
+        precision: Precision,
+        ctx: &Context,
+        question: impl FnMut(Attempt) -> Result<Option<T>>,
+    ) -> Result<T> {
+        let build = |engine: Engine| solve::value_of(self.expr(), engine);
+        ask(build, || largest_number(&[self.expr()], numbers), precision, ctx, question)
+    }
+}
+
+fn ask<T>(
+    build: impl Fn(Engine) -> Result<Value>,
+    largest_number: impl Fn() -> f64,
+    precision: Precision,
+    ctx: &Context,
+    mut question: impl FnMut(Attempt) -> Result<Option<T>>,
+) -> Result<T> {
+    let mut engine = Engine { ctx, precision, reach: FIRST_REACH };
+    let mut value = build(engine)?;
+    let most = if precision == Precision::Exact { 65536.0 } else { 4096.0 };
+    let enough = if value.is_finite() { 0.0 } else { (2.0 * largest_number()).clamp(48.0, most) };
+    let mut earlier = None;
+    loop {
+        let thorough = engine.reach as f64 >= enough;
+        if let Some(answer) = question(Attempt { engine, value: &value, thorough, earlier })? {
+            return Ok(answer);
+        }
+        ctx.poll()?;
+        earlier = engine.known_law(&value).and_then(|law| law.listed_range());
+        engine.reach = engine.reach.checked_mul(2).ok_or_else(|| {
+            Error::limit("the endless part of this roll could not be narrowed down")
+                .with_help("cap the exploding dice, as in `min(d6!, 100)`")
+        })?;
+        ctx.explain(|| {
+            format!("not settled yet: following the endless part up to {}", engine.reach)
+        });
+        if value.is_partial() {
+            value = build(engine)?;
+        }
+    }
+}
+
+fn largest_number(exprs: &[&Expr], numbers: &[Option<Total>]) -> f64 {
+    let size = |total: &Total| total.to_f64().abs();
+    let (mut largest, mut pending) =
+        (numbers.iter().flatten().map(size).fold(0.0, f64::max), exprs.to_vec());
+    while let Some(expr) = pending.pop() {
+        match &expr.kind {
+            ExprKind::Number(total) => largest = largest.max(size(total)),
+            _ => pending.extend(expr.children()),
+        }
+    }
+    largest
+}
+
+fn only_bounded() -> Error {
+    Error::limit("this draws on an endless tail, so finite work can only bound the answer")
+        .with_help("ask without exact fractions, for bounds within 1e-12")
+}
+
+impl Attempt<'_> {
+    fn wants_fractions(&self) -> bool {
+        self.engine.precision == Precision::Exact
+    }
+
+    /// A chance in the precision that was asked for.
+    fn chance_of(&self, mass: Mass) -> Result<Chance> {
+        match mass {
+            Mass::Exact(exact) if self.engine.precision != Precision::Float => {
+                Ok(Chance::exact(exact))
+            }
+            _ if self.wants_fractions() => Err(only_bounded()),
+            mass => Ok(Chance::float(mass.to_float())),
+        }
+    }
+
+    /// The chance, unless a longer reach should narrow it first.
+    fn settled(&self, odds: Odds) -> Result<Option<Chance>> {
+        if odds.slack.is_zero() {
+            return self.chance_of(odds.sure).map(Some);
+        }
+        let (sure, slack) = (odds.sure.to_float(), odds.slack.to_float());
+        let hopeless = sure.is_zero() && slack < Float::new(VANISHING);
+        if !self.thorough || (slack > sure * Float::new(NEGLIGIBLE) && !hopeless) {
+            return Ok(None);
+        }
+        if self.wants_fractions() {
+            return Err(only_bounded());
+        }
+        let half = slack * Float::new(0.5);
+        Ok(Some(Chance::bounded(sure + half, half + sure * Float::new(1e-14))))
+    }
+}

@@ -1,0 +1,81 @@
+//! A roll as the public sees it.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Error, Result};
+use crate::model::Expr;
+use crate::notation::{self, Formula, ParseOptions};
+
+/// A roll of dice, ready for any number of questions.
+///
+/// It is only a description: each question picks its own method, and nothing is computed until
+/// one is asked. So a fault that depends on the dice, such as a possible division by zero, is
+/// reported by the questions. Cloning is cheap.
+///
+/// ```
+/// use pipsum::{Context, Precision, Roll};
+///
+/// let ctx = Context::new();
+/// let chance = Roll::parse("4d6kh3")?.chance(Some(18.into()), None, Precision::Exact, &ctx)?;
+/// assert_eq!(chance.fraction().unwrap().to_string(), "7/432");
+///
+/// let (mean, _) = Roll::parse("1d6!")?.moments(Precision::Exact, &ctx)?;
+/// assert_eq!(mean.fraction().unwrap().to_string(), "21/5");
+/// # Ok::<(), pipsum::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Roll(pub(super) Arc<Shared>);
+
+#[derive(Debug)]
+pub(super) struct Shared {
+    formula: Formula,
+    /// What some outcome would fail with, once that has been looked for.
+    pub(super) fault: OnceLock<Option<Error>>,
+}
+
+impl Roll {
+    /// Reads a roll such as `4d6kh3+2`, in no particular dialect.
+    ///
+    /// # Errors
+    ///
+    /// Fails, with the place and a spelling that would work, if any part of the text cannot be
+    /// read or can never be rolled, or if it is longer than 1 MiB or nested over 256 deep.
+    ///
+    /// ```
+    /// let roll = pipsum::Roll::parse("/r 4d6kh3 + 2")?;
+    /// assert_eq!(roll.reading(), "roll 4d6, keep the highest 3, then add 2");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, &ParseOptions::new())
+    }
+
+    /// Reads a roll in a given dialect, or with values for its parameters.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
+    pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
+        let formula = notation::read(text, options)?;
+        Ok(Self(Arc::new(Shared { formula, fault: OnceLock::new() })))
+    }
+
+    pub(crate) fn expr(&self) -> &Expr {
+        &self.0.formula.expr
+    }
+
+    /// The roll in words, such as "roll 5d10, count dice showing 8 or more".
+    pub fn reading(&self) -> &str {
+        &self.0.formula.reading
+    }
+
+    /// Remarks on how the text was read, such as where another dialect would differ.
+    pub fn notes(&self) -> &[String] {
+        &self.0.formula.notes
+    }
+
+    /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.
+    pub fn is_yes_or_no(&self) -> bool {
+        self.expr().is_yes_or_no()
+    }
+}

@@ -1,0 +1,149 @@
+//! The mean, the variance, and the other statistics.
+
+use dashu_ratio::RBig;
+
+use super::{Attempt, only_bounded};
+use crate::answer::{Figure, Precision, Stats};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::End;
+use crate::number::{Float, Fraction, Total};
+use crate::quantity::{Engine, Moments, Range};
+use crate::question::Roll;
+
+/// How near a mean or a variance is to the truth where it can only be bounded.
+const BOUNDED_WITHIN: f64 = 1e-14;
+
+/// The moment whose growth bounds what the unlisted totals can add.
+const ORDER: f64 = 16.0;
+
+/// The time that the median and the mode may each take.
+const OPTIONAL_SECONDS: f64 = 3.0;
+
+impl Roll {
+    /// The mean and the variance. They are exact for endless rolls too, wherever there is a
+    /// formula for them, and are otherwise bounded.
+    pub fn moments(&self, precision: Precision, ctx: &Context) -> Result<(Figure, Figure)> {
+        self.ask(&[], precision, ctx, |attempt| attempt.moments())
+    }
+
+    /// The extremes, mean, variance, median and mode. The last two are left out where deciding
+    /// them would take long.
+    pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
+        let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
+        self.ask(&[], precision, ctx, |attempt| {
+            if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
+                return sum.stats(precision, ctx).map(Some);
+            }
+            // Each figure is kept from the first attempt that settles it.
+            if moments.is_none() {
+                moments = attempt.moments()?;
+            }
+            let attempt = Attempt {
+                engine: Engine { precision: Precision::Auto, ..attempt.engine },
+                ..attempt
+            };
+            for (known, end) in extremes.iter_mut().zip([End::Low, End::High]) {
+                *known = known.map_or_else(|| attempt.extreme(end), |known| Ok(Some(known)))?;
+            }
+            if median.is_none() {
+                median = attempt.if_quick(|attempt| attempt.median())?;
+            }
+            if mode.is_none() {
+                mode = attempt.if_quick(|attempt| attempt.smallest_mode())?;
+            }
+            let all = moments.clone().zip(extremes[0].zip(extremes[1])).zip(median.zip(mode));
+            Ok(all.map(|(((mean, variance), (min, max)), (median, mode))| Stats {
+                min,
+                max,
+                mean,
+                variance,
+                median,
+                mode,
+            }))
+        })
+    }
+}
+
+impl Attempt<'_> {
+    /// `Some(None)` for a figure that is left out, and `None` for one that needs a longer reach.
+    fn if_quick(
+        &self,
+        figure: impl FnOnce(Attempt) -> Result<Option<Total>>,
+    ) -> Result<Option<Option<Total>>> {
+        let briefly =
+            |ctx: &Context| figure(Attempt { engine: Engine { ctx, ..self.engine }, ..*self });
+        Ok(self
+            .engine
+            .ctx
+            .briefly(OPTIONAL_SECONDS, briefly)?
+            .map_or(Some(None), |found| found.map(Some)))
+    }
+
+    pub(super) fn moments(&self) -> Result<Option<(Figure, Figure)>> {
+        let engine = self.engine.carefully();
+        if let Some(moments) = engine.moments(self.value)? {
+            return self.figures(moments).map(Some);
+        }
+        let law = engine.remembered_law(self.value)?;
+        let Some(listed) = engine.listed_moments(&law)? else { return Ok(None) };
+        if law.lumps.is_empty() {
+            return self.figures(listed).map(Some);
+        }
+        // By Hölder's inequality, an event of chance e adds at most |X|_p e^(1 - k/p) to E[X^k].
+        let (mean, variance) = (listed.mean.to_f64().value(), listed.variance.to_f64().value());
+        let size = self.value.growth().norm(ORDER).min(law.range().size()) + mean.abs();
+        let unlisted = law.unlisted().to_float();
+        let share = |power: f64| (unlisted.ln() * (1.0 - power / ORDER)).exp();
+        let mean_error = size * share(1.0);
+        let variance_error = (size * size + variance) * share(2.0) + mean_error * mean_error;
+        let hopeless = self.wants_fractions() || !size.is_finite();
+        if self.thorough && hopeless && unlisted < Float::new(1e-16) {
+            return Err(if self.wants_fractions() { only_bounded() } else { unbounded() });
+        }
+        let near = self.thorough && mean_error.max(variance_error) <= BOUNDED_WITHIN && !hopeless;
+        let rounding = if listed.exact { f64::EPSILON } else { 1e-14 };
+        let figure =
+            |value: f64, error: f64| Figure::bounded(value, error + rounding * value.abs());
+        Ok(near.then(|| (figure(mean, mean_error), figure(variance, variance_error))))
+    }
+
+    fn figures(&self, Moments { mean, variance, exact }: Moments) -> Result<(Figure, Figure)> {
+        if self.wants_fractions() && !exact {
+            return Err(only_bounded());
+        }
+        let figure = |ratio: RBig| match Fraction::from_ratio(ratio) {
+            fraction if exact && self.engine.precision != Precision::Float => {
+                Figure::exact(fraction)
+            }
+            fraction => Figure::float(fraction.to_f64()),
+        };
+        Ok((figure(mean), figure(variance)))
+    }
+
+    fn median(&self) -> Result<Option<Total>> {
+        self.first_reaching(End::Low, &Fraction::reduced(1, 2u8.into()))
+    }
+
+    /// An extreme of a value that is partly out of reach. There is taken to be none if the rows
+    /// still spread when almost nothing is left unlisted.
+    pub(super) fn listed_extreme(
+        &self,
+        pick: impl Fn(Range) -> Option<Total>,
+    ) -> Result<Option<Option<Total>>> {
+        let law = self.engine.carefully().remembered_law(self.value)?;
+        let Some(listed) = law.listed_range().and_then(&pick) else { return Ok(None) };
+        let bound = pick(law.range().within(self.value.range()));
+        if bound == Some(listed) {
+            return Ok(Some(bound));
+        }
+        let listed_enough = self.thorough && law.unlisted().to_float() < Float::new(1e-30);
+        let earlier = self.earlier.and_then(pick).filter(|_| listed_enough);
+        Ok(earlier.map(|earlier| Some(listed).filter(|_| earlier == listed)))
+    }
+}
+
+fn unbounded() -> Error {
+    Error::limit("the mean of this roll may be infinite, and cannot be bounded")
+        .with_help("ask for chances, or cap the exploding dice, as in `min(d6!, 100)`")
+}

@@ -1,0 +1,60 @@
+//! Rolls the model die by die. It shares no probability arithmetic with the exact engine, so
+//! each can check the other.
+
+mod detail;
+mod dice;
+mod player;
+mod pool;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha12Rng;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::Expr;
+use crate::number::Total;
+use player::Player;
+
+/// Where chance comes from.
+pub(crate) trait Randomness {
+    /// One of the numbers from 0 up to but not including `bound`, all equally likely.
+    fn below(&mut self, bound: u64) -> Result<u64>;
+}
+
+/// Chance that a seed fixes, the same on every platform.
+#[derive(Debug, Clone)]
+pub(crate) struct Seeded(ChaCha12Rng);
+
+impl Seeded {
+    pub(crate) fn new(seed: u64) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        Self(ChaCha12Rng::from_seed(key))
+    }
+}
+
+impl Randomness for Seeded {
+    /// Takes a 64-bit word modulo `bound`, rejecting the 2^64 mod `bound` lowest words. It is
+    /// written out because a library may change its own method, and every seeded roll with it.
+    fn below(&mut self, bound: u64) -> Result<u64> {
+        let uneven = bound.wrapping_neg() % bound;
+        loop {
+            let word = self.0.next_u64();
+            if word >= uneven {
+                return Ok(word % bound);
+            }
+        }
+    }
+}
+
+/// One outcome, and the formula with its dice filled in.
+pub(crate) fn play(
+    expr: &Expr,
+    randomness: &mut dyn Randomness,
+    context: &Context,
+) -> Result<(Total, String)> {
+    let mut player = Player::new(randomness, context);
+    let total = player.roll(expr)?;
+    context.tick(200)?;
+    Ok((total, player.detail.finish()))
+}

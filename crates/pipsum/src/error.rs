@@ -3,6 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
+/// Bytes of the text as the user gave it.
+pub(crate) type Span = Range<usize>;
+
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -27,11 +30,20 @@ pub struct Error(Box<Details>);
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Details {
     kind: ErrorKind,
+    cause: Cause,
     message: String,
     span: Option<Range<usize>>,
     help: Option<String>,
     calls: Vec<Call>,
     formula: Option<usize>,
+}
+
+/// The failures that the library itself reacts to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Overflow,
+    OutOfTime,
+    Other,
 }
 
 /// A function call that was under way when a program failed.
@@ -49,6 +61,7 @@ impl Error {
     fn new(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Details {
             kind,
+            cause: Cause::Other,
             message,
             span: None,
             help: None,
@@ -70,11 +83,29 @@ impl Error {
     }
 
     pub(crate) fn overflow() -> Self {
-        Self::limit("a total does not fit in a 64-bit signed integer").with_help(format!(
-            "keep every total between {} and {}",
-            i64::MIN,
-            i64::MAX
-        ))
+        Self::limit("a total does not fit in a 64-bit signed integer")
+            .caused_by(Cause::Overflow)
+            .with_help(format!("keep every total between {} and {}", i64::MIN, i64::MAX))
+    }
+
+    pub(crate) fn out_of_time(message: String) -> Self {
+        Self::limit(message)
+            .caused_by(Cause::OutOfTime)
+            .with_help("ask a smaller question, or raise the time limit")
+    }
+
+    fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.cause = cause;
+        self
+    }
+
+    /// Whether a total did not fit, which another method may avoid.
+    pub(crate) fn is_overflow(&self) -> bool {
+        self.0.cause == Cause::Overflow
+    }
+
+    pub(crate) fn is_out_of_time(&self) -> bool {
+        self.0.cause == Cause::OutOfTime
     }
 
     /// Sets the place, unless deeper code already knew a narrower one.

@@ -49,10 +49,10 @@ mod sum;
 mod table;
 
 pub use answer::{
-    Bin, Chance, Distribution, Figure, Histogram, Modes, Precision, Row, Stats, Threshold, Versus,
+    Bin, Chance, Distribution, Figure, Histogram, Modes, Row, Stats, Threshold, Versus,
 };
 pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
-pub use context::{Context, Progress};
+pub use context::{Context, Precision, Progress};
 pub use error::{Call, Error, ErrorKind, Result};
 pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Count, Float, Fraction, Total};

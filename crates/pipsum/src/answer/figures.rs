@@ -2,19 +2,6 @@
 
 use crate::number::{Float, Fraction};
 
-/// Whether to answer in fractions or in floating point.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Precision {
-    /// Exact where that is cheap, and floating point otherwise. The answer says which.
-    #[default]
-    Auto,
-    /// Exact, or an error.
-    Exact,
-    /// Floating point, with a relative error of at most 1e-12 unless the answer gives a bound.
-    Float,
-}
-
 /// The chance of something, from 0 to 1.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Chance {

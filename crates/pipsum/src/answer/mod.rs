@@ -6,6 +6,6 @@ mod modes;
 mod summary;
 
 pub use distribution::{Bin, Distribution, Histogram, Row};
-pub use figures::{Chance, Figure, Precision};
+pub use figures::{Chance, Figure};
 pub use modes::Modes;
 pub use summary::{Stats, Threshold, Versus};

@@ -4,8 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::Context;
-use crate::context::Reservation;
+use crate::context::{Context, Reservation};
 
 /// How far memory in use may grow, tables included, before the entries are let go.
 const MAX_GROWTH: u64 = 192 << 20;

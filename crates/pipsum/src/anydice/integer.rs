@@ -1,7 +1,7 @@
 //! The operators on plain numbers.
 
 use super::syntax::tree::Arithmetic;
-use crate::Error;
+use crate::error::Error;
 
 impl Arithmetic {
     /// `None` where there is no answer; [`failure`](Self::failure) then says why.

@@ -18,7 +18,9 @@ mod tuning;
 mod value;
 mod watch;
 
-use crate::{Context, Distribution, Precision, Result};
+use crate::answer::Distribution;
+use crate::context::{Context, Precision};
+use crate::error::Result;
 use tuning::Tuning;
 
 /// All that an AnyDice program gave.

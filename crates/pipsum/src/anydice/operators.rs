@@ -5,8 +5,8 @@ use super::integer::{digit, digit_count};
 use super::sequence::Sequence;
 use super::syntax::tree::{Comparison, Infix, Prefix};
 use super::value::Value;
+use crate::error::{Error, Result};
 use crate::sum::Sum;
-use crate::{Error, Result};
 
 /// A number, or the sum of a sequence.
 #[inline]

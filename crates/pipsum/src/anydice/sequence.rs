@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::syntax::tree::Comparison;
 use super::watch::{Topic, Watch};
-use crate::context::Reservation;
-use crate::{Context, Error, Result};
+use crate::context::{Context, Reservation};
+use crate::error::{Error, Result};
 
 /// Shorter sequences are too small to count against the memory limit.
 const UNCOUNTED_ITEMS: usize = 32;

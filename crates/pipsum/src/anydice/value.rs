@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::dice::Dice;
 use super::sequence::Sequence;
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Value {

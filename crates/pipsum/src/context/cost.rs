@@ -26,6 +26,10 @@ impl Cost {
     pub(crate) fn new(nanoseconds: f64, bytes: f64) -> Self {
         Self { seconds: nanoseconds * 1e-9, bytes }
     }
+
+    fn is_within(self, seconds: impl FnOnce() -> f64) -> bool {
+        self.seconds <= LONG_SECONDS || self.seconds <= BENEFIT_OF_DOUBT * seconds()
+    }
 }
 
 impl Add for Cost {
@@ -43,9 +47,12 @@ impl fmt::Display for Cost {
 }
 
 impl Context {
-    /// Whether [`admit`](Self::admit) would let work of this cost begin.
+    /// Whether work of this cost is within the limits. Methods are chosen by this, so it counts
+    /// the whole time limit and not what the clock leaves of it.
     pub(crate) fn fits(&self, cost: Cost) -> bool {
-        cost.bytes <= self.memory_left() as f64 && self.has_time_for(cost.seconds)
+        cost.bytes <= self.memory_left() as f64
+            && self.has_budget_for(cost)
+            && cost.is_within(|| self.time_limit.as_secs_f64())
     }
 
     /// Refuses work that is known not to fit, and otherwise measures progress against its cost.
@@ -53,13 +60,14 @@ impl Context {
         if cost.bytes > self.memory_left() as f64 {
             return Err(self.memory.refusal(cost.bytes + self.memory.held() as f64));
         }
-        if !self.has_time_for(cost.seconds) {
+        if !self.has_budget_for(cost) {
+            return Err(over_budget());
+        }
+        if !cost.is_within(|| self.time_limit.saturating_sub(self.elapsed()).as_secs_f64()) {
             let needed = seconds_in_words(cost.seconds);
             let limit = seconds_in_words(self.time_limit.as_secs_f64());
             let message = format!("this would take about {needed}, and the time limit is {limit}");
-            return Err(
-                Error::limit(message).with_help("ask a smaller question, or raise the time limit")
-            );
+            return Err(Error::out_of_time(message));
         }
         if cost.seconds > LONG_SECONDS && self.step_fraction().is_none() {
             let work = self.work.load(Relaxed);
@@ -69,10 +77,15 @@ impl Context {
         Ok(())
     }
 
-    fn has_time_for(&self, seconds: f64) -> bool {
-        let left = || self.time_limit.saturating_sub(self.elapsed()).as_secs_f64();
-        seconds <= LONG_SECONDS || seconds <= BENEFIT_OF_DOUBT * left()
+    fn has_budget_for(&self, cost: Cost) -> bool {
+        self.work_limit == u64::MAX
+            || cost
+                .is_within(|| self.work_limit.saturating_sub(self.work.load(Relaxed)) as f64 * 1e-9)
     }
+}
+
+pub(super) fn over_budget() -> Error {
+    Error::limit("an optional part of the answer would take long")
 }
 
 pub(super) fn seconds_in_words(seconds: f64) -> String {

@@ -2,6 +2,8 @@
 
 mod cost;
 mod memory;
+mod optional;
+mod policy;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -14,15 +16,16 @@ use std::time::Duration;
 
 pub(crate) use cost::Cost;
 pub(crate) use memory::Reservation;
+pub use policy::Precision;
+pub(crate) use policy::{Occasion, arithmetic_in_words};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
 type Monitor = Arc<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync>;
 
 /// The clock and the monitor are consulted once in 2^18 estimated nanoseconds.
 const POLL_SHIFT: u32 = 18;
-const POLL_MASK: u64 = (1 << POLL_SHIFT) - 1;
 
 /// The work that a [`Meter`] gathers before it reports.
 const BATCH: u64 = 1 << 15;
@@ -42,11 +45,15 @@ const BATCH: u64 = 1 << 15;
 /// ```
 pub struct Context {
     time_limit: Duration,
+    /// The value of `work` at which optional work gives up.
+    work_limit: u64,
     clock: Option<Clock>,
     monitor: Option<Monitor>,
     cancelled: Arc<AtomicBool>,
     /// Estimated nanoseconds of work done.
     work: AtomicU64,
+    /// Whether work that could not stop to check the limits has passed the time to do so.
+    poll_is_due: AtomicBool,
     /// The values of `work` between which the long step under way is expected to run.
     step: (AtomicU64, AtomicU64),
     memory: Arc<memory::Ledger>,
@@ -78,10 +85,12 @@ impl Context {
     pub fn new() -> Self {
         Self {
             time_limit: Duration::from_secs(60),
+            work_limit: u64::MAX,
             clock: system_clock(),
             monitor: None,
             cancelled: Arc::default(),
             work: AtomicU64::new(0),
+            poll_is_due: AtomicBool::new(false),
             step: Default::default(),
             memory: memory::Ledger::new(2 << 30),
             workers: Arc::default(),
@@ -162,54 +171,29 @@ impl Context {
         }
     }
 
-    /// Runs work that the answer can do without, for at most `seconds` and half the time left.
-    /// Gives `None` if it meets a limit.
-    pub(crate) fn briefly<T>(
-        &self,
-        seconds: f64,
-        work: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let (elapsed, started) = (self.elapsed(), self.work.load(Relaxed));
-        let allowed =
-            Duration::from_secs_f64(seconds).min(self.time_limit.saturating_sub(elapsed) / 2);
-        let hurried = Self {
-            time_limit: elapsed + allowed,
-            clock: self.clock.clone(),
-            monitor: self.monitor.clone(),
-            cancelled: self.cancelled.clone(),
-            work: started.into(),
-            step: Default::default(),
-            memory: self.memory.clone(),
-            workers: self.workers.clone(),
-            explanation: self.explanation.clone(),
-        };
-        let result = work(&hurried);
-        self.work.fetch_add(hurried.work.into_inner().wrapping_sub(started), Relaxed);
-        match result {
-            Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
-            result => result.map(Some),
-        }
-    }
-
     /// Accounts for about `nanoseconds` of work, and now and then checks time and cancelling.
     #[inline]
     pub(crate) fn tick(&self, nanoseconds: u64) -> Result<()> {
+        if self.count(nanoseconds) || self.poll_is_due.load(Relaxed) { self.poll() } else { Ok(()) }
+    }
+
+    /// Adds to the work done, and says whether that makes it time for a check.
+    #[inline]
+    fn count(&self, nanoseconds: u64) -> bool {
         let before = self.work.fetch_add(nanoseconds, Relaxed);
-        if before >> POLL_SHIFT == before.wrapping_add(nanoseconds) >> POLL_SHIFT {
-            return Ok(());
-        }
-        self.poll()
+        before >> POLL_SHIFT != before.wrapping_add(nanoseconds) >> POLL_SHIFT
     }
 
     /// A tally of work for a loop too hot for [`tick`](Self::tick)'s shared counter.
     pub(crate) fn meter(&self) -> Meter<'_> {
-        let poll_is_due = self.work.load(Relaxed) & POLL_MASK == POLL_MASK;
-        Meter { context: self, pending: if poll_is_due { BATCH } else { 0 } }
+        let batch = if self.poll_is_due.load(Relaxed) { 0 } else { BATCH };
+        Meter { context: self, pending: 0, batch }
     }
 
     /// Checks time and cancelling now.
     #[cold]
     pub(crate) fn poll(&self) -> Result<()> {
+        self.poll_is_due.store(false, Relaxed);
         let elapsed = self.elapsed();
         if let Some(monitor) = &self.monitor
             && monitor(&Progress { elapsed, fraction: self.step_fraction() }).is_break()
@@ -219,10 +203,12 @@ impl Context {
         if self.cancelled.load(Relaxed) {
             return Err(Error::cancelled());
         }
+        if self.work.load(Relaxed) > self.work_limit {
+            return Err(cost::over_budget());
+        }
         if elapsed > self.time_limit {
             let limit = cost::seconds_in_words(self.time_limit.as_secs_f64());
-            return Err(Error::limit(format!("no answer within the time limit of {limit}"))
-                .with_help("ask a smaller question, or raise the time limit"));
+            return Err(Error::out_of_time(format!("no answer within the time limit of {limit}")));
         }
         Ok(())
     }
@@ -268,24 +254,26 @@ impl fmt::Debug for Context {
 pub(crate) struct Meter<'a> {
     context: &'a Context,
     pending: u64,
+    batch: u64,
 }
 
 impl Meter<'_> {
     #[inline]
     pub(crate) fn tick(&mut self, nanoseconds: u64) -> Result<()> {
         self.pending = self.pending.saturating_add(nanoseconds);
-        if self.pending < BATCH {
+        if self.pending < self.batch {
             return Ok(());
         }
+        self.batch = BATCH;
         self.context.tick(std::mem::take(&mut self.pending))
     }
 }
 
 impl Drop for Meter<'_> {
-    /// Many short loops must still add up to a check, so stop just short of the next one.
+    /// Many short loops must still add up to a check, which falls to whatever counts work next.
     fn drop(&mut self) {
-        let pending = self.pending;
-        let add = |work: u64| Some(work.saturating_add(pending).min(work | POLL_MASK));
-        let _ = self.context.work.fetch_update(Relaxed, Relaxed, add);
+        if self.context.count(self.pending) {
+            self.context.poll_is_due.store(true, Relaxed);
+        }
     }
 }

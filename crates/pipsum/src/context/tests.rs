@@ -1,6 +1,7 @@
 //! Time is supplied by a clock that the tests wind, so none of them depends on speed.
 
 use super::*;
+use crate::error::ErrorKind;
 
 /// A context with ten seconds, whose clock gains one each time it is read.
 fn hasty() -> Context {
@@ -36,10 +37,18 @@ fn shared_work_keeps_its_order_even_when_nested() {
 }
 
 #[test]
-fn optional_work_gives_up_and_leaves_time() {
-    let ctx = hasty();
-    assert_eq!(ctx.briefly(60.0, spin).unwrap(), None);
-    assert!(ctx.poll().is_ok());
+fn optional_work_ends_by_its_count_and_not_by_the_clock() {
+    let steps =
+        |count: u64| move |ctx: &Context| (0..count).try_for_each(|_| ctx.meter().tick(1000));
+    let stopped_clock = Context::new().with_clock(|| Duration::ZERO);
+    assert_eq!(stopped_clock.optionally(0.001, steps(1000)).unwrap(), Some(()));
+    assert_eq!(stopped_clock.optionally(0.001, steps(1001)).unwrap(), None);
+    assert_eq!(stopped_clock.optionally(0.001, spin).unwrap(), None);
+
+    let polls = AtomicU64::new(0);
+    let racing_clock =
+        Context::new().with_clock(move || Duration::from_secs(100 * polls.fetch_add(1, Relaxed)));
+    assert!(racing_clock.optionally(1.0, spin).unwrap_err().is_out_of_time());
 }
 
 #[test]

@@ -21,10 +21,8 @@ pub(crate) use pool::{
 };
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
 
+use crate::error::Span;
 use crate::number::Total;
-
-/// Bytes of the text as the user gave it.
-pub(crate) type Span = std::ops::Range<usize>;
 
 /// A roll, and where it was written. Equality ignores the place.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Dialect;
-use crate::model::Span;
+use crate::error::Span;
 
 /// Stands for a `[label]`. Unlike a space, it does not end a run of modifiers.
 pub(super) const LABEL: u8 = 1;

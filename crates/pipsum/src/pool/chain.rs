@@ -6,9 +6,7 @@
 
 use dashu_int::UBig;
 
-use super::method::{in_words, prefers_exact};
-use crate::answer::Precision;
-use crate::context::{Context, Cost};
+use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
 use crate::error::Result;
 use crate::number::{Float, FloatSum, Weight};
 use crate::table::Table;
@@ -45,9 +43,12 @@ impl<W: Weight> Chains<W> {
             rows * (16.0 * words + 48.0),
         );
         let in_floats = Cost::new(10.0 * products + 20.0 * rows, rows * 64.0);
-        let exact = W::EXACT && prefers_exact(precision, in_counts, in_floats, ctx);
+        let exact =
+            W::EXACT && precision.keeps_exact(Occasion::Once, || in_counts, || in_floats, ctx);
         let cost = if exact { in_counts } else { in_floats };
-        ctx.explain(|| format!("explosions up to {reach}: a recurrence in {}", in_words(exact)));
+        ctx.explain(|| {
+            format!("explosions up to {reach}: a recurrence in {}", arithmetic_in_words(exact))
+        });
         ctx.admit(cost).map_err(|error| {
             error.with_help("ask for the mean and variance, or about totals nearer the lowest")
         })?;

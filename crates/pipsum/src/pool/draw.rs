@@ -3,12 +3,10 @@
 use dashu_int::UBig;
 
 use super::binomial::{choice_bits, choices, choose, next_choice};
-use super::method::{in_words, prefers_exact};
 use super::poly::{Budget, EVERYTHING, Poly, PolyJob, Storage, Stored};
 use super::ranks::Ranks;
 use super::wrapping;
-use crate::answer::Precision;
-use crate::context::{Context, Cost};
+use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
 use crate::table::Table;
@@ -66,12 +64,21 @@ impl Draw<'_> {
         let hand = self.ranks.size();
         let (by_faces, in_floats) = (self.cost(true), self.cost(false));
         let straight = self.straight_cost().filter(|cost| cost.seconds < by_faces.seconds);
-        let exact = prefers_exact(precision, straight.unwrap_or(by_faces), in_floats, ctx);
+        let exact = precision.keeps_exact(
+            Occasion::Once,
+            || straight.unwrap_or(by_faces),
+            || in_floats,
+            ctx,
+        );
         let straight = straight.filter(|_| exact);
         let cost = straight.unwrap_or(if exact { by_faces } else { in_floats });
         ctx.explain(|| {
             let method = if straight.is_some() { "a Gaussian binomial" } else { "face by face" };
-            format!("draw {hand} of {}: {method}, in {}, {cost}", self.size, in_words(exact))
+            format!(
+                "draw {hand} of {}: {method}, in {}, {cost}",
+                self.size,
+                arithmetic_in_words(exact)
+            )
         });
         ctx.admit(cost).map_err(|error| {
             error.with_help("draw fewer cards or from a smaller deck, or sample it with `roll`")

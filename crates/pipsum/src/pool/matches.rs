@@ -6,10 +6,9 @@ use smallvec::SmallVec;
 
 use super::binomial::next_choice;
 use super::kind::{Kind, depths};
-use super::method::{bits_of, in_words, prefers_exact, weights_of};
+use super::method::{bits_of, weights_of};
 use super::poly::{Budget, EVERYTHING, Poly, PolyJob, Storage, Stored};
-use crate::answer::Precision;
-use crate::context::Context;
+use crate::context::{Context, Occasion, Precision, arithmetic_in_words};
 use crate::error::Result;
 use crate::number::Float;
 use crate::table::Table;
@@ -27,10 +26,10 @@ pub(crate) fn matches(
     let moves: f64 = groups.iter().map(|(count, die)| *count as f64 * die.len() as f64).sum();
     let terms = faces.min(dice / 2.0) / 2.0 + 10.0;
     let cost = |exact| storage(exact).cost(moves * states * terms / 2.0, states * terms);
-    let exact =
-        bits_of(groups).is_finite() && prefers_exact(precision, cost(true), cost(false), ctx);
+    let exact = bits_of(groups).is_finite()
+        && precision.keeps_exact(Occasion::Once, || cost(true), || cost(false), ctx);
     ctx.explain(|| {
-        format!("matches: a walk over the faces in {}, {}", in_words(exact), cost(exact))
+        format!("matches: a walk over the faces in {}, {}", arithmetic_in_words(exact), cost(exact))
     });
     ctx.admit(cost(exact)).map_err(|error| {
         error.with_help("match fewer or smaller dice, or sample the pool with `roll`")

@@ -21,6 +21,5 @@ mod wrapping;
 pub(crate) use chain::Chains;
 pub(crate) use draw::{Cards, draw};
 pub(crate) use matches::matches;
-pub(crate) use method::prefers_exact;
 pub(crate) use rank_sum::{rank_sum, rank_sum_up_to};
 pub(crate) use ranks::{RankRun, Ranks};

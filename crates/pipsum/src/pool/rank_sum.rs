@@ -4,15 +4,14 @@ use dashu_int::UBig;
 
 use super::binomial::choices;
 use super::kind::{Kind, depths};
-use super::method::{bits_of, in_words, prefers_exact, weights_of};
+use super::method::{bits_of, weights_of};
 use super::middle::Middle;
 use super::poly::{EVERYTHING, SPILLED, Storage, Stored, Window};
 use super::ranks::{RankRun, Ranks};
 use super::threshold::{BestOfManyKinds, BestOfOneKind};
 use super::uniform::BestOfFair;
 use super::walk::Walk;
-use crate::answer::Precision;
-use crate::context::{Context, Cost};
+use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
 use crate::sum::Sum;
@@ -59,7 +58,11 @@ pub(crate) fn rank_sum_up_to(
             let problem = Problem::new(groups, ranks)?.up_to(last);
             let (method, exact, cost) = problem.plan(precision, ctx);
             ctx.explain(|| {
-                format!("pool of {size} dice: {} in {}, {cost}", method.name(), in_words(exact))
+                format!(
+                    "pool of {size} dice: {} in {}, {cost}",
+                    method.name(),
+                    arithmetic_in_words(exact)
+                )
             });
             ctx.admit(cost).map_err(|error| {
                 error.with_help("keep fewer or smaller dice, or sample the pool with `roll`")
@@ -145,7 +148,9 @@ impl<'a> Problem<'a> {
         let counts = cheapest(true);
         if bits_of(&self.groups).is_finite() {
             let quick = precision != Precision::Float && counts.1.seconds < 1e-3;
-            if quick || prefers_exact(precision, counts.1, cheapest(false).1, ctx) {
+            if quick
+                || precision.keeps_exact(Occasion::Once, || counts.1, || cheapest(false).1, ctx)
+            {
                 return (counts.0, true, counts.1);
             }
         }

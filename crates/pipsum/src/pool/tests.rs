@@ -6,8 +6,7 @@ use proptest::prelude::*;
 
 use super::rank_sum::{Method, Problem};
 use super::*;
-use crate::answer::Precision;
-use crate::context::Context;
+use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
 use crate::number::Float;
 use crate::table::Table;

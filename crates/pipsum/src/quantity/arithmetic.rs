@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{
     Addend, Cut, Engine, Form, Growth, Mass, Odds, Outline, Range, Span, Tail, Value, tie,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
 use crate::number::Total;
 use crate::pool::{RankRun, Ranks};
@@ -153,7 +153,7 @@ impl Engine<'_> {
             self.sum([Addend::once(1, a.clone()), Addend::once(-1, b.clone())], Total::ZERO);
         let fits = match &difference {
             Ok(difference) => difference.unit().is_some() || !difference.is_finite(),
-            Err(error) => *error != Error::overflow(),
+            Err(error) => !error.is_overflow(),
         };
         if fits || a.is_tied() || b.is_tied() {
             return difference;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::linear::{is_opaque, leaves_of};
 use super::range::Side;
 use super::{Addend, Cut, Engine, Form, Growth, Mass, NARROW, Part, Range, Span, Tail, Value};
-use crate::answer::Precision;
+use crate::context::Precision;
 use crate::error::Result;
 use crate::model::Function;
 use crate::number::{Float, Total};

@@ -5,11 +5,9 @@ use std::rc::Rc;
 use super::law::Lump;
 use super::mass::Weights;
 use super::{Cut, Engine, Keys, Law, Mass, Range, Span, common_unit};
-use crate::answer::Precision;
-use crate::context::Cost;
+use crate::context::{Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Float, Total};
-use crate::pool::prefers_exact;
 use crate::table::Table;
 
 impl Engine<'_> {
@@ -17,7 +15,9 @@ impl Engine<'_> {
     fn affordable(self, tables: [&Table; 2], cost: impl Fn(bool) -> Cost) -> Result<[Table; 2]> {
         let [a, b] = tables;
         let exact = a.is_exact() && b.is_exact();
-        if !exact || prefers_exact(self.precision, cost(true), cost(false), self.ctx) {
+        if !exact
+            || self.precision.keeps_exact(Occasion::Once, || cost(true), || cost(false), self.ctx)
+        {
             return Ok([a.clone(), b.clone()]);
         }
         Ok([a.to_float(self.ctx)?, b.to_float(self.ctx)?])
@@ -182,7 +182,12 @@ impl Engine<'_> {
         let widest = parts.iter().map(|(mass, law)| mass.words() + law.table.words()).max();
         let words = widest.unwrap_or(1) as f64;
         let costs = [40.0 + words * words / 4.0, 20.0].map(|row| Cost::new(rows * row, 0.0));
-        let exact = prefers_exact(self.carefully().precision, costs[0], costs[1], self.ctx);
+        let exact = self.carefully().precision.keeps_exact(
+            Occasion::Once,
+            || costs[0],
+            || costs[1],
+            self.ctx,
+        );
         let masses = parts.iter().map(|(mass, _)| mass);
         let weights = match exact {
             true => Mass::weights(masses, self.ctx)?,

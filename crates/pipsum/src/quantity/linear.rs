@@ -192,7 +192,7 @@ impl Engine<'_> {
             };
             let Some(factor) = own.and_then(|own| whole(*scale, own)) else { return Ok(None) };
             match dice.and_then(|dice| if factor == 1 { Ok(dice) } else { dice.scaled(factor) }) {
-                Err(error) if error == Error::overflow() => return Ok(None),
+                Err(error) if error.is_overflow() => return Ok(None),
                 dice => sums.push(dice?),
             }
         }

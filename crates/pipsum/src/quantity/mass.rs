@@ -7,8 +7,8 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::Engine;
-use crate::answer::{Chance, Precision};
-use crate::context::{Context, Cost};
+use crate::answer::Chance;
+use crate::context::{Context, Cost, Precision};
 use crate::error::Result;
 use crate::number::{Float, Fraction, Weight, gcd};
 

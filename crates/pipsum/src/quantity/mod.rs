@@ -36,8 +36,7 @@ pub(crate) use moments::Moments;
 pub(crate) use range::{Cut, Range, Span};
 pub(crate) use tie::Tie;
 
-use crate::answer::Precision;
-use crate::context::{Context, Reservation};
+use crate::context::{Context, Precision, Reservation};
 use crate::error::Result;
 use crate::model::{Faces, Function};
 use crate::number::{Total, gcd};
@@ -327,10 +326,7 @@ impl Engine<'_> {
 
     /// For the small parts of a roll, whose rounding a high power would magnify.
     pub(crate) fn carefully(self) -> Self {
-        match self.precision {
-            Precision::Float => Self { precision: Precision::Auto, ..self },
-            _ => self,
-        }
+        Self { precision: self.precision.for_parts(), ..self }
     }
 
     fn node(self, form: Form, mut outline: Outline) -> Result<Value> {

@@ -4,7 +4,8 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::{Addend, Chain, Engine, Form, Keys, Law, Mass, Span, Value};
-use crate::answer::{Figure, Precision};
+use crate::answer::Figure;
+use crate::context::Precision;
 use crate::error::Result;
 use crate::model::Faces;
 use crate::number::{Fraction, Total};

@@ -8,8 +8,7 @@
 use dashu_ratio::RBig;
 
 use super::{Addend, Chain, Cut, Engine, Form, Moments, Span, Value, common_unit};
-use crate::answer::Precision;
-use crate::context::Cost;
+use crate::context::{Cost, Precision};
 use crate::error::Result;
 use crate::pool::Ranks;
 

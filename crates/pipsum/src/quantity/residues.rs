@@ -9,8 +9,7 @@ use dashu_ratio::RBig;
 
 use super::moments::ratio;
 use super::{Addend, Chain, Engine, Form, Mass, Moments, Value, common_unit};
-use crate::answer::Precision;
-use crate::context::Cost;
+use crate::context::{Cost, Precision};
 use crate::error::Result;
 use crate::model::Function;
 use crate::number::{Fraction, Total};

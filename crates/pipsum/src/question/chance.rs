@@ -5,8 +5,8 @@ use dashu_int::UBig;
 use dashu_int::fast_div::ConstDivisor;
 
 use super::{Attempt, FIRST_REACH, ask, largest_number};
-use crate::answer::{Chance, Precision, Versus};
-use crate::context::Context;
+use crate::answer::{Chance, Versus};
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::{ExprKind, Operator};
 use crate::number::Total;
@@ -126,7 +126,7 @@ impl Attempt<'_> {
         };
         let seconds = if bounded.is_only_a_ceiling() { FOR_DIGITS } else { FOR_EXACTNESS };
         let across = |ctx: &Context| Engine { ctx, reach, ..self.engine }.odds(self.value, span);
-        match self.engine.ctx.briefly(seconds, across)? {
+        match self.engine.ctx.optionally(seconds, across)? {
             Some(odds) if odds.slack.is_zero() => self.chance_of(odds.sure).map(Some),
             _ => Ok(chance),
         }

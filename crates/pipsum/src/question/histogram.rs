@@ -1,8 +1,8 @@
 //! A roll too long to list, as the chances of adjoining ranges.
 
 use super::Attempt;
-use crate::answer::{Bin, Histogram, Precision};
-use crate::context::Context;
+use crate::answer::{Bin, Histogram};
+use crate::context::{Context, Precision};
 use crate::error::Result;
 use crate::model::End;
 use crate::number::{Fraction, Total};

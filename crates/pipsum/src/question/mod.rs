@@ -17,8 +17,8 @@ mod tests;
 pub use roll::Roll;
 pub use roller::{Rolled, Roller};
 
-use crate::answer::{Chance, Precision};
-use crate::context::Context;
+use crate::answer::Chance;
+use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Expr, ExprKind};
 use crate::number::{Float, Total};
@@ -58,7 +58,7 @@ impl Roll {
                     let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
                     solve::value_of(self.expr(), engine).map(drop)
                 };
-                let fault = match ctx.briefly(CHECK_SECONDS, build) {
+                let fault = match ctx.optionally(CHECK_SECONDS, build) {
                     Err(error) if error.kind() != ErrorKind::Input => return Err(error),
                     result => result.err(),
                 };

@@ -1,8 +1,8 @@
 //! The most likely totals.
 
 use super::{Attempt, NEGLIGIBLE};
-use crate::answer::{Modes, Precision};
-use crate::context::Context;
+use crate::answer::Modes;
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Float, Total};
 use crate::quantity::{Engine, Keys, Law, Mass, Span};

@@ -1,8 +1,8 @@
 //! Quantiles and target numbers, by bisection over the totals.
 
 use super::{Attempt, NEGLIGIBLE};
-use crate::answer::{Precision, Threshold};
-use crate::context::Context;
+use crate::answer::Threshold;
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
@@ -102,7 +102,7 @@ impl Attempt<'_> {
             let exactly = |ctx: &Context| {
                 Engine { ctx, precision: Precision::Exact, ..self.engine }.odds(self.value, span)
             };
-            odds = self.engine.ctx.briefly(TIE_SECONDS, exactly)?.unwrap_or(odds);
+            odds = self.engine.ctx.optionally(TIE_SECONDS, exactly)?.unwrap_or(odds);
         }
         let reached = |mass: &Mass| {
             let order = mass.compare(&goal);

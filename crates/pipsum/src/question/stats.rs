@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use super::{Attempt, only_bounded};
-use crate::answer::{Figure, Precision, Stats};
-use crate::context::Context;
+use crate::answer::{Figure, Stats};
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
@@ -76,7 +76,7 @@ impl Attempt<'_> {
         Ok(self
             .engine
             .ctx
-            .briefly(OPTIONAL_SECONDS, briefly)?
+            .optionally(OPTIONAL_SECONDS, briefly)?
             .map_or(Some(None), |found| found.map(Some)))
     }
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Attempt, FIRST_REACH, only_bounded};
-use crate::answer::{Chance, Distribution, Precision};
-use crate::context::Context;
+use crate::answer::{Chance, Distribution};
+use crate::context::{Context, Precision};
 use crate::error::Result;
 use crate::number::{Float, FloatSum, Total};
 use crate::quantity::{Cut, Engine, Keys, Law, Span, Tail};

@@ -3,9 +3,9 @@
 use super::parameter::{self, Parameter};
 use super::series::Series;
 use super::{Body, Output, Report, View};
-use crate::answer::{Distribution, Modes, Precision};
+use crate::answer::{Distribution, Modes};
 use crate::anydice::run_program;
-use crate::context::{Context, Reservation};
+use crate::context::{Context, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::notation::{Dialect, ParseOptions, parameters_in};
 use crate::number::{Fraction, Total};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Request, View};
-use crate::answer::{Bin, Chance, Distribution, Figure, Modes, Precision};
-use crate::context::Context;
+use crate::answer::{Bin, Chance, Distribution, Figure, Modes};
+use crate::context::{Context, Precision};
 use crate::error::{ErrorKind, Result};
 use crate::number::{Float, Fraction, Total};
 use crate::question::Roll;
@@ -59,7 +59,7 @@ impl Series {
             Some(most) if rows().is_some_and(|rows| rows > most) => {
                 // A window may hold far fewer rows than its width suggests.
                 let few = |ctx: &Context| roll.table_between(from, to, request.precision, ctx);
-                let rows = if is_window { ctx.briefly(WINDOW_SECONDS, few)? } else { None };
+                let rows = if is_window { ctx.optionally(WINDOW_SECONDS, few)? } else { None };
                 match rows.filter(|rows| rows.table.len() as u64 <= most) {
                     Some(rows) => Self::new(rows, is_window),
                     None => binned()?,
@@ -130,13 +130,13 @@ impl Series {
         }
         // The rows are the answer, and they stand even if a summary is out of reach.
         let precision = if precision == Precision::Exact { Precision::Auto } else { precision };
-        let Some(stats) = ctx.briefly(SUMMARY_SECONDS, |ctx| roll.stats(precision, ctx))? else {
+        let Some(stats) = ctx.optionally(SUMMARY_SECONDS, |ctx| roll.stats(precision, ctx))? else {
             return Ok(None);
         };
         let has_one_peak =
             !self.is_window && self.bins.is_none() && self.rows.table.modes().len() == 1;
         let modes = match stats.mode {
-            Some(_) if !has_one_peak => ctx.briefly(SUMMARY_SECONDS, |ctx| roll.modes(ctx))?,
+            Some(_) if !has_one_peak => ctx.optionally(SUMMARY_SECONDS, |ctx| roll.modes(ctx))?,
             mode => Modes::listed(mode),
         };
         let crate::Stats { min, max, mean, variance, .. } = stats;

@@ -5,8 +5,7 @@ use crate::context::Cost;
 use crate::error::Result;
 use crate::model::{Member, Operand, PoolTerm};
 use crate::number::Total;
-use crate::quantity::hands;
-use crate::quantity::{Mass, Range, Value};
+use crate::quantity::{Mass, Range, Value, hands};
 
 impl Builder<'_> {
     #[inline(never)]

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Function, Program, Register};
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 /// Follows what is surely assigned while one body is compiled.
 #[derive(Default)]

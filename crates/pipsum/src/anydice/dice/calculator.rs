@@ -6,9 +6,10 @@ use super::Operation;
 use crate::anydice::cache::Cache;
 use crate::anydice::syntax::tree::{Arithmetic, Comparison};
 use crate::anydice::tuning::Tuning;
+use crate::context::{Context, Precision};
+use crate::error::Result;
 use crate::sum::Sum;
 use crate::table::Table;
-use crate::{Context, Precision, Result};
 
 /// Nanoseconds of work between reports to the context.
 const REPORT_EVERY: u64 = 1 << 15;

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::tables::{bits_of_sum, canonical, count_in, without};
 use super::{Calculator, product_cost};
 use crate::context::Cost;
+use crate::error::{Error, Result};
 use crate::number::{Float, Weight};
 use crate::sum::{Group, Sum};
 use crate::table::{Table, Tally};
-use crate::{Error, Result};
 
 /// From this many constants on, a convolution beats adding shifted copies of the table.
 const CONVOLVE_FROM: usize = 4;

@@ -16,7 +16,7 @@ pub(super) use operation::Operation;
 pub(super) use ranks::Ranks;
 pub(super) use tables::bits;
 
-use crate::Result;
+use crate::error::Result;
 use crate::sum::Sum;
 
 /// Some number of identical, independent dice.

@@ -8,10 +8,10 @@ use crate::anydice::code::End;
 use crate::anydice::sequence::occurrences;
 use crate::anydice::syntax::tree::{Arithmetic, Comparison};
 use crate::context::Cost;
+use crate::error::{Error, Result};
 use crate::number::{Float, Weight};
 use crate::sum::Sum;
 use crate::table::{Table, Tally};
-use crate::{Error, Result};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Operation {

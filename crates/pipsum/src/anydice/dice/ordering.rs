@@ -7,9 +7,9 @@ use std::cmp::Ordering;
 use dashu_int::UBig;
 
 use super::{Calculator, bits};
-use crate::Result;
 use crate::anydice::code::End;
 use crate::anydice::syntax::tree::Comparison;
+use crate::error::Result;
 use crate::number::{Float, Weight};
 use crate::sum::Sum;
 use crate::table::{Table, Tally};

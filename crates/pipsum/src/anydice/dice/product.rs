@@ -4,8 +4,8 @@
 //! one window of totals at a time, in an array small enough to stay in the cache.
 
 use super::Calculator;
-use crate::Result;
 use crate::context::Cost;
+use crate::error::Result;
 use crate::number::Weight;
 use crate::table::Table;
 

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::tables::bits_of_sum;
 use super::{Calculator, Operation};
+use crate::context::Precision;
+use crate::error::Result;
 use crate::pool::{RankRun, rank_sum};
 use crate::sum::Sum;
 use crate::table::Table;
-use crate::{Precision, Result};
 
 /// Pools rolled together, and how often each rank counts. Rank 0 is the highest die.
 #[derive(PartialEq, Eq, Hash)]

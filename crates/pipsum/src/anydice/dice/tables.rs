@@ -7,9 +7,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::Calculator;
 use super::calculator::EXACT_ALLOWANCE;
+use crate::context::Precision;
+use crate::error::Result;
 use crate::sum::{Die, Group, Shape, Sum};
 use crate::table::Table;
-use crate::{Precision, Result};
 
 /// How many of the latest tables are tried as a start for the next one.
 const RECENT: usize = 6;

@@ -7,11 +7,12 @@ use super::rolls::{Rolls, roll_count};
 use super::ways::List;
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
-
-use super::share::Share;
 use crate::anydice::value::Value;
 use crate::anydice::watch::Watch;
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
+
+use super::share::Share;
 
 #[derive(Clone)]
 pub(super) struct Axis<W> {

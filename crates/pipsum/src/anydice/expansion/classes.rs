@@ -11,8 +11,8 @@ use super::share::Share;
 use super::ways::{List, Ways};
 use crate::anydice::dice::Calculator;
 use crate::anydice::watch::{Question, Topic};
-use crate::context::Reservation;
-use crate::{Context, Result};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
 
 /// The dice placed so far, then one running sum for each feature. Pools whose sums could
 /// overflow are never watched.

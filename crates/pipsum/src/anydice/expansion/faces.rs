@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::elements::{Elements, Reading};
-use crate::Result;
 use crate::anydice::code::{Function, Op, Program, Register, Role};
 use crate::anydice::dice::Calculator;
 use crate::anydice::operators;
 use crate::anydice::syntax::tree::{Arithmetic, Infix};
 use crate::anydice::value::Value;
+use crate::error::Result;
 
 /// Bounds both the time spent on each face and the depth of [`Probes::value`].
 const MAX_TERMS: usize = 512;

@@ -8,8 +8,8 @@ use super::share::Share;
 use crate::anydice::dice::{Calculator, Dice};
 use crate::anydice::operators;
 use crate::anydice::value::Value;
-use crate::context::Reservation;
-use crate::{Context, Result};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
 
 /// Entries are counted against the memory limit this many at a time.
 const BATCH: usize = 16;

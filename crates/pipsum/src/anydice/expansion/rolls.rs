@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::ways::{List, Ways};
 
 use super::share::Share;
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 #[derive(Clone)]
 pub(super) struct Rolls<W> {

@@ -10,8 +10,8 @@ use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
 use crate::anydice::watch::Watch;
-use crate::context::Cost;
-use crate::{Context, Result};
+use crate::context::{Context, Cost};
+use crate::error::Result;
 
 /// Threads take turns of this many runs, and progress is reviewed once in this many.
 pub(crate) const BLOCK: u64 = 256;

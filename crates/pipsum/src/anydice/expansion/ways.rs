@@ -5,9 +5,9 @@ use std::sync::Arc;
 use dashu_base::BitTest;
 
 use super::share::Share;
-use crate::context::Reservation;
+use crate::context::{Context, Reservation};
+use crate::error::Result;
 use crate::table::Table;
-use crate::{Context, Result};
 
 /// Outcomes of `width` numbers each, end to end, with their weights.
 pub(super) struct List<W> {

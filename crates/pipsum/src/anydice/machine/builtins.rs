@@ -7,8 +7,8 @@ use crate::anydice::operators::{elements, number, total};
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::Comparison;
 use crate::anydice::value::Value;
+use crate::error::{Error, Result};
 use crate::sum::Sum;
-use crate::{Error, Result};
 
 impl Machine<'_> {
     /// One run of a builtin whose arguments are being expanded.

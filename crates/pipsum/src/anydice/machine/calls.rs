@@ -15,7 +15,7 @@ use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::Kind;
 use crate::anydice::value::Value;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// However deep the program allows, recursion past this is taken to be endless.
 const MAX_DEPTH: u64 = 100_000;

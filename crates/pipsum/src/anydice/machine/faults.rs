@@ -5,7 +5,7 @@ use crate::anydice::code::{Builtin, Register, Role};
 use crate::anydice::syntax::for_unknown_variable;
 use crate::anydice::syntax::tree::{Kind, Span};
 use crate::anydice::value::Value;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(super) enum Fault {
     Unset(Register),

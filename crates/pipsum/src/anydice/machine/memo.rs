@@ -4,12 +4,12 @@
 
 use super::Machine;
 use super::calls::Arguments;
-use crate::Result;
 use crate::anydice::cache::Cache;
 use crate::anydice::code::Register;
 use crate::anydice::dice::Dice;
 use crate::anydice::expansion::Next;
 use crate::anydice::value::Value;
+use crate::error::Result;
 
 /// Nanoseconds to look up and store a call, and to add one value to its key.
 const CALL_COST: u64 = 120;

@@ -6,7 +6,7 @@ use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::Item;
 use crate::anydice::value::Value;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Machine<'_> {
     #[inline(never)]

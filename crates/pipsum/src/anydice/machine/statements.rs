@@ -1,14 +1,14 @@
 //! The statements that stand outside functions: `output`, `set` and `function`.
 
 use super::{Fault, Machine, read};
-use crate::anydice::ProgramOutput;
 use crate::anydice::code::{LabelPart, Register, Setting};
 use crate::anydice::dice::{Calculator, Dice};
-use crate::anydice::operators;
 use crate::anydice::value::Value;
+use crate::anydice::{ProgramOutput, operators};
+use crate::context::Precision;
+use crate::error::{Error, Result};
 use crate::sum::{Group, Shape};
 use crate::table::Table;
-use crate::{Error, Precision, Result};
 
 /// What an output holds beside its label and its rows, which are counted elsewhere.
 const OUTPUT_BYTES: u64 = 500;

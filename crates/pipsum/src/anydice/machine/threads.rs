@@ -4,10 +4,10 @@ use super::calls::{Arguments, Expanding, Frame};
 use super::memo::Started;
 use super::statements::Cuts;
 use super::{HALT, Machine};
-use crate::Result;
 use crate::anydice::dice::Calculator;
 use crate::anydice::expansion::{BLOCK, Expansion, Next};
 use crate::anydice::tuning::Tuning;
+use crate::error::Result;
 
 /// Nanoseconds of remaining work that repay starting threads.
 const WORTH_SHARING: f64 = 1.5e6;

@@ -10,7 +10,7 @@
 use super::lexer::Token;
 use super::parser::{Parser, extend_name};
 use super::tree::{Arithmetic, Expression, Form, Infix, Item, Prefix};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 fn tightness(operator: Infix) -> u8 {
     match operator {

@@ -14,7 +14,7 @@
 use super::hints;
 use super::lexer::{Lexer, Token};
 use super::tree::{Block, Choice, Definition, Infix, Kind, Span, Statement, Text};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_PROGRAM_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 256;

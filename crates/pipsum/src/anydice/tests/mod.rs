@@ -4,8 +4,9 @@ mod random;
 
 use super::tuning::Tuning;
 use super::{ProgramRun, run_tuned};
+use crate::context::{Context, Precision};
+use crate::error::{ErrorKind, Result};
 use crate::table::Table;
-use crate::{Context, ErrorKind, Precision, Result};
 
 type Switch = fn(&mut Tuning) -> &mut bool;
 
@@ -47,7 +48,8 @@ fn assert_floats_agree(program: &str, exact: &Answer) {
     let (Ok((exact, _)), Ok((floats, _))) = (exact, floats) else { return };
     for ((_, exact), (_, floats)) in exact.iter().zip(&floats) {
         assert!(!floats.is_exact());
-        let rows = |table: &Table| table.rows::<crate::Float>().unwrap().collect::<Vec<_>>();
+        let rows =
+            |table: &Table| table.rows::<crate::number::Float>().unwrap().collect::<Vec<_>>();
         assert_eq!(rows(exact).len(), rows(floats).len(), "{program}");
         for (exact, float) in rows(exact).into_iter().zip(rows(floats)) {
             assert!(exact.0 == float.0 && (exact.1 / float.1).ln().abs() < 1e-12, "{program}");

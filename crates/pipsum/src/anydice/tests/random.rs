@@ -4,7 +4,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Tuning, all_set_to, answer, assert_floats_agree};
-use crate::{ErrorKind, Precision};
+use crate::context::Precision;
+use crate::error::ErrorKind;
 
 /// A grammar: each capital letter after `$` is replaced by one of its forms. The first form of
 /// each must lead to an end.

@@ -2,8 +2,8 @@
 //! roll to report, since it may never be reached.
 
 use super::Parser;
-use crate::error::Result;
-use crate::model::{Expr, ExprKind, Function, Operator, Span, SumTerm};
+use crate::error::{Result, Span};
+use crate::model::{Expr, ExprKind, Function, Operator, SumTerm};
 use crate::notation::Dialect::{Avrae, Roll20, RpgDiceRoller};
 use crate::number::Total;
 

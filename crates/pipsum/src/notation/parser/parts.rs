@@ -4,8 +4,8 @@ use super::Parser;
 use super::arithmetic::summed;
 use super::atom::sealed;
 use super::scoring::holds_one_die;
-use crate::error::{Error, Result};
-use crate::model::{Expr, ExprKind, Member, OpenDie, Operand, PoolTerm, Score, Span, SumTerm};
+use crate::error::{Error, Result, Span};
+use crate::model::{Expr, ExprKind, Member, OpenDie, Operand, PoolTerm, Score, SumTerm};
 
 /// Each group around a pool copies it. This bound, which one group alone cannot reach, keeps the
 /// time to parse linear.

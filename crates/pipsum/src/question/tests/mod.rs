@@ -12,8 +12,8 @@ use std::time::Duration;
 use dashu_ratio::RBig;
 
 use super::Roller;
-use crate::answer::{Distribution, Precision};
-use crate::context::Context;
+use crate::answer::Distribution;
+use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind};
 use crate::number::{Fraction, Total};
 use crate::question::Roll;

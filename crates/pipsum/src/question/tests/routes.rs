@@ -3,7 +3,8 @@
 //! Each takes its own route through the engine. One that is past a limit is let go.
 
 use super::{Outcome, context, require};
-use crate::answer::{Distribution, Precision};
+use crate::answer::Distribution;
+use crate::context::Precision;
 use crate::error::{ErrorKind, Result};
 use crate::number::Total;
 use crate::question::Roll;

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
-use crate::answer::Precision;
-use crate::context::Context;
+use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
 use crate::sum::Sum;
 use crate::table::testing::*;

@@ -12,8 +12,7 @@ use self::exact::{
     Arithmetic, ExactPlan, Scope, best_methods, cheapest, denominator_cost, names, recurrence_cost,
 };
 use self::float::LEAST_PATIENCE;
-use crate::answer::Precision;
-use crate::context::{Context, Cost};
+use crate::context::{Context, Cost, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Float, Fraction};
 use crate::sum::Sum;

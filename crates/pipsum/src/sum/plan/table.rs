@@ -2,15 +2,11 @@
 
 use std::fmt;
 
-use crate::answer::Precision;
-use crate::context::{Context, Cost};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::sum::kernel::{self, RECURRENCE_FROM, Recurrence};
 use crate::sum::{Group, Shape, Sum};
 use crate::table::{Outline, Table};
-
-/// Left to choose, a table is exact if that takes no longer than this, or than twice the floats.
-const CHEAP_SECONDS: f64 = 0.03;
 
 /// Squaring doubles a float's relative error, so floats stand in for at most this many factors,
 /// each of them computed exactly and rounded once.
@@ -78,16 +74,10 @@ impl Sum {
         let room = ctx.memory_left() as f64;
         let exact = self.cheapest(true, room).filter(|_| precision != Precision::Float);
         let float = || self.cheapest(false, room);
-        let (is_exact, choice) = match exact {
-            _ if precision == Precision::Exact => (true, exact),
-            Some((_, cost)) if ctx.fits(cost) && cost.seconds <= CHEAP_SECONDS => (true, exact),
-            Some((_, cost))
-                if ctx.fits(cost) && cost.seconds <= 2.0 * self.table_cost(false).seconds =>
-            {
-                (true, exact)
-            }
-            _ => (false, float()),
-        };
+        let in_counts = || exact.as_ref().map_or(Cost::IMPOSSIBLE, |choice| choice.1);
+        let is_exact =
+            precision.keeps_exact(Occasion::SumTable, in_counts, || self.table_cost(false), ctx);
+        let choice = if is_exact { exact } else { float() };
         let (method, cost) = choice.ok_or_else(|| {
             Error::limit("part of this roll is known only in floating point")
                 .with_help("ask for the answer in floating point")

@@ -3,8 +3,8 @@
 use super::exact::modulo;
 use super::float::USUAL;
 use super::pile::{Event, Pile};
-use crate::answer::{Chance, Precision, Versus};
-use crate::context::Context;
+use crate::answer::{Chance, Versus};
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::Float;
 use crate::sum::Sum;

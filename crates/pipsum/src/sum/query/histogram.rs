@@ -1,8 +1,8 @@
 //! A sum too long to list, as the chances of adjoining ranges.
 
 use super::moments::moments_of;
-use crate::answer::{Bin, Histogram, Precision};
-use crate::context::Context;
+use crate::answer::{Bin, Histogram};
+use crate::context::{Context, Precision};
 use crate::error::Result;
 use crate::sum::Sum;
 

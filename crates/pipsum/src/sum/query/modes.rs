@@ -7,10 +7,9 @@ use super::float::likeliest;
 use super::float::series::Series;
 use super::moments::moments_of;
 use super::pile::{Pile, custom_table, separate_scales};
-use crate::answer::{Modes, Precision};
-use crate::context::{Context, Cost};
+use crate::answer::Modes;
+use crate::context::{Context, Cost, Precision};
 use crate::error::{Error, Result};
-
 use crate::sum::plan::query::exact::ExactPlan;
 use crate::sum::plan::query::{ModeRoute, is_cheap, mode_routes};
 use crate::sum::{Group, Sum};

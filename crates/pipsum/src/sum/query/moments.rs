@@ -4,8 +4,8 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::pile::Pile;
-use crate::answer::{Figure, Modes, Precision, Stats};
-use crate::context::Context;
+use crate::answer::{Figure, Modes, Stats};
+use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Fraction, Total};
 use crate::sum::plan::query::OPTIONAL;
@@ -30,8 +30,8 @@ impl Sum {
         /// For when the estimates are wrong, or the machine is slow.
         const MOST_SECONDS: f64 = 10.0 * OPTIONAL;
         let (mean, variance) = self.moments(precision, ctx)?;
-        let median = ctx.briefly(MOST_SECONDS, |ctx| self.median_if_quick(ctx))?;
-        let modes = ctx.briefly(MOST_SECONDS, |ctx| self.modes_within(OPTIONAL, ctx))?;
+        let median = ctx.optionally(MOST_SECONDS, |ctx| self.median_if_quick(ctx))?;
+        let modes = ctx.optionally(MOST_SECONDS, |ctx| self.modes_within(OPTIONAL, ctx))?;
         Ok(Stats {
             min: Some(self.min().into()),
             max: Some(self.max().into()),

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::ball::Ball;
 use super::float::series::{Dice, Face, Series};
-use crate::answer::Precision;
-use crate::context::{Context, Cost, Reservation};
+use crate::context::{Context, Cost, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
 use crate::sum::{Die, Group, Shape, Sum};

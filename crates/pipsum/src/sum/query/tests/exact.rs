@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::answer::Precision;
+use crate::context::Precision;
 use crate::error::ErrorKind;
 use crate::sum::plan::query::exact::{Arithmetic, ExactPlan, Scope, names, options};
 use crate::sum::query::exact::{Method, Residues, Terms};

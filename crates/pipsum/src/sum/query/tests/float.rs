@@ -1,5 +1,5 @@
 use super::*;
-use crate::answer::Precision;
+use crate::context::Precision;
 use crate::sum::plan::query::exact::ExactPlan;
 use crate::sum::plan::query::float::{LEAST_PATIENCE, cuts};
 use crate::sum::query::ball::Ball;

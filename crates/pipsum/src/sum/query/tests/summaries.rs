@@ -1,5 +1,6 @@
 use super::*;
-use crate::answer::{Modes, Precision};
+use crate::answer::Modes;
+use crate::context::Precision;
 use crate::number::Total;
 use crate::sum::modes_of_faces;
 use crate::sum::plan::query::{ModeRoute, RowRoute};

@@ -1,0 +1,46 @@
+//! Work that an answer can do without, on a budget of counted work.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Context;
+use crate::error::{ErrorKind, Result};
+
+/// The most of the time limit that one optional step may count on. Estimates can be off severalfold,
+/// and running out of real time loses the whole answer.
+const SHARE_OF_LIMIT: f64 = 0.2;
+
+impl Context {
+    /// Runs `work` for at most `seconds` of estimated work, and gives `None` if it needs more, or
+    /// more memory. The clock has no say in that: the time limit is an error here as anywhere.
+    pub(crate) fn optionally<T>(
+        &self,
+        seconds: f64,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let seconds = seconds.min(SHARE_OF_LIMIT * self.time_limit.as_secs_f64());
+        let started = self.work.load(Relaxed);
+        let limit = started.saturating_add((seconds * 1e9) as u64);
+        let budgeted = Self {
+            time_limit: self.time_limit,
+            work_limit: limit.min(self.work_limit),
+            clock: self.clock.clone(),
+            monitor: self.monitor.clone(),
+            cancelled: self.cancelled.clone(),
+            work: started.into(),
+            poll_is_due: false.into(),
+            step: Default::default(),
+            memory: self.memory.clone(),
+            workers: self.workers.clone(),
+            explanation: self.explanation.clone(),
+        };
+        let result = work(&budgeted);
+        let ended = budgeted.work.into_inner();
+        self.work.fetch_add(ended.wrapping_sub(started), Relaxed);
+        match result {
+            Err(error) if error.kind() == ErrorKind::Limit && !error.is_out_of_time() => Ok(None),
+            // Which thread notices the budget, and when, must not decide the answer.
+            Ok(_) if ended > limit => Ok(None),
+            result => result.map(Some),
+        }
+    }
+}

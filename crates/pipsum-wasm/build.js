@@ -12,9 +12,9 @@ function modified(path) {
 const compiled = join(crate, "target", TARGET, "wasm", "pipsum_wasm.wasm");
 const generated = join(crate, "generated");
 cargo(["build", "--profile", "wasm", "--target", TARGET]);
-const inputs = [compiled, join(crate, "tools", "src", "bin", "bindgen.rs")];
+const inputs = [compiled, join(crate, "tools", "src", "main.rs")];
 if (Math.max(...inputs.map(modified)) > modified(join(generated, "pipsum_bg.wasm"))) {
-  cargo(["run", "--package", "pipsum-wasm-tools", "--bin", "bindgen", "--", compiled, generated]);
+  cargo(["run", "--package", "pipsum-wasm-tools", "--", compiled, generated]);
 }
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(join(crate, "..", "..", licence), join(crate, licence));

@@ -43,8 +43,7 @@ function toolchain() {
 // Flags from outside would replace those of .cargo/config.toml, the stack size among them.
 const env = { ...toolchain(), RUSTFLAGS: undefined, CARGO_TARGET_DIR: join(crate, "target") };
 
-/** Returns the standard output. @param {string[]} args @param {Uint8Array} [input] */
-export function cargo(args, input) {
-  const options = { cwd: crate, env, input, maxBuffer: 1 << 30 };
-  return execFileSync("cargo", ["--locked", ...args], { ...options, stdio: ["pipe", "pipe", 2] });
+/** Prints only to standard error, since `npm pack` has standard output. @param {string[]} args */
+export function cargo(args) {
+  execFileSync("cargo", ["--locked", ...args], { cwd: crate, env, stdio: ["ignore", 2, 2] });
 }

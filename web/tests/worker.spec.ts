@@ -58,10 +58,10 @@ test("says so when the engine cannot be loaded, and loads it on a second try", a
   app,
   page,
 }) => {
-  await page.route("**/*.bin", (route) => route.abort());
+  await page.route("**/*.wasm", (route) => route.abort());
   await page.reload();
   await expect(app.problem).toContainText("could not be loaded");
-  await page.unroute("**/*.bin");
+  await page.unroute("**/*.wasm");
   await page.getByRole("button", { name: "Try again" }).click();
   await app.answered();
 });

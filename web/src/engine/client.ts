@@ -1,6 +1,6 @@
 // The page's side of the worker: a queue of tasks, cancelling, and recovery.
 
-import engineUrl from "../../generated/engine.bin?url";
+import engineUrl from "../../../crates/pipsum-wasm/generated/pipsum_bg.wasm?url";
 import type { Problem } from "./model";
 import type { Tasks } from "./tasks";
 import type { Order, Reply } from "./worker";
@@ -42,20 +42,15 @@ export class Engine {
     return outcome as Promise<Outcome<ReturnType<Tasks[Name]>> | undefined>;
   }
 
-  /** The first worker unpacks and compiles the engine, and later ones are handed it. */
-  private async connect(): Promise<Worker | undefined> {
-    const isNew = !this.worker;
-    this.worker ??= new EngineWorker();
-    const { worker } = this;
-    if (!this.module) {
-      const packed = await (await fetch(engineUrl)).blob();
-      const outcome = await this.exchange(worker, { packed }, new AbortController().signal);
-      if (!outcome || "problem" in outcome) return undefined;
-      this.module = outcome.result as WebAssembly.Module;
-    } else if (isNew) {
-      worker.postMessage({ module: this.module } satisfies Order);
+  /** The engine is compiled once, and handed to each new worker. */
+  private async connect(): Promise<Worker> {
+    // Not `compileStreaming`, which fails where a server gives .wasm files the wrong type.
+    this.module ??= await WebAssembly.compile(await (await fetch(engineUrl)).arrayBuffer());
+    if (!this.worker) {
+      this.worker = new EngineWorker();
+      this.worker.postMessage({ module: this.module } satisfies Order);
     }
-    return worker;
+    return this.worker;
   }
 
   private exchange(worker: Worker, order: Order, signal: AbortSignal) {

@@ -5,10 +5,8 @@ import { InputError, PipsumError } from "../../../crates/pipsum-wasm/js/errors.j
 import { onProgress } from "../../../crates/pipsum-wasm/js/host.js";
 import type { Problem } from "./model";
 import { type Tasks, tasks } from "./tasks";
-import { unpack } from "./unpack";
 
-export type Order =
-  { packed: Blob } | { module: WebAssembly.Module } | { task: keyof Tasks; args: unknown[] };
+export type Order = { module: WebAssembly.Module } | { task: keyof Tasks; args: unknown[] };
 export type Reply = { progress: number | undefined } | { result: unknown } | { problem: Problem };
 
 const PROGRESS_MS = 100;
@@ -22,18 +20,7 @@ onProgress((progress) => {
   reply({ progress });
 });
 
-async function load(packed: Blob): Promise<void> {
-  try {
-    const module = await unpack(packed);
-    start(module);
-    reply({ result: module });
-  } catch (error) {
-    reply({ problem: { message: String(error) } });
-  }
-}
-
 addEventListener("message", ({ data: order }: MessageEvent<Order>) => {
-  if ("packed" in order) return load(order.packed);
   if ("module" in order) return start(order.module);
   try {
     reply({ result: (tasks[order.task] as (...args: unknown[]) => unknown)(...order.args) });

@@ -7,7 +7,7 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let [module, folder] = &arguments[..] else {
-        return Err("usage: bindgen MODULE.wasm FOLDER".into());
+        return Err("usage: pipsum-wasm-tools MODULE.wasm FOLDER".into());
     };
     Ok(Bindgen::new()
         .input_path(module)

@@ -24,12 +24,17 @@ pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
 use crate::error::Span;
 use crate::number::Total;
 
-/// A roll, and where it was written. Equality ignores the place.
+/// A roll, and where it was written. Equality ignores the place and the id.
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
+    pub(crate) id: NodeId,
     pub(crate) kind: ExprKind,
     pub(crate) span: Span,
 }
+
+/// Tells a node from every other in its formula, once [`Expr::assign_ids`] has run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NodeId(pub(crate) u32);
 
 /// The ways to make a roll. Parameters are already replaced, and constant parts folded unless
 /// folding them fails.
@@ -89,6 +94,42 @@ impl PartialEq for Expr {
 }
 
 impl Expr {
+    pub(crate) fn new(kind: ExprKind, span: Span) -> Self {
+        Self { id: NodeId::default(), kind, span }
+    }
+
+    /// Numbers the nodes from `next` on, each before those inside it, and moves `next` past them.
+    pub(crate) fn assign_ids(&mut self, next: &mut NodeId) {
+        self.id = *next;
+        next.0 += 1;
+        let mut assign = |inner: &mut Expr| inner.assign_ids(next);
+        match &mut self.kind {
+            ExprKind::Number(_) | ExprKind::Name(_) => {}
+            ExprKind::Pool(term) => {
+                term.arguments.iter_mut().chain(&mut term.entries).for_each(assign);
+            }
+            ExprKind::Sum(terms) => terms.iter_mut().for_each(|term| assign(&mut term.expr)),
+            ExprKind::Chain(first, rest) => {
+                assign(first);
+                rest.iter_mut().for_each(|(_, right)| assign(right));
+            }
+            ExprKind::Apply(_, inner) | ExprKind::Draw { count: inner, .. } => assign(inner),
+            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(assign),
+            ExprKind::If(branches, otherwise) => {
+                branches.iter_mut().flat_map(|(when, then)| [when, then]).for_each(&mut assign);
+                assign(otherwise);
+            }
+            ExprKind::Let(bindings, body) => {
+                bindings.iter_mut().for_each(|binding| assign(&mut binding.value));
+                assign(body);
+            }
+            ExprKind::Repeat { count, body } => {
+                assign(count);
+                assign(body);
+            }
+        }
+    }
+
     /// The value, if this is a plain number.
     pub(crate) fn number(&self) -> Option<Total> {
         match self.kind {

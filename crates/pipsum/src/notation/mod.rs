@@ -13,7 +13,7 @@ pub use face_counts::parse_face_counts;
 pub use options::ParseOptions;
 
 use crate::error::{Error, Result};
-use crate::model::Expr;
+use crate::model::{Expr, NodeId};
 use source::Source;
 
 const MOST_BYTES: usize = 1 << 20;
@@ -34,6 +34,7 @@ pub(crate) fn read(text: &str, options: &ParseOptions) -> Result<Formula> {
             .with_help("gather equal dice, as in `1000d6`, or use `repeat`"));
     }
     let mut parsed = parser::parse(text, options.dialect, options)?;
+    parsed.expr.assign_ids(&mut NodeId::default());
     let reading = reading::in_words(&parsed.expr);
     if options.dialect.is_none() && parsed.contested {
         parsed.notes.extend(notes::on_dialects(text, options, &parsed.expr, &reading));

@@ -120,7 +120,7 @@ pub(super) fn summed(mut terms: Vec<SumTerm>, span: Span) -> Expr {
         let value = term.expr.number()?;
         if term.subtracted { sum.checked_sub(value) } else { sum.checked_add(value) }
     });
-    Expr { kind: constant.map_or(ExprKind::Sum(terms), ExprKind::Number), span }
+    Expr::new(constant.map_or(ExprKind::Sum(terms), ExprKind::Number), span)
 }
 
 pub(super) fn chained(first: Expr, rest: Vec<(Operator, Expr)>) -> Expr {
@@ -130,10 +130,10 @@ pub(super) fn chained(first: Expr, rest: Vec<(Operator, Expr)>) -> Expr {
         rest.iter()
             .try_fold(first, |left, (operator, right)| operator.apply(left, right.number()?).ok())
     });
-    Expr {
-        kind: constant.map_or_else(|| ExprKind::Chain(Box::new(first), rest), ExprKind::Number),
+    Expr::new(
+        constant.map_or_else(|| ExprKind::Chain(Box::new(first), rest), ExprKind::Number),
         span,
-    }
+    )
 }
 
 pub(super) fn applied(function: Function, argument: Expr) -> Expr {
@@ -141,5 +141,5 @@ pub(super) fn applied(function: Function, argument: Expr) -> Expr {
     let constant = argument.number().and_then(|value| function.apply(value).ok());
     let kind =
         constant.map_or_else(|| ExprKind::Apply(function, Box::new(argument)), ExprKind::Number);
-    Expr { kind, span }
+    Expr::new(kind, span)
 }

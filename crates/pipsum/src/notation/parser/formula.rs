@@ -176,6 +176,6 @@ impl Parser<'_> {
             Some(None) if need_all => ExprKind::And(parts),
             Some(None) => ExprKind::Or(parts),
         };
-        Expr { kind, span }
+        Expr::new(kind, span)
     }
 }

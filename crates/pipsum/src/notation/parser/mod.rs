@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
 
     /// What was read since `start`.
     fn expr_since(&self, start: usize, kind: ExprKind) -> Expr {
-        Expr { kind, span: self.source.span(start..self.at) }
+        Expr::new(kind, self.source.span(start..self.at))
     }
 
     /// Whether this dialect was chosen. Asking marks the formula as one that dialects may dispute.

@@ -84,7 +84,7 @@ impl Parser<'_> {
             term.absorb(*inner)?;
         }
         Ok((!constants.is_empty())
-            .then(|| Expr { kind: sealed(summed(constants, span.clone())), span }))
+            .then(|| Expr::new(sealed(summed(constants, span.clone())), span)))
     }
 }
 

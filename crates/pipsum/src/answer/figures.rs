@@ -1,6 +1,6 @@
 //! Single figures, each of which knows whether it is exact.
 
-use crate::number::{Float, Fraction};
+use crate::number::{Float, Fraction, Mass};
 
 /// The chance of something, from 0 to 1.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,6 +52,12 @@ impl Chance {
     /// For a chance that could only be bounded: how far the truth may be from it.
     pub fn error_bound(&self) -> Option<Float> {
         self.error_bound
+    }
+}
+
+impl From<Chance> for Mass {
+    fn from(chance: Chance) -> Self {
+        chance.fraction.map_or(Self::Float(chance.value), Self::Exact)
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Occasion {
     Once,
     /// The table of a sum, whose long counts take far longer to print than to find.
     SumTable,
+    /// A single chance of this many words, by which many later steps multiply.
+    Factor { words: f64 },
     /// One of many steps that feed each other, with counts of this many bits.
     Looped { bits: f64 },
 }
@@ -35,6 +37,9 @@ const FREE_BITS: f64 = 64.0;
 /// Counts longer than this do not stay cheap in a loop, since each turn lengthens them.
 const LONGEST_LOOPED_BITS: f64 = 4096.0;
 
+/// A longer factor makes every product that it enters slow, through the gcd that reduces it.
+const LONGEST_FACTOR_WORDS: f64 = 256.0;
+
 /// Being exact is always worth this many times the work of floats.
 const WORTH_OF_EXACTNESS: f64 = 2.0;
 
@@ -43,7 +48,7 @@ impl Occasion {
     pub(crate) fn allowance(self) -> f64 {
         match self {
             // The longest wait that still feels instant.
-            Self::Once => 0.1,
+            Self::Once | Self::Factor { .. } => 0.1,
             Self::SumTable => 0.03,
             // A thousand turns then add a second at most.
             Self::Looped { .. } => 1e-3,
@@ -66,6 +71,7 @@ impl Precision {
                 return true;
             }
             (_, Occasion::Looped { bits }) if bits > LONGEST_LOOPED_BITS => return false,
+            (_, Occasion::Factor { words }) if words > LONGEST_FACTOR_WORDS => return false,
             (Self::Auto, _) => (occasion.allowance(), WORTH_OF_EXACTNESS),
             (Self::Float, Occasion::Once) => (0.0, 1.0),
             (Self::Float, _) => return false,

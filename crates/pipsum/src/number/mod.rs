@@ -1,24 +1,30 @@
 //! Numbers: exact counts and fractions, floats with their own exponent, and totals.
 
+mod binomial;
 mod count;
 mod double;
 mod float;
 mod float_sum;
 mod fraction;
 pub(crate) mod limbs;
+mod mass;
+mod squaring;
 #[cfg(test)]
 mod tests;
 mod total;
 mod weight;
 
+pub(crate) use binomial::{binomial_terms, choice_bits, choices, next_choice, sorted_rolls};
 pub use count::Count;
 pub(crate) use double::Double;
 pub use float::Float;
 pub(crate) use float::{Divisor, power_of_two};
 pub(crate) use float_sum::FloatSum;
 pub use fraction::Fraction;
+pub(crate) use mass::{Mass, Proportions};
+pub(crate) use squaring::by_squaring;
 pub use total::Total;
-pub(crate) use weight::Weight;
+pub(crate) use weight::{WORD_BITS, Weight};
 
 /// The greatest common divisor; `gcd(0, n)` is `n`.
 pub(crate) fn gcd(a: u64, b: u64) -> u64 {

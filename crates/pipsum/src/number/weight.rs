@@ -1,12 +1,18 @@
 //! What exact counts and floats have in common, so that a method is written once for both.
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 
 use dashu_int::UBig;
 
-use super::{Float, FloatSum};
+use super::{Float, FloatSum, limbs};
 
-/// A non-negative weight: an exact count, or a float.
+/// Counts of up to this many bits are kept in a `u128`. The rest is room for one more small factor.
+pub(crate) const WORD_BITS: f64 = 120.0;
+
+/// A non-negative weight: an exact count in a machine word or of any size, or a float.
+///
+/// Machine words wrap, which is harmless in sums and products as long as the final counts fit.
 pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
     /// A running sum that stays accurate over any number of terms.
     type Running: Clone + Default + Send;
@@ -16,11 +22,15 @@ pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
     fn from_u64(value: u64) -> Self;
     fn from_big(value: UBig) -> Self;
     /// `None` where that would pass a rounded figure off as exact.
-    fn from_float(value: Float) -> Option<Self>;
-    fn as_big(&self) -> Option<&UBig>;
+    fn from_float(_: Float) -> Option<Self> {
+        None
+    }
+    fn as_big(&self) -> Option<Cow<'_, UBig>>;
     fn to_float(&self) -> Float;
     /// The 64-bit words that the value takes, as a measure of time and memory.
-    fn words(&self) -> u64;
+    fn words(&self) -> u64 {
+        1
+    }
 
     fn plus(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
@@ -33,6 +43,15 @@ pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
     /// The share by which a sum exceeds its settled value.
     fn rounding(_: &Self::Running) -> f64 {
         0.0
+    }
+
+    /// The same weight in another type. A float is no count, and gives zero.
+    #[inline]
+    fn cast<V: Weight>(&self) -> V {
+        match self.as_big() {
+            Some(count) if V::EXACT => V::from_big(count.into_owned()),
+            _ => V::from_float(self.to_float()).unwrap_or_default(),
+        }
     }
 
     fn zero() -> Self {
@@ -54,6 +73,65 @@ pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
     }
 }
 
+macro_rules! word_weight {
+    ($word:ty) => {
+        impl Weight for $word {
+            type Running = Self;
+
+            const EXACT: bool = true;
+
+            fn from_u64(value: u64) -> Self {
+                value.into()
+            }
+
+            #[inline]
+            fn from_big(value: UBig) -> Self {
+                let limbs = limbs::of(&value);
+                let limb = |place: usize| u128::from(limbs.get(place).copied().unwrap_or(0));
+                (limb(0) | limb(1) << 64) as Self
+            }
+
+            fn as_big(&self) -> Option<Cow<'_, UBig>> {
+                Some(Cow::Owned((*self).into()))
+            }
+
+            fn to_float(&self) -> Float {
+                Float::new(*self as f64)
+            }
+
+            #[inline(always)]
+            fn plus(&mut self, other: &Self) {
+                *self = self.wrapping_add(*other);
+            }
+
+            #[inline(always)]
+            fn times(&self, other: &Self) -> Self {
+                self.wrapping_mul(*other)
+            }
+
+            fn over(&self, other: &Self) -> Self {
+                self / other
+            }
+
+            fn power(&self, exponent: u64) -> Self {
+                self.wrapping_pow(u32::try_from(exponent).unwrap_or(u32::MAX))
+            }
+
+            #[inline(always)]
+            fn accumulate(sum: &mut Self, term: &Self) {
+                sum.plus(term);
+            }
+
+            fn settle(sum: Self) -> Self {
+                sum
+            }
+        }
+    };
+}
+
+word_weight!(u64);
+word_weight!(u128);
+
 impl Weight for UBig {
     type Running = Self;
 
@@ -67,12 +145,8 @@ impl Weight for UBig {
         value
     }
 
-    fn from_float(_: Float) -> Option<Self> {
-        None
-    }
-
-    fn as_big(&self) -> Option<&UBig> {
-        Some(self)
+    fn as_big(&self) -> Option<Cow<'_, UBig>> {
+        Some(Cow::Borrowed(self))
     }
 
     fn to_float(&self) -> Float {
@@ -92,6 +166,13 @@ impl Weight for UBig {
     #[inline]
     fn times(&self, other: &Self) -> Self {
         self * other
+    }
+
+    #[inline]
+    fn add_product(&mut self, a: &Self, b: &Self) {
+        if !a.is_zero() {
+            *self += a * b;
+        }
     }
 
     fn over(&self, other: &Self) -> Self {
@@ -130,16 +211,12 @@ impl Weight for Float {
         Some(value)
     }
 
-    fn as_big(&self) -> Option<&UBig> {
+    fn as_big(&self) -> Option<Cow<'_, UBig>> {
         None
     }
 
     fn to_float(&self) -> Float {
         *self
-    }
-
-    fn words(&self) -> u64 {
-        1
     }
 
     #[inline(always)]

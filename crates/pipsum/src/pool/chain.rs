@@ -54,8 +54,7 @@ impl<W: Weight> Chains<W> {
         })?;
         let _memory = ctx.reserve(cost.bytes as u64)?;
         let (table, rest) = if exact {
-            let chains =
-                self.in_steps_of(unit, |weight| weight.as_big().cloned().unwrap_or_default());
+            let chains = self.in_steps_of(unit, W::cast::<UBig>);
             (chains.counts(last, longest, ctx)?, None)
         } else {
             let (table, rest) = self.in_steps_of(unit, W::to_float).chances(last, ctx)?;

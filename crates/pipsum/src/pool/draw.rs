@@ -2,13 +2,16 @@
 
 use dashu_int::UBig;
 
-use super::binomial::{choice_bits, choices, choose, next_choice};
-use super::poly::{Budget, EVERYTHING, Poly, PolyJob, Storage, Stored};
+use super::any_ranks::AnyRanks;
+use super::budget::{Budget, Storage};
+use super::kind::Kind;
+use super::poly::{EVERYTHING, Stored};
 use super::ranks::Ranks;
+use super::tails::choose;
 use super::wrapping;
 use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
 use crate::error::{Error, Result};
-use crate::number::{Float, gcd};
+use crate::number::{Float, choice_bits, gcd, sorted_rolls};
 use crate::table::Table;
 
 /// Cards that cannot be told apart.
@@ -94,7 +97,7 @@ impl Draw<'_> {
     fn rows(&self) -> (f64, f64) {
         let (counted, faces) = (self.ranks.counted() as f64, self.deck.len() as f64);
         let grid = counted * self.top as f64 + 1.0;
-        (grid, choices(counted + faces - 1.0, counted).min(grid))
+        (grid, sorted_rolls(counted, faces).min(grid))
     }
 
     fn storage(&self, exact: bool) -> Storage {
@@ -115,7 +118,16 @@ impl Draw<'_> {
     fn by_faces<W: Stored>(&self, ctx: &Context) -> Result<Table> {
         let storage = self.storage(W::EXACT);
         let hands = choose::<W>(self.size, self.ranks.size(), &mut Budget::new(storage, ctx)?)?;
-        Table::from_rows(W::run(self, storage, ctx)?, hands, ctx)
+        let worths: Vec<_> = self.deck.iter().map(|cards| cards.worth).collect();
+        let hand =
+            Kind::hand(self.ranks.size(), (0..).zip(self.deck.iter().map(|cards| cards.copies)));
+        let job = AnyRanks {
+            kinds: &[hand],
+            worths: Some(&worths),
+            ranks: self.ranks,
+            window: EVERYTHING,
+        };
+        Table::from_rows(W::run(&job, storage, ctx)?, hands, ctx)
     }
 
     fn straight_width(&self) -> f64 {
@@ -160,42 +172,5 @@ impl Draw<'_> {
         let terms = wrapping::terms(first.clone().chain(first.rev().skip(rows as usize % 2)));
         let hands = choose(self.size, hand, &mut Budget::new(self.storage(true), ctx)?)?;
         Table::from_rows(terms, hands, ctx)?.affine(1, i128::from(hand) * i128::from(hand - 1) / 2)
-    }
-}
-
-/// One polynomial for each number of cards drawn so far; `c` of `m` copies come in `C(m, c)` ways.
-impl<W: Stored> PolyJob<W> for Draw<'_> {
-    fn run<P: Poly<Weight = W>>(&self, budget: &mut Budget) -> Result<P> {
-        let hand = self.ranks.size();
-        budget.hold(hand.saturating_mul(4))?;
-        let mut states: Vec<P> = (0..=hand).map(|_| P::default()).collect();
-        states[0] = P::one();
-        let mut later = self.size;
-        for &Cards { worth, copies } in self.deck {
-            later -= copies;
-            let mut ways = vec![W::one()];
-            for taken in 0..copies.min(hand) {
-                budget.scalars(2)?;
-                ways.push(next_choice(&ways[taken as usize], copies, taken));
-            }
-            for drawn in (0..hand).rev() {
-                budget.scalars(1)?;
-                let (done, next) = states.split_at_mut(drawn as usize + 1);
-                let (poly, need) = (&mut done[drawn as usize], hand - drawn);
-                if poly.len() == 0 {
-                    continue;
-                }
-                let before = self.ranks.sum_of_best(drawn);
-                for taken in need.saturating_sub(later).max(1)..=need.min(copies) {
-                    let shift = (self.ranks.sum_of_best(drawn + taken) - before) as i64 * worth;
-                    let (target, ways) = (&mut next[taken as usize - 1], &ways[taken as usize]);
-                    target.add_scaled(poly, shift, ways, EVERYTHING, budget)?;
-                }
-                if need > later {
-                    budget.discard(std::mem::take(poly));
-                }
-            }
-        }
-        Ok(states.pop().unwrap_or_default())
     }
 }

@@ -1,13 +1,14 @@
 //! How many faces appear at least twice.
 
-use dashu_int::UBig;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::marker::PhantomData;
 
-use super::binomial::next_choice;
-use super::kind::{Kind, depths};
+use dashu_int::UBig;
+
+use super::budget::{Budget, Storage};
+use super::kind::Kind;
 use super::method::{bits_of, weights_of};
-use super::poly::{Budget, EVERYTHING, Poly, PolyJob, Storage, Stored};
+use super::poly::{EVERYTHING, Poly, PolyJob, Stored};
+use super::walk::{Evaluator, Shown, walk_faces};
 use crate::context::{Context, Occasion, Precision, arithmetic_in_words};
 use crate::error::Result;
 use crate::number::Float;
@@ -44,7 +45,7 @@ pub(crate) fn matches(
 fn table<W: Stored>(groups: &[(u64, &Table)], storage: Storage, ctx: &Context) -> Result<Table> {
     let (mut kinds, mut whole) = (Vec::new(), W::one());
     for &(count, die) in groups {
-        let kind = Kind { count, faces: weights_of::<W>(die)? };
+        let kind = Kind::dice(count, weights_of::<W>(die)?);
         whole = whole.times(&kind.whole());
         kinds.push(kind);
     }
@@ -53,41 +54,43 @@ fn table<W: Stored>(groups: &[(u64, &Table)], storage: Storage, ctx: &Context) -
 
 struct Matches<'a, W>(&'a [Kind<W>]);
 
-/// The undecided dice of each kind, and how many dice show the present face, up to 2.
-type State = (SmallVec<[u64; 4]>, u64);
-
 impl<W: Stored> PolyJob<W> for Matches<'_, W> {
     fn run<P: Poly<Weight = W>>(&self, budget: &mut Budget) -> Result<P> {
-        let mut states = FxHashMap::<State, P>::default();
-        states.insert((self.0.iter().map(|kind| kind.count).collect(), 0), P::one());
-        for face in depths(self.0) {
-            let showing = self.0.iter().enumerate().filter_map(|(index, kind)| {
-                let rest = &kind.faces[kind.better_than(face)..];
-                let (_, weight) = rest.first().filter(|&&(next, _)| next == face)?;
-                Some((index, weight, rest.len() == 1))
-            });
-            let mut showing = showing.peekable();
-            while let Some((index, weight, is_last_face)) = showing.next() {
-                let more_kinds = showing.peek().is_some();
-                for ((undecided, seen), poly) in std::mem::take(&mut states) {
-                    let (dice, mut ways) = (undecided[index], W::one());
-                    for count in 0..=dice {
-                        budget.scalars(4)?;
-                        if count == dice || !is_last_face {
-                            let mut next = undecided.clone();
-                            next[index] -= count;
-                            let now = (seen + count).min(2);
-                            let state = (next, if more_kinds { now } else { 0 });
-                            let pair = i64::from(seen < 2 && now == 2);
-                            let target = states.entry(state).or_default();
-                            target.add_scaled(&poly, pair, &ways, EVERYTHING, budget)?;
-                        }
-                        ways = next_choice(&ways, dice, count).times(weight);
-                    }
-                    budget.discard(poly);
-                }
-            }
-        }
-        Ok(states.into_values().next().unwrap_or_default())
+        Ok(walk_faces(self.0, &mut Pairs(PhantomData, 0), budget)?.remove(&0).unwrap_or_default())
+    }
+}
+
+/// The state is how many dice show the present face, up to 2, and the load is the polynomial of
+/// the matches. The number is that of the matches which the latest decision made.
+struct Pairs<P>(PhantomData<P>, i64);
+
+impl<P: Poly> Evaluator for Pairs<P> {
+    type Weight = P::Weight;
+    type State = u64;
+    type Load = P;
+
+    fn start(&mut self) -> (u64, P) {
+        (0, P::one())
+    }
+
+    fn next(&mut self, &seen: &u64, shown: Shown) -> Result<u64> {
+        let now = (seen + shown.count).min(2);
+        self.1 = i64::from(seen < 2 && now == 2);
+        Ok(if shown.ends_face { 0 } else { now })
+    }
+
+    fn carry(
+        &mut self,
+        from: &P,
+        shown: Shown,
+        ways: &P::Weight,
+        to: &mut P,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        to.add_scaled(from, if shown.count == 0 { 0 } else { self.1 }, ways, EVERYTHING, budget)
+    }
+
+    fn terms(load: &P) -> u64 {
+        load.len() as u64
     }
 }

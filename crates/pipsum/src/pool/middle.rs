@@ -4,12 +4,13 @@
 //! independent parts: `d + i` dice of which at most the `d` dropped ones beat `u`, their
 //! counterpart at `v`, and the `a` dice, which Horner's rule adds. Every term is positive.
 
-use super::binomial::{at_least, choose, next_choice};
+use super::budget::Budget;
 use super::bulk::Bulk;
 use super::kind::Kind;
-use super::poly::{Budget, EVERYTHING, Poly, PolyJob};
+use super::poly::{EVERYTHING, Poly, PolyJob};
+use super::tails::{at_least, choose};
 use crate::error::Result;
-use crate::number::Weight;
+use crate::number::{Weight, next_choice};
 
 pub(super) struct Middle<'a, W> {
     pub(super) kind: &'a Kind<W>,
@@ -33,7 +34,7 @@ impl<W: Weight> PolyJob<W> for Middle<'_, W> {
             for (first, top) in tops.iter().enumerate() {
                 let sum: P = self.between(&faces[first..=last], top, &bottom, budget)?;
                 result.add_scaled(&sum, 0, &W::one(), EVERYTHING, budget)?;
-                budget.discard(sum);
+                sum.discard(budget);
             }
             tops.push(self.edges(skipped, weight, &better, budget)?);
             better = better.plus(&Bulk::of_face(weight));
@@ -89,7 +90,7 @@ impl<W: Weight> Middle<'_, W> {
                 next.add_scaled(&one, shift, &weight, EVERYTHING, budget)?;
                 ways = next_choice(&ways, dice - inside, self.skipped + at_best);
             }
-            budget.discard(std::mem::replace(&mut sum, next));
+            std::mem::replace(&mut sum, next).discard(budget);
             let others = W::from_u64(dice - inside - self.skipped);
             first_ways = first_ways.times(&W::from_u64(inside)).over(&others);
         }

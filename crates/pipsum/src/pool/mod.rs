@@ -1,6 +1,7 @@
 //! Pools of dice: keeping, dropping, counting, exploding and drawing.
 
-mod binomial;
+mod any_ranks;
+mod budget;
 mod bulk;
 mod chain;
 mod draw;
@@ -11,6 +12,7 @@ mod middle;
 mod poly;
 mod rank_sum;
 mod ranks;
+mod tails;
 #[cfg(test)]
 mod tests;
 mod threshold;
@@ -18,8 +20,11 @@ mod uniform;
 mod walk;
 mod wrapping;
 
+pub(crate) use budget::{Budget, Storage};
 pub(crate) use chain::Chains;
 pub(crate) use draw::{Cards, draw};
+pub(crate) use kind::Kind;
 pub(crate) use matches::matches;
 pub(crate) use rank_sum::{rank_sum, rank_sum_up_to};
 pub(crate) use ranks::{RankRun, Ranks};
+pub(crate) use walk::{Evaluator, Shown, walk_faces};

@@ -1,11 +1,14 @@
 //! Polynomials whose exponents are partial totals, in the narrowest storage that holds them.
 
+use std::marker::PhantomData;
+
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use crate::context::{Context, Cost, Meter, Reservation};
+use super::budget::{Budget, Storage};
+use crate::context::Context;
 use crate::error::Result;
-use crate::number::{Float, Weight, limbs};
+use crate::number::{Float, Weight};
 
 /// The exponents worth keeping, both ends included.
 pub(super) type Window = (i64, i64);
@@ -18,91 +21,6 @@ pub(super) const SPILLED: i64 = i64::MIN;
 
 /// Exponents with their weights, rising, and none with weight zero.
 pub(super) type Terms<W> = Vec<(i64, W)>;
-
-/// What decides how polynomials are stored, and so what they cost.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Storage {
-    /// The size of the largest count; `None` for floats.
-    pub(super) bits: Option<f64>,
-    /// Most exponents between the lowest and the highest have no term.
-    pub(super) sparse: bool,
-}
-
-impl Storage {
-    fn words(self) -> f64 {
-        self.bits.map_or(1.0, |bits| (bits / 64.0).ceil())
-    }
-
-    fn term_bytes(self) -> f64 {
-        let heap = if self.words() > 2.0 { 8.0 + 8.0 * self.words() } else { 0.0 };
-        heap + if self.sparse { 64.0 } else { 16.0 }
-    }
-
-    fn term_nanoseconds(self) -> f64 {
-        let product = match (self.bits, self.words()) {
-            (None, _) => 2.0,
-            (_, words) if words <= 2.0 => 0.7 * words,
-            (_, words) => 30.0 + words * (1.0 + words.min(300.0) / 30.0),
-        };
-        product + if self.sparse { 20.0 } else { 0.0 }
-    }
-
-    /// The cost of this many products of terms, with this many terms held at once.
-    pub(super) fn cost(self, products: f64, held: f64) -> Cost {
-        Cost::new(products * self.term_nanoseconds(), held * self.term_bytes())
-    }
-}
-
-/// Charges a kernel's time and memory to the context.
-pub(super) struct Budget<'c> {
-    meter: Meter<'c>,
-    memory: Reservation,
-    term_bytes: u64,
-    term_nanoseconds: u64,
-    /// The terms that polynomials hold now, and the most that they have held.
-    held: u64,
-    peak: u64,
-}
-
-impl<'c> Budget<'c> {
-    pub(super) fn new(storage: Storage, ctx: &'c Context) -> Result<Self> {
-        Ok(Self {
-            meter: ctx.meter(),
-            memory: ctx.reserve(0)?,
-            term_bytes: storage.term_bytes() as u64,
-            term_nanoseconds: storage.term_nanoseconds().ceil() as u64,
-            held: 0,
-            peak: 0,
-        })
-    }
-
-    /// Accounts for a few operations on single weights.
-    #[inline]
-    pub(super) fn scalars(&mut self, count: u64) -> Result<()> {
-        self.meter.tick(count.saturating_mul(self.term_nanoseconds + 10))
-    }
-
-    #[inline]
-    fn products(&mut self, count: usize) -> Result<()> {
-        self.meter.tick((count as u64).saturating_mul(self.term_nanoseconds) + 10)
-    }
-
-    /// Call before making room for `terms` more.
-    #[inline]
-    pub(super) fn hold(&mut self, terms: u64) -> Result<()> {
-        self.held = self.held.saturating_add(terms);
-        if self.held > self.peak {
-            let more = (self.held - self.peak).max(self.peak / 8).max(16);
-            self.memory.grow(more.saturating_mul(self.term_bytes))?;
-            self.peak += more;
-        }
-        Ok(())
-    }
-
-    pub(super) fn discard(&mut self, poly: impl Poly) {
-        self.held = self.held.saturating_sub(poly.len() as u64);
-    }
-}
 
 /// A polynomial with non-negative coefficients. The default is zero.
 pub(super) trait Poly: Default {
@@ -121,75 +39,24 @@ pub(super) trait Poly: Default {
         budget: &mut Budget,
     ) -> Result<()>;
     fn into_terms(self) -> Terms<Self::Weight>;
-}
 
-/// A coefficient. Machine words wrap, which is harmless as long as the final counts fit.
-trait Coefficient: Clone + Default {
-    type Weight: Weight;
-
-    fn narrow(weight: &Self::Weight) -> Self;
-    fn widen(self) -> Self::Weight;
-    fn multiply_add(&mut self, a: &Self, b: &Self);
-}
-
-macro_rules! word_coefficient {
-    ($word:ty) => {
-        impl Coefficient for $word {
-            type Weight = UBig;
-
-            #[inline]
-            fn narrow(weight: &UBig) -> Self {
-                let limbs = limbs::of(weight);
-                let limb = |place: usize| u128::from(limbs.get(place).copied().unwrap_or(0));
-                (limb(0) | limb(1) << 64) as Self
-            }
-
-            fn widen(self) -> UBig {
-                self.into()
-            }
-
-            #[inline(always)]
-            fn multiply_add(&mut self, a: &Self, b: &Self) {
-                *self = self.wrapping_add(a.wrapping_mul(*b));
-            }
-        }
-    };
-}
-
-word_coefficient!(u64);
-word_coefficient!(u128);
-
-#[derive(Clone, Default)]
-struct Wide<W>(W);
-
-impl<W: Weight> Coefficient for Wide<W> {
-    type Weight = W;
-
-    fn narrow(weight: &W) -> Self {
-        Self(weight.clone())
-    }
-
-    fn widen(self) -> W {
-        self.0
-    }
-
-    #[inline(always)]
-    fn multiply_add(&mut self, a: &Self, b: &Self) {
-        if !(W::EXACT && a.0.is_zero()) {
-            self.0.add_product(&a.0, &b.0);
-        }
+    /// Drops it, and returns its memory to the budget.
+    fn discard(self, budget: &mut Budget) {
+        budget.release(self.len() as u64);
     }
 }
 
+/// Its coefficients are of type `C`, and stand for weights of type `W`.
 #[derive(Default)]
-struct Dense<C> {
+struct Dense<W, C> {
+    weight: PhantomData<W>,
     start: i64,
     coefficients: Vec<C>,
     /// In floats, the weight that fell outside a window.
     spill: C,
 }
 
-impl<C: Coefficient> Dense<C> {
+impl<W, C: Weight> Dense<W, C> {
     /// The coefficients from `low` to `high`, after making room for them.
     #[inline]
     fn stretch(&mut self, low: i64, high: i64, budget: &mut Budget) -> Result<&mut [C]> {
@@ -212,11 +79,11 @@ impl<C: Coefficient> Dense<C> {
     }
 }
 
-impl<C: Coefficient> Poly for Dense<C> {
-    type Weight = C::Weight;
+impl<W: Weight, C: Weight> Poly for Dense<W, C> {
+    type Weight = W;
 
     fn one() -> Self {
-        Self { start: 0, coefficients: vec![C::narrow(&Weight::one())], spill: C::default() }
+        Self { coefficients: vec![C::one()], ..Self::default() }
     }
 
     fn len(&self) -> usize {
@@ -227,7 +94,7 @@ impl<C: Coefficient> Poly for Dense<C> {
         &mut self,
         other: &Self,
         shift: i64,
-        factor: &C::Weight,
+        factor: &W,
         window: Window,
         budget: &mut Budget,
     ) -> Result<()> {
@@ -236,15 +103,15 @@ impl<C: Coefficient> Poly for Dense<C> {
         if factor.is_zero() {
             return Ok(());
         }
-        let factor = C::narrow(factor);
-        if !C::Weight::EXACT {
+        let factor: C = factor.cast();
+        if !C::EXACT {
             let place = |exponent: i64| {
                 exponent.saturating_sub(start).clamp(0, other.len() as i64) as usize
             };
             let (first, end) = (place(low), place(high.saturating_add(1)).max(place(low)));
             let outside = other.coefficients[..first].iter().chain(&other.coefficients[end..]);
             budget.products(other.len() - (end - first))?;
-            outside.chain([&other.spill]).for_each(|term| self.spill.multiply_add(term, &factor));
+            outside.chain([&other.spill]).for_each(|term| self.spill.add_product(term, &factor));
         }
         if low > high {
             return Ok(());
@@ -253,15 +120,15 @@ impl<C: Coefficient> Poly for Dense<C> {
         let terms = &other.coefficients[low.abs_diff(start) as usize..];
         for (sums, terms) in sums.chunks_mut(4096).zip(terms.chunks(4096)) {
             budget.products(sums.len())?;
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| sum.multiply_add(term, &factor));
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| sum.add_product(term, &factor));
         }
         Ok(())
     }
 
-    fn into_terms(self) -> Terms<C::Weight> {
+    fn into_terms(self) -> Terms<W> {
         let terms = self.coefficients.into_iter().zip(0..);
-        let terms = terms.map(|(coefficient, place)| (self.start + place, coefficient.widen()));
-        let spill = [(SPILLED, self.spill.widen())].into_iter();
+        let terms = terms.map(|(coefficient, place)| (self.start + place, coefficient.cast::<W>()));
+        let spill = [(SPILLED, self.spill.cast::<W>())].into_iter();
         spill.chain(terms).filter(|(_, weight)| !weight.is_zero()).collect()
     }
 }
@@ -326,7 +193,7 @@ pub(super) trait Stored: Weight {
     }
 
     fn run_dense(job: &impl PolyJob<Self>, _: Storage, budget: &mut Budget) -> Result<Terms<Self>> {
-        job.run(budget).map(Dense::<Wide<Self>>::into_terms)
+        job.run(budget).map(Dense::<Self, Self>::into_terms)
     }
 }
 
@@ -340,9 +207,9 @@ impl Stored for UBig {
     ) -> Result<Terms<Self>> {
         // The margin covers the rounding of the logarithms that `bits` comes from.
         match storage.bits.unwrap_or(f64::INFINITY) {
-            ..63.99 => job.run(budget).map(Dense::<u64>::into_terms),
-            ..127.99 => job.run(budget).map(Dense::<u128>::into_terms),
-            _ => job.run(budget).map(Dense::<Wide<Self>>::into_terms),
+            ..63.99 => job.run(budget).map(Dense::<Self, u64>::into_terms),
+            ..127.99 => job.run(budget).map(Dense::<Self, u128>::into_terms),
+            _ => job.run(budget).map(Dense::<Self, Self>::into_terms),
         }
     }
 }

@@ -2,18 +2,18 @@
 
 use dashu_int::UBig;
 
-use super::binomial::choices;
+use super::any_ranks::AnyRanks;
+use super::budget::Storage;
 use super::kind::{Kind, depths};
 use super::method::{bits_of, weights_of};
 use super::middle::Middle;
-use super::poly::{EVERYTHING, SPILLED, Storage, Stored, Window};
+use super::poly::{EVERYTHING, SPILLED, Stored, Window};
 use super::ranks::{RankRun, Ranks};
 use super::threshold::{BestOfManyKinds, BestOfOneKind};
 use super::uniform::BestOfFair;
-use super::walk::Walk;
 use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
 use crate::error::{Error, Result};
-use crate::number::{Float, gcd};
+use crate::number::{Float, choices, gcd, sorted_rolls};
 use crate::sum::Sum;
 use crate::table::Table;
 
@@ -167,7 +167,7 @@ impl<'a> Problem<'a> {
     /// How many shortfalls lie between the extremes, and how many of them can occur at most.
     fn rows(&self) -> (f64, f64) {
         let (grid, dice) = (self.ranks.spread() as f64 * self.deepest as f64, self.ranks.counted());
-        (grid + 1.0, choices(dice as f64 + self.faces() - 1.0, dice as f64).min(grid + 1.0))
+        (grid + 1.0, sorted_rolls(dice as f64, self.faces()).min(grid + 1.0))
     }
 
     fn storage(&self, exact: bool) -> Storage {
@@ -269,7 +269,7 @@ impl<'a> Problem<'a> {
                 let unit = faces[faces.len() - 1].1.clone();
                 faces.iter_mut().for_each(|(_, weight)| *weight = weight.over(&unit));
             }
-            let kind = Kind { count, faces };
+            let kind = Kind::dice(count, faces);
             whole = whole.times(&kind.whole());
             kinds.push(kind);
         }
@@ -291,7 +291,7 @@ impl<'a> Problem<'a> {
                 };
                 W::run(&middle, storage, ctx)
             }
-            _ => W::run(&Walk { kinds, depths, ranks, window }, storage, ctx),
+            _ => W::run(&AnyRanks { kinds, worths: None, ranks, window }, storage, ctx),
         }?;
         if let Some((exponent @ SPILLED, _)) = terms.first_mut() {
             *exponent = if self.scale < 0 { window.0 - 1 } else { window.1 + 1 };

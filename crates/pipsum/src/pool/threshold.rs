@@ -1,12 +1,13 @@
 //! The best `k` dice, by the face `v` of the worst one kept and the number `a < k` that beat it.
 //! Every term is positive, so these methods are safe in floats.
 
-use super::binomial::{at_least, choose, next_choice};
+use super::budget::Budget;
 use super::bulk::Bulk;
 use super::kind::Kind;
-use super::poly::{Budget, EVERYTHING, Poly, PolyJob};
+use super::poly::{EVERYTHING, Poly, PolyJob};
+use super::tails::{at_least, choose};
 use crate::error::Result;
-use crate::number::Weight;
+use crate::number::{Weight, next_choice};
 
 /// Identical dice. With `U` the faces better than `v`, of weight `w`, and `B` the weight of the
 /// worse ones, Horner's rule in `U` gives `Σ_a C(n, a) T[n-a] U^a x^((k-a)v)`. Here `T[N]` is the
@@ -32,10 +33,10 @@ impl<W: Weight> PolyJob<W> for BestOfOneKind<'_, W> {
                     next.add_scaled(&sum, *better, weight, EVERYTHING, budget)?;
                 }
                 next.add_scaled(&one, tied * depth, factor, EVERYTHING, budget)?;
-                budget.discard(std::mem::replace(&mut sum, next));
+                std::mem::replace(&mut sum, next).discard(budget);
             }
             result.add_scaled(&sum, 0, &W::one(), EVERYTHING, budget)?;
-            budget.discard(sum);
+            sum.discard(budget);
         }
         Ok(result)
     }
@@ -101,7 +102,7 @@ impl<W: Weight> PolyJob<W> for BestOfManyKinds<'_, W> {
                                 beaten.add_scaled(&poly, *face, weight, EVERYTHING, budget)?;
                             }
                         }
-                        budget.discard(poly);
+                        poly.discard(budget);
                     }
                 }
             }
@@ -110,7 +111,7 @@ impl<W: Weight> PolyJob<W> for BestOfManyKinds<'_, W> {
                     (&states[place(beating, kept)], (kept - beating) as i64 * depth);
                 result.add_scaled(poly, shift, &W::one(), EVERYTHING, budget)?;
             }
-            states.into_iter().for_each(|poly| budget.discard(poly));
+            states.into_iter().for_each(|poly| poly.discard(budget));
         }
         Ok(result)
     }

@@ -8,12 +8,11 @@
 
 use dashu_int::UBig;
 
-use super::binomial::next_choice;
 use super::poly::Terms;
 use super::wrapping::{self, add, assign, multiply, subtract};
 use crate::context::{Context, Cost};
 use crate::error::Result;
-use crate::number::limbs;
+use crate::number::{limbs, next_choice};
 
 /// Needs `0 < kept < dice` and `sides > 1`.
 #[derive(Debug, Clone, Copy)]

@@ -1,159 +1,293 @@
-//! Any ranks of any dice: walk the faces from best to worst, deciding how many dice show each.
+//! The one walk over the faces of pools and decks (Liu, AIIDE 2022).
 //!
-//! A state is the number of dice of each kind that are still undecided, with a polynomial for
-//! the total so far. `c` of `r` dice show a face of weight `w` in `C(r, c) w^c` ways. A state ends
-//! once its later ranks count for nothing, and two kinds become one when their remaining faces
+//! Face by face and kind by kind, it decides how many items show that face: `c` of `r` dice show a
+//! face of weight `w` in `C(r, c) w^c` ways, and `c` of `m` equal cards are drawn in `C(m, c)` ways.
+//! An [`Evaluator`] says what it has learnt from that, and partial rolls that agree on it and on
+//! the items decided are one state. Two kinds of dice become one when their remaining faces
 //! agree, as those of a d8 and a d6 do from 6 downwards.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::binomial::{at_least, next_choice};
+use super::budget::Budget;
 use super::bulk::Bulk;
-use super::kind::Kind;
-use super::poly::{Budget, Poly, PolyJob, Window};
-use super::ranks::Ranks;
+use super::kind::{Kind, depths};
+use super::tails::at_least;
 use crate::error::Result;
-use crate::number::Weight;
+use crate::number::{Weight, binomial_terms};
 
-/// What a state takes besides its polynomial, in terms.
+/// What a state takes besides its load, in terms of a polynomial.
 const STATE_TERMS: u64 = 8;
 
-pub(super) struct Walk<'a, W> {
-    /// Sorted from the worst face up, so that kinds which will merge are neighbours.
-    pub(super) kinds: &'a [Kind<W>],
-    pub(super) depths: &'a [i64],
-    pub(super) ranks: &'a Ranks,
-    /// The results that are wanted. Anything but everything needs ranks that never subtract.
-    pub(super) window: Window,
+/// One decision of the walk.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shown {
+    pub(crate) depth: i64,
+    /// How many items of one kind show the face.
+    pub(crate) count: u64,
+    /// How many items of all kinds were decided before these.
+    pub(crate) placed: u64,
+    /// Whether no later kind has this face.
+    pub(crate) ends_face: bool,
 }
 
-/// A kind of die, with the faces that have been walked cut off.
+/// A rule that reads a roll face by face.
+pub(crate) trait Evaluator {
+    type Weight: Weight;
+    /// What the rule knows of a partial roll.
+    type State: Clone + Eq + Hash;
+    /// What the partial rolls of one state add up to, such as their weight. The default is none.
+    type Load: Default;
+
+    fn start(&mut self) -> (Self::State, Self::Load);
+
+    fn next(&mut self, state: &Self::State, shown: Shown) -> Result<Self::State>;
+
+    /// Adds the rolls of `from`, each continued in `ways` ways as `shown` says, to those of `to`.
+    /// If any item was shown, this directly follows the [`next`](Self::next) that led to `to`.
+    fn carry(
+        &mut self,
+        from: &Self::Load,
+        shown: Shown,
+        ways: &Self::Weight,
+        to: &mut Self::Load,
+        budget: &mut Budget,
+    ) -> Result<()>;
+
+    /// How many dice must be decided before the others stop mattering. It has no effect on decks.
+    fn deciding(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// The terms that a load holds, by which its memory is returned to the budget.
+    fn terms(_: &Self::Load) -> u64 {
+        0
+    }
+
+    /// Ends the walk early, and with no states.
+    fn gives_up(&self) -> bool {
+        false
+    }
+}
+
+/// How many items of each kind are decided.
+type Decided = SmallVec<[u32; 4]>;
+
+type States<E> = FxHashMap<(Decided, <E as Evaluator>::State), <E as Evaluator>::Load>;
+
+/// A kind, with the faces that have been walked cut off.
 struct Remainder<'a, W> {
+    count: u64,
     faces: &'a [(i64, W)],
     weights_left: &'a [Bulk<W>],
+    /// For a deck, the copies of each of those faces, and of all of them.
+    cards: Option<(&'a [u64], u64)>,
 }
 
-type Undecided = SmallVec<[u64; 4]>;
+struct FaceWalk<'a, 'c, E: Evaluator> {
+    evaluator: &'a mut E,
+    budget: &'a mut Budget<'c>,
+    kinds: Vec<Remainder<'a, E::Weight>>,
+    deciding: u64,
+    /// By the number of items decided.
+    open: Vec<States<E>>,
+    finished: FxHashMap<E::State, E::Load>,
+}
 
-/// The states, by how many dice are decided.
-type States<P> = Vec<FxHashMap<Undecided, P>>;
+/// Every final state of the evaluator, with its load. Kinds that may merge must be neighbours.
+pub(crate) fn walk_faces<E: Evaluator>(
+    kinds: &[Kind<E::Weight>],
+    evaluator: &mut E,
+    budget: &mut Budget,
+) -> Result<FxHashMap<E::State, E::Load>> {
+    let weights_left: Vec<_> = kinds.iter().map(Kind::weights_left).collect();
+    let remainders = kinds.iter().zip(&weights_left).map(|(kind, weights_left)| Remainder {
+        count: kind.count,
+        faces: &kind.faces,
+        weights_left,
+        cards: kind.copies.as_deref().map(|copies| (copies, copies.iter().sum())),
+    });
+    let has_deck = kinds.iter().any(|kind| kind.copies.is_some());
+    let deciding = if has_deck { u64::MAX } else { evaluator.deciding() };
+    let items = kinds.iter().fold(1u64, |items, kind| items.saturating_add(kind.count));
+    budget.hold(items.min(deciding).saturating_mul(STATE_TERMS))?;
+    let mut open: Vec<States<E>> = (0..items.min(deciding)).map(|_| <_>::default()).collect();
+    let (state, load) = evaluator.start();
+    open[0].insert((Decided::from_elem(0, kinds.len()), state), load);
 
-impl<W: Weight> PolyJob<W> for Walk<'_, W> {
-    fn run<P: Poly<Weight = W>>(&self, budget: &mut Budget) -> Result<P> {
-        let weights_left: Vec<_> = self.kinds.iter().map(Kind::weights_left).collect();
-        let mut kinds: Vec<_> = (self.kinds.iter().zip(&weights_left))
-            .map(|(kind, weights_left)| Remainder { faces: &kind.faces, weights_left })
-            .collect();
-        budget.hold(self.ranks.deciding().saturating_mul(STATE_TERMS))?;
-        let mut states: States<P> = (0..self.ranks.deciding()).map(|_| <_>::default()).collect();
-        states[0].insert(self.kinds.iter().map(|kind| kind.count).collect(), P::one());
-        let mut result = P::default();
-        for &depth in self.depths {
-            budget.scalars(kinds.len() as u64)?;
-            for later in (1..kinds.len()).rev() {
-                if kinds[later].faces == kinds[later - 1].faces {
-                    kinds.remove(later);
-                    self.merge(&mut states, later, budget)?;
-                }
-            }
-            for kind in 0..kinds.len() {
-                if kinds[kind].faces.first().is_some_and(|&(next, _)| next == depth) {
-                    self.decide(&mut states, &kinds, kind, &mut result, budget)?;
-                    let Remainder { faces, weights_left } = kinds[kind];
-                    kinds[kind] =
-                        Remainder { faces: &faces[1..], weights_left: &weights_left[1..] };
-                }
+    let (finished, all) = (FxHashMap::default(), depths(kinds));
+    let mut walk =
+        FaceWalk { evaluator, budget, kinds: remainders.collect(), deciding, open, finished };
+    for depth in all {
+        walk.face(depth)?;
+        if walk.evaluator.gives_up() {
+            return Ok(FxHashMap::default());
+        }
+    }
+    // Every item has been decided by now, so these states differ.
+    let complete = walk.open.into_iter().flatten().map(|((_, state), load)| (state, load));
+    walk.finished.extend(complete);
+    Ok(walk.finished)
+}
+
+impl<E: Evaluator> FaceWalk<'_, '_, E> {
+    fn face(&mut self, depth: i64) -> Result<()> {
+        self.budget.scalars(self.kinds.len() as u64)?;
+        for later in (1..self.kinds.len()).rev() {
+            let (a, b) = (&self.kinds[later - 1], &self.kinds[later]);
+            if a.cards.or(b.cards).is_none() && a.faces == b.faces {
+                self.merge(later, depth)?;
             }
         }
-        Ok(result)
+        let shows = |kind: &Remainder<_>| kind.faces.first().is_some_and(|face| face.0 == depth);
+        let last = self.kinds.iter().rposition(shows);
+        for kind in 0..self.kinds.len() {
+            if shows(&self.kinds[kind]) {
+                let ends_face = last == Some(kind);
+                self.decide(kind, Shown { depth, count: 0, placed: 0, ends_face })?;
+                let Remainder { faces, weights_left, cards, .. } = &mut self.kinds[kind];
+                (*faces, *weights_left) = (&faces[1..], &weights_left[1..]);
+                *cards = cards.map(|(copies, all)| (&copies[1..], all - copies[0]));
+            }
+        }
+        Ok(())
     }
-}
 
-impl<W: Weight> Walk<'_, W> {
     /// Counts the dice of kind `later` with those of the kind before it.
-    fn merge<P: Poly<Weight = W>>(
-        &self,
-        states: &mut States<P>,
-        later: usize,
-        budget: &mut Budget,
-    ) -> Result<()> {
-        for level in states {
-            for (mut undecided, poly) in std::mem::take(level) {
-                budget.scalars(undecided.len() as u64)?;
-                undecided[later - 1] += undecided.remove(later);
-                if let Some(earlier) = level.get_mut(&undecided) {
-                    earlier.add_scaled(&poly, 0, &W::one(), super::poly::EVERYTHING, budget)?;
-                    budget.discard(poly);
+    fn merge(&mut self, later: usize, depth: i64) -> Result<()> {
+        self.kinds[later - 1].count += self.kinds.remove(later).count;
+        for placed in 0..self.open.len() as u64 {
+            for ((mut decided, state), load) in std::mem::take(&mut self.open[placed as usize]) {
+                self.budget.scalars(decided.len() as u64)?;
+                decided[later - 1] += decided.remove(later);
+                let nothing = Shown { depth, count: 0, placed, ends_face: false };
+                self.keep((decided, state), load, nothing)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Decides how many items of one kind show its next face. The states with the most items go
+    /// first, so that each move lands among states that are done.
+    fn decide(&mut self, kind: usize, face: Shown) -> Result<()> {
+        let Remainder { count: size, faces, cards, .. } = self.kinds[kind];
+        // By the number of these items already decided, the ways for each further number.
+        let mut rows: Vec<Vec<E::Weight>> = Vec::new();
+        for placed in (0..self.open.len() as u64).rev() {
+            self.budget.scalars(1)?;
+            let need = self.deciding - placed;
+            for ((decided, state), load) in std::mem::take(&mut self.open[placed as usize]) {
+                if self.evaluator.gives_up() {
+                    return Ok(());
+                }
+                let left = size - u64::from(decided[kind]);
+                let (least, most) = match cards {
+                    Some((copies, all)) => {
+                        (left.saturating_sub(all - copies[0]), left.min(copies[0]))
+                    }
+                    None => (if faces.len() == 1 { left } else { 0 }, left),
+                };
+                if most >= need {
+                    self.finish(
+                        kind,
+                        &decided,
+                        &state,
+                        &load,
+                        Shown { count: need, placed, ..face },
+                    )?;
+                }
+                let counts = least.max(1)..most.min(need - 1) + 1;
+                let row = if cards.is_some() { 0 } else { decided[kind] as usize };
+                rows.resize_with(rows.len().max(row + 1), Vec::new);
+                if !counts.is_empty() && rows[row].is_empty() {
+                    let (among, weight) = match cards {
+                        Some((copies, _)) => (copies[0], E::Weight::one()),
+                        None => (left, faces[0].1.clone()),
+                    };
+                    for ways in binomial_terms(among, weight).take(self.open.len()) {
+                        self.budget.scalars(3)?;
+                        self.budget.hold(1)?;
+                        rows[row].push(ways);
+                    }
+                }
+                for count in counts {
+                    self.budget.scalars(2)?;
+                    let shown = Shown { count, placed, ..face };
+                    let mut key =
+                        (Decided::from_slice(&decided), self.evaluator.next(&state, shown)?);
+                    key.0[kind] += count as u32;
+                    let to = match self.open[(placed + count) as usize].entry(key) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => {
+                            self.budget.hold(STATE_TERMS + decided.len() as u64 / 4)?;
+                            new.insert(E::Load::default())
+                        }
+                    };
+                    self.evaluator.carry(
+                        &load,
+                        shown,
+                        &rows[row][count as usize],
+                        to,
+                        self.budget,
+                    )?;
+                }
+                if least == 0 {
+                    let nothing = Shown { placed, ..face };
+                    let state = self.evaluator.next(&state, nothing)?;
+                    self.keep((decided, state), load, nothing)?;
                 } else {
-                    level.insert(undecided, poly);
+                    self.budget.release(STATE_TERMS + E::terms(&load));
                 }
+            }
+        }
+        self.budget.release(rows.iter().map(|row| row.len() as u64).sum());
+        Ok(())
+    }
+
+    /// Puts back a state to which no item was added, without copying its load if it is alone there.
+    fn keep(&mut self, key: (Decided, E::State), load: E::Load, nothing: Shown) -> Result<()> {
+        match self.open[nothing.placed as usize].entry(key) {
+            Entry::Vacant(new) => drop(new.insert(load)),
+            Entry::Occupied(mut known) => {
+                self.evaluator.carry(
+                    &load,
+                    nothing,
+                    &Weight::one(),
+                    known.get_mut(),
+                    self.budget,
+                )?;
+                self.budget.release(STATE_TERMS + E::terms(&load));
             }
         }
         Ok(())
     }
 
-    /// Decides how many dice of one kind show its next face.
-    fn decide<P: Poly<Weight = W>>(
-        &self,
-        states: &mut States<P>,
-        kinds: &[Remainder<W>],
+    /// The rolls in which at least `shown.count` dice show the face, after which nothing matters.
+    fn finish(
+        &mut self,
         kind: usize,
-        result: &mut P,
-        budget: &mut Budget,
+        decided: &Decided,
+        state: &E::State,
+        load: &E::Load,
+        shown: Shown,
     ) -> Result<()> {
-        let ((depth, weight), worse) = (&kinds[kind].faces[0], &kinds[kind].weights_left[1]);
-        let deciding = states.len();
-        let multipliers = |decided: usize| self.ranks.sum_of_best(decided as u64) as i64;
-        for decided in (0..deciding).rev() {
-            let (level, later) = states[decided..].split_at_mut(1);
-            let (need, before) = ((deciding - decided) as u64, multipliers(decided));
-            budget.scalars(1)?;
-            for (undecided, poly) in &level[0] {
-                let dice = undecided[kind];
-                if dice >= need {
-                    let mut ways = at_least(dice, need, weight, worse, budget)?;
-                    for other in (0..kinds.len()).filter(|&other| other != kind) {
-                        budget.scalars(4)?;
-                        ways = ways.times(&kinds[other].weights_left[0].power(undecided[other]));
-                    }
-                    let shift = (multipliers(deciding) - before) * depth;
-                    result.add_scaled(poly, shift, &ways, self.window, budget)?;
-                }
-                let mut ways = W::one();
-                for showing in 1..=dice.min(need - 1) {
-                    budget.scalars(4)?;
-                    ways = next_choice(&ways, dice, showing - 1).times(weight);
-                    if worse.weight.is_zero() && showing < dice {
-                        continue;
-                    }
-                    let mut next = Undecided::from_slice(undecided);
-                    next[kind] -= showing;
-                    let level = &mut later[showing as usize - 1];
-                    let known = level.len();
-                    let after = multipliers(decided + showing as usize);
-                    let window = self.window_before(multipliers(deciding) - after, *depth);
-                    let target = level.entry(next).or_default();
-                    target.add_scaled(poly, (after - before) * depth, &ways, window, budget)?;
-                    if level.len() > known {
-                        budget.hold(STATE_TERMS + kinds.len() as u64 / 2)?;
-                    }
-                }
-            }
-            if worse.weight.is_zero() {
-                level[0].retain(|undecided, _| undecided[kind] == 0);
-            }
+        let left = |kind: usize| self.kinds[kind].count - u64::from(decided[kind]);
+        let Remainder { faces, weights_left, .. } = self.kinds[kind];
+        let mut ways =
+            at_least(left(kind), shown.count, &faces[0].1, &weights_left[1], self.budget)?;
+        for other in (0..self.kinds.len()).filter(|&other| other != kind) {
+            self.budget.scalars(4)?;
+            ways = ways.times(&self.kinds[other].weights_left[0].power(left(other)));
         }
-        Ok(())
-    }
-
-    /// The partial results that can still reach the window, with `multipliers` yet to come.
-    fn window_before(&self, multipliers: i64, depth: i64) -> Window {
-        if self.window == super::poly::EVERYTHING {
-            return self.window;
-        }
-        let deepest = self.depths.last().copied().unwrap_or(0);
-        let (low, high) = self.window;
-        (low.saturating_sub(multipliers * deepest), high.saturating_sub(multipliers * depth))
+        let to = match self.finished.entry(self.evaluator.next(state, shown)?) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                self.budget.hold(STATE_TERMS).map(|()| new.insert(<_>::default()))?
+            }
+        };
+        self.evaluator.carry(load, shown, &ways, to, self.budget)
     }
 }

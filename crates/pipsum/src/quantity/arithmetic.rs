@@ -2,12 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{
-    Addend, Cut, Engine, Form, Growth, Mass, Odds, Outline, Range, Span, Tail, Value, tie,
-};
+use super::{Addend, Cut, Engine, Form, Growth, Odds, Outline, Range, Span, Tail, Value, tie};
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::pool::{RankRun, Ranks};
 
 impl Engine<'_> {

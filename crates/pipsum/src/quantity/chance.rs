@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::linear::{is_opaque, leaves_of};
 use super::range::Side;
-use super::{Addend, Cut, Engine, Form, Growth, Mass, NARROW, Part, Range, Span, Tail, Value};
+use super::{Addend, Cut, Engine, Form, Growth, NARROW, Part, Range, Span, Tail, Value};
 use crate::context::Precision;
 use crate::error::Result;
 use crate::model::Function;
-use crate::number::{Float, Total};
+use crate::number::{Float, Mass, Total};
 
 /// A chance from `sure` to `sure + slack`.
 #[derive(Debug, Clone)]
@@ -187,7 +187,8 @@ impl Engine<'_> {
         for mut leaf in leaves {
             if !leaf.value.is_finite() {
                 let law = self.carefully().remembered_law(&leaf.value)?;
-                let (never, ever) = self.never_and_ever(&law.unlisted(), leaf.count)?;
+                let (never, ever) =
+                    law.unlisted().never_and_ever(leaf.count, self.precision, self.ctx)?;
                 if ever.to_float() > Float::new(1e-15) {
                     return Ok((Odds { sure: Mass::ZERO, slack: Mass::ONE }, false));
                 }

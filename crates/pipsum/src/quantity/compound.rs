@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Chain, ChainLength, Engine, Form, Growth, Law, Mass, Outline, Part, Range, Tail, Value, tie,
+    Chain, ChainLength, Engine, Form, Growth, Law, Outline, Part, Range, Tail, Value, tie,
 };
 use crate::error::{Error, Result};
 use crate::model::{FaceRun, Faces, whole_count};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 
 impl Engine<'_> {
     /// One of `parts`, in proportion to their masses, of which some must be above zero.

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::law::Lump;
-use super::{Cut, Engine, Form, Growth, Mass, Outline, Part, Range, Span, Tail, Value};
+use super::{Cut, Engine, Form, Growth, Outline, Part, Range, Span, Tail, Value};
 use crate::context::Cost;
 use crate::error::{Error, Result};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 
 impl Engine<'_> {
     /// Each possible total as a fixed value, and each lump as an unknown one.

@@ -4,14 +4,11 @@ use std::rc::Rc;
 
 use dashu_int::UBig;
 
-use super::mass::Weights;
-use super::{
-    Chain, ChainLength, Engine, Form, Law, Mass, Part, Range, Span, Tail, Value, arithmetic,
-};
+use super::{Chain, ChainLength, Engine, Form, Law, Part, Range, Span, Tail, Value, arithmetic};
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::model::{Faces, Operator};
-use crate::number::{Float, Total, Weight};
+use crate::number::{Float, Mass, Proportions, Total, Weight};
 use crate::pool::{Cards, Chains, Ranks, draw};
 use crate::table::Table;
 
@@ -197,11 +194,13 @@ impl Engine<'_> {
             masses.push(mass);
         }
         let steps = moving.possible().map(|at| moving.total(at));
-        let (table, rest) = match Mass::weights(masses.iter(), self.ctx)? {
-            Weights::Counts(counts, _) => {
+        let (table, rest) = match Mass::proportions(masses.iter(), self.ctx)? {
+            Proportions::Counts(counts, _) => {
                 self.run_chains::<UBig>(length.starts, steps, counts, last)
             }
-            Weights::Floats(floats) => self.run_chains::<Float>(length.starts, steps, floats, last),
+            Proportions::Floats(floats) => {
+                self.run_chains::<Float>(length.starts, steps, floats, last)
+            }
         }?;
         let mut chains = Law::over(table, unit);
         let rest = match rest {

@@ -1,6 +1,7 @@
 //! How heavy the tail of a total can be, which bounds what its unlisted part adds to a mean.
 
-use super::{Mass, Range};
+use super::Range;
+use crate::number::Mass;
 
 /// For every `p >= 1`, the total has `E[|X|^p]^(1/p) <= scale * p^degree`. The rules below follow
 /// from the inequalities of Minkowski and Hölder, so they hold for dependent totals too.

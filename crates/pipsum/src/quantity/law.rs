@@ -5,10 +5,10 @@ use std::sync::Arc;
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use super::{Mass, Odds, Range, Span, common_unit};
+use super::{Odds, Range, Span, common_unit};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
-use crate::number::{Float, Total};
+use crate::number::{Float, Mass, Proportions, Total};
 use crate::table::Table;
 
 /// The rows and the lumps add up to 1. A row that a lump covers may be short of its true chance.
@@ -207,11 +207,11 @@ impl Law {
     pub(super) fn of_rows(rows: &[(&Mass, Total)], ctx: &Context) -> Result<Self> {
         let build = |key: &mut dyn FnMut(Total) -> Result<i64>| {
             let keys = rows.iter().map(|&(_, total)| key(total)).collect::<Result<Vec<_>>>()?;
-            match Mass::weights(rows.iter().map(|&(mass, _)| mass), ctx)? {
-                super::mass::Weights::Counts(counts, whole) => {
+            match Mass::proportions(rows.iter().map(|&(mass, _)| mass), ctx)? {
+                Proportions::Counts(counts, whole) => {
                     Table::from_rows::<UBig>(keys.into_iter().zip(counts).collect(), whole, ctx)
                 }
-                super::mass::Weights::Floats(chances) => {
+                Proportions::Floats(chances) => {
                     Table::from_rows(keys.into_iter().zip(chances).collect(), Float::ONE, ctx)
                 }
             }

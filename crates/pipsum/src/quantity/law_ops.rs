@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::law::Lump;
-use super::mass::Weights;
-use super::{Cut, Engine, Keys, Law, Mass, Range, Span, common_unit};
+use super::{Cut, Engine, Keys, Law, Range, Span, common_unit};
 use crate::context::{Cost, Occasion, Precision};
 use crate::error::{Error, Result};
-use crate::number::{Float, Total};
+use crate::number::{Float, Mass, Proportions, Total, by_squaring};
 use crate::table::Table;
 
 impl Engine<'_> {
@@ -164,14 +163,7 @@ impl Engine<'_> {
 
     /// The sum of `count` rolls, at least one, by repeated doubling.
     pub(super) fn repeat_law(self, law: &Law, count: u64) -> Result<Law> {
-        let mut sum = law.clone();
-        for bit in (0..count.ilog2()).rev() {
-            sum = self.add_laws(&sum, &sum)?.trimmed(self.ctx)?;
-            if count >> bit & 1 == 1 {
-                sum = self.add_laws(&sum, law)?.trimmed(self.ctx)?;
-            }
-        }
-        Ok(sum)
+        by_squaring(law, count, |a, b| self.add_laws(a, b)?.trimmed(self.ctx))
     }
 
     /// Each law times its chance, all added up.
@@ -190,15 +182,15 @@ impl Engine<'_> {
         );
         let masses = parts.iter().map(|(mass, _)| mass);
         let weights = match exact {
-            true => Mass::weights(masses, self.ctx)?,
-            false => Weights::Floats(masses.map(Mass::to_float).collect()),
+            true => Mass::proportions(masses, self.ctx)?,
+            false => Proportions::Floats(masses.map(Mass::to_float).collect()),
         };
         let table = match weights {
-            Weights::Counts(counts, whole) => {
+            Proportions::Counts(counts, whole) => {
                 let parts: Vec<_> = counts.into_iter().zip(tables).collect();
                 Table::mix(&parts, &whole, self.ctx)?.reduced(self.ctx)?
             }
-            Weights::Floats(chances) => {
+            Proportions::Floats(chances) => {
                 let parts: Vec<_> = chances.into_iter().zip(tables).collect();
                 Table::mix(&parts, &Float::ONE, self.ctx)?
             }

@@ -14,7 +14,6 @@ pub(crate) mod hands;
 mod law;
 mod law_ops;
 mod linear;
-mod mass;
 mod moments;
 mod peak;
 mod periodic;
@@ -31,7 +30,6 @@ pub(crate) use arithmetic::span_of;
 pub(crate) use chance::{EXACT_REACH, Odds};
 pub(crate) use growth::Growth;
 pub(crate) use law::{Keys, Law};
-pub(crate) use mass::Mass;
 pub(crate) use moments::Moments;
 pub(crate) use range::{Cut, Range, Span};
 pub(crate) use tie::Tie;
@@ -39,7 +37,7 @@ pub(crate) use tie::Tie;
 use crate::context::{Context, Precision, Reservation};
 use crate::error::Result;
 use crate::model::{Faces, Function};
-use crate::number::{Total, gcd};
+use crate::number::{Mass, Total, gcd};
 use crate::pool::Ranks;
 
 /// The settings under which values are built and questioned.

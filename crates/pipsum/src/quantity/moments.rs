@@ -3,12 +3,12 @@
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::{Addend, Chain, Engine, Form, Keys, Law, Mass, Span, Value};
+use super::{Addend, Chain, Engine, Form, Keys, Law, Span, Value};
 use crate::answer::Figure;
 use crate::context::Precision;
 use crate::error::Result;
 use crate::model::Faces;
-use crate::number::{Fraction, Total};
+use crate::number::{Fraction, Mass, Total};
 use crate::pool::{Ranks, rank_sum};
 
 /// Rounded figures are held as fractions too, so that no later step loses digits.

@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::linear::rows_of_copies;
 use super::{
-    Addend, Cut, Engine, Form, Growth, Keys, Law, Mass, Odds, Outline, Range, Span, Tail, Value,
-    tie,
+    Addend, Cut, Engine, Form, Growth, Keys, Law, Odds, Outline, Range, Span, Tail, Value, tie,
 };
 use crate::error::{Error, Result};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::pool::{Ranks, rank_sum, rank_sum_up_to};
 use crate::table::Table;
 
@@ -122,7 +121,7 @@ impl Engine<'_> {
             if law.table.is_empty() {
                 return Ok(Law::lump(range));
             }
-            let (never, ever) = self.never_and_ever(&law.unlisted(), *count)?;
+            let (never, ever) = law.unlisted().never_and_ever(*count, self.precision, self.ctx)?;
             (beyond, within) = (beyond.plus(&ever.times(&within)), within.times(&never));
             listed.push(Rc::new(law.with_rows(law.table.normalized(self.ctx)?)));
         }

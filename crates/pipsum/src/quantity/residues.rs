@@ -8,11 +8,11 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::moments::ratio;
-use super::{Addend, Chain, Engine, Form, Mass, Moments, Value, common_unit};
+use super::{Addend, Chain, Engine, Form, Moments, Value, common_unit};
 use crate::context::{Cost, Precision};
 use crate::error::Result;
 use crate::model::Function;
-use crate::number::{Fraction, Total};
+use crate::number::{Fraction, Mass, Total, by_squaring};
 
 const LARGEST_MODULUS: i64 = 128;
 
@@ -132,14 +132,7 @@ impl Cycle<'_> {
     }
 
     fn power(self, each: &Residues, count: u64) -> Result<Residues> {
-        let mut sum = each.clone();
-        for bit in (0..count.ilog2()).rev() {
-            sum = self.convolve(&sum, &sum)?;
-            if count >> bit & 1 == 1 {
-                sum = self.convolve(&sum, each)?;
-            }
-        }
-        Ok(sum)
+        by_squaring(each, count, |a, b| self.convolve(a, b))
     }
 
     fn convolve(self, a: &Residues, b: &Residues) -> Result<Residues> {

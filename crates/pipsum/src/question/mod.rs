@@ -21,8 +21,8 @@ use crate::answer::Chance;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Expr, ExprKind};
-use crate::number::{Float, Total};
-use crate::quantity::{Engine, Mass, Odds, Range, Value};
+use crate::number::{Float, Mass, Total};
+use crate::quantity::{Engine, Odds, Range, Value};
 use crate::solve;
 
 const FIRST_REACH: u64 = 24;

@@ -4,8 +4,8 @@ use super::{Attempt, NEGLIGIBLE};
 use crate::answer::Modes;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
-use crate::number::{Float, Total};
-use crate::quantity::{Engine, Keys, Law, Mass, Span};
+use crate::number::{Float, Mass, Total};
+use crate::quantity::{Engine, Keys, Law, Span};
 use crate::question::Roll;
 use crate::table::Table;
 

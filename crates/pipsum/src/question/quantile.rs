@@ -5,8 +5,8 @@ use crate::answer::Threshold;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
-use crate::number::{Float, Fraction, Total};
-use crate::quantity::{Cut, Engine, Keys, Mass, Range, Span};
+use crate::number::{Float, Fraction, Mass, Total};
+use crate::quantity::{Cut, Engine, Keys, Range, Span};
 use crate::question::Roll;
 
 /// A float this near to a level, as a share of it, may be exactly at it.

@@ -3,8 +3,8 @@
 use super::Builder;
 use crate::error::{ErrorKind, Result};
 use crate::model::{Comparison, Expr};
-use crate::number::Total;
-use crate::quantity::{Engine, Growth, Mass, Part, Range, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::{Engine, Growth, Part, Range, Value};
 
 /// The outcomes so far of a row of conditions.
 struct Choice {

@@ -8,8 +8,8 @@ use super::Builder;
 use crate::context::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Binding, Expr};
-use crate::number::Total;
-use crate::quantity::{Cut, EXACT_REACH, Growth, Mass, Part, Range, Span, Tail, Tie, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::{Cut, EXACT_REACH, Growth, Part, Range, Span, Tail, Tie, Value};
 
 /// A roll with no more totals than this is taken total by total.
 const FEW_TOTALS: f64 = 32.0;

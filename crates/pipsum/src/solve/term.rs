@@ -4,8 +4,8 @@ use super::Builder;
 use crate::context::Cost;
 use crate::error::Result;
 use crate::model::{Member, Operand, PoolTerm};
-use crate::number::Total;
-use crate::quantity::{Mass, Range, Value, hands};
+use crate::number::{Mass, Total};
+use crate::quantity::{Range, Value, hands};
 
 impl Builder<'_> {
     #[inline(never)]

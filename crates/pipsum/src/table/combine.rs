@@ -1,14 +1,13 @@
-//! Tables made by applying a function to totals, or by choosing among tables.
+//! Tables made by applying a function to totals.
 //!
 //! Each result is exact if all that goes into it is.
 
-use dashu_base::Gcd;
 use dashu_int::UBig;
 
 use super::{Table, Tally};
 use crate::context::{Context, Cost};
 use crate::error::Result;
-use crate::number::{Float, Weight};
+use crate::number::{Float, WORD_BITS, Weight};
 
 impl Table {
     /// The table of `f(t)`.
@@ -40,7 +39,9 @@ impl Table {
         let is_swapped = self.len() > other.len();
         let (short, long) = if is_swapped { (other, self) } else { (self, other) };
         let f = move |a, b| if is_swapped { f(b, a) } else { f(a, b) };
-        if self.is_exact() && other.is_exact() {
+        if self.bits() + other.bits() <= WORD_BITS {
+            short.combine_as::<u128>(long, ctx, f)
+        } else if self.is_exact() && other.is_exact() {
             short.combine_as::<UBig>(long, ctx, f)
         } else {
             short.combine_as::<Float>(long, ctx, f)
@@ -67,32 +68,5 @@ impl Table {
             }
         }
         tally.into_table(self.whole::<W>()?.times(&other.whole()?))
-    }
-
-    /// Chooses each table with chance `weight / whole`, then rolls it.
-    pub(crate) fn mix<W: Weight>(parts: &[(W, Self)], whole: &W, ctx: &Context) -> Result<Self> {
-        if W::EXACT && !parts.iter().all(|(_, table)| table.is_exact()) {
-            let floats: Vec<_> =
-                parts.iter().map(|(weight, table)| (weight.to_float(), table.clone())).collect();
-            return Self::mix(&floats, &whole.to_float(), ctx);
-        }
-        let mut common = UBig::ONE;
-        for denominator in parts.iter().filter(|_| W::EXACT).filter_map(|part| part.1.denominator())
-        {
-            ctx.tick(20 + 2 * common.words() * denominator.words())?;
-            if common != *denominator {
-                common *= denominator / (&common).gcd(denominator);
-            }
-        }
-        let common = W::from_big(common);
-        let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
-        for (weight, table) in parts {
-            let share = weight.times(&common.over(&table.whole()?));
-            for (total, row) in table.rows::<W>()? {
-                meter.tick(20 + share.words() * row.words())?;
-                tally.add(total, &share.times(&row))?;
-            }
-        }
-        tally.into_table(whole.times(&common))
     }
 }

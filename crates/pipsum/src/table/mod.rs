@@ -3,6 +3,8 @@
 mod combine;
 mod convolve;
 mod counts;
+mod mixer;
+mod product;
 mod reshape;
 mod statistics;
 mod tally;
@@ -14,10 +16,12 @@ mod tests;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use dashu_base::BitTest;
 use dashu_int::UBig;
 
 pub(crate) use convolve::Outline;
 pub(crate) use counts::Counts;
+pub(crate) use mixer::Mixer;
 pub(crate) use tally::Tally;
 
 use crate::context::{Context, Reservation};
@@ -144,8 +148,8 @@ impl Table {
             Some(denominator) => {
                 let mut counts = Counts::default();
                 let bigs = rows.iter().filter_map(|(_, weight)| weight.as_big());
-                bigs.for_each(|count| counts.push(&limbs::of(count)));
-                Weights::Exact { counts, denominator: denominator.clone() }
+                bigs.for_each(|count| counts.push(&limbs::of(&count)));
+                Weights::Exact { counts, denominator: denominator.into_owned() }
             }
             None => {
                 let whole = denominator.to_float();
@@ -180,6 +184,11 @@ impl Table {
     /// The 64-bit words in the denominator, which bound those of a count; 1 for floats.
     pub(crate) fn words(&self) -> u64 {
         self.denominator().map_or(1, Weight::words)
+    }
+
+    /// The length of the denominator; infinite for a table of floats.
+    pub(crate) fn bits(&self) -> f64 {
+        self.denominator().map_or(f64::INFINITY, |denominator| denominator.bit_len() as f64)
     }
 
     /// The memory that the weights hold.

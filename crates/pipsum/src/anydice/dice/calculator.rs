@@ -6,7 +6,7 @@ use super::Operation;
 use crate::anydice::cache::Cache;
 use crate::anydice::syntax::tree::{Arithmetic, Comparison};
 use crate::anydice::tuning::Tuning;
-use crate::context::{Context, Precision};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
 use crate::sum::Sum;
 use crate::table::Table;
@@ -15,10 +15,6 @@ use crate::table::Table;
 const REPORT_EVERY: u64 = 1 << 15;
 /// A longer description costs more to carry about than its table would.
 const MAX_GROUPS: usize = 128;
-/// Counts longer than this are never cheap for long: programs feed results back in.
-const MAX_CHEAP_BITS: f64 = 4096.0;
-/// Nanoseconds that one step may spend on being exact when nobody asked for that.
-pub(super) const EXACT_ALLOWANCE: f64 = 1e6;
 
 pub(crate) struct Calculator<'a> {
     pub(crate) ctx: &'a Context,
@@ -61,20 +57,19 @@ impl<'a> Calculator<'a> {
         self.ctx.tick(unreported)
     }
 
-    /// Whether to keep exact a step with counts of `bits` bits (infinite if it starts from
-    /// floats), given the nanoseconds that this would add.
-    pub(crate) fn affords(&self, bits: f64, extra: impl FnOnce() -> f64) -> bool {
-        match self.precision {
-            Precision::Exact => true,
-            Precision::Float => false,
-            _ => bits <= 64.0 || bits <= MAX_CHEAP_BITS && extra() <= EXACT_ALLOWANCE,
-        }
+    /// Adds work that the context has already been told of.
+    pub(crate) fn note_work(&mut self, nanoseconds: u64) {
+        self.work += nanoseconds;
+        self.reported += nanoseconds;
     }
 
-    /// [`affords`](Self::affords) for a step made of so many products of counts.
+    /// Whether to keep exact a step of so many products of counts with `bits` bits, which are
+    /// infinite if it starts from floats.
     pub(crate) fn affords_products(&self, bits: f64, products: f64) -> bool {
         // Counts of up to two words need no allocation, and cost about as much as floats.
-        self.affords(bits, || if bits <= 128.0 { 0.0 } else { products * product_cost(bits) })
+        let extra =
+            || Cost::new(if bits <= 128.0 { 0.0 } else { products * product_cost(bits) }, 0.0);
+        self.precision.keeps_exact(Occasion::Looped { bits }, extra, Cost::default, self.ctx)
     }
 
     pub(crate) fn evaluate(&mut self, operation: Operation) -> Result<Sum> {

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::tables::{bits_of_sum, canonical, count_in, without};
 use super::{Calculator, product_cost};
 use crate::context::Cost;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::number::{Float, Weight};
 use crate::sum::{Group, Sum};
-use crate::table::{Table, Tally};
+use crate::table::{Mixer, Table};
 
 /// From this many constants on, a convolution beats adding shifted copies of the table.
 const CONVOLVE_FROM: usize = 4;
@@ -45,10 +45,8 @@ impl Calculator<'_> {
         };
         let families = self.families(numbers, dice, &shared)?;
         let table = match self.common_denominator(&families, &whole)? {
-            Some(common) => self.blend(&families, &whole, common, |weight| {
-                weight.as_big().cloned().unwrap_or_default()
-            }),
-            None => self.blend(&families, &whole, Float::ONE, W::to_float),
+            Some(common) => self.blend(&families, &whole, common),
+            None => self.blend(&families, &whole, Float::ONE),
         }?;
         let mixed = self.die(&table)?;
         Sum::from_groups(mixed.min(), shared.into_iter().chain(mixed.groups().iter().cloned()))
@@ -126,31 +124,25 @@ impl Calculator<'_> {
         families: &[Family<W>],
         whole: &W,
         common: V,
-        convert: impl Fn(&W) -> V,
     ) -> Result<Table> {
-        let whole = convert(whole);
+        let whole: V = whole.cast();
         let denominator = whole.times(&common);
-        let mut tally = Tally::new(self.ctx)?;
+        let mut mixer = Mixer::new(denominator.clone(), self.ctx)?;
         for Family { dice, constants } in families {
             let mut table = self.table(dice)?;
-            let mut constants: Vec<_> = constants.iter().map(|(at, w)| (*at, convert(w))).collect();
+            let mut constants: Vec<_> =
+                constants.iter().map(|(at, w)| (*at, w.cast::<V>())).collect();
             let mut out_of = &common;
             if constants.len().min(table.len()) >= CONVOLVE_FROM {
                 let spread = Table::from_rows(constants, whole.clone(), self.ctx)?;
                 table = self.add(&table, &spread, V::EXACT)?;
                 (constants, out_of) = (vec![(0, V::one())], &denominator);
             }
-            let scale = out_of.over(&table.whole()?);
             for (constant, weight) in constants {
-                let share = weight.times(&scale);
-                let cost = 20 + share.words() * table.words();
-                for (total, row) in table.rows::<V>()? {
-                    self.spend(cost)?;
-                    let total = total.checked_add(constant).ok_or_else(Error::overflow)?;
-                    tally.add(total, &share.times(&row))?;
-                }
+                self.note_work(table.len() as u64 * (20 + weight.words() * table.words()));
+                mixer.add(&table, constant, &weight.times(out_of))?;
             }
         }
-        tally.into_table(denominator)
+        mixer.finish()
     }
 }

@@ -7,14 +7,12 @@ mod calculator;
 mod mixture;
 mod operation;
 mod ordering;
-mod product;
 mod ranks;
 mod tables;
 
 pub(super) use calculator::{Calculator, product_cost};
 pub(super) use operation::Operation;
 pub(super) use ranks::Ranks;
-pub(super) use tables::bits;
 
 use crate::error::Result;
 use crate::sum::Sum;

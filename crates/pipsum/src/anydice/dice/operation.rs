@@ -2,8 +2,7 @@
 
 use dashu_int::UBig;
 
-use super::product::suits_windows;
-use super::{Calculator, Ranks, bits, product_cost};
+use super::{Calculator, Ranks, product_cost};
 use crate::anydice::code::End;
 use crate::anydice::sequence::occurrences;
 use crate::anydice::syntax::tree::{Arithmetic, Comparison};
@@ -86,14 +85,14 @@ impl Calculator<'_> {
     ) -> Result<Table> {
         let [left, right] = self.tables_to_pair(left, right)?;
         let table = left.combine(&right, self.ctx, f)?;
-        self.spend(10 * left.len() as u64 * right.len() as u64)?;
+        self.note_work(10 * left.len() as u64 * right.len() as u64);
         Ok(table)
     }
 
     /// Both tables, in floats if their pairs are too many to weigh exactly.
     fn tables_to_pair(&mut self, left: &Sum, right: &Sum) -> Result<[Table; 2]> {
         let (left, right) = (self.table(left)?, self.table(right)?);
-        if self.affords_products(bits(&left) + bits(&right), left.len() as f64 * right.len() as f64)
+        if self.affords_products(left.bits() + right.bits(), left.len() as f64 * right.len() as f64)
         {
             return Ok([left, right]);
         }
@@ -101,17 +100,9 @@ impl Calculator<'_> {
     }
 
     fn product(&mut self, left: &Sum, right: &Sum) -> Result<Table> {
-        let mut tables = self.tables_to_pair(left, right)?;
-        tables.sort_by_key(Table::len);
-        let [short, long] = &tables;
-        if !suits_windows(short, long) {
-            self.spend(10 * short.len().min(100) as u64 * long.len() as u64)?;
-            short.combine(long, self.ctx, |a, b| a.checked_mul(b).ok_or_else(Error::overflow))
-        } else if short.is_exact() && long.is_exact() {
-            self.product_as::<UBig>(short, long)
-        } else {
-            self.product_as::<Float>(short, long)
-        }
+        let [left, right] = self.tables_to_pair(left, right)?;
+        self.note_work(10 * left.len() as u64 * right.len() as u64);
+        left.product(&right, self.ctx)
     }
 
     /// The die with the given faces; `None` is the empty die.
@@ -157,7 +148,7 @@ impl Calculator<'_> {
             return die.clone().repeated(depth + 1);
         }
         let (faces, rolls) = (self.table(die)?, depth as f64 + 1.0);
-        let (bits, products) = (bits(&faces) * rolls, faces.len() as f64 * rolls);
+        let (bits, products) = (faces.bits() * rolls, faces.len() as f64 * rolls);
         let exact = self.affords_products(bits, products);
         let width = if exact { bits } else { 64.0 };
         let rows = if die.max() == 0 { faces.len() as f64 } else { rolls };

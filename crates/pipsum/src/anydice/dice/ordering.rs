@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use dashu_int::UBig;
 
-use super::{Calculator, bits};
+use super::Calculator;
 use crate::anydice::code::End;
 use crate::anydice::syntax::tree::Comparison;
 use crate::error::Result;
@@ -106,7 +106,7 @@ impl Calculator<'_> {
     ) -> Result<Table> {
         let (left, right) = (self.table(left)?, self.table(right)?);
         let products = (left.len() + right.len()) as f64;
-        if self.affords_products(bits(&left) + bits(&right), products) {
+        if self.affords_products(left.bits() + right.bits(), products) {
             self.by_winner_as::<UBig>(end, [&left, &right], f)
         } else {
             self.by_winner_as::<Float>(end, [&left, &right], f)

@@ -64,7 +64,8 @@ impl Calculator<'_> {
             next = taken.end;
         }
         let bits = ranks.pools.iter().map(|(count, die)| *count as f64 * bits_of_sum(die)).sum();
-        let precision = if self.affords(bits, || 0.0) { self.precision } else { Precision::Float };
+        let precision =
+            if self.affords_products(bits, 0.0) { self.precision } else { Precision::Float };
         rank_sum(&pools, &runs, precision, self.ctx)
     }
 }

@@ -2,12 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use dashu_base::BitTest;
 use rustc_hash::FxBuildHasher;
 
 use super::Calculator;
-use super::calculator::EXACT_ALLOWANCE;
-use crate::context::Precision;
+use crate::context::{Cost, Occasion, Precision};
 use crate::error::Result;
 use crate::sum::{Die, Group, Shape, Sum};
 use crate::table::Table;
@@ -19,11 +17,6 @@ const WORTH_BUILDING_ON: f64 = 10e3;
 
 /// Only a rounded figure raised to a vast power gets this small, and its error is raised with it.
 const LEAST_TRUSTED_LOG: f64 = -1e12 * std::f64::consts::LN_10;
-
-/// The length of the table's denominator; infinite for a table of floats.
-pub(crate) fn bits(table: &Table) -> f64 {
-    table.denominator().map_or(f64::INFINITY, |denominator| denominator.bit_len() as f64)
-}
 
 pub(super) fn bits_of_sum(sum: &Sum) -> f64 {
     sum.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
@@ -114,11 +107,24 @@ impl Calculator<'_> {
 
     /// Whether [`table`](Self::table) is to give exact counts.
     pub(super) fn is_affordable(&self, sum: &Sum) -> bool {
-        let extra = || match rough_cost(sum, true) {
-            rough if rough <= EXACT_ALLOWANCE => rough,
-            _ => (sum.table_cost(true).seconds - 2.0 * sum.table_cost(false).seconds) * 1e9,
+        let occasion = Occasion::Looped { bits: bits_of_sum(sum) };
+        let in_counts = || match Cost::new(rough_cost(sum, true), 0.0) {
+            rough if rough.seconds <= occasion.allowance() => rough,
+            _ => sum.table_cost(true),
         };
-        self.affords(bits_of_sum(sum), extra)
+        self.precision.keeps_exact(occasion, in_counts, || sum.table_cost(false), self.ctx)
+    }
+
+    /// The table of an output. It is built once and feeds nothing, as that of a formula is.
+    pub(crate) fn final_table(&mut self, sum: &Sum) -> Result<Table> {
+        if self.precision == Precision::Auto
+            && sum.is_exact()
+            && at_hand(sum).is_none()
+            && !self.is_affordable(sum)
+        {
+            return sum.table(self.precision, self.ctx);
+        }
+        self.table(sum)
     }
 
     fn afresh(&mut self, sum: &Sum, exact: bool) -> Result<Table> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::classes::classes;
-use super::rolls::{Rolls, roll_count};
+use super::rolls::Rolls;
 use super::ways::List;
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
@@ -12,7 +12,7 @@ use crate::anydice::watch::Watch;
 use crate::context::Context;
 use crate::error::Result;
 
-use super::share::Share;
+use crate::number::{Weight, sorted_rolls};
 
 #[derive(Clone)]
 pub(super) struct Axis<W> {
@@ -32,7 +32,7 @@ enum Walk<W> {
     Rolls(Rolls<W>),
 }
 
-impl<W: Share> Axis<W> {
+impl<W: Weight> Axis<W> {
     /// A pool must then be told to [`walk_rolls`](Self::walk_rolls) or be [`watched`](Self::watched).
     pub(super) fn new(
         register: Register,
@@ -52,7 +52,7 @@ impl<W: Share> Axis<W> {
         let face = |die: usize| (die as u64 * self.faces.len() as u64 / dice as u64) as usize;
         list.items.extend((0..dice).map(|die| self.faces.items[face(die)]));
         // One class holds every roll, so any weight will do.
-        list.weights.push(W::of(1));
+        list.weights.push(W::one());
         self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
         self.watch = Some(Arc::default());
         Ok(())
@@ -73,7 +73,7 @@ impl<W: Share> Axis<W> {
 
     /// The number of outcomes, were no rolls merged.
     pub(super) fn full_len(&self) -> f64 {
-        roll_count(self.dice.unwrap_or(1) as u64, self.faces.len())
+        sorted_rolls(self.dice.unwrap_or(1) as f64, self.faces.len() as f64)
     }
 
     pub(super) fn len(&self) -> f64 {

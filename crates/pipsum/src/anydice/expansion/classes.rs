@@ -1,22 +1,21 @@
 //! The classes of rolls that answer some questions alike, each with its weight and one member.
 //!
 //! Every answer is a sum over the dice, of a score for the face or of the face times a multiplier
-//! for its position. So walk the faces in position order, decide how many dice show each, and
-//! merge partial rolls that have placed as many dice and agree on every sum so far.
+//! for its position. So the walk over the faces, in position order, needs only those sums as its state.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::share::Share;
-use super::ways::{List, Ways};
+use super::ways::List;
 use crate::anydice::dice::Calculator;
 use crate::anydice::watch::{Question, Topic};
-use crate::context::{Context, Reservation};
 use crate::error::Result;
+use crate::number::Weight;
+use crate::pool::{Budget, Evaluator, Kind, Shown, Storage, walk_faces};
 
-/// The dice placed so far, then one running sum for each feature. Pools whose sums could
+/// One running sum for each feature. Pools whose sums could
 /// overflow are never watched.
-type Key = SmallVec<[i64; 6]>;
+type Sums = SmallVec<[i64; 6]>;
 
 /// What the questions measure.
 #[derive(Default)]
@@ -64,7 +63,7 @@ impl Features {
 
     /// Keeps one face of each set that scores alike, and gives the set of each face.
     fn merge_faces(&mut self, faces: usize) -> Vec<usize> {
-        let mut sets = FxHashMap::<Key, usize>::default();
+        let mut sets = FxHashMap::<Sums, usize>::default();
         let mut firsts = Vec::new();
         let set_of = |face: usize| {
             *sets.entry(self.scores.iter().map(|scores| scores[face]).collect()).or_insert_with(
@@ -83,42 +82,83 @@ impl Features {
 }
 
 /// The last step of a partial roll: `showing` dice on `face`, after the step at `previous`.
-struct Step {
+struct LastDice {
     previous: usize,
     face: i64,
     showing: usize,
 }
 
-/// Partial rolls by key, each with its weight and the last step of one of them.
-struct Partials<W: Share> {
-    places: FxHashMap<Key, usize>,
-    list: Vec<(Key, W::Running, usize)>,
-    memory: Reservation,
+/// Sorts rolls into classes on the walk over the faces, whose depths are places in `faces`.
+struct Classifier<'a, W> {
+    faces: &'a List<W>,
+    features: &'a Features,
+    steps: Vec<LastDice>,
+    /// The moves that the walk may still make.
+    budget: &'a mut f64,
 }
 
-impl<W: Share> Partials<W> {
-    fn new(ctx: &Context) -> Result<Self> {
-        Ok(Self { places: FxHashMap::default(), list: Vec::new(), memory: ctx.reserve(0)? })
+impl<W: Weight> Evaluator for Classifier<'_, W> {
+    type Weight = W;
+    type State = Sums;
+    /// The weight of the class, and the last step of one of its rolls.
+    type Load = (W::Running, Option<usize>);
+
+    fn start(&mut self) -> (Sums, Self::Load) {
+        let mut weight = W::Running::default();
+        W::accumulate(&mut weight, &W::one());
+        (
+            Sums::from_elem(0, self.features.scores.len() + self.features.multipliers.len()),
+            (weight, Some(0)),
+        )
     }
 
-    fn add(&mut self, key: &Key, weight: &W, step: impl FnOnce() -> usize) -> Result<()> {
-        let place = match self.places.get(key) {
-            Some(&place) => place,
-            None => {
-                self.memory.grow(300 + 16 * key.len() as u64 + 8 * weight.words())?;
-                self.places.insert(key.clone(), self.list.len());
-                self.list.push((key.clone(), W::Running::default(), step()));
-                self.list.len() - 1
-            }
-        };
-        W::accumulate(&mut self.list[place].1, weight);
+    fn next(&mut self, sums: &Sums, Shown { depth, count, placed, .. }: Shown) -> Result<Sums> {
+        *self.budget -= 1.0;
+        let (face, positions) = (depth as usize, placed as usize..(placed + count) as usize);
+        let scores = self.features.scores.iter().map(|scores| scores[face] * count as i64);
+        let weighted =
+            |by: &Vec<i64>| by[positions.clone()].iter().sum::<i64>() * self.faces.items[face];
+        let mut sums = Sums::from_slice(sums);
+        sums.iter_mut()
+            .zip(scores.chain(self.features.multipliers.iter().map(weighted)))
+            .for_each(|(sum, term)| *sum += term);
+        Ok(sums)
+    }
+
+    fn carry(
+        &mut self,
+        from: &Self::Load,
+        shown: Shown,
+        ways: &W,
+        to: &mut Self::Load,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        W::accumulate(&mut to.0, &W::settle(from.0.clone()).times(ways));
+        if let (Some(previous), None) = (from.1, to.1) {
+            budget.hold(1)?;
+            to.1 = Some(self.steps.len());
+            self.steps.push(LastDice {
+                previous,
+                face: self.faces.items[shown.depth as usize],
+                showing: shown.count as usize,
+            });
+        }
         Ok(())
+    }
+
+    /// Where only positions are read, the dice past the last one may show any later face.
+    fn deciding(&self) -> u64 {
+        if self.features.scores.is_empty() { self.features.reach().max(1) as u64 } else { u64::MAX }
+    }
+
+    fn gives_up(&self) -> bool {
+        *self.budget < 0.0
     }
 }
 
 /// `faces` are in position order. Gives `None` if the classes would be about as many as the
 /// rolls, or take more steps than `budget`, from which the steps taken are deducted.
-pub(super) fn classes<W: Share>(
+pub(super) fn classes<W: Weight>(
     faces: &List<W>,
     dice: usize,
     questions: &[Question],
@@ -150,95 +190,31 @@ pub(super) fn classes<W: Share>(
         features.reverse()
     }
 
-    let mut steps = vec![Step { previous: 0, face: 0, showing: 0 }];
-    let Some(rolls) = walk(&walked, dice, &features, &mut steps, budget, calculator)? else {
+    let (steps, allowed) = (vec![LastDice { previous: 0, face: 0, showing: 0 }], *budget);
+    let mut classifier = Classifier { faces: &walked, features: &features, steps, budget };
+    let words = faces.words() * dice as u64 / 8;
+    let storage = Storage { bits: W::EXACT.then_some(64.0 * words as f64), sparse: false };
+    let pool = Kind::dice(dice as u64, (0..).zip(walked.weights.iter().cloned()).collect());
+    let rolls = walk_faces(&[pool], &mut classifier, &mut Budget::new(storage, ctx)?)?;
+    calculator.note_work((allowed - *classifier.budget) as u64 * (50 + words * words));
+    if classifier.gives_up() {
         return Ok(None);
-    };
-    let mut list = List::new(dice as u64, rolls.list.len(), faces.words() * dice as u64 / 8, ctx)?;
-    for (_, weight, mut step) in rolls.list {
+    }
+    let (steps, mut list) = (classifier.steps, List::new(dice as u64, rolls.len(), words, ctx)?);
+    // In the order in which they were met, which no hash decides.
+    let mut rolls: Vec<_> = rolls.into_values().collect();
+    rolls.sort_unstable_by_key(|(_, step)| *step);
+    for (weight, step) in rolls {
+        let mut step = step.unwrap_or(0);
         calculator.spend(20 + 10 * dice as u64)?;
         let start = list.items.len();
         while step != 0 {
             list.items.extend(std::iter::repeat_n(steps[step].face, steps[step].showing));
             step = steps[step].previous;
         }
+        list.items.resize(start + dice, walked.items[walked.len() - 1]);
         list.items[start..].sort_unstable_by(|a, b| if falling { b.cmp(a) } else { a.cmp(b) });
         list.weights.push(W::settle(weight));
     }
     Ok(Some(list))
-}
-
-fn walk<W: Share>(
-    faces: &List<W>,
-    dice: usize,
-    features: &Features,
-    steps: &mut Vec<Step>,
-    budget: &mut f64,
-    calculator: &mut Calculator,
-) -> Result<Option<Partials<W>>> {
-    let ctx = calculator.ctx;
-    let mut ways = Ways::new(&faces.weights, dice, ctx)?;
-    // Where only positions are read, the dice past the last one may show any later face.
-    let enough = if features.scores.is_empty() { features.reach() } else { dice };
-    let (mut later, mut sum) = (vec![W::default(); faces.len() + 1], W::Running::default());
-    for face in (0..faces.len()).rev() {
-        W::accumulate(&mut sum, &faces.weights[face]);
-        later[face] = W::settle(sum.clone());
-    }
-    let (mut open, mut complete) = (Partials::<W>::new(ctx)?, Partials::<W>::new(ctx)?);
-    let width = 1 + features.scores.len() + features.multipliers.len();
-    open.add(&Key::from_elem(0, width), &W::of(1), || 0)?;
-
-    for (face, &value) in faces.items.iter().enumerate() {
-        let (is_last, known_steps) = (face + 1 == faces.len(), steps.len());
-        let mut rest =
-            Ways::new(&later[face + 1..][..usize::from(enough < dice && !is_last)], dice, ctx)?;
-        let partials = std::mem::replace(&mut open, Partials::new(ctx)?);
-        for (mut key, weight, previous) in partials.list {
-            let (placed, weight) = (key[0] as usize, W::settle(weight));
-            let among = dice - placed;
-            *budget -= if is_last { 1.0 } else { among as f64 + 1.0 };
-            if *budget < 0.0 {
-                return Ok(None);
-            }
-            for showing in 0..=among {
-                if showing > 0 {
-                    let scores = features.scores.iter().map(|scores| scores[face]);
-                    let at = placed + showing - 1;
-                    let weighted = features.multipliers.iter().map(|by| by[at] * value);
-                    for (sum, term) in key[1..].iter_mut().zip(scores.chain(weighted)) {
-                        *sum += term;
-                    }
-                }
-                if is_last && showing < among {
-                    continue;
-                }
-                calculator.spend(50 + weight.words() * weight.words())?;
-                let mut weight = ways.times(&weight, face, showing, among, ctx)?;
-                let mut step = |previous, face, showing| {
-                    steps.push(Step { previous, face, showing });
-                    steps.len() - 1
-                };
-                if placed + showing < enough {
-                    key[0] = (placed + showing) as i64;
-                    let last =
-                        || if showing == 0 { previous } else { step(previous, value, showing) };
-                    open.add(&key, &weight, last)?;
-                    continue;
-                }
-                let unplaced = among - showing;
-                if unplaced > 0 {
-                    weight = rest.times(&weight, 0, unplaced, unplaced, ctx)?;
-                }
-                key[0] = dice as i64;
-                let next = faces.items.get(face + 1).map_or(value, |&next| next);
-                complete.add(&key, &weight, || {
-                    let previous = step(previous, value, showing);
-                    step(previous, next, unplaced)
-                })?;
-            }
-        }
-        complete.memory.grow(((steps.len() - known_steps) * 2 * size_of::<Step>()) as u64)?;
-    }
-    Ok(Some(complete))
 }

@@ -7,7 +7,6 @@ mod faces;
 mod outcomes;
 mod rolls;
 mod runs;
-mod share;
 mod ways;
 
 use std::cell::Cell;
@@ -17,17 +16,16 @@ use dashu_int::UBig;
 pub(super) use runs::BLOCK;
 
 use super::code::{Function, Parameter, Program, Register, Role, Scope};
-use super::dice::{Calculator, Dice, bits, product_cost};
+use super::dice::{Calculator, Dice, product_cost};
 use super::syntax::tree::Kind;
 use super::value::Value;
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
-use crate::number::Float;
+use crate::number::{Float, WORD_BITS, Weight, sorted_rolls};
 use crate::table::Table;
 use axis::Axis;
 use faces::Probes;
 use runs::Runs;
-use share::{Share, WORD_BITS, Word};
 use ways::List;
 
 /// Fewer runs than these are quicker made than merged.
@@ -114,8 +112,8 @@ impl<'a> Request<'a> {
             };
             let table = calculator.table(&die.unwrap_or_default())?;
             let count = dice.unwrap_or(1);
-            length += count as f64 * bits(&table);
-            let outcomes = rolls::roll_count(count as u64, table.len());
+            length += count as f64 * table.bits();
+            let outcomes = sorted_rolls(count as f64, table.len() as f64);
             runs *= if count > 1 && !self.ordered {
                 outcomes.min(TYPICAL_CLASS_STEPS)
             } else {
@@ -126,14 +124,14 @@ impl<'a> Request<'a> {
         if !calculator.affords_products(length, runs) {
             self.plan_as::<Float>(&sources, product_cost(64.0), calculator)
         } else if length <= WORD_BITS && calculator.tuning.machine_words {
-            self.plan_as::<Word>(&sources, product_cost(64.0), calculator)
+            self.plan_as::<u128>(&sources, product_cost(64.0), calculator)
         } else {
             calculator.ctx.admit(Cost::new(product_cost(length), length / 4.0))?;
             self.plan_as::<UBig>(&sources, product_cost(length), calculator)
         }
     }
 
-    fn plan_as<W: Share>(
+    fn plan_as<W: Weight>(
         &self,
         sources: &[Source],
         product_cost: f64,
@@ -141,7 +139,7 @@ impl<'a> Request<'a> {
     ) -> Result<Box<dyn Expansion>> {
         let (ctx, tuning) = (calculator.ctx, calculator.tuning);
         let outcomes = |source: &Source| {
-            rolls::roll_count(source.dice.unwrap_or(1) as u64, source.table.len())
+            sorted_rolls(source.dice.unwrap_or(1) as f64, source.table.len() as f64)
         };
         let runs: f64 = sources.iter().map(outcomes).product();
         let mut overhead = 10 + product_cost as u64 + 2 * self.function.body.len() as u64;
@@ -178,7 +176,7 @@ impl<'a> Request<'a> {
         Ok(Box::new(Runs::new(axes, resets, overhead, budget, ctx)?))
     }
 
-    fn merge_faces<W: Share>(
+    fn merge_faces<W: Weight>(
         &self,
         parameter: &Parameter,
         faces: List<W>,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::share::Share;
 use crate::anydice::dice::{Calculator, Dice};
 use crate::anydice::operators;
 use crate::anydice::value::Value;
 use crate::context::{Context, Reservation};
 use crate::error::Result;
+use crate::number::Weight;
 
 /// Entries are counted against the memory limit this many at a time.
 const BATCH: usize = 16;
@@ -17,7 +17,7 @@ const BATCH: usize = 16;
 const LOWEST_INDEXED: i64 = -4;
 const MAX_INDEXED: usize = 256;
 
-pub(super) struct Outcomes<W: Share> {
+pub(super) struct Outcomes<W: Weight> {
     /// The numbers from `LOWEST_INDEXED` on, as far as any has been seen.
     indexed: Vec<Option<W::Running>>,
     numbers: FxHashMap<i64, W::Running>,
@@ -32,7 +32,7 @@ fn index_of(number: i64) -> Option<usize> {
     usize::try_from(number.wrapping_sub(LOWEST_INDEXED)).ok().filter(|&index| index < MAX_INDEXED)
 }
 
-impl<W: Share> Outcomes<W> {
+impl<W: Weight> Outcomes<W> {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
         let (indexed, numbers, dice, places) = Default::default();
         Ok(Self { indexed, numbers, dice, places, memory: ctx.reserve(0)? })
@@ -99,12 +99,11 @@ impl<W: Share> Outcomes<W> {
 
     /// Empties the outcomes into their mixture, in which the runs that gave one share all the chance.
     pub(super) fn mixture(&mut self, calculator: &mut Calculator) -> Result<Dice> {
-        let mut numbers: Vec<_> =
-            self.take_numbers().map(|(number, weight)| (number, weight.widen())).collect();
+        let mut numbers: Vec<_> = self.take_numbers().collect();
         numbers.sort_unstable_by_key(|row| row.0);
         let mut totals = Vec::new();
         for (dice, sum) in self.dice.drain(..) {
-            totals.extend(dice.total()?.map(|total| (total, W::settle(sum).widen())));
+            totals.extend(dice.total()?.map(|total| (total, W::settle(sum))));
         }
         if numbers.is_empty() && totals.is_empty() {
             return Ok(Dice::EMPTY);

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::ways::{List, Ways};
 
-use super::share::Share;
 use crate::context::Context;
 use crate::error::Result;
+use crate::number::Weight;
 
 #[derive(Clone)]
 pub(super) struct Rolls<W> {
@@ -29,13 +29,7 @@ struct Run<W> {
     weight: W,
 }
 
-/// `C(dice + faces − 1, dice)`, or infinity.
-pub(super) fn roll_count(dice: u64, faces: usize) -> f64 {
-    let (few, many) = (dice.min(faces as u64 - 1), dice.max(faces as u64 - 1));
-    (1..=few.min(1100)).fold(1.0, |count, k| count * (many as f64 + k as f64) / k as f64)
-}
-
-impl<W: Share> Rolls<W> {
+impl<W: Weight> Rolls<W> {
     pub(super) fn new(faces: Arc<List<W>>, dice: usize, ctx: &Context) -> Result<Self> {
         let ways = Ways::new(&faces.weights, dice, ctx)?;
         let mut rolls = Self { faces, ways, runs: Vec::new(), roll: vec![0; dice] };
@@ -47,7 +41,7 @@ impl<W: Share> Rolls<W> {
     fn push(&mut self, face: usize, showing: usize, among: usize, ctx: &Context) -> Result<()> {
         let weight = match self.runs.last() {
             Some(run) => self.ways.times(&run.weight, face, showing, among, ctx)?,
-            None => self.ways.times(&W::of(1), face, showing, among, ctx)?,
+            None => self.ways.times(&W::one(), face, showing, among, ctx)?,
         };
         self.runs.push(Run { face, showing, among, weight });
         let start = self.roll.len() - among;

@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::axis::Axis;
 use super::outcomes::Outcomes;
-use super::share::Share;
 use super::{Expansion, Next};
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
@@ -12,6 +11,7 @@ use crate::anydice::value::Value;
 use crate::anydice::watch::Watch;
 use crate::context::{Context, Cost};
 use crate::error::Result;
+use crate::number::Weight;
 
 /// Threads take turns of this many runs, and progress is reviewed once in this many.
 pub(crate) const BLOCK: u64 = 256;
@@ -21,7 +21,7 @@ const LEAST_RUN_COST: f64 = 10.0;
 /// Where threads leave their outcomes.
 type Returns<W> = Arc<Mutex<Vec<Option<Outcomes<W>>>>>;
 
-pub(super) struct Runs<W: Share> {
+pub(super) struct Runs<W: Weight> {
     axes: Vec<Axis<W>>,
     /// For each axis, the product of the weights of all later ones.
     later: Vec<W>,
@@ -41,7 +41,7 @@ pub(super) struct Runs<W: Share> {
     turn: Option<(usize, usize)>,
 }
 
-impl<W: Share> Runs<W> {
+impl<W: Weight> Runs<W> {
     pub(super) fn new(
         axes: Vec<Axis<W>>,
         resets: Vec<(Register, Value)>,
@@ -50,7 +50,7 @@ impl<W: Share> Runs<W> {
         ctx: &Context,
     ) -> Result<Self> {
         Ok(Self {
-            later: vec![W::of(1); axes.len()],
+            later: vec![W::one(); axes.len()],
             budget,
             axes,
             resets,
@@ -138,7 +138,7 @@ impl<W: Share> Runs<W> {
     }
 }
 
-impl<W: Share> Expansion for Runs<W> {
+impl<W: Weight> Expansion for Runs<W> {
     fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
         let ctx = calculator.ctx;
         if let Some((turn, _)) = self.turn {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use dashu_base::BitTest;
 
-use super::share::Share;
 use crate::context::{Context, Reservation};
 use crate::error::Result;
+use crate::number::{Weight, binomial_terms};
 use crate::table::Table;
 
 /// Outcomes of `width` numbers each, end to end, with their weights.
@@ -17,7 +17,7 @@ pub(super) struct List<W> {
     _memory: Reservation,
 }
 
-impl<W: Share> List<W> {
+impl<W: Weight> List<W> {
     /// An empty list with room for `len` outcomes whose weights take `words` words.
     pub(super) fn new(width: u64, len: usize, words: u64, ctx: &Context) -> Result<Self> {
         let (items, mut memory) = ctx.allocate(width.saturating_mul(len as u64))?;
@@ -32,7 +32,7 @@ impl<W: Share> List<W> {
         for (total, weight) in table.rows()? {
             meter.tick(10 + table.words())?;
             list.items.push(total);
-            list.weights.push(W::narrow(weight));
+            list.weights.push(weight);
         }
         if falling {
             list.reverse();
@@ -82,18 +82,16 @@ pub(super) struct Ways<W> {
     memory: Vec<Arc<Reservation>>,
 }
 
-impl<W: Share> Ways<W> {
+impl<W: Weight> Ways<W> {
     pub(super) fn new(faces: &[W], dice: usize, ctx: &Context) -> Result<Self> {
-        let length = |weight: &W| {
-            crate::number::Weight::as_big(&weight.clone().widen()).map(|count| count.bit_len() - 1)
-        };
+        let length = |weight: &W| weight.as_big().map(|count| count.bit_len() - 1);
         let bits = faces.iter().filter_map(length).max().unwrap_or(0) as u64;
         let words = bits.saturating_mul(dice as u64) / 64;
         let entries = (faces.len() as u64 + 1).saturating_mul(dice as u64 + 1);
         let memory = ctx.reserve(entries.saturating_mul(24 + 8 * words))?;
         let (mut powers, mut meter) = (Vec::new(), ctx.meter());
         for weight in faces {
-            let mut power = W::of(1);
+            let mut power = W::one();
             for _ in 0..dice {
                 meter.tick(10 + power.words() * weight.words())?;
                 let next = power.times(weight);
@@ -130,12 +128,9 @@ impl<W: Share> Ways<W> {
         let (n, mut meter) = (n as u64, ctx.meter());
         let each = 24 + if W::EXACT { n / 8 } else { 0 };
         self.memory.push(ctx.reserve((n / 2).saturating_mul(each))?.into());
-        let mut row = vec![W::of(1)];
-        for k in 0..n / 2 {
-            meter.tick(each)?;
-            row.push(row[k as usize].times(&W::of(n - k)).over(&W::of(k + 1)));
-        }
-        self.binomials[n as usize] = row;
+        let row = binomial_terms(n, W::one()).take(n as usize / 2 + 1);
+        self.binomials[n as usize] =
+            row.map(|ways| meter.tick(each).map(|()| ways)).collect::<Result<_>>()?;
         Ok(())
     }
 }

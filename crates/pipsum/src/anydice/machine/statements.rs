@@ -65,7 +65,7 @@ impl Machine<'_> {
                 }
             }
         }
-        let mut table = die.map_or(Ok(Table::empty()), |die| self.calculator.table(&die))?;
+        let mut table = die.map_or(Ok(Table::empty()), |die| self.calculator.final_table(&die))?;
         if self.calculator.precision == Precision::Float {
             table = table.to_float(self.calculator.ctx)?;
         }

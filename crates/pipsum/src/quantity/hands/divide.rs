@@ -6,8 +6,8 @@ use super::Dealer;
 use super::hand::{Bunch, Class, Count, Hand, Known, Tally};
 use crate::error::{Error, Result};
 use crate::model::{Condition, Test};
-use crate::number::Total;
-use crate::quantity::{Cut, Mass, Part, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::{Cut, Part, Value};
 
 /// Names a test among those of a pool: the address of its step, and a number within the step.
 pub(super) type TestKey = (usize, u64);

@@ -6,8 +6,8 @@ use super::divide::{Division, TestKey};
 use super::hand::{Bunch, Class, Count, Hand, Tally, Worth};
 use crate::error::{Error, Result};
 use crate::model::{Explode, Extent};
-use crate::number::Total;
-use crate::quantity::{ChainLength, Mass, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::{ChainLength, Value};
 
 /// The rolls that an explosion adds.
 struct Added<'a> {

@@ -2,8 +2,8 @@
 
 use crate::context::Cost;
 use crate::error::Result;
-use crate::number::{Float, Total};
-use crate::quantity::{ChainLength, Engine, Mass, Value};
+use crate::number::{Float, Mass, Total};
+use crate::quantity::{ChainLength, Engine, Value};
 
 /// One case of a pool, with its chance.
 #[derive(Debug, Clone)]
@@ -150,10 +150,12 @@ impl Count {
                 return only(count, Self::Exactly(0));
             }
             Self::Exactly(_) if class.miss.is_zero() => return Ok((Vec::new(), Mass::ONE)),
-            &Self::Exactly(n) => (engine.power(class.miss, n)?, class.hit.over(class.miss), n),
+            &Self::Exactly(n) => {
+                (class.miss.power(n, engine.precision, engine.ctx)?, class.hit.over(class.miss), n)
+            }
             Self::Chained(length) => {
                 let hits = length.thinned(class.hit);
-                (engine.power(&hits.stop, length.starts)?, hits.go, u64::MAX)
+                (hits.stop.power(length.starts, engine.precision, engine.ctx)?, hits.go, u64::MAX)
             }
         };
         let terms = most.min(limit - 1) as f64 + 1.0;

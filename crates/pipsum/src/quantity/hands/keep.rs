@@ -4,9 +4,9 @@ use super::Dealer;
 use super::hand::{Bunch, Class, Count, Hand, Known, Worth};
 use crate::error::Result;
 use crate::model::{End, Keep, Selector, Test};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::pool::{RankRun, Ranks};
-use crate::quantity::{ChainLength, Growth, Mass, Range, Value};
+use crate::quantity::{ChainLength, Growth, Range, Value};
 
 /// A keep on a chained bunch is settled exactly up to this many dice, whatever the reach.
 const ALWAYS_IN_REACH: u64 = 64;

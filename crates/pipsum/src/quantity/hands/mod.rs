@@ -29,7 +29,7 @@ use crate::context::{Cost, Reservation};
 use crate::error::{Error, Result};
 use crate::model::{Dice, Explode, Extent, Keep, Member, Pool, Score, Selector, Step};
 use crate::number::Total;
-use crate::quantity::{Addend, Engine, Growth, Mass, Range, Value};
+use crate::quantity::{Addend, Engine, Growth, Range, Value};
 
 /// Each explosion that follows another deepens a recursion.
 const MOST_EXPLOSIONS: usize = 32;

@@ -8,8 +8,8 @@ use super::hand::{Bunch, Hand, Worth};
 use crate::context::Cost;
 use crate::error::Result;
 use crate::model::{Comparison, Condition, End, Landing, Test};
-use crate::number::Total;
-use crate::quantity::{Mass, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::Value;
 
 impl Dealer<'_> {
     /// A roll of `die` after the rerolls that are part of every roll.

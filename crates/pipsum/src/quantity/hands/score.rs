@@ -4,7 +4,7 @@ use super::Dealer;
 use super::hand::{Bunch, Count, Hand, Worth};
 use crate::error::{Error, Result};
 use crate::model::{Condition, End, Points, Score, Test};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::quantity::{Growth, Range, Value};
 
 impl Dealer<'_> {
@@ -89,7 +89,7 @@ impl Dealer<'_> {
             // Past the second, more dice of one face make no difference.
             Count::Chained(_) if bunch.face.fixed().is_some() => {
                 let mut hands = self.shorter_than(bunch, 2)?;
-                let any = super::hand::Class { hit: &super::Mass::ONE, miss: &super::Mass::ZERO };
+                let any = super::hand::Class { hit: &Mass::ONE, miss: &Mass::ZERO };
                 let (_, more) = bunch.count.fewer_than(2, any, self.engine)?;
                 hands.push(Hand::new(more, [bunch.with(2, &bunch.face)]));
                 Ok(hands)

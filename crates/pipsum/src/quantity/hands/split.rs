@@ -8,8 +8,8 @@ use super::hand::{Bunch, Class, Count, Hand, Tally, Worth};
 use crate::context::Cost;
 use crate::error::Result;
 use crate::model::End;
-use crate::number::Total;
-use crate::quantity::{Cut, Growth, Mass, Part, Range, Span, Tail, Value};
+use crate::number::{Mass, Total};
+use crate::quantity::{Cut, Growth, Part, Range, Span, Tail, Value};
 
 /// The best dice, with the chance of the case, and the others.
 pub(super) type Parted = (Hand, Vec<Bunch>);

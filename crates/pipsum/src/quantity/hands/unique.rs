@@ -7,9 +7,9 @@ use super::hand::{Bunch, Hand, Worth};
 use super::keep::surviving;
 use crate::error::Result;
 use crate::model::{Faces, Score, Step};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::pool::{Cards, draw};
-use crate::quantity::{Mass, Value};
+use crate::quantity::Value;
 
 /// The dice of each bunch that are yet to be taken, and the face and worth of those that were.
 type State = (Vec<u64>, Vec<(Total, Total)>);

@@ -1,16 +1,10 @@
-//! Binomial coefficients and tails, for counts and for floats.
+//! Binomial coefficients and tails, on a budget.
 
 use crate::error::Result;
-use crate::number::{Float, FloatSum, Weight};
+use crate::number::{Float, FloatSum, Weight, next_choice};
 
+use super::budget::Budget;
 use super::bulk::Bulk;
-use super::poly::Budget;
-
-/// Turns `C(n, k) * x` into `C(n, k + 1) * x`.
-#[inline]
-pub(super) fn next_choice<W: Weight>(ways: &W, n: u64, k: u64) -> W {
-    ways.times(&W::from_u64(n - k)).over(&W::from_u64(k + 1))
-}
 
 /// `C(n, k)`, for `k <= n`.
 pub(super) fn choose<W: Weight>(n: u64, k: u64, budget: &mut Budget) -> Result<W> {
@@ -18,18 +12,6 @@ pub(super) fn choose<W: Weight>(n: u64, k: u64, budget: &mut Budget) -> Result<W
         budget.scalars(2)?;
         Ok(next_choice(&ways, n, taken))
     })
-}
-
-/// `log2 C(n, k)`, nearly and from above.
-pub(super) fn choice_bits(n: f64, k: f64) -> f64 {
-    let k = k.min(n - k);
-    if k <= 0.0 { 0.0 } else { k * (n / k).log2() - (n - k) * (-k / n).ln_1p() / 2f64.ln() }
-}
-
-/// `C(n, k)` as a double, for estimates; it may be infinite.
-pub(super) fn choices(n: f64, k: f64) -> f64 {
-    let k = k.min(n - k).clamp(0.0, 1100.0) as u32;
-    (0..k).map(f64::from).fold(1.0, |ways, taken| ways * (n - taken) / (taken + 1.0))
 }
 
 /// The weight with which at least `need` of `n` dice hit:
@@ -50,7 +32,7 @@ pub(super) fn at_least<W: Weight>(
     }
     let (all, head) = (face.plus(miss).power(n), fewer_than(n, need, hit, miss, budget)?);
     if let (Some(all), Some(head)) = (all.as_big(), head.as_big()) {
-        return Ok(W::from_big(all - head));
+        return Ok(W::from_big(&*all - &*head));
     }
     let (all, head) = (all.to_float(), head.to_float());
     let tail = if head + head <= all {

@@ -6,27 +6,22 @@ use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::Engine;
-use crate::answer::Chance;
-use crate::context::{Context, Cost, Precision};
+use super::{Float, Fraction, Weight, gcd};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
-use crate::number::{Float, Fraction, Weight, gcd};
 
 /// A non-negative number.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Mass {
     Exact(Fraction),
     Float(Float),
 }
 
 /// Masses over one denominator, which comes last.
-pub(super) enum Weights {
+pub(crate) enum Proportions {
     Counts(Vec<UBig>, UBig),
     Floats(Vec<Float>),
 }
-
-/// Unless asked for fractions, powers larger than this are taken in floats.
-const LARGEST_EXACT_WORDS: f64 = 256.0;
 
 impl Mass {
     pub(crate) const ZERO: Self = Self::Exact(Fraction::ZERO);
@@ -58,7 +53,7 @@ impl Mass {
         }
     }
 
-    pub(super) fn to_ratio(&self) -> RBig {
+    pub(crate) fn to_ratio(&self) -> RBig {
         match self {
             Self::Exact(fraction) => fraction.to_ratio(),
             Self::Float(value) => RBig::try_from(value.to_f64()).unwrap_or_default(),
@@ -86,7 +81,7 @@ impl Mass {
         Some((above.unsigned_abs().into(), below.unsigned_abs().into()))
     }
 
-    pub(super) fn of_words(above: u64, below: u64) -> Self {
+    pub(crate) fn of_words(above: u64, below: u64) -> Self {
         let common = gcd(above, below);
         Self::Exact(Fraction::reduced(above / common, (below / common).into()))
     }
@@ -149,12 +144,12 @@ impl Mass {
         masses.into_iter().fold(Self::ZERO, |sum, mass| sum.plus(mass))
     }
 
-    pub(super) fn weights<'a>(
+    pub(crate) fn proportions<'a>(
         masses: impl Iterator<Item = &'a Self> + Clone,
         ctx: &Context,
-    ) -> Result<Weights> {
+    ) -> Result<Proportions> {
         if !masses.clone().all(Self::is_exact) {
-            return Ok(Weights::Floats(masses.map(Self::to_float).collect()));
+            return Ok(Proportions::Floats(masses.map(Self::to_float).collect()));
         }
         let fractions = masses.filter_map(|mass| match mass {
             Self::Exact(fraction) => Some(fraction.parts()),
@@ -173,49 +168,53 @@ impl Mass {
             meter.tick(30 + 4 * whole.words() * below.words())?;
             Ok(above.unsigned_abs() * (&whole / below))
         });
-        Ok(Weights::Counts(counts.collect::<Result<_>>()?, whole))
+        Ok(Proportions::Counts(counts.collect::<Result<_>>()?, whole))
     }
-}
 
-impl From<Chance> for Mass {
-    fn from(chance: Chance) -> Self {
-        chance.fraction().map_or(Self::Float(chance.value()), |exact| Self::Exact(exact.clone()))
-    }
-}
-
-impl Engine<'_> {
-    pub(crate) fn power(self, base: &Mass, exponent: u64) -> Result<Mass> {
-        let fraction = match base {
-            _ if exponent == 0 => return Ok(Mass::ONE),
-            _ if exponent == 1 || base.is_one() || base.is_zero() => return Ok(base.clone()),
-            Mass::Float(value) => return Ok(Mass::Float(value.pow(exponent))),
-            Mass::Exact(fraction) => fraction,
+    pub(crate) fn power(&self, exponent: u64, precision: Precision, ctx: &Context) -> Result<Self> {
+        let fraction = match self {
+            _ if exponent == 0 => return Ok(Self::ONE),
+            _ if exponent == 1 || self.is_one() || self.is_zero() => return Ok(self.clone()),
+            Self::Float(value) => return Ok(Self::Float(value.pow(exponent))),
+            Self::Exact(fraction) => fraction,
         };
         let (above, below) = (fraction.parts().0.unsigned_abs(), fraction.parts().1);
         let words = exponent as f64 * below.to_float().ln() / 44.0;
-        if words > LARGEST_EXACT_WORDS && self.precision != Precision::Exact {
+        // A power is a factor in many later steps.
+        let cost = Cost::new(4.0 * words * words, 64.0 * words);
+        if !precision.for_parts().keeps_exact(
+            Occasion::Factor { words },
+            || cost,
+            Cost::default,
+            ctx,
+        ) {
             let power = |count: &UBig| count.to_float().pow(exponent);
-            return Ok(Mass::Float(power(&above) / power(below)));
+            return Ok(Self::Float(power(&above) / power(below)));
         }
-        self.ctx.admit(Cost::new(4.0 * words * words, 64.0 * words))?;
-        self.ctx.tick(10 * words.powf(1.6) as u64)?;
-        Ok(Mass::Exact(Fraction::reduced(above.power(exponent), below.power(exponent))))
+        ctx.admit(cost)?;
+        ctx.tick(10 * words.powf(1.6) as u64)?;
+        Ok(Self::Exact(Fraction::reduced(above.power(exponent), below.power(exponent))))
     }
 
-    /// The chances that something of this `chance` happens in none of some tries, and in any.
-    pub(crate) fn never_and_ever(self, chance: &Mass, tries: u64) -> Result<(Mass, Mass)> {
-        if chance.is_exact() {
-            let never = self.power(&chance.complement(), tries)?;
+    /// The chances that something of this chance happens in none of some tries, and in any.
+    pub(crate) fn never_and_ever(
+        &self,
+        tries: u64,
+        precision: Precision,
+        ctx: &Context,
+    ) -> Result<(Self, Self)> {
+        if self.is_exact() {
+            let never = self.complement().power(tries, precision, ctx)?;
             if never.is_exact() {
                 let ever = never.complement();
                 return Ok((never, ever));
             }
         }
-        let (chance, tries) = (chance.to_float(), tries as f64);
+        let (chance, tries) = (self.to_float(), tries as f64);
         if chance < Float::new(1e-100) {
-            return Ok((Mass::Float(Float::ONE), Mass::Float(chance * Float::new(tries))));
+            return Ok((Self::Float(Float::ONE), Self::Float(chance * Float::new(tries))));
         }
         let logarithm = tries * (-chance.to_f64().min(1.0)).ln_1p();
-        Ok((Mass::Float(Float::new(logarithm.exp())), Mass::Float(Float::new(-logarithm.exp_m1()))))
+        Ok((Self::Float(Float::new(logarithm.exp())), Self::Float(Float::new(-logarithm.exp_m1()))))
     }
 }

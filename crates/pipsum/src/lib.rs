@@ -42,7 +42,8 @@ mod number;
 mod pool;
 mod quantity;
 mod question;
-mod report;
+mod render;
+mod request;
 mod simulate;
 mod solve;
 mod sum;
@@ -57,7 +58,8 @@ pub use error::{Call, Error, ErrorKind, Result};
 pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Count, Float, Fraction, Total};
 pub use question::{Roll, Rolled, Roller};
-pub use report::{Format, Layout, Parameter, Question, Report, Request, View, printable};
+pub use render::{Format, Layout, printable};
+pub use request::{Parameter, Question, Report, Request, View};
 pub use sum::modes_of_faces;
 
 #[cfg(doctest)]

@@ -5,8 +5,8 @@ mod canvas;
 mod sweep;
 mod tables;
 
-use super::Report;
 use crate::number::Float;
+use crate::request::Report;
 
 /// Everything that a chart shows.
 struct Plot {
@@ -18,13 +18,16 @@ struct Plot {
     bar_width: Option<f64>,
 }
 
+/// Chances below this have too long an exponent for a tick, and soon leave a double's range.
+const SMALLEST_UNSCALED: f64 = 1e-100;
+
 struct Curve<Y = f64> {
     name: String,
     points: Vec<(f64, Y)>,
 }
 
 pub(super) fn draw(report: &Report) -> String {
-    canvas::draw(&if report.is_sweep { sweep::plot(report) } else { tables::plot(report) })
+    canvas::draw(&if report.is_compact { sweep::plot(report) } else { tables::plot(report) })
 }
 
 impl Plot {
@@ -32,7 +35,8 @@ impl Plot {
     fn of_chances(curves: Vec<Curve<Float>>, x_title: String, mut y_title: String) -> Self {
         let top = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1).max();
         let mut unit = Float::ONE;
-        if let Some(top) = top.filter(|&top| !top.is_zero() && top < Float::new(1e-100)) {
+        if let Some(top) = top.filter(|&top| !top.is_zero() && top < Float::new(SMALLEST_UNSCALED))
+        {
             let (digits, tens) = top.decimal();
             unit = top / Float::new(digits);
             y_title = format!("{y_title}, in units of 1e{tens}");

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+use crate::notation::parameters_in;
 use crate::number::Total;
 
 /// The most combinations of values in one sweep.
@@ -50,27 +51,37 @@ impl FromStr for Parameter {
     }
 }
 
-fn too_many() -> Error {
+pub(super) fn too_many() -> Error {
     Error::limit(format!("a sweep has at most {MOST_VALUES} combinations of values"))
         .with_help("use shorter ranges")
 }
 
-/// Every combination of values, the first parameter changing slowest.
-pub(super) fn combinations(parameters: &[&Parameter]) -> Result<Vec<Vec<Total>>> {
-    parameters.iter().try_fold(vec![Vec::new()], |known, parameter| {
-        if known.len().saturating_mul(parameter.values.len()) > MOST_VALUES {
-            return Err(too_many());
-        }
-        let extend = |start: Vec<Total>| {
-            parameter.values.iter().map(move |&value| [&start[..], &[value]].concat())
-        };
-        Ok(known.into_iter().flat_map(extend).collect())
-    })
-}
+/// Spelling is compared with this many names, since each comparison is quadratic.
+const MOST_COMPARED: usize = 100;
 
-/// `AC=12, bonus=3`.
-pub(super) fn describe(names: &[String], values: &[Total]) -> String {
-    let pairs: Vec<_> =
-        names.iter().zip(values).map(|(name, value)| format!("{name}={value}")).collect();
-    pairs.join(", ")
+/// A value that no formula uses is most likely a slip of the pen, and must not pass unseen.
+pub(super) fn check_names(parameters: &[Parameter], formulas: &[&str]) -> Result<()> {
+    if parameters.is_empty() {
+        return Ok(());
+    }
+    let used: Vec<_> = formulas.iter().flat_map(|formula| parameters_in(formula)).collect();
+    let same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+    for (index, Parameter { name, .. }) in parameters.iter().enumerate() {
+        if parameters[..index].iter().any(|earlier| same(&earlier.name, name)) {
+            return Err(Error::input(format!("the parameter `{name}` is set twice"))
+                .with_help(format!("give all its values at once, as in {name}=4,6,8")));
+        }
+        if !used.iter().any(|used| same(used, name)) {
+            let nearest =
+                used.iter().take(MOST_COMPARED).min_by_key(|used| strsim::levenshtein(used, name));
+            let help = match nearest {
+                Some(nearest) => format!("did you mean `{nearest}`?"),
+                None => format!("write `@{name}` where the value belongs"),
+            };
+            return Err(
+                Error::input(format!("no roll uses the parameter `{name}`")).with_help(help)
+            );
+        }
+    }
+    Ok(())
 }

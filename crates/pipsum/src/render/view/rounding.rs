@@ -9,16 +9,23 @@ use crate::number::{Float, Total};
 /// The digits of a float that its promised accuracy can vouch for.
 const SIGNIFICANT: i64 = 13;
 
+/// A float this near to 1 may be certain or not, for all that its accuracy can tell.
+const NEARLY_ONE: f64 = 1.0 - 1e-12;
+
+/// Below these a chance, and a percentage that rounds to 0, have too many zeros to count by eye.
+const SMALLEST_PLAIN_CHANCE: f64 = 1e-6;
+const SMALLEST_PLAIN_FIGURE: f64 = 1e-4;
+
 /// A chance to be printed.
 #[derive(Debug, Clone)]
-pub(super) struct Share {
-    pub(super) value: Float,
+pub(crate) struct ShownChance {
+    pub(crate) value: Float,
     /// Ways and denominator, if exact digits are at hand.
-    pub(super) ratio: Option<(UBig, UBig)>,
-    pub(super) is_certain: bool,
+    pub(crate) ratio: Option<(UBig, UBig)>,
+    pub(crate) is_certain: bool,
 }
 
-impl From<&Chance> for Share {
+impl From<&Chance> for ShownChance {
     fn from(chance: &Chance) -> Self {
         let ratio = chance.fraction().map(|exact| (exact.numerator().0, exact.denominator().0));
         let is_certain = ratio.as_ref().is_some_and(|(ways, whole)| ways == whole);
@@ -26,18 +33,18 @@ impl From<&Chance> for Share {
     }
 }
 
-impl Share {
+impl ShownChance {
     /// `12.50%`, `4.6e-7%` or `>99.99%`.
-    pub(super) fn percent(&self, places: usize) -> String {
+    pub(crate) fn percent(&self, places: usize) -> String {
         self.scaled(100, places) + "%"
     }
 
     /// A percentage with about six significant digits, unless `places` says otherwise.
-    pub(super) fn long_percent(&self, places: Option<usize>) -> String {
+    pub(crate) fn long_percent(&self, places: Option<usize>) -> String {
         match places {
             Some(places) => self.percent(places),
             None if self.value.is_zero() => "0%".into(),
-            None if self.value < Float::new(1e-6) => {
+            None if self.value < Float::new(SMALLEST_PLAIN_CHANCE) => {
                 scientific(self.value * Float::new(100.0), 5) + "%"
             }
             None => {
@@ -47,9 +54,12 @@ impl Share {
         }
     }
 
-    /// A number that a spreadsheet reads, so it may round to 1.
-    pub(super) fn decimal(&self, places: usize) -> String {
-        Self { is_certain: true, ..self.clone() }.scaled(1, places)
+    /// A number that a spreadsheet reads, so it may round to 1. Without `places`, every digit.
+    pub(crate) fn decimal(self, places: Option<usize>) -> String {
+        match places {
+            Some(places) => Self { is_certain: true, ..self }.scaled(1, places),
+            None => self.value.to_string(),
+        }
     }
 
     fn scaled(&self, scale: u8, places: usize) -> String {
@@ -59,14 +69,13 @@ impl Share {
             None => float_places(value.to_f64(), places),
         };
         match without_trailing_zeros(&text) {
-            "0" if value >= Float::new(1e-4) => {
+            "0" if value >= Float::new(SMALLEST_PLAIN_FIGURE) => {
                 format!("{:.*}", value.decimal().1.unsigned_abs() as usize, value.to_f64())
             }
             "0" if !value.is_zero() => scientific(value, places.clamp(1, 3) - 1),
             "100" if !self.is_certain => {
                 let nines = "9".repeat(text.len().saturating_sub("100.".len()));
-                let is_rounded_to_one =
-                    self.ratio.is_none() && self.value > Float::new(1.0 - 1e-12);
+                let is_rounded_to_one = self.ratio.is_none() && self.value > Float::new(NEARLY_ONE);
                 match nines.len() {
                     11.. if is_rounded_to_one => "≈100".into(),
                     0 => ">99".into(),
@@ -79,18 +88,23 @@ impl Share {
 }
 
 /// A lone chance in floating point that rounds to 1 may be certain or not.
-pub(super) fn chance_text(chance: &Chance, places: Option<usize>) -> String {
-    if !chance.is_exact() && chance.value() > Float::new(1.0 - 1e-12) {
+pub(crate) fn chance_text(chance: &Chance, places: Option<usize>) -> String {
+    if !chance.is_exact() && chance.value() > Float::new(NEARLY_ONE) {
         return "≈100%".into();
     }
     if let Some(bound) = chance.error_bound().filter(|_| chance.is_only_a_ceiling()) {
         return format!("<{}", ceiling_percent(chance.value() + bound));
     }
-    Share::from(chance).long_percent(places)
+    ShownChance::from(chance).long_percent(places)
+}
+
+/// A bound to two digits. Adding a twentieth first makes sure that it is rounded up.
+pub(crate) fn ceiling(bound: Float) -> String {
+    scientific(bound * Float::new(1.05), 1)
 }
 
 /// A bound on a chance, rounded up, in the percent that chances are shown in.
-pub(super) fn ceiling_percent(bound: Float) -> String {
+pub(crate) fn ceiling_percent(bound: Float) -> String {
     scientific(bound * Float::new(105.0), 1) + "%"
 }
 
@@ -116,7 +130,7 @@ fn float_places(value: f64, places: usize) -> String {
 }
 
 /// `2.87e-18430`.
-pub(super) fn scientific(value: Float, places: usize) -> String {
+fn scientific(value: Float, places: usize) -> String {
     if value.is_zero() {
         return "0".into();
     }
@@ -127,7 +141,7 @@ pub(super) fn scientific(value: Float, places: usize) -> String {
     }
 }
 
-pub(super) fn without_trailing_zeros(number: &str) -> &str {
+pub(crate) fn without_trailing_zeros(number: &str) -> &str {
     if !number.contains('.') || number.contains('e') {
         return number;
     }
@@ -135,7 +149,7 @@ pub(super) fn without_trailing_zeros(number: &str) -> &str {
 }
 
 /// A mean or variance to `places` places.
-pub(super) fn figure_text(figure: &Figure, places: usize) -> String {
+pub(crate) fn figure_text(figure: &Figure, places: usize) -> String {
     let text = match figure.fraction() {
         Some(exact) => {
             let (numer, denom) = exact.parts();
@@ -150,12 +164,12 @@ pub(super) fn figure_text(figure: &Figure, places: usize) -> String {
     }
 }
 
-pub(super) fn deviation_text(variance: &Figure, places: usize) -> String {
-    figure_text(&Figure::float(variance.value().sqrt()), places)
+pub(crate) fn deviation_text(deviation: f64, places: usize) -> String {
+    figure_text(&Figure::float(deviation), places)
 }
 
 /// A total as a plain number: all its digits if it is whole, else the nearest double.
-pub(super) fn total_number(total: Total) -> String {
+pub(crate) fn total_number(total: Total) -> String {
     match total.to_i64() {
         Some(whole) => itoa::Buffer::new().format(whole).into(),
         None => ryu::Buffer::new().format_finite(total.to_f64()).into(),

@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::axis::Axis;
+use super::axis::ChartAxis;
 use super::{Curve, Plot};
-use crate::report::safe::{shortened, xml};
+use crate::render::safe::{shortened, xml};
 
 const WIDTH: f64 = 760.0;
 const PLOT_HEIGHT: f64 = 320.0;
@@ -15,6 +15,7 @@ const MARGIN: f64 = 20.0;
 const LEGEND_ROW: f64 = 20.0;
 /// A generous width for one column of 13-pixel text.
 const GLYPH: f64 = 7.4;
+/// More markers than this would touch.
 const MOST_MARKERS: usize = 45;
 
 /// Okabe and Ito's palette for colour-blind readers, less its yellow, which fades on white.
@@ -42,7 +43,7 @@ pub(super) fn draw(plot: &Plot) -> String {
     let from_zero = plot.y_is_chance || (y_low > 0.0 && y_low < 0.6 * y_high);
     let y_range =
         if from_zero { (0.0, if y_high > 0.0 { y_high } else { 1.0 }) } else { (y_low, y_high) };
-    let y = Axis::new(y_range, (bottom, top), 8.0, 0.0).rounded_out();
+    let y = ChartAxis::new(y_range, (bottom, top), 8.0, 0.0).rounded_out();
     let (scale, unit) = if plot.y_is_chance { (100.0, "%") } else { (1.0, "") };
     let y_ticks = y.ticks(scale);
     let left = 2.0 * MARGIN + 12.0 + GLYPH * (longest(&y_ticks) + unit.len()) as f64;
@@ -50,8 +51,9 @@ pub(super) fn draw(plot: &Plot) -> String {
     let (x_low, x_high) = extent(points().map(|point| point.0));
     let pad = plot.bar_width.unwrap_or(0.0) * 0.6 + (x_high - x_low) * 0.015;
     let finest = if points().all(|point| point.0.fract() == 0.0) { 1.0 } else { 0.0 };
-    let x_axis =
-        |ticks| Axis::new((x_low - pad, x_high + pad), (left, WIDTH - 1.5 * MARGIN), ticks, finest);
+    let x_axis = |ticks| {
+        ChartAxis::new((x_low - pad, x_high + pad), (left, WIDTH - 1.5 * MARGIN), ticks, finest)
+    };
     let x = x_axis((WIDTH - left) / (GLYPH * longest(&x_axis(20.0).ticks(1.0)) as f64 + 18.0));
 
     let height = bottom + 2.0 * MARGIN + 16.0;
@@ -146,7 +148,7 @@ fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f64)) {
     _ = writeln!(svg, "<path class=\"pipsum-{class}\" d=\"{path}\" stroke=\"{colour}\"/>");
 }
 
-fn bars(svg: &mut String, curve: &Curve, width: f64, x: &Axis, y: &Axis) {
+fn bars(svg: &mut String, curve: &Curve, width: f64, x: &ChartAxis, y: &ChartAxis) {
     let width = (0.85 * (x.place(width) - x.place(0.0))).clamp(2.0, 120.0);
     let bar = |&(at, height): &(f64, f64)| {
         format!(

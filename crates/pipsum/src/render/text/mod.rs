@@ -7,10 +7,12 @@ mod table;
 
 use std::io::{self, Write};
 
-use super::figures::scientific;
+use super::Layout;
 use super::safe::{printable, shortened};
-use super::{Body, Layout, Output, Question, Report};
+use super::view::record::Datum;
+use super::view::{rounding, wording};
 use crate::context::Context;
+use crate::request::{Finding, Question, Report};
 
 const BOLD: &str = "1";
 const DIM: &str = "2";
@@ -33,7 +35,7 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let mut page = Page { out, report, layout, ctx };
     match report.question {
-        _ if report.is_sweep => page.sweep(),
+        _ if report.is_compact => page.sweep(),
         Question::Table { .. } => page.tables(),
         Question::Stats => page.stats(),
         _ => page.answers(),
@@ -42,27 +44,28 @@ pub(super) fn write(
 
 /// How each roll was read, and its notes. A sweep is read at its first values.
 pub(super) fn readings(report: &Report, columns: usize) -> Vec<String> {
-    let step = if report.is_sweep { report.per_roll } else { 1 };
-    let read = report.outputs.iter().step_by(step).filter(|output| output.reading.is_some());
-    read.flat_map(|output| heading(report, output, columns, &|label| label)).collect()
+    let step = if report.is_compact { report.sweep.points() } else { 1 };
+    let read = report.findings.iter().step_by(step).filter(|finding| finding.reading.is_some());
+    read.flat_map(|finding| heading(report, finding, columns, &|label| label)).collect()
 }
 
 fn heading(
     report: &Report,
-    output: &Output,
+    finding: &Finding,
     columns: usize,
     paint: &dyn Fn(String) -> String,
 ) -> Vec<String> {
-    let label = shortened(&output.name, LABEL_COLUMNS);
-    let values = printable(&report.values_of(output));
-    let values = if values.is_empty() { values } else { format!(" [{values}]") };
-    let Some(reading) = &output.reading else { return vec![paint(label)] };
-    let mut lines = grid::wrap(&format!("{label}{values}: {}", printable(reading)), columns);
+    let label = shortened(&finding.name, LABEL_COLUMNS);
+    let Some(reading) = &finding.reading else { return vec![paint(label)] };
+    let mut lines = grid::wrap(
+        &printable(&format!("{}: {reading}", wording::label(report, finding, &label))),
+        columns,
+    );
     if let Some(rest) = lines[0].strip_prefix(&label) {
         lines[0] = paint(label.clone()) + rest;
     }
     lines.extend(
-        output
+        finding
             .notes
             .iter()
             .flat_map(|note| grid::wrap(&format!("note: {}", printable(note)), columns)),
@@ -70,25 +73,15 @@ fn heading(
     lines
 }
 
-/// How far a body's figures can be trusted.
-fn accuracy(body: &Body) -> String {
-    match body.error_bound() {
-        Some(bound) if matches!(body, Body::Mean(_) | Body::Stats(_)) => {
-            format!("bounded to within {}", scientific(bound * crate::Float::new(1.05), 1))
-        }
-        Some(bound) => format!("bounded to within {}", super::figures::ceiling_percent(bound)),
-        None if body.is_exact() => "exact".into(),
-        None => "floating point".into(),
+fn datum_text(datum: &Datum<'_>, places: usize) -> String {
+    match datum {
+        Datum::Total(total) => total.map_or("?".into(), |total| total.to_string()),
+        Datum::Chance(chance) => rounding::chance_text(chance, Some(places)),
+        Datum::Figure(figure) => rounding::figure_text(figure, places),
+        &Datum::Deviation(deviation) => rounding::deviation_text(deviation, places),
+        Datum::Residue(residue) => residue.to_string(),
+        Datum::Text(text) => printable(text),
     }
-}
-
-/// The accuracy of the least accurate output.
-fn joint_accuracy(outputs: &[Output]) -> String {
-    let worst = outputs
-        .iter()
-        .map(|output| &output.body)
-        .max_by_key(|body| (body.error_bound(), !body.is_exact()));
-    worst.map(accuracy).unwrap_or_default()
 }
 
 fn paint(layout: &Layout, style: &str, text: &str) -> String {
@@ -110,10 +103,10 @@ impl Page<'_> {
             .try_for_each(|line| self.line(&paint(self.layout, DIM, line)))
     }
 
-    fn heading(&mut self, output: &Output) -> io::Result<()> {
+    fn heading(&mut self, finding: &Finding) -> io::Result<()> {
         let layout = self.layout;
         let lines =
-            heading(self.report, output, layout.width, &|label| paint(layout, BOLD, &label));
+            heading(self.report, finding, layout.width, &|label| paint(layout, BOLD, &label));
         lines.iter().try_for_each(|line| self.line(line))
     }
 

@@ -4,23 +4,30 @@ use std::io;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, Page, accuracy, grid, paint};
+use super::{BOLD, Page, grid, paint};
 use crate::answer::Modes;
 use crate::number::{Float, Total};
-use crate::report::figures::{self, Share};
-use crate::report::lines::{self, Line, Lines, Reader};
-use crate::report::safe::shortened;
-use crate::report::series::Series;
-use crate::report::{Output, View, printing};
+use crate::render::cost;
+use crate::render::safe::shortened;
+use crate::render::view::lines::{self, ShownLine, ShownLines};
+use crate::render::view::rounding::{self, ShownChance};
+use crate::render::view::running::RunningChances;
+use crate::render::view::wording::{self, accuracy};
+use crate::request::{Finding, Listing, View};
 
 /// A `d100` still gets a line for each face.
 const MOST_LINES: usize = 120;
+/// About a screenful.
 const BINS: u64 = 50;
+/// A table that spans fewer bins than this beside the others has no shape left, and stands alone.
+const FEWEST_BINS: f64 = 5.0;
+/// A percentage to more places than this outruns the accuracy of floats, and is taken from counts.
+const MOST_FLOAT_PLACES: usize = 9;
 const LONGEST_BAR: usize = 60;
 const SHORTEST_BAR: usize = 6;
 const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
 
-type Entry<'a> = (&'a Output, &'a Series);
+type NamedTable<'a> = (&'a Finding, &'a Listing);
 
 /// The widths of a block's columns, and the chance that fills a bar.
 #[derive(Default)]
@@ -62,32 +69,32 @@ impl Page<'_> {
     }
 
     /// They must fit the width, and none may be squeezed into a line or two by the others' range.
-    fn fit_side_by_side(&self, entries: &[Entry<'_>]) -> bool {
+    fn fit_side_by_side(&self, entries: &[NamedTable<'_>]) -> bool {
         let column = self.places() + 9 + SHORTEST_BAR + if self.report.fractions { 12 } else { 0 };
-        let is_plain = |series: &Series| series.bins.is_none() && !series.rows.is_empty();
+        let is_plain = |listing: &Listing| listing.bins.is_none() && !listing.rows.is_empty();
         if 8 + entries.len() * column > self.layout.width
             || !entries.iter().all(|entry| is_plain(entry.1))
         {
             return false;
         }
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
-        let Lines::Binned(_, width) = self.lines(&tables) else { return true };
+        let ShownLines::Binned(_, width) = self.lines(&tables) else { return true };
         let spans_bins = |(low, high): (Total, Total)| {
-            high.to_f64() - low.to_f64() >= 5.0 * width.unwrap_or(0) as f64
+            high.to_f64() - low.to_f64() >= FEWEST_BINS * width.unwrap_or(0) as f64
         };
-        tables.iter().filter_map(|series| lines::core(series)).all(spans_bins)
+        tables.iter().filter_map(|listing| lines::core(listing)).all(spans_bins)
     }
 
-    fn lines(&self, tables: &[&Series]) -> Lines {
-        Lines::fit(tables, if self.layout.all { usize::MAX } else { MOST_LINES }, BINS)
+    fn lines(&self, tables: &[&Listing]) -> ShownLines {
+        ShownLines::fit(tables, if self.layout.all { usize::MAX } else { MOST_LINES }, BINS)
     }
 
-    fn readers<'a>(&self, tables: &[&'a Series]) -> Vec<Reader<'a>> {
-        let exact = self.report.fractions || self.places() > 9;
-        tables.iter().map(|series| Reader::new(series, self.report.view, exact)).collect()
+    fn readers<'a>(&self, tables: &[&'a Listing]) -> Vec<RunningChances<'a>> {
+        let exact = self.report.fractions || self.places() > MOST_FLOAT_PLACES;
+        tables.iter().map(|listing| RunningChances::new(listing, self.report.view, exact)).collect()
     }
 
-    fn cells(&self, share: Option<&Share>) -> (String, String) {
+    fn cells(&self, share: Option<&ShownChance>) -> (String, String) {
         let Some(share) = share else { return ("…".into(), String::new()) };
         if share.value.is_zero() {
             return Default::default();
@@ -99,7 +106,7 @@ impl Page<'_> {
         )
     }
 
-    fn line_name(&self, line: Line) -> String {
+    fn line_name(&self, line: ShownLine) -> String {
         match (self.report.view, line.from, line.to) {
             (_, Some(from), Some(to)) if from == to => from.to_string(),
             (View::AtLeast, Some(from), _) => from.to_string(),
@@ -116,10 +123,10 @@ impl Page<'_> {
         }
     }
 
-    fn measure(&self, tables: &[&Series], lines: &Lines) -> io::Result<Measures> {
+    fn measure(&self, tables: &[&Listing], lines: &ShownLines) -> io::Result<Measures> {
         let (mut readers, mut measures) = (self.readers(tables), Measures::default());
         for line in lines.iter(tables) {
-            printing::tick(self.ctx, 300 * tables.len() as u64)?;
+            cost::tick(self.ctx, 300 * tables.len() as u64)?;
             measures.total = measures.total.max(self.line_name(line).width());
             for share in readers.iter_mut().map(|reader| reader.read(line)) {
                 let (percent, fraction) = self.cells(share.as_ref());
@@ -131,17 +138,17 @@ impl Page<'_> {
         Ok(measures)
     }
 
-    fn block(&mut self, entries: &[Entry<'_>], first_colour: usize) -> io::Result<()> {
+    fn block(&mut self, entries: &[NamedTable<'_>], first_colour: usize) -> io::Result<()> {
         let is_alone = entries.len() == 1;
         let mut headed =
-            entries.iter().filter(|(output, _)| is_alone || output.reading.is_some()).peekable();
+            entries.iter().filter(|(finding, _)| is_alone || finding.reading.is_some()).peekable();
         if headed.peek().is_some() {
-            headed.try_for_each(|(output, _)| self.heading(output))?;
+            headed.try_for_each(|(finding, _)| self.heading(finding))?;
             self.line("")?;
         }
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let lines = self.lines(&tables);
-        if tables.iter().all(|series| series.rows.is_empty()) {
+        if tables.iter().all(|listing| listing.rows.is_empty()) {
             self.line(if tables[0].is_window {
                 "no possible total in that range"
             } else {
@@ -153,14 +160,14 @@ impl Page<'_> {
         self.line("")?;
         entries.iter().try_for_each(|entry| self.summary(entry, &lines, is_alone))?;
         match lines {
-            Lines::Every => Ok(()),
-            Lines::Trimmed(_) => {
+            ShownLines::Every => Ok(()),
+            ShownLines::Trimmed(_) => {
                 self.remark("the tails are trimmed to a line each; --all lists every total")
             }
-            Lines::Binned(..) if tables[0].bins.is_some() => self.remark(
+            ShownLines::Binned(..) if tables[0].bins.is_some() => self.remark(
                 "binned: each line is a range of totals; --from and --to show single totals",
             ),
-            Lines::Binned(..) => {
+            ShownLines::Binned(..) => {
                 self.remark("binned: each line is a range of totals; --all lists every total")
             }
         }
@@ -168,8 +175,8 @@ impl Page<'_> {
 
     fn chart(
         &mut self,
-        entries: &[Entry<'_>],
-        lines: &Lines,
+        entries: &[NamedTable<'_>],
+        lines: &ShownLines,
         first_colour: usize,
     ) -> io::Result<()> {
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
@@ -187,10 +194,10 @@ impl Page<'_> {
         let column = percent + fraction + 1 + bar;
 
         let mut header = grid::flush_right(corner, total);
-        for (output, _) in entries {
+        for (finding, _) in entries {
             let title = match entries.len() {
                 1 => grid::flush_right("chance", percent),
-                _ => grid::flush_left(&self.short_label(output, column), column),
+                _ => grid::flush_left(&self.short_label(finding, column), column),
             };
             header += &format!("  {title}");
         }
@@ -198,7 +205,7 @@ impl Page<'_> {
 
         let mut readers = self.readers(&tables);
         for line in lines.iter(&tables) {
-            printing::tick(self.ctx, 500 * tables.len() as u64)?;
+            cost::tick(self.ctx, 500 * tables.len() as u64)?;
             let mut text = grid::flush_right(&self.line_name(line), total);
             for (index, share) in readers.iter_mut().map(|reader| reader.read(line)).enumerate() {
                 let (chance, ways) = self.cells(share.as_ref());
@@ -220,52 +227,56 @@ impl Page<'_> {
     }
 
     /// In a sweep the values tell the columns apart, so they are the last to be cut.
-    fn short_label(&self, output: &Output, columns: usize) -> String {
-        match self.report.label(output) {
-            label if label.width() <= columns || output.values.is_empty() => {
+    fn short_label(&self, finding: &Finding, columns: usize) -> String {
+        match wording::label(self.report, finding, &finding.name) {
+            label if label.width() <= columns || self.report.sweep.points() == 1 => {
                 shortened(&label, columns)
             }
-            _ => shortened(&self.report.values_of(output), columns),
+            _ => shortened(&self.report.sweep.describe(finding.point, 0), columns),
         }
     }
 
     fn summary(
         &mut self,
-        (output, series): &Entry<'_>,
-        lines: &Lines,
+        (finding, listing): &NamedTable<'_>,
+        lines: &ShownLines,
         is_alone: bool,
     ) -> io::Result<()> {
         let mut parts = Vec::new();
-        if let Some(summary) = &series.summary {
-            parts.push(format!("mean {}", figures::figure_text(&summary.mean, self.places())));
+        if let Some(summary) = &listing.summary {
+            parts.push(format!(
+                "mean {}",
+                rounding::figure_text(&summary.stats.mean, self.places())
+            ));
             parts.push(format!(
                 "deviation {}",
-                figures::deviation_text(&summary.variance, self.places())
+                rounding::deviation_text(summary.stats.deviation(), self.places())
             ));
             parts.extend(summary.modes.as_ref().map(modes_in_words));
-            parts.push(match (summary.min, summary.max) {
+            parts.push(match (summary.stats.min, summary.stats.max) {
                 (Some(min), Some(max)) => format!("range {min} to {max}"),
                 (Some(min), None) => format!("from {min} without end"),
                 (None, Some(max)) => format!("without end up to {max}"),
                 (None, None) => "without end either way".into(),
             });
         }
-        if let Some(beyond) = series.rows.beyond().filter(|_| series.is_window || !lines.has_tail())
+        if let Some(beyond) =
+            listing.rows.beyond().filter(|_| listing.is_window || !lines.has_tail())
         {
             let fraction = beyond.fraction().filter(|_| self.report.fractions);
             let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
             parts.push(format!(
                 "beyond these rows {}{fraction}",
-                Share::from(beyond).percent(self.places())
+                ShownChance::from(beyond).percent(self.places())
             ));
         }
-        let name = if is_alone { String::new() } else { self.short_label(output, 24) + ": " };
+        let name = if is_alone { String::new() } else { self.short_label(finding, 24) + ": " };
         let last = parts.pop().map(|part| part + " ");
         let pieces = parts.into_iter().map(|part| part + ", ").chain(last);
         let pieces: Vec<_> = [name]
             .into_iter()
             .chain(pieces)
-            .chain([format!("({})", accuracy(&output.body))])
+            .chain([format!("({})", accuracy(&finding.content))])
             .collect();
         grid::flow(pieces.iter().map(String::as_str), self.layout.width)
             .iter()

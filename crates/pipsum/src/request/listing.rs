@@ -3,58 +3,61 @@
 use std::ops::Range;
 
 use super::{Request, View};
-use crate::answer::{Bin, Chance, Distribution, Figure, Modes};
+use crate::answer::{Bin, Chance, Distribution, Modes, Stats};
 use crate::context::{Context, Precision};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Float, Fraction, Total};
 use crate::question::Roll;
 use crate::table::Table;
 
-/// The bins asked of a roll that is too long to list.
+/// The bins asked of a roll that is too long to list: about a screenful.
 const BINS: usize = 50;
 
-/// The longest that a table waits for its summary.
+/// The estimated work that a table spends on its summary, which it can do without.
 const SUMMARY_SECONDS: f64 = 5.0;
 
-/// The longest that a wide window is tried row by row before it is binned.
+/// The estimated work for which a wide window is tried row by row before it is binned.
 const WINDOW_SECONDS: f64 = 0.2;
 
+/// A difference of floats below this share of them is nothing but their rounding.
+const ROUNDING_SHARE: f64 = 1e-9;
+
+/// Rows are read by position, and only [`span`](Self::span) says which outcome a position is.
 #[derive(Debug)]
-pub(super) struct Series {
+pub(crate) struct Listing {
     /// The rows; with `bins`, the chance of each bin by its index.
-    pub(super) rows: Distribution,
-    pub(super) bins: Option<Vec<Bin>>,
+    pub(crate) rows: Distribution,
+    pub(crate) bins: Option<Vec<Bin>>,
     /// The chances of the totals before and after the rows, where known and not zero.
-    pub(super) below: Option<Chance>,
-    pub(super) above: Option<Chance>,
-    pub(super) is_window: bool,
-    pub(super) summary: Option<Summary>,
+    pub(crate) below: Option<Chance>,
+    pub(crate) above: Option<Chance>,
+    pub(crate) is_window: bool,
+    pub(crate) summary: Option<TableSummary>,
 }
 
 #[derive(Debug)]
-pub(super) struct Summary {
-    pub(super) min: Option<Total>,
-    pub(super) max: Option<Total>,
-    pub(super) mean: Figure,
-    pub(super) variance: Figure,
+pub(crate) struct TableSummary {
+    /// Its median and mode are not to be read: rows alone do not give them.
+    pub(crate) stats: Stats,
     /// `None` where floats cannot decide it.
-    pub(super) modes: Option<Modes>,
+    pub(crate) modes: Option<Modes>,
 }
 
-impl Series {
+impl Listing {
     fn new(rows: Distribution, is_window: bool) -> Self {
         Self { rows, bins: None, below: None, above: None, is_window, summary: None }
     }
 
     pub(super) fn of_roll(roll: &Roll, request: &Request, ctx: &Context) -> Result<Self> {
-        let (from, to) = request.window();
+        let (from, to) = request.question.window();
         let is_window = from.or(to).is_some();
         let table =
             || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
         let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
         let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
         let rows = || [roll.row_estimate(), width].into_iter().flatten().min();
-        let mut series = match request.most_rows.filter(|_| request.precision != Precision::Exact) {
+        let mut listing = match request.most_rows.filter(|_| request.precision != Precision::Exact)
+        {
             None => table()?,
             Some(most) if rows().is_some_and(|rows| rows > most) => {
                 // A window may hold far fewer rows than its width suggests.
@@ -65,48 +68,48 @@ impl Series {
                     None => binned()?,
                 }
             }
-            Some(_) => table().or_else(|error: crate::Error| match error.kind() {
+            Some(_) => table().or_else(|error: Error| match error.kind() {
                 ErrorKind::Limit => binned().map_err(|_| error),
                 _ => Err(error),
             })?,
         };
         if request.summary {
-            series.summary = series.summarize_roll(roll, request.precision, ctx)?;
+            listing.summary = listing.summarize_roll(roll, request.precision, ctx)?;
         }
-        let is_endless = series.rows.beyond.is_some();
-        match &series.summary {
-            Some(Summary { min: Some(_), .. }) if !is_window => {
-                series.above = series.rows.beyond.clone()
+        let is_endless = listing.rows.beyond.is_some();
+        match listing.summary.as_ref().map(|summary| &summary.stats) {
+            Some(Stats { min: Some(_), .. }) if !is_window => {
+                listing.above = listing.rows.beyond.clone()
             }
-            Some(Summary { max: Some(_), .. }) if !is_window => {
-                series.below = series.rows.beyond.clone()
+            Some(Stats { max: Some(_), .. }) if !is_window => {
+                listing.below = listing.rows.beyond.clone()
             }
             _ if (is_window || is_endless)
                 && request.view.is_some_and(|view| view != View::Exactly)
                 || (is_endless && !is_window && request.summary) =>
             {
-                series.find_outside(roll, request.precision, ctx)?;
+                listing.find_outside(roll, request.precision, ctx)?;
             }
             _ => {}
         }
-        Ok(series)
+        Ok(listing)
     }
 
     pub(super) fn of_rows(whole: &Distribution, request: &Request, ctx: &Context) -> Result<Self> {
-        let (from, to) = request.window();
-        let mut series = Self::new(whole.clone(), from.or(to).is_some());
+        let (from, to) = request.question.window();
+        let mut listing = Self::new(whole.clone(), from.or(to).is_some());
         if request.summary && whole.beyond.is_none() {
-            series.summary = series.summarize_rows(ctx)?;
+            listing.summary = listing.summarize_rows(ctx)?;
         }
-        series.above = whole.beyond.clone();
-        if series.is_window {
-            let Range { start, end } = series.positions(from, to);
+        listing.above = whole.beyond.clone();
+        if listing.is_window {
+            let Range { start, end } = listing.positions(from, to);
             let part = |positions| whole.table.clone().slice(positions);
-            series.below = Some(part(0..start).chance_between(None, None, ctx)?);
-            series.above = Some(part(end..whole.table.len()).chance_between(None, None, ctx)?);
-            series.rows.table = part(start..end);
+            listing.below = Some(part(0..start).chance_between(None, None, ctx)?);
+            listing.above = Some(part(end..whole.table.len()).chance_between(None, None, ctx)?);
+            listing.rows.table = part(start..end);
         }
-        Ok(series)
+        Ok(listing)
     }
 
     fn binned(bins: Vec<Bin>, is_window: bool, ctx: &Context) -> Result<Self> {
@@ -120,7 +123,7 @@ impl Series {
         roll: &Roll,
         precision: Precision,
         ctx: &Context,
-    ) -> Result<Option<Summary>> {
+    ) -> Result<Option<TableSummary>> {
         if self.rows.is_exact()
             && self.rows.beyond.is_none()
             && !self.is_window
@@ -139,18 +142,18 @@ impl Series {
             Some(_) if !has_one_peak => ctx.optionally(SUMMARY_SECONDS, |ctx| roll.modes(ctx))?,
             mode => Modes::listed(mode),
         };
-        let crate::Stats { min, max, mean, variance, .. } = stats;
-        Ok(Some(Summary { min, max, mean, variance, modes }))
+        Ok(Some(TableSummary { stats, modes }))
     }
 
-    fn summarize_rows(&self, ctx: &Context) -> Result<Option<Summary>> {
+    fn summarize_rows(&self, ctx: &Context) -> Result<Option<TableSummary>> {
         let table = &self.rows.table;
         let (Some((min, max)), None) = (table.range(), &self.rows.legend) else { return Ok(None) };
         let modes = table.modes();
         let is_decided = table.is_exact() || modes.len() == 1;
         let modes = Modes::listed(modes.into_iter().map(Total::from)).filter(|_| is_decided);
         let (min, max) = (Some(min.into()), Some(max.into()));
-        Ok(table.moments(ctx)?.map(|(mean, variance)| Summary { min, max, mean, variance, modes }))
+        let stats = |(mean, variance)| Stats { min, max, mean, variance, median: None, mode: None };
+        Ok(table.moments(ctx)?.map(stats).map(|stats| TableSummary { stats, modes }))
     }
 
     fn find_outside(&mut self, roll: &Roll, precision: Precision, ctx: &Context) -> Result<()> {
@@ -170,8 +173,9 @@ impl Series {
                 return Ok(Chance::exact(Fraction::from_ratio(all.to_ratio() - row.to_ratio())));
             }
             match (all.value().saturating_sub(row.value()), end.checked_add(side.into())) {
-                // Nothing but rounding is left of the difference.
-                (rest, Some(next)) if rest < row.value() * Float::new(1e-9) => ask(side, next),
+                (rest, Some(next)) if rest < row.value() * Float::new(ROUNDING_SHARE) => {
+                    ask(side, next)
+                }
                 (rest, _) => Ok(Chance::float(rest)),
             }
         };
@@ -181,7 +185,7 @@ impl Series {
     }
 
     /// The lowest and highest total that the row at `position` stands for.
-    pub(super) fn span(&self, position: usize) -> (Total, Total) {
+    pub(crate) fn span(&self, position: usize) -> (Total, Total) {
         let key = self.rows.table.total(position);
         match &self.bins {
             Some(bins) => (bins[key as usize].from, bins[key as usize].to),
@@ -190,7 +194,7 @@ impl Series {
     }
 
     /// The first position for which `is_before` fails.
-    pub(super) fn position_after(&self, is_before: impl Fn(Total) -> bool) -> usize {
+    pub(crate) fn position_after(&self, is_before: impl Fn(Total) -> bool) -> usize {
         let (mut low, mut high) = (0, self.rows.table.len());
         while low < high {
             let middle = low + (high - low) / 2;

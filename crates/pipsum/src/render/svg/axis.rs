@@ -1,8 +1,8 @@
 //! An axis: where values fall on the page, and round ticks with their labels.
 
-use crate::report::lines::round_step;
+use crate::render::view::lines::round_step;
 
-pub(super) struct Axis {
+pub(super) struct ChartAxis {
     low: f64,
     high: f64,
     /// The page coordinates of `low` and `high`.
@@ -10,7 +10,7 @@ pub(super) struct Axis {
     step: f64,
 }
 
-impl Axis {
+impl ChartAxis {
     /// An axis over `low..=high` with at most `most_ticks` ticks, none finer than `finest`.
     pub(super) fn new(
         (low, high): (f64, f64),

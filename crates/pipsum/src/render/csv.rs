@@ -1,0 +1,167 @@
+//! The CSV form: tidy, with a row per observation.
+
+use std::io::{self, Write};
+
+use super::view::record::{self, Datum, Record};
+use super::view::rounding::{self, ShownChance, total_number};
+use super::{Layout, cost, rows, safe};
+use crate::context::Context;
+use crate::request::{Content, Finding, Listing, Report};
+
+/// NamedCells under the names of their columns.
+type NamedCells = Vec<(String, String)>;
+
+struct Sheet<'a> {
+    report: &'a Report,
+    places: Option<usize>,
+    has_bounds: bool,
+    has_beyond: bool,
+    has_fractional_totals: bool,
+}
+
+pub(super) fn write(
+    report: &Report,
+    out: &mut dyn Write,
+    layout: &Layout,
+    ctx: &Context,
+) -> io::Result<()> {
+    let sheet = Sheet {
+        report,
+        places: layout.digits,
+        has_bounds: report.findings.iter().any(|finding| finding.content.error_bound().is_some()),
+        has_beyond: report.tables().any(|(_, listing)| listing.rows.beyond().is_some()),
+        has_fractional_totals: report.tables().any(|(_, listing)| listing.rows.legend.is_some()),
+    };
+    let has_bins = report.tables().any(|(_, listing)| listing.bins.is_some());
+    if report.findings.is_empty() {
+        return out.write_all(b"label,total,p,exact\n");
+    }
+    let mut needs_header = true;
+    for finding in &report.findings {
+        let values = report.sweep.at(finding.point).map(|(_, value)| total_number(value));
+        let start = joined(std::iter::once(safe::cell(&finding.name)).chain(values))?;
+        let (end_names, end): (Vec<_>, Vec<_>) = sheet.closing_cells(finding).into_iter().unzip();
+        let end = end.join(",");
+        let header = |out: &mut dyn Write, names: Vec<String>| {
+            let is_taken =
+                |name: &str| name == "label" || names.iter().chain(&end_names).any(|n| n == name);
+            let column = |name| safe::cell(name) + if is_taken(name) { "_parameter" } else { "" };
+            let swept: Vec<_> = report.sweep.names().map(column).collect();
+            let all =
+                std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
+            writeln!(out, "{}", joined(all)?)
+        };
+        match &finding.content {
+            Content::Table(listing) if !has_bins => {
+                if std::mem::take(&mut needs_header) {
+                    header(out, sheet.row_names())?;
+                }
+                sheet.write_rows(out, listing, &start, &end, ctx)?;
+            }
+            content => {
+                for record in record::observations(content) {
+                    let (names, cells): (Vec<_>, Vec<_>) = sheet.cells(record).into_iter().unzip();
+                    if std::mem::take(&mut needs_header) {
+                        header(out, names)?;
+                    }
+                    writeln!(out, "{start},{},{end}", joined(cells.into_iter())?)?;
+                    cost::tick(ctx, 500)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// NamedCells joined and quoted, without a line end.
+fn joined(cells: impl Iterator<Item = String>) -> io::Result<String> {
+    // Spreadsheets in much of the world split at semicolons, and must not find a formula after one.
+    let cells: Vec<_> = cells.collect();
+    let style = match cells.iter().any(|cell| cell.contains(';')) {
+        true => ::csv::QuoteStyle::NonNumeric,
+        false => ::csv::QuoteStyle::Necessary,
+    };
+    let mut writer =
+        ::csv::WriterBuilder::new().quote_style(style).buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(cells)?;
+    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
+    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\n').into())
+}
+
+impl Sheet<'_> {
+    fn closing_cells(&self, finding: &Finding) -> NamedCells {
+        let mut cells = NamedCells::new();
+        if let (Content::Table(listing), true) = (&finding.content, self.has_beyond) {
+            let beyond =
+                listing.rows.beyond().map_or("0".into(), |beyond| self.cell(&beyond.into()));
+            cells.push(("beyond".into(), beyond));
+        }
+        if self.has_bounds {
+            let bound = finding.content.error_bound().map(|bound| bound.to_string());
+            cells.push(("error_bound".into(), bound.unwrap_or_default()));
+        }
+        cells.push(("exact".into(), finding.content.is_exact().to_string()));
+        cells
+    }
+
+    fn row_names(&self) -> Vec<String> {
+        let fraction = self.has_fractional_totals.then_some("total_fraction");
+        let counts =
+            self.report.fractions.then_some(["count", "denominator"]).into_iter().flatten();
+        ["total"].into_iter().chain(fraction).chain(["p"]).chain(counts).map(String::from).collect()
+    }
+
+    fn write_rows(
+        &self,
+        out: &mut dyn Write,
+        listing: &Listing,
+        start: &str,
+        end: &str,
+        ctx: &Context,
+    ) -> io::Result<()> {
+        let rows = &listing.rows;
+        let whole = rows.denominator().filter(|_| self.report.fractions);
+        let end =
+            whole.iter().map(|whole| format!(",{whole}")).collect::<String>() + "," + end + "\n";
+        rows::write(out, rows, whole.is_some(), self.places, ctx, |text, row| {
+            _ = write!(text, "{start},{},", total_number(row.total));
+            if self.has_fractional_totals {
+                _ = write!(text, "{},", row.total);
+            }
+            text.extend(row.chance);
+            if !row.count.is_empty() {
+                text.push(b',');
+                text.extend(row.count);
+            }
+            text.extend(end.as_bytes());
+        })
+    }
+
+    /// Every row has the same columns, so a fraction that is not known leaves its cell empty.
+    fn cells(&self, record: Record<'_>) -> NamedCells {
+        let mut cells = NamedCells::new();
+        for (name, datum) in record {
+            cells.push((name.into(), self.cell(&datum)));
+            if self.report.fractions && matches!(datum, Datum::Chance(_) | Datum::Figure(_)) {
+                let fraction = datum.fraction().map(ToString::to_string);
+                cells.push((format!("{name}_fraction"), fraction.unwrap_or_default()));
+            }
+        }
+        cells
+    }
+
+    fn cell(&self, datum: &Datum<'_>) -> String {
+        match (datum, self.places) {
+            (Datum::Total(total), _) => total.map(total_number).unwrap_or_default(),
+            (Datum::Chance(chance), places) => ShownChance::from(&**chance).decimal(places),
+            (Datum::Figure(figure), Some(places)) => rounding::figure_text(figure, places),
+            (Datum::Figure(figure), None) => figure.value().to_string(),
+            (&Datum::Deviation(deviation), Some(places)) => {
+                rounding::deviation_text(deviation, places)
+            }
+            (Datum::Deviation(deviation), None) => deviation.to_string(),
+            (Datum::Residue(residue), _) => residue.to_string(),
+            (Datum::Text(text), _) => safe::cell(text),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Writes a [`Report`] as text, JSON, CSV or SVG.
+//!
+//! `view` works out what is shown, once for all formats; each format only spells it. Nothing here
+//! asks a roll anything.
+
+mod cost;
+mod csv;
+mod digits;
+mod json;
+mod rows;
+mod safe;
+mod svg;
+mod text;
+mod view;
+
+use std::io::{self, Write};
+
+pub use safe::printable;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::request::{Question, Report};
+
+/// The form in which a [`Report`] is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people; the layout may change between versions.
+    #[default]
+    Text,
+    /// `{"outputs": [...]}`, with fields that last.
+    Json,
+    /// A row per observation.
+    Csv,
+    /// A chart of a table or a sweep.
+    Svg,
+}
+
+/// How a [`Report`] is written.
+#[derive(Debug, Clone)]
+pub struct Layout {
+    format: Format,
+    digits: Option<usize>,
+    width: usize,
+    colour: bool,
+    all: bool,
+}
+
+impl Layout {
+    /// Eighty columns, no colour, and long text tables abridged.
+    pub fn new(format: Format) -> Self {
+        Self { format, digits: None, width: 80, colour: false, all: false }
+    }
+
+    /// Sets the decimal places in text and CSV, at most 1000.
+    #[must_use]
+    pub fn digits(mut self, places: usize) -> Self {
+        self.digits = Some(places.min(1000));
+        self
+    }
+
+    /// Sets the columns that text should fit in.
+    #[must_use]
+    pub fn width(mut self, columns: usize) -> Self {
+        self.width = columns.clamp(20, 1000);
+        self
+    }
+
+    /// Colours text with ANSI codes.
+    #[must_use]
+    pub fn colour(mut self, on: bool) -> Self {
+        self.colour = on;
+        self
+    }
+
+    /// Has text list every row of a table, and every tied mode.
+    #[must_use]
+    pub fn all(mut self, on: bool) -> Self {
+        self.all = on;
+        self
+    }
+}
+
+impl Report {
+    /// Refuses a layout that does not suit this report, or whose writing would not end within the
+    /// time limit. Once this has passed, no limit cuts the writing short.
+    pub fn check(&self, layout: &Layout, ctx: &Context) -> Result<()> {
+        cost::check(self, layout, ctx)
+    }
+
+    /// Writes the report, after [`check`](Self::check)ing it. Give it a buffered writer.
+    ///
+    /// # Errors
+    /// Those of `out`. A failed check or a cancelled context gives one that wraps an
+    /// [`Error`].
+    pub fn write(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
+        self.check(layout, ctx).map_err(io::Error::other)?;
+        self.write_checked(out, layout, ctx)
+    }
+
+    /// The report as a string, which counts against the memory limit.
+    pub fn render(&self, layout: &Layout, ctx: &Context) -> Result<String> {
+        self.check(layout, ctx)?;
+        let _memory = ctx.reserve(2 * cost::size(self, layout).bytes as u64)?;
+        let mut bytes = Vec::new();
+        self.write_checked(&mut bytes, layout, ctx).map_err(|_| Error::cancelled())?;
+        Ok(String::from_utf8(bytes).unwrap_or_default())
+    }
+
+    /// What a reader must be told that `format` has no place for, a printable line each: a
+    /// program's warnings, and the readings and notes of CSV and of bare numbers.
+    pub fn remarks(&self, format: Format) -> Vec<String> {
+        let is_bare = matches!(self.question, Question::Mode | Question::Residue { .. });
+        let unsaid =
+            format == Format::Csv || (format == Format::Text && is_bare && !self.is_compact);
+        let mut lines = if unsaid { text::readings(self, usize::MAX) } else { Vec::new() };
+        lines
+            .extend(self.warnings.iter().map(|warning| format!("warning: {}", printable(warning))));
+        lines
+    }
+
+    fn write_checked(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
+        match layout.format {
+            Format::Text => text::write(self, out, layout, ctx),
+            Format::Json => json::write(self, out, ctx),
+            Format::Csv => csv::write(self, out, layout, ctx),
+            Format::Svg => out.write_all(svg::draw(self).as_bytes()),
+        }
+    }
+}

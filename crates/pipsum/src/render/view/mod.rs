@@ -1,0 +1,8 @@
+//! What a report shows, whatever the format: its fields, lines, running chances and rounding.
+
+pub(super) mod lines;
+pub(super) mod record;
+pub(super) mod rounding;
+pub(super) mod running;
+pub(super) mod sweep;
+pub(super) mod wording;

@@ -1,0 +1,104 @@
+//! An answer as named figures. JSON, CSV and the text of statistics and sweeps all read these.
+
+use std::borrow::Cow;
+
+use crate::answer::{Chance, Figure, Stats};
+use crate::number::{Fraction, Total};
+use crate::request::Content;
+
+/// One value of an answer. Each format says once how it spells each kind.
+#[derive(Clone)]
+pub(crate) enum Datum<'a> {
+    /// `None` where there is no such total, or it is out of reach.
+    Total(Option<Total>),
+    Chance(Cow<'a, Chance>),
+    Figure(&'a Figure),
+    /// A square root, which has no fraction.
+    Deviation(f64),
+    Residue(u64),
+    Text(&'a str),
+}
+
+/// Values under the names that JSON and CSV give them.
+pub(crate) type Record<'a> = Vec<(&'static str, Datum<'a>)>;
+
+impl<'a> From<&'a Chance> for Datum<'a> {
+    fn from(chance: &'a Chance) -> Self {
+        Self::Chance(Cow::Borrowed(chance))
+    }
+}
+
+impl From<Total> for Datum<'_> {
+    fn from(total: Total) -> Self {
+        Self::Total(Some(total))
+    }
+}
+
+impl Datum<'_> {
+    /// The exact value of a chance or a figure.
+    pub(crate) fn fraction(&self) -> Option<&Fraction> {
+        match self {
+            Self::Chance(chance) => chance.fraction(),
+            Self::Figure(figure) => figure.fraction(),
+            _ => None,
+        }
+    }
+}
+
+/// The figures that stand once in an answer, beside any rows, ties or rolls.
+pub(crate) fn fields(content: &Content) -> Record<'_> {
+    match content {
+        Content::Table(listing) => listing.summary.as_ref().map_or_else(Vec::new, |summary| {
+            let mode = summary.modes.as_ref().map(|modes| modes.smallest());
+            [spread(&summary.stats), vec![("mode", Datum::Total(mode))]].concat()
+        }),
+        Content::Mean(mean) => vec![("mean", Datum::Figure(mean))],
+        Content::Chance(chance) => vec![("p", chance.into())],
+        Content::Residue(residue) => vec![("residue", Datum::Residue(*residue))],
+        Content::Modes(modes) => vec![("mode", modes.smallest().into())],
+        Content::Stats(stats) => {
+            let middle =
+                [("median", Datum::Total(stats.median)), ("mode", Datum::Total(stats.mode))];
+            [spread(stats), middle.into()].concat()
+        }
+        Content::Threshold(found) => {
+            vec![("total", found.total.into()), ("p", (&found.chance).into())]
+        }
+        Content::Versus(odds) => {
+            vec![
+                ("win", (&odds.win).into()),
+                ("tie", (&odds.tie).into()),
+                ("lose", (&odds.lose).into()),
+            ]
+        }
+        Content::Rolls(_) => Vec::new(),
+    }
+}
+
+fn spread(stats: &Stats) -> Record<'_> {
+    vec![
+        ("min", Datum::Total(stats.min)),
+        ("max", Datum::Total(stats.max)),
+        ("mean", Datum::Figure(&stats.mean)),
+        ("variance", Datum::Figure(&stats.variance)),
+        ("sd", Datum::Deviation(stats.deviation())),
+    ]
+}
+
+/// An answer in tidy form: a record for each bin, tie or roll, or else its one record.
+pub(crate) fn observations(content: &Content) -> Box<dyn Iterator<Item = Record<'_>> + '_> {
+    let between = |(from, to): (Total, Total)| vec![("from", from.into()), ("to", to.into())];
+    match content {
+        Content::Table(listing) => Box::new(listing.rows.rows().map(move |row| {
+            let chance = Datum::Chance(Cow::Owned(Chance::float(row.chance())));
+            [between(listing.span(row.position)), vec![("p", chance)]].concat()
+        })),
+        Content::Modes(modes) => Box::new(
+            modes.ranges().map(move |tie| [fields(content), between(tie.into_inner())].concat()),
+        ),
+        Content::Rolls(rolls) => Box::new(rolls.iter().map(|rolled| {
+            vec![("total", rolled.total().into()), ("detail", Datum::Text(rolled.detail()))]
+        })),
+        _ => Box::new(std::iter::once(fields(content))),
+    }
+}

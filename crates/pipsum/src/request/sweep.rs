@@ -1,0 +1,41 @@
+//! Every combination of the parameters' values.
+
+use super::Parameter;
+use super::parameter::{MOST_VALUES, too_many};
+use crate::error::Result;
+use crate::number::Total;
+
+/// The parameters that take several values. Each combination is a point, and they are numbered
+/// with the first parameter changing slowest. With nothing swept there is one point.
+#[derive(Debug, Default)]
+pub(crate) struct Sweep(Vec<Parameter>);
+
+impl Sweep {
+    pub(super) fn over(parameters: &[Parameter]) -> Result<Self> {
+        let sweep = Self(parameters.iter().filter(|p| p.values.len() > 1).cloned().collect());
+        if sweep.points() > MOST_VALUES { Err(too_many()) } else { Ok(sweep) }
+    }
+
+    pub(crate) fn points(&self) -> usize {
+        self.0.iter().map(|parameter| parameter.values.len()).fold(1, usize::saturating_mul)
+    }
+
+    pub(crate) fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    /// Each swept name with its value at `point`.
+    pub(crate) fn at(&self, point: usize) -> impl Iterator<Item = (&str, Total)> {
+        let mut stride = self.points();
+        self.0.iter().map(move |Parameter { name, values }| {
+            stride /= values.len();
+            (name.as_str(), values[point / stride % values.len()])
+        })
+    }
+
+    /// `AC=12, bonus=3`, less the first `skipped` names.
+    pub(crate) fn describe(&self, point: usize, skipped: usize) -> String {
+        let pairs = self.at(point).skip(skipped).map(|(name, value)| format!("{name}={value}"));
+        pairs.collect::<Vec<_>>().join(", ")
+    }
+}

@@ -21,7 +21,7 @@ mod watch;
 use crate::answer::Distribution;
 use crate::context::{Context, Precision};
 use crate::error::Result;
-use tuning::Tuning;
+use tuning::SpeedUps;
 
 /// All that an AnyDice program gave.
 #[derive(Debug, Clone)]
@@ -86,13 +86,13 @@ impl ProgramOutput {
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 pub fn run_program(source: &str, precision: Precision, ctx: &Context) -> Result<ProgramRun> {
-    run_tuned(source, precision, Tuning::ALL, ctx)
+    run_tuned(source, precision, SpeedUps::ALL, ctx)
 }
 
 fn run_tuned(
     source: &str,
     precision: Precision,
-    tuning: Tuning,
+    tuning: SpeedUps,
     ctx: &Context,
 ) -> Result<ProgramRun> {
     let program = code::compile(&syntax::parse(source)?);

@@ -1,9 +1,9 @@
 //! What each operator means for each pair of types.
 
-use super::dice::{Calculator, Dice, Operation, Ranks};
+use super::dice::{Calculator, ChosenRanks, DicePool, Operation};
 use super::integer::{digit, digit_count};
 use super::sequence::Sequence;
-use super::syntax::tree::{Comparison, Infix, Prefix};
+use super::syntax::tree::{Infix, Prefix, Relation};
 use super::value::Value;
 use crate::error::{Error, Result};
 use crate::sum::Sum;
@@ -61,7 +61,7 @@ pub(super) fn prefix(
             Value::Number(number(value)?.checked_neg().ok_or_else(Error::overflow)?)
         }
         (Prefix::Not, Value::Dice(_)) => {
-            compare(Comparison::EQUAL, value, &Value::Number(0), calculator)?
+            compare(Relation::EQUAL, value, &Value::Number(0), calculator)?
         }
         (Prefix::Not, _) => Value::Number((number(value)? == 0).into()),
     })
@@ -79,7 +79,7 @@ pub(super) fn infix(
         (Infix::Dice, ..) => roll(left, right, calculator),
         _ if !has_dice => without_dice(operator, left, right, highest_first).map(Value::Number),
         (Infix::Arithmetic(operator), ..) => {
-            Ok(Dice::from(calculator.arithmetic(operator, total(left)?, total(right)?)?).into())
+            Ok(DicePool::from(calculator.arithmetic(operator, total(left)?, total(right)?)?).into())
         }
         (Infix::Compare(test), ..) => compare(test, left, right, calculator),
         (Infix::At, Value::Number(_) | Value::Sequence(_), Value::Dice(dice)) => {
@@ -119,14 +119,14 @@ pub(super) fn without_dice(
 }
 
 fn compare(
-    test: Comparison,
+    test: Relation,
     left: &Value,
     right: &Value,
     calculator: &mut Calculator,
 ) -> Result<Value> {
     let sides = total(left)?.zip(total(right)?);
     let die = sides.map(|(left, right)| calculator.compare(test, left, right)).transpose()?;
-    Ok(Dice::from(die).into())
+    Ok(DicePool::from(die).into())
 }
 
 /// `count d sides`.
@@ -139,15 +139,15 @@ fn roll(count: &Value, sides: &Value, calculator: &mut Calculator) -> Result<Val
         }
         (_, Value::Dice(dice)) => dice.total()?,
         (_, Value::Sequence(faces)) => calculator.with_faces(faces.items())?,
-        _ => Some(Dice::standard(number(sides)?)?),
+        _ => Some(DicePool::standard(number(sides)?)?),
     };
     let dice = match (count, die) {
         (Value::Dice(count), die) => match count.total()?.zip(die) {
             Some((count, die)) => calculator.evaluate(Operation::Repeat { count, die })?.into(),
-            None => Dice::HOLLOW,
+            None => DicePool::HOLLOW,
         },
-        (_, Some(die)) => Dice::pool(number(count)?, die)?,
-        (_, None) => Dice::EMPTY,
+        (_, Some(die)) => DicePool::pool(number(count)?, die)?,
+        (_, None) => DicePool::EMPTY,
     };
     Ok(dice.into())
 }
@@ -155,10 +155,10 @@ fn roll(count: &Value, sides: &Value, calculator: &mut Calculator) -> Result<Val
 /// The sum of the dice at `positions` in the sorted roll.
 fn at(
     positions: &[i64],
-    dice: &Dice,
+    dice: &DicePool,
     highest_first: bool,
     calculator: &mut Calculator,
-) -> Result<Dice> {
+) -> Result<DicePool> {
     let count = dice.count();
     let exists =
         |position: &&i64| u64::try_from(**position).is_ok_and(|at| (1..=count).contains(&at));
@@ -167,7 +167,7 @@ fn at(
         return Ok(reads_nothing.then(Sum::default).into());
     };
     let positions = Sequence::sorted(positions, calculator.ctx)?;
-    let mut ranks = Ranks::new(vec![(count, die.clone())]);
+    let mut ranks = ChosenRanks::new(vec![(count, die.clone())]);
     for run in positions.items().chunk_by(|a, b| a == b).filter(|run| exists(&&run[0])) {
         let rank = if highest_first { run[0] as u64 - 1 } else { count - run[0] as u64 };
         ranks.take(rank..rank + 1, run.len() as i64);

@@ -8,7 +8,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::syntax::tree::Comparison;
+use super::syntax::tree::Relation;
 use super::watch::{Topic, Watch};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ impl Sequence {
 
     /// How many elements pass `element <test> number`.
     #[inline]
-    pub(crate) fn passing(&self, test: Comparison, number: i64) -> i64 {
+    pub(crate) fn passing(&self, test: Relation, number: i64) -> i64 {
         let items = self.ask(Topic::Passing(test), &[number]);
         let (mut below, mut above) = (0, 0);
         for &item in items {

@@ -1,7 +1,7 @@
 //! The speed-ups, each with a switch so that tests can show that it changes no answer.
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tuning {
+pub(super) struct SpeedUps {
     /// Keep sums of dice as descriptions until their table is needed.
     pub(super) symbolic_sums: bool,
     /// Remember tables and the results of operators, and build on them.
@@ -24,7 +24,7 @@ pub(super) struct Tuning {
     pub(super) threads: bool,
 }
 
-impl Tuning {
+impl SpeedUps {
     pub(super) const ALL: Self = Self {
         symbolic_sums: true,
         reuse_tables: true,

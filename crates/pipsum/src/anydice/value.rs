@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::dice::Dice;
+use super::dice::DicePool;
 use super::sequence::Sequence;
 use crate::error::Result;
 
@@ -13,7 +13,7 @@ pub(crate) enum Value {
     Unset,
     Number(i64),
     Sequence(Arc<Sequence>),
-    Dice(Arc<Dice>),
+    Dice(Arc<DicePool>),
 }
 
 impl Value {
@@ -76,8 +76,8 @@ impl From<Sequence> for Value {
     }
 }
 
-impl From<Dice> for Value {
-    fn from(dice: Dice) -> Self {
+impl From<DicePool> for Value {
+    fn from(dice: DicePool) -> Self {
         Value::Dice(Arc::new(dice))
     }
 }

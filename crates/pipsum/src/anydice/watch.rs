@@ -8,7 +8,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::syntax::tree::Comparison;
+use super::syntax::tree::Relation;
 
 /// With more questions than this, the classes are hardly fewer than the rolls.
 const MAX_QUESTIONS: usize = 32;
@@ -18,7 +18,7 @@ pub(crate) const MAX_OPERANDS: usize = 4096;
 pub(crate) enum Topic {
     Sum,
     /// How many dice pass a test against the operand.
-    Passing(Comparison),
+    Passing(Relation),
     /// How many pairs of a die and an operand are equal.
     Matching,
     /// The sum of the dice at the positions that the operands name.
@@ -26,7 +26,7 @@ pub(crate) enum Topic {
 }
 
 #[derive(Clone)]
-pub(crate) struct Question {
+pub(crate) struct Inquiry {
     pub(crate) topic: Topic,
     pub(crate) operands: Vec<i64>,
 }
@@ -34,22 +34,22 @@ pub(crate) struct Question {
 #[derive(Default)]
 pub(crate) struct Watch {
     /// What all rolls of a class answer alike.
-    settled: Vec<Question>,
-    fresh: Mutex<Vec<Question>>,
+    settled: Vec<Inquiry>,
+    fresh: Mutex<Vec<Inquiry>>,
     stale: AtomicBool,
     revealed: AtomicBool,
 }
 
-fn holds(questions: &[Question], topic: Topic, operands: &[i64]) -> bool {
+fn holds(questions: &[Inquiry], topic: Topic, operands: &[i64]) -> bool {
     questions.iter().any(|known| known.topic == topic && known.operands.iter().eq(operands))
 }
 
 impl Watch {
-    pub(crate) fn settling(settled: Vec<Question>) -> Self {
+    pub(crate) fn settling(settled: Vec<Inquiry>) -> Self {
         Self { settled, ..Self::default() }
     }
 
-    fn fresh(&self) -> MutexGuard<'_, Vec<Question>> {
+    fn fresh(&self) -> MutexGuard<'_, Vec<Inquiry>> {
         self.fresh.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -61,7 +61,7 @@ impl Watch {
         if self.settled.len() + fresh.len() >= MAX_QUESTIONS || operands.len() > MAX_OPERANDS {
             self.reveal();
         } else if !holds(&fresh, topic, operands) {
-            fresh.push(Question { topic, operands: operands.to_vec() });
+            fresh.push(Inquiry { topic, operands: operands.to_vec() });
             self.stale.store(true, Relaxed);
         }
     }
@@ -82,7 +82,7 @@ impl Watch {
     }
 
     /// Everything asked so far, unless the roll was read whole.
-    pub(crate) fn questions(&self) -> Option<Vec<Question>> {
+    pub(crate) fn questions(&self) -> Option<Vec<Inquiry>> {
         (!self.is_revealed()).then(|| [self.settled.as_slice(), &self.fresh()].concat())
     }
 }

@@ -56,6 +56,7 @@ pub struct Context {
     poll_is_due: AtomicBool,
     /// The values of `work` between which the long step under way is expected to run.
     step: (AtomicU64, AtomicU64),
+    last_id: Arc<AtomicU64>,
     memory: Arc<memory::Ledger>,
     workers: Arc<threads::Workers>,
     explanation: Option<Arc<Mutex<Vec<String>>>>,
@@ -92,6 +93,7 @@ impl Context {
             work: AtomicU64::new(0),
             poll_is_due: AtomicBool::new(false),
             step: Default::default(),
+            last_id: Arc::default(),
             memory: memory::Ledger::new(2 << 30),
             workers: Arc::default(),
             explanation: None,
@@ -169,6 +171,11 @@ impl Context {
         } else if lines.len() == MOST_LINES {
             lines.push("further choices are not listed".into());
         }
+    }
+
+    /// A number above zero that this context has not given before.
+    pub(crate) fn fresh_id(&self) -> u64 {
+        self.last_id.fetch_add(1, Relaxed) + 1
     }
 
     /// Accounts for about `nanoseconds` of work, and now and then checks time and cancelling.

@@ -29,6 +29,7 @@ impl Context {
             work: started.into(),
             poll_is_due: false.into(),
             step: Default::default(),
+            last_id: self.last_id.clone(),
             memory: self.memory.clone(),
             workers: self.workers.clone(),
             explanation: self.explanation.clone(),

@@ -25,6 +25,8 @@ pub(crate) enum Occasion {
     Once,
     /// The table of a sum, whose long counts take far longer to print than to find.
     SumTable,
+    /// A step without which the answer is not even a float, but only bounded.
+    OrBounded,
     /// A single chance of this many words, by which many later steps multiply.
     Factor { words: f64 },
     /// One of many steps that feed each other, with counts of this many bits.
@@ -40,6 +42,9 @@ const LONGEST_LOOPED_BITS: f64 = 4096.0;
 /// A longer factor makes every product that it enters slow, through the gcd that reduces it.
 const LONGEST_FACTOR_WORDS: f64 = 256.0;
 
+/// At some 50 ns a row, this many use up the allowance of a lone step.
+const MOST_EXACT_ROWS: f64 = 2e6;
+
 /// Being exact is always worth this many times the work of floats.
 const WORTH_OF_EXACTNESS: f64 = 2.0;
 
@@ -49,6 +54,7 @@ impl Occasion {
         match self {
             // The longest wait that still feels instant.
             Self::Once | Self::Factor { .. } => 0.1,
+            Self::OrBounded => 1.0,
             Self::SumTable => 0.03,
             // A thousand turns then add a second at most.
             Self::Looped { .. } => 1e-3,
@@ -79,6 +85,12 @@ impl Precision {
         let in_counts = in_counts();
         let excess = in_counts.seconds - allowance;
         (excess <= 0.0 || excess <= worth * in_floats().seconds) && ctx.fits(in_counts)
+    }
+
+    /// For a run of steps over this many rows in all, none of which is dear enough alone to be
+    /// taken in floats.
+    pub(crate) fn for_rows(self, rows: f64) -> Self {
+        if self == Self::Auto && rows > MOST_EXACT_ROWS { Self::Float } else { self }
     }
 
     /// For the small parts of a roll, whose rounding a high power would magnify: exact where that

@@ -24,7 +24,7 @@ pub(crate) enum Operator {
 }
 
 /// A relation between a left and a right side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
     Equal,
     NotEqual,

@@ -102,7 +102,7 @@ pub(crate) enum Extent<C = u64> {
 
 /// Keeps the items that some selector picks or, with `need_all`, that every selector picks. All
 /// selectors see the pool as it was before this step, in one ranking by face, then by worth.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Keep<C = u64, V = Total> {
     /// Never empty, and nearly always one.
     pub(crate) selectors: Vec<Selector<C, V>>,
@@ -110,7 +110,7 @@ pub(crate) struct Keep<C = u64, V = Total> {
 }
 
 /// A choice among the items of a pool. A count may exceed their number.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Selector<C = u64, V = Total> {
     /// This many items from that end of the ranking.
     Take(End, C),
@@ -121,18 +121,18 @@ pub(crate) enum Selector<C = u64, V = Total> {
 }
 
 /// An end of a ranking or of a range of faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum End {
     Low,
     High,
 }
 
 /// Passed by a face that meets any of the conditions, so by none if there are none.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Test<V = Total>(pub(crate) Vec<Condition<V>>);
 
 /// Something that may be true of a face.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Condition<V = Total> {
     /// The face is on the left, and the value, which need not be whole, on the right.
     Compare(Comparison, V),

@@ -55,7 +55,7 @@ pub(crate) fn rank_sum_up_to(
             Sum::of(groups.iter().map(scaled).collect::<Result<_>>()?)?.table(precision, ctx)?
         }
         _ => {
-            let problem = Problem::new(groups, ranks)?.up_to(last);
+            let problem = RankedPool::new(groups, ranks)?.up_to(last);
             let (method, exact, cost) = problem.plan(precision, ctx);
             ctx.explain(|| {
                 format!(
@@ -73,7 +73,7 @@ pub(crate) fn rank_sum_up_to(
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Method {
+pub(super) enum Kernel {
     ClosedForm,
     OneKind,
     ManyKinds,
@@ -81,7 +81,7 @@ pub(super) enum Method {
     Walk,
 }
 
-impl Method {
+impl Kernel {
     pub(super) const ALL: [Self; 5] =
         [Self::Walk, Self::ClosedForm, Self::OneKind, Self::ManyKinds, Self::Middle];
 
@@ -98,7 +98,7 @@ impl Method {
 
 /// A pool, seen from the end at which fewer dice decide the total. The methods find the
 /// *shortfall* `Σ multiplier * depth`, and the total is `base + scale * shortfall`.
-pub(super) struct Problem<'a> {
+pub(super) struct RankedPool<'a> {
     groups: Vec<(u64, &'a Table)>,
     ranks: Ranks,
     from_top: bool,
@@ -111,7 +111,7 @@ pub(super) struct Problem<'a> {
     window: Window,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> RankedPool<'a> {
     pub(super) fn new(groups: Vec<(u64, &'a Table)>, ranks: Ranks) -> Result<Self> {
         let ranges = || groups.iter().filter_map(|(_, die)| die.range());
         let low = ranges().map(|range| range.0).min().unwrap_or(0);
@@ -138,9 +138,9 @@ impl<'a> Problem<'a> {
         self
     }
 
-    fn plan(&self, precision: Precision, ctx: &Context) -> (Method, bool, Cost) {
+    fn plan(&self, precision: Precision, ctx: &Context) -> (Kernel, bool, Cost) {
         let cheapest = |exact| {
-            let costs = Method::ALL.map(|method| (method, self.cost(method, exact)));
+            let costs = Kernel::ALL.map(|method| (method, self.cost(method, exact)));
             let fitting = costs.iter().filter(|(_, cost)| ctx.fits(*cost));
             let time = |a: &&(_, Cost), b: &&(_, Cost)| a.1.seconds.total_cmp(&b.1.seconds);
             *fitting.min_by(time).or(costs.iter().min_by(time)).unwrap_or(&costs[0])
@@ -183,23 +183,23 @@ impl<'a> Problem<'a> {
         fair.then_some(BestOfFair { dice, sides: die.len() as u64, kept })
     }
 
-    pub(super) fn cost(&self, method: Method, exact: bool) -> Cost {
+    pub(super) fn cost(&self, method: Kernel, exact: bool) -> Cost {
         let storage = self.storage(exact);
         let (faces, dice) = (self.faces(), self.ranks.deciding() as f64);
         let rows = if storage.sparse { self.rows().1 } else { self.rows().0 };
         let (products, held) = match (method, self.ranks.keeps_best()) {
-            (Method::ClosedForm, _) => {
+            (Kernel::ClosedForm, _) => {
                 return self.as_fair().filter(|_| exact).map_or(Cost::IMPOSSIBLE, BestOfFair::cost);
             }
-            (Method::OneKind, Some(_)) if self.groups.len() == 1 => {
+            (Kernel::OneKind, Some(_)) if self.groups.len() == 1 => {
                 (faces * faces * dice * (rows / 6.0 + 5.0), 4.0 * rows + dice)
             }
-            (Method::ManyKinds, Some(_)) if self.groups.len() > 1 => {
+            (Kernel::ManyKinds, Some(_)) if self.groups.len() > 1 => {
                 let states = dice * (dice + 1.0) / 2.0;
                 let passes = faces * self.ranks.size() as f64 * states * (faces / 2.0 + 2.0);
                 (passes * (rows / 6.0 + 10.0), states * (rows + 8.0) + rows)
             }
-            (Method::Middle, _) if self.groups.len() == 1 => {
+            (Kernel::Middle, _) if self.groups.len() == 1 => {
                 let Some((skipped, kept)) = self.ranks.keeps_middle() else {
                     return Cost::IMPOSSIBLE;
                 };
@@ -208,7 +208,7 @@ impl<'a> Problem<'a> {
                 let edges = faces * 10.0 * (kept + skipped) * (size - kept).min(kept + skipped);
                 (pairs + edges, 4.0 * rows + faces * kept)
             }
-            (Method::Walk, _) => {
+            (Kernel::Walk, _) => {
                 let states = self.walk_states();
                 let all = self.rows().0;
                 let wanted = all.min(self.window.1 as f64 + 1.0) - (self.window.0 as f64).max(0.0);
@@ -239,9 +239,9 @@ impl<'a> Problem<'a> {
         boxed.min(choices(dice - 1.0 + counts.len() as f64, counts.len() as f64))
     }
 
-    pub(super) fn solve(&self, method: Method, exact: bool, ctx: &Context) -> Result<Table> {
+    pub(super) fn solve(&self, method: Kernel, exact: bool, ctx: &Context) -> Result<Table> {
         let shortfalls = match self.as_fair() {
-            Some(fair) if method == Method::ClosedForm => {
+            Some(fair) if method == Kernel::ClosedForm => {
                 let whole = UBig::from(fair.sides).pow(fair.dice as usize);
                 Table::from_rows(fair.shortfalls(ctx)?, whole, ctx)?
             }
@@ -251,7 +251,7 @@ impl<'a> Problem<'a> {
         shortfalls.affine(self.scale, self.base)
     }
 
-    fn shortfalls<W: Stored>(&self, method: Method, ctx: &Context) -> Result<Table> {
+    fn shortfalls<W: Stored>(&self, method: Kernel, ctx: &Context) -> Result<Table> {
         let copies = self.groups.iter().map(|(_, die)| die.len() as u64 * (80 + 16 * die.words()));
         let _memory = ctx.reserve(copies.sum())?;
         let (mut kinds, mut whole) = (Vec::with_capacity(self.groups.len()), W::one());
@@ -281,9 +281,9 @@ impl<'a> Problem<'a> {
         let (storage, kept) = (self.storage(W::EXACT), ranks.deciding());
         let window = if W::EXACT || !storage.sparse { self.window } else { EVERYTHING };
         let mut terms = match method {
-            Method::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),
-            Method::ManyKinds => W::run(&BestOfManyKinds { kinds, depths, kept }, storage, ctx),
-            Method::Middle => {
+            Kernel::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),
+            Kernel::ManyKinds => W::run(&BestOfManyKinds { kinds, depths, kept }, storage, ctx),
+            Kernel::Middle => {
                 let middle = Middle {
                     kind: &kinds[0],
                     skipped: kept - ranks.counted(),

@@ -4,7 +4,7 @@ use dashu_int::UBig;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::rank_sum::{Method, Problem};
+use super::rank_sum::{Kernel, RankedPool};
 use super::*;
 use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
@@ -62,14 +62,15 @@ fn small_pools() -> impl Strategy<Value = Groups> {
 fn check_methods(tables: &[(u64, Table)], runs: &[RankRun], wanted: &Table) -> usize {
     let ctx = Context::new();
     let size = tables.iter().map(|(count, _)| count).sum();
-    let problem = Problem::new(borrowed(tables), Ranks::new(runs.iter().copied(), size)).unwrap();
-    let applies = |&method: &Method| problem.cost(method, true).seconds.is_finite();
+    let problem =
+        RankedPool::new(borrowed(tables), Ranks::new(runs.iter().copied(), size)).unwrap();
+    let applies = |&method: &Kernel| problem.cost(method, true).seconds.is_finite();
     let check = |method| {
         let solve = |exact| problem.solve(method, exact, &ctx).unwrap();
         assert_eq!(solve(true).reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap(), "{method:?}");
         assert_close(&solve(false), wanted, 1e-13);
     };
-    Method::ALL.into_iter().filter(applies).map(check).count()
+    Kernel::ALL.into_iter().filter(applies).map(check).count()
 }
 
 proptest! {
@@ -169,9 +170,9 @@ fn a_rare_face_among_a_billion_dice_keeps_its_digits() {
     // The lowest die, and the second lowest, are all but certainly 1 if they are not 0.
     for (above, wanted) in [(dice - 1, never), (dice - 2, never + once)] {
         let runs = [RankRun { len: above, multiplier: 0 }, RankRun { len: 1, multiplier: 1 }];
-        let problem = Problem::new(vec![(dice, &die)], Ranks::new(runs, dice)).unwrap();
-        let applies = |&method: &Method| problem.cost(method, false).seconds < 1.0;
-        for method in Method::ALL.into_iter().filter(applies) {
+        let problem = RankedPool::new(vec![(dice, &die)], Ranks::new(runs, dice)).unwrap();
+        let applies = |&method: &Kernel| problem.cost(method, false).seconds < 1.0;
+        for method in Kernel::ALL.into_iter().filter(applies) {
             let table = problem.solve(method, false, &ctx).unwrap();
             let one = table.chance_between(Some(1), Some(1), &ctx).unwrap().to_f64();
             assert!((one / wanted - 1.0).abs() < 1e-13, "{method:?}: {one} against {wanted}");

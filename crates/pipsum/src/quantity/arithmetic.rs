@@ -2,258 +2,292 @@
 
 use std::rc::Rc;
 
-use super::{Addend, Cut, Engine, Form, Growth, Odds, Outline, Range, Span, Tail, Value, tie};
+use super::{
+    Addend, Cut, Engine, Form, Growth, Interval, Odds, Outline, Quantity, Range, Tail, chance,
+    combine, compound, cut, linear, list, node, ranked, residues, tie,
+};
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
 use crate::number::{Mass, Total};
 use crate::pool::{RankRun, Ranks};
 
-impl Engine<'_> {
-    pub(crate) fn operate(self, operator: Operator, a: Value, b: Value) -> Result<Value> {
-        match (operator, a.fixed(), b.fixed()) {
-            (_, Some(a), Some(b)) => operator.apply(a, b).map(Value::Fixed),
-            (Operator::Compare(comparison), ..) => self.compare(comparison, a, b),
-            (Operator::Min, ..) => self.extreme(End::Low, vec![a, b]),
-            (Operator::Max, ..) => self.extreme(End::High, vec![a, b]),
-            (Operator::Multiply, ..) => self.product(a, b),
-            (Operator::Power, _, Some(exponent)) if exponent == 1 => Ok(a),
-            (Operator::Divide | Operator::FloorDivide, ..)
-                if !(a.is_narrow() && b.rows() > 1.0) =>
-            {
-                let quotient =
-                    self.product(a, self.operate_on_rows(Operator::Divide, Value::ONE, b)?)?;
-                match operator {
-                    Operator::Divide => Ok(quotient),
-                    _ => self.apply(Function::Floor, quotient),
-                }
-            }
-            (Operator::Modulo | Operator::Remainder, _, Some(modulus))
-                if modulus > Total::ZERO
-                    && (operator == Operator::Modulo || a.range().never_negative()) =>
-            {
-                match self.modulo(&a, modulus)? {
-                    Some(remainder) => Ok(remainder),
-                    None => self.operate_on_rows(operator, a, b),
-                }
-            }
-            _ => self.operate_on_rows(operator, a, b),
-        }
-    }
-
-    /// Goes through the pairs of totals, which also finds any that the operator refuses.
-    fn operate_on_rows(self, operator: Operator, a: Value, b: Value) -> Result<Value> {
-        if let Some((a, b)) = a.fixed().zip(b.fixed()) {
-            return operator.apply(a, b).map(Value::Fixed);
-        }
-        let (range, growth) = (image(operator, a.range(), b.range()), growth_of(operator, &a, &b));
-        if a.is_tied() || b.is_tied() {
-            return self.unknown(range, growth, &[&a, &b]);
-        }
-        if operator != Operator::Power && !self.odds(&b, Span::at(Total::ZERO))?.sure.is_zero() {
-            operator.apply(Total::ONE, Total::ZERO)?;
-        }
-        let engine = self.carefully();
-        let laws = [&*engine.law(&a)?, &*engine.law(&b)?];
-        let image = |x, y| image(operator, x, y);
-        let law = engine.combine_laws(laws, |x, y| operator.apply(x, y), image)?;
-        self.listed(Rc::new(law), range, growth)
-    }
-
-    fn product(self, a: Value, b: Value) -> Result<Value> {
-        let (wide, narrow) = if a.rows() > b.rows() { (a, b) } else { (b, a) };
-        if let Some(factor) = narrow.fixed() {
-            return self.affine(wide, factor, Total::ZERO);
-        }
-        if narrow.is_narrow() && !narrow.is_tied() && (wide.rows() > 1e5 || !wide.is_finite()) {
-            let case = |(mass, factor)| Ok((mass, self.product(wide.clone(), factor)?));
-            return self
-                .mixture(self.points(&narrow)?.into_iter().map(case).collect::<Result<_>>()?);
-        }
-        tie::spoil_repeats([(1, &wide), (1, &narrow)]);
-        let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);
-        outline.unit = wide.unit().zip(narrow.unit()).and_then(|(a, b)| a.checked_mul(b));
-        outline.rows = wide.rows() * narrow.rows();
-        outline.growth = wide.growth().times(narrow.growth());
-        let positive = |value: &Value| value.range().low > Some(Total::ZERO);
-        if outline.tail != Tail::None && !(positive(&wide) && positive(&narrow)) {
-            outline.tail = Tail::Vague;
-        }
-        let unchecked = outline.unit.is_none() && outline.tail == Tail::None;
-        let product = self.node(Form::Product(wide, narrow), outline)?;
-        if unchecked && !product.is_tied() {
-            // A fraction in the middle of the range can overflow where the ends do not.
-            self.carefully().remembered_law(&product)?;
-        }
-        Ok(product)
-    }
-
-    /// The lowest or the highest of some values.
-    pub(crate) fn extreme(self, end: End, values: Vec<Value>) -> Result<Value> {
-        let fixed = values.iter().filter_map(Value::fixed);
-        let bound = if end == End::High { fixed.max() } else { fixed.min() };
-        let rolled = values.into_iter().filter(|value| value.fixed().is_none());
-        let items: Vec<_> = rolled.map(|value| (1, value)).collect();
-        let size = items.len() as u64;
-        let best = Ranks::new([RankRun { len: 1, multiplier: 1 }], size);
-        let best = self.ranked(items, if end == End::High { best } else { best.reversed() })?;
-        match bound {
-            Some(bound) if size == 0 => Ok(Value::Fixed(bound)),
-            Some(bound) => self.clamped(&best, end, bound),
-            None => Ok(best),
-        }
-    }
-
-    /// `max(value, bound)` for the high end, and `min` for the low one.
-    fn clamped(self, value: &Value, end: End, bound: Total) -> Result<Value> {
-        let (operator, cut, kept) = match end {
-            End::High => (Operator::Max, Cut::below(bound), Span::beyond(Cut::below(bound))),
-            End::Low => (Operator::Min, Cut::above(bound), Span::up_to(Cut::above(bound))),
-        };
-        self.piecewise(value, &[cut], |piece| match piece.range() {
-            range if kept.covers(range) => Ok(piece),
-            range if !kept.meets(range) => Ok(Value::Fixed(bound)),
-            range => {
-                let growth = piece.growth().plus(Value::Fixed(bound).growth());
-                self.unknown(image(operator, range, Range::point(bound)), growth, &[&piece])
-            }
-        })
-    }
-
-    fn piecewise(
-        self,
-        value: &Value,
-        cuts: &[Cut],
-        function: impl Fn(Value) -> Result<Value>,
-    ) -> Result<Value> {
-        let pieces = self.cut(value, cuts)?.into_iter();
-        self.mixture(
-            pieces.map(|(mass, piece)| Ok((mass, function(piece)?))).collect::<Result<_>>()?,
-        )
-    }
-
-    fn compare(self, comparison: Comparison, a: Value, b: Value) -> Result<Value> {
-        let (value, level, comparison) = match (a.fixed(), b.fixed()) {
-            (_, Some(level)) => (a, level, comparison),
-            (Some(level), _) => (b, level, mirrored(comparison)),
-            _ => (self.lead(a, b)?, Total::ZERO, comparison),
-        };
-        let [yes, no, doubt] = self.verdict(&value, comparison, level)?;
-        let mut parts = vec![(no, Value::ZERO), (yes, Value::ONE)];
-        if !doubt.is_zero() {
-            parts.push((doubt, self.unknown(Range::new(0, 1), Growth::UNKNOWN, &[&value])?));
-        }
-        self.mixture(parts)
-    }
-
-    /// A value with the sign of `a - b`: that difference, unless it would overflow.
-    pub(crate) fn lead(self, a: Value, b: Value) -> Result<Value> {
-        let difference =
-            self.sum([Addend::once(1, a.clone()), Addend::once(-1, b.clone())], Total::ZERO);
-        let fits = match &difference {
-            Ok(difference) => difference.unit().is_some() || !difference.is_finite(),
-            Err(error) => !error.is_overflow(),
-        };
-        if fits || a.is_tied() || b.is_tied() {
-            return difference;
-        }
-        let (laws, signs) = ([&*self.law(&a)?, &*self.law(&b)?], Range::new(-1, 1));
-        let law = self.combine_laws(laws, |x, y| Ok((x.cmp(&y) as i64).into()), |_, _| signs)?;
-        self.listed(Rc::new(law), signs, Growth::UNKNOWN)
-    }
-
-    /// The chances that a comparison with `level` holds, that it fails, and that it is not known.
-    pub(crate) fn verdict(
-        self,
-        value: &Value,
-        comparison: Comparison,
-        level: Total,
-    ) -> Result<[Mass; 3]> {
-        let (span, negated) = span_of(comparison, level);
-        let (inside, outside, doubt) = if span.covers(value.range()) {
-            (Mass::ONE, Mass::ZERO, Mass::ZERO)
-        } else if !span.meets(value.range()) {
-            (Mass::ZERO, Mass::ONE, Mass::ZERO)
-        } else if value.is_tied() {
-            value.note_need(span);
-            (Mass::ZERO, Mass::ZERO, Mass::ONE)
-        } else {
-            let Odds { sure, slack } = self.odds(value, span)?;
-            let slack = if sure.is_exact() && !slack.is_zero() {
-                std::cmp::min_by(slack, sure.complement(), Mass::compare)
-            } else {
-                slack
-            };
-            let possible = sure.plus(&slack);
-            if possible.is_exact() || possible.to_float().to_f64() <= 0.5 {
-                (sure, possible.complement(), slack)
-            } else {
-                let below = self.odds(value, Span::up_to(span.from))?.sure;
-                (sure, below.plus(&self.odds(value, Span::beyond(span.to))?.sure), slack)
-            }
-        };
-        Ok(if negated { [outside, inside, doubt] } else { [inside, outside, doubt] })
-    }
-
-    pub(crate) fn apply(self, function: Function, value: Value) -> Result<Value> {
-        if let Some(total) = value.fixed() {
-            return function.apply(total).map(Value::Fixed);
-        }
-        match function {
-            Function::Not => self.compare(Comparison::Equal, value, Value::ZERO),
-            Function::Abs | Function::Sign => self.by_sign(function, &value),
-            _ if value.unit() == Some(1) => Ok(value),
-            Function::Trunc | Function::RoundAway => self.by_sign(function, &value),
-            Function::Floor | Function::Ceil | Function::Round => {
-                let mut outline =
-                    Outline::of(value.range().mapped(|x| function.apply(x))?, [&value]);
-                (outline.unit, outline.rows) = (Some(1), value.rows());
-                outline.growth = value.growth().plus(Growth::at_most(1.0));
-                self.node(Form::Rounded(function, value), outline)
+pub(crate) fn operate(
+    engine: Engine,
+    operator: Operator,
+    a: Quantity,
+    b: Quantity,
+) -> Result<Quantity> {
+    match (operator, a.fixed(), b.fixed()) {
+        (_, Some(a), Some(b)) => operator.apply(a, b).map(Quantity::Fixed),
+        (Operator::Compare(comparison), ..) => compare(engine, comparison, a, b),
+        (Operator::Min, ..) => extreme(engine, End::Low, vec![a, b]),
+        (Operator::Max, ..) => extreme(engine, End::High, vec![a, b]),
+        (Operator::Multiply, ..) => product_of(engine, a, b),
+        (Operator::Power, _, Some(exponent)) if exponent == 1 => Ok(a),
+        (Operator::Divide | Operator::FloorDivide, ..)
+            if !(a.is_narrow(engine) && b.rows() > 1.0) =>
+        {
+            let quotient = product_of(
+                engine,
+                a,
+                operate_on_rows(engine, Operator::Divide, Quantity::ONE, b)?,
+            )?;
+            match operator {
+                Operator::Divide => Ok(quotient),
+                _ => apply(engine, Function::Floor, quotient),
             }
         }
-    }
-
-    /// The functions that treat the two sides of zero alike.
-    fn by_sign(self, function: Function, value: &Value) -> Result<Value> {
-        let cuts = [Cut::below(Total::ZERO), Cut::above(Total::ZERO)];
-        let cuts = &cuts[..if function == Function::Sign { 2 } else { 1 }];
-        let positive = |size: Value| match function {
-            Function::Trunc => self.apply(Function::Floor, size),
-            Function::RoundAway => self.apply(Function::Round, size),
-            Function::Sign if size != Value::ZERO => Ok(Value::ONE),
-            _ => Ok(size),
-        };
-        self.piecewise(value, cuts, |piece| {
-            let range = piece.range();
-            if cuts.iter().any(|&cut| range.is_split_by(cut)) {
-                let range = match function {
-                    Function::Abs => {
-                        range.hull(range.scaled(Total::from(-1))?).within(Range::from(0))
-                    }
-                    Function::Sign => Range::new(-1, 1),
-                    _ => range.mapped(|total| function.apply(total))?,
-                };
-                return self.unknown(range, piece.growth().plus(Growth::at_most(1.0)), &[&piece]);
+        (Operator::Modulo | Operator::Remainder, _, Some(modulus))
+            if modulus > Total::ZERO
+                && (operator == Operator::Modulo || a.range().never_negative()) =>
+        {
+            match residues::modulo(engine, &a, modulus)? {
+                Some(remainder) => Ok(remainder),
+                None => operate_on_rows(engine, operator, a, b),
             }
-            if range.never_negative() {
-                return positive(piece);
-            }
-            let size = positive(self.negated(piece)?)?;
-            if function == Function::Abs { Ok(size) } else { self.negated(size) }
-        })
+        }
+        _ => operate_on_rows(engine, operator, a, b),
     }
 }
 
-/// The totals that pass a comparison with `level`, or with `true` those that fail it.
-pub(crate) fn span_of(comparison: Comparison, level: Total) -> (Span, bool) {
-    let span = match comparison {
-        Comparison::Equal | Comparison::NotEqual => Span::at(level),
-        Comparison::Less => Span::up_to(Cut::below(level)),
-        Comparison::AtMost => Span::up_to(Cut::above(level)),
-        Comparison::Greater => Span::beyond(Cut::above(level)),
-        Comparison::AtLeast => Span::beyond(Cut::below(level)),
+/// Goes through the pairs of totals, which also finds any that the operator refuses.
+fn operate_on_rows(
+    engine: Engine,
+    operator: Operator,
+    a: Quantity,
+    b: Quantity,
+) -> Result<Quantity> {
+    if let Some((a, b)) = a.fixed().zip(b.fixed()) {
+        return operator.apply(a, b).map(Quantity::Fixed);
+    }
+    let (range, growth) = (image(operator, a.range(), b.range()), growth_of(operator, &a, &b));
+    if a.is_tied() || b.is_tied() {
+        return node::unknown(engine, range, growth, &[&a, &b]);
+    }
+    if operator != Operator::Power
+        && !chance::of_interval(engine, &b, Interval::at(Total::ZERO))?.sure.is_zero()
+    {
+        operator.apply(Total::ONE, Total::ZERO)?;
+    }
+    let engine = engine.for_parts();
+    let listings = [&*list::of(engine, &a)?, &*list::of(engine, &b)?];
+    let image = |x, y| image(operator, x, y);
+    let listing = combine::combine(engine, listings, |x, y| operator.apply(x, y), image)?;
+    node::of_listing(engine, Rc::new(listing), range, growth)
+}
+
+fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
+    let (wide, narrow) = if a.rows() > b.rows() { (a, b) } else { (b, a) };
+    if let Some(factor) = narrow.fixed() {
+        return linear::affine(engine, wide, factor, Total::ZERO);
+    }
+    if narrow.is_narrow(engine)
+        && !narrow.is_tied()
+        && (wide.rows() > engine.tuning.wide_rows || !wide.is_finite())
+    {
+        let case = |(mass, factor)| Ok((mass, product_of(engine, wide.clone(), factor)?));
+        return compound::mixture(
+            engine,
+            cut::into_totals(engine, &narrow)?.into_iter().map(case).collect::<Result<_>>()?,
+        );
+    }
+    tie::spoil_repeats([(1, &wide), (1, &narrow)]);
+    let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);
+    outline.unit = wide.unit().zip(narrow.unit()).and_then(|(a, b)| a.checked_mul(b));
+    outline.rows = wide.rows() * narrow.rows();
+    outline.growth = wide.growth().times(narrow.growth());
+    let positive = |value: &Quantity| value.range().low > Some(Total::ZERO);
+    if outline.tail != Tail::None && !(positive(&wide) && positive(&narrow)) {
+        outline.tail = Tail::Vague;
+    }
+    let unchecked = outline.unit.is_none() && outline.tail == Tail::None;
+    let product = node::of_form(engine, Form::Product(wide, narrow), outline)?;
+    if unchecked && !product.is_tied() {
+        // A fraction in the middle of the range can overflow where the ends do not.
+        list::remembered(engine.for_parts(), &product)?;
+    }
+    Ok(product)
+}
+
+/// The lowest or the highest of some values.
+pub(crate) fn extreme(engine: Engine, end: End, values: Vec<Quantity>) -> Result<Quantity> {
+    let fixed = values.iter().filter_map(Quantity::fixed);
+    let bound = if end == End::High { fixed.max() } else { fixed.min() };
+    let rolled = values.into_iter().filter(|value| value.fixed().is_none());
+    let items: Vec<_> = rolled.map(|value| (1, value)).collect();
+    let size = items.len() as u64;
+    let best = Ranks::new([RankRun { len: 1, multiplier: 1 }], size);
+    let best =
+        ranked::total_of(engine, items, if end == End::High { best } else { best.reversed() })?;
+    match bound {
+        Some(bound) if size == 0 => Ok(Quantity::Fixed(bound)),
+        Some(bound) => clamped(engine, &best, end, bound),
+        None => Ok(best),
+    }
+}
+
+/// `max(value, bound)` for the high end, and `min` for the low one.
+fn clamped(engine: Engine, value: &Quantity, end: End, bound: Total) -> Result<Quantity> {
+    let (operator, cut, kept) = match end {
+        End::High => (Operator::Max, Cut::below(bound), Interval::beyond(Cut::below(bound))),
+        End::Low => (Operator::Min, Cut::above(bound), Interval::up_to(Cut::above(bound))),
     };
-    (span, comparison == Comparison::NotEqual)
+    piecewise(engine, value, &[cut], |piece| match piece.range() {
+        range if kept.covers(range) => Ok(piece),
+        range if !kept.meets(range) => Ok(Quantity::Fixed(bound)),
+        range => {
+            let growth = piece.growth().plus(Quantity::Fixed(bound).growth());
+            node::unknown(engine, image(operator, range, Range::point(bound)), growth, &[&piece])
+        }
+    })
+}
+
+fn piecewise(
+    engine: Engine,
+    value: &Quantity,
+    cuts: &[Cut],
+    function: impl Fn(Quantity) -> Result<Quantity>,
+) -> Result<Quantity> {
+    let pieces = cut::at(engine, value, cuts)?.into_iter();
+    compound::mixture(
+        engine,
+        pieces.map(|(mass, piece)| Ok((mass, function(piece)?))).collect::<Result<_>>()?,
+    )
+}
+
+fn compare(engine: Engine, comparison: Comparison, a: Quantity, b: Quantity) -> Result<Quantity> {
+    let (value, level, comparison) = match (a.fixed(), b.fixed()) {
+        (_, Some(level)) => (a, level, comparison),
+        (Some(level), _) => (b, level, mirrored(comparison)),
+        _ => (lead(engine, a, b)?, Total::ZERO, comparison),
+    };
+    let [yes, no, doubt] = verdict(engine, &value, comparison, level)?;
+    let mut parts = vec![(no, Quantity::ZERO), (yes, Quantity::ONE)];
+    if !doubt.is_zero() {
+        parts.push((doubt, node::unknown(engine, Range::new(0, 1), Growth::UNKNOWN, &[&value])?));
+    }
+    compound::mixture(engine, parts)
+}
+
+/// A value with the sign of `a - b`: that difference, unless it would overflow.
+pub(crate) fn lead(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
+    let difference = linear::sum_of(
+        engine,
+        [Addend::once(1, a.clone()), Addend::once(-1, b.clone())],
+        Total::ZERO,
+    );
+    let fits = match &difference {
+        Ok(difference) => difference.unit().is_some() || !difference.is_finite(),
+        Err(error) => !error.is_overflow(),
+    };
+    if fits || a.is_tied() || b.is_tied() {
+        return difference;
+    }
+    let (listings, signs) = ([&*list::of(engine, &a)?, &*list::of(engine, &b)?], Range::new(-1, 1));
+    let listing =
+        combine::combine(engine, listings, |x, y| Ok((x.cmp(&y) as i64).into()), |_, _| signs)?;
+    node::of_listing(engine, Rc::new(listing), signs, Growth::UNKNOWN)
+}
+
+/// The chances that a comparison with `level` holds, that it fails, and that it is not known.
+pub(crate) fn verdict(
+    engine: Engine,
+    value: &Quantity,
+    comparison: Comparison,
+    level: Total,
+) -> Result<[Mass; 3]> {
+    let (interval, negated) = interval_of(comparison, level);
+    let (inside, outside, doubt) = if interval.covers(value.range()) {
+        (Mass::ONE, Mass::ZERO, Mass::ZERO)
+    } else if !interval.meets(value.range()) {
+        (Mass::ZERO, Mass::ONE, Mass::ZERO)
+    } else if value.is_tied() {
+        value.note_need(interval);
+        (Mass::ZERO, Mass::ZERO, Mass::ONE)
+    } else {
+        let Odds { sure, slack } = chance::of_interval(engine, value, interval)?;
+        let slack = if sure.is_exact() && !slack.is_zero() {
+            std::cmp::min_by(slack, sure.complement(), Mass::compare)
+        } else {
+            slack
+        };
+        let possible = sure.plus(&slack);
+        if possible.is_exact() || possible.to_float().to_f64() <= 0.5 {
+            (sure, possible.complement(), slack)
+        } else {
+            let below = chance::of_interval(engine, value, Interval::up_to(interval.from))?.sure;
+            (
+                sure,
+                below
+                    .plus(&chance::of_interval(engine, value, Interval::beyond(interval.to))?.sure),
+                slack,
+            )
+        }
+    };
+    Ok(if negated { [outside, inside, doubt] } else { [inside, outside, doubt] })
+}
+
+pub(crate) fn apply(engine: Engine, function: Function, value: Quantity) -> Result<Quantity> {
+    if let Some(total) = value.fixed() {
+        return function.apply(total).map(Quantity::Fixed);
+    }
+    match function {
+        Function::Not => compare(engine, Comparison::Equal, value, Quantity::ZERO),
+        Function::Abs | Function::Sign => by_sign(engine, function, &value),
+        _ if value.unit() == Some(1) => Ok(value),
+        Function::Trunc | Function::RoundAway => by_sign(engine, function, &value),
+        Function::Floor | Function::Ceil | Function::Round => {
+            let mut outline = Outline::of(value.range().mapped(|x| function.apply(x))?, [&value]);
+            (outline.unit, outline.rows) = (Some(1), value.rows());
+            outline.growth = value.growth().plus(Growth::at_most(1.0));
+            node::of_form(engine, Form::Rounded(function, value), outline)
+        }
+    }
+}
+
+/// The functions that treat the two sides of zero alike.
+fn by_sign(engine: Engine, function: Function, value: &Quantity) -> Result<Quantity> {
+    let cuts = [Cut::below(Total::ZERO), Cut::above(Total::ZERO)];
+    let cuts = &cuts[..if function == Function::Sign { 2 } else { 1 }];
+    let positive = |size: Quantity| match function {
+        Function::Trunc => apply(engine, Function::Floor, size),
+        Function::RoundAway => apply(engine, Function::Round, size),
+        Function::Sign if size != Quantity::ZERO => Ok(Quantity::ONE),
+        _ => Ok(size),
+    };
+    piecewise(engine, value, cuts, |piece| {
+        let range = piece.range();
+        if cuts.iter().any(|&cut| range.is_split_by(cut)) {
+            let range = match function {
+                Function::Abs => range.hull(range.scaled(Total::from(-1))?).within(Range::from(0)),
+                Function::Sign => Range::new(-1, 1),
+                _ => range.mapped(|total| function.apply(total))?,
+            };
+            return node::unknown(
+                engine,
+                range,
+                piece.growth().plus(Growth::at_most(1.0)),
+                &[&piece],
+            );
+        }
+        if range.never_negative() {
+            return positive(piece);
+        }
+        let size = positive(linear::negated(engine, piece)?)?;
+        if function == Function::Abs { Ok(size) } else { linear::negated(engine, size) }
+    })
+}
+
+/// The totals that pass a comparison with `level`, or with `true` those that fail it.
+pub(crate) fn interval_of(comparison: Comparison, level: Total) -> (Interval, bool) {
+    let interval = match comparison {
+        Comparison::Equal | Comparison::NotEqual => Interval::at(level),
+        Comparison::Less => Interval::up_to(Cut::below(level)),
+        Comparison::AtMost => Interval::up_to(Cut::above(level)),
+        Comparison::Greater => Interval::beyond(Cut::above(level)),
+        Comparison::AtLeast => Interval::beyond(Cut::below(level)),
+    };
+    (interval, comparison == Comparison::NotEqual)
 }
 
 fn mirrored(comparison: Comparison) -> Comparison {
@@ -290,7 +324,7 @@ pub(super) fn image(operator: Operator, a: Range, b: Range) -> Range {
             _ => Ok(Range::ALL),
         },
         Operator::Min => {
-            Ok(Range { low: a.low.min(b.low), high: a.span().to.min(b.span().to).total() })
+            Ok(Range { low: a.low.min(b.low), high: a.interval().to.min(b.interval().to).total() })
         }
         Operator::Max => Ok(Range { low: a.low.max(b.low), high: a.hull(b).high }),
         Operator::Compare(_) => Ok(Range::new(0, 1)),
@@ -299,16 +333,16 @@ pub(super) fn image(operator: Operator, a: Range, b: Range) -> Range {
 }
 
 fn reciprocal(range: Range) -> Range {
-    if Span::at(Total::ZERO).meets(range) {
+    if Interval::at(Total::ZERO).meets(range) {
         return Range::ALL;
     }
     let inverse = |end: Option<Total>| end.map_or(Some(Total::ZERO), |x| Total::ONE.checked_div(x));
     Range { low: inverse(range.high), high: inverse(range.low) }
 }
 
-fn growth_of(operator: Operator, a: &Value, b: &Value) -> Growth {
+fn growth_of(operator: Operator, a: &Quantity, b: &Quantity) -> Growth {
     // No total but zero is nearer to zero than one step of its grid.
-    let inverse = |value: &Value| {
+    let inverse = |value: &Quantity| {
         let by_grid = value.unit().map_or(f64::INFINITY, |unit| unit as f64);
         Growth::at_most(by_grid.min(reciprocal(value.range()).size()))
     };

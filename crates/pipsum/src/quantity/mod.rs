@@ -1,41 +1,43 @@
 //! A random total, kept as a description so that each question can pick its own method.
 //!
-//! A [`Value`] stands for a distribution, and each use of it is a separate roll. Building one
-//! finds every fault in the input. Only then is it listed ([`Engine::law`]), or asked for a chance
+//! A [`Quantity`] stands for a distribution, and each use of it is a separate roll. Building one
+//! finds every fault in the input. Only then is it listed ([`list::of`]), or asked for a chance
 //! or its moments, which often need no list.
 
-mod arithmetic;
-mod chance;
-mod compound;
-mod cut;
-mod expand;
+pub(crate) mod arithmetic;
+pub(crate) mod chance;
+mod combine;
+pub(crate) mod compound;
+pub(crate) mod cut;
 mod growth;
 pub(crate) mod hands;
-mod law;
-mod law_ops;
-mod linear;
-mod moments;
-mod peak;
+pub(crate) mod linear;
+pub(crate) mod list;
+mod listing;
+pub(crate) mod moments;
+pub(crate) mod node;
+pub(crate) mod peak;
 mod periodic;
 mod range;
-mod ranked;
+pub(crate) mod ranked;
 mod residues;
-mod tie;
+pub(crate) mod tie;
+mod tuning;
 
 use std::cell::{OnceCell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-pub(crate) use arithmetic::span_of;
+pub(crate) use arithmetic::interval_of;
 pub(crate) use chance::{EXACT_REACH, Odds};
 pub(crate) use growth::Growth;
-pub(crate) use law::{Keys, Law};
+pub(crate) use listing::{Keys, Listing};
 pub(crate) use moments::Moments;
-pub(crate) use range::{Cut, Range, Span};
+pub(crate) use range::{Cut, Interval, Range};
 pub(crate) use tie::Tie;
+pub(crate) use tuning::Tuning;
 
 use crate::context::{Context, Precision, Reservation};
-use crate::error::Result;
 use crate::model::{Faces, Function};
 use crate::number::{Mass, Total, gcd};
 use crate::pool::Ranks;
@@ -46,26 +48,29 @@ pub(crate) struct Engine<'a> {
     pub(crate) ctx: &'a Context,
     pub(crate) precision: Precision,
     /// How far from its finite end an endless total is listed. Whatever lies further is accounted
-    /// for as a lump, and a question that it leaves open is asked again with a longer reach.
+    /// for as a leftover, and a question that it leaves open is asked again with a longer reach.
     pub(crate) reach: u64,
+    pub(crate) tuning: &'static Tuning,
 }
 
 /// Values are equal when they are the same number or the same node.
 #[derive(Debug, Clone)]
-pub(crate) enum Value {
+pub(crate) enum Quantity {
     Fixed(Total),
     Rolled(Rc<Node>),
 }
 
 /// A value, and the chance of getting it.
-pub(crate) type Part = (Mass, Value);
+pub(crate) type Part = (Mass, Quantity);
 
 #[derive(Debug)]
 pub(crate) struct Node {
+    /// Unique among all that one context makes.
+    id: u64,
     form: Form,
     outline: Outline,
-    /// The law, and the reach that it was listed with.
-    law: RefCell<Option<(u64, Rc<Law>)>>,
+    /// The listing, and the reach that it was listed with.
+    listing: RefCell<Option<(u64, Rc<Listing>)>>,
     moments: OnceCell<Option<Box<Moments>>>,
     _memory: Reservation,
 }
@@ -73,21 +78,21 @@ pub(crate) struct Node {
 #[derive(Debug)]
 enum Form {
     Uniform(i64, i64),
-    Listed(Rc<Law>),
+    Listed(Rc<Listing>),
     /// The addends, plus a constant.
     Sum(Vec<Addend>, Total),
     /// One of the parts, whose chances add up to 1.
     Mixture(Vec<Part>),
     Chain(Chain),
     /// A count, too long to list, of rolls of the second value.
-    Repeated(Value, Value),
+    Repeated(Quantity, Quantity),
     /// Copies of some values, sorted from the highest, of which some ranks are added up.
-    Ranked(Vec<(u64, Value)>, Ranks),
+    Ranked(Vec<(u64, Quantity)>, Ranks),
     /// The value given that it lies in this node's range, which has this chance.
-    Slice(Value, Mass),
-    Product(Value, Value),
+    Slice(Quantity, Mass),
+    Product(Quantity, Quantity),
     /// `Floor`, `Ceil` or `Round`.
-    Rounded(Function, Value),
+    Rounded(Function, Quantity),
     /// This many cards of a deck.
     Drawn(Faces, u64),
 }
@@ -97,7 +102,7 @@ enum Form {
 pub(crate) struct Addend {
     pub(crate) scale: Total,
     pub(crate) count: u64,
-    pub(crate) value: Value,
+    pub(crate) value: Quantity,
 }
 
 /// The steps of some chains, each of which takes a further step with the chance `go`.
@@ -105,7 +110,7 @@ pub(crate) struct Addend {
 struct Chain {
     length: ChainLength,
     /// Never negative.
-    step: Value,
+    step: Quantity,
 }
 
 /// The number of steps that `starts` chains take together.
@@ -149,15 +154,6 @@ pub(crate) enum Tail {
     Vague,
 }
 
-/// Values with no more rows than this are listed rather than reasoned about.
-pub(crate) const NARROW: f64 = 4096.0;
-
-/// A deeper value is listed at once, which keeps every recursion over values shallow.
-const DEEPEST: u32 = 40;
-
-/// So is a sum with more addends than this, which only sums that share their parts can have.
-const MOST_LEAVES: u64 = 1 << 20;
-
 impl Tail {
     fn joined(self, other: Self) -> Self {
         match (self, other) {
@@ -186,9 +182,9 @@ impl Outline {
     }
 
     /// Takes over all that a value passes on to whatever it is part of.
-    fn include(&mut self, part: &Value) {
+    fn include(&mut self, part: &Quantity) {
         self.unit = common_unit(self.unit, part.unit());
-        if let Value::Rolled(node) = part {
+        if let Quantity::Rolled(node) = part {
             let part = &node.outline;
             self.tight &= part.tight;
             self.tail = self.tail.joined(part.tail);
@@ -198,7 +194,7 @@ impl Outline {
         }
     }
 
-    fn of<'a>(range: Range, parts: impl IntoIterator<Item = &'a Value>) -> Self {
+    fn of<'a>(range: Range, parts: impl IntoIterator<Item = &'a Quantity>) -> Self {
         let mut outline = Self::new(range);
         parts.into_iter().for_each(|part| outline.include(part));
         outline
@@ -210,7 +206,7 @@ fn common_unit(a: Option<i64>, b: Option<i64>) -> Option<i64> {
     if a == b { Some(a) } else { (a / gcd(a as u64, b as u64) as i64).checked_mul(b) }
 }
 
-impl Value {
+impl Quantity {
     pub(crate) const ZERO: Self = Self::Fixed(Total::ZERO);
     pub(crate) const ONE: Self = Self::Fixed(Total::ONE);
 
@@ -285,34 +281,34 @@ impl Value {
         self.tail() == Tail::None
     }
 
-    pub(crate) fn is_narrow(&self) -> bool {
-        self.is_finite() && self.rows() <= NARROW
+    pub(crate) fn is_narrow(&self, engine: Engine) -> bool {
+        self.is_finite() && self.rows() <= engine.tuning.narrow_rows
     }
 }
 
-impl From<i64> for Value {
+impl From<i64> for Quantity {
     fn from(total: i64) -> Self {
         Self::Fixed(total.into())
     }
 }
 
-impl PartialEq for Value {
+impl PartialEq for Quantity {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Fixed(a), Self::Fixed(b)) => a == b,
-            (Self::Rolled(a), Self::Rolled(b)) => Rc::ptr_eq(a, b),
+            (Self::Rolled(a), Self::Rolled(b)) => a.id == b.id,
             _ => false,
         }
     }
 }
 
-impl Eq for Value {}
+impl Eq for Quantity {}
 
-impl Hash for Value {
+impl Hash for Quantity {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Fixed(total) => total.hash(state),
-            Self::Rolled(node) => Rc::as_ptr(node).hash(state),
+            Self::Rolled(node) => node.id.hash(state),
         }
     }
 }
@@ -323,81 +319,7 @@ impl Engine<'_> {
     }
 
     /// For the small parts of a roll, whose rounding a high power would magnify.
-    pub(crate) fn carefully(self) -> Self {
+    pub(crate) fn for_parts(self) -> Self {
         Self { precision: self.precision.for_parts(), ..self }
-    }
-
-    fn node(self, form: Form, mut outline: Outline) -> Result<Value> {
-        if let Some(total) = outline.range.as_point() {
-            return Ok(Value::Fixed(total));
-        }
-        if let (Some((low, high)), Some(unit)) = (outline.range.ends(), outline.unit) {
-            let keys = Cut::above(high).next_key(unit) - Cut::below(low).next_key(unit);
-            outline.rows = outline.rows.min(keys as f64);
-        }
-        outline.growth = outline.growth.within(outline.range);
-        let parts = match &form {
-            Form::Sum(addends, _) => size_of_val(&addends[..]) as u64,
-            Form::Mixture(parts) => parts.iter().map(|(mass, _)| 80 + 16 * mass.words()).sum(),
-            Form::Ranked(items, _) => size_of_val(&items[..]) as u64,
-            _ => 0,
-        };
-        self.ctx.tick(100 + parts)?;
-        let memory = self.ctx.reserve(size_of::<Node>() as u64 + parts)?;
-        let (law, moments) = Default::default();
-        let too_deep = outline.depth > DEEPEST || outline.leaves > MOST_LEAVES;
-        let value = Value::Rolled(Rc::new(Node { form, outline, law, moments, _memory: memory }));
-        match too_deep {
-            true if value.is_tied() => self.unknown(value.range(), value.growth(), &[&value]),
-            true => self.listed(self.carefully().law(&value)?, value.range(), value.growth()),
-            false => Ok(value),
-        }
-    }
-
-    /// One fair die with the faces from `low` to `high`.
-    pub(crate) fn uniform(self, low: i64, high: i64) -> Result<Value> {
-        self.node(Form::Uniform(low, high), Outline::new(Range::new(low, high)))
-    }
-
-    /// The value with this law. `range` and `growth` hold for it even where the law has lumps.
-    fn listed(self, law: Rc<Law>, range: Range, growth: Growth) -> Result<Value> {
-        let mut outline = Outline::new(law.range().within(range));
-        (outline.unit, outline.rows) = (law.unit(), law.table.len() as f64);
-        if !law.lumps.is_empty() {
-            outline = Outline {
-                tight: false,
-                rows: f64::INFINITY,
-                tail: Tail::Vague,
-                partial: true,
-                unit: None,
-                growth,
-                ..outline
-            };
-        }
-        self.node(Form::Listed(law), outline)
-    }
-
-    /// A value of which nothing is known but where it lies. Any names that its `sources` depend
-    /// on will have to be taken total by total.
-    pub(crate) fn unknown(self, range: Range, growth: Growth, sources: &[&Value]) -> Result<Value> {
-        let value = self.listed(Rc::new(Law::lump(range)), range, growth)?;
-        self.spoiling(value, sources)
-    }
-
-    /// The same value, with a growth that the caller knows better.
-    pub(crate) fn growing_as(self, value: Value, growth: Growth) -> Result<Value> {
-        if value.is_partial() {
-            self.wrapped(value, |outline| outline.growth = growth)
-        } else {
-            Ok(value)
-        }
-    }
-
-    fn wrapped(self, value: Value, adjust: impl FnOnce(&mut Outline)) -> Result<Value> {
-        let mut outline = Outline::of(value.range(), [&value]);
-        (outline.rows, outline.growth, outline.leaves) =
-            (value.rows(), value.growth(), value.leaves());
-        adjust(&mut outline);
-        self.node(Form::Mixture(vec![(Mass::ONE, value)]), outline)
     }
 }

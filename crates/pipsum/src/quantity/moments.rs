@@ -3,7 +3,10 @@
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::{Addend, Chain, Engine, Form, Keys, Law, Span, Value};
+use super::{
+    Addend, Chain, Engine, Form, Interval, Keys, Listing, Quantity, compound, list, node, periodic,
+    residues,
+};
 use crate::answer::Figure;
 use crate::context::Precision;
 use crate::error::Result;
@@ -52,169 +55,176 @@ impl Moments {
     }
 }
 
-impl Engine<'_> {
-    /// `None` where they can only be bounded.
-    pub(crate) fn moments(self, value: &Value) -> Result<Option<Moments>> {
-        let node = match value {
-            Value::Fixed(total) => return Ok(Some(Moments::certain(*total))),
-            Value::Rolled(node) => node,
-        };
-        if let Some(known) = node.moments.get() {
-            return Ok(known.as_deref().cloned());
+/// `None` where they can only be bounded.
+pub(crate) fn of(engine: Engine, value: &Quantity) -> Result<Option<Moments>> {
+    let node = match value {
+        Quantity::Fixed(total) => return Ok(Some(Moments::certain(*total))),
+        Quantity::Rolled(node) => node,
+    };
+    if let Some(known) = node.moments.get() {
+        return Ok(known.as_deref().cloned());
+    }
+    let moments = match by_formula(engine, value, &node.form)? {
+        None if value.is_finite() => of_rows(engine, &*list::remembered(engine, value)?)?,
+        moments => moments,
+    };
+    engine.ctx.tick(moments.as_ref().map_or(0, Moments::work))?;
+    Ok(node.moments.get_or_init(|| moments.map(Box::new)).as_deref().cloned())
+}
+
+fn by_formula(engine: Engine, value: &Quantity, form: &Form) -> Result<Option<Moments>> {
+    let both = |a, b| Ok::<_, crate::error::Error>(of(engine, a)?.zip(of(engine, b)?));
+    Ok(match form {
+        &Form::Uniform(low, high) => {
+            let sides = UBig::from(high.abs_diff(low)) + 1u8;
+            Some(Moments {
+                mean: RBig::from_parts(IBig::from(low) + high, 2u8.into()),
+                variance: RBig::from_parts((sides.sqr() - 1u8).into(), 12u8.into()),
+                exact: true,
+            })
         }
-        let moments = match self.by_formula(value, &node.form)? {
-            None if value.is_finite() => self.listed_moments(&*self.remembered_law(value)?)?,
-            moments => moments,
-        };
-        self.ctx.tick(moments.as_ref().map_or(0, Moments::work))?;
-        Ok(node.moments.get_or_init(|| moments.map(Box::new)).as_deref().cloned())
-    }
-
-    fn by_formula(self, value: &Value, form: &Form) -> Result<Option<Moments>> {
-        let both = |a, b| Ok::<_, crate::error::Error>(self.moments(a)?.zip(self.moments(b)?));
-        Ok(match form {
-            &Form::Uniform(low, high) => {
-                let sides = UBig::from(high.abs_diff(low)) + 1u8;
-                Some(Moments {
-                    mean: RBig::from_parts(IBig::from(low) + high, 2u8.into()),
-                    variance: RBig::from_parts((sides.sqr() - 1u8).into(), 12u8.into()),
-                    exact: true,
-                })
-            }
-            Form::Listed(_) => None,
-            Form::Sum(addends, offset) => self.sum_moments(addends, *offset)?,
-            Form::Mixture(parts) => {
-                self.mixture_moments(parts.iter().map(|(m, v)| (m.clone(), v.clone())))?
-            }
-            Form::Chain(Chain { length, step }) => {
-                let (go, stop) = (length.go.to_ratio(), length.stop.to_ratio());
-                let steps = (!stop.is_zero()).then(|| {
-                    let mean = RBig::from(length.starts) * go / &stop;
-                    let exact = length.go.is_exact() && length.stop.is_exact();
-                    Moments { variance: &mean / stop, mean, exact }
-                });
-                steps.zip(self.moments(step)?).map(|(steps, step)| steps.repeating(&step))
-            }
-            Form::Repeated(count, body) => both(count, body)?.map(|(n, body)| n.repeating(&body)),
-            Form::Product(a, b) => both(a, b)?.map(|(a, b)| {
-                Moments::from_square(&a.mean * &b.mean, a.square() * b.square(), a.exact && b.exact)
-            }),
-            Form::Drawn(deck, hand) => self.drawn_moments(deck, *hand)?,
-            _ if value.is_narrow() => None,
-            Form::Rounded(function, inner) => self.rounded_moments(*function, inner)?,
-            Form::Ranked(items, ranks) if value.is_finite() => {
-                self.fair_pool_moments(items, ranks)?
-            }
-            Form::Ranked(items, ranks) => self.periodic_moments(items, ranks)?,
-            Form::Slice(..) if value.is_finite() => None,
-            Form::Slice(whole, mass) => self.tail_moments(whole, mass, value.range().span())?,
-        })
-    }
-
-    /// Of the rows alone, as if they were the whole; `None` if there are none.
-    pub(crate) fn listed_moments(self, law: &Law) -> Result<Option<Moments>> {
-        let Keys::Over(unit) = law.keys else {
-            let whole = law.listed_mass(Span::ALL, self.ctx)?;
-            let rows = law.rows().map(|(total, mass)| (mass.over(&whole), Value::Fixed(total)));
-            return if whole.is_zero() { Ok(None) } else { self.mixture_moments(rows) };
-        };
-        let as_ratio = |figure: &Figure| match figure.fraction() {
-            Some(fraction) => fraction.to_ratio(),
-            None => RBig::try_from(figure.value()).unwrap_or_default(),
-        };
-        Ok(law.table.moments(self.ctx)?.map(|(mean, variance)| Moments {
-            mean: as_ratio(&mean) / RBig::from(unit),
-            variance: as_ratio(&variance) / RBig::from(unit).sqr(),
-            exact: mean.is_exact(),
-        }))
-    }
-
-    fn sum_moments(self, addends: &[Addend], offset: Total) -> Result<Option<Moments>> {
-        let mut sum = Moments::certain(offset);
-        for Addend { scale, count, value } in addends {
-            let Some(each) = self.moments(value)? else { return Ok(None) };
-            self.ctx.tick(sum.work())?;
-            let (scale, count) = (ratio(*scale), RBig::from(*count));
-            sum.variance += each.variance * scale.sqr() * &count;
-            sum.mean += each.mean * scale * count;
-            sum.exact &= each.exact;
+        Form::Listed(_) => None,
+        Form::Sum(addends, offset) => sum_moments(engine, addends, *offset)?,
+        Form::Mixture(parts) => {
+            mixture_moments(engine, parts.iter().map(|(m, v)| (m.clone(), v.clone())))?
         }
-        Ok(Some(sum))
-    }
-
-    fn mixture_moments(
-        self,
-        parts: impl Iterator<Item = (Mass, Value)>,
-    ) -> Result<Option<Moments>> {
-        // Until the end, `sums.variance` holds the sum of squares.
-        let (mut sums, mut whole) = (Moments::certain(Total::ZERO), RBig::ZERO);
-        for (mass, part) in parts {
-            let Some(each) = self.moments(&part)? else { return Ok(None) };
-            self.ctx.tick(sums.work())?;
-            let share = mass.to_ratio();
-            sums.variance += each.square() * &share;
-            sums.mean += each.mean * &share;
-            sums.exact &= each.exact && mass.is_exact();
-            whole += share;
-        }
-        Ok(Some(Moments::from_square(sums.mean / &whole, sums.variance / whole, sums.exact)))
-    }
-
-    /// The endless end of a value: the whole, less the rows before it.
-    fn tail_moments(self, whole: &Value, mass: &Mass, span: Span) -> Result<Option<Moments>> {
-        let head = match span.to.total() {
-            None => Span::up_to(span.from),
-            Some(_) => Span::beyond(span.to),
-        };
-        let law = self.law_across(whole, head)?;
-        let rows = self.listed_moments(&law.with_rows(law.window(head)))?;
-        let Some(all) = self.moments(whole)? else { return Ok(None) };
-        let Some(rows) = rows else { return Ok(Some(all)) };
-        let exact = all.exact && rows.exact && mass.is_exact();
-        if !exact && mass.to_float().to_f64() < 0.01 {
-            return Ok(None);
-        }
-        let (share, before) = (mass.to_ratio(), mass.complement().to_ratio());
-        let square = (all.square() - rows.square() * &before) / &share;
-        Ok(Some(Moments::from_square((all.mean - rows.mean * before) / share, square, exact)))
-    }
-
-    /// `n` of `N` cards have `n (N - n) / (N - 1)` times the variance of one.
-    fn drawn_moments(self, deck: &Faces, hand: u64) -> Result<Option<Moments>> {
-        let share =
-            Fraction::new(UBig::from(hand) * (deck.count() - hand), (deck.count() - 1).into());
-        Ok(self.moments(&self.die(deck)?)?.map(|card| Moments {
-            mean: card.mean * RBig::from(hand),
-            variance: card.variance * share.to_ratio(),
-            exact: card.exact,
-        }))
-    }
-
-    /// For `n` fair dice with `s` faces, `s^n` times the mean of the total or of its square is a
-    /// polynomial in `s` of degree at most `n + 2`. So a few small dice give it for any `s`.
-    fn fair_pool_moments(self, items: &[(u64, Value)], ranks: &Ranks) -> Result<Option<Moments>> {
-        const MOST_DICE: u64 = 60;
-        let [(dice @ ..=MOST_DICE, die)] = items else { return Ok(None) };
-        let Some((low, high)) = die.uniform().filter(|_| die.rows() > 2e3) else { return Ok(None) };
-        self.ctx
-            .explain(|| "mean and variance of a pool: a polynomial in the size of its dice".into());
-        let (sides, nodes) = (IBig::from(high) - low + 1u8, *dice as i64 + 3);
-        let (mut first, mut second) = (RBig::ZERO, RBig::ZERO);
-        for node in 1..=nodes {
-            let small = self.law(&self.uniform(0, node - 1)?)?;
-            let table =
-                rank_sum(&[(*dice, &small.table)], ranks.runs(), Precision::Exact, self.ctx)?;
-            let Some(moments) = self.listed_moments(&table.into())? else { return Ok(None) };
-            let others = (1..=nodes).filter(|&other| other != node);
-            let basis = others.fold(RBig::from(node).pow(*dice as isize), |product, other| {
-                product * RBig::from(&sides - other) / RBig::from(node - other)
+        Form::Chain(Chain { length, step }) => {
+            let (go, stop) = (length.go.to_ratio(), length.stop.to_ratio());
+            let steps = (!stop.is_zero()).then(|| {
+                let mean = RBig::from(length.starts) * go / &stop;
+                let exact = length.go.is_exact() && length.stop.is_exact();
+                Moments { variance: &mean / stop, mean, exact }
             });
-            second += moments.square() * &basis;
-            first += moments.mean * basis;
+            steps.zip(of(engine, step)?).map(|(steps, step)| steps.repeating(&step))
         }
-        let ways = RBig::from(sides).pow(*dice as isize);
-        let mut moments = Moments::from_square(first / &ways, second / ways, true);
-        moments.mean += RBig::from(low) * RBig::from(ranks.counted());
-        Ok(Some(moments))
+        Form::Repeated(count, body) => both(count, body)?.map(|(n, body)| n.repeating(&body)),
+        Form::Product(a, b) => both(a, b)?.map(|(a, b)| {
+            Moments::from_square(&a.mean * &b.mean, a.square() * b.square(), a.exact && b.exact)
+        }),
+        Form::Drawn(deck, hand) => drawn_moments(engine, deck, *hand)?,
+        _ if value.is_narrow(engine) => None,
+        Form::Rounded(function, inner) => residues::rounded_moments(engine, *function, inner)?,
+        Form::Ranked(items, ranks) if value.is_finite() => fair_pool_moments(engine, items, ranks)?,
+        Form::Ranked(items, ranks) => periodic::moments_of(engine, items, ranks)?,
+        Form::Slice(..) if value.is_finite() => None,
+        Form::Slice(whole, mass) => tail_moments(engine, whole, mass, value.range().interval())?,
+    })
+}
+
+/// Of the rows alone, as if they were the whole; `None` if there are none.
+pub(crate) fn of_rows(engine: Engine, listing: &Listing) -> Result<Option<Moments>> {
+    let Keys::Over(unit) = listing.keys else {
+        let whole = listing.listed_mass(Interval::ALL, engine.ctx)?;
+        let rows = listing.rows().map(|(total, mass)| (mass.over(&whole), Quantity::Fixed(total)));
+        return if whole.is_zero() { Ok(None) } else { mixture_moments(engine, rows) };
+    };
+    let as_ratio = |figure: &Figure| match figure.fraction() {
+        Some(fraction) => fraction.to_ratio(),
+        None => RBig::try_from(figure.value()).unwrap_or_default(),
+    };
+    Ok(listing.table.moments(engine.ctx)?.map(|(mean, variance)| Moments {
+        mean: as_ratio(&mean) / RBig::from(unit),
+        variance: as_ratio(&variance) / RBig::from(unit).sqr(),
+        exact: mean.is_exact(),
+    }))
+}
+
+fn sum_moments(engine: Engine, addends: &[Addend], offset: Total) -> Result<Option<Moments>> {
+    let mut sum = Moments::certain(offset);
+    for Addend { scale, count, value } in addends {
+        let Some(each) = of(engine, value)? else { return Ok(None) };
+        engine.ctx.tick(sum.work())?;
+        let (scale, count) = (ratio(*scale), RBig::from(*count));
+        sum.variance += each.variance * scale.sqr() * &count;
+        sum.mean += each.mean * scale * count;
+        sum.exact &= each.exact;
     }
+    Ok(Some(sum))
+}
+
+fn mixture_moments(
+    engine: Engine,
+    parts: impl Iterator<Item = (Mass, Quantity)>,
+) -> Result<Option<Moments>> {
+    // Until the end, `sums.variance` holds the sum of squares.
+    let (mut sums, mut whole) = (Moments::certain(Total::ZERO), RBig::ZERO);
+    for (mass, part) in parts {
+        let Some(each) = of(engine, &part)? else { return Ok(None) };
+        engine.ctx.tick(sums.work())?;
+        let share = mass.to_ratio();
+        sums.variance += each.square() * &share;
+        sums.mean += each.mean * &share;
+        sums.exact &= each.exact && mass.is_exact();
+        whole += share;
+    }
+    Ok(Some(Moments::from_square(sums.mean / &whole, sums.variance / whole, sums.exact)))
+}
+
+/// The endless end of a value: the whole, less the rows before it.
+fn tail_moments(
+    engine: Engine,
+    whole: &Quantity,
+    mass: &Mass,
+    interval: Interval,
+) -> Result<Option<Moments>> {
+    let head = match interval.to.total() {
+        None => Interval::up_to(interval.from),
+        Some(_) => Interval::beyond(interval.to),
+    };
+    let listing = list::across(engine, whole, head)?;
+    let rows = of_rows(engine, &listing.with_rows(listing.window(head)))?;
+    let Some(all) = of(engine, whole)? else { return Ok(None) };
+    let Some(rows) = rows else { return Ok(Some(all)) };
+    let exact = all.exact && rows.exact && mass.is_exact();
+    if !exact && mass.to_float().to_f64() < 0.01 {
+        return Ok(None);
+    }
+    let (share, before) = (mass.to_ratio(), mass.complement().to_ratio());
+    let square = (all.square() - rows.square() * &before) / &share;
+    Ok(Some(Moments::from_square((all.mean - rows.mean * before) / share, square, exact)))
+}
+
+/// `n` of `N` cards have `n (N - n) / (N - 1)` times the variance of one.
+fn drawn_moments(engine: Engine, deck: &Faces, hand: u64) -> Result<Option<Moments>> {
+    let share = Fraction::new(UBig::from(hand) * (deck.count() - hand), (deck.count() - 1).into());
+    Ok(of(engine, &compound::die_with(engine, deck)?)?.map(|card| Moments {
+        mean: card.mean * RBig::from(hand),
+        variance: card.variance * share.to_ratio(),
+        exact: card.exact,
+    }))
+}
+
+/// For `n` fair dice with `s` faces, `s^n` times the mean of the total or of its square is a
+/// polynomial in `s` of degree at most `n + 2`. So a few small dice give it for any `s`.
+fn fair_pool_moments(
+    engine: Engine,
+    items: &[(u64, Quantity)],
+    ranks: &Ranks,
+) -> Result<Option<Moments>> {
+    /// The small pools then take about a second in all.
+    const MOST_DICE: u64 = 60;
+    let [(dice @ ..=MOST_DICE, die)] = items else { return Ok(None) };
+    let Some((low, high)) = die.uniform().filter(|_| die.rows() > engine.tuning.many_faces) else {
+        return Ok(None);
+    };
+    engine
+        .ctx
+        .explain(|| "mean and variance of a pool: a polynomial in the size of its dice".into());
+    let (sides, nodes) = (IBig::from(high) - low + 1u8, *dice as i64 + 3);
+    let (mut first, mut second) = (RBig::ZERO, RBig::ZERO);
+    for node in 1..=nodes {
+        let small = list::of(engine, &node::fair_die(engine, 0, node - 1)?)?;
+        let table = rank_sum(&[(*dice, &small.table)], ranks.runs(), Precision::Exact, engine.ctx)?;
+        let Some(moments) = of_rows(engine, &table.into())? else { return Ok(None) };
+        let others = (1..=nodes).filter(|&other| other != node);
+        let basis = others.fold(RBig::from(node).pow(*dice as isize), |product, other| {
+            product * RBig::from(&sides - other) / RBig::from(node - other)
+        });
+        second += moments.square() * &basis;
+        first += moments.mean * basis;
+    }
+    let ways = RBig::from(sides).pow(*dice as isize);
+    let mut moments = Moments::from_square(first / &ways, second / ways, true);
+    moments.mean += RBig::from(low) * RBig::from(ranks.counted());
+    Ok(Some(moments))
 }

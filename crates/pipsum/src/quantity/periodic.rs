@@ -7,8 +7,8 @@
 
 use dashu_ratio::RBig;
 
-use super::{Addend, Chain, Cut, Engine, Form, Moments, Span, Value, common_unit};
-use crate::context::{Cost, Precision};
+use super::{Addend, Chain, Cut, Engine, Form, Interval, Moments, Quantity, common_unit, list};
+use crate::context::{Cost, Occasion};
 use crate::error::Result;
 use crate::pool::Ranks;
 
@@ -19,7 +19,7 @@ struct Repeats {
     ratio: RBig,
 }
 
-fn repeats(value: &Value) -> Option<Repeats> {
+fn repeats(value: &Quantity) -> Option<Repeats> {
     if value.is_finite() {
         let start = value.range().high?.to_i64()?.checked_add(1)?;
         return Some(Repeats { start, period: 1, ratio: RBig::ZERO });
@@ -61,94 +61,98 @@ fn repeats(value: &Value) -> Option<Repeats> {
 }
 
 /// A weight, and the weighted first and second power of a total.
-type Sums = [RBig; 3];
+type PowerSums = [RBig; 3];
 
-fn shifted([weight, first, second]: &Sums, by: &RBig) -> Sums {
+fn shifted([weight, first, second]: &PowerSums, by: &RBig) -> PowerSums {
     let moved = first + weight * by;
     let second = second + (first + &moved) * by;
     [weight.clone(), moved, second]
 }
 
-fn add_scaled(sums: &mut Sums, terms: Sums, factor: &RBig) {
+fn add_scaled(sums: &mut PowerSums, terms: PowerSums, factor: &RBig) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term * factor);
 }
 
 /// A face of one of the items.
-struct Layer {
+struct ItemFace {
     face: i64,
     item: usize,
     chance: RBig,
 }
 
-impl Engine<'_> {
-    /// `None` unless every item repeats itself, and there are few enough of them.
-    pub(super) fn periodic_moments(
-        self,
-        items: &[(u64, Value)],
-        ranks: &Ranks,
-    ) -> Result<Option<Moments>> {
-        let whole = |(_, item): &(u64, Value)| repeats(item).filter(|_| item.unit() == Some(1));
-        let Some(tails) = items.iter().map(whole).collect::<Option<Vec<_>>>() else {
-            return Ok(None);
-        };
-        let start = tails.iter().map(|tail| tail.start).max().unwrap_or(0);
-        let period = tails.iter().map(|tail| Some(tail.period)).fold(Some(1), common_unit);
-        let Some((period, end)) = period.and_then(|p| Some((p, start.checked_add(p)?))) else {
-            return Ok(None);
-        };
-        let lows = items.iter().filter_map(|(_, item)| item.range().low);
-        let faces = end as f64 - lows.min().map_or(0.0, |low| low.to_f64());
-        let states: f64 = items.iter().map(|&(count, _)| count as f64 + 1.0).product();
-        let dice = ranks.size() as f64;
-        let words = 1.0 + dice * dice * period as f64 / 300.0;
-        let steps = faces * states * (dice / 2.0 + items.len() as f64);
-        let cells = faces * items.len() as f64 * states;
-        let cost = Cost::new(steps * words * (2e3 + 40.0 * words), cells * (150.0 + 48.0 * words));
-        if cost.seconds > 1.0 && self.precision != Precision::Exact {
-            return Ok(None);
-        }
-        self.ctx
-            .explain(|| format!("mean and variance of endless ranks: solved with period {period}"));
-        self.ctx.admit(cost)?;
-        let _memory = self.ctx.reserve(cost.bytes as u64)?;
-
-        let (mut layers, span) = (Vec::new(), Span::up_to(Cut::below(end.into())));
-        for (item, (_, value)) in items.iter().enumerate() {
-            let law = self.law_across(value, span)?;
-            if !law.table.is_exact() {
-                return Ok(None);
-            }
-            for (face, mass) in law.with_rows(law.window(span)).rows() {
-                layers.push(Layer { face: face.floor(), item, chance: mass.to_ratio() });
-            }
-        }
-        layers.sort_by_key(|layer| std::cmp::Reverse(layer.face));
-        let ratios = tails.iter().map(|tail| tail.ratio.pow((period / tail.period) as isize));
-        let pool = Periodic {
-            counts: items.iter().map(|&(count, _)| count as usize).collect(),
-            ratios: ratios.collect(),
-            in_period: layers.partition_point(|layer| layer.face >= start),
-            layers,
-            period,
-            ranks,
-        };
-        let [_, mean, square] = pool.solve(self, (2e3 * words) as u64)?;
-        Ok(Some(Moments::from_square(mean, square, true)))
+/// `None` unless every item repeats itself, and there are few enough of them.
+pub(super) fn moments_of(
+    engine: Engine,
+    items: &[(u64, Quantity)],
+    ranks: &Ranks,
+) -> Result<Option<Moments>> {
+    let whole = |(_, item): &(u64, Quantity)| repeats(item).filter(|_| item.unit() == Some(1));
+    let Some(tails) = items.iter().map(whole).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    let start = tails.iter().map(|tail| tail.start).max().unwrap_or(0);
+    let period = tails.iter().map(|tail| Some(tail.period)).fold(Some(1), common_unit);
+    let Some((period, end)) = period.and_then(|p| Some((p, start.checked_add(p)?))) else {
+        return Ok(None);
+    };
+    let lows = items.iter().filter_map(|(_, item)| item.range().low);
+    let faces = end as f64 - lows.min().map_or(0.0, |low| low.to_f64());
+    let states: f64 = items.iter().map(|&(count, _)| count as f64 + 1.0).product();
+    let dice = ranks.size() as f64;
+    let words = 1.0 + dice * dice * period as f64 / 300.0;
+    let steps = faces * states * (dice / 2.0 + items.len() as f64);
+    let cells = faces * items.len() as f64 * states;
+    let cost = Cost::new(steps * words * (2e3 + 40.0 * words), cells * (150.0 + 48.0 * words));
+    if !engine.precision.for_parts().keeps_exact(
+        Occasion::OrBounded,
+        || cost,
+        Cost::default,
+        engine.ctx,
+    ) {
+        return Ok(None);
     }
+    engine
+        .ctx
+        .explain(|| format!("mean and variance of endless ranks: solved with period {period}"));
+    engine.ctx.admit(cost)?;
+    let _memory = engine.ctx.reserve(cost.bytes as u64)?;
+
+    let (mut layers, interval) = (Vec::new(), Interval::up_to(Cut::below(end.into())));
+    for (item, (_, value)) in items.iter().enumerate() {
+        let listing = list::across(engine, value, interval)?;
+        if !listing.table.is_exact() {
+            return Ok(None);
+        }
+        for (face, mass) in listing.with_rows(listing.window(interval)).rows() {
+            layers.push(ItemFace { face: face.floor(), item, chance: mass.to_ratio() });
+        }
+    }
+    layers.sort_by_key(|layer| std::cmp::Reverse(layer.face));
+    let ratios = tails.iter().map(|tail| tail.ratio.pow((period / tail.period) as isize));
+    let pool = Periodic {
+        counts: items.iter().map(|&(count, _)| count as usize).collect(),
+        ratios: ratios.collect(),
+        in_period: layers.partition_point(|layer| layer.face >= start),
+        layers,
+        period,
+        ranks,
+    };
+    let [_, mean, square] = pool.solve(engine, (2e3 * words) as u64)?;
+    Ok(Some(Moments::from_square(mean, square, true)))
 }
 
 struct Periodic<'a> {
     counts: Vec<usize>,
     ratios: Vec<RBig>,
     /// From the highest face of one period down to the lowest face of all.
-    layers: Vec<Layer>,
+    layers: Vec<ItemFace>,
     in_period: usize,
     period: i64,
     ranks: &'a Ranks,
 }
 
 impl Periodic<'_> {
-    fn solve(&self, engine: Engine, work: u64) -> Result<Sums> {
+    fn solve(&self, engine: Engine, work: u64) -> Result<PowerSums> {
         let mut strides = vec![1];
         self.counts.iter().for_each(|count| strides.push(strides[strides.len() - 1] * (count + 1)));
         let kept = |dice: usize| RBig::from(self.ranks.sum_of_best(dice as u64));
@@ -158,8 +162,8 @@ impl Periodic<'_> {
         for state in 1..strides[self.counts.len()] {
             let of_item = |item: usize| state / strides[item] % (self.counts[item] + 1);
             let dice: usize = (0..self.counts.len()).map(of_item).sum();
-            let mut column = vec![Sums::default()];
-            for (place, Layer { face, item, chance }) in self.layers.iter().enumerate() {
+            let mut column = vec![PowerSums::default()];
+            for (place, ItemFace { face, item, chance }) in self.layers.iter().enumerate() {
                 let (mut sums, mut ways) = (column[place].clone(), RBig::ONE);
                 for showing in 1..=of_item(*item) {
                     engine.ctx.tick(work)?;
@@ -187,8 +191,8 @@ impl Periodic<'_> {
 }
 
 /// Solves `X = within + ratio * shifted(X, gain)`, and gives the second of those terms.
-fn beyond_period(within: &Sums, ratio: &RBig, gain: &RBig) -> Sums {
-    let mut whole = Sums::default();
+fn beyond_period(within: &PowerSums, ratio: &RBig, gain: &RBig) -> PowerSums {
+    let mut whole = PowerSums::default();
     for power in 0..3 {
         let known = &shifted(&whole, gain)[power] * ratio;
         whole[power] = (&within[power] + known) / (RBig::ONE - ratio);

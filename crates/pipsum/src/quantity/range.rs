@@ -1,4 +1,4 @@
-//! Stretches of totals: the ranges that values lie in, and the spans that questions ask about.
+//! Stretches of totals: the ranges that values lie in, and the intervals that questions ask about.
 
 use crate::error::{Error, Result};
 use crate::number::Total;
@@ -26,7 +26,7 @@ pub(crate) enum Side {
 
 /// The totals between two cuts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Span {
+pub(crate) struct Interval {
     pub(crate) from: Cut,
     pub(crate) to: Cut,
 }
@@ -64,7 +64,7 @@ impl Cut {
     }
 }
 
-impl Span {
+impl Interval {
     pub(crate) const ALL: Self = Self { from: Cut::Bottom, to: Cut::Top };
 
     pub(crate) fn between(low: Option<Total>, high: Option<Total>) -> Self {
@@ -88,11 +88,11 @@ impl Span {
     }
 
     pub(crate) fn covers(self, range: Range) -> bool {
-        self.from <= range.span().from && range.span().to <= self.to
+        self.from <= range.interval().from && range.interval().to <= self.to
     }
 
     pub(crate) fn meets(self, range: Range) -> bool {
-        let shared = self.shared_with(range.span());
+        let shared = self.shared_with(range.interval());
         shared.from < shared.to
     }
 
@@ -121,8 +121,8 @@ impl Range {
         Self { low: Some(low.into()), high: None }
     }
 
-    pub(crate) fn span(self) -> Span {
-        Span::between(self.low, self.high)
+    pub(crate) fn interval(self) -> Interval {
+        Interval::between(self.low, self.high)
     }
 
     pub(crate) fn as_point(self) -> Option<Total> {
@@ -134,7 +134,7 @@ impl Range {
     }
 
     pub(crate) fn is_split_by(self, cut: Cut) -> bool {
-        self.span().from < cut && cut < self.span().to
+        self.interval().from < cut && cut < self.interval().to
     }
 
     pub(crate) fn never_negative(self) -> bool {
@@ -154,7 +154,7 @@ impl Range {
 
     /// The part that lies in `other` too; there must be one.
     pub(crate) fn within(self, other: Self) -> Self {
-        let shared = self.span().shared_with(other.span());
+        let shared = self.interval().shared_with(other.interval());
         Self { low: shared.from.total(), high: shared.to.total() }
     }
 

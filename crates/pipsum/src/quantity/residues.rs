@@ -8,16 +8,17 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::moments::ratio;
-use super::{Addend, Chain, Engine, Form, Moments, Value, common_unit};
-use crate::context::{Cost, Precision};
+use super::{Addend, Chain, Engine, Form, Moments, Quantity, common_unit, compound, list, moments};
+use crate::context::{Cost, Occasion};
 use crate::error::Result;
 use crate::model::Function;
 use crate::number::{Fraction, Mass, Total, by_squaring};
 
+/// A convolution takes the square of this in fractions, and a chain the cube.
 const LARGEST_MODULUS: i64 = 128;
 
-/// Unless fractions were asked for, longer ones are rounded to a sixteenth of this many bits.
-const LONGEST_BITS: usize = 4096;
+/// What a rounded fraction keeps: enough for a variance to survive subtracting a huge mean.
+const ROUNDED_BITS: usize = 256;
 
 /// For each remainder `r` of a whole total `T`: `P(r)` and `E[T; r]`.
 #[derive(Clone)]
@@ -51,7 +52,7 @@ struct Cycle<'a> {
 
 impl Cycle<'_> {
     /// Of `scale * value`, which must be whole; `None` if there is no way short of listing it.
-    fn of(self, value: &Value, scale: &RBig) -> Result<Option<Residues>> {
+    fn of(self, value: &Quantity, scale: &RBig) -> Result<Option<Residues>> {
         let mut residues = Residues::none(self.modulus);
         match value.form() {
             Some(&Form::Uniform(low, high)) => {
@@ -90,7 +91,7 @@ impl Cycle<'_> {
             }
             Some(Form::Chain(chain)) => return self.of_chain(chain, scale),
             _ if value.is_finite() => {
-                for (total, mass) in self.engine.remembered_law(value)?.rows() {
+                for (total, mass) in list::remembered(self.engine, value)?.rows() {
                     self.engine.ctx.tick(4 * mass.work())?;
                     let total = ratio(total) * scale;
                     residues.exact &= mass.is_exact();
@@ -140,8 +141,13 @@ impl Cycle<'_> {
         means.iter_mut().zip(self.cyclic(&a.chances, &b.means)?).for_each(|(sum, x)| *sum += x);
         let chances = self.cyclic(&a.chances, &b.chances)?;
         let mut sum = Residues { chances, means, exact: a.exact && b.exact };
-        let long = !sum.exact || sum.chances.iter().any(|chance| bits(chance) > LONGEST_BITS);
-        if long && self.engine.precision != Precision::Exact {
+        let bits = if sum.exact {
+            sum.chances.iter().map(bits).max().unwrap_or(0) as f64
+        } else {
+            f64::INFINITY
+        };
+        let Engine { precision, ctx, .. } = self.engine;
+        if !precision.keeps_exact(Occasion::Looped { bits }, Cost::default, Cost::default, ctx) {
             let whole = sum.chances.iter().fold(RBig::ZERO, |whole, chance| whole + chance);
             sum.chances.iter_mut().chain(&mut sum.means).for_each(|x| *x = rounded(&*x / &whole));
             sum.exact = false;
@@ -172,62 +178,64 @@ fn bits(ratio: &RBig) -> usize {
 fn rounded(ratio: RBig) -> RBig {
     let (above, below) = ratio.into_parts();
     let (sign, size): (Sign, _) = (above.sign(), above.unsigned_abs());
-    let shift = (below.bit_len() + LONGEST_BITS / 16).saturating_sub(size.bit_len());
+    let shift = (below.bit_len() + ROUNDED_BITS).saturating_sub(size.bit_len());
     RBig::from_parts(IBig::from_parts(sign, (size << shift) / below), dashu_int::UBig::ONE << shift)
 }
 
-impl Engine<'_> {
-    /// The residues of `unit * value`; `None` where listing is the better way, or the only one.
-    fn residues(self, value: &Value, unit: i64, modulus: Option<i64>) -> Result<Option<Residues>> {
-        let suits = !value.is_tied() && (!value.is_finite() || value.rows() > 1e5);
-        match modulus {
-            Some(modulus @ ..=LARGEST_MODULUS) if suits => {
-                self.ctx.explain(|| format!("remainders modulo {modulus}: cyclic convolution"));
-                Cycle { engine: self.carefully(), modulus: modulus as usize }
-                    .of(value, &unit.into())
-            }
-            _ => Ok(None),
+/// The residues of `unit * value`; `None` where listing is the better way, or the only one.
+fn residues_of(
+    engine: Engine,
+    value: &Quantity,
+    unit: i64,
+    modulus: Option<i64>,
+) -> Result<Option<Residues>> {
+    let suits = !value.is_tied() && (!value.is_finite() || value.rows() > engine.tuning.wide_rows);
+    match modulus {
+        Some(modulus @ ..=LARGEST_MODULUS) if suits => {
+            engine.ctx.explain(|| format!("remainders modulo {modulus}: cyclic convolution"));
+            Cycle { engine: engine.for_parts(), modulus: modulus as usize }.of(value, &unit.into())
         }
+        _ => Ok(None),
     }
+}
 
-    /// `value` modulo a positive number.
-    pub(super) fn modulo(self, value: &Value, modulus: Total) -> Result<Option<Value>> {
-        let Some(unit) = common_unit(value.unit(), Some(modulus.denominator())) else {
-            return Ok(None);
-        };
-        let steps = modulus.checked_mul(unit.into()).and_then(Total::to_i64);
-        let Some(Residues { chances, exact, .. }) = self.residues(value, unit, steps)? else {
-            return Ok(None);
-        };
-        let part = |(chance, steps): (RBig, i128)| {
-            let chance = Fraction::from_ratio(chance);
-            let mass = if exact { Mass::Exact(chance) } else { Mass::Float(chance.magnitude()) };
-            (mass, Value::Fixed(Total::ratio(steps, unit.into()).unwrap_or(Total::ZERO)))
-        };
-        self.mixture(chances.into_iter().zip(0..).map(part).collect()).map(Some)
-    }
+/// `value` modulo a positive number.
+pub(super) fn modulo(engine: Engine, value: &Quantity, modulus: Total) -> Result<Option<Quantity>> {
+    let Some(unit) = common_unit(value.unit(), Some(modulus.denominator())) else {
+        return Ok(None);
+    };
+    let steps = modulus.checked_mul(unit.into()).and_then(Total::to_i64);
+    let Some(Residues { chances, exact, .. }) = residues_of(engine, value, unit, steps)? else {
+        return Ok(None);
+    };
+    let part = |(chance, steps): (RBig, i128)| {
+        let chance = Fraction::from_ratio(chance);
+        let mass = if exact { Mass::Exact(chance) } else { Mass::Float(chance.magnitude()) };
+        (mass, Quantity::Fixed(Total::ratio(steps, unit.into()).unwrap_or(Total::ZERO)))
+    };
+    compound::mixture(engine, chances.into_iter().zip(0..).map(part).collect()).map(Some)
+}
 
-    /// Rounding adds a nudge that depends only on the remainder.
-    pub(super) fn rounded_moments(
-        self,
-        function: Function,
-        value: &Value,
-    ) -> Result<Option<Moments>> {
-        let Some(unit) = value.unit() else { return Ok(None) };
-        let Some(residues) = self.residues(value, unit, Some(unit))? else { return Ok(None) };
-        let Some(moments) = self.moments(value)? else { return Ok(None) };
-        // Sums are taken about the mean, so that rounding in a large one costs no digits.
-        let (mut shift, mut square) = (RBig::ZERO, moments.variance);
-        let centre = residues.means.iter().fold(RBig::ZERO, |sum, mean| sum + mean);
-        for ((chance, mean), steps) in residues.chances.iter().zip(&residues.means).zip(0..) {
-            let remainder = Total::ratio(steps, unit.into()).unwrap_or(Total::ZERO);
-            let nudge = ratio(function.apply(remainder)?) - ratio(remainder);
-            let lean = (mean - &centre * chance) / RBig::from(unit);
-            square += &nudge * (RBig::from(2u8) * lean + &nudge * chance);
-            shift += nudge * chance;
-        }
-        let mut rounded = Moments::from_square(shift, square, moments.exact && residues.exact);
-        rounded.mean += moments.mean;
-        Ok(Some(rounded))
+/// Rounding adds a nudge that depends only on the remainder.
+pub(super) fn rounded_moments(
+    engine: Engine,
+    function: Function,
+    value: &Quantity,
+) -> Result<Option<Moments>> {
+    let Some(unit) = value.unit() else { return Ok(None) };
+    let Some(residues) = residues_of(engine, value, unit, Some(unit))? else { return Ok(None) };
+    let Some(moments) = moments::of(engine, value)? else { return Ok(None) };
+    // Sums are taken about the mean, so that rounding in a large one costs no digits.
+    let (mut shift, mut square) = (RBig::ZERO, moments.variance);
+    let centre = residues.means.iter().fold(RBig::ZERO, |sum, mean| sum + mean);
+    for ((chance, mean), steps) in residues.chances.iter().zip(&residues.means).zip(0..) {
+        let remainder = Total::ratio(steps, unit.into()).unwrap_or(Total::ZERO);
+        let nudge = ratio(function.apply(remainder)?) - ratio(remainder);
+        let lean = (mean - &centre * chance) / RBig::from(unit);
+        square += &nudge * (RBig::from(2u8) * lean + &nudge * chance);
+        shift += nudge * chance;
     }
+    let mut rounded = Moments::from_square(shift, square, moments.exact && residues.exact);
+    rounded.mean += moments.mean;
+    Ok(Some(rounded))
 }

@@ -8,8 +8,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::chance::span_before_affine;
-use super::{Addend, Cut, Engine, Form, Span, Value};
+use super::chance::interval_before_affine;
+use super::{Addend, Cut, Engine, Form, Interval, Quantity, node};
 use crate::error::Result;
 
 #[derive(Debug, Default)]
@@ -17,7 +17,7 @@ pub(crate) struct Tie {
     ended: Cell<bool>,
     spoiled: Cell<bool>,
     /// The node that stands for the name itself.
-    name: Cell<usize>,
+    name: Cell<u64>,
     /// The first place at which a comparison needed the name's totals told apart.
     needed_cut: Cell<Option<Cut>>,
 }
@@ -44,7 +44,7 @@ pub(super) fn gather(ties: &mut Vec<Rc<Tie>>, more: &[Rc<Tie>]) {
 }
 
 /// Spoils the ties that occur twice among these `(count, value)`, which are all rolled.
-pub(super) fn spoil_repeats<'a>(rolls: impl IntoIterator<Item = (u64, &'a Value)>) {
+pub(super) fn spoil_repeats<'a>(rolls: impl IntoIterator<Item = (u64, &'a Quantity)>) {
     let mut seen: Vec<&Rc<Tie>> = Vec::new();
     for (count, value) in rolls {
         for tie in value.ties() {
@@ -57,7 +57,7 @@ pub(super) fn spoil_repeats<'a>(rolls: impl IntoIterator<Item = (u64, &'a Value)
     }
 }
 
-impl Value {
+impl Quantity {
     fn ties(&self) -> impl Iterator<Item = &Rc<Tie>> {
         self.outline().into_iter().flat_map(|outline| &outline.ties).filter(|tie| !tie.ended.get())
     }
@@ -68,47 +68,46 @@ impl Value {
 
     /// Whether this stands for a name on trial, so that all its uses are the same roll.
     pub(super) fn is_name(&self) -> bool {
-        self.ties().any(|tie| tie.name.get() == self.address())
+        self.ties().any(|tie| tie.name.get() == self.id())
     }
 
-    /// Notes that the chance of `span` was wanted, if this is a name, scaled and shifted.
-    pub(super) fn note_need(&self, span: Span) {
+    /// Notes that the chance of `interval` was wanted, if this is a name, scaled and shifted.
+    pub(super) fn note_need(&self, interval: Interval) {
         if let Some(Form::Sum(addends, offset)) = self.form()
             && let [Addend { scale, count: 1, value }] = &addends[..]
-            && let Some(span) = span_before_affine(*scale, *offset, span)
+            && let Some(interval) = interval_before_affine(*scale, *offset, interval)
         {
-            return value.note_need(span);
+            return value.note_need(interval);
         }
-        let cut = [span.from, span.to].into_iter().find(|&cut| self.range().is_split_by(cut));
-        for tie in self.ties().filter(|tie| tie.name.get() == self.address()) {
+        let cut =
+            [interval.from, interval.to].into_iter().find(|&cut| self.range().is_split_by(cut));
+        for tie in self.ties().filter(|tie| tie.name.get() == self.id()) {
             tie.needed_cut.set(tie.needed_cut.get().or(cut));
         }
     }
 
-    fn address(&self) -> usize {
+    fn id(&self) -> u64 {
         match self {
             Self::Fixed(_) => 0,
-            Self::Rolled(node) => Rc::as_ptr(node).addr(),
+            Self::Rolled(node) => node.id,
         }
     }
 }
 
-impl Engine<'_> {
-    /// The value to give a name that is on trial.
-    pub(crate) fn tied(self, value: Value) -> Result<(Value, Rc<Tie>)> {
-        let tie = Rc::new(Tie::default());
-        let name = self.wrapped(value, |outline| outline.ties.push(tie.clone()))?;
-        tie.name.set(name.address());
-        Ok((name, tie))
-    }
+/// The value to give a name that is on trial.
+pub(crate) fn tied(engine: Engine, value: Quantity) -> Result<(Quantity, Rc<Tie>)> {
+    let tie = Rc::new(Tie::default());
+    let name = node::wrapped(engine, value, |outline| outline.ties.push(tie.clone()))?;
+    tie.name.set(name.id());
+    Ok((name, tie))
+}
 
-    /// Marks `value` as having lost track of the names that `sources` depend on.
-    pub(super) fn spoiling(self, value: Value, sources: &[&Value]) -> Result<Value> {
-        let ties: Vec<_> = sources.iter().flat_map(|source| source.ties()).cloned().collect();
-        if ties.is_empty() {
-            return Ok(value);
-        }
-        ties.iter().for_each(|tie| tie.spoiled.set(true));
-        self.wrapped(value, |outline| gather(&mut outline.ties, &ties))
+/// Marks `value` as having lost track of the names that `sources` depend on.
+pub(super) fn spoiling(engine: Engine, value: Quantity, sources: &[&Quantity]) -> Result<Quantity> {
+    let ties: Vec<_> = sources.iter().flat_map(|source| source.ties()).cloned().collect();
+    if ties.is_empty() {
+        return Ok(value);
     }
+    ties.iter().for_each(|tie| tie.spoiled.set(true));
+    node::wrapped(engine, value, |outline| gather(&mut outline.ties, &ties))
 }

@@ -4,13 +4,15 @@ use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 use dashu_int::fast_div::ConstDivisor;
 
-use super::{Attempt, FIRST_REACH, ask, largest_number};
+use super::{Attempt, ask, largest_number};
 use crate::answer::{Chance, Versus};
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::{ExprKind, Operator};
 use crate::number::Total;
-use crate::quantity::{Cut, Engine, Range, Span, Value, span_of};
+use crate::quantity::{
+    Cut, Engine, Interval, Quantity, Range, arithmetic, chance, interval_of, linear, list,
+};
 use crate::question::Roll;
 use crate::solve;
 use crate::sum::Sum;
@@ -38,15 +40,15 @@ impl Roll {
         precision: Precision,
         ctx: &Context,
     ) -> Result<Chance> {
-        let span = Span::between(at_least, at_most);
+        let interval = Interval::between(at_least, at_most);
         // A comparison is settled while the value is built, where exact parts are preferred.
         if precision == Precision::Float
             && self.is_yes_or_no()
-            && let Some((sum, low, high)) = self.as_plain_question(span, ctx)?
+            && let Some((sum, low, high)) = self.as_plain_question(interval, ctx)?
         {
             return sum.chance(low, high, precision, ctx);
         }
-        self.ask(&[at_least, at_most], precision, ctx, |attempt| attempt.chance(span))
+        self.ask(&[at_least, at_most], precision, ctx, |attempt| attempt.chance(interval))
     }
 
     /// The exact chance `a / b` as the number `a * b^-1` modulo a prime.
@@ -62,7 +64,7 @@ impl Roll {
         ctx: &Context,
     ) -> Result<u64> {
         if let Some((sum, low, high)) =
-            self.as_plain_question(Span::between(at_least, at_most), ctx)?
+            self.as_plain_question(Interval::between(at_least, at_most), ctx)?
         {
             return sum.chance_modulo(low, high, prime, ctx);
         }
@@ -79,67 +81,73 @@ impl Roll {
     }
 
     /// The same question about a plain sum, where the roll is one or compares two.
-    fn as_plain_question(&self, span: Span, ctx: &Context) -> Result<Option<PlainQuestion>> {
-        let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
+    fn as_plain_question(
+        &self,
+        interval: Interval,
+        ctx: &Context,
+    ) -> Result<Option<PlainQuestion>> {
+        let engine = self.engine(Precision::Auto, ctx);
         let asks_yes =
-            span.covers(Range::point(Total::ONE)) && !span.meets(Range::point(Total::ZERO));
-        let (value, span) = match &self.expr().kind {
+            interval.covers(Range::point(Total::ONE)) && !interval.meets(Range::point(Total::ZERO));
+        let (value, interval) = match &self.expr().kind {
             ExprKind::Chain(left, rest) if self.is_yes_or_no() => {
                 let [(Operator::Compare(comparison), right)] = &rest[..] else { return Ok(None) };
-                let (holds, negated) = span_of(*comparison, Total::ZERO);
+                let (holds, negated) = interval_of(*comparison, Total::ZERO);
                 if negated || !asks_yes {
                     return Ok(None);
                 }
                 let sides = (solve::value_of(left, engine)?, solve::value_of(right, engine)?);
-                (engine.lead(sides.0, sides.1)?, holds)
+                (arithmetic::lead(engine, sides.0, sides.1)?, holds)
             }
             ExprKind::Pool(_)
             | ExprKind::Sum(_)
             | ExprKind::Chain(..)
-            | ExprKind::Repeat { .. } => (solve::value_of(self.expr(), engine)?, span),
+            | ExprKind::Repeat { .. } => (solve::value_of(self.expr(), engine)?, interval),
             _ => return Ok(None),
         };
-        let plain = engine.plain_sum(&value)?.filter(|(sum, _)| sum.is_exact());
-        Ok(plain.map(|(sum, unit)| (sum, span.keys(unit).0, span.keys(unit).1)))
+        let plain = linear::plain_sum(engine, &value)?.filter(|(sum, _)| sum.is_exact());
+        Ok(plain.map(|(sum, unit)| (sum, interval.keys(unit).0, interval.keys(unit).1)))
     }
 
     /// The chances that this roll is higher than, equal to and lower than `other`.
     pub fn versus(&self, other: &Self, precision: Precision, ctx: &Context) -> Result<Versus> {
         let build = |engine: Engine| {
             let mine = solve::value_of(self.expr(), engine)?;
-            engine.carefully().lead(mine, solve::value_of(other.expr(), engine)?)
+            arithmetic::lead(engine.for_parts(), mine, solve::value_of(other.expr(), engine)?)
         };
         let largest = || largest_number(&[self.expr(), other.expr()], &[]);
-        ask(build, largest, precision, ctx, |attempt| attempt.versus(attempt.value))
+        ask(build, largest, self.engine(precision, ctx), |attempt| attempt.versus(attempt.value))
     }
 }
 
 impl Attempt<'_> {
-    fn chance(&self, span: Span) -> Result<Option<Chance>> {
-        let chance = self.settled(self.engine.odds(self.value, span)?)?;
+    fn chance(&self, interval: Interval) -> Result<Option<Chance>> {
+        let chance = self.settled(chance::of_interval(self.engine, self.value, interval)?)?;
         let Some(bounded) = chance.as_ref().filter(|it| it.error_bound().is_some()) else {
             return Ok(chance);
         };
-        let reach = self.engine.reach_for(self.value, span);
+        let reach = list::reach_for(self.value, interval);
         let Some(reach) = reach.filter(|&reach| reach > self.engine.reach) else {
             return Ok(chance);
         };
         let seconds = if bounded.is_only_a_ceiling() { FOR_DIGITS } else { FOR_EXACTNESS };
-        let across = |ctx: &Context| Engine { ctx, reach, ..self.engine }.odds(self.value, span);
+        let across = |ctx: &Context| {
+            chance::of_interval(Engine { ctx, reach, ..self.engine }, self.value, interval)
+        };
         match self.engine.ctx.optionally(seconds, across)? {
             Some(odds) if odds.slack.is_zero() => self.chance_of(odds.sure).map(Some),
             _ => Ok(chance),
         }
     }
 
-    fn versus(&self, lead: &Value) -> Result<Option<Versus>> {
+    fn versus(&self, lead: &Quantity) -> Result<Option<Versus>> {
         let Engine { ctx, precision, .. } = self.engine;
-        if let Some((sum, _)) = self.engine.plain_sum(lead)? {
+        if let Some((sum, _)) = linear::plain_sum(self.engine, lead)? {
             return sum.versus(&Sum::constant(0), precision, ctx).map(Some);
         }
-        let zero = Span::at(Total::ZERO);
+        let zero = Interval::at(Total::ZERO);
         let [win, tie, lose] =
-            [Span::beyond(Cut::above(Total::ZERO)), zero, Span::up_to(zero.from)];
+            [Interval::beyond(Cut::above(Total::ZERO)), zero, Interval::up_to(zero.from)];
         let Some(win) = self.chance(win)? else { return Ok(None) };
         Ok(self.chance(tie)?.zip(self.chance(lose)?).map(|(tie, lose)| Versus { win, tie, lose }))
     }

@@ -6,7 +6,7 @@ use crate::context::{Context, Precision};
 use crate::error::Result;
 use crate::model::End;
 use crate::number::{Fraction, Total};
-use crate::quantity::{Keys, Span};
+use crate::quantity::{Interval, Keys, chance, linear, list};
 use crate::question::Roll;
 
 /// The share of the totals at each end that gets no bars of its own.
@@ -26,41 +26,46 @@ impl Roll {
         bins: usize,
         ctx: &Context,
     ) -> Result<Histogram> {
-        let span = Span::between(from, to);
-        self.ask(&[], Precision::Float, ctx, |attempt| attempt.histogram(span, bins))
+        let interval = Interval::between(from, to);
+        self.ask(&[], Precision::Float, ctx, |attempt| attempt.histogram(interval, bins))
     }
 }
 
 impl Attempt<'_> {
-    fn histogram(&self, span: Span, bins: usize) -> Result<Option<Histogram>> {
+    fn histogram(&self, interval: Interval, bins: usize) -> Result<Option<Histogram>> {
         let Self { engine, value, .. } = *self;
-        if let Some((sum, unit)) = engine.plain_sum(value)? {
-            let (low, high) = span.keys(unit);
+        if let Some((sum, unit)) = linear::plain_sum(engine, value)? {
+            let (low, high) = interval.keys(unit);
             let mut histogram = sum.histogram(low, high, bins, engine.ctx)?;
             for end in histogram.bins.iter_mut().flat_map(|bin| [&mut bin.from, &mut bin.to]) {
                 *end = Keys::Over(unit).total(end.floor());
             }
             return Ok(Some(histogram));
         }
-        if !span.meets(value.range()) {
+        if !interval.meets(value.range()) {
             return Ok(Some(Histogram { bins: Vec::new() }));
         }
-        let inside = span.shared_with(value.range().span());
-        let Some([low, first]) = self.edges(End::Low, span.from.total(), inside.from.total())?
+        let inside = interval.shared_with(value.range().interval());
+        let Some([low, first]) =
+            self.edges(End::Low, interval.from.total(), inside.from.total())?
         else {
             return Ok(None);
         };
-        let Some([high, last]) = self.edges(End::High, span.to.total(), inside.to.total())? else {
+        let Some([high, last]) = self.edges(End::High, interval.to.total(), inside.to.total())?
+        else {
             return Ok(None);
         };
-        let (low, high) =
-            if span.from.total().is_some() { (low, high.max(low)) } else { (low.min(high), high) };
+        let (low, high) = if interval.from.total().is_some() {
+            (low, high.max(low))
+        } else {
+            (low.min(high), high)
+        };
 
         let keys = match value.unit() {
             Some(unit) => Keys::Over(unit),
-            None => engine.remembered_law(value)?.keys.clone(),
+            None => list::remembered(engine, value)?.keys.clone(),
         };
-        let ends = |low, high| match keys.inside(Span::between(Some(low), Some(high))) {
+        let ends = |low, high| match keys.inside(Interval::between(Some(low), Some(high))) {
             (Some(low), Some(high)) if low <= high => Some((i128::from(low), i128::from(high))),
             _ => None,
         };
@@ -75,7 +80,8 @@ impl Attempt<'_> {
         for index in 1..=count {
             let to = if index == count { high } else { first + index * width - 1 };
             let (start, end) = (keys.total(from as i64), keys.total(to as i64));
-            let odds = engine.odds(value, Span::between(Some(start), Some(end)))?;
+            let odds =
+                chance::of_interval(engine, value, Interval::between(Some(start), Some(end)))?;
             if odds.slack.to_float().to_f64() > 1e-15 {
                 return Ok(None);
             }

@@ -22,12 +22,18 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Expr, ExprKind};
 use crate::number::{Float, Mass, Total};
-use crate::quantity::{Engine, Odds, Range, Value};
+use crate::quantity::{Engine, Odds, Quantity, Range, list};
 use crate::solve;
 
+/// Four explosions of a d6, which settle most questions that people ask.
 const FIRST_REACH: u64 = 24;
 
-/// The longest that rolling waits to learn whether another outcome would fail.
+/// However large the numbers in a formula, a reach of this is far enough to settle for bounds, or to
+/// refuse fractions.
+const THOROUGH: f64 = 4096.0;
+const THOROUGH_FOR_FRACTIONS: f64 = 65536.0;
+
+/// The work that rolling spends to learn whether another outcome would fail.
 const CHECK_SECONDS: f64 = 0.05;
 
 /// Slack this small, as a share of a chance, is lost in the rounding of a double.
@@ -40,7 +46,7 @@ const VANISHING: f64 = 1e-30;
 #[derive(Clone, Copy)]
 struct Attempt<'a> {
     engine: Engine<'a>,
-    value: &'a Value,
+    value: &'a Quantity,
     /// The reach is well past every number in the formula, so going further is unlikely to turn
     /// bounds into an exact answer.
     thorough: bool,
@@ -49,13 +55,17 @@ struct Attempt<'a> {
 }
 
 impl Roll {
+    fn engine<'a>(&self, precision: Precision, ctx: &'a Context) -> Engine<'a> {
+        Engine { ctx, precision, reach: FIRST_REACH, tuning: self.1 }
+    }
+
     /// Fails if a brief look shows that some outcome would, as by dividing by zero.
     pub(super) fn check_outcomes(&self, ctx: &Context) -> Result<()> {
         let fault = match self.0.fault.get() {
             Some(fault) => fault,
             None => {
                 let build = |ctx: &Context| {
-                    let engine = Engine { ctx, precision: Precision::Auto, reach: FIRST_REACH };
+                    let engine = self.engine(Precision::Auto, ctx);
                     solve::value_of(self.expr(), engine).map(drop)
                 };
                 let fault = match ctx.optionally(CHECK_SECONDS, build) {
@@ -77,21 +87,29 @@ impl Roll {
         question: impl FnMut(Attempt) -> Result<Option<T>>,
     ) -> Result<T> {
         let build = |engine: Engine| solve::value_of(self.expr(), engine);
-        ask(build, || largest_number(&[self.expr()], numbers), precision, ctx, question)
+        ask(
+            build,
+            || largest_number(&[self.expr()], numbers),
+            self.engine(precision, ctx),
+            question,
+        )
     }
 }
 
 fn ask<T>(
-    build: impl Fn(Engine) -> Result<Value>,
+    build: impl Fn(Engine) -> Result<Quantity>,
     largest_number: impl Fn() -> f64,
-    precision: Precision,
-    ctx: &Context,
+    mut engine: Engine,
     mut question: impl FnMut(Attempt) -> Result<Option<T>>,
 ) -> Result<T> {
-    let mut engine = Engine { ctx, precision, reach: FIRST_REACH };
+    let Engine { ctx, precision, .. } = engine;
     let mut value = build(engine)?;
-    let most = if precision == Precision::Exact { 65536.0 } else { 4096.0 };
-    let enough = if value.is_finite() { 0.0 } else { (2.0 * largest_number()).clamp(48.0, most) };
+    let most = if precision == Precision::Exact { THOROUGH_FOR_FRACTIONS } else { THOROUGH };
+    let enough = if value.is_finite() {
+        0.0
+    } else {
+        (2.0 * largest_number()).clamp(2.0 * FIRST_REACH as f64, most)
+    };
     let mut earlier = None;
     loop {
         let thorough = engine.reach as f64 >= enough;
@@ -99,7 +117,7 @@ fn ask<T>(
             return Ok(answer);
         }
         ctx.poll()?;
-        earlier = engine.known_law(&value).and_then(|law| law.listed_range());
+        earlier = list::if_known(engine, &value).and_then(|listing| listing.listed_range());
         engine.reach = engine.reach.checked_mul(2).ok_or_else(|| {
             Error::limit("the endless part of this roll could not be narrowed down")
                 .with_help("cap the exploding dice, as in `min(d6!, 100)`")

@@ -5,7 +5,7 @@ use crate::answer::Modes;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Float, Mass, Total};
-use crate::quantity::{Engine, Keys, Law, Span};
+use crate::quantity::{Engine, Interval, Keys, Listing, chance, linear, list, peak};
 use crate::question::Roll;
 use crate::table::Table;
 
@@ -44,43 +44,47 @@ enum Found {
 impl Attempt<'_> {
     fn modes(&self) -> Result<Option<Found>> {
         let Self { engine, value, .. } = *self;
-        if let Some((sum, unit)) = engine.plain_sum(value)? {
+        if let Some((sum, unit)) = linear::plain_sum(engine, value)? {
             let modes = sum.modes(engine.ctx)?;
             let found = if modes.is_exact() { Found::Settled } else { Found::InFloats };
             return Ok(Some(found(scaled(modes, unit)?)));
         }
-        if let Some(modes) = engine.reasoned_modes(value)? {
+        if let Some(modes) = peak::reasoned_modes(engine, value)? {
             return Ok(Some(Found::Settled(modes)));
         }
-        let law = engine.remembered_law(value)?;
+        let listing = list::remembered(engine, value)?;
         let top = |table: &Table| table.possible().map(table.chances()).max().unwrap_or_default();
-        engine.ctx.tick(40 * law.table.len() as u64)?;
-        let (highest, unlisted) = (top(&law.table), law.unlisted().to_float());
-        let rival = law.lumps.iter().map(|lump| top(&law.window(lump.range.span()))).max();
+        engine.ctx.tick(40 * listing.table.len() as u64)?;
+        let (highest, unlisted) = (top(&listing.table), listing.unlisted().to_float());
+        let rival = listing
+            .leftovers
+            .iter()
+            .map(|leftover| top(&listing.window(leftover.range.interval())))
+            .max();
         let clear = rival.is_none_or(|rival| (rival + unlisted) * Float::new(1.001) < highest);
         if !clear && unlisted >= highest * Float::new(NEGLIGIBLE) {
             return Ok(None);
         }
-        let is_bounded = !clear && law.table.is_exact();
-        let keys = if is_bounded { self.contenders(&law)? } else { law.table.modes() };
+        let is_bounded = !clear && listing.table.is_exact();
+        let keys = if is_bounded { self.contenders(&listing)? } else { listing.table.modes() };
         let is_tie = keys.len() > 1;
-        if is_tie && is_bounded && !self.has_crossed_the_top(&law, highest) {
+        if is_tie && is_bounded && !self.has_crossed_the_top(&listing, highest) {
             return Ok(None);
         }
-        let modes = Modes::listed(keys.into_iter().map(|key| law.keys.total(key)));
+        let modes = Modes::listed(keys.into_iter().map(|key| listing.keys.total(key)));
         Ok(modes.map(|modes| match is_tie {
             true if is_bounded => Found::Settled(modes.unproven()),
-            true if !law.table.is_exact() => Found::InFloats(modes),
+            true if !listing.table.is_exact() => Found::InFloats(modes),
             _ => Found::Settled(modes),
         }))
     }
 
     /// The keys of an exact table that would reach its top row with all that is unlisted.
-    fn contenders(&self, law: &Law) -> Result<Vec<i64>> {
-        let (table, ctx) = (&law.table, self.engine.ctx);
+    fn contenders(&self, listing: &Listing) -> Result<Vec<i64>> {
+        let (table, ctx) = (&listing.table, self.engine.ctx);
         let chance = |key| table.chance_between(Some(key), Some(key), ctx).map(Mass::from);
         let Some(&best) = table.modes().first() else { return Ok(Vec::new()) };
-        let (top, unlisted) = (chance(best)?, law.unlisted());
+        let (top, unlisted) = (chance(best)?, listing.unlisted());
         let mut keys = Vec::new();
         for key in table.to_float(ctx)?.modes() {
             let listed = chance(key)?;
@@ -95,25 +99,26 @@ impl Attempt<'_> {
 
     /// Whether ties are worth reporting as such. The totals on a flat top, as of `d200 + d6! - d6!`,
     /// differ only by explosions as long as the top is wide, so the reach must pass that.
-    fn has_crossed_the_top(&self, law: &Law, highest: Float) -> bool {
-        let chances = law.table.possible().map(law.table.chances());
+    fn has_crossed_the_top(&self, listing: &Listing, highest: Float) -> bool {
+        let chances = listing.table.possible().map(listing.table.chances());
         let width = chances.filter(|&chance| chance * Float::new(1e3) >= highest).count() as u64;
         self.thorough
             && self.engine.reach >= 2 * width
-            && law.unlisted().to_float() < highest * Float::new(TIED_WITHIN)
+            && listing.unlisted().to_float() < highest * Float::new(TIED_WITHIN)
     }
 
     pub(super) fn smallest_mode(&self) -> Result<Option<Total>> {
         let Self { engine, value, .. } = *self;
-        if let Some((sum, unit)) = engine.plain_sum(value)? {
+        if let Some((sum, unit)) = linear::plain_sum(engine, value)? {
             let mode = sum.stats(Precision::Auto, engine.ctx)?.mode.ok_or_else(too_long)?;
             return Ok(Some(Keys::Over(unit).total(mode.floor())));
         }
-        if let Some(modes) = engine.reasoned_modes(value)? {
+        if let Some(modes) = peak::reasoned_modes(engine, value)? {
             return Ok(Some(modes.smallest()));
         }
-        let rows = if value.is_finite() { Some(value.rows()) } else { engine.rough_rows(value)? };
-        if rows > Some(QUICK_ROWS) && engine.known_law(value).is_none() {
+        let rows =
+            if value.is_finite() { Some(value.rows()) } else { linear::rough_rows(engine, value)? };
+        if rows > Some(QUICK_ROWS) && list::if_known(engine, value).is_none() {
             return Err(too_long());
         }
         let modes = match self.modes()? {
@@ -134,7 +139,7 @@ impl Attempt<'_> {
             return Err(too_long());
         }
         for total in ties {
-            let mass = exactly.odds(value, Span::at(total))?.sure;
+            let mass = chance::of_interval(exactly, value, Interval::at(total))?.sure;
             if !mass.is_exact() {
                 return Err(too_long());
             }

@@ -6,7 +6,7 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Mass, Total};
-use crate::quantity::{Cut, Engine, Keys, Range, Span};
+use crate::quantity::{Cut, Engine, Interval, Keys, Range, chance, linear, list};
 use crate::question::Roll;
 
 /// A float this near to a level, as a share of it, may be exactly at it.
@@ -14,9 +14,6 @@ const TOO_CLOSE: f64 = 1e-13;
 
 /// The time that fractions get to settle that, before it is taken to be so.
 const TIE_SECONDS: f64 = 2.0;
-
-/// Up to this many rows, one table is cheaper than a chance for every step of a search.
-const LISTED_FOR_SEARCH: f64 = 3e4;
 
 impl Roll {
     /// The smallest total `t` with `P(total <= t) >= level`.
@@ -50,10 +47,10 @@ impl Roll {
 }
 
 /// The totals from one end up to and including `total`, and all the others.
-fn sides(from: End, total: Total) -> [Span; 2] {
+fn sides(from: End, total: Total) -> [Interval; 2] {
     match from {
-        End::Low => [Span::up_to(Cut::above(total)), Span::beyond(Cut::above(total))],
-        End::High => [Span::beyond(Cut::below(total)), Span::up_to(Cut::below(total))],
+        End::Low => [Interval::up_to(Cut::above(total)), Interval::beyond(Cut::above(total))],
+        End::High => [Interval::beyond(Cut::below(total)), Interval::up_to(Cut::below(total))],
     }
 }
 
@@ -64,7 +61,7 @@ impl Attempt<'_> {
             return Err(Error::input(format!("a chance must be from 0 to 1, and {level} is not"))
                 .with_help("write it like 0.65, 65% or 13/20"));
         }
-        if let Some((sum, unit)) = self.engine.plain_sum(self.value)? {
+        if let Some((sum, unit)) = linear::plain_sum(self.engine, self.value)? {
             let Threshold { total, chance } = match from {
                 End::Low => sum.quantile(level, precision, ctx)?,
                 End::High => sum.target(level, precision, ctx)?,
@@ -72,7 +69,8 @@ impl Attempt<'_> {
             return Ok(Some(Threshold { total: Keys::Over(unit).total(total.floor()), chance }));
         }
         let Some(total) = self.first_reaching(from, level)? else { return Ok(None) };
-        let chance = self.settled(self.engine.odds(self.value, sides(from, total)[0])?)?;
+        let chance =
+            self.settled(chance::of_interval(self.engine, self.value, sides(from, total)[0])?)?;
         Ok(chance.map(|chance| Threshold { total, chance }))
     }
 
@@ -93,14 +91,18 @@ impl Attempt<'_> {
     fn reaches(&self, from: End, total: Total, level: &Fraction) -> Result<Option<bool>> {
         // The smaller side keeps more digits in floats.
         let by_rest = level.to_f64() > 0.5;
-        let span = sides(from, total)[usize::from(by_rest)];
+        let interval = sides(from, total)[usize::from(by_rest)];
         let goal = Mass::Exact(if by_rest { level.complement() } else { level.clone() });
-        let mut odds = self.engine.carefully().odds(self.value, span)?;
+        let mut odds = chance::of_interval(self.engine.for_parts(), self.value, interval)?;
         let near =
             |mass: &Mass| ((mass.to_float() / goal.to_float()).to_f64() - 1.0).abs() < TOO_CLOSE;
         if !odds.sure.is_exact() && odds.slack.is_zero() && near(&odds.sure) {
             let exactly = |ctx: &Context| {
-                Engine { ctx, precision: Precision::Exact, ..self.engine }.odds(self.value, span)
+                chance::of_interval(
+                    Engine { ctx, precision: Precision::Exact, ..self.engine },
+                    self.value,
+                    interval,
+                )
             };
             odds = self.engine.ctx.optionally(TIE_SECONDS, exactly)?.unwrap_or(odds);
         }
@@ -124,19 +126,21 @@ impl Attempt<'_> {
     ) -> Result<Option<Total>> {
         let (keys, ends) = match self.value.unit() {
             Some(unit) => {
-                if self.value.is_finite() && self.value.rows() <= LISTED_FOR_SEARCH {
-                    self.engine.carefully().remembered_law(self.value)?;
+                if self.value.is_finite()
+                    && self.value.rows() <= self.engine.tuning.listed_for_search
+                {
+                    list::remembered(self.engine.for_parts(), self.value)?;
                 }
-                (Keys::Over(unit), self.value.range().span().keys(unit))
+                (Keys::Over(unit), self.value.range().interval().keys(unit))
             }
             None => {
-                let law = self.engine.carefully().remembered_law(self.value)?;
-                let Some((low, high)) = law.table.range() else { return Ok(None) };
-                let last = law.keys.total(if from == End::Low { high } else { low });
+                let listing = list::remembered(self.engine.for_parts(), self.value)?;
+                let Some((low, high)) = listing.table.range() else { return Ok(None) };
+                let last = listing.keys.total(if from == End::Low { high } else { low });
                 if holds(last)? != Some(true) {
                     return Ok(None);
                 }
-                (law.keys.clone(), (Some(low), Some(high)))
+                (listing.keys.clone(), (Some(low), Some(high)))
             }
         };
         let sign = if from == End::Low { 1 } else { -1 };
@@ -177,7 +181,8 @@ impl Attempt<'_> {
             return self.listed_extreme(pick);
         }
         let possible = |total| {
-            let odds = self.engine.carefully().odds(self.value, sides(end, total)[0])?;
+            let odds =
+                chance::of_interval(self.engine.for_parts(), self.value, sides(end, total)[0])?;
             let never = odds.slack.is_zero()
                 || (self.thorough && odds.slack.to_float() < Float::new(super::VANISHING));
             Ok((!odds.sure.is_zero() || never).then_some(!odds.sure.is_zero()))

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::error::{Error, Result};
 use crate::model::Expr;
 use crate::notation::{self, Formula, ParseOptions};
+use crate::quantity::Tuning;
 
 /// A roll of dice, ready for any number of questions.
 ///
@@ -24,7 +25,7 @@ use crate::notation::{self, Formula, ParseOptions};
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 #[derive(Debug, Clone)]
-pub struct Roll(pub(super) Arc<Shared>);
+pub struct Roll(pub(super) Arc<Shared>, pub(super) &'static Tuning);
 
 #[derive(Debug)]
 pub(super) struct Shared {
@@ -57,7 +58,7 @@ impl Roll {
     /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
     pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
         let formula = notation::read(text, options)?;
-        Ok(Self(Arc::new(Shared { formula, fault: OnceLock::new() })))
+        Ok(Self(Arc::new(Shared { formula, fault: OnceLock::new() }), &Tuning::USUAL))
     }
 
     pub(crate) fn expr(&self) -> &Expr {

@@ -8,7 +8,7 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
-use crate::quantity::{Engine, Moments, Range};
+use crate::quantity::{Engine, Moments, Range, linear, list, moments};
 use crate::question::Roll;
 
 /// How near a mean or a variance is to the truth where it can only be bounded.
@@ -32,7 +32,7 @@ impl Roll {
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
         let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
         self.ask(&[], precision, ctx, |attempt| {
-            if let Some((sum, 1)) = attempt.engine.plain_sum(attempt.value)? {
+            if let Some((sum, 1)) = linear::plain_sum(attempt.engine, attempt.value)? {
                 return sum.stats(precision, ctx).map(Some);
             }
             // Each figure is kept from the first attempt that settles it.
@@ -81,19 +81,19 @@ impl Attempt<'_> {
     }
 
     pub(super) fn moments(&self) -> Result<Option<(Figure, Figure)>> {
-        let engine = self.engine.carefully();
-        if let Some(moments) = engine.moments(self.value)? {
+        let engine = self.engine.for_parts();
+        if let Some(moments) = moments::of(engine, self.value)? {
             return self.figures(moments).map(Some);
         }
-        let law = engine.remembered_law(self.value)?;
-        let Some(listed) = engine.listed_moments(&law)? else { return Ok(None) };
-        if law.lumps.is_empty() {
+        let listing = list::remembered(engine, self.value)?;
+        let Some(listed) = moments::of_rows(engine, &listing)? else { return Ok(None) };
+        if listing.leftovers.is_empty() {
             return self.figures(listed).map(Some);
         }
         // By Hölder's inequality, an event of chance e adds at most |X|_p e^(1 - k/p) to E[X^k].
         let (mean, variance) = (listed.mean.to_f64().value(), listed.variance.to_f64().value());
-        let size = self.value.growth().norm(ORDER).min(law.range().size()) + mean.abs();
-        let unlisted = law.unlisted().to_float();
+        let size = self.value.growth().norm(ORDER).min(listing.range().size()) + mean.abs();
+        let unlisted = listing.unlisted().to_float();
         let share = |power: f64| (unlisted.ln() * (1.0 - power / ORDER)).exp();
         let mean_error = size * share(1.0);
         let variance_error = (size * size + variance) * share(2.0) + mean_error * mean_error;
@@ -131,13 +131,13 @@ impl Attempt<'_> {
         &self,
         pick: impl Fn(Range) -> Option<Total>,
     ) -> Result<Option<Option<Total>>> {
-        let law = self.engine.carefully().remembered_law(self.value)?;
-        let Some(listed) = law.listed_range().and_then(&pick) else { return Ok(None) };
-        let bound = pick(law.range().within(self.value.range()));
+        let listing = list::remembered(self.engine.for_parts(), self.value)?;
+        let Some(listed) = listing.listed_range().and_then(&pick) else { return Ok(None) };
+        let bound = pick(listing.range().within(self.value.range()));
         if bound == Some(listed) {
             return Ok(Some(bound));
         }
-        let listed_enough = self.thorough && law.unlisted().to_float() < Float::new(1e-30);
+        let listed_enough = self.thorough && listing.unlisted().to_float() < Float::new(1e-30);
         let earlier = self.earlier.and_then(pick).filter(|_| listed_enough);
         Ok(earlier.map(|earlier| Some(listed).filter(|_| earlier == listed)))
     }

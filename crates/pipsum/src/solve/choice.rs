@@ -4,17 +4,17 @@ use super::Builder;
 use crate::error::{ErrorKind, Result};
 use crate::model::{Comparison, Expr};
 use crate::number::{Mass, Total};
-use crate::quantity::{Engine, Growth, Part, Range, Value};
+use crate::quantity::{Engine, Growth, Part, Quantity, Range, arithmetic, compound, node};
 
 /// The outcomes so far of a row of conditions.
-struct Choice {
+struct Conditions {
     parts: Vec<Part>,
     /// The chance of surely getting to the next condition.
     ahead: Mass,
     /// The chance of a condition that was out of reach, and all that could follow from one.
     doubt: Mass,
-    doubtful: Vec<Value>,
-    outcomes_in_doubt: Vec<Value>,
+    doubtful: Vec<Quantity>,
+    outcomes_in_doubt: Vec<Quantity>,
     /// The chance of surely stopping at the last condition.
     stopping: Mass,
 }
@@ -26,7 +26,7 @@ struct Possible {
     go_on: bool,
 }
 
-impl Choice {
+impl Conditions {
     #[inline(never)]
     fn new() -> Box<Self> {
         Box::new(Self {
@@ -41,8 +41,9 @@ impl Choice {
 
     /// Tries a condition that stops the row when its truth is `stops`.
     #[inline(never)]
-    fn test(&mut self, condition: Value, stops: bool, engine: Engine) -> Result<Possible> {
-        let [yes, no, doubt] = engine.verdict(&condition, Comparison::NotEqual, Total::ZERO)?;
+    fn test(&mut self, condition: Quantity, stops: bool, engine: Engine) -> Result<Possible> {
+        let [yes, no, doubt] =
+            arithmetic::verdict(engine, &condition, Comparison::NotEqual, Total::ZERO)?;
         let (stop, go_on) = if stops { (yes, no) } else { (no, yes) };
         let open = !doubt.is_zero();
         if open {
@@ -55,7 +56,7 @@ impl Choice {
     }
 
     #[inline(never)]
-    fn stop_with(&mut self, outcome: Value) {
+    fn stop_with(&mut self, outcome: Quantity) {
         if !self.doubtful.is_empty() {
             self.outcomes_in_doubt.push(outcome.clone());
         }
@@ -63,27 +64,27 @@ impl Choice {
     }
 
     #[inline(never)]
-    fn end_with(&mut self, outcome: Value) {
+    fn end_with(&mut self, outcome: Quantity) {
         std::mem::swap(&mut self.stopping, &mut self.ahead);
         self.stop_with(outcome);
     }
 
     #[inline(never)]
-    fn value(&mut self, engine: Engine) -> Result<Value> {
+    fn value(&mut self, engine: Engine) -> Result<Quantity> {
         let outcomes = &self.outcomes_in_doubt;
-        if let Some(range) = outcomes.iter().map(Value::range).reduce(Range::hull) {
+        if let Some(range) = outcomes.iter().map(Quantity::range).reduce(Range::hull) {
             let growth =
-                outcomes.iter().map(Value::growth).fold(Growth::at_most(0.0), Growth::plus);
+                outcomes.iter().map(Quantity::growth).fold(Growth::at_most(0.0), Growth::plus);
             let sources: Vec<_> = self.doubtful.iter().chain(outcomes).collect();
-            self.parts.push((self.doubt.clone(), engine.unknown(range, growth, &sources)?));
+            self.parts.push((self.doubt.clone(), node::unknown(engine, range, growth, &sources)?));
         }
-        engine.mixture(std::mem::take(&mut self.parts))
+        compound::mixture(engine, std::mem::take(&mut self.parts))
     }
 }
 
 impl Builder<'_> {
     /// A fault counts only where it is sure that the roll can get there.
-    fn reached(&mut self, expr: &Expr, surely: bool) -> Result<Value> {
+    fn reached(&mut self, expr: &Expr, surely: bool) -> Result<Quantity> {
         match self.value(expr) {
             Err(error) if !surely && error.kind() == ErrorKind::Input => self.anything(),
             value => value,
@@ -91,8 +92,8 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn anything(&self) -> Result<Value> {
-        self.engine.unknown(Range::ALL, Growth::UNKNOWN, &[])
+    pub(super) fn anything(&self) -> Result<Quantity> {
+        node::unknown(self.engine, Range::ALL, Growth::UNKNOWN, &[])
     }
 
     #[inline(never)]
@@ -100,8 +101,8 @@ impl Builder<'_> {
         &mut self,
         branches: &[(Expr, Expr)],
         otherwise: &Expr,
-    ) -> Result<Value> {
-        let mut choice: Option<Box<Choice>> = None;
+    ) -> Result<Quantity> {
+        let mut choice: Option<Box<Conditions>> = None;
         for (condition, outcome) in branches {
             let surely = choice.as_ref().is_none_or(|choice| !choice.ahead.is_zero());
             let condition = self.reached(condition, surely)?;
@@ -110,7 +111,7 @@ impl Builder<'_> {
                 Some(_) if choice.is_none() => return self.value(outcome),
                 _ => {}
             }
-            let choice = choice.get_or_insert_with(Choice::new);
+            let choice = choice.get_or_insert_with(Conditions::new);
             let possible = choice.test(condition, true, self.engine)?;
             if possible.stop {
                 let outcome = self.reached(outcome, !choice.stopping.is_zero())?;
@@ -128,9 +129,9 @@ impl Builder<'_> {
 
     /// `or` if `stops`, else `and`: that truth as soon as a part has it, or else the opposite.
     #[inline(never)]
-    pub(super) fn until(&mut self, parts: &[Expr], stops: bool) -> Result<Value> {
-        let truth = |holds: bool| Value::from(i64::from(holds));
-        let mut choice: Option<Box<Choice>> = None;
+    pub(super) fn until(&mut self, parts: &[Expr], stops: bool) -> Result<Quantity> {
+        let truth = |holds: bool| Quantity::from(i64::from(holds));
+        let mut choice: Option<Box<Conditions>> = None;
         for part in parts {
             let surely = choice.as_ref().is_none_or(|choice| !choice.ahead.is_zero());
             let part = self.reached(part, surely)?;
@@ -139,7 +140,7 @@ impl Builder<'_> {
                 Some(_) if choice.is_none() => return Ok(truth(stops)),
                 _ => {}
             }
-            let choice = choice.get_or_insert_with(Choice::new);
+            let choice = choice.get_or_insert_with(Conditions::new);
             let possible = choice.test(part, stops, self.engine)?;
             choice.stop_with(truth(stops));
             if !possible.go_on {

@@ -8,24 +8,27 @@ use smallvec::SmallVec;
 use super::Builder;
 use crate::context::Reservation;
 use crate::error::Result;
-use crate::model::{Binding, Expr, ExprKind};
+use crate::model::{Binding, Expr, ExprKind, NodeId};
 use crate::number::Total;
-use crate::quantity::{Addend, Value};
+use crate::quantity::{Addend, Quantity, linear};
 
-/// The address of a part, and the values of the names that it mentions.
-pub(super) type Key = Box<(usize, SmallVec<[Value; 1]>)>;
+/// A node, or what is left of a `let` from the binding of this node on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Portion {
+    Node(NodeId),
+    RestOfLet(NodeId),
+}
+
+/// A part, and the values of the names that it mentions.
+pub(super) type Key = Box<(Portion, SmallVec<[Quantity; 1]>)>;
 
 #[derive(Default)]
 pub(super) struct Memo {
-    /// By address, the places of the names in a part, in rising order.
-    mentions: FxHashMap<usize, Rc<[usize]>>,
-    values: FxHashMap<Key, Value>,
-    sums: FxHashMap<Vec<(Total, Value)>, Value>,
+    /// The places of the names in a part, in rising order.
+    mentions: FxHashMap<Portion, Rc<[usize]>>,
+    values: FxHashMap<Key, Quantity>,
+    sums: FxHashMap<Vec<(Total, Quantity)>, Quantity>,
     memory: Option<Reservation>,
-}
-
-fn address<T>(part: &T) -> usize {
-    std::ptr::from_ref(part).addr()
 }
 
 /// Every name in these parts. The walk keeps its own stack, as they can be deep.
@@ -45,9 +48,9 @@ fn names_in(mut pending: Vec<&Expr>) -> (Rc<[usize]>, u64) {
 
 impl Builder<'_> {
     #[inline(never)]
-    pub(super) fn remembered(&mut self, expr: &Expr) -> Result<Value> {
+    pub(super) fn remembered(&mut self, expr: &Expr) -> Result<Quantity> {
         if let Some(total) = self.constant(expr) {
-            return self.engine.ctx.tick(30).map(|()| Value::Fixed(total));
+            return self.engine.ctx.tick(30).map(|()| Quantity::Fixed(total));
         }
         let Some(key) = self.key_of(expr)? else { return self.afresh(expr) };
         if let Some(known) = self.recall(&key) {
@@ -59,25 +62,24 @@ impl Builder<'_> {
 
     #[inline(never)]
     fn key_of(&mut self, expr: &Expr) -> Result<Option<Key>> {
-        self.key(address(expr), || vec![expr])
+        self.key(Portion::Node(expr.id), || vec![expr])
     }
 
     /// The key for what is left of a `let`, from one of its bindings on.
     #[inline(never)]
     pub(super) fn key_of_rest(&mut self, bindings: &[Binding], body: &Expr) -> Result<Option<Key>> {
-        // Off by one, since a binding and its value can have the same address.
         let values = bindings.iter().map(|binding| &binding.value);
-        self.key(address(&bindings[0]) + 1, || values.chain([body]).collect())
+        self.key(Portion::RestOfLet(bindings[0].value.id), || values.chain([body]).collect())
     }
 
     /// `None` if the part mentions every name, so that it never comes up twice.
     fn key<'e>(
         &mut self,
-        address: usize,
+        portion: Portion,
         parts: impl FnOnce() -> Vec<&'e Expr>,
     ) -> Result<Option<Key>> {
         let mut work = 20;
-        let places = self.memo.mentions.entry(address).or_insert_with(|| {
+        let places = self.memo.mentions.entry(portion).or_insert_with(|| {
             let (places, visited) = names_in(parts());
             work += 30 * visited;
             places
@@ -85,16 +87,16 @@ impl Builder<'_> {
         let outer = &places[..places.partition_point(|&place| place < self.names.len())];
         self.engine.ctx.tick(work + 10 * outer.len() as u64)?;
         let values = outer.iter().map(|&place| self.names[place].clone());
-        Ok((outer.len() < self.names.len()).then(|| Box::new((address, values.collect()))))
+        Ok((outer.len() < self.names.len()).then(|| Box::new((portion, values.collect()))))
     }
 
     #[inline(never)]
-    pub(super) fn recall(&self, key: &Key) -> Option<Value> {
+    pub(super) fn recall(&self, key: &Key) -> Option<Quantity> {
         self.memo.values.get(key).cloned()
     }
 
     #[inline(never)]
-    pub(super) fn remember(&mut self, key: Key, value: Value) -> Result<Value> {
+    pub(super) fn remember(&mut self, key: Key, value: Quantity) -> Result<Quantity> {
         self.charge(key.1.len())?;
         self.memo.values.insert(key, value.clone());
         Ok(value)
@@ -110,11 +112,11 @@ impl Builder<'_> {
 
     /// In `r + 100d6 + 100d8`, the dice make one shared sum for all values of `r`.
     #[inline(never)]
-    pub(super) fn add_up(&mut self, addends: Vec<Addend>) -> Result<Value> {
+    pub(super) fn add_up(&mut self, addends: Vec<Addend>) -> Result<Quantity> {
         let is_shared = |addend: &Addend| addend.value.fixed().is_none() && !addend.value.is_tied();
         self.engine.ctx.tick(20 * addends.len() as u64)?;
         if self.rolled_names == 0 || addends.iter().filter(|addend| is_shared(addend)).count() < 2 {
-            return self.engine.sum(addends, Total::ZERO);
+            return linear::sum_of(self.engine, addends, Total::ZERO);
         }
         let (dice, mut others): (Vec<_>, Vec<_>) = addends.into_iter().partition(is_shared);
         let key: Vec<_> = dice.iter().map(|addend| (addend.scale, addend.value.clone())).collect();
@@ -122,11 +124,11 @@ impl Builder<'_> {
             Some(known) => known.clone(),
             None => {
                 self.charge(key.len())?;
-                let sum = self.engine.sum(dice, Total::ZERO)?;
+                let sum = linear::sum_of(self.engine, dice, Total::ZERO)?;
                 self.memo.sums.entry(key).or_insert(sum).clone()
             }
         };
         others.push(Addend::once(1, shared));
-        self.engine.sum(others, Total::ZERO)
+        linear::sum_of(self.engine, others, Total::ZERO)
     }
 }

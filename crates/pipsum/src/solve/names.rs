@@ -9,10 +9,10 @@ use crate::context::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Binding, Expr};
 use crate::number::{Mass, Total};
-use crate::quantity::{Cut, EXACT_REACH, Growth, Part, Range, Span, Tail, Tie, Value};
-
-/// A roll with no more totals than this is taken total by total.
-const FEW_TOTALS: f64 = 32.0;
+use crate::quantity::{
+    Cut, EXACT_REACH, Growth, Interval, Part, Quantity, Range, Tail, Tie, compound, cut, list,
+    node, tie,
+};
 
 /// Each rolled name deepens a recursion.
 const MOST_ROLLED_NAMES: usize = 256;
@@ -22,7 +22,7 @@ const TOTALS_BEFORE_JUDGING: u64 = 2048;
 
 /// The cases of a named roll.
 struct Cases {
-    whole: Value,
+    whole: Quantity,
     pending: Vec<Part>,
     /// The chance of the case being built.
     current: Mass,
@@ -32,14 +32,14 @@ struct Cases {
 
 impl Builder<'_> {
     #[inline(never)]
-    pub(super) fn bind(&mut self, bindings: &[Binding], body: &Expr) -> Result<Value> {
+    pub(super) fn bind(&mut self, bindings: &[Binding], body: &Expr) -> Result<Quantity> {
         let depth = self.names.len();
         let value = self.bind_all(bindings, body);
         self.names.truncate(depth);
         value
     }
 
-    fn bind_all(&mut self, bindings: &[Binding], body: &Expr) -> Result<Value> {
+    fn bind_all(&mut self, bindings: &[Binding], body: &Expr) -> Result<Quantity> {
         for (place, binding) in bindings.iter().enumerate() {
             let value = self.value(&binding.value)?;
             if value.fixed().is_none() {
@@ -54,22 +54,22 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    fn each_case(&mut self, value: Value, later: &[Binding], body: &Expr) -> Result<Value> {
+    fn each_case(&mut self, value: Quantity, later: &[Binding], body: &Expr) -> Result<Quantity> {
         let mut cases = self.cases_of(value)?;
         while let Some(case) = self.next_case(&mut cases)? {
             if case.fixed().is_some() {
                 let total = self.with_name(case, later, body)?;
                 cases.settle(total);
             } else {
-                let (name, tie) = self.engine.tied(case.clone())?;
+                let (name, tie) = tie::tied(self.engine, case.clone())?;
                 let total = self.with_name(name, later, body);
                 self.judge(&mut cases, &case, total, &tie)?;
             }
         }
-        self.engine.mixture(std::mem::take(&mut cases.done))
+        compound::mixture(self.engine, std::mem::take(&mut cases.done))
     }
 
-    fn with_name(&mut self, value: Value, later: &[Binding], body: &Expr) -> Result<Value> {
+    fn with_name(&mut self, value: Quantity, later: &[Binding], body: &Expr) -> Result<Quantity> {
         self.names.push(value);
         let total = if later.is_empty() { self.value(body) } else { self.bind_rest(later, body) };
         self.names.pop();
@@ -77,7 +77,7 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    fn bind_rest(&mut self, bindings: &[Binding], body: &Expr) -> Result<Value> {
+    fn bind_rest(&mut self, bindings: &[Binding], body: &Expr) -> Result<Quantity> {
         let Some(key) = self.key_of_rest(bindings, body)? else { return self.bind(bindings, body) };
         if let Some(known) = self.recall(&key) {
             return Ok(known);
@@ -87,7 +87,7 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    fn cases_of(&self, whole: Value) -> Result<Box<Cases>> {
+    fn cases_of(&self, whole: Quantity) -> Result<Box<Cases>> {
         if self.rolled_names > MOST_ROLLED_NAMES {
             return Err(Error::limit(format!(
                 "at most {MOST_ROLLED_NAMES} rolls can be named at once"
@@ -99,18 +99,18 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    fn next_case(&self, cases: &mut Cases) -> Result<Option<Value>> {
+    fn next_case(&self, cases: &mut Cases) -> Result<Option<Quantity>> {
         while let Some((mass, case)) = cases.pending.pop() {
             self.engine.ctx.tick(100)?;
             cases.current = mass;
             if case.fixed().is_some()
                 || case.is_tied()
                 || !case.is_finite()
-                || case.rows() > FEW_TOTALS
+                || case.rows() > self.engine.tuning.few_totals
             {
                 return Ok(Some(case));
             }
-            let points = self.engine.points(&case)?;
+            let points = cut::into_totals(self.engine, &case)?;
             cases.singly += points.len() as u64;
             cases.replace_by(points);
             if cases.singly > TOTALS_BEFORE_JUDGING && cases.whole.is_finite() {
@@ -128,8 +128,8 @@ impl Builder<'_> {
     fn judge(
         &self,
         cases: &mut Cases,
-        case: &Value,
-        total: Result<Value>,
+        case: &Quantity,
+        total: Result<Quantity>,
         tie: &Tie,
     ) -> Result<()> {
         let sound = tie.end();
@@ -149,7 +149,8 @@ impl Builder<'_> {
         }
         let (range, growth) =
             total.map_or((Range::ALL, Growth::UNKNOWN), |it| (it.range(), it.growth()));
-        cases.settle(self.engine.unknown(
+        cases.settle(node::unknown(
+            self.engine,
             range,
             growth,
             &self.names.iter().chain([case]).collect::<Vec<_>>(),
@@ -160,16 +161,16 @@ impl Builder<'_> {
     /// Smaller cases; `None` if this one is out of reach.
     fn pieces(
         &self,
-        case: &Value,
-        whole: &Value,
+        case: &Quantity,
+        whole: &Quantity,
         needed: Option<Cut>,
     ) -> Result<Option<Vec<Part>>> {
         let within_reach = |&cut: &Cut| {
-            let reach = self.engine.reach_for(whole, Span::beyond(cut));
+            let reach = list::reach_for(whole, Interval::beyond(cut));
             case.is_finite() || reach.is_some_and(|reach| reach <= EXACT_REACH)
         };
         if let Some(cut) = needed.filter(within_reach).filter(|_| !case.is_tied()) {
-            let pieces = self.engine.cut(case, &[cut])?;
+            let pieces = cut::at(self.engine, case, &[cut])?;
             if pieces.iter().all(|(_, piece)| !piece.range().is_split_by(cut)) {
                 return Ok(Some(pieces));
             }
@@ -201,15 +202,15 @@ impl Builder<'_> {
             }
         };
         match cut.filter(|&cut| range.is_split_by(cut)) {
-            Some(cut) => self.engine.cut(case, &[cut]).map(Some),
-            None => self.engine.points(case).map(Some),
+            Some(cut) => cut::at(self.engine, case, &[cut]).map(Some),
+            None => cut::into_totals(self.engine, case).map(Some),
         }
     }
 }
 
 impl Cases {
     #[inline(never)]
-    fn settle(&mut self, total: Value) {
+    fn settle(&mut self, total: Quantity) {
         self.done.push((std::mem::replace(&mut self.current, Mass::ZERO), total));
     }
 

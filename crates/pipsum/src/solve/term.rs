@@ -5,11 +5,11 @@ use crate::context::Cost;
 use crate::error::Result;
 use crate::model::{Member, Operand, PoolTerm};
 use crate::number::{Mass, Total};
-use crate::quantity::{Range, Value, hands};
+use crate::quantity::{Quantity, Range, compound, cut, hands, node};
 
 impl Builder<'_> {
     #[inline(never)]
-    pub(super) fn pool(&mut self, term: &PoolTerm) -> Result<Value> {
+    pub(super) fn pool(&mut self, term: &PoolTerm) -> Result<Quantity> {
         let mut values = Vec::with_capacity(term.arguments.len() + term.entries.len());
         for expr in term.arguments.iter().chain(&term.entries) {
             values.push(self.value(expr)?);
@@ -19,17 +19,24 @@ impl Builder<'_> {
     }
 
     #[inline(never)]
-    fn pool_with(&self, term: &PoolTerm, arguments: &[Value], entries: &[Value]) -> Result<Value> {
+    fn pool_with(
+        &self,
+        term: &PoolTerm,
+        arguments: &[Quantity],
+        entries: &[Quantity],
+    ) -> Result<Quantity> {
         let engine = self.engine;
         let total = |totals: &[Total]| hands::value_of(&term.resolve(totals)?, entries, engine);
-        if let Some(totals) = arguments.iter().map(Value::fixed).collect::<Option<Vec<_>>>() {
+        if let Some(totals) = arguments.iter().map(Quantity::fixed).collect::<Option<Vec<_>>>() {
             return total(&totals);
         }
         if let Some(value) = self.rolled_count(term, arguments)? {
             return Ok(value);
         }
-        let points =
-            arguments.iter().map(|value| engine.points(value)).collect::<Result<Vec<_>>>()?;
+        let points = arguments
+            .iter()
+            .map(|value| cut::into_totals(engine, value))
+            .collect::<Result<Vec<_>>>()?;
         let cases: f64 = points.iter().map(|points| points.len() as f64).product();
         engine.ctx.admit(Cost::new(2e3 * cases, 800.0 * cases)).map_err(|error| {
             error.with_help("roll fewer or smaller counts and sizes, or sample it with `roll`")
@@ -46,7 +53,8 @@ impl Builder<'_> {
                     let values: Vec<_> = picked().map(|(_, point)| point.clone()).collect();
                     check_far_end(term, &values)?;
                     let range = hands::range_of(&term.pool, entries, &values);
-                    engine.unknown(
+                    node::unknown(
+                        engine,
                         range,
                         growth,
                         &values.iter().chain(entries).collect::<Vec<_>>(),
@@ -60,14 +68,14 @@ impl Builder<'_> {
             picks[..next].fill(0);
             picks[next] += 1;
         }
-        engine.growing_as(engine.mixture(parts)?, growth)
+        node::growing_as(engine, compound::mixture(engine, parts)?, growth)
     }
 
     /// If only the count is rolled, and each die fends for itself, one die is repeated.
-    fn rolled_count(&self, term: &PoolTerm, arguments: &[Value]) -> Result<Option<Value>> {
+    fn rolled_count(&self, term: &PoolTerm, arguments: &[Quantity]) -> Result<Option<Quantity>> {
         let [Member::Dice(dice)] = &term.pool.members[..] else { return Ok(None) };
         let Operand::Argument(place) = dice.count else { return Ok(None) };
-        let total = |(index, value): (usize, &Value)| {
+        let total = |(index, value): (usize, &Quantity)| {
             if index == place { Some(Total::ONE) } else { value.fixed() }
         };
         let totals = arguments.iter().enumerate().map(total).collect::<Option<Vec<_>>>();
@@ -77,8 +85,7 @@ impl Builder<'_> {
         }
         let die = hands::value_of(&one, &[], self.engine)?;
         let span = term.arguments[place].span.clone();
-        self.engine
-            .repeated(arguments[place].clone(), die)
+        compound::repeated(self.engine, arguments[place].clone(), die)
             .map(Some)
             .map_err(|error| error.with_span(span))
     }
@@ -86,9 +93,9 @@ impl Builder<'_> {
 
 /// An endless argument passes every face in the end, however far out of reach, and then a reroll
 /// such as `1d500r<(d6!)` cannot stop.
-fn check_far_end(term: &PoolTerm, arguments: &[Value]) -> Result<()> {
+fn check_far_end(term: &PoolTerm, arguments: &[Quantity]) -> Result<()> {
     const FAR: i64 = 1 << 62;
-    let far = |value: &Value| match value.range() {
+    let far = |value: &Quantity| match value.range() {
         Range { low: Some(_), high: None } => Some(FAR.into()),
         Range { low: None, high: Some(_) } => Some((-FAR).into()),
         _ => value.fixed(),

@@ -1,6 +1,6 @@
 //! The names and parameters of the built-in functions.
 
-use crate::anydice::syntax::tree::Kind;
+use crate::anydice::syntax::tree::ParameterType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Builtin {
@@ -9,25 +9,25 @@ pub(crate) enum Builtin {
     Count,
     Explode,
     /// Some dice from one end of one pool, or of several rolled together.
-    Keep(End),
+    Keep(Extreme),
     Middle,
     /// The higher or lower of two numbers.
-    Extreme(End),
+    Extreme(Extreme),
     Maximum,
     Reverse,
     Sort,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum End {
+pub(crate) enum Extreme {
     Highest,
     Lowest,
 }
 
 impl Builtin {
-    pub(crate) const ALL: [(&str, Builtin, &[Kind]); 16] = {
-        use End::{Highest, Lowest};
-        use Kind::{Dice as D, Number as N, Sequence as S};
+    pub(crate) const ALL: [(&str, Builtin, &[ParameterType]); 16] = {
+        use Extreme::{Highest, Lowest};
+        use ParameterType::{Dice as D, Number as N, Sequence as S};
         [
             ("absolute ?", Self::Absolute, &[N]),
             ("? contains ?", Self::Contains, &[S, N]),

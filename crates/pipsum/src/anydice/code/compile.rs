@@ -4,13 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Assignments;
 use super::{
-    Address, Builtin, Function, LabelPart, Loop, Op, Parameter, Program, Register, Role, Setting,
+    Address, Builtin, Formal, LabelPart, Loop, Op, Program, Register, Role, Routine, Setting,
 };
 use crate::anydice::syntax::is_name_byte;
 use crate::anydice::syntax::tree::{
-    Block, Choice, Definition, Expression, Form, Item, Span, Statement, Text,
+    Block, Definition, Expression, Phrase, SequenceItem, SettingValue, Statement, Text,
 };
 use crate::anydice::value::Value;
+use crate::error::Span;
 
 pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
     let mut compiler = Compiler::default();
@@ -119,7 +120,7 @@ impl<'a> Compiler<'a> {
             Statement::Assign(name, value) => {
                 let to = self.variable(name);
                 let from = self.expression(value, Some(to));
-                if from != to || matches!(value.form, Form::Variable(_)) {
+                if from != to || matches!(value.form, Phrase::Variable(_)) {
                     self.emit(Op::Copy { to, from }, &value.span);
                 }
                 self.assignments.assign(to);
@@ -160,8 +161,8 @@ impl<'a> Compiler<'a> {
         let state = Loop { variable, cursor: self.temporary(), bound: self.temporary() };
         let live = self.live;
         let range = match &over.form {
-            Form::Sequence(items) => match items.as_slice() {
-                [Item { first, last: Some(last), repeats: None }] => Some((first, last)),
+            Phrase::Sequence(items) => match items.as_slice() {
+                [SequenceItem { first, last: Some(last), repeats: None }] => Some((first, last)),
                 _ => None,
             },
             _ => None,
@@ -213,14 +214,14 @@ impl<'a> Compiler<'a> {
         parts.into()
     }
 
-    fn setting(&mut self, key: &Text<'a>, value: &Choice<'a>) {
+    fn setting(&mut self, key: &Text<'a>, value: &SettingValue<'a>) {
         let invalid = |problem: String, advice| Setting::Invalid(Box::new((problem, advice)));
         let mut span = match value {
-            Choice::Text(text) => &text.span,
-            Choice::Value(value) => &value.span,
+            SettingValue::Text(text) => &text.span,
+            SettingValue::Value(value) => &value.span,
         };
         let setting = match (key.text, value) {
-            ("position order", Choice::Text(order))
+            ("position order", SettingValue::Text(order))
                 if matches!(order.text, "highest first" | "lowest first") =>
             {
                 Setting::HighestFirst(order.text == "highest first")
@@ -229,10 +230,10 @@ impl<'a> Compiler<'a> {
                 "this is not a position order".to_owned(),
                 "use \"highest first\" or \"lowest first\"",
             ),
-            ("explode depth", Choice::Value(depth)) => {
+            ("explode depth", SettingValue::Value(depth)) => {
                 Setting::ExplodeDepth(self.expression(depth, None))
             }
-            ("maximum function depth", Choice::Value(depth)) => {
+            ("maximum function depth", SettingValue::Value(depth)) => {
                 Setting::FunctionDepth(self.expression(depth, None))
             }
             ("explode depth" | "maximum function depth", _) => {
@@ -261,7 +262,7 @@ impl<'a> Compiler<'a> {
                 // Of two parameters with one name the first counts; the second still expands.
                 register = self.register(Role::Variable(name), Value::Unset);
             }
-            parameters.push(Parameter { register, kind, reassigned: false });
+            parameters.push(Formal { register, kind, reassigned: false });
         }
         let live = std::mem::take(&mut self.live);
         self.block(&definition.body);
@@ -270,7 +271,7 @@ impl<'a> Compiler<'a> {
         self.land(header);
 
         let (name, body) = (self.name(&definition.name), header + 1..self.here());
-        let mut function = Function { name, parameters, body, ..Function::default() };
+        let mut function = Routine { name, parameters, body, ..Routine::default() };
         std::mem::take(&mut self.assignments).describe(&mut function);
         self.program.functions.push(function);
     }
@@ -281,7 +282,7 @@ impl<'a> Compiler<'a> {
             let Some(&name) = self.names.get(name) else { continue };
             let mut parameter = |&kind| {
                 let register = self.register(Role::Variable(""), Value::Unset);
-                Parameter { register, kind, reassigned: false }
+                Formal { register, kind, reassigned: false }
             };
             let parameters = kinds.iter().map(&mut parameter).collect();
             self.live = 0;
@@ -290,7 +291,7 @@ impl<'a> Compiler<'a> {
             self.emit(Op::Result(to), &(0..0));
             self.program.bindings[name] = Some(self.program.functions.len());
             let (builtin, body) = (Some(builtin), start..self.here());
-            let function = Function { name, builtin, parameters, body, ..Function::default() };
+            let function = Routine { name, builtin, parameters, body, ..Routine::default() };
             self.program.functions.push(function);
         }
     }

@@ -1,10 +1,10 @@
 //! Expressions to instructions.
 
 use super::compile::Compiler;
-use super::{Address, Call, Op, Operands, Register, Role};
-use crate::anydice::dice::Dice;
+use super::{Address, CallSite, Op, Operands, Register, Role};
+use crate::anydice::dice::DicePool;
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::{Arithmetic, Expression, Form, Infix, Item, Prefix};
+use crate::anydice::syntax::tree::{Arithmetic, Expression, Infix, Phrase, Prefix, SequenceItem};
 use crate::anydice::value::Value;
 
 /// Longer constant sequences are built as the program runs, where memory is counted.
@@ -20,11 +20,11 @@ impl<'a> Compiler<'a> {
     ) -> Register {
         let (live, span) = (self.live, &expression.span);
         let (op, to) = match &expression.form {
-            Form::Number(number) => return self.number(*number),
-            Form::Variable(name) => return self.mention(name, span),
-            Form::Chain(first, rest) => return self.chain(first, rest, wanted),
-            &Form::Prefix(operator, ref operand) => {
-                if let (Prefix::Minus, Form::Number(number)) = (operator, &operand.form) {
+            Phrase::Number(number) => return self.number(*number),
+            Phrase::Variable(name) => return self.mention(name, span),
+            Phrase::Chain(first, rest) => return self.chain(first, rest, wanted),
+            &Phrase::Prefix(operator, ref operand) => {
+                if let (Prefix::Minus, Phrase::Number(number)) = (operator, &operand.form) {
                     return self.number(-number);
                 }
                 let from = self.expression(operand, None);
@@ -36,7 +36,7 @@ impl<'a> Compiler<'a> {
                 let to = self.destination(live, wanted);
                 (Op::Prefix { operator, to, from }, to)
             }
-            Form::Sequence(items) => {
+            Phrase::Sequence(items) => {
                 let items = self.items(items);
                 if let Some(constant) = self.fold(&items) {
                     return self.register(Role::Constant, Sequence::short(constant).into());
@@ -44,11 +44,11 @@ impl<'a> Compiler<'a> {
                 let to = self.destination(live, wanted);
                 (Op::Sequence { to, items }, to)
             }
-            Form::Call(name, arguments) => {
+            Phrase::Call(name, arguments) => {
                 let arguments = arguments.iter().map(|each| self.expression(each, None)).collect();
                 let (name, to) = (self.name(name), self.destination(live, wanted));
                 self.assignments.call(name);
-                (Op::Call(Box::new(Call { name, arguments, to, live })), to)
+                (Op::Call(Box::new(CallSite { name, arguments, to, live })), to)
             }
         };
         self.emit(op, span);
@@ -110,8 +110,8 @@ impl<'a> Compiler<'a> {
         self.emit(op, &condition.span)
     }
 
-    fn items(&mut self, items: &[Item<Expression<'a>>]) -> Box<[Item<Register>]> {
-        let compiled = items.iter().map(|item| Item {
+    fn items(&mut self, items: &[SequenceItem<Expression<'a>>]) -> Box<[SequenceItem<Register>]> {
+        let compiled = items.iter().map(|item| SequenceItem {
             first: self.expression(&item.first, None),
             last: item.last.as_ref().map(|last| self.expression(last, None)),
             repeats: item.repeats.as_ref().map(|repeats| self.expression(repeats, None)),
@@ -128,12 +128,12 @@ impl<'a> Compiler<'a> {
 
     /// A constant for dice such as `3d6`.
     fn standard_dice(&mut self, count: i64, sides: Register) -> Option<Register> {
-        let dice = Dice::pool(count, Dice::standard(self.constant(sides)?).ok()?).ok()?;
+        let dice = DicePool::pool(count, DicePool::standard(self.constant(sides)?).ok()?).ok()?;
         Some(self.register(Role::Constant, dice.into()))
     }
 
     /// The elements of a short literal that holds only numbers.
-    fn fold(&self, items: &[Item<Register>]) -> Option<Vec<i64>> {
+    fn fold(&self, items: &[SequenceItem<Register>]) -> Option<Vec<i64>> {
         let number = |register| self.constant(register);
         let mut elements = Vec::new();
         for item in items {

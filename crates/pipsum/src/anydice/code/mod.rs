@@ -8,14 +8,15 @@ mod compile;
 mod expression;
 mod scope;
 
-pub(super) use builtin::{Builtin, End};
+pub(super) use builtin::{Builtin, Extreme};
 pub(super) use compile::compile;
 pub(super) use scope::{Scope, Scopes};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::syntax::tree::{Arithmetic, Comparison, Infix, Item, Kind, Prefix, Span};
+use super::syntax::tree::{Arithmetic, Infix, ParameterType, Prefix, Relation, SequenceItem};
 use super::value::Value;
+use crate::error::Span;
 
 pub(super) type Register = u32;
 /// An index into [`Program::code`].
@@ -35,7 +36,7 @@ pub(super) struct Program<'a> {
     pub(super) recalled: Register,
     /// Every place where a variable is read.
     pub(super) mentions: Vec<(Register, Span)>,
-    pub(super) functions: Vec<Function>,
+    pub(super) functions: Vec<Routine>,
     /// Function names, with `?` for each parameter.
     pub(super) names: Vec<String>,
     /// The builtin, if any, that each name means before the program defines it.
@@ -62,14 +63,14 @@ pub(super) enum Op {
     Add(Operands),
     Subtract(Operands),
     Arithmetic(Arithmetic, Operands),
-    Compare(Comparison, Operands),
+    Compare(Relation, Operands),
     At(Operands),
     Dice(Operands),
     Sequence {
         to: Register,
-        items: Box<[Item<Register>]>,
+        items: Box<[SequenceItem<Register>]>,
     },
-    Call(Box<Call>),
+    Call(Box<CallSite>),
     /// The whole body of a builtin.
     Builtin {
         builtin: Builtin,
@@ -81,7 +82,7 @@ pub(super) enum Op {
         target: Address,
     },
     JumpUnlessHolds {
-        test: Comparison,
+        test: Relation,
         left: Register,
         right: Register,
         target: Address,
@@ -135,7 +136,7 @@ pub(super) struct Loop {
     pub(super) bound: Register,
 }
 
-pub(super) struct Call {
+pub(super) struct CallSite {
     pub(super) name: usize,
     pub(super) arguments: Vec<Register>,
     pub(super) to: Register,
@@ -157,10 +158,10 @@ pub(super) enum Setting {
 }
 
 #[derive(Default)]
-pub(super) struct Function {
+pub(super) struct Routine {
     pub(super) name: usize,
     pub(super) builtin: Option<Builtin>,
-    pub(super) parameters: Vec<Parameter>,
+    pub(super) parameters: Vec<Formal>,
     /// The variables that the body assigns, other than parameters.
     pub(super) locals: Vec<Register>,
     pub(super) body: std::ops::Range<Address>,
@@ -170,14 +171,14 @@ pub(super) struct Function {
     pub(super) calls: Vec<(usize, Vec<Register>)>,
 }
 
-pub(super) struct Parameter {
+pub(super) struct Formal {
     pub(super) register: Register,
-    pub(super) kind: Kind,
+    pub(super) kind: ParameterType,
     pub(super) reassigned: bool,
 }
 
 impl Program<'_> {
-    pub(super) fn body(&self, function: &Function) -> &[Op] {
+    pub(super) fn body(&self, function: &Routine) -> &[Op] {
         &self.code[function.body.start as usize..function.body.end as usize]
     }
 }
@@ -193,7 +194,9 @@ impl Op {
             | Op::Result(from) => smallvec![from],
             Op::JumpUnlessHolds { left, right, .. }
             | Op::EnterRange { first: left, last: right, .. } => smallvec![left, right],
-            Op::Sequence { ref items, .. } => items.iter().flat_map(Item::parts).copied().collect(),
+            Op::Sequence { ref items, .. } => {
+                items.iter().flat_map(SequenceItem::parts).copied().collect()
+            }
             Op::Call(ref call) => call.arguments.as_slice().into(),
             _ => self.infix().iter().flat_map(|(_, both)| [both.left, both.right]).collect(),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Function, Program, Register};
+use super::{Program, Register, Routine};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -51,7 +51,7 @@ impl Assignments {
         *self.calls.entry(name).or_insert(Self::UNREACHABLE) &= self.sure;
     }
 
-    pub(super) fn describe(mut self, function: &mut Function) {
+    pub(super) fn describe(mut self, function: &mut Routine) {
         for parameter in &mut function.parameters {
             parameter.reassigned = self.assigned.remove(&parameter.register);
         }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::Operation;
 use crate::anydice::cache::Cache;
-use crate::anydice::syntax::tree::{Arithmetic, Comparison};
-use crate::anydice::tuning::Tuning;
+use crate::anydice::syntax::tree::{Arithmetic, Relation};
+use crate::anydice::tuning::SpeedUps;
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
 use crate::sum::Sum;
@@ -19,7 +19,7 @@ const MAX_GROUPS: usize = 128;
 pub(crate) struct Calculator<'a> {
     pub(crate) ctx: &'a Context,
     pub(crate) precision: Precision,
-    pub(crate) tuning: Tuning,
+    pub(crate) tuning: SpeedUps,
     /// Estimated nanoseconds spent so far, by which the speed-ups judge what is worth doing.
     pub(crate) work: u64,
     /// Whether some float has been so small that its digits mean nothing.
@@ -32,7 +32,7 @@ pub(crate) struct Calculator<'a> {
 }
 
 impl<'a> Calculator<'a> {
-    pub(crate) fn new(precision: Precision, tuning: Tuning, ctx: &'a Context) -> Self {
+    pub(crate) fn new(precision: Precision, tuning: SpeedUps, ctx: &'a Context) -> Self {
         let (results, tables, recent) = Default::default();
         Self {
             ctx,
@@ -116,8 +116,8 @@ impl<'a> Calculator<'a> {
                 left.scaled(right.min())?
             }
             Arithmetic::And | Arithmetic::Or if self.tuning.formulas => {
-                let left = self.compare(Comparison::UNEQUAL, left, Sum::default())?;
-                let right = self.compare(Comparison::UNEQUAL, right, Sum::default())?;
+                let left = self.compare(Relation::UNEQUAL, left, Sum::default())?;
+                let right = self.compare(Relation::UNEQUAL, right, Sum::default())?;
                 self.evaluate(Operation::Arithmetic(operator, left, right))?
             }
             _ => self.evaluate(Operation::Arithmetic(operator, left, right))?,
@@ -129,7 +129,7 @@ impl<'a> Calculator<'a> {
         self.die(&table).map(Some)
     }
 
-    pub(crate) fn compare(&mut self, test: Comparison, left: Sum, right: Sum) -> Result<Sum> {
+    pub(crate) fn compare(&mut self, test: Relation, left: Sum, right: Sum) -> Result<Sum> {
         if self.tuning.formulas && (left.max() < right.min() || right.max() < left.min()) {
             return Ok(Sum::constant(test.holds(left.min(), right.min()).into()));
         }

@@ -12,20 +12,20 @@ mod tables;
 
 pub(super) use calculator::{Calculator, product_cost};
 pub(super) use operation::Operation;
-pub(super) use ranks::Ranks;
+pub(super) use ranks::ChosenRanks;
 
 use crate::error::Result;
 use crate::sum::Sum;
 
 /// Some number of identical, independent dice.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Dice {
+pub(crate) struct DicePool {
     count: u64,
     /// `None` is the empty die, which has no faces.
     die: Option<Sum>,
 }
 
-impl Dice {
+impl DicePool {
     pub(crate) const EMPTY: Self = Self { count: 0, die: None };
     /// What rolling a count of dice gives when either side is empty: no faces, yet one die.
     pub(crate) const HOLLOW: Self = Self { count: 1, die: None };
@@ -63,13 +63,13 @@ impl Dice {
     }
 }
 
-impl From<Sum> for Dice {
+impl From<Sum> for DicePool {
     fn from(die: Sum) -> Self {
         Self { count: 1, die: Some(die) }
     }
 }
 
-impl From<Option<Sum>> for Dice {
+impl From<Option<Sum>> for DicePool {
     fn from(die: Option<Sum>) -> Self {
         die.map_or(Self::EMPTY, Self::from)
     }

@@ -2,10 +2,10 @@
 
 use dashu_int::UBig;
 
-use super::{Calculator, Ranks, product_cost};
-use crate::anydice::code::End;
+use super::{Calculator, ChosenRanks, product_cost};
+use crate::anydice::code::Extreme;
 use crate::anydice::sequence::occurrences;
-use crate::anydice::syntax::tree::{Arithmetic, Comparison};
+use crate::anydice::syntax::tree::{Arithmetic, Relation};
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::number::{Float, Weight};
@@ -15,8 +15,8 @@ use crate::table::{Table, Tally};
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
     Arithmetic(Arithmetic, Sum, Sum),
-    Compare(Comparison, Sum, Sum),
-    Extreme(End, Sum, Sum),
+    Compare(Relation, Sum, Sum),
+    Extreme(Extreme, Sum, Sum),
     Absolute(Sum),
     /// Roll `count`, then add up that many of `die`.
     Repeat {
@@ -31,7 +31,7 @@ pub(crate) enum Operation {
     Occurrences(Sum, Vec<i64>),
     /// The die with these faces, of which there is at least one.
     Faces(Vec<i64>),
-    Ranks(Ranks),
+    Ranks(ChosenRanks),
 }
 
 /// Longer lists of faces are not worth copying to look up.

@@ -7,8 +7,8 @@ use std::cmp::Ordering;
 use dashu_int::UBig;
 
 use super::Calculator;
-use crate::anydice::code::End;
-use crate::anydice::syntax::tree::Comparison;
+use crate::anydice::code::Extreme;
+use crate::anydice::syntax::tree::Relation;
 use crate::error::Result;
 use crate::number::{Float, Weight};
 use crate::sum::Sum;
@@ -19,12 +19,7 @@ const MAX_COMPARED_ROWS: u64 = 1 << 20;
 
 impl Calculator<'_> {
     /// The table of 1 where the test holds and 0 where it does not.
-    pub(super) fn chance_that(
-        &mut self,
-        test: Comparison,
-        left: &Sum,
-        right: &Sum,
-    ) -> Result<Table> {
+    pub(super) fn chance_that(&mut self, test: Relation, left: &Sum, right: &Sum) -> Result<Table> {
         if !self.tuning.formulas {
             return self.pairs(left, right, |a, b| Ok(test.holds(a, b).into()));
         }
@@ -36,12 +31,13 @@ impl Calculator<'_> {
         match (left.groups(), right.groups()) {
             (_, []) => self.against_number(test, left, right.min()),
             ([], _) => self.against_number(test.mirrored(), right, left.min()),
-            _ => self
-                .by_winner(End::Highest, left, right, |_, ordering| test.accepts(ordering).into()),
+            _ => self.by_winner(Extreme::Highest, left, right, |_, ordering| {
+                test.accepts(ordering).into()
+            }),
         }
     }
 
-    fn against_number(&mut self, test: Comparison, die: &Sum, number: i64) -> Result<Table> {
+    fn against_number(&mut self, test: Relation, die: &Sum, number: i64) -> Result<Table> {
         let table = self.table(die)?;
         self.spend(table.len() as u64 * (3 + table.words()))?;
         let equal = table.positions(Some(number), Some(number));
@@ -65,12 +61,7 @@ impl Calculator<'_> {
     }
 
     /// Asks the sums for just three chances. `None` if they can only bound them.
-    fn without_tables(
-        &mut self,
-        test: Comparison,
-        left: &Sum,
-        right: &Sum,
-    ) -> Result<Option<Table>> {
+    fn without_tables(&mut self, test: Relation, left: &Sum, right: &Sum) -> Result<Option<Table>> {
         let versus = left.versus(right, self.precision, self.ctx)?;
         let chances = [
             (Ordering::Greater, &versus.win),
@@ -92,14 +83,14 @@ impl Calculator<'_> {
         Table::from_rows(rows, whole, self.ctx).map(Some)
     }
 
-    pub(super) fn extreme(&mut self, end: End, left: &Sum, right: &Sum) -> Result<Table> {
+    pub(super) fn extreme(&mut self, end: Extreme, left: &Sum, right: &Sum) -> Result<Table> {
         self.by_winner(end, left, right, |winner, _| winner)
     }
 
     /// The table of `f(the total nearer to end, how the left total compares with the right)`.
     fn by_winner(
         &mut self,
-        end: End,
+        end: Extreme,
         left: &Sum,
         right: &Sum,
         f: impl Fn(i64, Ordering) -> i64,
@@ -116,23 +107,23 @@ impl Calculator<'_> {
     /// A total wins against all that the walk toward `end` has passed on the other side.
     fn by_winner_as<W: Weight>(
         &mut self,
-        end: End,
+        end: Extreme,
         tables: [&Table; 2],
         f: impl Fn(i64, Ordering) -> i64,
     ) -> Result<Table> {
         let mut sides = [tables[0].rows::<W>()?, tables[1].rows::<W>()?];
         let mut next = |side: usize| match end {
-            End::Highest => sides[side].next(),
-            End::Lowest => sides[side].next_back(),
+            Extreme::Highest => sides[side].next(),
+            Extreme::Lowest => sides[side].next_back(),
         };
         let mut heads = [next(0), next(1)];
         let mut passed = [W::Running::default(), W::Running::default()];
-        let left_wins = if end == End::Highest { Ordering::Greater } else { Ordering::Less };
+        let left_wins = if end == Extreme::Highest { Ordering::Greater } else { Ordering::Less };
         let mut tally = Tally::new(self.ctx)?;
         let cost = 40 + tables[0].words() * tables[1].words();
         loop {
             let totals = heads.iter().flatten().map(|head| head.0);
-            let Some(total) = (if end == End::Highest { totals.min() } else { totals.max() })
+            let Some(total) = (if end == Extreme::Highest { totals.min() } else { totals.max() })
             else {
                 return tally.into_table(tables[0].whole::<W>()?.times(&tables[1].whole()?));
             };

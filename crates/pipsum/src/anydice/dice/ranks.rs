@@ -12,12 +12,12 @@ use crate::table::Table;
 
 /// Pools rolled together, and how often each rank counts. Rank 0 is the highest die.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Ranks {
+pub(crate) struct ChosenRanks {
     pools: Vec<(u64, Sum)>,
     taken: Vec<(Range<u64>, i64)>,
 }
 
-impl Ranks {
+impl ChosenRanks {
     pub(crate) fn new(pools: Vec<(u64, Sum)>) -> Self {
         Self { pools, taken: Vec::new() }
     }
@@ -40,7 +40,7 @@ impl Ranks {
 }
 
 impl Calculator<'_> {
-    pub(crate) fn ranked(&mut self, mut ranks: Ranks) -> Result<Sum> {
+    pub(crate) fn ranked(&mut self, mut ranks: ChosenRanks) -> Result<Sum> {
         match (&ranks.pools[..], &ranks.taken[..]) {
             (_, []) => Ok(Sum::default()),
             ([(count, die)], [(taken, times)]) if *taken == (0..*count) => {
@@ -53,7 +53,7 @@ impl Calculator<'_> {
         }
     }
 
-    pub(super) fn rank_table(&mut self, ranks: &Ranks) -> Result<Table> {
+    pub(super) fn rank_table(&mut self, ranks: &ChosenRanks) -> Result<Table> {
         let tables =
             ranks.pools.iter().map(|(_, die)| self.table(die)).collect::<Result<Vec<_>>>()?;
         let pools: Vec<_> = ranks.pools.iter().map(|pool| pool.0).zip(&tables).collect();

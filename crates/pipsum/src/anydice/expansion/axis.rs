@@ -22,12 +22,12 @@ pub(super) struct Axis<W> {
     /// For a `:s` parameter, how many dice there are.
     dice: Option<usize>,
     faces: Arc<List<W>>,
-    walk: Walk<W>,
+    walk: Cursor<W>,
     watch: Option<Arc<Watch>>,
 }
 
 #[derive(Clone)]
-enum Walk<W> {
+enum Cursor<W> {
     Listed { list: Arc<List<W>>, index: usize },
     Rolls(Rolls<W>),
 }
@@ -41,7 +41,7 @@ impl<W: Weight> Axis<W> {
         faces: List<W>,
     ) -> Self {
         let faces = Arc::new(faces);
-        let walk = Walk::Listed { list: faces.clone(), index: 0 };
+        let walk = Cursor::Listed { list: faces.clone(), index: 0 };
         Self { register, reassigned, dice, faces, walk, watch: None }
     }
 
@@ -53,7 +53,7 @@ impl<W: Weight> Axis<W> {
         list.items.extend((0..dice).map(|die| self.faces.items[face(die)]));
         // One class holds every roll, so any weight will do.
         list.weights.push(W::one());
-        self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
+        self.walk = Cursor::Listed { list: Arc::new(list), index: 0 };
         self.watch = Some(Arc::default());
         Ok(())
     }
@@ -61,8 +61,8 @@ impl<W: Weight> Axis<W> {
     pub(super) fn walk_rolls(&mut self, ctx: &Context) -> Result<()> {
         self.watch = None;
         self.walk = match self.dice {
-            Some(dice) if dice > 1 => Walk::Rolls(Rolls::new(self.faces.clone(), dice, ctx)?),
-            _ => Walk::Listed { list: self.faces.clone(), index: 0 },
+            Some(dice) if dice > 1 => Cursor::Rolls(Rolls::new(self.faces.clone(), dice, ctx)?),
+            _ => Cursor::Listed { list: self.faces.clone(), index: 0 },
         };
         Ok(())
     }
@@ -78,8 +78,8 @@ impl<W: Weight> Axis<W> {
 
     pub(super) fn len(&self) -> f64 {
         match &self.walk {
-            Walk::Listed { list, .. } => list.len() as f64,
-            Walk::Rolls(_) => self.full_len(),
+            Cursor::Listed { list, .. } => list.len() as f64,
+            Cursor::Rolls(_) => self.full_len(),
         }
     }
 
@@ -89,7 +89,7 @@ impl<W: Weight> Axis<W> {
             return self.walk_rolls(calculator.ctx);
         };
         if !watch.is_stale() {
-            if let Walk::Listed { index, .. } = &mut self.walk {
+            if let Cursor::Listed { index, .. } = &mut self.walk {
                 *index = 0;
             }
             return Ok(());
@@ -98,7 +98,7 @@ impl<W: Weight> Axis<W> {
             && let Some(list) = classes(&self.faces, dice, &questions, budget, calculator)?
             && list.len() as f64 <= self.full_len() / 2.0
         {
-            self.walk = Walk::Listed { list: Arc::new(list), index: 0 };
+            self.walk = Cursor::Listed { list: Arc::new(list), index: 0 };
             self.watch = Some(Arc::new(Watch::settling(questions)));
             return Ok(());
         }
@@ -109,7 +109,7 @@ impl<W: Weight> Axis<W> {
     #[inline(always)]
     pub(super) fn advance(&mut self, steps: usize, ctx: &Context) -> Result<usize> {
         match &mut self.walk {
-            Walk::Listed { list, index } => {
+            Cursor::Listed { list, index } => {
                 *index += steps;
                 if *index < list.len() {
                     return Ok(0);
@@ -118,7 +118,7 @@ impl<W: Weight> Axis<W> {
                 *index %= list.len();
                 Ok(laps)
             }
-            Walk::Rolls(rolls) => {
+            Cursor::Rolls(rolls) => {
                 (0..steps).try_fold(0, |laps, _| Ok(laps + usize::from(!rolls.advance(ctx)?)))
             }
         }
@@ -127,21 +127,21 @@ impl<W: Weight> Axis<W> {
     #[inline]
     pub(super) fn weight(&self) -> &W {
         match &self.walk {
-            Walk::Listed { list, index } => &list.weights[*index],
-            Walk::Rolls(rolls) => rolls.weight(),
+            Cursor::Listed { list, index } => &list.weights[*index],
+            Cursor::Rolls(rolls) => rolls.weight(),
         }
     }
 
     #[inline(always)]
     pub(super) fn bind(&self, registers: &mut [Value], ctx: &Context) -> Result<()> {
         let register = &mut registers[self.register as usize];
-        if let (None, Walk::Listed { list, index }) = (self.dice, &self.walk) {
+        if let (None, Cursor::Listed { list, index }) = (self.dice, &self.walk) {
             register.set(list.items[*index]);
             return Ok(());
         }
         let items = match &self.walk {
-            Walk::Listed { list, index } => &list.items[index * list.width..][..list.width],
-            Walk::Rolls(rolls) => rolls.roll(),
+            Cursor::Listed { list, index } => &list.items[index * list.width..][..list.width],
+            Cursor::Rolls(rolls) => rolls.roll(),
         };
         register.rewrite(|roll| {
             roll.reset(self.watch.as_ref());

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::ways::List;
 use crate::anydice::dice::Calculator;
-use crate::anydice::watch::{Question, Topic};
+use crate::anydice::watch::{Inquiry, Topic};
 use crate::error::Result;
 use crate::number::Weight;
 use crate::pool::{Budget, Evaluator, Kind, Shown, Storage, walk_faces};
@@ -27,9 +27,9 @@ struct Features {
 }
 
 impl Features {
-    fn of(questions: &[Question], faces: &[i64], dice: usize) -> Self {
+    fn of(questions: &[Inquiry], faces: &[i64], dice: usize) -> Self {
         let mut features = Self::default();
-        for Question { topic, operands } in questions {
+        for Inquiry { topic, operands } in questions {
             let per_face =
                 |score: &dyn Fn(i64) -> i64| faces.iter().map(|&face| score(face)).collect();
             let count = |value: i64| operands.iter().filter(|&&each| each == value).count() as i64;
@@ -161,7 +161,7 @@ impl<W: Weight> Evaluator for Classifier<'_, W> {
 pub(super) fn classes<W: Weight>(
     faces: &List<W>,
     dice: usize,
-    questions: &[Question],
+    questions: &[Inquiry],
     budget: &mut f64,
     calculator: &mut Calculator,
 ) -> Result<Option<List<W>>> {

@@ -3,7 +3,7 @@
 //! Each die is then read as a `:n` parameter would be, so neighbouring faces can be merged in the
 //! same way. Merging any others would change the order of the sorted roll.
 
-use super::Request;
+use super::ExpandedCall;
 use crate::anydice::code::{Op, Operands, Register, Role};
 use crate::anydice::syntax::tree::Prefix;
 use crate::anydice::value::Value;
@@ -26,7 +26,7 @@ pub(super) struct Elements {
     pub(super) holders: Vec<Register>,
 }
 
-impl Request<'_> {
+impl ExpandedCall<'_> {
     /// `None` if the body reads the roll in any other way, or never takes a die from it.
     pub(super) fn elements(&self, roll: Register) -> Option<Elements> {
         let body = self.program.body(self.function);

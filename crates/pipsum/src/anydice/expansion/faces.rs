@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::elements::{Elements, Reading};
-use crate::anydice::code::{Function, Op, Program, Register, Role};
+use crate::anydice::code::{Op, Program, Register, Role, Routine};
 use crate::anydice::dice::Calculator;
 use crate::anydice::operators;
 use crate::anydice::syntax::tree::{Arithmetic, Infix};
@@ -20,7 +20,7 @@ const MAX_TERMS: usize = 512;
 /// Bounds the memory spent on telling classes apart.
 const MAX_CLASSES: usize = 4096;
 
-enum Term<'a> {
+enum Probe<'a> {
     Parameter,
     Fixed(&'a Value),
     Infix(Infix, usize, usize),
@@ -29,7 +29,7 @@ enum Term<'a> {
 /// The largest expressions of a body that vary with one parameter and nothing else.
 pub(super) struct Probes<'a> {
     /// Each with whether it involves the parameter, which is the first.
-    terms: Vec<(Term<'a>, bool)>,
+    terms: Vec<(Probe<'a>, bool)>,
     roots: Vec<usize>,
     /// The terms that temporaries hold, until the one instruction that reads them.
     pending: Vec<(Register, usize)>,
@@ -40,13 +40,13 @@ impl<'a> Probes<'a> {
     /// if the body uses the parameter's own value. For a roll, its `elements` stand in its place.
     pub(super) fn find(
         program: &Program,
-        function: &Function,
+        function: &Routine,
         parameter: Register,
         elements: Option<&Elements>,
         fixed: impl Fn(Register) -> Option<&'a Value>,
     ) -> Option<Self> {
         let mut probes =
-            Self { terms: vec![(Term::Parameter, true)], roots: vec![], pending: vec![] };
+            Self { terms: vec![(Probe::Parameter, true)], roots: vec![], pending: vec![] };
         for (at, op) in program.body(function).iter().enumerate() {
             let reading = elements.map(|elements| elements.readings[at]);
             let is_face = |register| match elements {
@@ -58,7 +58,7 @@ impl<'a> Probes<'a> {
                     Some(place) => Some(probes.pending.swap_remove(place).1),
                     None if is_face(register) => Some(0),
                     None => {
-                        probes.terms.push((Term::Fixed(fixed(register)?), false));
+                        probes.terms.push((Probe::Fixed(fixed(register)?), false));
                         Some(probes.terms.len() - 1)
                     }
                 };
@@ -79,7 +79,7 @@ impl<'a> Probes<'a> {
                 && !(elements.is_some() && probes.terms[left].1 && probes.terms[right].1)
             {
                 let varies = probes.terms[left].1 || probes.terms[right].1;
-                probes.terms.push((Term::Infix(operator, left, right), varies));
+                probes.terms.push((Probe::Infix(operator, left, right), varies));
                 inputs.clear();
                 match to {
                     Some(to) => probes.pending.push((to, probes.terms.len() - 1)),
@@ -99,20 +99,22 @@ impl<'a> Probes<'a> {
     /// Whether the term is plainly different for every face.
     fn keeps_faces(&self, term: usize) -> bool {
         match self.terms[term].0 {
-            Term::Parameter => true,
-            Term::Infix(Infix::Arithmetic(Arithmetic::Add | Arithmetic::Subtract), left, right) => {
-                [(left, right), (right, left)]
-                    .iter()
-                    .any(|&(a, b)| !self.terms[b].1 && self.keeps_faces(a))
-            }
+            Probe::Parameter => true,
+            Probe::Infix(
+                Infix::Arithmetic(Arithmetic::Add | Arithmetic::Subtract),
+                left,
+                right,
+            ) => [(left, right), (right, left)]
+                .iter()
+                .any(|&(a, b)| !self.terms[b].1 && self.keeps_faces(a)),
             _ => false,
         }
     }
 
     /// Nanoseconds that one face takes.
     fn cost(&self) -> u64 {
-        let each = |(term, _): &(Term, bool)| {
-            if let Term::Fixed(value) = term { value.length() } else { 8 }
+        let each = |(term, _): &(Probe, bool)| {
+            if let Probe::Fixed(value) = term { value.length() } else { 8 }
         };
         40 + self.terms.iter().map(each).sum::<u64>()
     }
@@ -141,10 +143,10 @@ impl<'a> Probes<'a> {
     }
 
     fn value(&self, term: usize, face: i64, highest_first: bool) -> Option<i64> {
-        let Term::Infix(operator, left, right) = self.terms[term].0 else { return Some(face) };
+        let Probe::Infix(operator, left, right) = self.terms[term].0 else { return Some(face) };
         let [mut first, mut second] = [Value::Unset, Value::Unset];
         let operand = |term: usize, computed: &'_ mut Value| -> Option<Option<&'a Value>> {
-            if let Term::Fixed(value) = self.terms[term].0 {
+            if let Probe::Fixed(value) = self.terms[term].0 {
                 return Some(Some(value));
             }
             computed.set(self.value(term, face, highest_first)?);

@@ -15,9 +15,9 @@ use dashu_int::UBig;
 
 pub(super) use runs::BLOCK;
 
-use super::code::{Function, Parameter, Program, Register, Role, Scope};
-use super::dice::{Calculator, Dice, product_cost};
-use super::syntax::tree::Kind;
+use super::code::{Formal, Program, Register, Role, Routine, Scope};
+use super::dice::{Calculator, DicePool, product_cost};
+use super::syntax::tree::ParameterType;
 use super::value::Value;
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
@@ -61,19 +61,22 @@ pub(super) enum Next {
     Review {
         remaining: f64,
     },
-    Return(Dice),
+    Return(DicePool),
     /// One thread's part is done.
     Stop,
 }
 
-pub(super) fn expands(parameter: &Parameter, argument: &Value) -> bool {
-    matches!((parameter.kind, argument), (Kind::Number | Kind::Sequence, Value::Dice(_)))
+pub(super) fn expands(parameter: &Formal, argument: &Value) -> bool {
+    matches!(
+        (parameter.kind, argument),
+        (ParameterType::Number | ParameterType::Sequence, Value::Dice(_))
+    )
 }
 
 /// A call with at least one argument to expand, none of which is empty.
-pub(super) struct Request<'a> {
+pub(super) struct ExpandedCall<'a> {
     pub(super) program: &'a Program<'a>,
-    pub(super) function: &'a Function,
+    pub(super) function: &'a Routine,
     pub(super) scope: &'a Scope,
     pub(super) arguments: &'a [Value],
     /// With the other parameters already bound.
@@ -86,14 +89,14 @@ pub(super) struct Request<'a> {
 }
 
 /// An expanding argument: the table of its total, or of one of its `dice`.
-struct Source<'a> {
-    parameter: &'a Parameter,
+struct ExpandedArgument<'a> {
+    parameter: &'a Formal,
     table: Table,
     dice: Option<usize>,
 }
 
-impl<'a> Request<'a> {
-    fn pairs(&self) -> impl Iterator<Item = (&'a Parameter, &'a Value)> + use<'a> {
+impl<'a> ExpandedCall<'a> {
+    fn pairs(&self) -> impl Iterator<Item = (&'a Formal, &'a Value)> + use<'a> {
         self.function.parameters.iter().zip(self.arguments)
     }
 
@@ -102,7 +105,7 @@ impl<'a> Request<'a> {
         for (parameter, argument) in self.pairs().filter(|(p, argument)| expands(p, argument)) {
             let Value::Dice(pool) = argument else { continue };
             let (die, dice) = match parameter.kind {
-                Kind::Sequence => {
+                ParameterType::Sequence => {
                     let dice = u32::try_from(pool.count()).map_err(|_| {
                         Error::limit(format!("a roll of {} dice is too long to list", pool.count()))
                     })?;
@@ -119,7 +122,7 @@ impl<'a> Request<'a> {
             } else {
                 outcomes
             };
-            sources.push(Source { parameter, table, dice });
+            sources.push(ExpandedArgument { parameter, table, dice });
         }
         if !calculator.affords_products(length, runs) {
             self.plan_as::<Float>(&sources, product_cost(64.0), calculator)
@@ -133,12 +136,12 @@ impl<'a> Request<'a> {
 
     fn plan_as<W: Weight>(
         &self,
-        sources: &[Source],
+        sources: &[ExpandedArgument],
         product_cost: f64,
         calculator: &mut Calculator,
     ) -> Result<Box<dyn Expansion>> {
         let (ctx, tuning) = (calculator.ctx, calculator.tuning);
-        let outcomes = |source: &Source| {
+        let outcomes = |source: &ExpandedArgument| {
             sorted_rolls(source.dice.unwrap_or(1) as f64, source.table.len() as f64)
         };
         let runs: f64 = sources.iter().map(outcomes).product();
@@ -150,7 +153,7 @@ impl<'a> Request<'a> {
             && runs >= MERGE_FACES_FROM
             && (unmerged < 4 || unmerged.is_power_of_two());
         let mut axes = Vec::new();
-        for &Source { parameter, ref table, dice } in sources {
+        for &ExpandedArgument { parameter, ref table, dice } in sources {
             let pool = dice.filter(|&dice| dice > 1);
             let mut faces = List::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
             if merges_faces {
@@ -178,7 +181,7 @@ impl<'a> Request<'a> {
 
     fn merge_faces<W: Weight>(
         &self,
-        parameter: &Parameter,
+        parameter: &Formal,
         faces: List<W>,
         calculator: &mut Calculator,
     ) -> Result<List<W>> {
@@ -190,7 +193,7 @@ impl<'a> Request<'a> {
         }
         calculator.spend(20 * self.function.body.len() as u64)?;
         let (register, fixed) = (parameter.register, |register| self.fixed(register));
-        let is_roll = matches!(parameter.kind, Kind::Sequence);
+        let is_roll = matches!(parameter.kind, ParameterType::Sequence);
         let elements = if is_roll { self.elements(register) } else { None };
         if is_roll && elements.is_none() {
             return Ok(faces);
@@ -216,7 +219,7 @@ impl<'a> Request<'a> {
 
     /// The number or sequence that a register holds throughout every run, if it does.
     fn fixed(&self, register: Register) -> Option<&'a Value> {
-        let changes = |(p, argument): (&Parameter, _)| {
+        let changes = |(p, argument): (&Formal, _)| {
             p.register == register && (p.reassigned || expands(p, argument))
         };
         let is_fixed = match self.program.roles[register as usize] {

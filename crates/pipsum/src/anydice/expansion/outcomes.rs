@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::anydice::dice::{Calculator, Dice};
+use crate::anydice::dice::{Calculator, DicePool};
 use crate::anydice::operators;
 use crate::anydice::value::Value;
 use crate::context::{Context, Reservation};
@@ -22,8 +22,8 @@ pub(super) struct Outcomes<W: Weight> {
     indexed: Vec<Option<W::Running>>,
     numbers: FxHashMap<i64, W::Running>,
     /// In order of first appearance, so that floats are added up in a fixed order.
-    dice: Vec<(Arc<Dice>, W::Running)>,
-    places: FxHashMap<Arc<Dice>, usize>,
+    dice: Vec<(Arc<DicePool>, W::Running)>,
+    places: FxHashMap<Arc<DicePool>, usize>,
     memory: Reservation,
 }
 
@@ -71,7 +71,7 @@ impl<W: Weight> Outcomes<W> {
         Ok(())
     }
 
-    fn add_dice(&mut self, dice: &Arc<Dice>, weight: &W) -> Result<()> {
+    fn add_dice(&mut self, dice: &Arc<DicePool>, weight: &W) -> Result<()> {
         let Some(die) = dice.die() else { return Ok(()) };
         let place = match self.places.get(dice) {
             Some(&place) => place,
@@ -98,7 +98,7 @@ impl<W: Weight> Outcomes<W> {
     }
 
     /// Empties the outcomes into their mixture, in which the runs that gave one share all the chance.
-    pub(super) fn mixture(&mut self, calculator: &mut Calculator) -> Result<Dice> {
+    pub(super) fn mixture(&mut self, calculator: &mut Calculator) -> Result<DicePool> {
         let mut numbers: Vec<_> = self.take_numbers().collect();
         numbers.sort_unstable_by_key(|row| row.0);
         let mut totals = Vec::new();
@@ -106,7 +106,7 @@ impl<W: Weight> Outcomes<W> {
             totals.extend(dice.total()?.map(|total| (total, W::settle(sum))));
         }
         if numbers.is_empty() && totals.is_empty() {
-            return Ok(Dice::EMPTY);
+            return Ok(DicePool::EMPTY);
         }
         Ok(calculator.mix(numbers, totals)?.into())
     }

@@ -14,13 +14,13 @@ pub(super) struct Rolls<W> {
     faces: Arc<List<W>>,
     ways: Ways<W>,
     /// The current roll, as runs of equal dice.
-    runs: Vec<Run<W>>,
+    runs: Vec<EqualDice<W>>,
     /// The same, die by die.
     roll: Vec<i64>,
 }
 
 #[derive(Clone)]
-struct Run<W> {
+struct EqualDice<W> {
     face: usize,
     showing: usize,
     /// The dice that earlier runs have left.
@@ -43,7 +43,7 @@ impl<W: Weight> Rolls<W> {
             Some(run) => self.ways.times(&run.weight, face, showing, among, ctx)?,
             None => self.ways.times(&W::one(), face, showing, among, ctx)?,
         };
-        self.runs.push(Run { face, showing, among, weight });
+        self.runs.push(EqualDice { face, showing, among, weight });
         let start = self.roll.len() - among;
         self.roll[start..start + showing].fill(self.faces.items[face]);
         Ok(())
@@ -51,7 +51,7 @@ impl<W: Weight> Rolls<W> {
 
     /// Moves to the next roll, or else back to the first, and then says `false`.
     pub(super) fn advance(&mut self, ctx: &Context) -> Result<bool> {
-        while let Some(Run { face, showing, among, .. }) = self.runs.pop() {
+        while let Some(EqualDice { face, showing, among, .. }) = self.runs.pop() {
             if face + 1 < self.faces.len() {
                 if showing > 1 {
                     self.push(face, showing - 1, among, ctx)?;

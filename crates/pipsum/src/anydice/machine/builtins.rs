@@ -1,11 +1,11 @@
 //! The built-in functions.
 
 use super::{Fault, Machine};
-use crate::anydice::code::{Builtin, End, Register};
-use crate::anydice::dice::{Calculator, Dice, Operation, Ranks};
+use crate::anydice::code::{Builtin, Extreme, Register};
+use crate::anydice::dice::{Calculator, ChosenRanks, DicePool, Operation};
 use crate::anydice::operators::{elements, number, total};
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::Comparison;
+use crate::anydice::syntax::tree::Relation;
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 use crate::sum::Sum;
@@ -59,7 +59,7 @@ impl Machine<'_> {
                 None => return Ok(None),
             },
         };
-        Ok(Some(Dice::from(die).into()))
+        Ok(Some(DicePool::from(die).into()))
     }
 }
 
@@ -75,10 +75,10 @@ fn without_dice(
     let ctx = calculator.ctx;
     Ok(Value::Number(match (builtin, first, last) {
         (Builtin::Absolute, ..) => number(first)?.checked_abs().ok_or_else(Error::overflow)?,
-        (Builtin::Extreme(End::Highest), ..) => number(first)?.max(number(last)?),
-        (Builtin::Extreme(End::Lowest), ..) => number(first)?.min(number(last)?),
+        (Builtin::Extreme(Extreme::Highest), ..) => number(first)?.max(number(last)?),
+        (Builtin::Extreme(Extreme::Lowest), ..) => number(first)?.min(number(last)?),
         (Builtin::Contains, Value::Sequence(sequence), _) => {
-            sequence.passing(Comparison::EQUAL, number(last)?).min(1)
+            sequence.passing(Relation::EQUAL, number(last)?).min(1)
         }
         (Builtin::Contains, ..) => (number(first)? == number(last)?).into(),
         // Counting pairs is symmetric, so a watched roll on either side need not be read whole.
@@ -111,7 +111,7 @@ fn with_dice(
     first: &Value,
     last: &Value,
     calculator: &mut Calculator,
-) -> Result<Option<Dice>> {
+) -> Result<Option<DicePool>> {
     let die = match (builtin, first, last) {
         (Builtin::Sort | Builtin::Reverse, ..) => total(first)?,
         (Builtin::Absolute, ..) => {
@@ -129,7 +129,7 @@ fn with_dice(
         (Builtin::Contains, Value::Dice(pool), value) => {
             let matches = matches_in(pool, &[number(value)?], calculator)?;
             matches
-                .map(|die| calculator.compare(Comparison::GREATER, die, Sum::default()))
+                .map(|die| calculator.compare(Relation::GREATER, die, Sum::default()))
                 .transpose()?
         }
         _ => return Ok(None),
@@ -138,7 +138,7 @@ fn with_dice(
 }
 
 /// How many pairs of a die of the pool and one of `values` are equal.
-fn matches_in(pool: &Dice, values: &[i64], calculator: &mut Calculator) -> Result<Option<Sum>> {
+fn matches_in(pool: &DicePool, values: &[i64], calculator: &mut Calculator) -> Result<Option<Sum>> {
     let Some(die) = pool.die() else { return Ok(None) };
     let values = Sequence::sorted(values, calculator.ctx)?;
     let each = calculator.evaluate(Operation::Occurrences(die.clone(), values.items().to_vec()))?;
@@ -166,11 +166,11 @@ fn keep<'a>(
     let count = count.ok_or_else(Error::overflow)?;
     let kept = count.min(wanted.max(0) as u64);
     let skipped = match builtin {
-        Builtin::Keep(End::Highest) => 0,
-        Builtin::Keep(End::Lowest) => count - kept,
+        Builtin::Keep(Extreme::Highest) => 0,
+        Builtin::Keep(Extreme::Lowest) => count - kept,
         _ => (count - kept) / 2,
     };
-    let mut ranks = Ranks::new(dice);
+    let mut ranks = ChosenRanks::new(dice);
     ranks.take(skipped..skipped + kept, 1);
     calculator.ranked(ranks).map(Some)
 }

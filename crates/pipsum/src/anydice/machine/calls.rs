@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use super::memo::{Account, Recall, Started};
 use super::threads::Review;
 use super::{Fault, HALT, Machine, read};
-use crate::anydice::code::{Call, Function, Register, Scope};
-use crate::anydice::dice::Dice;
-use crate::anydice::expansion::{Expansion, Next, Request, expands};
+use crate::anydice::code::{CallSite, Register, Routine, Scope};
+use crate::anydice::dice::DicePool;
+use crate::anydice::expansion::{ExpandedCall, Expansion, Next, expands};
 use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::Kind;
+use crate::anydice::syntax::tree::ParameterType;
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 
@@ -27,7 +27,7 @@ pub(super) type Arguments = SmallVec<[Value; 4]>;
 
 pub(super) struct Frame<'a> {
     pub(super) function: usize,
-    pub(super) call: &'a Call,
+    pub(super) call: &'a CallSite,
     /// The address of the call.
     pub(super) from: usize,
     started: Started,
@@ -59,25 +59,25 @@ pub(super) struct Habits {
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn new(function: usize, call: &'a Call, from: usize) -> Self {
+    pub(super) fn new(function: usize, call: &'a CallSite, from: usize) -> Self {
         Self { function, call, from, started: Started::default(), expanding: None }
     }
 }
 
 /// What a parameter takes from an argument. Dice that are to expand pass unchanged.
-fn convert(kind: Kind, value: &Value) -> Result<Value> {
+fn convert(kind: ParameterType, value: &Value) -> Result<Value> {
     Ok(match (kind, value) {
-        (Kind::Number, Value::Sequence(sequence)) => Value::Number(sequence.sum()?),
-        (Kind::Sequence, &Value::Number(number)) => Sequence::short(vec![number]).into(),
-        (Kind::Dice, Value::Number(_) | Value::Sequence(_)) => {
-            Dice::from(operators::total(value)?).into()
+        (ParameterType::Number, Value::Sequence(sequence)) => Value::Number(sequence.sum()?),
+        (ParameterType::Sequence, &Value::Number(number)) => Sequence::short(vec![number]).into(),
+        (ParameterType::Dice, Value::Number(_) | Value::Sequence(_)) => {
+            DicePool::from(operators::total(value)?).into()
         }
         _ => value.clone(),
     })
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn function(&self, index: usize) -> &'a Function {
+    pub(super) fn function(&self, index: usize) -> &'a Routine {
         &self.program.functions[index]
     }
 
@@ -86,7 +86,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn call(&mut self, call: &'a Call, at: usize) -> Result<usize, Fault> {
+    pub(super) fn call(&mut self, call: &'a CallSite, at: usize) -> Result<usize, Fault> {
         let mut length = 0;
         for &argument in &call.arguments {
             length += read(&self.registers, argument)?.length();
@@ -99,7 +99,7 @@ impl<'a> Machine<'a> {
         self.deepest = self.deepest.max(self.depth + 1);
         if self.depth >= self.settings.function_depth {
             self.cuts.function.get_or_insert((call.name, self.settings.function_depth));
-            return Ok(self.deliver(call, at, Dice::EMPTY.into()));
+            return Ok(self.deliver(call, at, DicePool::EMPTY.into()));
         }
         if let Some(builtin) = function.builtin
             && let Some(value) = self.builtin(builtin, &call.arguments)?
@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
             if expands(parameter, &value)
                 && matches!(&value, Value::Dice(dice) if dice.die().is_none())
             {
-                return Ok(self.deliver(call, at, Dice::EMPTY.into()));
+                return Ok(self.deliver(call, at, DicePool::EMPTY.into()));
             }
             arguments.push(value);
         }
@@ -120,7 +120,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn deliver(&mut self, call: &Call, at: usize, value: Value) -> usize {
+    fn deliver(&mut self, call: &CallSite, at: usize, value: Value) -> usize {
         self.registers[call.to as usize] = value;
         at + 1
     }
@@ -129,7 +129,7 @@ impl<'a> Machine<'a> {
     pub(super) fn enter(
         &mut self,
         index: usize,
-        call: &'a Call,
+        call: &'a CallSite,
         at: usize,
         mut arguments: Arguments,
     ) -> Result<usize, Fault> {
@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
         let (scope, tuning) = (self.scope(index)?, self.calculator.tuning);
         let guesses = tuning.assume_independence && !self.habits[index].carries_state;
         let ordered = !scope.carried.is_empty() && !guesses;
-        let request = Request {
+        let request = ExpandedCall {
             program: self.program,
             function: self.function(index),
             scope: &scope,
@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
         let value = result.map(|register| read(&self.registers, register)).transpose()?;
         let Some(frame) = self.frames.last_mut() else { return Ok(HALT) };
         let Some(expanding) = &mut frame.expanding else {
-            let value = value.map_or_else(|| Dice::EMPTY.into(), Value::clone);
+            let value = value.map_or_else(|| DicePool::EMPTY.into(), Value::clone);
             return Ok(self.leave(value));
         };
         let function = frame.function;

@@ -3,9 +3,9 @@
 use super::Machine;
 use crate::anydice::code::{Builtin, Register, Role};
 use crate::anydice::syntax::for_unknown_variable;
-use crate::anydice::syntax::tree::{Kind, Span};
+use crate::anydice::syntax::tree::ParameterType;
 use crate::anydice::value::Value;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
 
 pub(super) enum Fault {
     Unset(Register),
@@ -170,7 +170,8 @@ impl<'a> Machine<'a> {
             |register: &Register| matches!(self.registers[*register as usize], Value::Dice(_));
         let is_parameter = |register: &Register| {
             parameters.iter().any(|each| {
-                each.register == *register && matches!(each.kind, Kind::Any | Kind::Dice)
+                each.register == *register
+                    && matches!(each.kind, ParameterType::Any | ParameterType::Dice)
             })
         };
         let dice = || self.mentions(at).map(|mention| mention.0).filter(is_dice);

@@ -6,7 +6,7 @@ use super::Machine;
 use super::calls::Arguments;
 use crate::anydice::cache::Cache;
 use crate::anydice::code::Register;
-use crate::anydice::dice::Dice;
+use crate::anydice::dice::DicePool;
 use crate::anydice::expansion::Next;
 use crate::anydice::value::Value;
 use crate::error::Result;
@@ -22,7 +22,7 @@ const MAX_CREDIT: i64 = 1_000_000;
 const ALLOWED_SHARE: u64 = 32;
 
 #[derive(Default)]
-pub(super) struct Memo {
+pub(super) struct CallMemo {
     entries: Cache<Pending, Entry>,
     /// Nanoseconds saved so far.
     pub(super) saved: u64,
@@ -64,7 +64,7 @@ pub(super) enum Recall {
     Unknown(Option<Box<Pending>>),
 }
 
-impl Memo {
+impl CallMemo {
     pub(super) fn forget(&mut self) {
         self.entries.clear();
     }
@@ -119,8 +119,8 @@ impl Machine<'_> {
     ) -> Result<Next> {
         let started =
             self.expanding().map(|each| std::mem::take(&mut each.run)).unwrap_or_default();
-        let value =
-            result.map_or_else(|| Dice::EMPTY.into(), |from| self.registers[from as usize].clone());
+        let value = result
+            .map_or_else(|| DicePool::EMPTY.into(), |from| self.registers[from as usize].clone());
         let reach = self.deepest + 1 - self.depth;
         self.deepest = self.deepest.max(started.outer_deepest);
         self.depth -= 1;

@@ -13,13 +13,13 @@ use super::code::{Loop, Op, Operands, Program, Register, Scopes};
 use super::dice::Calculator;
 use super::integer::digit;
 use super::operators;
-use super::syntax::tree::{Arithmetic, Comparison, Infix, Prefix};
+use super::syntax::tree::{Arithmetic, Infix, Prefix, Relation};
 use super::value::Value;
 use crate::context::Reservation;
 use crate::error::Result;
 use calls::{Frame, Habits};
 use faults::Fault;
-use memo::Memo;
+use memo::CallMemo;
 use statements::{Cuts, Settings};
 
 /// An address past all the code, at which the machine stops.
@@ -43,7 +43,7 @@ struct Machine<'a> {
     stack_bytes: u64,
     scopes: Scopes,
     habits: Vec<Habits>,
-    memo: Memo,
+    memo: CallMemo,
     calculator: Calculator<'a>,
     cuts: Cuts,
     outputs: Vec<super::ProgramOutput>,
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
             stack_bytes: 0,
             scopes: Scopes::default(),
             habits: vec![Habits::default(); program.functions.len()],
-            memo: Memo::default(),
+            memo: CallMemo::default(),
             calculator,
             cuts: Cuts::default(),
             outputs: Vec::new(),
@@ -228,12 +228,7 @@ impl<'a> Machine<'a> {
 
     /// The commonest comparisons, which are those with a number on the right.
     #[inline(always)]
-    fn compare(
-        &mut self,
-        test: Comparison,
-        left: Register,
-        right: Register,
-    ) -> Result<Option<i64>> {
+    fn compare(&mut self, test: Relation, left: Register, right: Register) -> Result<Option<i64>> {
         Ok(match (&self.registers[left as usize], &self.registers[right as usize]) {
             (&Value::Number(left), &Value::Number(right)) => Some(test.holds(left, right).into()),
             (Value::Sequence(sequence), &Value::Number(number)) => {
@@ -280,7 +275,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn holds(
         &mut self,
-        test: Comparison,
+        test: Relation,
         left: Register,
         right: Register,
         at: usize,

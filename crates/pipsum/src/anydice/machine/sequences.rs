@@ -4,21 +4,25 @@ use super::{Fault, Machine, read};
 use crate::anydice::code::{Loop, Register};
 use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::Item;
+use crate::anydice::syntax::tree::SequenceItem;
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 
 impl Machine<'_> {
     #[inline(never)]
-    pub(super) fn sequence(&mut self, to: Register, items: &[Item<Register>]) -> Result<(), Fault> {
+    pub(super) fn sequence(
+        &mut self,
+        to: Register,
+        items: &[SequenceItem<Register>],
+    ) -> Result<(), Fault> {
         let mut uses_of_old = 0;
-        for &register in items.iter().flat_map(Item::parts) {
+        for &register in items.iter().flat_map(SequenceItem::parts) {
             read(&self.registers, register)?;
             uses_of_old += usize::from(register == to);
         }
         // `S: {S, X}` appends in place, or a loop that grows a sequence would take quadratic time.
         let appends = uses_of_old == 1
-            && matches!(items[0], Item { first, last: None, repeats: None } if first == to)
+            && matches!(items[0], SequenceItem { first, last: None, repeats: None } if first == to)
             && self.registers[to as usize].is_unshared_sequence();
         let mut target = match appends || uses_of_old == 0 {
             true => std::mem::take(&mut self.registers[to as usize]),
@@ -32,7 +36,7 @@ impl Machine<'_> {
             }
             for item in &items[usize::from(appends)..] {
                 match (item, &self.registers[item.first as usize]) {
-                    (Item { last: None, repeats: None, .. }, &Value::Number(number)) => {
+                    (SequenceItem { last: None, repeats: None, .. }, &Value::Number(number)) => {
                         sequence.append(&[number], self.calculator.ctx)?;
                     }
                     _ => self.append(sequence, item)?,
@@ -44,7 +48,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn append(&mut self, sequence: &mut Sequence, item: &Item<Register>) -> Result<()> {
+    fn append(&mut self, sequence: &mut Sequence, item: &SequenceItem<Register>) -> Result<()> {
         let (ctx, start) = (self.calculator.ctx, sequence.len());
         let mut number = |register: Register| {
             let value = &self.registers[register as usize];

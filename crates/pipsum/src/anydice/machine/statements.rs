@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, read};
 use crate::anydice::code::{LabelPart, Register, Setting};
-use crate::anydice::dice::{Calculator, Dice};
+use crate::anydice::dice::{Calculator, DicePool};
 use crate::anydice::value::Value;
 use crate::anydice::{ProgramOutput, operators};
 use crate::context::Precision;
@@ -154,7 +154,7 @@ fn describe(value: &Value, calculator: &mut Calculator) -> Result<String> {
     })
 }
 
-fn faces(dice: &Dice, calculator: &mut Calculator) -> Result<String> {
+fn faces(dice: &DicePool, calculator: &mut Calculator) -> Result<String> {
     let Some(die) = dice.die() else { return Ok("{}".to_owned()) };
     let is_even_range = match die.groups() {
         [] => true,

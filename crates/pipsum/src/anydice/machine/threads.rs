@@ -6,7 +6,7 @@ use super::statements::Cuts;
 use super::{HALT, Machine};
 use crate::anydice::dice::Calculator;
 use crate::anydice::expansion::{BLOCK, Expansion, Next};
-use crate::anydice::tuning::Tuning;
+use crate::anydice::tuning::SpeedUps;
 use crate::error::Result;
 
 /// Nanoseconds of remaining work that repay starting threads.
@@ -72,7 +72,7 @@ impl Machine<'_> {
 impl<'a> Machine<'a> {
     fn helper(&self, mut frame: Frame<'a>, runs: Box<dyn Expansion>) -> Result<Self> {
         let Calculator { precision, tuning, ctx, .. } = self.calculator;
-        let calculator = Calculator::new(precision, Tuning { threads: false, ..tuning }, ctx);
+        let calculator = Calculator::new(precision, SpeedUps { threads: false, ..tuning }, ctx);
         let expanding = Expanding {
             runs,
             arguments: Arguments::new(),

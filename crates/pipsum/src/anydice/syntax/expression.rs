@@ -8,8 +8,8 @@
 //! ```
 
 use super::lexer::Token;
-use super::parser::{Parser, extend_name};
-use super::tree::{Arithmetic, Expression, Form, Infix, Item, Prefix};
+use super::parser::{ProgramParser, extend_name};
+use super::tree::{Arithmetic, Expression, Infix, Phrase, Prefix, SequenceItem};
 use crate::error::{Error, Result};
 
 fn tightness(operator: Infix) -> u8 {
@@ -24,7 +24,7 @@ fn tightness(operator: Infix) -> u8 {
     }
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ProgramParser<'a> {
     pub(super) fn expression(&mut self) -> Result<Expression<'a>> {
         self.tighter_than(0)
     }
@@ -45,7 +45,7 @@ impl<'a> Parser<'a> {
             return Ok(first);
         }
         let span = first.span.start..self.previous_end;
-        Ok(Expression { form: Form::Chain(Box::new(first), rest), span })
+        Ok(Expression { form: Phrase::Chain(Box::new(first), rest), span })
     }
 
     fn operand(&mut self) -> Result<Expression<'a>> {
@@ -54,7 +54,7 @@ impl<'a> Parser<'a> {
             Token::Digits(digits) => self.number(digits),
             Token::Variable(name) => {
                 self.advance();
-                Ok(Form::Variable(name))
+                Ok(Phrase::Variable(name))
             }
             Token::Operator(Infix::Dice) => self.prefixed(Prefix::Die),
             Token::Operator(Infix::Arithmetic(Arithmetic::Add)) => self.prefixed(Prefix::Plus),
@@ -79,23 +79,23 @@ impl<'a> Parser<'a> {
             .with_help("use today's syntax: `legacy \"4d6h3\"` is `[highest 3 of 4d6]`")
     }
 
-    fn number(&mut self, digits: &str) -> Result<Form<'a>> {
+    fn number(&mut self, digits: &str) -> Result<Phrase<'a>> {
         let number = digits.parse().map_err(|_| {
             Error::limit("this number does not fit in a 64-bit integer")
                 .with_span(self.span.clone())
         })?;
         self.advance();
-        Ok(Form::Number(number))
+        Ok(Phrase::Number(number))
     }
 
-    fn prefixed(&mut self, operator: Prefix) -> Result<Form<'a>> {
+    fn prefixed(&mut self, operator: Prefix) -> Result<Phrase<'a>> {
         self.descend()?;
         let operand = self.operand()?;
         self.ascend();
-        Ok(Form::Prefix(operator, Box::new(operand)))
+        Ok(Phrase::Prefix(operator, Box::new(operand)))
     }
 
-    fn parenthesised(&mut self) -> Result<Form<'a>> {
+    fn parenthesised(&mut self) -> Result<Phrase<'a>> {
         let opening = self.descend()?;
         let inner = self.expression()?;
         self.close(')', opening)?;
@@ -106,12 +106,12 @@ impl<'a> Parser<'a> {
         if self.accept(token) { self.expression().map(Some) } else { Ok(None) }
     }
 
-    fn sequence(&mut self) -> Result<Form<'a>> {
+    fn sequence(&mut self) -> Result<Phrase<'a>> {
         let opening = self.descend()?;
         let mut items = Vec::new();
         let mut more = !matches!(self.token, Token::Symbol('}') | Token::End);
         while more {
-            items.push(Item {
+            items.push(SequenceItem {
                 first: self.expression()?,
                 last: self.after(Token::Dots)?,
                 repeats: self.after(Token::Symbol(':'))?,
@@ -119,10 +119,10 @@ impl<'a> Parser<'a> {
             more = self.accept(Token::Symbol(','));
         }
         self.close('}', opening)?;
-        Ok(Form::Sequence(items))
+        Ok(Phrase::Sequence(items))
     }
 
-    fn call(&mut self) -> Result<Form<'a>> {
+    fn call(&mut self) -> Result<Phrase<'a>> {
         let opening = self.descend()?;
         let (mut name, mut arguments) = (String::new(), Vec::new());
         loop {
@@ -143,6 +143,6 @@ impl<'a> Parser<'a> {
             }
         }
         self.close(']', opening)?;
-        Ok(Form::Call(name, arguments))
+        Ok(Phrase::Call(name, arguments))
     }
 }

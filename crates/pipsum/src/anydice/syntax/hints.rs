@@ -1,7 +1,8 @@
 //! Guesses at what the writer of a faulty program meant.
 
 use super::lexer::{Lexer, Token};
-use super::tree::{Infix, Span};
+use super::tree::Infix;
+use crate::error::Span;
 
 const KEYWORDS: [&str; 9] =
     ["output", "function", "result", "loop", "if", "else", "set", "named", "over"];

@@ -1,6 +1,7 @@
 //! Program text to tokens. A token ends where the class of its characters changes.
 
-use super::tree::{Arithmetic, Comparison, Infix, Span};
+use super::tree::{Arithmetic, Infix, Relation};
+use crate::error::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -98,12 +99,12 @@ impl<'a> Lexer<'a> {
             '&' => arithmetic(Arithmetic::And),
             '|' => arithmetic(Arithmetic::Or),
             '@' => Token::Operator(Infix::At),
-            '=' => compare(Comparison::EQUAL),
-            '!' if self.skip("=") => compare(Comparison::UNEQUAL),
-            '<' if self.skip("=") => compare(Comparison::AT_MOST),
-            '>' if self.skip("=") => compare(Comparison::AT_LEAST),
-            '<' => compare(Comparison::LESS),
-            '>' => compare(Comparison::GREATER),
+            '=' => compare(Relation::EQUAL),
+            '!' if self.skip("=") => compare(Relation::UNEQUAL),
+            '<' if self.skip("=") => compare(Relation::AT_MOST),
+            '>' if self.skip("=") => compare(Relation::AT_LEAST),
+            '<' => compare(Relation::LESS),
+            '>' => compare(Relation::GREATER),
             '.' => match self.rest().trim_start_matches(is_blank).strip_prefix('.') {
                 Some(after) => {
                     self.position = self.source.len() - after.len();

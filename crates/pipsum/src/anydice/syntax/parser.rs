@@ -13,8 +13,8 @@
 
 use super::hints;
 use super::lexer::{Lexer, Token};
-use super::tree::{Block, Choice, Definition, Infix, Kind, Span, Statement, Text};
-use crate::error::{Error, Result};
+use super::tree::{Block, Definition, Infix, ParameterType, SettingValue, Statement, Text};
+use crate::error::{Error, Result, Span};
 
 const MAX_PROGRAM_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 256;
@@ -25,7 +25,7 @@ pub(crate) fn parse(source: &str) -> Result<Block<'_>> {
     }
     let mut lexer = Lexer::new(source);
     let (token, span) = lexer.next_token();
-    let mut parser = Parser {
+    let mut parser = ProgramParser {
         source,
         lexer,
         token,
@@ -42,7 +42,7 @@ pub(crate) fn parse(source: &str) -> Result<Block<'_>> {
     Ok(statements)
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct ProgramParser<'a> {
     source: &'a str,
     lexer: Lexer<'a>,
     pub(super) token: Token<'a>,
@@ -62,7 +62,7 @@ pub(super) fn extend_name(name: &mut String, part: &str) {
     name.push_str(part);
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ProgramParser<'a> {
     pub(super) fn advance(&mut self) {
         self.previous_end = self.span.end;
         (self.token, self.span) = self.lexer.next_token();
@@ -229,8 +229,8 @@ impl<'a> Parser<'a> {
         let key = self.text()?;
         self.expect(Token::Word("to"), "`to`")?;
         let value = match self.token {
-            Token::Text(_) => Choice::Text(self.text()?),
-            _ => Choice::Value(self.expression()?),
+            Token::Text(_) => SettingValue::Text(self.text()?),
+            _ => SettingValue::Value(self.expression()?),
         };
         Ok(Statement::Set { key, value })
     }
@@ -260,15 +260,15 @@ impl<'a> Parser<'a> {
         Ok(Statement::Define(Definition { name, parameters, body }))
     }
 
-    fn kind(&mut self) -> Result<Kind> {
+    fn kind(&mut self) -> Result<ParameterType> {
         if !self.accept(Token::Symbol(':')) {
-            return Ok(Kind::Any);
+            return Ok(ParameterType::Any);
         }
         let kind = match self.token {
-            Token::Word("n") => Kind::Number,
-            Token::Word("s") => Kind::Sequence,
-            Token::Operator(Infix::Dice) => Kind::Dice,
-            Token::Symbol('?') => Kind::Any,
+            Token::Word("n") => ParameterType::Number,
+            Token::Word("s") => ParameterType::Sequence,
+            Token::Operator(Infix::Dice) => ParameterType::Dice,
+            Token::Symbol('?') => ParameterType::Any,
             _ => return Err(self.unexpected("a type: `n` (number), `s` (sequence) or `d` (dice)")),
         };
         self.advance();

@@ -3,8 +3,7 @@
 
 use std::cmp::Ordering;
 
-/// A range of bytes in the program.
-pub(crate) type Span = std::ops::Range<usize>;
+use crate::error::Span;
 
 pub(crate) type Block<'a> = Vec<Statement<'a>>;
 
@@ -13,7 +12,7 @@ pub(crate) enum Statement<'a> {
     If { branches: Vec<(Expression<'a>, Block<'a>)>, otherwise: Block<'a> },
     Loop { variable: &'a str, over: Expression<'a>, body: Block<'a> },
     Output { value: Expression<'a>, label: Option<Text<'a>> },
-    Set { key: Text<'a>, value: Choice<'a> },
+    Set { key: Text<'a>, value: SettingValue<'a> },
     Define(Definition<'a>),
     Result(Expression<'a>),
 }
@@ -25,7 +24,7 @@ pub(crate) struct Text<'a> {
 }
 
 /// What follows `set "key" to`.
-pub(crate) enum Choice<'a> {
+pub(crate) enum SettingValue<'a> {
     Text(Text<'a>),
     Value(Expression<'a>),
 }
@@ -33,13 +32,13 @@ pub(crate) enum Choice<'a> {
 pub(crate) struct Definition<'a> {
     /// The words, with `?` in the place of each parameter.
     pub(crate) name: String,
-    pub(crate) parameters: Vec<(&'a str, Kind)>,
+    pub(crate) parameters: Vec<(&'a str, ParameterType)>,
     pub(crate) body: Block<'a>,
 }
 
 /// The type of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ParameterType {
     Any,
     Number,
     Sequence,
@@ -47,28 +46,28 @@ pub(crate) enum Kind {
 }
 
 pub(crate) struct Expression<'a> {
-    pub(crate) form: Form<'a>,
+    pub(crate) form: Phrase<'a>,
     pub(crate) span: Span,
 }
 
-pub(crate) enum Form<'a> {
+pub(crate) enum Phrase<'a> {
     Number(i64),
     Variable(&'a str),
     Prefix(Prefix, Box<Expression<'a>>),
     /// Applied strictly from the left: precedence is already settled.
     Chain(Box<Expression<'a>>, Vec<(Infix, Expression<'a>)>),
-    Sequence(Vec<Item<Expression<'a>>>),
+    Sequence(Vec<SequenceItem<Expression<'a>>>),
     Call(String, Vec<Expression<'a>>),
 }
 
 /// One entry of a sequence literal: `first..last:repeats`.
-pub(crate) struct Item<T> {
+pub(crate) struct SequenceItem<T> {
     pub(crate) first: T,
     pub(crate) last: Option<T>,
     pub(crate) repeats: Option<T>,
 }
 
-impl<T> Item<T> {
+impl<T> SequenceItem<T> {
     pub(crate) fn parts(&self) -> impl Iterator<Item = &T> {
         std::iter::once(&self.first).chain(&self.last).chain(&self.repeats)
     }
@@ -88,7 +87,7 @@ pub(crate) enum Infix {
     Dice,
     At,
     Arithmetic(Arithmetic),
-    Compare(Comparison),
+    Compare(Relation),
 }
 
 /// The operators that sum a sequence before they use it.
@@ -105,9 +104,9 @@ pub(crate) enum Arithmetic {
 
 /// The orderings that pass, a bit each: less, equal, greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Comparison(u8);
+pub(crate) struct Relation(u8);
 
-impl Comparison {
+impl Relation {
     pub(crate) const LESS: Self = Self(0b001);
     pub(crate) const EQUAL: Self = Self(0b010);
     pub(crate) const AT_MOST: Self = Self(0b011);

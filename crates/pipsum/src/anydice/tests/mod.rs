@@ -2,13 +2,13 @@
 
 mod random;
 
-use super::tuning::Tuning;
+use super::tuning::SpeedUps;
 use super::{ProgramRun, run_tuned};
 use crate::context::{Context, Precision};
 use crate::error::{ErrorKind, Result};
 use crate::table::Table;
 
-type Switch = fn(&mut Tuning) -> &mut bool;
+type Switch = fn(&mut SpeedUps) -> &mut bool;
 
 const SWITCHES: [(&str, Switch); 9] = [
     ("symbolic sums", |tuning| &mut tuning.symbolic_sums),
@@ -23,8 +23,8 @@ const SWITCHES: [(&str, Switch); 9] = [
 ];
 
 /// Rolls are merged even in pools too small for that to pay.
-fn all_set_to(on: bool) -> Tuning {
-    let mut tuning = Tuning { merge_budget: f64::INFINITY, ..Tuning::ALL };
+fn all_set_to(on: bool) -> SpeedUps {
+    let mut tuning = SpeedUps { merge_budget: f64::INFINITY, ..SpeedUps::ALL };
     SWITCHES.iter().for_each(|(_, switch)| *switch(&mut tuning) = on);
     tuning
 }
@@ -32,7 +32,7 @@ fn all_set_to(on: bool) -> Tuning {
 /// Labels and tables in lowest terms, and the number of warnings; or else the kind of failure.
 type Answer = Result<(Vec<(String, Table)>, usize), ErrorKind>;
 
-fn answer(program: &str, precision: Precision, tuning: Tuning) -> Answer {
+fn answer(program: &str, precision: Precision, tuning: SpeedUps) -> Answer {
     let ctx = Context::new().with_memory_limit(256 << 20);
     let ProgramRun { outputs, warnings } =
         run_tuned(program, precision, tuning, &ctx).map_err(|error| error.kind())?;
@@ -61,7 +61,7 @@ fn assert_floats_agree(program: &str, exact: &Answer) {
 fn assert_same_however_tuned(program: &str) {
     let plain = answer(program, Precision::Exact, all_set_to(false));
     assert!(plain.is_ok(), "{plain:?} from {program}");
-    assert_eq!(answer(program, Precision::Exact, Tuning::ALL), plain, "{program}");
+    assert_eq!(answer(program, Precision::Exact, SpeedUps::ALL), plain, "{program}");
     for (name, switch) in SWITCHES {
         for on in [false, true] {
             let mut tuning = all_set_to(!on);
@@ -104,7 +104,7 @@ fn sums_and_operators() {
 fn products_of_wide_dice() {
     let program = "output (d300 - 120) * (d{1..280, 5, 5, 400} - 200)";
     let plain = answer(program, Precision::Exact, all_set_to(false));
-    assert_eq!(answer(program, Precision::Exact, Tuning::ALL), plain);
+    assert_eq!(answer(program, Precision::Exact, SpeedUps::ALL), plain);
     assert_floats_agree(program, &plain);
 }
 
@@ -290,7 +290,7 @@ fn threads_share_the_runs() {
     for program in [&shared, &late_state, &late_fault] {
         let plain = answer(program, Precision::Exact, all_set_to(false));
         assert_eq!(plain.is_err(), program == &late_fault);
-        assert_eq!(answer(program, Precision::Exact, Tuning::ALL), plain);
+        assert_eq!(answer(program, Precision::Exact, SpeedUps::ALL), plain);
     }
     if Context::new().threads() > 1 {
         assert_uses("threads", &shared);

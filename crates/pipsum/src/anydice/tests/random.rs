@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Tuning, all_set_to, answer, assert_floats_agree};
+use super::{SpeedUps, all_set_to, answer, assert_floats_agree};
 use crate::context::Precision;
 use crate::error::ErrorKind;
 
@@ -135,7 +135,7 @@ fn speed_ups_change_no_answer() {
         let plain = answer(&program, Precision::Exact, all_set_to(false));
         // A shared variable can grow without bound, and where it overflows depends on the method.
         if plain != Err(ErrorKind::Limit) {
-            for tuning in [Tuning::ALL, all_set_to(true)] {
+            for tuning in [SpeedUps::ALL, all_set_to(true)] {
                 assert_eq!(answer(&program, Precision::Exact, tuning), plain, "{program}");
             }
             assert_floats_agree(&program, &plain);

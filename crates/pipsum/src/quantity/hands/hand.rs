@@ -1,15 +1,15 @@
-//! A pool between two steps: bunches of dice that are alike and independent.
+//! A pool between two steps: batches of dice that are alike and independent.
 
 use crate::context::Cost;
 use crate::error::Result;
 use crate::number::{Float, Mass, Total};
-use crate::quantity::{ChainLength, Engine, Value};
+use crate::quantity::{ChainLength, Engine, Quantity};
 
 /// One case of a pool, with its chance.
 #[derive(Debug, Clone)]
 pub(super) struct Hand {
     pub(super) mass: Mass,
-    pub(super) bunches: Vec<Bunch>,
+    pub(super) batches: Vec<Batch>,
     pub(super) known: Known,
 }
 
@@ -24,14 +24,14 @@ pub(super) enum Known {
 
 /// Dice that each show an independent roll of `face`.
 #[derive(Debug, Clone)]
-pub(super) struct Bunch {
-    pub(super) count: Count,
-    pub(super) face: Value,
+pub(super) struct Batch {
+    pub(super) count: Amount,
+    pub(super) face: Quantity,
     pub(super) worth: Worth,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Count {
+pub(super) enum Amount {
     Exactly(u64),
     /// The dice that exploded, of which there can be any number.
     Chained(ChainLength),
@@ -55,37 +55,37 @@ impl Worth {
     }
 }
 
-impl Bunch {
-    pub(super) fn new(count: u64, face: &Value) -> Self {
-        Self { count: Count::Exactly(count), face: face.clone(), worth: Worth::FACE }
+impl Batch {
+    pub(super) fn new(count: u64, face: &Quantity) -> Self {
+        Self { count: Amount::Exactly(count), face: face.clone(), worth: Worth::FACE }
     }
 
     /// Dice of the same worth.
-    pub(super) fn with(&self, count: u64, face: &Value) -> Self {
+    pub(super) fn with(&self, count: u64, face: &Quantity) -> Self {
         Self { worth: self.worth, ..Self::new(count, face) }
     }
 
     /// The number of dice, where that is certain.
     pub(super) fn size(&self) -> Option<u64> {
         match self.count {
-            Count::Exactly(count) => Some(count),
-            Count::Chained(_) => None,
+            Amount::Exactly(count) => Some(count),
+            Amount::Chained(_) => None,
         }
     }
 }
 
 impl Hand {
-    pub(super) fn new(mass: Mass, bunches: impl IntoIterator<Item = Bunch>) -> Self {
-        let bunches = bunches.into_iter().filter(|bunch| bunch.size() != Some(0)).collect();
-        Self { mass, bunches, known: Known::All }
+    pub(super) fn new(mass: Mass, batches: impl IntoIterator<Item = Batch>) -> Self {
+        let batches = batches.into_iter().filter(|batch| batch.size() != Some(0)).collect();
+        Self { mass, batches, known: Known::All }
     }
 
-    pub(super) fn certain(bunches: impl IntoIterator<Item = Bunch>) -> Vec<Self> {
-        vec![Self::new(Mass::ONE, bunches)]
+    pub(super) fn certain(batches: impl IntoIterator<Item = Batch>) -> Vec<Self> {
+        vec![Self::new(Mass::ONE, batches)]
     }
 
     pub(super) fn lost(mass: Mass) -> Self {
-        Self { mass, bunches: Vec::new(), known: Known::Nothing }
+        Self { mass, batches: Vec::new(), known: Known::Nothing }
     }
 
     /// Both hands at once, if they are independent.
@@ -93,17 +93,17 @@ impl Hand {
         let (mass, known) = (self.mass.times(&other.mass), self.known.max(other.known));
         match known {
             Known::Nothing => Self::lost(mass),
-            _ => Self { mass, bunches: [&self.bunches[..], &other.bunches].concat(), known },
+            _ => Self { mass, batches: [&self.batches[..], &other.batches].concat(), known },
         }
     }
 
-    /// The number of dice in the bunches whose size is certain.
+    /// The number of dice in the batches whose size is certain.
     pub(super) fn size(&self) -> u64 {
-        self.bunches.iter().filter_map(Bunch::size).fold(0, u64::saturating_add)
+        self.batches.iter().filter_map(Batch::size).fold(0, u64::saturating_add)
     }
 
     pub(super) fn is_chained(&self) -> bool {
-        self.bunches.iter().any(|bunch| bunch.size().is_none())
+        self.batches.iter().any(|batch| batch.size().is_none())
     }
 }
 
@@ -115,11 +115,11 @@ pub(super) struct Class<'a> {
 }
 
 /// One outcome of counting the dice of a class.
-pub(super) struct Tally {
+pub(super) struct Hits {
     pub(super) mass: Mass,
     pub(super) hits: u64,
     /// The number of the other dice.
-    pub(super) misses: Count,
+    pub(super) misses: Amount,
 }
 
 impl ChainLength {
@@ -131,7 +131,7 @@ impl ChainLength {
     }
 }
 
-impl Count {
+impl Amount {
     /// The outcomes with fewer than `limit` dice of the class, and the chance of all the others.
     /// They are binomial for a certain count, and negative binomial for a chained one.
     pub(super) fn fewer_than(
@@ -139,11 +139,11 @@ impl Count {
         limit: u64,
         class: Class,
         engine: Engine,
-    ) -> Result<(Vec<Tally>, Mass)> {
+    ) -> Result<(Vec<Hits>, Mass)> {
         if limit == 0 {
             return Ok((Vec::new(), Mass::ONE));
         }
-        let only = |hits, misses| Ok((vec![Tally { mass: Mass::ONE, hits, misses }], Mass::ZERO));
+        let only = |hits, misses| Ok((vec![Hits { mass: Mass::ONE, hits, misses }], Mass::ZERO));
         let (mut mass, ratio, most) = match self {
             _ if class.hit.is_zero() => return only(0, self.clone()),
             &Self::Exactly(count) if class.miss.is_zero() && count < limit => {
@@ -175,7 +175,7 @@ impl Count {
         for hits in 0..=most.min(limit - 1) {
             let following: Result<Mass> = next(&mass, hits);
             sum = sum.plus(&mass);
-            tallies.push(Tally { mass, hits, misses: self.without(hits, class) });
+            tallies.push(Hits { mass, hits, misses: self.without(hits, class) });
             mass = following?;
         }
         if most < limit {

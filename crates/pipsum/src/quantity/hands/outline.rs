@@ -4,49 +4,49 @@ use crate::model::{
     Dice, Explode, Extent, Faces, Member, OpenDie, Operand, Points, Pool, Score, Step,
 };
 use crate::number::Total;
-use crate::quantity::{Growth, Range, Value};
+use crate::quantity::{Growth, Quantity, Range};
 
 /// A number or a die in a pool, which may itself be rolled.
-pub(crate) trait Part {
+pub(crate) trait PoolPart {
     /// Where the number, or any face of the die, lies.
-    fn range(&self, arguments: &[Value]) -> Range;
+    fn range(&self, arguments: &[Quantity]) -> Range;
     /// Of the number; for a die, of its faces and of how many there are.
-    fn growth(&self, arguments: &[Value]) -> Growth {
+    fn growth(&self, arguments: &[Quantity]) -> Growth {
         Growth::at_most(self.range(arguments).size())
     }
 }
 
-impl Part for u64 {
-    fn range(&self, _: &[Value]) -> Range {
+impl PoolPart for u64 {
+    fn range(&self, _: &[Quantity]) -> Range {
         Range::new(0, i64::try_from(*self).unwrap_or(i64::MAX))
     }
 }
 
-impl Part for Total {
-    fn range(&self, _: &[Value]) -> Range {
+impl PoolPart for Total {
+    fn range(&self, _: &[Quantity]) -> Range {
         Range::point(*self)
     }
 }
 
-impl Part for Faces {
-    fn range(&self, _: &[Value]) -> Range {
+impl PoolPart for Faces {
+    fn range(&self, _: &[Quantity]) -> Range {
         Range::new(self.lowest(), self.highest())
     }
 
-    fn growth(&self, _: &[Value]) -> Growth {
+    fn growth(&self, _: &[Quantity]) -> Growth {
         Growth::at_most(self.range(&[]).size().max(self.count() as f64))
     }
 }
 
-impl Part for Operand {
-    fn range(&self, arguments: &[Value]) -> Range {
+impl PoolPart for Operand {
+    fn range(&self, arguments: &[Quantity]) -> Range {
         match self {
             Self::Fixed(total) => Range::point(*total),
             Self::Argument(index) => arguments[*index].range(),
         }
     }
 
-    fn growth(&self, arguments: &[Value]) -> Growth {
+    fn growth(&self, arguments: &[Quantity]) -> Growth {
         match self {
             Self::Fixed(total) => total.growth(arguments),
             Self::Argument(index) => arguments[*index].growth(),
@@ -54,15 +54,15 @@ impl Part for Operand {
     }
 }
 
-impl Part for OpenDie {
-    fn range(&self, arguments: &[Value]) -> Range {
+impl PoolPart for OpenDie {
+    fn range(&self, arguments: &[Quantity]) -> Range {
         match self {
             Self::Sides(sides) => Range { low: Some(Total::ONE), ..sides.range(arguments) },
             Self::Faces(faces) => faces.range(arguments),
         }
     }
 
-    fn growth(&self, arguments: &[Value]) -> Growth {
+    fn growth(&self, arguments: &[Quantity]) -> Growth {
         match self {
             Self::Sides(sides) => sides.growth(arguments),
             Self::Faces(faces) => faces.growth(arguments),
@@ -71,10 +71,10 @@ impl Part for OpenDie {
 }
 
 /// All totals, or all from zero up if nothing in the pool can subtract.
-pub(crate) fn range_of<C, V: Part, D: Part>(
+pub(crate) fn range_of<C, V: PoolPart, D: PoolPart>(
     pool: &Pool<C, V, D>,
-    entries: &[Value],
-    arguments: &[Value],
+    entries: &[Quantity],
+    arguments: &[Quantity],
 ) -> Range {
     let adds = |member: &Member<C, V, D>| match member {
         Member::Entry(index) => entries[*index].range().never_negative(),
@@ -106,10 +106,10 @@ pub(crate) fn range_of<C, V: Part, D: Part>(
 }
 
 /// The number of rolls that end up in the pool, times the most that one can add.
-pub(crate) fn growth_of<C: Part, V: Part, D: Part>(
+pub(crate) fn growth_of<C: PoolPart, V: PoolPart, D: PoolPart>(
     pool: &Pool<C, V, D>,
-    entries: &[Value],
-    arguments: &[Value],
+    entries: &[Quantity],
+    arguments: &[Quantity],
 ) -> Growth {
     let extra = match &pool.score {
         Score::Each { bonus, .. } => bonus.growth(arguments).plus(Growth::at_most(1.0)),

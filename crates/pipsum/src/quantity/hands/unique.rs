@@ -2,131 +2,121 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Dealer;
-use super::hand::{Bunch, Hand, Worth};
+use super::hand::{Batch, Hand, Worth};
 use super::keep::surviving;
+use super::{PoolRun, cases, split};
 use crate::error::Result;
 use crate::model::{Faces, Score, Step};
 use crate::number::{Mass, Total};
 use crate::pool::{Cards, draw};
-use crate::quantity::Value;
+use crate::quantity::{Quantity, compound, cut, list};
 
-/// The dice of each bunch that are yet to be taken, and the face and worth of those that were.
-type State = (Vec<u64>, Vec<(Total, Total)>);
+/// The dice of each batch that are yet to be taken, and the face and worth of those that were.
+type Progression = (Vec<u64>, Vec<(Total, Total)>);
 
-impl Dealer<'_> {
-    /// Fair dice that are rerolled until they differ are a hand of cards.
-    pub(super) fn distinct_fair_dice(
-        &self,
-        hands: &[Hand],
-        steps: &[Step],
-    ) -> Result<Option<Value>> {
-        let ([hand], [Step::Unique { again: true }, later @ ..]) = (hands, steps) else {
-            return Ok(None);
-        };
-        let ([bunch], Some(keeps)) =
-            (&hand.bunches[..], later.iter().map(Step::as_ranking).collect::<Option<Vec<_>>>())
-        else {
-            return Ok(None);
-        };
-        let (engine, ranks) = (self.engine, surviving(&keeps, hand.size()));
-        match (self.score, bunch.face.uniform()) {
-            (Score::Matches, _) => return Ok(Some(Value::ZERO)),
-            (Score::Sum, Some((low, high))) if ranks.counted() == ranks.size() => {
-                return engine.drawn(&Faces::range(low, high), ranks.size()).map(Some);
-            }
-            _ => {}
+/// Fair dice that are rerolled until they differ are a hand of cards.
+pub(super) fn distinct_fair_dice(
+    run: &PoolRun,
+    hands: &[Hand],
+    steps: &[Step],
+) -> Result<Option<Quantity>> {
+    let ([hand], [Step::Unique { again: true }, later @ ..]) = (hands, steps) else {
+        return Ok(None);
+    };
+    let ([batch], Some(keeps)) =
+        (&hand.batches[..], later.iter().map(Step::as_ranking).collect::<Option<Vec<_>>>())
+    else {
+        return Ok(None);
+    };
+    let (engine, ranks) = (run.engine, surviving(&keeps, hand.size()));
+    match (run.score, batch.face.uniform()) {
+        (Score::Matches, _) => return Ok(Some(Quantity::ZERO)),
+        (Score::Sum, Some((low, high))) if ranks.counted() == ranks.size() => {
+            return compound::drawn(engine, &Faces::range(low, high), ranks.size()).map(Some);
         }
-        let (faces, mut deck) = (engine.points(&bunch.face)?, Vec::new());
-        for (mass, face) in faces.iter().rev() {
-            let points = face.fixed().map(|face| self.score.points(face, face)).transpose()?;
-            match points.and_then(Total::to_i64) {
-                Some(worth) if mass.compare(&faces[0].0).is_eq() => {
-                    deck.push(Cards { worth, copies: 1 })
-                }
-                _ => return Ok(None),
-            }
-        }
-        engine.of_table(draw(&deck, &ranks, engine.precision, engine.ctx)?).map(Some)
+        _ => {}
     }
+    let (faces, mut deck) = (cut::into_totals(engine, &batch.face)?, Vec::new());
+    for (mass, face) in faces.iter().rev() {
+        let points = face.fixed().map(|face| run.score.points(face, face)).transpose()?;
+        match points.and_then(Total::to_i64) {
+            Some(worth) if mass.compare(&faces[0].0).is_eq() => {
+                deck.push(Cards { worth, copies: 1 })
+            }
+            _ => return Ok(None),
+        }
+    }
+    list::of_table(engine, draw(&deck, &ranks, engine.precision, engine.ctx)?).map(Some)
+}
 
-    /// Takes the dice one by one in a random order. Each face changes what later dice can show,
-    /// so every set of faces is a case of its own.
-    pub(super) fn unique(&self, hand: &Hand, again: bool) -> Result<Vec<Hand>> {
-        let listed = self.each_bunch(hand, |bunch| self.within_reach(bunch))?;
-        self.advance(listed, |hand| {
-            let case = |((_, dice), mass): (State, Mass)| {
-                let bunch = |same: &[(Total, Total)]| {
-                    let (face, worth) = same[0];
-                    let worth = if face == worth { Worth::FACE } else { Worth::Fixed(worth) };
-                    Bunch { worth, ..Bunch::new(same.len() as u64, &Value::Fixed(face)) }
-                };
-                Hand::new(mass, dice.chunk_by(|a, b| a == b).map(bunch))
+/// Takes the dice one by one in a random order. Each face changes what later dice can show,
+/// so every set of faces is a case of its own.
+pub(super) fn unique(run: &PoolRun, hand: &Hand, again: bool) -> Result<Vec<Hand>> {
+    let listed = cases::each_batch(run, hand, |batch| split::within_reach(run, batch))?;
+    cases::advance(run, listed, |hand| {
+        let case = |((_, dice), mass): (Progression, Mass)| {
+            let batch = |same: &[(Total, Total)]| {
+                let (face, worth) = same[0];
+                let worth = if face == worth { Worth::FACE } else { Worth::Fixed(worth) };
+                Batch { worth, ..Batch::new(same.len() as u64, &Quantity::Fixed(face)) }
             };
-            Ok(self.unique_sets(hand, again)?.into_iter().map(case).collect())
-        })
-    }
+            Hand::new(mass, dice.chunk_by(|a, b| a == b).map(batch))
+        };
+        Ok(unique_sets(run, hand, again)?.into_iter().map(case).collect())
+    })
+}
 
-    fn faces_of(&self, face: &Value) -> Result<Vec<(Mass, Total)>> {
-        let points = self.engine.points(face)?.into_iter();
-        Ok(points.filter_map(|(mass, point)| Some((mass, point.fixed()?))).collect())
-    }
+fn faces_of(run: &PoolRun, face: &Quantity) -> Result<Vec<(Mass, Total)>> {
+    let points = cut::into_totals(run.engine, face)?.into_iter();
+    Ok(points.filter_map(|(mass, point)| Some((mass, point.fixed()?))).collect())
+}
 
-    fn unique_sets(&self, hand: &Hand, again: bool) -> Result<FxHashMap<State, Mass>> {
-        let ctx = self.engine.ctx;
-        let fresh = self.faces_of(&self.fresh.borrow())?;
-        let faces = hand
-            .bunches
-            .iter()
-            .map(|bunch| self.faces_of(&bunch.face))
-            .collect::<Result<Vec<_>>>()?;
-        let (kinds, dice) = (fresh.len() as f64, hand.size().min(2000));
-        let choices = |taken: u64| if again { kinds - taken as f64 } else { kinds + taken as f64 };
-        let sets: f64 = (0..dice).map(|taken| choices(taken) / (taken + 1) as f64).product();
-        let cost = crate::context::Cost::new(
-            sets * dice as f64 * 500.0,
-            sets * (200.0 + 32.0 * dice as f64),
-        );
-        ctx.admit(cost).map_err(|error| {
-            error.with_help("use fewer or smaller dice, or sample the pool with `roll`")
-        })?;
+fn unique_sets(run: &PoolRun, hand: &Hand, again: bool) -> Result<FxHashMap<Progression, Mass>> {
+    let ctx = run.engine.ctx;
+    let fresh = faces_of(run, &run.fresh.borrow())?;
+    let faces =
+        hand.batches.iter().map(|batch| faces_of(run, &batch.face)).collect::<Result<Vec<_>>>()?;
+    let (kinds, dice) = (fresh.len() as f64, hand.size().min(2000));
+    let choices = |taken: u64| if again { kinds - taken as f64 } else { kinds + taken as f64 };
+    let sets: f64 = (0..dice).map(|taken| choices(taken) / (taken + 1) as f64).product();
+    let cost =
+        crate::context::Cost::new(sets * dice as f64 * 500.0, sets * (200.0 + 32.0 * dice as f64));
+    ctx.admit(cost).map_err(|error| {
+        error.with_help("use fewer or smaller dice, or sample the pool with `roll`")
+    })?;
 
-        let start = (hand.bunches.iter().filter_map(Bunch::size).collect(), Vec::new());
-        let mut states = FxHashMap::<State, Mass>::from_iter([(start, Mass::ONE)]);
-        for left in (1..=hand.size()).rev() {
-            let mut memory = ctx.reserve(0)?;
-            for ((counts, dice), mass) in std::mem::take(&mut states) {
-                let is_new = |face: Total| dice.iter().all(|&(known, _)| known != face);
-                let allowed: Vec<_> =
-                    fresh.iter().filter(|&&(_, face)| !again || is_new(face)).collect();
-                let whole = Mass::total(allowed.iter().map(|(mass, _)| mass));
-                for (index, bunch) in
-                    hand.bunches.iter().enumerate().filter(|&(i, _)| counts[i] > 0)
-                {
-                    let share = mass.times(&Mass::ratio(counts[index], left));
-                    let (kept, repeats): (Vec<_>, Vec<_>) =
-                        faces[index].iter().partition(|it| is_new(it.1));
-                    let repeats = Mass::total(repeats.iter().map(|(mass, _)| mass));
-                    let kept = kept
-                        .iter()
-                        .map(|(mass, face)| (mass.clone(), (*face, bunch.worth.of(*face))));
-                    let rerolled = allowed.iter().filter(|_| !repeats.is_zero());
-                    let rerolled = rerolled
-                        .map(|(mass, face)| (mass.times(&repeats).over(&whole), (*face, *face)));
-                    for (chance, die) in kept.chain(rerolled) {
-                        ctx.tick(3 * share.work() + 20 * dice.len() as u64)?;
-                        let (mut counts, mut dice, known) =
-                            (counts.clone(), dice.clone(), states.len());
-                        counts[index] -= 1;
-                        dice.insert(dice.partition_point(|other| *other < die), die);
-                        let bytes = 2 * (200 + size_of_val(&dice[..]) as u64 + 16 * share.words());
-                        let sum = states.entry((counts, dice)).or_insert(Mass::ZERO);
-                        *sum = sum.plus(&share.times(&chance));
-                        memory.grow(bytes * (states.len() - known) as u64)?;
-                    }
+    let start = (hand.batches.iter().filter_map(Batch::size).collect(), Vec::new());
+    let mut states = FxHashMap::<Progression, Mass>::from_iter([(start, Mass::ONE)]);
+    for left in (1..=hand.size()).rev() {
+        let mut memory = ctx.reserve(0)?;
+        for ((counts, dice), mass) in std::mem::take(&mut states) {
+            let is_new = |face: Total| dice.iter().all(|&(known, _)| known != face);
+            let allowed: Vec<_> =
+                fresh.iter().filter(|&&(_, face)| !again || is_new(face)).collect();
+            let whole = Mass::total(allowed.iter().map(|(mass, _)| mass));
+            for (index, batch) in hand.batches.iter().enumerate().filter(|&(i, _)| counts[i] > 0) {
+                let share = mass.times(&Mass::ratio(counts[index], left));
+                let (kept, repeats): (Vec<_>, Vec<_>) =
+                    faces[index].iter().partition(|it| is_new(it.1));
+                let repeats = Mass::total(repeats.iter().map(|(mass, _)| mass));
+                let kept =
+                    kept.iter().map(|(mass, face)| (mass.clone(), (*face, batch.worth.of(*face))));
+                let rerolled = allowed.iter().filter(|_| !repeats.is_zero());
+                let rerolled = rerolled
+                    .map(|(mass, face)| (mass.times(&repeats).over(&whole), (*face, *face)));
+                for (chance, die) in kept.chain(rerolled) {
+                    ctx.tick(3 * share.work() + 20 * dice.len() as u64)?;
+                    let (mut counts, mut dice, known) =
+                        (counts.clone(), dice.clone(), states.len());
+                    counts[index] -= 1;
+                    dice.insert(dice.partition_point(|other| *other < die), die);
+                    let bytes = 2 * (200 + size_of_val(&dice[..]) as u64 + 16 * share.words());
+                    let sum = states.entry((counts, dice)).or_insert(Mass::ZERO);
+                    *sum = sum.plus(&share.times(&chance));
+                    memory.grow(bytes * (states.len() - known) as u64)?;
                 }
             }
         }
-        Ok(states)
     }
+    Ok(states)
 }

@@ -16,6 +16,7 @@ use crate::answer::Distribution;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind};
 use crate::number::{Fraction, Total};
+use crate::quantity::Tuning;
 use crate::question::Roll;
 use crate::simulate::{Randomness, Seeded};
 use formulas::Formulas;
@@ -182,9 +183,11 @@ fn random_formulas_agree_with_the_engine() {
     while tally.values().sum::<u64>() + (faults.len() as u64) < wanted {
         let (text, options) = formulas.next();
         let Ok(roll) = Roll::parse_with(&text, &options) else { continue };
-        match check(&roll) {
-            Ok(checked) => *tally.entry(checked).or_default() += 1,
-            Err(fault) => faults.push(format!("{text} with {options:?}: {fault}")),
+        let tuned = [roll.clone(), Roll(roll.0, &Tuning::EAGER)];
+        match tuned.each_ref().map(check) {
+            [Ok(checked), Ok(_)] => *tally.entry(checked).or_default() += 1,
+            [Err(fault), _] => faults.push(format!("{text} with {options:?}: {fault}")),
+            [_, Err(fault)] => faults.push(format!("{text} with {options:?}, as if wide: {fault}")),
         }
     }
     println!("{tally:?}");

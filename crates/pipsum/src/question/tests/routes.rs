@@ -70,8 +70,8 @@ fn tables(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
 
 fn chances(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
     let at = |share: usize| known.rows[known.rows.len() * share / 8].0;
-    let spans = [(Some(at(1)), None), (None, Some(at(2))), (Some(at(3)), Some(at(3)))];
-    for (from, to) in spans.into_iter().chain([(Some(at(1)), Some(at(7)))]) {
+    let intervals = [(Some(at(1)), None), (None, Some(at(2))), (Some(at(3)), Some(at(3)))];
+    for (from, to) in intervals.into_iter().chain([(Some(at(1)), Some(at(7)))]) {
         let Some(ours) = within_limits(roll.chance(from, to, precision, &context()))? else {
             continue;
         };

@@ -1,22 +1,22 @@
-//! A listed value: rows, whose totals need not be whole, and lumps for what the rows leave out.
+//! A listed value: rows, whose totals need not be whole, and leftovers for what the rows leave out.
 
 use std::sync::Arc;
 
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use super::{Odds, Range, Span, common_unit};
+use super::{Interval, Odds, Range, common_unit};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, Mass, Proportions, Total};
 use crate::table::Table;
 
-/// The rows and the lumps add up to 1. A row that a lump covers may be short of its true chance.
+/// The rows and the leftovers add up to 1. A row that a leftover covers may be short of its true chance.
 #[derive(Debug, Clone)]
-pub(crate) struct Law {
+pub(crate) struct Listing {
     pub(crate) table: Table,
     pub(crate) keys: Keys,
-    pub(crate) lumps: Vec<Lump>,
+    pub(crate) leftovers: Vec<Leftover>,
 }
 
 /// What the table's own totals, its *keys*, stand for.
@@ -30,7 +30,7 @@ pub(crate) enum Keys {
 
 /// The chance of some outcomes whose totals are only known to lie in a range.
 #[derive(Debug, Clone)]
-pub(crate) struct Lump {
+pub(crate) struct Leftover {
     pub(crate) range: Range,
     pub(crate) mass: Mass,
 }
@@ -43,34 +43,34 @@ impl Keys {
         }
     }
 
-    pub(crate) fn inside(&self, span: Span) -> (Option<i64>, Option<i64>) {
+    pub(crate) fn inside(&self, interval: Interval) -> (Option<i64>, Option<i64>) {
         match self {
-            Self::Over(unit) => span.keys(*unit),
+            Self::Over(unit) => interval.keys(*unit),
             Self::Places(totals) => {
                 let before = |cut| totals.partition_point(|&t| super::Cut::below(t) < cut) as i64;
-                (Some(before(span.from)), Some(before(span.to) - 1))
+                (Some(before(interval.from)), Some(before(interval.to) - 1))
             }
         }
     }
 }
 
-impl From<Table> for Law {
+impl From<Table> for Listing {
     fn from(table: Table) -> Self {
         Self::over(table, 1)
     }
 }
 
-impl Law {
+impl Listing {
     pub(super) fn over(table: Table, unit: i64) -> Self {
-        Self { table, keys: Keys::Over(unit), lumps: Vec::new() }
+        Self { table, keys: Keys::Over(unit), leftovers: Vec::new() }
     }
 
     pub(super) fn certain(total: Total) -> Self {
         Self::over(Table::certain(total.numerator()), total.denominator())
     }
 
-    pub(super) fn lump(range: Range) -> Self {
-        Self { lumps: vec![Lump { range, mass: Mass::ONE }], ..Table::empty().into() }
+    pub(super) fn leftover(range: Range) -> Self {
+        Self { leftovers: vec![Leftover { range, mass: Mass::ONE }], ..Table::empty().into() }
     }
 
     pub(super) fn unit(&self) -> Option<i64> {
@@ -87,19 +87,19 @@ impl Law {
     }
 
     pub(crate) fn range(&self) -> Range {
-        let lumps = self.lumps.iter().map(|lump| lump.range);
-        lumps.chain(self.listed_range()).reduce(Range::hull).unwrap_or(Range::ALL)
+        let leftovers = self.leftovers.iter().map(|leftover| leftover.range);
+        leftovers.chain(self.listed_range()).reduce(Range::hull).unwrap_or(Range::ALL)
     }
 
-    /// The rows inside `span`.
-    pub(crate) fn window(&self, span: Span) -> Table {
-        let (low, high) = self.keys.inside(span);
+    /// The rows inside `interval`.
+    pub(crate) fn window(&self, interval: Interval) -> Table {
+        let (low, high) = self.keys.inside(interval);
         self.table.window(low, high)
     }
 
-    /// The same keys for other rows, and no lumps.
+    /// The same keys for other rows, and no leftovers.
     pub(crate) fn with_rows(&self, table: Table) -> Self {
-        Self { table, keys: self.keys.clone(), lumps: Vec::new() }
+        Self { table, keys: self.keys.clone(), leftovers: Vec::new() }
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = (Total, Mass)> {
@@ -115,60 +115,63 @@ impl Law {
         })
     }
 
-    /// The chance of the rows inside `span`.
-    pub(crate) fn listed_mass(&self, span: Span, ctx: &Context) -> Result<Mass> {
-        let (low, high) = self.keys.inside(span);
+    /// The chance of the rows inside `interval`.
+    pub(crate) fn listed_mass(&self, interval: Interval, ctx: &Context) -> Result<Mass> {
+        let (low, high) = self.keys.inside(interval);
         if self.table.positions(low, high).is_empty() {
             return Ok(Mass::ZERO);
         }
         Ok(self.table.chance_between(low, high, ctx)?.into())
     }
 
-    pub(crate) fn odds(&self, span: Span, ctx: &Context) -> Result<Odds> {
-        let mut odds = Odds::from(self.listed_mass(span, ctx)?);
-        for Lump { range, mass } in &self.lumps {
-            if span.covers(*range) {
+    pub(crate) fn odds(&self, interval: Interval, ctx: &Context) -> Result<Odds> {
+        let mut odds = Odds::from(self.listed_mass(interval, ctx)?);
+        for Leftover { range, mass } in &self.leftovers {
+            if interval.covers(*range) {
                 odds.sure = odds.sure.plus(mass);
-            } else if span.meets(*range) {
+            } else if interval.meets(*range) {
                 odds.slack = odds.slack.plus(mass);
             }
         }
         Ok(odds)
     }
 
-    /// The stretch between the lumps, in which every row is complete. It may be empty.
-    pub(crate) fn clear_span(&self) -> Span {
-        self.lumps.iter().fold(Span::ALL, |clear, Lump { range, .. }| match range.high {
-            None => clear.shared_with(Span::up_to(range.span().from)),
-            Some(_) => clear.shared_with(Span::beyond(range.span().to)),
+    /// The stretch between the leftovers, in which every row is complete. It may be empty.
+    pub(crate) fn clear_interval(&self) -> Interval {
+        self.leftovers.iter().fold(Interval::ALL, |clear, Leftover { range, .. }| {
+            match range.high {
+                None => clear.shared_with(Interval::up_to(range.interval().from)),
+                Some(_) => clear.shared_with(Interval::beyond(range.interval().to)),
+            }
         })
     }
 
-    /// The chance of all the lumps.
+    /// The chance of all the leftovers.
     pub(crate) fn unlisted(&self) -> Mass {
-        Mass::total(self.lumps.iter().map(|lump| &lump.mass))
+        Mass::total(self.leftovers.iter().map(|leftover| &leftover.mass))
     }
 
-    /// Adds a lump, merging it with any that is endless in the same directions.
-    pub(super) fn add_lump(&mut self, range: Range, mass: Mass) {
+    /// Adds a leftover, merging it with any that is endless in the same directions.
+    pub(super) fn add_leftover(&mut self, range: Range, mass: Mass) {
         let ends = |range: Range| (range.low.is_some(), range.high.is_some());
-        match self.lumps.iter_mut().find(|lump| ends(lump.range) == ends(range)) {
+        match self.leftovers.iter_mut().find(|leftover| ends(leftover.range) == ends(range)) {
             _ if mass.is_zero() => {}
-            Some(lump) => {
-                *lump = Lump { range: lump.range.hull(range), mass: lump.mass.plus(&mass) }
+            Some(leftover) => {
+                *leftover =
+                    Leftover { range: leftover.range.hull(range), mass: leftover.mass.plus(&mass) }
             }
-            None => self.lumps.push(Lump { range, mass }),
+            None => self.leftovers.push(Leftover { range, mass }),
         }
     }
 
-    /// Moves the rows that a lone, one-sided lump covers into it, since they are incomplete.
+    /// Moves the rows that a lone, one-sided leftover covers into it, since they are incomplete.
     pub(super) fn trimmed(mut self, ctx: &Context) -> Result<Self> {
-        let [Lump { range, .. }] = self.lumps[..] else { return Ok(self) };
+        let [Leftover { range, .. }] = self.leftovers[..] else { return Ok(self) };
         if range.low.is_some() == range.high.is_some() {
             return Ok(self);
         }
-        self.add_lump(range, self.listed_mass(range.span(), ctx)?);
-        self.table = self.window(self.clear_span());
+        self.add_leftover(range, self.listed_mass(range.interval(), ctx)?);
+        self.table = self.window(self.clear_interval());
         Ok(self)
     }
 
@@ -181,26 +184,30 @@ impl Law {
         }
     }
 
-    /// The tables of several laws, with the same keys for all.
-    pub(super) fn aligned(laws: &[&Self], ctx: &Context) -> Result<(Vec<Table>, Keys)> {
-        let unit = laws.iter().map(|law| law.unit()).fold(Some(1), common_unit);
-        let tables = unit.and_then(|unit| laws.iter().map(|law| law.table_over(unit)).collect());
+    /// The tables of several listings, with the same keys for all.
+    pub(super) fn aligned(listings: &[&Self], ctx: &Context) -> Result<(Vec<Table>, Keys)> {
+        let unit = listings.iter().map(|listing| listing.unit()).fold(Some(1), common_unit);
+        let tables =
+            unit.and_then(|unit| listings.iter().map(|listing| listing.table_over(unit)).collect());
         if let Some((tables, unit)) = Option::zip(tables, unit) {
             return Ok((tables, Keys::Over(unit)));
         }
         let (mut totals, _memory) =
-            ctx.allocate(laws.iter().map(|l| l.table.len() as u64).sum())?;
-        for law in laws {
-            ctx.tick(200 * law.table.len() as u64)?;
-            totals.extend(law.table.possible().map(|at| law.keys.total(law.table.total(at))));
+            ctx.allocate(listings.iter().map(|l| l.table.len() as u64).sum())?;
+        for listing in listings {
+            ctx.tick(200 * listing.table.len() as u64)?;
+            totals.extend(
+                listing.table.possible().map(|at| listing.keys.total(listing.table.total(at))),
+            );
         }
         totals.sort_unstable();
         totals.dedup();
-        let placed = |law: &&Self| {
-            let place = |key| totals.partition_point(|&total| total < law.keys.total(key)) as i64;
-            law.table.map(ctx, |key| Ok(place(key)))
+        let placed = |listing: &&Self| {
+            let place =
+                |key| totals.partition_point(|&total| total < listing.keys.total(key)) as i64;
+            listing.table.map(ctx, |key| Ok(place(key)))
         };
-        Ok((laws.iter().map(placed).collect::<Result<_>>()?, Keys::Places(totals[..].into())))
+        Ok((listings.iter().map(placed).collect::<Result<_>>()?, Keys::Places(totals[..].into())))
     }
 
     /// The rows with these totals, which may repeat and come in any order.
@@ -252,7 +259,7 @@ impl Law {
             }
         };
         let table = table.map(ctx, |place| Ok(new_keys[place as usize]))?;
-        Ok(Self { table, keys, lumps: Vec::new() })
+        Ok(Self { table, keys, leftovers: Vec::new() })
     }
 }
 

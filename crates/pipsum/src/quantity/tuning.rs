@@ -1,0 +1,43 @@
+//! The sizes from which a quantity is reasoned about instead of listed. Tests lower them, so that
+//! dice small enough to enumerate take the routes of huge ones.
+
+#[derive(Debug)]
+pub(crate) struct Tuning {
+    /// Up to this many rows, listing takes microseconds and beats any reasoning.
+    pub(crate) narrow_rows: f64,
+    /// From this many rows, listing takes milliseconds, so a formula for one figure is worth finding.
+    pub(crate) wide_rows: f64,
+    /// The kernels for sums take a custom die as its table, which must stay within some megabytes.
+    pub(crate) longest_die: f64,
+    /// From this many endless dice, doubling their listing costs more than cutting each one short.
+    pub(crate) many_dice: f64,
+    /// From this many faces, a few small pools give a pool's moments sooner than its own table.
+    pub(crate) many_faces: f64,
+    /// Up to this many totals, building a body for each is quicker than trying the roll whole.
+    pub(crate) few_totals: f64,
+    /// Up to this many rows, one table is cheaper than a chance for every step of a search.
+    pub(crate) listed_for_search: f64,
+}
+
+impl Tuning {
+    pub(crate) const USUAL: Self = Self {
+        narrow_rows: 4096.0,
+        wide_rows: 1e5,
+        longest_die: 1e6,
+        many_dice: 4e3,
+        many_faces: 2e3,
+        few_totals: 32.0,
+        listed_for_search: 3e4,
+    };
+
+    #[cfg(test)]
+    pub(crate) const EAGER: Self = Self {
+        narrow_rows: 2.0,
+        wide_rows: 3.0,
+        longest_die: 4.0,
+        many_dice: 1.0,
+        many_faces: 2.0,
+        few_totals: 2.0,
+        listed_for_search: 2.0,
+    };
+}

@@ -23,6 +23,9 @@ pub enum Precision {
 pub(crate) enum Occasion {
     /// One of the few steps that a formula takes.
     Once,
+    /// One chance of a sum, which floats give in microseconds and which comes by the hundred in
+    /// searches and sweeps.
+    SumChance,
     /// The table of a sum, whose long counts take far longer to print than to find.
     SumTable,
     /// A step without which the answer is not even a float, but only bounded.
@@ -55,6 +58,7 @@ impl Occasion {
             // The longest wait that still feels instant.
             Self::Once | Self::Factor { .. } => 0.1,
             Self::OrBounded => 1.0,
+            Self::SumChance => 1.5e-3,
             Self::SumTable => 0.03,
             // A thousand turns then add a second at most.
             Self::Looped { .. } => 1e-3,

@@ -165,7 +165,7 @@ pub(crate) fn slide_along(
 }
 
 /// A signed factor and the number that it multiplies.
-pub(crate) type Term<'a> = (i64, &'a [u64]);
+pub(crate) type Multiple<'a> = (i64, &'a [u64]);
 
 /// Sets `out` to `Σ factor·number / divisor`, perhaps with zero limbs on top. The quotient must be
 /// whole and not negative, and the factors' sizes must add up to less than 2^63.
@@ -173,7 +173,7 @@ pub(crate) type Term<'a> = (i64, &'a [u64]);
 /// The last pass also divides, from the low end, by multiplying with the divisor's inverse modulo
 /// 2^64 (Jebelean 1993).
 #[inline]
-pub(crate) fn exact_quotient(out: &mut Vec<u64>, terms: &[Term<'_>], divisor: u64) {
+pub(crate) fn exact_quotient(out: &mut Vec<u64>, terms: &[Multiple<'_>], divisor: u64) {
     out.clear();
     out.resize(terms.iter().map(|term| term.1.len()).max().unwrap_or(0) + 1, 0);
     let mut rest = terms;
@@ -216,7 +216,7 @@ pub(crate) fn exact_quotient(out: &mut Vec<u64>, terms: &[Term<'_>], divisor: u6
 #[inline(always)]
 fn accumulate<const N: usize>(
     out: &mut [u64],
-    terms: [Term<'_>; N],
+    terms: [Multiple<'_>; N],
     mut finish: impl FnMut(u64) -> u64,
 ) {
     let sizes = terms.map(|(factor, _)| factor.unsigned_abs());

@@ -8,6 +8,7 @@ mod float_sum;
 mod fraction;
 pub(crate) mod limbs;
 mod mass;
+mod search;
 mod squaring;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,8 @@ pub(crate) use float::{Divisor, power_of_two};
 pub(crate) use float_sum::FloatSum;
 pub use fraction::Fraction;
 pub(crate) use mass::{Mass, Proportions};
-pub(crate) use squaring::by_squaring;
+pub(crate) use search::{Probe, first_reached};
+pub(crate) use squaring::{by_squaring, power_of};
 pub use total::Total;
 pub(crate) use weight::{WORD_BITS, Weight};
 

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::model::Faces;
 use crate::number::{Fraction, Mass, Total};
 use crate::pool::{Ranks, rank_sum};
+use crate::sum::fair_moments;
 
 /// Rounded figures are held as fractions too, so that no later step loses digits.
 #[derive(Debug, Clone)]
@@ -76,12 +77,8 @@ fn by_formula(engine: Engine, value: &Quantity, form: &Form) -> Result<Option<Mo
     let both = |a, b| Ok::<_, crate::error::Error>(of(engine, a)?.zip(of(engine, b)?));
     Ok(match form {
         &Form::Uniform(low, high) => {
-            let sides = UBig::from(high.abs_diff(low)) + 1u8;
-            Some(Moments {
-                mean: RBig::from_parts(IBig::from(low) + high, 2u8.into()),
-                variance: RBig::from_parts((sides.sqr() - 1u8).into(), 12u8.into()),
-                exact: true,
-            })
+            let (mean, variance) = fair_moments(high.abs_diff(low));
+            Some(Moments { mean: mean + RBig::from(low), variance, exact: true })
         }
         Form::Listed(_) => None,
         Form::Sum(addends, offset) => sum_moments(engine, addends, *offset)?,

@@ -110,7 +110,7 @@ impl Attempt<'_> {
     pub(super) fn smallest_mode(&self) -> Result<Option<Total>> {
         let Self { engine, value, .. } = *self;
         if let Some((sum, unit)) = linear::plain_sum(engine, value)? {
-            let mode = sum.stats(Precision::Auto, engine.ctx)?.mode.ok_or_else(too_long)?;
+            let mode = sum.mode_if_quick(engine.ctx)?.ok_or_else(too_long)?;
             return Ok(Some(Keys::Over(unit).total(mode.floor())));
         }
         if let Some(modes) = peak::reasoned_modes(engine, value)? {

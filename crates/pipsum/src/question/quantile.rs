@@ -5,7 +5,7 @@ use crate::answer::Threshold;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
-use crate::number::{Float, Fraction, Mass, Total};
+use crate::number::{Float, Fraction, Mass, Probe, Total, first_reached};
 use crate::quantity::{Cut, Engine, Interval, Keys, Range, chance, linear, list};
 use crate::question::Roll;
 
@@ -62,11 +62,8 @@ impl Attempt<'_> {
                 .with_help("write it like 0.65, 65% or 13/20"));
         }
         if let Some((sum, unit)) = linear::plain_sum(self.engine, self.value)? {
-            let Threshold { total, chance } = match from {
-                End::Low => sum.quantile(level, precision, ctx)?,
-                End::High => sum.target(level, precision, ctx)?,
-            };
-            return Ok(Some(Threshold { total: Keys::Over(unit).total(total.floor()), chance }));
+            let (key, chance) = sum.threshold(from == End::High, level, precision, ctx)?;
+            return Ok(Some(Threshold { total: Keys::Over(unit).total(key), chance }));
         }
         let Some(total) = self.first_reaching(from, level)? else { return Ok(None) };
         let chance =
@@ -149,25 +146,8 @@ impl Attempt<'_> {
         };
         let place = |end: Option<i64>| end.map(|key| sign * i128::from(key));
         let (near, far) = if from == End::Low { ends } else { (ends.1, ends.0) };
-        // It fails at `before` and holds at `after`. A missing one is sought in doubling strides.
-        let (mut before, mut after, mut stride) = (place(near).map(|near| near - 1), place(far), 4);
-        loop {
-            let probe = match (before, after) {
-                (Some(before), Some(after)) if after - before <= 1 => {
-                    return total(after).map(Some);
-                }
-                (Some(before), Some(after)) => before.midpoint(after),
-                (Some(before), None) => before + stride,
-                (None, Some(after)) => after - stride,
-                (None, None) => 0,
-            };
-            stride = stride.saturating_mul(2).min(1 << 64);
-            match holds(total(probe)?)? {
-                Some(true) => after = Some(probe),
-                Some(false) => before = Some(probe),
-                None => return Ok(None),
-            }
-        }
+        let probe = |place| Ok(holds(total(place)?)?.map(Probe::from));
+        first_reached(place(near).map(|near| near - 1), place(far), probe)?.map(total).transpose()
     }
 
     /// The lowest or highest possible total, which is missing if they never end.

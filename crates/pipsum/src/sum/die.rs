@@ -72,6 +72,22 @@ impl Die {
         self.shape.top() * self.step
     }
 
+    /// The table of its faces, unless it is fair.
+    pub(super) fn listed(&self) -> Option<&Table> {
+        match &self.shape {
+            Shape::Uniform(_) => None,
+            Shape::Custom(table) => Some(table),
+        }
+    }
+
+    pub(super) fn is_fair(&self) -> bool {
+        self.listed().is_none()
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.listed().is_none_or(Table::is_exact)
+    }
+
     /// The die that shows `span - face`.
     pub(crate) fn reflected(&self) -> Result<Self> {
         let shape = match &self.shape {

@@ -1,11 +1,25 @@
 //! Sums of independent dice, kept as a description for as long as possible.
+//!
+//! Each part uses only those above it. A method keeps its cost beside it.
+//!
+//! - `kernel`: the whole table.
+//! - `float`: one coefficient of a power series, with a bound on its error.
+//! - `pile`: the dice of one question, and what has been worked out about them.
+//! - `exact`: one chance, as a fraction or modulo a prime.
+//! - `query`: the questions, each of which chooses among those methods.
 
+mod costs;
 mod die;
+mod exact;
+mod float;
 mod kernel;
-mod plan;
+mod moments;
+mod pile;
 mod query;
+mod size;
 
 pub(crate) use die::{Die, Shape};
+pub(crate) use moments::fair_moments;
 pub use query::modes_of_faces;
 
 use crate::context::Context;
@@ -33,6 +47,15 @@ impl Group {
     /// The distance from the group's lowest total to its highest.
     pub(crate) fn span(&self) -> u64 {
         self.count * self.die.span()
+    }
+
+    /// The base-2 logarithm of the number of ways to roll the group, or slightly more.
+    pub(crate) fn bits(&self) -> f64 {
+        self.count as f64 * self.die.shape.bits()
+    }
+
+    fn with_count(&self, count: u64) -> Self {
+        Self { count, die: self.die.clone() }
     }
 }
 
@@ -146,10 +169,21 @@ impl Sum {
 
     /// Whether every die has exact counts.
     pub(crate) fn is_exact(&self) -> bool {
-        let is_exact = |group: &Group| match &group.die.shape {
-            Shape::Uniform(_) => true,
-            Shape::Custom(table) => table.is_exact(),
-        };
-        self.groups.iter().all(is_exact)
+        self.groups.iter().all(|group| group.die.is_exact())
     }
+}
+
+/// The greatest common divisor; `wide_gcd(0, n)` is `n`.
+fn wide_gcd(a: u128, b: u128) -> u128 {
+    if a == 0 || b == 0 { a | b } else { dashu_base::Gcd::gcd(a, b) }
+}
+
+/// The least common multiple of positive numbers, if it fits.
+fn common_multiple(a: u128, b: u128) -> Option<u128> {
+    a.checked_mul(b / wide_gcd(a, b))
+}
+
+fn only_in_floats() -> Error {
+    Error::limit("part of this roll is known only in floating point")
+        .with_help("ask for the answer in floating point")
 }

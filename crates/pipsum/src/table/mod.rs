@@ -19,7 +19,7 @@ use std::sync::Arc;
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-pub(crate) use convolve::Outline;
+pub(crate) use convolve::TableSize;
 pub(crate) use counts::Counts;
 pub(crate) use mixer::Mixer;
 pub(crate) use tally::Tally;

@@ -1,24 +1,25 @@
 //! Exact counts for any mix of fair dice. The table is symmetric, so only half is computed.
 
-use crate::context::Context;
+use super::{on_grid, weights};
+use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::limbs;
 use crate::sum::{Group, Sum};
 use crate::table::{Counts, Table};
 
 /// From this many of one die, a term in the recurrence is cheaper than a window for each.
-pub(in crate::sum) const RECURRENCE_FROM: u64 = 4;
+pub(super) const RECURRENCE_FROM: u64 = 4;
 
 const BATCH_LIMBS: usize = 1024;
 
 /// The table of a sum whose dice are all fair: the large groups together by recurrence, then the
 /// other dice one at a time, smallest first.
-pub(in crate::sum) fn fair_dice(sum: &Sum, ctx: &Context) -> Result<Table> {
+pub(super) fn table(sum: &Sum, ctx: &Context) -> Result<Table> {
     let (many, mut few): (Vec<_>, Vec<_>) =
         sum.groups().iter().partition(|group| group.count >= RECURRENCE_FROM);
     let step = sum.step();
     let reach = many.iter().map(|group| group.span() / step).sum();
-    let bits = many.iter().map(|group| group.count as f64 * group.die.shape.bits()).sum();
+    let bits = many.iter().map(|group| group.bits()).sum();
     let mut counts = by_recurrence(&many, step, reach, limbs_for(bits), ctx)?;
     if !few.is_empty() {
         few.sort_by_key(|group| group.die.span());
@@ -29,7 +30,7 @@ pub(in crate::sum) fn fair_dice(sum: &Sum, ctx: &Context) -> Result<Table> {
         }
         counts = Counts::of_padded(std::mem::take(&mut rows.now), rows.width);
     }
-    sum.on_grid(sum.weights(counts), ctx)
+    on_grid(sum, weights(sum, counts), ctx)
 }
 
 fn limbs_for(bits: f64) -> usize {
@@ -62,7 +63,7 @@ fn by_recurrence(
     }
     let (mut row, mut used, mut meter) = (Vec::new(), 1, ctx.meter());
     for k in 1..=last as usize {
-        let mut terms = smallvec::SmallVec::<[limbs::Term<'_>; 16]>::new();
+        let mut terms = smallvec::SmallVec::<[limbs::Multiple<'_>; 16]>::new();
         used = used.max(counts.row(k - 1).len() + 1).min(width);
         for (period, factor, sums, _) in rings.iter_mut().take_while(|ring| ring.0 <= k) {
             let sum = &mut sums[k % *period * width..][..used];
@@ -142,4 +143,29 @@ impl Padded {
         self.reach = reach;
         Ok(())
     }
+}
+
+pub(super) fn cost(sum: &Sum) -> Option<Cost> {
+    let mut groups: Vec<_> = sum.groups().iter().collect();
+    if !groups.iter().all(|group| group.die.is_fair()) {
+        return None;
+    }
+    groups.sort_by_key(|group| (group.count < RECURRENCE_FROM, group.die.span()));
+    let (step, many) =
+        (sum.step() as f64, groups.partition_point(|group| group.count >= RECURRENCE_FROM));
+    let (mut rows, mut limbs, mut time, mut periods) = (1.0, 1.0, 300.0, 0.0);
+    for (index, group) in groups.iter().enumerate() {
+        rows += group.span() as f64 / step / 2.0;
+        limbs += group.bits() / 64.0;
+        if index >= many {
+            time += group.count as f64 * rows * (1.0 + limbs);
+            continue;
+        }
+        periods += (group.die.span() as f64 + 2.0 * group.die.step as f64) / step;
+        if index + 1 == many {
+            time += rows * (30.0 + (many as f64 + 1.0) * (10.0 + 1.6 * limbs) + 1.5 * limbs);
+        }
+    }
+    let spare_rows = if many < groups.len() { rows.max(periods) } else { periods };
+    Some(Cost::new(time, 8.0 * ((rows + spare_rows) * limbs.floor() + rows)))
 }

@@ -5,13 +5,15 @@
 //! Up to the middle of the table the wanted solution grows faster than any other, so errors fade;
 //! the rest is its mirror image. That fails for unlike dice together, and for custom ones.
 
-use crate::context::Context;
+use super::on_grid;
+use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Double, Float, power_of_two};
 use crate::sum::Sum;
 use crate::table::{Table, Weights};
 
 const ROWS_BETWEEN_TICKS: u64 = 1 << 13;
+const ROW_NANOSECONDS: u64 = 20;
 
 /// The last `s + 1` rows, oldest at `oldest`, in units of `2^(512·band)`.
 struct Recent {
@@ -20,8 +22,13 @@ struct Recent {
     band: i64,
 }
 
+pub(super) fn cost(sum: &Sum) -> Cost {
+    let (rows, sides) = (sum.reach() as f64 / 2.0, sum.groups()[0].die.shape.faces() as f64);
+    Cost::new(300.0 + ROW_NANOSECONDS as f64 * rows, 16.0 * (rows + sides))
+}
+
 /// The table of a sum that is one group of fair dice.
-pub(in crate::sum) fn fair_floats(sum: &Sum, ctx: &Context) -> Result<Table> {
+pub(super) fn table(sum: &Sum, ctx: &Context) -> Result<Table> {
     let (count, sides) = (sum.groups()[0].count, sum.groups()[0].die.shape.faces());
     let stored = sum.reach() / 2 + 1;
     let (mut chances, memory) = ctx.allocate(stored)?;
@@ -34,11 +41,11 @@ pub(in crate::sum) fn fair_floats(sum: &Sum, ctx: &Context) -> Result<Table> {
     chances.push(Float::in_band(lowest.hi, recent.band));
     while (chances.len() as u64) < stored {
         let end = stored.min(chances.len() as u64 + ROWS_BETWEEN_TICKS);
+        ctx.tick(ROW_NANOSECONDS * (end - chances.len() as u64))?;
         extend(&mut chances, end as usize, &mut recent, count as f64, sides as f64);
-        ctx.tick(20 * ROWS_BETWEEN_TICKS)?;
     }
     drop(memory);
-    sum.on_grid(Weights::Float(chances), ctx)
+    on_grid(sum, Weights::Float(chances), ctx)
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+fma"))]

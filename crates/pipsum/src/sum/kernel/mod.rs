@@ -1,60 +1,141 @@
-//! The kernels that build the whole table of a sum. Below, `a[k]` is the weight of the total that
-//! lies `k` steps above the minimum, and `A(x) = Σ a[k]·x^k`.
+//! The kernels that build the whole table of a sum, and the choice among them. Below, `a[k]` is the
+//! weight of the total that lies `k` steps above the minimum, and `A(x) = Σ a[k]·x^k`.
 
 mod fair;
 mod fair_float;
+mod groups;
 mod recurrence;
+mod squaring;
 #[cfg(test)]
 mod tests;
 
-use dashu_int::UBig;
+use std::fmt;
 
-pub(super) use fair::{RECURRENCE_FROM, fair_dice};
-pub(super) use fair_float::fair_floats;
-pub(super) use recurrence::Recurrence;
-
-use super::Sum;
-use crate::context::Context;
+use self::recurrence::Recurrence;
+use super::costs::cheapest;
+use super::{Group, Sum, only_in_floats};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::number::Weight;
 use crate::table::{Counts, Table, Totals, Weights};
 
-/// The sum of `times` rolls of `table`, by repeated squaring.
-pub(super) fn power(table: &Table, times: u64, ctx: &Context) -> Result<Table> {
-    (0..times.ilog2()).rev().try_fold(table.clone(), |power, bit| {
-        let square = power.add(&power, ctx)?;
-        if times >> bit & 1 == 1 { square.add(table, ctx) } else { Ok(square) }
-    })
+const TRY_FLOATS: &str =
+    "ask for it in floating point, for fewer rows, or for one chance with `prob`";
+const NO_TABLE_NEEDED: &str =
+    "ask for fewer rows, for one chance with `prob`, or for `stats`: these need no whole table";
+
+/// A way to build a table.
+#[derive(Debug)]
+enum TableMethod {
+    Recurrence(Recurrence),
+    SparseRecurrence(Recurrence),
+    FairDice,
+    FairFloats,
+    /// One group, by squaring the table of this many of its dice.
+    Squaring(u64),
+    /// Each group by itself, then added to those before; `None` is a moving sum for each die.
+    GroupByGroup(Vec<(Group, Option<Self>)>),
+    /// The exact table, rounded.
+    Rounded(Box<Self>),
+}
+
+impl fmt::Display for TableMethod {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Recurrence(terms) => write!(f, "a recurrence of {} terms", terms.len()),
+            Self::SparseRecurrence(terms) => {
+                write!(f, "a recurrence of {} terms over the possible totals", terms.len())
+            }
+            Self::FairDice => f.write_str("running sums over fair dice"),
+            Self::FairFloats => f.write_str("a recurrence in double-double"),
+            Self::Squaring(_) => f.write_str("repeated squaring"),
+            Self::GroupByGroup(_) => f.write_str("adding one group of dice at a time"),
+            Self::Rounded(exact) => write!(f, "{exact}, rounded"),
+        }
+    }
+}
+
+impl TableMethod {
+    fn build(&self, sum: &Sum, exact: bool, ctx: &Context) -> Result<Table> {
+        match self {
+            Self::Recurrence(recurrence) => recurrence.dense(sum, ctx),
+            Self::SparseRecurrence(recurrence) => recurrence.sparse(sum, sum.row_bound(), ctx),
+            Self::FairDice => fair::table(sum, ctx),
+            Self::FairFloats => fair_float::table(sum, ctx),
+            Self::Squaring(chunk) => squaring::table(sum, *chunk, exact, ctx),
+            Self::GroupByGroup(steps) => groups::table(sum, steps, exact, ctx),
+            Self::Rounded(method) => method.build(sum, true, ctx)?.to_float(ctx),
+        }
+    }
 }
 
 impl Sum {
-    /// The number of steps from the lowest total to the highest.
-    pub(super) fn reach(&self) -> u64 {
-        self.max.abs_diff(self.min) / self.step()
+    /// What the whole table would take, in exact counts or in floats.
+    pub(crate) fn table_cost(&self, exact: bool) -> Cost {
+        cheapest(methods(self, exact), u64::MAX).map_or(Cost::IMPOSSIBLE, |choice| choice.1)
     }
 
-    /// The base-2 logarithm of the number of ways to roll, or slightly more.
-    pub(super) fn bits(&self) -> f64 {
-        self.groups.iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
+    /// Every total with its chance.
+    pub(crate) fn table(&self, precision: Precision, ctx: &Context) -> Result<Table> {
+        let room = ctx.memory_left();
+        let exact =
+            (precision != Precision::Float).then(|| cheapest(methods(self, true), room)).flatten();
+        let float = || cheapest(methods(self, false), room);
+        let in_counts = || exact.as_ref().map_or(Cost::IMPOSSIBLE, |choice| choice.1);
+        let is_exact =
+            precision.keeps_exact(Occasion::SumTable, in_counts, || self.table_cost(false), ctx);
+        let choice = if is_exact { exact } else { float() };
+        let (method, cost) = choice.ok_or_else(only_in_floats)?;
+        ctx.admit(cost).map_err(|error| {
+            let in_floats = is_exact && float().is_some_and(|(_, cost)| ctx.fits(cost));
+            let help = match in_floats {
+                true => TRY_FLOATS,
+                false => NO_TABLE_NEEDED,
+            };
+            let (rows, cause) = (self.row_bound(), error.message());
+            Error::limit(format!("the table of up to {rows} totals does not fit: {cause}"))
+                .with_help(help)
+        })?;
+        ctx.explain(|| {
+            let kind = if is_exact { "exact" } else { "float" };
+            format!("{kind} table of a sum by {method}, the cheapest way to its rows ({cost})")
+        });
+        method.build(self, is_exact, ctx)
     }
+}
 
-    /// The limbs that hold any count.
-    pub(super) fn limbs(&self) -> u64 {
-        ((self.bits() / 64.0) as u64).saturating_add(1)
+/// Every method that applies.
+fn methods(sum: &Sum, exact: bool) -> Vec<(TableMethod, Cost)> {
+    let mut methods = Vec::new();
+    if sum.is_exact() {
+        methods.extend(recurrence::plan(sum));
+        methods.extend(fair::cost(sum).map(|cost| (TableMethod::FairDice, cost)));
+    } else if exact {
+        return methods;
     }
+    if !exact {
+        let rows = sum.row_bound() as f64;
+        let rounding = Cost::new(25.0 * rows, 16.0 * rows);
+        let round = |(method, cost)| (TableMethod::Rounded(Box::new(method)), cost + rounding);
+        methods = methods.into_iter().map(round).collect();
+    }
+    match sum.groups() {
+        [group] if !group.die.is_fair() => methods.extend(squaring::plan(group, exact)),
+        [group] if !exact && group.count >= fair::RECURRENCE_FROM => {
+            methods.push((TableMethod::FairFloats, fair_float::cost(sum)));
+        }
+        _ => methods.extend(groups::plan(sum, exact)),
+    }
+    methods
+}
 
-    fn ways(&self) -> UBig {
-        let ways = |group: &super::Group| Some(group.die.shape.denominator()?.power(group.count));
-        self.groups.iter().filter_map(ways).product()
-    }
+/// The table with a row at every step, given all its weights or a symmetric first half.
+fn on_grid(sum: &Sum, weights: Weights, ctx: &Context) -> Result<Table> {
+    let len = usize::try_from(sum.reach().saturating_add(1)).map_err(|_| Error::overflow())?;
+    Table::new(Totals::Grid { first: sum.min, step: sum.step() }, weights, len, ctx)
+}
 
-    /// The table with a row at every step, given all its weights or a symmetric first half.
-    fn on_grid(&self, weights: Weights, ctx: &Context) -> Result<Table> {
-        let len = usize::try_from(self.reach().saturating_add(1)).map_err(|_| Error::overflow())?;
-        Table::new(Totals::Grid { first: self.min, step: self.step() }, weights, len, ctx)
-    }
-
-    fn weights(&self, counts: Counts) -> Weights {
-        Weights::Exact { counts, denominator: self.ways() }
-    }
+fn weights(sum: &Sum, counts: Counts) -> Weights {
+    let ways = |group: &Group| Some(group.die.shape.denominator()?.power(group.count));
+    Weights::Exact { counts, denominator: sum.groups.iter().filter_map(ways).product() }
 }

@@ -10,7 +10,8 @@
 
 use dashu_int::UBig;
 
-use crate::context::Context;
+use super::{TableMethod, on_grid, weights};
+use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Weight, limbs};
 use crate::sum::{Group, Shape, Sum};
@@ -19,29 +20,38 @@ use crate::table::{Counts, Table, Totals};
 /// An exponent and its coefficient.
 type Monomial = (u64, i128);
 /// Non-zero coefficients by rising exponent.
-type Polynomial = Vec<Monomial>;
+type SmallPolynomial = Vec<Monomial>;
 
 /// With more, a product of packed tables wins, and even planning would take long.
 const MOST_TERMS: usize = 2048;
 
+/// One recurrence for more groups than this has too many terms to be worth working out.
+const MOST_JOINT_GROUPS: usize = 8;
+
+/// A die adds a term for each face, which only many of that die can repay.
+const FACES_REPAID_BY_A_DIE: u64 = 4;
+
+/// Finding the next possible row doubles its work, so it pays when most steps are impossible.
+const SPARSE_FROM: f64 = 3.0;
+
 /// The weight of `a[k − offset]` is `constant − k·slope`.
 #[derive(Debug)]
-struct Term {
+struct EarlierRow {
     offset: u64,
     constant: i64,
     slope: i64,
 }
 
 #[derive(Debug)]
-pub(in crate::sum) struct Recurrence {
-    terms: Vec<Term>,
+pub(super) struct Recurrence {
+    terms: Vec<EarlierRow>,
     lead: u64,
-    pub(in crate::sum) is_symmetric: bool,
+    is_symmetric: bool,
 }
 
 /// `Σ a·b` over the pairs; `None` on overflow or past `MOST_TERMS`.
-fn sum_of_products(pairs: &[(&[Monomial], &[Monomial])]) -> Option<Polynomial> {
-    let mut terms = Polynomial::new();
+fn sum_of_products(pairs: &[(&[Monomial], &[Monomial])]) -> Option<SmallPolynomial> {
+    let mut terms = SmallPolynomial::new();
     for (a, b) in pairs {
         if a.len() * b.len() > 8 * MOST_TERMS {
             return None;
@@ -57,13 +67,13 @@ fn sum_of_products(pairs: &[(&[Monomial], &[Monomial])]) -> Option<Polynomial> {
     let like_terms = terms
         .chunk_by(|a, b| a.0 == b.0)
         .map(|run| (run[0].0, run.iter().map(|term| term.1).sum()));
-    Some(like_terms.filter(|term| term.1 != 0).collect::<Polynomial>())
+    Some(like_terms.filter(|term| term.1 != 0).collect::<SmallPolynomial>())
         .filter(|sum| sum.len() <= MOST_TERMS)
 }
 
 /// A die's polynomial, or that times `1 − x^gap` if runs of equal faces make it sparser; and
 /// whether it is the latter.
-fn sparsest(shape: &Shape, gap: u64) -> Option<(Polynomial, bool)> {
+fn sparsest(shape: &Shape, gap: u64) -> Option<(SmallPolynomial, bool)> {
     let table = match shape {
         &Shape::Uniform(sides @ ..=4) => {
             return Some(((0..sides).map(|face| (face * gap, 1)).collect(), false));
@@ -76,7 +86,7 @@ fn sparsest(shape: &Shape, gap: u64) -> Option<(Polynomial, bool)> {
         &[count] => Some((table.total(at).unsigned_abs() * gap, count.into())),
         _ => None,
     };
-    let plain: Polynomial = table.possible().map(face).collect::<Option<_>>()?;
+    let plain: SmallPolynomial = table.possible().map(face).collect::<Option<_>>()?;
     Some(match sum_of_products(&[(&plain, &[(0, 1), (gap, -1)])]) {
         Some(differences) if 2 * differences.len() < plain.len() => (differences, true),
         _ => (plain, false),
@@ -93,8 +103,8 @@ fn is_symmetric(shape: &Shape) -> bool {
 
 impl Recurrence {
     /// `None` if the sum is not exact, or needs too many terms or factors wider than a limb.
-    pub(in crate::sum) fn of(sum: &Sum) -> Option<Self> {
-        let mut factors: Vec<(Polynomial, i128)> = Vec::new();
+    fn of(sum: &Sum) -> Option<Self> {
+        let mut factors: Vec<(SmallPolynomial, i128)> = Vec::new();
         for Group { count, die } in sum.groups() {
             let (gap, count) = (die.step / sum.step(), i128::from(*count));
             let (faces, is_differenced) = sparsest(&die.shape, gap)?;
@@ -108,19 +118,19 @@ impl Recurrence {
                 }
             }
         }
-        let (mut d, mut n) = (vec![(0, 1)], Polynomial::new());
+        let (mut d, mut n) = (vec![(0, 1)], SmallPolynomial::new());
         for (factor, power) in &factors {
             let derive =
                 |&(j, f): &(u64, i128)| Some((j, f.checked_mul(j.into())?.checked_mul(*power)?));
-            let derivative: Polynomial = factor.iter().map(derive).collect::<Option<_>>()?;
+            let derivative: SmallPolynomial = factor.iter().map(derive).collect::<Option<_>>()?;
             n = sum_of_products(&[(&n, factor), (&d, &derivative)])?;
             d = sum_of_products(&[(&d, factor)])?;
         }
         Self::from_equation(&d, &n, sum)
     }
 
-    fn from_equation(d: &Polynomial, n: &Polynomial, sum: &Sum) -> Option<Self> {
-        let at = |polynomial: &Polynomial, j: u64| {
+    fn from_equation(d: &SmallPolynomial, n: &SmallPolynomial, sum: &Sum) -> Option<Self> {
+        let at = |polynomial: &SmallPolynomial, j: u64| {
             polynomial.binary_search_by_key(&j, |term| term.0).map_or(0, |at| polynomial[at].1)
         };
         let mut offsets: Vec<_> = d.iter().chain(n).map(|term| term.0).filter(|&j| j > 0).collect();
@@ -130,23 +140,23 @@ impl Recurrence {
             let slope = i64::try_from(at(d, offset)).ok()?;
             let constant =
                 i64::try_from(at(n, offset) + i128::from(offset) * i128::from(slope)).ok()?;
-            Some(Term { offset, constant, slope })
+            Some(EarlierRow { offset, constant, slope })
         };
         let terms: Vec<_> = offsets.into_iter().map(term).collect::<Option<_>>()?;
         let (lead, reach) = (u64::try_from(at(d, 0)).ok()?, sum.reach() as f64);
         let largest =
-            |term: &Term| (term.constant as f64).abs() + reach * (term.slope as f64).abs();
+            |term: &EarlierRow| (term.constant as f64).abs() + reach * (term.slope as f64).abs();
         let fits = terms.iter().map(largest).sum::<f64>().max(lead as f64 * reach) < 9e18;
         let is_symmetric = sum.groups().iter().all(|group| is_symmetric(&group.die.shape));
         fits.then_some(Self { terms, lead, is_symmetric })
     }
 
-    pub(in crate::sum) fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.terms.len()
     }
 
     /// Estimated nanoseconds for a row of `limbs` limbs.
-    pub(in crate::sum) fn row_time(&self, limbs: f64) -> f64 {
+    fn row_time(&self, limbs: f64) -> f64 {
         25.0 + 4.0 * self.len() as f64 + limbs * (2.0 + 0.6 * self.len() as f64)
     }
 
@@ -165,13 +175,13 @@ impl Recurrence {
     }
 
     /// A row at every step.
-    pub(in crate::sum) fn dense(&self, sum: &Sum, ctx: &Context) -> Result<Table> {
+    pub(super) fn dense(&self, sum: &Sum, ctx: &Context) -> Result<Table> {
         let last = if self.is_symmetric { sum.reach() / 2 } else { sum.reach() };
         let (mut counts, memory) = Self::first_row(sum, last.saturating_add(1), ctx)?;
         let (mut row, mut meter) = (Vec::new(), ctx.meter());
         let row_time = self.row_time(sum.limbs() as f64) as u64;
         for k in 1..=last {
-            let mut terms = smallvec::SmallVec::<[limbs::Term<'_>; 16]>::new();
+            let mut terms = smallvec::SmallVec::<[limbs::Multiple<'_>; 16]>::new();
             for term in self.terms.iter().take_while(|term| term.offset <= k) {
                 terms.push((
                     term.constant - k as i64 * term.slope,
@@ -184,19 +194,20 @@ impl Recurrence {
             meter.tick(row_time)?;
         }
         drop(memory);
-        sum.on_grid(sum.weights(counts), ctx)
+        on_grid(sum, weights(sum, counts), ctx)
     }
 
     /// At most `rows` rows, far apart. A row can be possible only one offset past another, so each
     /// term keeps its place among the rows found, and the next row is the nearest they point to.
-    pub(in crate::sum) fn sparse(&self, sum: &Sum, rows: u64, ctx: &Context) -> Result<Table> {
+    pub(super) fn sparse(&self, sum: &Sum, rows: u64, ctx: &Context) -> Result<Table> {
         let (mut counts, mut memory) = Self::first_row(sum, rows, ctx)?;
         memory.grow(rows.saturating_mul(16))?;
         let (mut found, mut places) = (vec![0u64], vec![0; self.len()]);
         let (mut row, mut meter, reach) = (Vec::new(), ctx.meter(), sum.reach());
         let row_time = self.row_time(sum.limbs() as f64) as u64;
-        let target =
-            |term: &Term, found: &[u64], place: usize| found.get(place)?.checked_add(term.offset);
+        let target = |term: &EarlierRow, found: &[u64], place: usize| {
+            found.get(place)?.checked_add(term.offset)
+        };
         while let Some(k) = self
             .terms
             .iter()
@@ -222,6 +233,29 @@ impl Recurrence {
         let step = sum.step();
         let totals = found.iter().map(|k| sum.min().wrapping_add_unsigned(k * step)).collect();
         drop(memory);
-        Table::new(Totals::Listed(totals), sum.weights(counts), found.len(), ctx)
+        Table::new(Totals::Listed(totals), weights(sum, counts), found.len(), ctx)
     }
+}
+
+pub(super) fn plan(sum: &Sum) -> Option<(TableMethod, Cost)> {
+    let is_dear = |group: &Group| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 / FACES_REPAID_BY_A_DIE > group.count);
+    if !(1..=MOST_JOINT_GROUPS).contains(&sum.groups().len()) || sum.groups().iter().any(is_dear) {
+        return None;
+    }
+    let recurrence = Recurrence::of(sum)?;
+    let (limbs, possible) = (sum.limbs() as f64, sum.row_bound() as f64);
+    let on_grid = sum.reach() as f64 / if recurrence.is_symmetric { 2.0 } else { 1.0 } + 1.0;
+    // On average a count has four fifths of the limbs of the largest.
+    let row_time = recurrence.row_time(0.8 * limbs);
+    Some(if on_grid > SPARSE_FROM * possible {
+        (
+            TableMethod::SparseRecurrence(recurrence),
+            Cost::new(2.0 * possible * row_time, 8.0 * possible * (limbs + 3.0)),
+        )
+    } else {
+        (
+            TableMethod::Recurrence(recurrence),
+            Cost::new(on_grid * row_time, 8.0 * on_grid * (limbs + 1.0)),
+        )
+    })
 }

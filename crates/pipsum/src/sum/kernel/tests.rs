@@ -1,13 +1,14 @@
 use proptest::prelude::*;
 
+use super::methods;
 use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
 use crate::sum::Sum;
 use crate::table::testing::*;
 
-type Dice = Vec<(u64, Vec<i64>)>;
+type DiceList = Vec<(u64, Vec<i64>)>;
 
-fn sum_of(dice: &Dice) -> Sum {
+fn sum_of(dice: &DiceList) -> Sum {
     let group = |(count, faces): &(u64, Vec<i64>)| {
         Sum::custom(*count, &table_of(&plain_die(faces.iter().copied())), &Context::new()).unwrap()
     };
@@ -19,7 +20,7 @@ fn fair(count: u64, sides: i64) -> (u64, Vec<i64>) {
 }
 
 /// Runs every method that applies, not only the cheapest, against adding one die at a time.
-fn check_every_method(dice: &Dice) {
+fn check_every_method(dice: &DiceList) {
     let (ctx, sum) = (Context::new(), sum_of(dice));
     let each_die = dice
         .iter()
@@ -27,11 +28,11 @@ fn check_every_method(dice: &Dice) {
     let wanted = each_die.fold(plain_die([0]), |sum, die| plain_add(&sum, &die));
     assert!(sum.row_bound() >= wanted.len() as u64);
     for exact in [true, false] {
-        let methods = sum.methods(exact);
+        let methods = methods(&sum, exact);
         let affordable: Vec<_> = methods.iter().filter(|(_, cost)| cost.seconds < 0.05).collect();
         assert!(!affordable.is_empty());
         for (method, _) in affordable {
-            let table = sum.build(method, exact, &ctx).unwrap();
+            let table = method.build(&sum, exact, &ctx).unwrap();
             assert_eq!(table.is_exact(), exact, "{method}");
             if exact {
                 assert_exact(&table, &wanted)
@@ -104,8 +105,8 @@ fn large_tables_add_up_and_agree_with_floats() {
         let sum = sum_of(&dice);
         let exact = sum.table(Precision::Exact, &ctx).unwrap();
         assert_eq!(Some(&exact.count_of(0..exact.len(), &ctx).unwrap()), exact.denominator());
-        for (method, _) in sum.methods(false).iter().filter(|(_, cost)| cost.seconds < 0.1) {
-            assert_close(&sum.build(method, false, &ctx).unwrap(), &exact, 3e-13);
+        for (method, _) in methods(&sum, false).iter().filter(|(_, cost)| cost.seconds < 0.1) {
+            assert_close(&method.build(&sum, false, &ctx).unwrap(), &exact, 3e-13);
         }
     }
 }
@@ -141,12 +142,12 @@ fn every_kernel_heeds_cancelling() {
     for (dice, exact) in cases.iter().flat_map(|dice| [(dice, true), (dice, false)]) {
         let sum = sum_of(dice);
         for (method, _) in
-            sum.methods(exact).iter().filter(|(_, cost)| (5e-4..5.0).contains(&cost.seconds))
+            methods(&sum, exact).iter().filter(|(_, cost)| (5e-4..5.0).contains(&cost.seconds))
         {
             let ctx = Context::new();
             ctx.cancel();
             assert_eq!(
-                sum.build(method, exact, &ctx).unwrap_err().kind(),
+                method.build(&sum, exact, &ctx).unwrap_err().kind(),
                 ErrorKind::Cancelled,
                 "{method}"
             );

@@ -4,95 +4,32 @@ use std::cmp::Ordering;
 
 use dashu_ratio::RBig;
 
-use super::ball::Ball;
-use super::float::series::Series;
-use super::float::{Aim, FINEST, Solver, USUAL};
-use super::moments::moments_of;
-use super::pile::Pile;
-use crate::answer::Threshold;
-use crate::context::{Context, Precision};
-use crate::error::{Error, Result};
-use crate::number::{Float, Fraction};
-use crate::sum::Sum;
-use crate::sum::plan::query::exact::ExactPlan;
-use crate::sum::plan::query::float::LEAST_PATIENCE;
-use crate::sum::plan::query::{CHEAP_TABLE, OPTIONAL, Value, approximate, is_cheap};
+use super::chance::{Estimate, approximate, first_possible};
+use crate::context::Context;
+use crate::error::Result;
+use crate::number::{Float, Fraction, Probe, first_reached};
+use crate::sum::costs::is_cheap;
+use crate::sum::exact::ExactPlan;
+use crate::sum::float::ball::Ball;
+use crate::sum::float::series::PowerSeries;
+use crate::sum::float::{Aim, FINEST, LEAST_PATIENCE, Solver, USUAL};
+use crate::sum::moments::moments_of;
+use crate::sum::pile::Pile;
 
-impl Sum {
-    /// The smallest total `t` with `P(total <= t) >= level`.
-    pub(crate) fn quantile(
-        &self,
-        level: &Fraction,
-        precision: Precision,
-        ctx: &Context,
-    ) -> Result<Threshold> {
-        let (pile, grid) = self.pile();
-        let place = pile.threshold(level, precision, ctx)?;
-        let chance = pile.between(0, place).chance(precision, ctx)?;
-        Ok(Threshold { total: grid.total(place).into(), chance })
-    }
-
-    /// The highest total `t` with `P(total >= t) >= level`.
-    pub(crate) fn target(
-        &self,
-        level: &Fraction,
-        precision: Precision,
-        ctx: &Context,
-    ) -> Result<Threshold> {
-        let (pile, grid) = self.pile();
-        let mirror = pile.mirror()?;
-        let place = mirror.threshold(level, precision, ctx)?;
-        let chance = mirror.between(0, place).chance(precision, ctx)?;
-        Ok(Threshold { total: grid.total(pile.span - place).into(), chance })
-    }
-
-    pub(super) fn median_if_quick(&self, ctx: &Context) -> Result<Option<i64>> {
-        let (pile, grid) = self.pile();
-        let search = Search {
-            pile: &pile,
-            level: &Fraction::reduced(1, 2u8.into()),
-            seconds: OPTIONAL / 8.0,
-            ctx,
-        };
-        Ok(search.run()?.map(|place| grid.total(place)))
-    }
-}
-
-impl Pile {
-    fn threshold(&self, level: &Fraction, precision: Precision, ctx: &Context) -> Result<i128> {
-        if level.is_negative() || *level > Fraction::ONE {
-            return Err(Error::input("the chance must be from 0 to 1")
-                .with_help("write it like 0.65, 65% or 13/20"));
-        }
-        if precision == Precision::Exact {
-            self.require_exact()?;
-        }
-        Search { pile: self, level, seconds: f64::INFINITY, ctx }.run()?.ok_or_else(|| {
-            Error::limit("no method tells within the limits at which total this chance is reached")
-                .with_help("try a slightly different chance, or raise the limits")
-        })
-    }
-}
+/// The seconds for an exact table that is quicker than a dozen separate tails.
+const TABLE_FOR_SEARCH: f64 = 2e-3;
 
 /// Gives up (`None`) where one comparison takes more than `seconds`.
-struct Search<'a> {
-    pile: &'a Pile,
-    level: &'a Fraction,
-    seconds: f64,
-    ctx: &'a Context,
+pub(super) struct TailSearch<'a> {
+    pub(super) pile: &'a Pile,
+    pub(super) level: &'a Fraction,
+    pub(super) seconds: f64,
+    pub(super) ctx: &'a Context,
 }
 
-/// A total whose tail was compared with the level.
-#[derive(Debug, Clone, Copy)]
-struct Probe {
-    place: i128,
-    reaches: bool,
-    /// The logarithm of the ratio of the two, to steer by.
-    distance: f64,
-}
-
-impl Search<'_> {
-    fn run(&self) -> Result<Option<i128>> {
+impl TailSearch<'_> {
+    /// The first place by which the chance adds up to the level.
+    pub(super) fn run(&self) -> Result<Option<i128>> {
         let Self { pile, level, ctx, .. } = *self;
         if *level == Fraction::ZERO || *level == Fraction::ONE {
             return Ok(Some(if *level == Fraction::ZERO { 0 } else { pile.span }));
@@ -104,40 +41,15 @@ impl Search<'_> {
             let first = if pile.is_gapless() {
                 Some(middle)
             } else {
-                pile.first_possible(middle, pile.span, self.seconds, ctx)?
+                first_possible(pile, middle, pile.span, self.seconds, ctx)?
             };
             return Ok(first.map(|first| pile.span - first));
         }
-        if is_cheap(pile.table_cost(true), CHEAP_TABLE / 10.0, ctx) {
+        if is_cheap(pile.table_cost(true), TABLE_FOR_SEARCH, ctx) {
             pile.table(true, ctx)?;
         }
         let (below, above) = self.bracket()?;
-        let end = |place, reaches| Probe { place, reaches, distance: f64::NAN };
-        let mut ends = [end(below, false), end(above, true)];
-        let (mut last_side, mut widths) = (None, [i128::MAX; 3]);
-        loop {
-            let [low, high] = ends;
-            let width = high.place - low.place;
-            if width <= 1 {
-                return Ok(Some(high.place));
-            }
-            // False position, Illinois style; but halve if three steps have not done as much.
-            let share = low.distance / (low.distance - high.distance);
-            let step = if share.is_finite() && width <= widths[0] / 2 {
-                (share * width as f64) as i128
-            } else {
-                width / 2
-            };
-            widths = [widths[1], widths[2], width];
-            let Some(probe) = self.probe(low.place + step.clamp(1, width - 1))? else {
-                return Ok(None);
-            };
-            let side = usize::from(probe.reaches);
-            if last_side.replace(side) == Some(side) {
-                ends[1 - side].distance /= 2.0;
-            }
-            ends[side] = probe;
-        }
+        first_reached(Some(below), Some(above), |place| self.probe(place))
     }
 
     /// A total short of the level and one that reaches it, by Cantelli's inequality.
@@ -167,12 +79,12 @@ impl Search<'_> {
         let (plan, wanted) = (ExactPlan::at_a_glance(tail, ctx)?, Ball::from(level));
         let probe = |order: Ordering, size: f64| {
             let reaches = if upper { order.is_le() } else { order.is_ge() };
-            Ok(Some(Probe { place, reaches, distance: if reaches { size } else { -size } }))
+            Ok(Some(Probe { reaches, distance: size }))
         };
         for relative in [USUAL, FINEST] {
             let (near, order) = match approximate(&plan, relative, seconds, ctx)? {
-                Some(Value::Exact(chance)) => (Ball::from(&chance), Some(chance.cmp(level))),
-                Some(Value::Near(near)) => (near.clone(), (&near - &wanted).sign()),
+                Some(Estimate::Exact(chance)) => (Ball::from(&chance), Some(chance.cmp(level))),
+                Some(Estimate::Near(near)) => (near.clone(), (&near - &wanted).sign()),
                 None => break,
             };
             let gap = (&near - &wanted).magnitude()
@@ -210,7 +122,7 @@ impl Search<'_> {
         }
         let excess = |dice: &Pile, target: i128| {
             let aim = Aim { relative: USUAL, slack: Float::ZERO, patience: 64.0 * LEAST_PATIENCE };
-            let series = Series { poles: 2, target, ..dice.series(self.ctx)?.clone() };
+            let series = PowerSeries { poles: 2, target, ..dice.series(self.ctx)?.clone() };
             Solver::new(64.0 * aim.patience, self.ctx).coefficient(series, aim)
         };
         let (above, below) =

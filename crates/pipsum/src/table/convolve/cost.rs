@@ -1,4 +1,4 @@
-//! Chooses how to add two tables, from their outlines, so that a plan can ask before they exist.
+//! Chooses how to add two tables, from their sizes, so that a plan can ask before they exist.
 
 use crate::context::Cost;
 use crate::number::gcd;
@@ -8,7 +8,7 @@ pub(super) const PACKED_LIMBS: usize = 1 << 19;
 
 /// What the cost of adding a table depends on.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Outline {
+pub(crate) struct TableSize {
     pub(crate) rows: f64,
     /// The distance from the lowest total to the highest.
     pub(crate) span: f64,
@@ -21,7 +21,7 @@ pub(crate) struct Outline {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Method {
+pub(super) enum ProductMethod {
     /// Pair by pair, for totals so far apart that most pairs give a row of their own.
     Pairs,
     Words,
@@ -30,7 +30,7 @@ pub(super) enum Method {
     Tiled,
 }
 
-impl Outline {
+impl TableSize {
     fn words(self) -> f64 {
         self.bits.map_or(1.0, |bits| (bits / 64.0).ceil().max(1.0))
     }
@@ -61,7 +61,7 @@ impl Outline {
         Cost::new(rows * (14.0 + words), rows * 16.0 * (words + 1.0))
     }
 
-    pub(super) fn plan(self, other: Self) -> (Method, Cost) {
+    pub(super) fn plan(self, other: Self) -> (ProductMethod, Cost) {
         let sum = self.plus(other);
         let (rows, words, pairs) = (sum.width(sum.step), sum.words(), self.rows * other.rows);
         let (a, b) = (self.width(sum.step), other.width(sum.step));
@@ -72,31 +72,35 @@ impl Outline {
         );
         let bytes = rows * (words + 1.0) * 8.0;
         let direct = match sum.bits {
-            _ if rows > 8.0 * pairs => (Method::Pairs, by_pairs),
+            _ if rows > 8.0 * pairs => (ProductMethod::Pairs, by_pairs),
             None => {
                 let band = self.bulk.min(other.bulk) / sum.step.max(1) as f64 + 512.0;
                 (
-                    Method::Tiled,
+                    ProductMethod::Tiled,
                     Cost::new(0.1 * (a * b).min(rows * band / 2.0) + 25.0 * rows, 32.0 * rows),
                 )
             }
             Some(..=64.0) => (
-                Method::Words,
+                ProductMethod::Words,
                 Cost::new(0.5 * self.rows.min(other.rows) * a.max(b) + 4.0 * rows, bytes),
             ),
             Some(_) => (
-                Method::Limbs,
+                ProductMethod::Limbs,
                 Cost::new(pairs * (4.0 + 0.6 * products) + 3.0 * rows * words, bytes),
             ),
         };
-        let packed = sum.bits.filter(|_| direct.0 != Method::Pairs).map(|_| {
+        let packed = sum.bits.filter(|_| direct.0 != ProductMethod::Pairs).map(|_| {
             let piece = (a.min(b) * words).min(PACKED_LIMBS as f64);
             let product = (2.5 * piece.powf(1.55)).min(28.0 * piece * (piece + 2.0).log2());
             let pieces = (a * words / piece) * (b * words / piece);
-            (Method::Packed, Cost::new(500.0 + product * pieces, 2.0 * bytes + 100.0 * piece))
+            (
+                ProductMethod::Packed,
+                Cost::new(500.0 + product * pieces, 2.0 * bytes + 100.0 * piece),
+            )
         });
-        let cheaper =
-            |a: (Method, Cost), b: (Method, Cost)| if b.1.seconds < a.1.seconds { b } else { a };
-        packed.into_iter().fold(cheaper(direct, (Method::Pairs, by_pairs)), cheaper)
+        let cheaper = |a: (ProductMethod, Cost), b: (ProductMethod, Cost)| {
+            if b.1.seconds < a.1.seconds { b } else { a }
+        };
+        packed.into_iter().fold(cheaper(direct, (ProductMethod::Pairs, by_pairs)), cheaper)
     }
 }

@@ -2,8 +2,8 @@
 
 use dashu_int::UBig;
 
-use super::Grid;
-use super::cost::{Method, PACKED_LIMBS};
+use super::SumGrid;
+use super::cost::{PACKED_LIMBS, ProductMethod};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::{Weight, limbs};
@@ -12,8 +12,8 @@ use crate::table::{Counts, Table, Weights};
 pub(super) fn add(
     a: &Table,
     b: &Table,
-    grid: Grid,
-    method: Method,
+    grid: SumGrid,
+    method: ProductMethod,
     ctx: &Context,
 ) -> Result<Table> {
     let denominator = a.whole::<UBig>()? * b.whole::<UBig>()?;
@@ -21,8 +21,8 @@ pub(super) fn add(
     let (mut sums, memory) = ctx.allocate_filled(grid.len.saturating_mul(width), 0)?;
     let (narrow, wide) = if a.len() < b.len() { (a, b) } else { (b, a) };
     match method {
-        Method::Words => by_words(&mut sums, narrow, wide, grid, ctx)?,
-        Method::Limbs => by_limbs(&mut sums, width as usize, narrow, wide, grid, ctx)?,
+        ProductMethod::Words => by_words(&mut sums, narrow, wide, grid, ctx)?,
+        ProductMethod::Limbs => by_limbs(&mut sums, width as usize, narrow, wide, grid, ctx)?,
         _ => by_packing(&mut sums, width as usize, a, b, grid, ctx)?,
     }
     drop(memory);
@@ -34,7 +34,7 @@ fn by_words(
     sums: &mut [u64],
     narrow: &Table,
     wide: &Table,
-    grid: Grid,
+    grid: SumGrid,
     ctx: &Context,
 ) -> Result<()> {
     let (mut dense, _memory) = ctx.allocate_filled(grid.width(wide), 0)?;
@@ -59,7 +59,7 @@ fn by_limbs(
     width: usize,
     narrow: &Table,
     wide: &Table,
-    grid: Grid,
+    grid: SumGrid,
     ctx: &Context,
 ) -> Result<()> {
     let (mut rows, _memory) = ctx.allocate(wide.len() as u64)?;
@@ -82,7 +82,7 @@ fn by_packing(
     width: usize,
     a: &Table,
     b: &Table,
-    grid: Grid,
+    grid: SumGrid,
     ctx: &Context,
 ) -> Result<()> {
     let pack = |table: &Table| -> Result<_> {

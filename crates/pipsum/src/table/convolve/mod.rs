@@ -7,8 +7,8 @@ mod window;
 
 use dashu_base::BitTest;
 
-use cost::Method;
-pub(crate) use cost::Outline;
+use cost::ProductMethod;
+pub(crate) use cost::TableSize;
 
 use super::{Table, Totals};
 use crate::context::{Context, Cost};
@@ -17,13 +17,13 @@ use crate::number::gcd;
 
 /// The evenly spaced totals on which a sum falls.
 #[derive(Clone, Copy)]
-struct Grid {
+struct SumGrid {
     first: i64,
     step: u64,
     len: u64,
 }
 
-impl Grid {
+impl SumGrid {
     fn totals(self) -> Totals {
         Totals::Grid { first: self.first, step: self.step }
     }
@@ -43,8 +43,8 @@ impl Grid {
     }
 }
 
-enum Way<'a> {
-    Product(Method),
+enum AddMethod<'a> {
+    Product(ProductMethod),
     /// A moving sum over `table`, since `die` is fair.
     Window {
         table: &'a Table,
@@ -65,10 +65,12 @@ impl Table {
         let (method, cost) = self.plan_add(other, exact);
         ctx.admit(cost)?;
         match method {
-            Way::Window { table, die } => window::add(table, die.len() as u64, grid, exact, ctx),
-            Way::Product(Method::Pairs) => self.combine(other, ctx, |a, b| Ok(a + b)),
-            Way::Product(Method::Tiled) => tiled::add(self, other, grid, ctx),
-            Way::Product(method) => exact::add(self, other, grid, method, ctx),
+            AddMethod::Window { table, die } => {
+                window::add(table, die.len() as u64, grid, exact, ctx)
+            }
+            AddMethod::Product(ProductMethod::Pairs) => self.combine(other, ctx, |a, b| Ok(a + b)),
+            AddMethod::Product(ProductMethod::Tiled) => tiled::add(self, other, grid, ctx),
+            AddMethod::Product(method) => exact::add(self, other, grid, method, ctx),
         }
     }
 
@@ -84,7 +86,7 @@ impl Table {
         let reach = (sides - 1).checked_mul(step).ok_or_else(Error::overflow)?;
         let top = high.checked_add_unsigned(reach).ok_or_else(Error::overflow)?;
         let step = gcd(self.step(), step);
-        let grid = Grid { first: low, step, len: (top.abs_diff(low) / step).saturating_add(1) };
+        let grid = SumGrid { first: low, step, len: (top.abs_diff(low) / step).saturating_add(1) };
         window::add(self, sides, grid, true, ctx)
     }
 
@@ -104,30 +106,30 @@ impl Table {
         flat && even()
     }
 
-    fn grid_with(&self, other: &Self) -> Result<Option<Grid>> {
+    fn grid_with(&self, other: &Self) -> Result<Option<SumGrid>> {
         let (Some(mine), Some(theirs)) = (self.range(), other.range()) else { return Ok(None) };
         let first = mine.0.checked_add(theirs.0).ok_or_else(Error::overflow)?;
         let last = mine.1.checked_add(theirs.1).ok_or_else(Error::overflow)?;
         let step = gcd(self.step(), other.step()).max(1);
-        Ok(Some(Grid { first, step, len: (last.abs_diff(first) / step).saturating_add(1) }))
+        Ok(Some(SumGrid { first, step, len: (last.abs_diff(first) / step).saturating_add(1) }))
     }
 
-    fn outline(&self, exact: bool) -> Outline {
+    fn size(&self, exact: bool) -> TableSize {
         let span = self.range().map_or(0.0, |(low, high)| high.abs_diff(low) as f64);
         let bits = self.denominator().filter(|_| exact).map(|whole| whole.bit_len() as f64);
         let bulk = if exact || self.len() < 2000 { span } else { span * tiled::bulk_share(self) };
-        Outline { rows: self.len() as f64, span, step: self.step(), bits, bulk }
+        TableSize { rows: self.len() as f64, span, step: self.step(), bits, bulk }
     }
 
-    fn plan_add<'a>(&'a self, other: &'a Self, exact: bool) -> (Way<'a>, Cost) {
-        let (mine, theirs) = (self.outline(exact), other.outline(exact));
+    fn plan_add<'a>(&'a self, other: &'a Self, exact: bool) -> (AddMethod<'a>, Cost) {
+        let (mine, theirs) = (self.size(exact), other.size(exact));
         let (method, cost) = mine.plan(theirs);
         let window = mine.plus(theirs).window_cost();
         let windows =
             [(self, other), (other, self)].into_iter().filter(|_| window.seconds < cost.seconds);
         match windows.into_iter().find(|(_, die)| die.len() > 1 && die.is_fair()) {
-            Some((table, die)) => (Way::Window { table, die }, window),
-            None => (Way::Product(method), cost),
+            Some((table, die)) => (AddMethod::Window { table, die }, window),
+            None => (AddMethod::Product(method), cost),
         }
     }
 }

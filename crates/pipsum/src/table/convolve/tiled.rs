@@ -4,7 +4,7 @@
 //! skipped only when a bound proves that it adds less than 2^-80 of any row it touches. For
 //! bell-shaped tables that leaves a band some twenty deviations wide.
 
-use super::Grid;
+use super::SumGrid;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
@@ -18,7 +18,7 @@ const LANES: usize = 32;
 const NEGLIGIBLE_BITS: f64 = 80.0;
 
 /// The entries of one tile that lie in the same band of exponents.
-struct Layer {
+struct TileBand {
     band: i64,
     offset: usize,
     /// The mantissas from `offset` on, with `LANES` zeros before and after.
@@ -26,7 +26,7 @@ struct Layer {
 }
 
 struct Tile {
-    layers: Vec<Layer>,
+    layers: Vec<TileBand>,
     /// The ends of a line that lies above the base-2 logarithm of every entry.
     ceiling: (f64, f64),
 }
@@ -43,12 +43,12 @@ fn bits(value: Float) -> f64 {
 impl Tile {
     fn new(entries: &[Float]) -> Self {
         let present = || entries.iter().enumerate().filter(|(_, entry)| !entry.is_zero());
-        let mut layers: Vec<Layer> = Vec::new();
+        let mut layers: Vec<TileBand> = Vec::new();
         for (at, entry) in present() {
             let (mantissa, band) = entry.banded();
             let known = layers.iter().rposition(|layer| layer.band == band).unwrap_or(layers.len());
             if known == layers.len() {
-                layers.push(Layer { band, offset: at, padded: Vec::new() });
+                layers.push(TileBand { band, offset: at, padded: Vec::new() });
             }
             let layer = &mut layers[known];
             layer.padded.resize(LANES + at - layer.offset, 0.0);
@@ -72,7 +72,7 @@ impl Tile {
     }
 }
 
-fn tiles(table: &Table, grid: Grid, ctx: &Context) -> Result<Vec<Tile>> {
+fn tiles(table: &Table, grid: SumGrid, ctx: &Context) -> Result<Vec<Tile>> {
     let (mut dense, _memory) = ctx.allocate_filled(grid.width(table), Float::ZERO)?;
     let (chance, mut meter) = (table.chances(), ctx.meter());
     for (place, at) in grid.places(table) {
@@ -90,7 +90,7 @@ pub(super) fn bulk_share(table: &Table) -> f64 {
     sample().filter(|&bits| bits > top - 100.0).count() as f64 / sample().count() as f64
 }
 
-pub(super) fn add(a: &Table, b: &Table, grid: Grid, ctx: &Context) -> Result<Table> {
+pub(super) fn add(a: &Table, b: &Table, grid: SumGrid, ctx: &Context) -> Result<Table> {
     let working = ctx.reserve(grid.len.saturating_mul(12))?;
     let (a_tiles, b_tiles) = (tiles(a, grid, ctx)?, tiles(b, grid, ctx)?);
     let stored = if a.is_mirrored() && b.is_mirrored() { grid.len.div_ceil(2) } else { grid.len };

@@ -1,6 +1,6 @@
 //! Adds a fair die as a moving sum: `c[k] = a[k] + a[k−g] + … + a[k−(s−1)g]`.
 
-use super::Grid;
+use super::SumGrid;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::{Float, FloatSum, Weight, limbs};
@@ -24,7 +24,7 @@ impl Spread {
 pub(super) fn add(
     table: &Table,
     sides: u64,
-    grid: Grid,
+    grid: SumGrid,
     exact: bool,
     ctx: &Context,
 ) -> Result<Table> {

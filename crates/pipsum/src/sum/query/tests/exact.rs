@@ -3,13 +3,15 @@ use std::collections::BTreeSet;
 use super::*;
 use crate::context::Precision;
 use crate::error::ErrorKind;
-use crate::sum::plan::query::exact::{Arithmetic, ExactPlan, Scope, names, options};
-use crate::sum::query::exact::{Method, Residues, Terms};
+use crate::sum::exact::plan::{Considered, names, options};
+use crate::sum::exact::{CountMethod, ExactPlan, NumberSystem, PrimePower, SignedCounts};
 
 /// Every method that is quick enough for each count of the terms, rotated so that all get a turn.
-fn method_lists(terms: &Terms, arithmetic: Arithmetic) -> Vec<Vec<Method>> {
+fn method_lists(terms: &SignedCounts, arithmetic: NumberSystem) -> Vec<Vec<CountMethod>> {
     let quick = |count| {
-        options(count, arithmetic, Scope::All).into_iter().filter(|option| option.1.seconds < 3e-3)
+        options(count, arithmetic, Considered::All)
+            .into_iter()
+            .filter(|option| option.1.seconds < 3e-3)
     };
     let each: Vec<Vec<_>> = terms.counts.iter().map(|count| quick(count.0).collect()).collect();
     let turns = if each.iter().any(Vec::is_empty) {
@@ -25,14 +27,14 @@ fn method_lists(terms: &Terms, arithmetic: Arithmetic) -> Vec<Vec<Method>> {
 /// Checks every method against `wanted` ways, and returns the names of those it ran.
 fn check_methods(event: Event, wanted: &UBig, prime: u64, digits: u32) -> BTreeSet<String> {
     let (ctx, mut seen) = (unhurried(), BTreeSet::new());
-    let (terms, whole) = (Terms::of(event, &ctx).unwrap(), event.pile.whole(&ctx).unwrap());
-    for methods in method_lists(&terms, Arithmetic::Whole) {
+    let (terms, whole) = (SignedCounts::of(event, &ctx).unwrap(), event.pile.whole(&ctx).unwrap());
+    for methods in method_lists(&terms, NumberSystem::Whole) {
         assert_eq!(&terms.ways(&methods, &whole, &ctx).unwrap(), wanted, "{methods:?} {event:?}");
         seen.insert(names(&methods[..methods.len().min(1)]));
     }
     let modulus = prime.checked_pow(digits).unwrap_or(prime);
-    let ring = Residues { prime, modulus };
-    for methods in method_lists(&terms, Arithmetic::Residues(ring)) {
+    let ring = PrimePower { prime, modulus };
+    for methods in method_lists(&terms, NumberSystem::Modulo(ring)) {
         let ways = terms.residue(&methods, event.pile, &ring, &ctx).unwrap();
         assert_eq!(ways, wanted % modulus, "{ring:?} {methods:?} {event:?}");
         seen.insert(names(&methods[..methods.len().min(1)]));
@@ -47,7 +49,7 @@ fn every_method_agrees_with_plain_convolution() {
     let (ctx, mut seen) = (unhurried(), BTreeSet::new());
     for mut draw in draws(250) {
         let (sum, plain) = draw.small_sum();
-        let (pile, grid) = sum.pile();
+        let (pile, grid) = Pile::of(&sum);
         let event = draw.event(&pile);
         let (low, high) = (grid.total(event.low), grid.total(event.high));
         let wanted = plain_chance(&plain, low, high);
@@ -74,7 +76,7 @@ fn every_method_agrees_with_plain_convolution() {
 fn methods_agree_on_dice_of_very_different_sizes() {
     let ctx = unhurried();
     for mut draw in draws(60) {
-        let pile = draw.wide_sum().pile().0;
+        let pile = Pile::of(&draw.wide_sum()).0;
         let event = draw.event(&pile);
         let plan = ExactPlan::new(event, &ctx).unwrap();
         if plan.cost.seconds < 0.02 {
@@ -88,7 +90,8 @@ fn methods_agree_on_dice_of_very_different_sizes() {
 fn methods_agree_on_many_small_dice() {
     let ctx = unhurried();
     for mut draw in draws(60) {
-        let pile = Sum::uniform(20 + draw.scale(700), 0, draw.scale(30) as i64).unwrap().pile().0;
+        let pile =
+            Pile::of(&Sum::uniform(20 + draw.scale(700), 0, draw.scale(30) as i64).unwrap()).0;
         let event = draw.event(&pile);
         let table = pile.table(true, &ctx).unwrap();
         let positions = table.positions(Some(event.low as i64), Some(event.high as i64));

@@ -1,9 +1,8 @@
 use super::*;
 use crate::context::Precision;
-use crate::sum::plan::query::exact::ExactPlan;
-use crate::sum::plan::query::float::{LEAST_PATIENCE, cuts};
-use crate::sum::query::ball::Ball;
-use crate::sum::query::float::{Aim, FINEST, Solver, USUAL};
+use crate::sum::exact::ExactPlan;
+use crate::sum::float::ball::Ball;
+use crate::sum::float::{Aim, FINEST, LEAST_PATIENCE, Solver, USUAL, reductions};
 
 /// The error bound must hold, and not only the promised digits.
 #[track_caller]
@@ -29,8 +28,8 @@ fn check_solver(event: Event, wanted: &Fraction) -> bool {
         })
     });
     if let Some(series) = series.simplified() {
-        for (_, cut) in cuts(&series, -1e-30) {
-            let ball = Solver::new(1e7, &ctx).cut(&series, &cut, aim(USUAL, 0.0)).unwrap();
+        for (_, cut) in reductions(&series, -1e-30) {
+            let ball = Solver::new(1e7, &ctx).reduce(&series, &cut, aim(USUAL, 0.0)).unwrap();
             ball.inspect(|ball| assert_encloses(ball, wanted, &(&cut, event)));
         }
     }
@@ -42,7 +41,7 @@ fn every_cut_agrees_with_plain_convolution() {
     let mut missed = 0;
     for mut draw in draws(200) {
         let (sum, plain) = draw.small_sum();
-        let (pile, grid) = sum.pile();
+        let (pile, grid) = Pile::of(&sum);
         let event = draw.event(&pile);
         let wanted = plain_chance(&plain, grid.total(event.low), grid.total(event.high));
         missed += u32::from(!check_solver(event, &wanted));
@@ -54,7 +53,7 @@ fn every_cut_agrees_with_plain_convolution() {
 fn dwarfing_dice_are_found_at_every_scale() {
     let (ctx, mut missed) = (unhurried(), 0);
     for mut draw in draws(100) {
-        let pile = draw.wide_sum().pile().0;
+        let pile = Pile::of(&draw.wide_sum()).0;
         let event = draw.event(&pile);
         let plan = ExactPlan::new(event, &ctx).unwrap();
         if plan.cost.seconds < 0.05 {
@@ -69,7 +68,7 @@ fn many_gappy_dice_agree_with_their_exact_table() {
     let ctx = unhurried();
     for mut draw in draws(16) {
         let dice = sum_of(20 + draw.scale(200), &draw.custom_die(30));
-        let pile = dice.plus(&Sum::uniform(draw.below(3), 0, 5).unwrap()).unwrap().pile().0;
+        let pile = Pile::of(&dice.plus(&Sum::uniform(draw.below(3), 0, 5).unwrap()).unwrap()).0;
         let table = pile.table(true, &ctx).unwrap();
         for _ in 0..4 {
             let event = draw.event(&pile);
@@ -80,7 +79,7 @@ fn many_gappy_dice_agree_with_their_exact_table() {
     }
 }
 
-fn stepped_dwarfs(draw: &mut Draw) -> Sum {
+fn stepped_dwarfs(draw: &mut RandomDice) -> Sum {
     let sides = draw.scale(1 << 50) as i64;
     let dice = (0..draw.scale(3)).map(|_| Sum::uniform(1, 0, sides)?.scaled(draw.scale(12) as i64));
     Sum::of(dice.collect::<Result<_, _>>().unwrap()).unwrap()
@@ -94,7 +93,7 @@ fn dwarfing_dice_with_steps_agree_with_exact_counts() {
             0 => Sum::uniform(draw.scale(300), 0, draw.scale(12) as i64).unwrap(),
             _ => sum_of(draw.scale(100), &draw.custom_die(12)),
         };
-        let pile = smooth.plus(&stepped_dwarfs(&mut draw)).unwrap().pile().0;
+        let pile = Pile::of(&smooth.plus(&stepped_dwarfs(&mut draw)).unwrap()).0;
         let event = draw.event(&pile);
         check_solver(event, &ExactPlan::new(event, &ctx).unwrap().run(&ctx).unwrap());
     }
@@ -130,7 +129,7 @@ fn ranges_of_huge_sums_add_up() {
                 .scaled(draw.scale(1 << 28) as i64)
                 .unwrap(),
         };
-        let pile = smooth.plus(&other).unwrap().pile().0;
+        let pile = Pile::of(&smooth.plus(&other).unwrap()).0;
         let event = draw.event(&pile);
         let cut = event.low + draw.place(event.high - event.low);
         let chance = |low, high| {

@@ -8,20 +8,20 @@ use dashu_int::UBig;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::pile::{Event, Pile};
 use crate::context::Context;
 use crate::number::{Float, Fraction};
 use crate::sum::Sum;
+use crate::sum::pile::{Event, Pile};
 use crate::table::testing::{Plain, plain_add, plain_die, table_of};
 
 /// Random dice, from a seed.
-struct Draw(ChaCha8Rng);
+struct RandomDice(ChaCha8Rng);
 
-fn draws(cases: u64) -> impl Iterator<Item = Draw> {
-    (0..cases).map(|seed| Draw(ChaCha8Rng::seed_from_u64(seed)))
+fn draws(cases: u64) -> impl Iterator<Item = RandomDice> {
+    (0..cases).map(|seed| RandomDice(ChaCha8Rng::seed_from_u64(seed)))
 }
 
-impl Draw {
+impl RandomDice {
     fn below(&mut self, end: u64) -> u64 {
         self.0.random_range(0..end)
     }

@@ -3,7 +3,8 @@ use crate::answer::Modes;
 use crate::context::Precision;
 use crate::number::Total;
 use crate::sum::modes_of_faces;
-use crate::sum::plan::query::{ModeRoute, RowRoute};
+use crate::sum::query::modes::{ModeRoute, modes_by};
+use crate::sum::query::rows::RowRoute;
 use crate::table::testing::{assert_close, assert_exact};
 
 fn plain_modes(plain: &Plain) -> Vec<i64> {
@@ -38,10 +39,10 @@ fn every_route_to_the_modes_gives_every_tie() {
     let (ctx, mut searched) = (unhurried(), 0);
     for mut draw in draws(120) {
         let (sum, plain) = draw.small_sum();
-        let ((pile, grid), wanted) = (sum.pile(), plain_modes(&plain));
+        let ((pile, grid), wanted) = (Pile::of(&sum), plain_modes(&plain));
         assert_eq!(listed(&sum.modes(&ctx).unwrap()), wanted, "{sum:?}");
         for route in [ModeRoute::Search(20_000), ModeRoute::FloatTable] {
-            if let Some(places) = pile.modes_by(route, 1.0, &ctx).unwrap() {
+            if let Some(places) = modes_by(&pile, route, 1.0, &ctx).unwrap() {
                 let totals: Vec<_> = places.into_iter().map(|place| grid.total(place)).collect();
                 assert_eq!(totals, wanted, "{route:?} {sum:?}");
                 searched += u32::from(route != ModeRoute::FloatTable);
@@ -80,15 +81,15 @@ fn thresholds_on_and_beside_a_step_are_decided_exactly() {
                 .min(Fraction::ONE)
         };
         let level = plain_chance(&plain, i64::MIN, totals[at]);
-        let found = sum.quantile(&level, Precision::Exact, &ctx).unwrap();
-        assert_eq!((found.total, found.chance.fraction()), (totals[at].into(), Some(&level)));
-        let next = sum.quantile(&beyond(&level), Precision::Float, &ctx).unwrap();
-        assert_eq!(next.total, totals[(at + 1).min(totals.len() - 1)]);
+        let found = sum.threshold(false, &level, Precision::Exact, &ctx).unwrap();
+        assert_eq!((found.0, found.1.fraction()), (totals[at], Some(&level)));
+        let next = sum.threshold(false, &beyond(&level), Precision::Float, &ctx).unwrap();
+        assert_eq!(next.0, totals[(at + 1).min(totals.len() - 1)]);
 
         let level = plain_chance(&plain, totals[at], i64::MAX);
-        assert_eq!(sum.target(&level, Precision::Auto, &ctx).unwrap().total, totals[at]);
-        let next = sum.target(&beyond(&level), Precision::Auto, &ctx).unwrap();
-        assert_eq!(next.total, totals[at.saturating_sub(1)]);
+        assert_eq!(sum.threshold(true, &level, Precision::Auto, &ctx).unwrap().0, totals[at]);
+        let next = sum.threshold(true, &beyond(&level), Precision::Auto, &ctx).unwrap();
+        assert_eq!(next.0, totals[at.saturating_sub(1)]);
 
         let half = fraction("1/2");
         let median = totals.iter().find(|&&total| plain_chance(&plain, i64::MIN, total) >= half);
@@ -107,7 +108,7 @@ fn thresholds_of_wide_sums_land_on_the_step() {
         let total = draw.place(sum.max().into()) as i64;
         let level = sum.chance(None, Some(total), Precision::Exact, &ctx).unwrap();
         assert_eq!(
-            sum.quantile(level.fraction().unwrap(), Precision::Float, &ctx).unwrap().total,
+            sum.threshold(false, level.fraction().unwrap(), Precision::Float, &ctx).unwrap().0,
             total
         );
     }
@@ -119,14 +120,14 @@ fn a_far_tail_decides_a_threshold_on_the_slope_of_a_dwarfing_die() {
         Sum::uniform(1, 1, 4_000_000_000).unwrap(),
         Sum::uniform(1_000_000_000, 1, 6).unwrap(),
     ]);
-    let quantile =
-        |level| sum.as_ref().unwrap().quantile(&fraction(level), Precision::Auto, &unhurried());
+    let quantile = |level| {
+        sum.as_ref().unwrap().threshold(false, &fraction(level), Precision::Auto, &unhurried())
+    };
     // The small dice spill over the nearer end of the large one.
-    assert_eq!(quantile("1/4").unwrap().total, 4_500_000_000);
-    assert_eq!(quantile("3/4").unwrap().total, 6_500_000_001);
-    assert_eq!(quantile("0").unwrap().total, 1_000_000_001);
-    assert_eq!(quantile("1").unwrap().total, 10_000_000_000);
-    assert!(quantile("101%").is_err() && quantile("-0.1").is_err());
+    assert_eq!(quantile("1/4").unwrap().0, 4_500_000_000);
+    assert_eq!(quantile("3/4").unwrap().0, 6_500_000_001);
+    assert_eq!(quantile("0").unwrap().0, 1_000_000_001);
+    assert_eq!(quantile("1").unwrap().0, 10_000_000_000);
 }
 
 #[test]
@@ -134,7 +135,7 @@ fn every_route_to_some_rows_gives_those_of_the_table() {
     let ctx = unhurried();
     for mut draw in draws(60) {
         let (sum, plain) = draw.small_sum();
-        let (pile, grid) = sum.pile();
+        let (pile, grid) = Pile::of(&sum);
         let low = draw.place(pile.span);
         let event = pile.between(low, low + i128::from(draw.scale(60)));
         let (from, to) = (Some(grid.total(event.low)), Some(grid.total(event.high)));
@@ -167,12 +168,12 @@ fn rows_of_a_huge_sum_agree_with_single_chances() {
 }
 
 #[test]
-fn moments_comparisons_and_bins_agree_with_plain_convolution() {
+fn moments_and_comparisons_agree_with_plain_convolution() {
     let ctx = unhurried();
     for mut draw in draws(40) {
         let (sum, plain) = draw.small_sum();
-        let moments = sum.moments(Precision::Exact, &ctx).unwrap();
-        assert_eq!(Some(moments), table_of(&plain).moments(&ctx).unwrap());
+        let stats = sum.stats(Precision::Exact, &ctx).unwrap();
+        assert_eq!(Some((stats.mean, stats.variance)), table_of(&plain).moments(&ctx).unwrap());
 
         let die = draw.custom_die(200);
         let versus = sum.versus(&sum_of(1, &die), Precision::Exact, &ctx).unwrap();
@@ -183,17 +184,6 @@ fn moments_comparisons_and_bins_agree_with_plain_convolution() {
             [versus.win, versus.tie, versus.lose].map(|p| p.fraction().cloned().unwrap()),
             wanted
         );
-
-        let most = draw.scale(12) as usize;
-        let bins = sum.histogram(None, None, most, &ctx).unwrap().bins;
-        let mut next = sum.min();
-        for bin in &bins {
-            let to = bin.to.to_i64().unwrap();
-            assert_eq!(bin.from, next);
-            assert_near(bin.chance, plain_chance(&plain, next, to).magnitude(), bin);
-            next = to + 1;
-        }
-        assert!(bins.len() <= most && next == sum.max() + 1);
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Layout, cost, rows, safe};
 use crate::context::Context;
 use crate::request::{Content, Finding, Listing, Report};
 
-/// NamedCells under the names of their columns.
+/// Cells under the names of their columns.
 type NamedCells = Vec<(String, String)>;
 
 struct Sheet<'a> {
@@ -28,7 +28,10 @@ pub(super) fn write(
     let sheet = Sheet {
         report,
         places: layout.digits,
-        has_bounds: report.findings.iter().any(|finding| finding.content.error_bound().is_some()),
+        has_bounds: report
+            .findings
+            .iter()
+            .any(|finding| record::error_bound(&finding.content).is_some()),
         has_beyond: report.tables().any(|(_, listing)| listing.rows.beyond().is_some()),
         has_fractional_totals: report.tables().any(|(_, listing)| listing.rows.legend.is_some()),
     };
@@ -73,7 +76,7 @@ pub(super) fn write(
     Ok(())
 }
 
-/// NamedCells joined and quoted, without a line end.
+/// Cells joined and quoted, without a line end.
 fn joined(cells: impl Iterator<Item = String>) -> io::Result<String> {
     // Spreadsheets in much of the world split at semicolons, and must not find a formula after one.
     let cells: Vec<_> = cells.collect();
@@ -97,10 +100,10 @@ impl Sheet<'_> {
             cells.push(("beyond".into(), beyond));
         }
         if self.has_bounds {
-            let bound = finding.content.error_bound().map(|bound| bound.to_string());
+            let bound = record::error_bound(&finding.content).map(|bound| bound.to_string());
             cells.push(("error_bound".into(), bound.unwrap_or_default()));
         }
-        cells.push(("exact".into(), finding.content.is_exact().to_string()));
+        cells.push(("exact".into(), record::is_exact(&finding.content).to_string()));
         cells
     }
 
@@ -142,7 +145,7 @@ impl Sheet<'_> {
         let mut cells = NamedCells::new();
         for (name, datum) in record {
             cells.push((name.into(), self.cell(&datum)));
-            if self.report.fractions && matches!(datum, Datum::Chance(_) | Datum::Figure(_)) {
+            if self.report.fractions && datum.is_real() {
                 let fraction = datum.fraction().map(ToString::to_string);
                 cells.push((format!("{name}_fraction"), fraction.unwrap_or_default()));
             }

@@ -81,7 +81,7 @@ impl JsonObject<'_> {
     }
 
     fn finding(&mut self, report: &Report, finding: &Finding, ctx: &Context) -> io::Result<()> {
-        self.field("exact", finding.content.is_exact())?;
+        self.field("exact", record::is_exact(&finding.content))?;
         if let Some(reading) = &finding.reading {
             self.field("reading", safe::json(reading))?;
             self.strings("notes", &finding.notes)?;
@@ -96,7 +96,7 @@ impl JsonObject<'_> {
             self.field("roll", safe::json(&finding.name))?;
             self.field("parameters", format_args!("{{{}}}", pairs.join(",")))?;
         }
-        if let Some(bound) = finding.content.error_bound() {
+        if let Some(bound) = record::error_bound(&finding.content) {
             self.field("error_bound", bound)?;
         }
         if let Question::Rolls { seed, .. } = report.question {

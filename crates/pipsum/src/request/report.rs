@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Listing, Question, Sweep, View};
 use crate::answer::{Chance, Figure, Modes, Stats, Threshold, Versus};
 use crate::context::Reservation;
-use crate::number::Float;
 use crate::question::Rolled;
 
 /// The answers to a [`Request`](super::Request), ready to be written out.
@@ -64,40 +63,5 @@ impl Finding {
     pub(super) fn new(name: impl Into<Arc<str>>, content: Content) -> Self {
         let name = name.into();
         Self { name, point: 0, reading: None, notes: Vec::new(), is_yes_or_no: false, content }
-    }
-}
-
-impl Content {
-    /// How far the truth may be from any figure here, if some are only bounded.
-    pub(crate) fn error_bound(&self) -> Option<Float> {
-        let of_figure = |figure: &Figure| figure.error_bound().map(Float::new);
-        match self {
-            Self::Table(listing) => {
-                listing.rows.error_bound().max(listing.rows.beyond().and_then(Chance::error_bound))
-            }
-            Self::Mean(mean) => of_figure(mean),
-            Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => {
-                chance.error_bound()
-            }
-            Self::Residue(_) | Self::Modes(_) | Self::Rolls(_) => None,
-            Self::Stats(stats) => of_figure(&stats.mean).max(of_figure(&stats.variance)),
-            Self::Versus(odds) => {
-                odds.win.error_bound().max(odds.tie.error_bound()).max(odds.lose.error_bound())
-            }
-        }
-    }
-
-    pub(crate) fn is_exact(&self) -> bool {
-        match self {
-            Self::Table(listing) => listing.rows.is_exact(),
-            Self::Mean(mean) => mean.is_exact(),
-            Self::Chance(chance) | Self::Threshold(Threshold { chance, .. }) => chance.is_exact(),
-            Self::Modes(modes) => modes.is_exact(),
-            Self::Residue(_) | Self::Rolls(_) => true,
-            Self::Stats(stats) => stats.mean.is_exact() && stats.variance.is_exact(),
-            Self::Versus(odds) => {
-                [&odds.win, &odds.tie, &odds.lose].into_iter().all(Chance::is_exact)
-            }
-        }
     }
 }

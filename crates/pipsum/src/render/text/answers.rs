@@ -140,7 +140,8 @@ impl Page<'_> {
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
         }
         self.line("")?;
-        let widths = grid::widths(&rows);
+        let mut widths = vec![0; findings.len() + 1];
+        rows.iter().for_each(|row| grid::widen(&mut widths, row));
         for row in &rows[usize::from(findings.len() == 1)..] {
             let cells: Vec<_> = row
                 .iter()

@@ -10,14 +10,9 @@ pub(super) fn flush_left(text: &str, columns: usize) -> String {
     text.to_owned() + &" ".repeat(columns.saturating_sub(text.width()))
 }
 
-/// The width of the widest cell in each column.
-pub(super) fn widths(rows: &[Vec<String>]) -> Vec<usize> {
-    let widest = |column| {
-        rows.iter()
-            .map(|row: &Vec<String>| row.get(column).map_or(0, |cell: &String| cell.width()))
-            .max()
-    };
-    (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect()
+/// Widens columns to hold a row's cells.
+pub(super) fn widen(widths: &mut [usize], row: &[String]) {
+    widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
 }
 
 /// Breaks a paragraph at spaces.

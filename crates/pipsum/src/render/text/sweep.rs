@@ -2,8 +2,6 @@
 
 use std::io;
 
-use unicode_width::UnicodeWidthStr;
-
 use super::{BOLD, DIM, Page, datum_text, grid, paint};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
@@ -38,10 +36,10 @@ impl Page<'_> {
         let best =
             highest(trends.iter().flat_map(|trend| (0..points).map(|point| trend.at(point))));
         // Rows are made twice, once to measure them, so that none need be kept.
-        let mut widths: Vec<_> = header.iter().map(|title| title.width()).collect();
+        let mut widths = vec![0; header.len()];
+        grid::widen(&mut widths, &header);
         for point in 0..points {
-            let row = self.sweep_row(&trends, point, best.as_ref())?;
-            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+            grid::widen(&mut widths, &self.sweep_row(&trends, point, best.as_ref())?);
         }
         self.aligned(&header, &widths, |_| true)?;
         for point in 0..points {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::answer::{Chance, Figure, Stats};
-use crate::number::{Fraction, Total};
+use crate::number::{Float, Fraction, Total};
 use crate::request::Content;
 
 /// One value of an answer. Each format says once how it spells each kind.
@@ -35,6 +35,11 @@ impl From<Total> for Datum<'_> {
 }
 
 impl Datum<'_> {
+    /// Whether it is a chance or a figure, which may come as a fraction or only as a float.
+    pub(crate) fn is_real(&self) -> bool {
+        matches!(self, Self::Chance(_) | Self::Figure(_))
+    }
+
     /// The exact value of a chance or a figure.
     pub(crate) fn fraction(&self) -> Option<&Fraction> {
         match self {
@@ -83,6 +88,29 @@ fn spread(stats: &Stats) -> Record<'_> {
         ("variance", Datum::Figure(&stats.variance)),
         ("sd", Datum::Deviation(stats.deviation())),
     ]
+}
+
+/// How far the truth may be from any figure of an answer, if some are only bounded.
+pub(crate) fn error_bound(content: &Content) -> Option<Float> {
+    if let Content::Table(listing) = content {
+        return listing.rows.error_bound().max(listing.rows.beyond().and_then(Chance::error_bound));
+    }
+    let bound = |(_, datum)| match datum {
+        Datum::Chance(chance) => chance.error_bound(),
+        Datum::Figure(figure) => figure.error_bound().map(Float::new),
+        _ => None,
+    };
+    fields(content).into_iter().filter_map(bound).max()
+}
+
+pub(crate) fn is_exact(content: &Content) -> bool {
+    match content {
+        Content::Table(listing) => listing.rows.is_exact(),
+        Content::Modes(modes) => modes.is_exact(),
+        _ => {
+            fields(content).iter().all(|(_, datum)| datum.fraction().is_some() || !datum.is_real())
+        }
+    }
 }
 
 /// An answer in tidy form: a record for each bin, tie or roll, or else its one record.

@@ -1,5 +1,6 @@
 //! What answers are called, and how far they can be trusted.
 
+use super::record;
 use super::rounding::{self, ShownChance};
 use crate::answer::Chance;
 use crate::number::{Fraction, Total};
@@ -47,12 +48,12 @@ pub(crate) fn subject(report: &Report) -> String {
 
 /// How far an answer's figures can be trusted.
 pub(crate) fn accuracy(content: &Content) -> String {
-    match content.error_bound() {
+    match record::error_bound(content) {
         Some(bound) if matches!(content, Content::Mean(_) | Content::Stats(_)) => {
             format!("bounded to within {}", rounding::ceiling(bound))
         }
         Some(bound) => format!("bounded to within {}", rounding::ceiling_percent(bound)),
-        None if content.is_exact() => "exact".into(),
+        None if record::is_exact(content) => "exact".into(),
         None => "floating point".into(),
     }
 }
@@ -62,6 +63,6 @@ pub(crate) fn joint_accuracy(findings: &[Finding]) -> String {
     let worst = findings
         .iter()
         .map(|finding| &finding.content)
-        .max_by_key(|content| (content.error_bound(), !content.is_exact()));
+        .max_by_key(|content| (record::error_bound(content), !record::is_exact(content)));
     worst.map(accuracy).unwrap_or_default()
 }

@@ -6,6 +6,7 @@ core. The small ones are timed in one process, on one thread.
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -14,10 +15,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import PIPSUM, ROOT, TARGET, Row, require
+from harness import PIPSUM, ROOT, TARGET, Row, Workload, drive, require
 
 PEER = "eurydice"
 EURYDICE = TARGET / "release" / "eurydice-run"
@@ -161,6 +163,11 @@ def small(programs: list[Case]) -> Row:
     return Row(work, ours, PEER, theirs, "10x", theirs >= 10 * ours)
 
 
+def examples() -> list[Case]:
+    paths = sorted((ROOT / "examples").glob("*.txt"))
+    return [{"stdin": path.read_text(encoding="utf-8")} for path in paths]
+
+
 def run(options: argparse.Namespace) -> Iterator[Row]:
     manifest = ROOT / "bench" / "eurydice" / "Cargo.toml"
     build = ["cargo", "build", "--quiet", "--release", "--target-dir", TARGET]
@@ -170,7 +177,32 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
     if options.anydice_small:
         yield small(cases(options.anydice_small, options))
     if not (options.anydice_slow or options.anydice_small):
-        examples = sorted((ROOT / "examples").glob("*.txt"))
-        row = small([{"stdin": path.read_text(encoding="utf-8")} for path in examples])
+        row = small(examples())
         note = "for more, give --anydice-slow or --anydice-small"
         yield Row("the programs in examples/", row.seconds, PEER, row.peer_seconds, note=note)
+
+
+def whole_process(program: str, flags: list[str], folder: Path) -> float:
+    finished = once([folder / "pipsum", *RUN[1:], *flags], program)
+    return finished.seconds if finished else math.inf
+
+
+def in_all(programs: list[Case], folder: Path) -> float:
+    return float(drive({"programs": [case["stdin"] for case in programs]}, folder)["seconds"])
+
+
+def workloads(options: argparse.Namespace) -> Iterator[Workload]:
+    yield "the programs in examples/", [partial(in_all, examples())]
+    if options.anydice_small:
+        programs = cases(options.anydice_small, options)
+        yield f"{len(programs)} small programs, in all", [partial(in_all, programs)]
+    if options.anydice_slow:
+        programs = cases(options.anydice_slow, options)
+        for case in programs:
+            yield case["id"], [partial(whole_process, case["stdin"], [])]
+        # As in `slow`, fractions are timed only where eurydice finishes.
+        sources = [
+            case["stdin"] for case in programs if case.get("eurydice_seconds", 0) is not None
+        ]
+        if sources:
+            yield "the same, --exact", [partial(whole_process, s, ["--exact"]) for s in sources]

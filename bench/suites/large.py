@@ -12,10 +12,13 @@ from typing import Any
 import gmpy2
 import mpmath
 
-from harness import Measured, Row, against, best_of, pipsum, require
+from harness import Job, Measured, Row, Workload, against, best_of, require
 
 BILLION = 10**9
 MODULUS = 998_244_353
+BILLION_D6_TOTAL = 3_499_900_000
+# How many different dice, and the seconds allowed for an exact chance.
+DIFFERENT_DICE = [(30, 0.2), (40, 60)]
 
 
 def formula_of(sides: Sequence[int]) -> str:
@@ -33,6 +36,11 @@ def dice_of_every_scale(count: int, seed: int) -> list[int]:
 
 def middle(sides: Sequence[int]) -> int:
     return (sum(sides) + len(sides)) // 2
+
+
+def chance_of(formula: str, total: int, tail: bool = False, **options: Any) -> Job:
+    """Of `total`, or of at most that."""
+    return Job("prob", formula, at_least=None if tail else total, at_most=total, **options)
 
 
 def require_close(work: str, ours: Measured, wanted: Any) -> None:
@@ -61,13 +69,15 @@ def by_quadrature(count: int, total: int, tail: bool) -> Any:
         return integral / mpmath.pi + (0.5 if tail else 0)
 
 
+def billion_d6(tail: bool) -> tuple[str, Job]:
+    work = f"float: {BILLION}d6 {'<=' if tail else '='} {BILLION_D6_TOTAL}"
+    return work, chance_of(f"{BILLION}d6", BILLION_D6_TOTAL, tail, exact=False)
+
+
 def beside_mpmath(tail: bool) -> Row:
-    total = 3_499_900_000
-    ours = pipsum(
-        "prob", f"{BILLION}d6", exact=False, at_least=None if tail else total, at_most=total
-    )
-    seconds, chance = best_of(partial(by_quadrature, BILLION, total, tail))
-    work = f"float: {BILLION}d6 {'<=' if tail else '='} {total}"
+    work, job = billion_d6(tail)
+    ours = job.measure()
+    seconds, chance = best_of(partial(by_quadrature, BILLION, BILLION_D6_TOTAL, tail))
     require_close(work, ours, chance)
     return against(work, ours, "mpmath quadrature", seconds, 20)
 
@@ -94,12 +104,20 @@ def different_dice(sets: Sequence[list[int]]) -> Iterator[tuple[str, int]]:
             yield formula_of(sides), int(middle(sides) * share)
 
 
+def families() -> Iterator[tuple[str, Iterator[tuple[str, int]]]]:
+    yield "many dice, custom dice, and dice that dwarf the rest", hard_questions()
+    sets = [random_dice(50, seed) for seed in range(2)]
+    yield "50 different dice of up to 10^9 faces", different_dice(sets)
+    sets = [dice_of_every_scale(50, seed) for seed in range(3)]
+    yield "the same, with sizes of every order of magnitude", different_dice(sets)
+
+
 def slowest(work: str, questions: Iterator[tuple[str, int]]) -> Row:
     """Asks for each total and for its tail, with no word on the form of the answer."""
     runs = []
     for formula, total in questions:
-        point = pipsum("prob", formula, at_least=total, at_most=total)
-        tail = pipsum("prob", formula, at_most=total)
+        point = chance_of(formula, total).measure()
+        tail = chance_of(formula, total, tail=True).measure()
         require(0 < point.answer[0]["p"] <= tail.answer[0]["p"] <= 1, f"{formula} at {total}")
         runs += [point, tail]
     seconds, peak = max(run.seconds for run in runs), max(run.peak_mb for run in runs)
@@ -125,20 +143,30 @@ def d6_ways(count: int, total: int) -> gmpy2.mpz:
     return gmpy2.divexact(gmpy2.comb(above + order, order) * (q + t), q)
 
 
+def many_d6() -> tuple[str, Job]:
+    return "exact: 100000d6 = 350000", chance_of("100000d6", 350_000, exact=True)
+
+
 def beside_gmpy2() -> Row:
-    ours = pipsum("prob", "100000d6", exact=True, at_least=350_000, at_most=350_000)
+    work, job = many_d6()
+    ours = job.measure()
     seconds, chance = best_of(lambda: gmpy2.mpq(d6_ways(100_000, 350_000), gmpy2.mpz(6) ** 100_000))
-    require(ours.answer[0]["p_fraction"] == str(chance), "100000d6 = 350000")
-    return against("exact: 100000d6 = 350000", ours, "gmpy2 binary splitting", seconds, 1)
+    require(ours.answer[0]["p_fraction"] == str(chance), work)
+    return against(work, ours, "gmpy2 binary splitting", seconds, 1)
+
+
+def at_the_mean(count: int, exact: bool = True) -> tuple[str, Job]:
+    sides = random_dice(count, seed=count, least=BILLION // 10)
+    work = f"exact: {count} different dice, at the mean"
+    return work, chance_of(formula_of(sides), middle(sides), exact=exact)
 
 
 def exact_different_dice(count: int, seconds: float) -> Row:
     """No peer gets this far, so the fraction is checked against the float method."""
-    sides = random_dice(count, seed=count, least=BILLION // 10)
-    ask = partial(pipsum, "prob", formula_of(sides), at_least=middle(sides), at_most=middle(sides))
-    work, ours = f"exact: {count} different dice, at the mean", ask(exact=True)
+    (work, job), (_, in_floats) = at_the_mean(count), at_the_mean(count, exact=False)
+    ours = job.measure()
     above, below = ours.answer[0]["p_fraction"].split("/")
-    require_close(work, ask(exact=False), Decimal(above) / Decimal(below))
+    require_close(work, in_floats.measure(), Decimal(above) / Decimal(below))
     return within(work, ours, seconds, f"{seconds:g} s")
 
 
@@ -155,23 +183,31 @@ def d6_residue(count: int, total: int) -> int:
     return ways * pow(6, -count, MODULUS) % MODULUS
 
 
+def residue() -> tuple[str, Job]:
+    work = f"modulo {MODULUS}: 1000000d6 = 3500000"
+    return work, chance_of("1000000d6", 3_500_000, modulus=MODULUS)
+
+
 def modulo_a_prime() -> Row:
-    total = 3_500_000
-    ours = pipsum("prob", "1000000d6", modulus=MODULUS, at_least=total, at_most=total)
-    work = f"modulo {MODULUS}: 1000000d6 = {total}"
-    require(int(ours.answer[0]["residue"]) == d6_residue(1_000_000, total), work)
+    work, job = residue()
+    ours = job.measure()
+    require(int(ours.answer[0]["residue"]) == d6_residue(1_000_000, 3_500_000), work)
     return within(work, ours, 0.2, "0.2 s")
 
 
 def run(_: argparse.Namespace) -> Iterator[Row]:
     yield beside_mpmath(tail=False)
     yield beside_mpmath(tail=True)
-    yield slowest("many dice, custom dice, and dice that dwarf the rest", hard_questions())
-    sets = [random_dice(50, seed) for seed in range(2)]
-    yield slowest("50 different dice of up to 10^9 faces", different_dice(sets))
-    sets = [dice_of_every_scale(50, seed) for seed in range(3)]
-    yield slowest("the same, with sizes of every order of magnitude", different_dice(sets))
+    yield from (slowest(work, questions) for work, questions in families())
     yield beside_gmpy2()
-    yield exact_different_dice(30, 0.2)
-    yield exact_different_dice(40, 60)
+    yield from (exact_different_dice(count, seconds) for count, seconds in DIFFERENT_DICE)
     yield modulo_a_prime()
+
+
+def workloads(_: argparse.Namespace) -> Iterator[Workload]:
+    singles = [billion_d6(tail=False), billion_d6(tail=True), many_d6(), residue()]
+    for work, job in singles + [at_the_mean(count) for count, _seconds in DIFFERENT_DICE]:
+        yield work, [job.seconds]
+    for work, questions in families():
+        jobs = [chance_of(*question, tail) for question in questions for tail in (False, True)]
+        yield work, [job.seconds for job in jobs]

@@ -12,11 +12,15 @@ from functools import cache, partial
 import icepool
 from flint import fmpz_poly
 
-from harness import Measured, Row, against, check_digest, pipsum, require
+from harness import Job, Measured, Row, Workload, against, check_digest, exact_table, require
 
 ATTACKS = (
     "repeat(2, let r = d20; if r == 20 then 4d6+4 else if r > 1 and r+7 >= @AC then 2d6+4 else 0)"
 )
+SWEEP_NAME, SWEEP = "two attacks, AC=12..22", Job("table", ATTACKS, exact=True, set=["AC=12..22"])
+
+# Dice, sides, dice kept, and the milliseconds allowed.
+BEYOND_ICEPOOL = [(100, 100, 50, 20), (1000, 6, 500, 200)]
 
 # Counts by total, and what they are out of.
 Table = tuple[dict[int, int], int]
@@ -65,7 +69,7 @@ def within(row: Row, ours: Measured, megabytes: int) -> Row:
 
 
 def beside_icepool(contest: Contest) -> Row:
-    ours = pipsum("digest", contest.formula, exact=True, at_most=contest.at_most)
+    ours = exact_table(contest.formula, contest.at_most).measure()
     seconds, (counts, whole) = contest.by_icepool()
     check_digest(contest.name, ours, min(counts), counts.values(), whole)
     row = against(contest.name, ours, "icepool", seconds, contest.factor)
@@ -106,8 +110,7 @@ def attacks_with_damage_shared() -> list[icepool.Die]:
 
 
 def sweep() -> Iterator[Row]:
-    name = "two attacks, AC=12..22"
-    ours = pipsum("table", ATTACKS, exact=True, set=["AC=12..22"])
+    name, ours = SWEEP_NAME, SWEEP.measure()
     seconds, tables = uncached(attacks_as_written)
     for output, (counts, whole) in zip(ours.answer, tables, strict=True):
         out_of = int(output["denominator"])
@@ -140,7 +143,7 @@ def beyond_icepool(dice: int, sides: int, keep: int, milliseconds: int) -> Itera
     counts = highest_by_flint(dice, sides, keep)
     for end, wanted in [("kh", counts), ("kl", counts[::-1])]:
         formula = f"{dice}d{sides}{end}{keep}"
-        ours = pipsum("digest", formula, exact=True)
+        ours = exact_table(formula).measure()
         check_digest(formula, ours, keep, wanted, sides**dice)
         met, note = ours.seconds * 1e3 < milliseconds, f"{ours.peak_mb:.0f} MB"
         row = Row(formula, ours.seconds, target=f"{milliseconds} ms", met=met, note=note)
@@ -159,6 +162,15 @@ def contests() -> Iterator[Contest]:
 
 def run(_: argparse.Namespace) -> Iterator[Row]:
     yield from map(beside_icepool, contests())
-    yield from beyond_icepool(100, 100, 50, 20)
-    yield from beyond_icepool(1000, 6, 500, 200)
+    for pool in BEYOND_ICEPOOL:
+        yield from beyond_icepool(*pool)
     yield from sweep()
+
+
+def workloads(_: argparse.Namespace) -> Iterator[Workload]:
+    for contest in contests():
+        yield contest.name, [exact_table(contest.formula, contest.at_most).seconds]
+    for dice, sides, keep, _milliseconds in BEYOND_ICEPOOL:
+        for formula in f"{dice}d{sides}kh{keep}", f"{dice}d{sides}kl{keep}":
+            yield formula, [exact_table(formula).seconds]
+    yield SWEEP_NAME, [SWEEP.seconds]

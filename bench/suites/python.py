@@ -11,12 +11,10 @@ from types import ModuleType
 from typing import Any
 
 import icepool
-from flint import fmpz_poly
 
-import harness
-from harness import ROOT, Row, best_of, require
+from harness import ROOT, Job, Row, Workload, best_of, require
 from suites.pools import Contest, contests
-from suites.sums import MIXED, fair, product_tree
+from suites.sums import FlintContest, flint_contests
 
 MOST_OVERHEAD = 10e-6
 
@@ -28,21 +26,23 @@ def install() -> ModuleType:
     return importlib.import_module("pipsum")
 
 
-def overheads(roll: Callable[[str], Any]) -> Iterator[Row]:
-    """Each row is two calls, `Roll` and a method, which together are held to the target of one."""
-    for method, formula, options, agrees in [
-        ("mode", "3d6", {}, lambda ours, rust: ours == rust[0]["mode"]),
-        ("prob", "3d6", {"at_least": 15}, lambda ours, rust: ours == float(rust[0]["p"])),
-        (
-            "prob",
-            "4d6kh3 + 2",
-            {"at_least": 15, "exact": True},
-            lambda ours, rust: ours == Fraction(rust[0]["p_fraction"]),
-        ),
-        ("stats", "3d6", {}, lambda ours, rust: ours.variance == rust[0]["variance"]),
-        ("table", "3d6", {"exact": True}, lambda ours, rust: len(ours) == rust["rows"]),
-    ]:
-        yield overhead(roll, method, formula, options, agrees)
+# A method, its formula and options, and whether its answer agrees with Rust's.
+SMALL_QUESTIONS: list[tuple[str, str, dict[str, Any], Callable[[Any, Any], bool]]] = [
+    ("mode", "3d6", {}, lambda ours, rust: ours == rust[0]["mode"]),
+    ("prob", "3d6", {"at_least": 15}, lambda ours, rust: ours == float(rust[0]["p"])),
+    (
+        "prob",
+        "4d6kh3 + 2",
+        {"at_least": 15, "exact": True},
+        lambda ours, rust: ours == Fraction(rust[0]["p_fraction"]),
+    ),
+    ("stats", "3d6", {}, lambda ours, rust: ours.variance == rust[0]["variance"]),
+    ("table", "3d6", {"exact": True}, lambda ours, rust: len(ours) == rust["rows"]),
+]
+
+
+def in_rust(method: str, formula: str, options: dict[str, Any]) -> Job:
+    return Job("digest" if method == "table" else method, formula, **options)
 
 
 def overhead(
@@ -52,7 +52,8 @@ def overhead(
     options: dict[str, Any],
     agrees: Callable[[Any, Any], bool],
 ) -> Row:
-    rust = harness.pipsum("digest" if method == "table" else method, formula, **options)
+    """Two calls, `Roll` and a method, which together are held to the target of one."""
+    rust = in_rust(method, formula, options).measure()
     seconds, answer = best_of(lambda: getattr(roll(formula), method)(**options), budget=0.05)
     arguments = ", ".join(f"{name}={value}" for name, value in options.items())
     work = f'`Roll("{formula}").{method}({arguments})`'
@@ -62,11 +63,10 @@ def overhead(
     return Row(work, seconds, "Rust", rust.seconds, "10 µs longer", extra < MOST_OVERHEAD, note)
 
 
-def beside_flint(
-    roll: Callable[[str], Any], name: str, formula: str, peer: Callable[[], Any], factor: float
-) -> Row:
-    seconds, table = best_of(lambda: roll(formula).table(exact=True))
-    peer_seconds, polynomial = best_of(peer)
+def beside_flint(roll: Callable[[str], Any], contest: FlintContest) -> Row:
+    name, factor = contest.name, contest.factor
+    seconds, table = best_of(lambda: roll(contest.formula).table(exact=True))
+    peer_seconds, polynomial = best_of(contest.work)
     require(table.counts == [int(count) for count in polynomial.coeffs() if count], name)
     met = peer_seconds >= factor * seconds
     return Row(name, seconds, "FLINT", peer_seconds, f"{factor:g}x", met)
@@ -99,19 +99,13 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     def roll(formula: str) -> Any:
         return pipsum.Roll(formula, limits=limits)
 
-    yield from overheads(roll)
-    for count, sides, factor in [(1000, 6, 4), (10000, 6, 1.5), (1000, 100, 15)]:
-        name = f"{count}d{sides}"
-        yield beside_flint(roll, name, name, lambda n=count, s=sides: fair(s) ** n, factor)
-    for name, groups, factor in [
-        ("d1+d2+...+d200", [(1, sides) for sides in range(1, 201)], 7),
-        ("500 each of d4, d6, d8, d10, d12, d20", [(500, sides) for sides in MIXED], 25),
-    ]:
-        formula = "+".join(f"{count}d{sides}" for count, sides in groups)
-        yield beside_flint(
-            roll, name, formula, lambda g=groups: product_tree([fair(s) ** n for n, s in g]), factor
-        )
-    name = "1000d{0,0,1,1,2,5}"
-    yield beside_flint(roll, name, name, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 1.5)
+    yield from (overhead(roll, *question) for question in SMALL_QUESTIONS)
+    yield from (beside_flint(roll, contest) for contest in flint_contests())
     yield from beside_icepool(roll)
     yield from (pool_beside_icepool(roll, contest) for contest in contests())
+
+
+def workloads(_: argparse.Namespace) -> Iterator[Workload]:
+    """The library's share of the small questions. The other suites hold the tables."""
+    for method, formula, options, _agrees in SMALL_QUESTIONS:
+        yield f"{method} of {formula}, in Rust", [in_rust(method, formula, options).seconds]

@@ -4,7 +4,7 @@ import argparse
 import math
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import MIN_EMIN, Decimal, localcontext
 from functools import partial
 
@@ -16,17 +16,20 @@ from flint import fmpz_poly
 
 from harness import (
     PIPSUM,
+    Job,
     Measured,
     Row,
+    Workload,
     against,
     best_of,
     check_digest,
-    pipsum,
+    exact_table,
     process_seconds,
     require,
 )
 
 MIXED = [4, 6, 8, 10, 12, 20]
+FOR_GMPY2, FOR_ICEPOOL, IN_FLOATS = "100d100", "200d6", 1_000_000
 
 
 def fair(sides: int) -> fmpz_poly:
@@ -45,13 +48,38 @@ def with_memory(row: Row, ours: Measured) -> Row:
     return replace(row, met=met, note=f"peak {ours.peak_mb:.0f} MB, table {table_mb:.1f} MB")
 
 
-def beside_flint(
-    name: str, formula: str, first: int, work: Callable[[], fmpz_poly], factor: float
-) -> Row:
-    ours = pipsum("digest", formula, exact=True)
-    seconds, polynomial = best_of(work)
-    check_digest(name, ours, first, polynomial.coeffs(), polynomial(1))
-    return with_memory(against(name, ours, "FLINT", seconds, factor), ours)
+@dataclass(frozen=True)
+class FlintContest:
+    """A table, its first total, FLINT's way to it, and the ratio to reach."""
+
+    name: str
+    formula: str
+    first: int
+    work: Callable[[], fmpz_poly]
+    factor: float
+
+
+def flint_contests() -> Iterator[FlintContest]:
+    for count, sides, factor in [(1000, 6, 4), (10000, 6, 1.5), (1000, 100, 15)]:
+        name = f"{count}d{sides}"
+        yield FlintContest(name, name, count, lambda n=count, s=sides: fair(s) ** n, factor)
+    sizes = range(1, 201)
+    formula = "+".join(f"d{sides}" for sides in sizes)
+    yield FlintContest("d1+d2+...+d200", formula, 200, lambda: product_tree([*map(fair, sizes)]), 7)
+    formula = "+".join(f"500d{sides}" for sides in MIXED)
+    name = "500 each of d4, d6, d8, d10, d12, d20"
+    yield FlintContest(
+        name, formula, 3000, lambda: product_tree([fair(sides) ** 500 for sides in MIXED]), 25
+    )
+    formula = "1000d{0,0,1,1,2,5}"
+    yield FlintContest(formula, formula, 0, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 1.5)
+
+
+def beside_flint(contest: FlintContest) -> Row:
+    ours = exact_table(contest.formula).measure()
+    seconds, polynomial = best_of(contest.work)
+    check_digest(contest.name, ours, contest.first, polynomial.coeffs(), polynomial(1))
+    return with_memory(against(contest.name, ours, "FLINT", seconds, contest.factor), ours)
 
 
 def packed_power(count: int, sides: int) -> list[gmpy2.mpz]:
@@ -60,17 +88,17 @@ def packed_power(count: int, sides: int) -> list[gmpy2.mpz]:
 
 
 def beside_gmpy2() -> Row:
-    ours = pipsum("digest", "100d100", exact=True)
+    ours = exact_table(FOR_GMPY2).measure()
     seconds, counts = best_of(partial(packed_power, 100, 100))
-    check_digest("100d100", ours, 100, counts, 100**100)
-    return with_memory(against("100d100", ours, "gmpy2 packed power", seconds, 40), ours)
+    check_digest(FOR_GMPY2, ours, 100, counts, 100**100)
+    return with_memory(against(FOR_GMPY2, ours, "gmpy2 packed power", seconds, 40), ours)
 
 
 def beside_icepool() -> Row:
-    ours = pipsum("digest", "200d6", exact=True)
+    ours = exact_table(FOR_ICEPOOL).measure()
     seconds, die = best_of(lambda: 200 @ icepool.Die(range(1, 7)))
-    check_digest("200d6", ours, 200, die.quantities(), die.denominator())
-    return Row("200d6", ours.seconds, "icepool", seconds)
+    check_digest(FOR_ICEPOOL, ours, 200, die.quantities(), die.denominator())
+    return Row(FOR_ICEPOOL, ours.seconds, "icepool", seconds)
 
 
 def exact_d6_chance(count: int, above_minimum: int) -> Decimal:
@@ -84,10 +112,10 @@ def exact_d6_chance(count: int, above_minimum: int) -> Decimal:
 
 
 def beside_scipy() -> Row:
-    count, rows = 1_000_000, 5_000_001
+    count, rows = IN_FLOATS, 5_000_001
     middle, depths = [3_495_000, 3_500_000, 3_503_000], [0, 7, 100, 600]
     tails = [count + depth for depth in depths] + [6 * count - depth for depth in depths]
-    ours = pipsum("digest", f"{count}d6", exact=False, sample=middle + tails)
+    ours = Job("digest", f"{count}d6", exact=False, sample=middle + tails).measure()
 
     def by_fft() -> numpy.ndarray:
         size = scipy.fft.next_fast_len(rows, real=True)
@@ -121,20 +149,20 @@ def whole_process() -> Row:
 
 
 def run(_: argparse.Namespace) -> Iterator[Row]:
-    yield beside_flint("1000d6", "1000d6", 1000, lambda: fair(6) ** 1000, 4)
-    yield beside_flint("10000d6", "10000d6", 10000, lambda: fair(6) ** 10000, 1.5)
+    yield from map(beside_flint, flint_contests())
     yield beside_gmpy2()
-    yield beside_flint("1000d100", "1000d100", 1000, lambda: fair(100) ** 1000, 15)
-    sizes = range(1, 201)
-    formula = "+".join(f"d{sides}" for sides in sizes)
-    yield beside_flint("d1+d2+...+d200", formula, 200, lambda: product_tree([*map(fair, sizes)]), 7)
-    formula = "+".join(f"500d{sides}" for sides in MIXED)
-    name = "500 each of d4, d6, d8, d10, d12, d20"
-    yield beside_flint(
-        name, formula, 3000, lambda: product_tree([fair(sides) ** 500 for sides in MIXED]), 25
-    )
-    formula = "1000d{0,0,1,1,2,5}"
-    yield beside_flint(formula, formula, 0, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 1.5)
     yield beside_scipy()
     yield beside_icepool()
     yield whole_process()
+
+
+def workloads(_: argparse.Namespace) -> Iterator[Workload]:
+    for contest in flint_contests():
+        yield contest.name, [exact_table(contest.formula).seconds]
+    for formula in FOR_GMPY2, FOR_ICEPOOL:
+        yield formula, [exact_table(formula).seconds]
+    yield f"{IN_FLOATS}d6, float", [Job("digest", f"{IN_FLOATS}d6", exact=False).seconds]
+    yield (
+        "`pipsum 3d6`, whole process",
+        [lambda folder: process_seconds([[folder / "pipsum", "3d6"]], runs=51)[0]],
+    )

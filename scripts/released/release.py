@@ -25,14 +25,20 @@ def checkout() -> Path:
     return tree
 
 
-def build(tree: Path, target: Path | None = None) -> Path:
+def build(tree: Path, target: Path) -> Path:
     """The folder with the optimised command line and benchmark driver of `tree`."""
-    target = target or tree / "target"
-    command = ["cargo", "build", "--quiet", "--locked", "--release", "--target-dir", str(target)]
-    subprocess.run(
-        [*command, "-p", "pipsum-cli", "-p", "pipsum-bench-driver"], cwd=tree, check=True
-    )
+    command = ["cargo", "build", "--quiet", "--release", "--target-dir", str(target)]
+    packages = ["-p", "pipsum-cli", "-p", "pipsum-bench-driver"]
+    subprocess.run([*command, *packages], cwd=tree, check=True)
     return target / "release"
+
+
+def build_release() -> Path:
+    """With today's driver, so that both libraries are timed by the same code."""
+    tree, driver = checkout(), "bench/driver/src/main.rs"
+    if (tree / driver).read_bytes() != (ROOT / driver).read_bytes():
+        (tree / driver).write_bytes((ROOT / driver).read_bytes())
+    return build(tree, tree / "target")
 
 
 def build_today() -> Path:

@@ -30,13 +30,15 @@ def best_times(timer: Timer, release: Path) -> tuple[float, float]:
 
 
 def rows(workloads: Iterable[Workload], release: Path) -> Iterator[Row]:
-    """A row of several pieces has their geometric means."""
+    """A row of several pieces has their geometric means, and its slowest piece must hold too."""
     for work, timers in workloads:
         pairs = [best_times(timer, release) for timer in timers]
         pairs = [(today, old) for today, old in pairs if math.isfinite(old)]
         if not pairs:
             raise SystemExit(f"the release gives no answer to {work}")
         today, old = map(statistics.geometric_mean, zip(*pairs, strict=True))
+        slowest, old_slowest = map(max, zip(*pairs, strict=True))
         worst = max(today / old for today, old in pairs)
-        note = f"mean of {len(pairs)}; the worst {worst:.2f}" if len(pairs) > 1 else ""
-        yield Row(work, today, peer_seconds=old, met=today <= MOST_RATIO * old, note=note)
+        note = f"mean of {len(pairs)}; the slowest {slowest / old_slowest:.2f}, worst {worst:.2f}"
+        met = today <= MOST_RATIO * old and slowest <= MOST_RATIO * old_slowest
+        yield Row(work, today, peer_seconds=old, met=met, note=note if len(pairs) > 1 else "")

@@ -55,7 +55,9 @@ pub use answer::{
 pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Error, ErrorKind, Result};
-pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
+pub use notation::{
+    Dialect, FormulaToken, ParseOptions, TokenClass, parameters_in, parse_face_counts, tokens_in,
+};
 pub use number::{Count, Float, Fraction, Total};
 pub use question::{Roll, Rolled, Roller};
 pub use render::{Format, Layout, printable};

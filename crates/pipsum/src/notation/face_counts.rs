@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::source::{excerpt, fold};
+use super::text::{excerpt, fold};
 use crate::error::{Error, Result};
 
 const MOST_DICE: usize = 10_000_000;

@@ -1,19 +1,30 @@
 //! Notes on the dialects that would give the same text another meaning.
 
-use super::{Dialect, ParseOptions, parser, reading};
+use super::dialect::Rulebook;
+use super::syntax::{self, SyntaxTree};
+use super::{Dialect, ParseOptions, lower, reading};
 use crate::model::Expr;
 
 /// One note for each other meaning that a dialect which accepts `text` gives it.
 pub(super) fn on_dialects(
     text: &str,
+    tree: SyntaxTree,
     options: &ParseOptions,
     ours: &Expr,
     our_reading: &str,
 ) -> Vec<String> {
     let mut meanings: Vec<(String, Vec<&str>)> = Vec::new();
+    // The tree serves every dialect unless a rule shaped it.
+    let shared = Some(tree).filter(|tree| !tree.rulebook.consulted);
     for &dialect in Dialect::ALL {
-        let Ok(theirs) = parser::parse(text, Some(dialect), options) else { continue };
-        if !theirs.native || theirs.expr == *ours {
+        let tree = match &shared {
+            Some(tree) => tree,
+            None => &syntax::parse(text, Rulebook::new(Some(dialect)), options.yes_or_no),
+        };
+        let rulebook = tree.rulebook.switched_to(dialect);
+        let lowered = rulebook.is_native().then(|| lower::lower(tree, rulebook, options));
+        let Some(Ok(theirs)) = lowered else { continue };
+        if !theirs.rulebook.is_native() || theirs.expr == *ours {
             continue;
         }
         let reading = reading::in_words(&theirs.expr);

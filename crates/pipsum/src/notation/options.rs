@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Dialect;
-use super::source::name_key;
+use super::text::name_key;
 use crate::number::Total;
 
 /// How to read a formula, for [`Roll::parse_with`](crate::Roll::parse_with).

@@ -1,28 +1,25 @@
 //! Catches tests that no die can ever pass, which nearly always meant something else:
 //! `3d6>=10` a comparison of the total, `2d6x10` a product.
 
-use std::ops::Range;
-
-use super::Parser;
-use super::action::Action;
-use super::comparison::comparison_in;
-use super::modifier::Modifier;
+use super::Lowerer;
+use super::action::{Action, Modifier};
 use crate::error::{Error, Result};
 use crate::model::{
     Comparison, Condition, Dice, End, Explode, Faces, Member, OpenDie, OpenPool, Operand, Selector,
     Step, Test,
 };
+use crate::notation::syntax::{Place, comparison_in};
 use crate::number::Total;
 
 /// All the faces that some dice might show or have shown; it may hold more.
-struct Reach<'a> {
+struct FaceBounds<'a> {
     low: i64,
     high: i64,
     /// The faces, while no step can have filled their gaps.
     faces: Option<&'a Faces>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> FaceBounds<'a> {
     fn of(die: &'a OpenDie) -> Self {
         let (low, high, faces) = match die {
             OpenDie::Faces(faces) => (faces.lowest(), faces.highest(), Some(faces)),
@@ -69,21 +66,20 @@ impl<'a> Reach<'a> {
     }
 }
 
-impl Parser<'_> {
-    /// A named dialect is taken at its word.
-    fn doubts(&self) -> bool {
-        self.dialect.is_none() && !self.unreachable
+impl Lowerer<'_> {
+    fn doubts(&mut self) -> bool {
+        self.rulebook.rules().doubts && !self.unreachable
     }
 
     pub(super) fn check_modifiers_on(
-        &self,
+        &mut self,
         dice: &Dice<Operand, Operand, OpenDie>,
         modifiers: &[Modifier],
     ) -> Result<()> {
         if !self.doubts() {
             return Ok(());
         }
-        let mut reach = Reach::of(&dice.die);
+        let mut reach = FaceBounds::of(&dice.die);
         for modifier in modifiers {
             let Action::Change(step) = &modifier.action else { continue };
             let trigger = match step {
@@ -107,28 +103,26 @@ impl Parser<'_> {
             (&first.action, &second.action)
             && let (Operand::Fixed(count), Operand::Fixed(dropped)) = (count, *dropped)
             && dropped >= count
-            && self.reads_as_die(second.place.start)
+            && self.source.reads_as_die(second.place.start)
             && let Some(spaced) = self.spaced_comparison(first.place.clone())
         {
-            let message = format!("{} would drop all the dice", self.quote(second.place.clone()));
-            return Err(self.error(
-                second.place.clone(),
-                message,
-                format!("to compare two rolls, write {spaced}"),
-            ));
+            let help = format!("to compare two rolls, write {spaced}");
+            return Err(self.source.blame(second.place.clone(), "would drop all the dice", help));
         }
         Ok(())
     }
 
     pub(super) fn check_counts_on(
-        &self,
+        &mut self,
         pool: &OpenPool,
         bonus: Operand,
         scorers: &[Modifier],
     ) -> Result<()> {
         let (Operand::Fixed(bonus), true) = (bonus, self.doubts()) else { return Ok(()) };
         let reaches = pool.members.iter().map(|member| match member {
-            Member::Dice(dice) => Some(dice.steps.iter().fold(Reach::of(&dice.die), Reach::after)),
+            Member::Dice(dice) => {
+                Some(dice.steps.iter().fold(FaceBounds::of(&dice.die), FaceBounds::after))
+            }
             Member::Entry(_) => None,
         });
         let Some(reaches) = reaches.collect::<Option<Vec<_>>>() else { return Ok(()) };
@@ -143,29 +137,31 @@ impl Parser<'_> {
     }
 
     /// The formula with spaces around the comparison in the modifier at `place`, if it has one.
-    pub(super) fn spaced_comparison(&self, place: Range<usize>) -> Option<String> {
+    pub(super) fn spaced_comparison(&self, place: Place) -> Option<String> {
         let head = place.take_while(|&at| !b"([".contains(&self.source.bytes[at]));
         let (at, length) =
-            head.filter_map(|at| Some((at, comparison_in(self.text_from(at))?.1))).next()?;
-        Some(self.respelled(at..at + length, &format!(" {} ", self.original(at..at + length))))
+            head.filter_map(|at| Some((at, comparison_in(self.source.text_from(at))?.1))).next()?;
+        Some(
+            self.source.respelled(
+                at..at + length,
+                &format!(" {} ", self.source.original(at..at + length)),
+            ),
+        )
     }
 
-    fn never_passes(&self, place: Range<usize>) -> Error {
-        let help = match (self.spaced_comparison(place.clone()), self.text_from(place.start)) {
+    fn never_passes(&self, place: Place) -> Error {
+        let help = match (self.spaced_comparison(place.clone()), self.source.text_from(place.start))
+        {
             (Some(spaced), _) => format!("to compare the total, write {spaced}"),
             (None, [b'x', after @ ..]) if !after.starts_with(b"o") => {
-                format!(
-                    "`x` explodes; to multiply, write {}",
-                    self.respelled(place.start..place.start + 1, "*")
-                )
+                let product = self.source.respelled(place.start..place.start + 1, "*");
+                format!("`x` explodes; to multiply, write {product}")
             }
             _ => format!(
                 "test for a face that the dice have, or write {}",
-                self.respelled(place.clone(), "")
+                self.source.respelled(place.clone(), "")
             ),
         };
-        let message =
-            format!("{} tests each die, and no die can ever pass", self.quote(place.clone()));
-        self.error(place, message, help)
+        self.source.blame(place, "tests each die, and no die can ever pass", help)
     }
 }

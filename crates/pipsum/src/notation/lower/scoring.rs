@@ -1,22 +1,22 @@
 //! Combines the modifiers that score a pool, which run after all others.
 
-use super::Parser;
-use super::action::{Action, showing};
+use super::Lowerer;
+use super::action::{Action, Modifier, operand, showing};
 use super::arithmetic::{chained, summed};
-use super::modifier::{Modifier, operand};
 use crate::error::{Error, Result};
 use crate::model::{
     Condition, Expr, ExprKind, Keep, Member, OpenPool, Operand, Operator, Points, PoolTerm, Score,
     Selector, Step, SumTerm,
 };
+use crate::notation::syntax::Place;
 use crate::number::Total;
 
-impl Parser<'_> {
-    /// Finishes the term that began at `start`. A group's `constant` goes onto each die if the
+impl Lowerer<'_> {
+    /// Finishes the term at `place`. A group's `constant` goes onto each die if the
     /// dice are scored, and otherwise onto the total.
     pub(super) fn scored(
         &mut self,
-        start: usize,
+        place: &Place,
         mut term: PoolTerm,
         mut constant: Option<Expr>,
         mut scorers: Vec<Modifier>,
@@ -29,15 +29,15 @@ impl Parser<'_> {
             term.pool.score = self.score(bonus, scorers)?;
         }
         let comparison = take_lone_comparison(&mut term.pool);
-        let mut expr = self.expr_since(start, ExprKind::Pool(Box::new(term)));
+        let mut expr = self.at(place, ExprKind::Pool(Box::new(term)));
         if let Some((operator, value)) = comparison {
-            expr = chained(expr, vec![(operator, self.expr_since(start, ExprKind::Number(value)))]);
+            expr = chained(expr, vec![(operator, self.at(place, ExprKind::Number(value)))]);
         }
         if let Some(constant) = constant {
             let terms = [expr, constant].map(|expr| SumTerm { subtracted: false, expr });
-            expr = summed(terms.into(), self.source.span(start..self.at));
+            expr = summed(terms.into(), self.source.span(place.clone()));
         }
-        Ok(self.with_margin(start, expr, margin))
+        Ok(self.with_margin(place, expr, margin))
     }
 
     /// Takes `ms` out of the modifiers: its value, and whether the total is subtracted from it.
@@ -58,7 +58,7 @@ impl Parser<'_> {
 
     pub(super) fn with_margin(
         &mut self,
-        start: usize,
+        place: &Place,
         total: Expr,
         margin: Option<(Expr, bool)>,
     ) -> Expr {
@@ -69,7 +69,7 @@ impl Parser<'_> {
             SumTerm { subtracted: false, expr: first },
             SumTerm { subtracted: true, expr: second },
         ];
-        summed(terms, self.source.span(start..self.at))
+        summed(terms, self.source.span(place.clone()))
     }
 
     fn score(&mut self, bonus: Operand, scorers: Vec<Modifier>) -> Result<Score<Operand>> {
@@ -95,11 +95,8 @@ impl Parser<'_> {
             };
             self.negatives = true;
             if needs_count && !counted {
-                let message = format!(
-                    "{} subtracts failures from successes, but none are counted",
-                    self.quote(place.clone())
-                );
-                return Err(self.error(place, message, "count them too, as in `5d10>=8f1`"));
+                let problem = "subtracts failures from successes, but none are counted";
+                return Err(self.source.blame(place, problem, "count them too, as in `5d10>=8f1`"));
             }
             match test.or(lowest.filter(|_| !counted).map(showing)) {
                 // A later failure overrides an earlier one.
@@ -114,12 +111,11 @@ impl Parser<'_> {
 
     fn second_score(&self, modifier: &Modifier) -> Error {
         let place = modifier.place.clone();
-        let message = format!("{} scores dice that are already scored", self.quote(place.clone()));
         let help = match self.spaced_comparison(place.clone()) {
             Some(spaced) => format!("to compare the score, write {spaced}"),
             None => "keep one way of scoring, as in `5d10>=8` or `5d10>=8f1`".into(),
         };
-        self.error(place, message, help)
+        self.source.blame(place, "scores dice that are already scored", help)
     }
 }
 

@@ -4,15 +4,17 @@
 
 use std::ops::Range;
 
-use super::Dialect;
+use super::Place;
 use crate::error::Span;
+use crate::notation::dialect::Rulebook;
+use crate::notation::text::fold;
 
 /// Stands for a `[label]`. Unlike a space, it does not end a run of modifiers.
-pub(super) const LABEL: u8 = 1;
-/// Stands for a whole parameter, which [`Source::parameter_at`] describes.
-pub(super) const PARAMETER: u8 = 2;
+pub(crate) const LABEL: u8 = 1;
+/// Stands for a whole parameter, which [`Source::placeholder_at`] describes.
+pub(crate) const PARAMETER: u8 = 2;
 /// Stands for a letter outside ASCII.
-pub(super) const OTHER_LETTER: u8 = 3;
+pub(crate) const OTHER_LETTER: u8 = 3;
 const OTHER_SYMBOL: u8 = 4;
 
 const COMMANDS: [&str; 12] = [
@@ -31,29 +33,29 @@ const COMMANDS: [&str; 12] = [
 ];
 
 /// A formula as lower-case ASCII, with the way back to the original.
-pub(super) struct Source<'a> {
-    pub(super) original: &'a str,
-    pub(super) bytes: Vec<u8>,
+pub(crate) struct Source<'a> {
+    original: &'a str,
+    pub(crate) bytes: Vec<u8>,
     /// Where each byte came from, and last, where the formula ended.
     origins: Vec<u32>,
     /// For an opening bracket, the place just past its partner, or the end if it has none.
     bracket_ends: Vec<u32>,
-    parameters: Vec<Parameter<'a>>,
-    pub(super) had_command: bool,
+    placeholders: Vec<Placeholder<'a>>,
+    pub(crate) had_command: bool,
     /// The first `//` comment, which only rpg-dice-roller has.
-    pub(super) slash_comment: Option<&'a str>,
+    pub(crate) slash_comment: Option<&'a str>,
 }
 
 /// `@name`, `@{name}` or `?{name|default}`.
-pub(super) struct Parameter<'a> {
+pub(crate) struct Placeholder<'a> {
     at: usize,
-    pub(super) name: &'a str,
-    pub(super) default: Option<&'a str>,
+    pub(crate) name: &'a str,
+    pub(crate) default: Option<&'a str>,
 }
 
 impl<'a> Source<'a> {
     /// The text must be shorter than 4 GiB.
-    pub(super) fn new(original: &'a str, dialect: Option<Dialect>) -> Self {
+    pub(crate) fn new(original: &'a str, rulebook: &mut Rulebook) -> Self {
         let folded = Folded::new(original);
         let mut range = folded.unwrapped(0..folded.bytes.len());
         let command = folded.command_length(range.clone());
@@ -65,35 +67,52 @@ impl<'a> Source<'a> {
             bytes: Vec::with_capacity(range.len()),
             origins: Vec::with_capacity(range.len() + 1),
             bracket_ends: Vec::new(),
-            parameters: Vec::new(),
+            placeholders: Vec::new(),
             had_command: command.is_some(),
             slash_comment: None,
         };
-        source.strip(&folded, range, dialect == Some(Dialect::RpgDiceRoller));
+        source.strip(&folded, range, rulebook);
         source.pair_brackets();
         source
     }
 
     /// The bytes of the original that became this stretch.
-    pub(super) fn span(&self, range: Range<usize>) -> Span {
+    pub(crate) fn span(&self, range: Place) -> Span {
         let origin = |at: usize| self.origins[at.min(self.bytes.len())] as usize;
         origin(range.start)..origin(range.end)
+    }
+
+    pub(crate) fn original(&self, place: Place) -> &'a str {
+        &self.original[self.span(place)]
+    }
+
+    pub(crate) fn text_from(&self, at: usize) -> &[u8] {
+        &self.bytes[at..]
+    }
+
+    pub(crate) fn past_blanks(&self, at: usize) -> usize {
+        at + run_length(self.text_from(at), |byte| byte == b' ' || byte == LABEL)
+    }
+
+    pub(crate) fn word_at(&self, at: usize) -> &[u8] {
+        let text = self.text_from(at);
+        &text[..run_length(text, is_word_byte)]
     }
 
     pub(super) fn bracket_end(&self, opening: usize) -> usize {
         self.bracket_ends[opening] as usize
     }
 
-    pub(super) fn parameters(&self) -> &[Parameter<'a>] {
-        &self.parameters
+    pub(crate) fn placeholders(&self) -> &[Placeholder<'a>] {
+        &self.placeholders
     }
 
-    pub(super) fn parameter_at(&self, at: usize) -> &Parameter<'a> {
-        &self.parameters[self.parameters.partition_point(|parameter| parameter.at < at)]
+    pub(crate) fn placeholder_at(&self, at: usize) -> &Placeholder<'a> {
+        &self.placeholders[self.placeholders.partition_point(|found| found.at < at)]
     }
 
     /// Copies the formula, with a single byte for each comment, flag, label and parameter.
-    fn strip(&mut self, folded: &Folded<'a>, range: Range<usize>, slash_comments: bool) {
+    fn strip(&mut self, folded: &Folded<'a>, range: Range<usize>, rulebook: &mut Rulebook) {
         let text = &folded.bytes[..range.end];
         // Knowing the last of each closer spares a search to the end for every unclosed opener.
         let last = |closer: &[u8]| text.windows(closer.len()).rposition(|found| found == closer);
@@ -112,7 +131,7 @@ impl<'a> Source<'a> {
             let replaced = match rest {
                 [b'\n', ..] => Some((b' ', at + 1)),
                 [b'#', ..] => Some((b' ', line_end(at))),
-                [b'/', b'/', ..] if slash_comments => {
+                [b'/', b'/', ..] if rulebook.rules().slash_comments => {
                     let end = line_end(at);
                     self.slash_comment.get_or_insert(folded.original(at..end));
                     Some((b' ', end))
@@ -122,12 +141,12 @@ impl<'a> Source<'a> {
                     past(at, brace).map(|end| (b' ', end))
                 }
                 [sigil @ (b'@' | b'?'), b'{', ..] => past(at, brace).map(|end| {
-                    self.add_parameter(folded.original(at + 2..end - 1), *sigil == b'?');
+                    self.add_placeholder(folded.original(at + 2..end - 1), *sigil == b'?');
                     (PARAMETER, end)
                 }),
                 [b'@', first, ..] if is_word_byte(*first) => {
                     let end = at + 1 + dotted_name_length(&rest[1..]);
-                    self.add_parameter(folded.original(at + 1..end), false);
+                    self.add_placeholder(folded.original(at + 1..end), false);
                     Some((PARAMETER, end))
                 }
                 [b'[', b'[', ..] => {
@@ -159,7 +178,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn add_parameter(&mut self, inside: &'a str, has_default: bool) {
+    fn add_placeholder(&mut self, inside: &'a str, has_default: bool) {
         let mut parts = inside.split(|c| has_default && fold(c) == '|');
         let name = parts.next().unwrap_or_default().trim();
         // In a list of choices the first is the default, and each is `value` or `title,value`.
@@ -169,7 +188,7 @@ impl<'a> Source<'a> {
             _ => first.trim(),
         });
         let default = first.filter(|default| !default.is_empty());
-        self.parameters.push(Parameter { at: self.bytes.len(), name, default });
+        self.placeholders.push(Placeholder { at: self.bytes.len(), name, default });
     }
 
     /// Whether a `[` followed by `inside` opens a label, given what came before it.
@@ -250,48 +269,16 @@ impl<'a> Folded<'a> {
     }
 }
 
-/// The plain form of a character that has several.
-pub(super) fn fold(character: char) -> char {
-    match character {
-        '−' | '–' => '-',
-        '×' | '·' => '*',
-        '÷' => '/',
-        '\n' | '\r' => '\n',
-        '！'..='～' => char::from((character as u32 - '！' as u32) as u8 + b'!'),
-        '\u{200b}' | '\u{feff}' => ' ',
-        space if space.is_whitespace() => ' ',
-        other => other,
-    }
-}
-
-/// What two spellings of one name have in common.
-pub(super) fn name_key(name: &str) -> String {
-    name.trim().chars().map(fold).flat_map(char::to_lowercase).collect()
-}
-
-/// The start of some input, fit to be quoted in a one-line message.
-pub(super) fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let mut characters = text.chars().map(|c| match c {
-        space if space.is_whitespace() => ' ',
-        control if control.is_control() => char::REPLACEMENT_CHARACTER,
-        other => other,
-    });
-    let mut shown: String = characters.by_ref().take(LONGEST).collect();
-    shown.extend(characters.next().map(|_| '…'));
-    shown
-}
-
-pub(super) fn is_letter(byte: u8) -> bool {
+pub(crate) fn is_letter(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte == b'_' || byte == OTHER_LETTER
 }
 
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     is_letter(byte) || byte.is_ascii_digit()
 }
 
 /// How many bytes at the start of `text` are `wanted`.
-pub(super) fn run_length(text: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
+pub(crate) fn run_length(text: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
     text.iter().take_while(|&&byte| wanted(byte)).count()
 }
 

@@ -1,14 +1,15 @@
 //! The names of the modifiers, and which programs have each.
 
 use super::comparison::comparison_in;
+use super::source::is_letter;
 use crate::model::End::{self, High, Low};
 use crate::model::Points;
 use crate::notation::Dialect::{self, Avrae, Foundry, Roll20, RpgDiceRoller as Rdr};
-use crate::notation::source::is_letter;
+use ModifierName as Name;
 
 /// What a modifier's name says, before its argument and the dialect are taken into account.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Name {
+pub(crate) enum ModifierName {
     Keep(End),
     Drop(End),
     /// `k`: by rank or by face.
@@ -44,9 +45,17 @@ pub(super) enum Name {
     Matches,
 }
 
-pub(super) struct Spelling {
-    pub(super) text: &'static str,
-    pub(super) name: Name,
+impl ModifierName {
+    /// Whether it needs dice, which the items of a group are not.
+    pub(super) fn changes_dice(self) -> bool {
+        matches!(self, Self::R | Self::Reroll { .. } | Self::Clamp(_) | Self::Unique { .. })
+            || matches!(self, Self::Explode { .. } | Self::X | Self::ExplodeOnce | Self::AddOne)
+    }
+}
+
+pub(crate) struct Spelling {
+    pub(crate) text: &'static str,
+    pub(crate) name: Name,
     pub(super) native_to: &'static [Dialect],
 }
 

@@ -3,16 +3,15 @@
 
 use std::mem::discriminant;
 
-use super::Parser;
-use super::action::Action;
-use super::modifier::Modifier;
+use super::Lowerer;
+use super::action::{Action, Modifier};
 use crate::model::{End, Extent, Keep, Landing, Operand, Selector, Step};
-use crate::notation::Dialect::{Avrae, Foundry, Roll20, RpgDiceRoller};
+use crate::notation::dialect::{AdjacentKeeps, ModifierOrder, Rules};
 
 type OpenStep = Step<Operand, Operand>;
 type OpenSelector = Selector<Operand, Operand>;
 
-impl Parser<'_> {
+impl Lowerer<'_> {
     /// Fills in `landing` and `steps`, and gives back the modifiers that score.
     pub(super) fn arrange(
         &mut self,
@@ -20,10 +19,11 @@ impl Parser<'_> {
         landing: &mut Landing<Operand>,
         steps: &mut Vec<OpenStep>,
     ) -> Vec<Modifier> {
-        if self.follows(RpgDiceRoller) {
-            self.use_fixed_order(&mut modifiers);
-        } else if self.follows(Roll20) {
-            act_as_dice_land(&mut modifiers, landing);
+        let rules = self.rulebook.rules();
+        match rules.order {
+            ModifierOrder::AsWritten => {}
+            ModifierOrder::AsDiceLand => act_as_dice_land(&mut modifiers, landing),
+            ModifierOrder::Slots => self.fill_slots(&mut modifiers),
         }
         let faces_are_tested: Vec<bool> =
             (0..modifiers.len()).map(|index| is_tested_later(&modifiers[index..])).collect();
@@ -33,21 +33,20 @@ impl Parser<'_> {
             match modifier.action {
                 Action::Select(selector) => selectors.push(selector),
                 Action::Change(mut step) => {
-                    self.push_keeps(std::mem::take(&mut selectors), steps);
+                    push_keeps(rules, std::mem::take(&mut selectors), steps);
                     if let Step::Clamp { worth_only, .. } = &mut step {
-                        *worth_only = tested_later && self.follows(Foundry);
+                        *worth_only = tested_later && rules.clamps_worth_only;
                     }
-                    self.push_merging(step, steps);
+                    push_merging(rules, step, steps);
                 }
                 _ => scorers.push(modifier),
             }
         }
-        self.push_keeps(selectors, steps);
+        push_keeps(rules, selectors, steps);
         scorers
     }
 
-    /// rpg-dice-roller has one slot for each kind of modifier, and runs the slots in order.
-    fn use_fixed_order(&mut self, modifiers: &mut Vec<Modifier>) {
+    fn fill_slots(&mut self, modifiers: &mut Vec<Modifier>) {
         modifiers.sort_by_key(slot);
         let mut kept: Vec<Modifier> = Vec::new();
         for modifier in modifiers.drain(..) {
@@ -55,7 +54,7 @@ impl Parser<'_> {
                 kept.pop_if(|last| slot(last) == slot(&modifier) && slot(last) != SCORING)
             {
                 let (earlier, later) =
-                    (self.quote(earlier.place), self.quote(modifier.place.clone()));
+                    (self.source.quote(earlier.place), self.source.quote(modifier.place.clone()));
                 self.note(format!(
                     "{earlier} has no effect: in rpg-dice-roller, {later} replaces it"
                 ));
@@ -64,37 +63,39 @@ impl Parser<'_> {
         }
         *modifiers = kept;
     }
+}
 
-    /// Adds a run of keeps and drops with nothing between them.
-    fn push_keeps(&mut self, selectors: Vec<OpenSelector>, steps: &mut Vec<OpenStep>) {
-        if self.follows(RpgDiceRoller) {
-            push_together(selectors, true, steps);
-        } else if self.follows(Avrae) {
-            // Keeps in a row keep what any of them picks; drops in a row drop what any picks.
+/// Adds a run of keeps and drops with nothing between them.
+fn push_keeps(rules: &Rules, selectors: Vec<OpenSelector>, steps: &mut Vec<OpenStep>) {
+    match rules.adjacent_keeps {
+        AdjacentKeeps::OneByOne => steps.extend(selectors.into_iter().map(keep_step)),
+        AdjacentKeeps::Intersect => push_together(selectors, true, steps),
+        AdjacentKeeps::Unite => {
             for run in selectors.chunk_by(|a, b| drops(a) == drops(b)) {
                 push_together(run.to_vec(), drops(&run[0]), steps);
             }
-        } else {
-            steps.extend(selectors.into_iter().map(keep_step));
         }
     }
+}
 
-    fn push_merging(&mut self, step: OpenStep, steps: &mut Vec<OpenStep>) {
-        match (steps.last_mut(), step) {
-            (
-                Some(Step::Reroll { test: earlier, again: was_again, limit: None }),
-                Step::Reroll { test, again, limit: None },
-            ) if *was_again == again && !self.follows(Foundry) => earlier.0.extend(test.0),
-            (Some(Step::Explode(earlier)), Step::Explode(later))
-                if (earlier.extent, earlier.compound, earlier.penetrate)
-                    == (later.extent, later.compound, later.penetrate)
-                    && (self.follows(Avrae)
-                        || self.follows(Roll20) && later.extent == Extent::Endless) =>
-            {
-                earlier.trigger.0.extend(later.trigger.0);
-            }
-            (_, step) => steps.push(step),
+fn push_merging(rules: &Rules, step: OpenStep, steps: &mut Vec<OpenStep>) {
+    let merges = |extent| match extent {
+        Extent::Endless => rules.merges_endless_explosions,
+        _ => rules.merges_other_explosions,
+    };
+    match (steps.last_mut(), step) {
+        (
+            Some(Step::Reroll { test: earlier, again: was_again, limit: None }),
+            Step::Reroll { test, again, limit: None },
+        ) if *was_again == again && rules.merges_rerolls => earlier.0.extend(test.0),
+        (Some(Step::Explode(earlier)), Step::Explode(later))
+            if (earlier.extent, earlier.compound, earlier.penetrate)
+                == (later.extent, later.compound, later.penetrate)
+                && merges(later.extent) =>
+        {
+            earlier.trigger.0.extend(later.trigger.0);
         }
+        (_, step) => steps.push(step),
     }
 }
 
@@ -115,7 +116,6 @@ fn slot(modifier: &Modifier) -> u8 {
     }
 }
 
-/// In Roll20 every roll of a die meets all the rerolls and explosions before anything is kept.
 fn act_as_dice_land(modifiers: &mut Vec<Modifier>, landing: &mut Landing<Operand>) {
     let step = |modifier: &Modifier| match &modifier.action {
         Action::Change(step @ (Step::Reroll { .. } | Step::Explode(_))) => {

@@ -1,8 +1,7 @@
 //! A sum seen as dice for one pool, and constants.
 
-use super::Parser;
-use super::arithmetic::summed;
-use super::atom::sealed;
+use super::Lowerer;
+use super::arithmetic::{sealed, summed};
 use super::scoring::holds_one_die;
 use crate::error::{Error, Result, Span};
 use crate::model::{Expr, ExprKind, Member, OpenDie, Operand, PoolTerm, Score, SumTerm};
@@ -59,7 +58,7 @@ fn is_constant(expr: &Expr) -> bool {
     }
 }
 
-impl Parser<'_> {
+impl Lowerer<'_> {
     /// Pours the dice into `term`, and gives back the sum of the constants.
     pub(super) fn pour(
         &mut self,

@@ -1,33 +1,36 @@
 //! Groups: several totals as the items of a pool, or one sum as all its dice.
 
-use super::Parser;
-use super::action::Action;
+use super::action::{Action, Modifier, operand};
 use super::arithmetic::summed;
-use super::modifier::{Host, Modifier, operand};
-use super::parts;
+use super::{Lowerer, parts};
 use crate::error::{Error, Result};
 use crate::model::{
     Comparison, Condition, Expr, ExprKind, Keep, Landing, Member, Operand, Pool, PoolTerm, Score,
     Selector, Step, SumTerm, Test, whole_count,
 };
-use crate::notation::Dialect::{Foundry, RpgDiceRoller};
+use crate::notation::dialect::native;
+use crate::notation::syntax::{ModifierSyntax, Place, Syntax};
 use crate::number::Total;
 
-impl Parser<'_> {
-    /// Reads the modifiers of the group that began at `start` and has just closed.
+impl Lowerer<'_> {
     #[inline(never)]
-    pub(super) fn group(&mut self, start: usize, entries: Vec<Expr>) -> Result<Expr> {
+    pub(super) fn group(
+        &mut self,
+        place: &Place,
+        entries: &[Syntax],
+        modifiers: &[ModifierSyntax],
+    ) -> Result<Expr> {
+        let entries = self.exprs(entries)?;
         // The group's rolled numbers come first among the arguments of its term.
         let mut arguments = Vec::new();
-        let modifiers = self.modifiers(Host::Group, &mut arguments)?;
-        self.last_dice_end = Some(self.at);
-        self.group_term(start, entries, arguments, modifiers)
+        let modifiers = self.modifiers(modifiers, None, &mut arguments)?;
+        self.group_term(place, entries, arguments, modifiers)
     }
 
     #[inline(never)]
     fn group_term(
         &mut self,
-        start: usize,
+        place: &Place,
         mut entries: Vec<Expr>,
         arguments: Vec<Expr>,
         modifiers: Vec<Modifier>,
@@ -38,16 +41,17 @@ impl Parser<'_> {
             scorers.iter().any(|scorer| !matches!(scorer.action, Action::Margin { .. }));
         if steps.is_empty() && !is_scored {
             let terms = entries.into_iter().map(|expr| SumTerm { subtracted: false, expr });
-            let total = summed(terms.collect(), self.source.span(start..self.at));
+            let total = summed(terms.collect(), self.source.span(place.clone()));
             let margin = self.take_margin(&mut scorers)?;
-            return Ok(self.with_margin(start, total, margin));
+            return Ok(self.with_margin(place, total, margin));
         }
 
         let mut term = empty_term(arguments);
-        let braces = self.text_from(start)[0] == b'{';
+        let rules = self.rulebook.rules();
+        let braces = self.source.bytes[place.start] == b'{';
         let by_totals = entries.len() > 1
-            || braces && self.follows(Foundry)
-            || steps.is_empty() && self.follows(RpgDiceRoller);
+            || braces && rules.braces_hold_totals
+            || steps.is_empty() && rules.groups_score_totals;
         let mut constant = None;
         if by_totals {
             add_entries(&mut term, entries);
@@ -66,7 +70,7 @@ impl Parser<'_> {
                 ));
             }
             if !braces && terms.len() > 1 {
-                self.native_to(&[]);
+                self.rulebook.native_to(native::NONE);
             }
             constant = self.pour(terms, &mut term, span)?;
         }
@@ -76,17 +80,16 @@ impl Parser<'_> {
         });
         for keep in keeps {
             self.check_keep(&keep)
-                .map_err(|error| error.with_span(self.source.span(start..self.at)))?;
+                .map_err(|error| error.with_span(self.source.span(place.clone())))?;
             term.pool.keeps.push(keep);
         }
         if let [Member::Dice(dice)] = &mut term.pool.members[..] {
             dice.steps.extend(term.pool.keeps.drain(..).map(Step::Keep));
         }
-        if is_scored && !by_totals && self.follows(RpgDiceRoller) {
-            // It keeps single dice, but then scores the whole total.
-            return self.score_total(start, term, constant, scorers);
+        if is_scored && !by_totals && rules.groups_score_totals {
+            return self.score_total(place, term, constant, scorers);
         }
-        self.scored(start, term, constant, scorers)
+        self.scored(place, term, constant, scorers)
     }
 
     /// Reports at once a constant count that makes no sense.
@@ -103,7 +106,7 @@ impl Parser<'_> {
 
     fn score_total(
         &mut self,
-        start: usize,
+        place: &Place,
         mut kept: PoolTerm,
         constant: Option<Expr>,
         mut scorers: Vec<Modifier>,
@@ -115,30 +118,30 @@ impl Parser<'_> {
                 && let [Condition::Compare(_, target)] = &mut test.0[..]
                 && let Operand::Argument(index) = *target
             {
-                let zero = self.expr_since(start, ExprKind::Number(Total::ZERO));
+                let zero = self.at(place, ExprKind::Number(Total::ZERO));
                 *target = operand(
                     std::mem::replace(&mut kept.arguments[index], zero),
                     &mut term.arguments,
                 );
             }
         }
-        add_entries(&mut term, vec![self.scored(start, kept, constant, Vec::new())?]);
-        self.scored(start, term, None, scorers)
+        add_entries(&mut term, vec![self.scored(place, kept, constant, Vec::new())?]);
+        self.scored(place, term, None, scorers)
     }
 
     /// Counts the dice among `terms` that pass, once the constants are added to each.
     pub(super) fn count_each(
         &mut self,
-        start: usize,
+        place: &Place,
         terms: Vec<SumTerm>,
         comparison: Comparison,
         value: Expr,
     ) -> Result<Expr> {
         let mut term = empty_term(Vec::new());
         let test = Test(vec![Condition::Compare(comparison, operand(value, &mut term.arguments))]);
-        let constant = self.pour(terms, &mut term, self.source.span(start..self.at))?;
-        let count = Modifier { place: start..self.at, action: Action::Count(test) };
-        self.scored(start, term, constant, vec![count])
+        let constant = self.pour(terms, &mut term, self.source.span(place.clone()))?;
+        let count = Modifier { place: place.clone(), action: Action::Count(test) };
+        self.scored(place, term, constant, vec![count])
     }
 }
 

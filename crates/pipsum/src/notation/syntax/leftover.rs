@@ -1,41 +1,46 @@
 //! What to make of text that the grammar has no place for: a comment, or an error that proposes
 //! what was probably meant.
 
-use super::Parser;
 use super::atom::starts_amount;
 use super::formula::is_keyword;
+use super::source::{LABEL, is_letter, is_word_byte, run_length};
 use super::spelling::{reads_as_modifiers, spelling_in};
-use crate::error::{Error, Result};
-use crate::notation::source::{LABEL, excerpt, is_letter, is_word_byte, run_length};
+use super::{FormulaParser, Syntax, TokenClass};
+use crate::error::Error;
+use crate::notation::text::excerpt;
 
-impl Parser<'_> {
-    /// Accounts for whatever follows the formula.
-    pub(super) fn finish(&mut self) -> Result<()> {
+impl FormulaParser<'_> {
+    /// Reads a formula, and accounts for whatever follows it.
+    pub(super) fn whole_formula(&mut self, yes_or_no: bool) -> Syntax {
+        let formula = self.formula(yes_or_no);
         let (next, end) = (self.next(), self.source.bytes.len());
         if next < end {
-            let allowed = self.source.had_command || self.dialect.is_some();
+            let allowed = self.source.had_command || self.rulebook.rules().trailing_words;
             if !allowed || !self.can_be_comment(next) {
-                return Err(self.stray());
+                return self.fail_after(formula, self.stray());
             }
             let doubt = self.doubt_about_comment(next).unwrap_or_default();
-            self.note(format!("{} was read as a comment{doubt}", self.quote(next..end)));
+            self.notes
+                .push(format!("{} was read as a comment{doubt}", self.source.quote(next..end)));
+            self.classify(next..end, TokenClass::Comment);
         }
+        self.at = end;
         if let Some(comment) = self.source.slash_comment {
-            self.note(format!("`{}` was read as a comment", excerpt(comment)));
+            self.notes.push(format!("`{}` was read as a comment", excerpt(comment)));
         }
-        Ok(())
+        formula
     }
 
     fn can_be_comment(&self, at: usize) -> bool {
-        let text = self.text_from(at);
+        let text = self.source.text_from(at);
         let digits = run_length(text, |byte| byte.is_ascii_digit());
         let starts_word = |text: &[u8]| text.first().copied().is_some_and(is_letter);
         let is_words = starts_word(&text[digits..]) || matches!(text, [b'"' | b'\'', ..]);
         self.is_apart(at)
             && is_words
-            && !self.reads_as_die(at + digits)
+            && !self.source.reads_as_die(at + digits)
             && !reads_as_modifiers(text)
-            && !matches!(self.word_at(at), b"adv" | b"dis")
+            && !matches!(self.source.word_at(at), b"adv" | b"dis")
             && self.keep_in_words(at).is_none()
     }
 
@@ -44,14 +49,15 @@ impl Parser<'_> {
         let bytes = &self.source.bytes;
         (start..bytes.len()).find_map(|at| {
             if matches!(bytes[at], b'+' | b'-') {
-                let term = self.past_blanks(at + 1);
-                let adds = starts_amount(self.text_from(term)) || self.reads_as_die(term);
+                let term = self.source.past_blanks(at + 1);
+                let adds =
+                    starts_amount(self.source.text_from(term)) || self.source.reads_as_die(term);
                 return adds.then(|| {
                     ", so nothing in it is added; put labels in brackets, as in `1d8[cold] + 2`"
                         .into()
                 });
             }
-            let keep = (bytes[at - 1] == b' ').then(|| advantage(self.word_at(at)))??;
+            let keep = (bytes[at - 1] == b' ').then(|| advantage(self.source.word_at(at)))??;
             Some(format!("; to roll two dice and keep one, write `2d20{keep}1` for `1d20`"))
         })
     }
@@ -65,34 +71,49 @@ impl Parser<'_> {
     pub(super) fn no_operand(&self) -> Error {
         const EXAMPLE: &str = "write dice or a number, as in `3d6+2`";
         let at = self.next();
-        let place = at..at + self.word_at(at).len().max(1);
-        match self.text_from(at) {
-            [] if self.past_blanks(0) == at => self.error(at..at, "there is no roll here", EXAMPLE),
-            [] => self.error(
+        let place = self.source.token_at(at);
+        match self.source.text_from(at) {
+            [] if self.source.past_blanks(0) == at => {
+                self.source.error(at..at, "there is no roll here", EXAMPLE)
+            }
+            [] => self.source.error(
                 at..at,
                 "the formula ends too soon",
                 "end it with dice or a number, as in `3d6+2`",
             ),
             [b'[', ..] => {
                 let help = "a label follows its dice, as in `2d6[fire]`; a group is in braces, as in `{1d6,1d8}kh1`";
-                self.error(place, "`[` cannot start a roll", help)
+                self.source.error(place, "`[` cannot start a roll", help)
             }
             [b'/' | b'!', letter, ..] if at == 0 && is_letter(*letter) => {
-                let place = 0..1 + self.word_at(1).len();
-                let message = format!("{} is not a known command", self.quote(place.clone()));
-                self.error(place, message, "use `/roll` or `!roll`, or leave it out")
+                let place = 0..1 + self.source.word_at(1).len();
+                self.source.blame(
+                    place,
+                    "is not a known command",
+                    "use `/roll` or `!roll`, or leave it out",
+                )
+            }
+            _ if matches!(self.source.word_at(at), b"let" | b"if" | b"not") => {
+                let word = String::from_utf8_lossy(self.source.word_at(at));
+                self.source.blame(
+                    place,
+                    "cannot stand here",
+                    format!("put brackets around it: `({word} …)`"),
+                )
             }
             _ => self.broken_mark(at).unwrap_or_else(|| {
-                let message =
-                    format!("dice or a number should stand where {} is", self.quote(place.clone()));
-                self.error(place, message, EXAMPLE)
+                let message = format!(
+                    "dice or a number should stand where {} is",
+                    self.source.quote(place.clone())
+                );
+                self.source.error(place, message, EXAMPLE)
             }),
         }
     }
 
     /// The error for something that cleaning would have taken care of, had it been complete.
     fn broken_mark(&self, at: usize) -> Option<Error> {
-        let (length, message, help) = match self.text_from(at) {
+        let (length, message, help) = match self.source.text_from(at) {
             [b'&', b'{', flag @ ..] if flag.starts_with(b"template") => {
                 (10, "Roll20's templates are not supported", "keep only the roll, as in `1d20+5`")
             }
@@ -103,20 +124,17 @@ impl Parser<'_> {
             }
             _ => return None,
         };
-        Some(self.error(at..at + length, message, help))
+        Some(self.source.error(at..at + length, message, help))
     }
 
     /// The error for a missing keyword or separator.
     #[cold]
     pub(super) fn missing(&self, what: &str, help: &str) -> Error {
         let at = self.next();
-        let starts_roll = starts_amount(self.text_from(at)) || self.reads_as_die(at);
-        self.slip(at).filter(|_| !starts_roll).unwrap_or_else(|| {
-            self.error(
-                at..at + self.word_at(at).len().max(1),
-                format!("{what} is missing here"),
-                help,
-            )
+        let starts_roll = starts_amount(self.source.text_from(at)) || self.source.reads_as_die(at);
+        let slip = self.slip(at).filter(|_| !starts_roll);
+        slip.unwrap_or_else(|| {
+            self.source.error(self.source.token_at(at), format!("{what} is missing here"), help)
         })
     }
 
@@ -124,14 +142,14 @@ impl Parser<'_> {
     pub(super) fn unclosed(&self, opening: usize, closer: &str) -> Error {
         let at = self.next();
         let place = opening..opening + closer.len();
-        match self.text_from(at) {
+        match self.source.text_from(at) {
             [] => {
-                let message = format!("this {} is never closed", self.quote(place.clone()));
-                self.error(place, message, format!("add `{closer}`"))
+                let message = format!("this {} is never closed", self.source.quote(place.clone()));
+                self.source.error(place, message, format!("add `{closer}`"))
             }
             [b')' | b']' | b'}' | b',' | b';', ..] => {
-                let message = format!("{} should be closed before this", self.quote(place));
-                self.error(at..at + 1, message, format!("write `{closer}` here"))
+                let message = format!("{} should be closed before this", self.source.quote(place));
+                self.source.error(at..at + 1, message, format!("write `{closer}` here"))
             }
             _ => self.stray(),
         }
@@ -143,10 +161,10 @@ impl Parser<'_> {
         if let Some(error) = self.slip(at).or_else(|| self.broken_mark(at)) {
             return error;
         }
-        let word = self.word_at(at);
-        let place = at..at + word.len().max(1);
-        let quoted = self.quote(place.clone());
-        let (message, help) = match self.text_from(at)[0] {
+        let word = self.source.word_at(at);
+        let place = self.source.token_at(at);
+        let quoted = self.source.quote(place.clone());
+        let (message, help) = match self.source.text_from(at)[0] {
             b')' | b']' | b'}' => (format!("{quoted} closes no bracket"), "remove it".into()),
             b'[' => ("this label is never closed".into(), "add `]`".into()),
             b',' => (
@@ -159,35 +177,33 @@ impl Parser<'_> {
             }
             _ if word.is_empty() => (
                 format!("{quoted} has no meaning here"),
-                format!("remove it: {}", self.respelled(place.clone(), "")),
+                format!("remove it: {}", self.source.respelled(place.clone(), "")),
             ),
             _ => {
-                let help =
-                    format!("to keep it as a comment, write {}", self.respelled(at..at, "# "));
+                let help = format!(
+                    "to keep it as a comment, write {}",
+                    self.source.respelled(at..at, "# ")
+                );
                 (format!("{quoted} is not part of the notation"), help)
             }
         };
-        self.error(place, message, help)
+        self.source.error(place, message, help)
     }
 
     /// The error for text at `at` whose intention can be guessed.
     fn slip(&self, at: usize) -> Option<Error> {
-        let (text, word) = (self.text_from(at), self.word_at(at));
-        let place = at..at + word.len().max(1);
-        let quoted = self.quote(place.clone());
+        let (text, word) = (self.source.text_from(at), self.source.word_at(at));
+        let place = self.source.token_at(at);
+        let quoted = self.source.quote(place.clone());
         let gap = self.at..at;
         let after_dice = self.last_dice_end == Some(self.at);
         if let Some((end, modifier)) = self.keep_in_words(at).or_else(|| self.change_in_words(at)) {
             let help = if after_dice {
-                format!("write {}", self.respelled(self.at..end, &modifier))
+                format!("write {}", self.source.respelled(self.at..end, &modifier))
             } else {
                 format!("write `{modifier}` right after the dice, as in `4d6{modifier}`")
             };
-            return Some(self.error(
-                at..end,
-                format!("{} is not notation", self.quote(at..end)),
-                help,
-            ));
+            return Some(self.source.blame(at..end, "is not notation", help));
         }
         let operator = match word {
             b"plus" => "+",
@@ -199,34 +215,29 @@ impl Parser<'_> {
         let (message, help) = if !operator.is_empty() {
             let name = at..at + run_length(word, is_letter);
             (
-                format!("{} is not an operator here", self.quote(name.clone())),
-                format!("write {}", self.respelled(name, operator)),
+                format!("{} is not an operator here", self.source.quote(name.clone())),
+                format!("write {}", self.source.respelled(name, operator)),
             )
         } else if let Some(keep) = advantage(word) {
             (
                 format!("{quoted} is not notation"),
                 format!("roll two dice and keep one: write `2d20{keep}1` for `1d20`"),
             )
-        } else if self.reads_as_die(at) && self.follows_number() && !after_dice {
+        } else if self.source.reads_as_die(at) && self.follows_number() && !after_dice {
             (
                 "a space parts the count from its dice".into(),
-                format!("write {}", self.respelled(gap, "")),
+                format!("write {}", self.source.respelled(gap, "")),
             )
-        } else if self.reads_as_die(at) || starts_amount(text) || text.starts_with(b"{") {
-            let help = if self.is_apart(at) {
-                self.respelled(gap, " + ")
-            } else {
-                self.respelled(at..at, "*")
-            };
-            (format!("an operator is missing before {quoted}"), format!("write one, as in {help}"))
+        } else if self.source.reads_as_die(at) || starts_amount(text) || text.starts_with(b"{") {
+            return Some(self.source.no_operator(gap));
         } else if reads_as_modifiers(text) && after_dice && self.is_apart(at) {
             // In `4d6 k 3`, the number has to move up too.
-            let number = self.past_blanks(place.end);
-            let joined = match self.text_from(number) {
+            let number = self.source.past_blanks(place.end);
+            let joined = match self.source.text_from(number) {
                 [b'0'..=b'9', ..] if word.last().copied().is_some_and(is_letter) => {
-                    self.respelled(self.at..number, self.original(place.clone()))
+                    self.source.respelled(self.at..number, self.source.original(place.clone()))
                 }
-                _ => self.respelled(gap, ""),
+                _ => self.source.respelled(gap, ""),
             };
             (format!("a space parts {quoted} from its dice"), format!("write {joined}"))
         } else if reads_as_modifiers(text) {
@@ -234,7 +245,7 @@ impl Parser<'_> {
                 format!("{quoted} must follow dice or a group"),
                 "put it right after them, as in `4d6!kh3+2` or `{2d6+1d8}kh2`".into(),
             )
-        } else if word == b"t" && self.text_from(at + 1).first() == Some(&LABEL) {
+        } else if word == b"t" && self.source.text_from(at + 1).first() == Some(&LABEL) {
             (
                 "Roll20's rollable tables are not supported".into(),
                 "list the values as faces, as in `d{1,1,2,5}`".into(),
@@ -244,7 +255,7 @@ impl Parser<'_> {
         } else {
             return None;
         };
-        Some(self.error(place, message, help))
+        Some(self.source.error(place, message, help))
     }
 
     fn follows_number(&self) -> bool {
@@ -257,41 +268,39 @@ impl Parser<'_> {
         let before =
             self.source.bytes[..at].iter().rev().take_while(|&&byte| is_letter(byte)).count();
         let mut start = at - before;
-        if self.text_from(start).starts_with(b"df") && before >= 2 {
+        if self.source.text_from(start).starts_with(b"df") && before >= 2 {
             start += 2;
         }
-        let place = start..at + run_length(self.text_from(at), is_letter);
-        let quoted = self.quote(place.clone());
-        let by_rank = spelling_in(self.text_from(start)).is_some_and(|spelling| {
+        let place = start..at + run_length(self.source.text_from(at), is_letter);
+        let by_rank = spelling_in(self.source.text_from(start)).is_some_and(|spelling| {
             matches!(spelling.text, "rr" | "ro" | "ra" | "e")
                 && matches!(
-                    self.text_from(start + spelling.text.len()),
+                    self.source.text_from(start + spelling.text.len()),
                     [b'l' | b'h', b'0'..=b'9', ..]
                 )
         });
         if by_rank {
-            let message =
-                format!("{quoted} picks dice by rank, which only keeps and drops support");
-            return self.error(place, message, "test the face instead, as in `ro<3`");
+            let problem = "picks dice by rank, which only keeps and drops support";
+            return self.source.blame(place, problem, "test the face instead, as in `ro<3`");
         }
-        let label =
-            self.respelled(place.clone(), &format!("[{}]", excerpt(self.original(place.clone()))));
-        self.error(
-            place,
-            format!("{quoted} is not a modifier"),
-            format!("if it is a label, write {label}"),
-        )
+        let label = self.source.respelled(
+            place.clone(),
+            &format!("[{}]", excerpt(self.source.original(place.clone()))),
+        );
+        self.source.blame(place, "is not a modifier", format!("if it is a label, write {label}"))
     }
 
     /// The next few words from `at`, each with its end, leaving out `the`.
     fn words_from(&self, mut at: usize) -> Vec<(&[u8], usize)> {
         let mut words = Vec::new();
-        while words.len() < 3 && self.text_from(at).first().copied().is_some_and(is_word_byte) {
-            let word = self.word_at(at);
+        while words.len() < 3
+            && self.source.text_from(at).first().copied().is_some_and(is_word_byte)
+        {
+            let word = self.source.word_at(at);
             if word != b"the" {
                 words.push((word, at + word.len()));
             }
-            at = self.past_blanks(at + word.len());
+            at = self.source.past_blanks(at + word.len());
         }
         words
     }

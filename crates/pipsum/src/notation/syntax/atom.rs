@@ -1,0 +1,156 @@
+//! Numbers, parameters, brackets, names and calls.
+
+use super::formula::is_keyword;
+use super::source::{PARAMETER, is_letter, run_length};
+use super::{FormulaParser, Syntax, SyntaxKind, TokenClass};
+use crate::notation::dialect::native;
+
+/// Whether `text` starts with something that can be a count, a size or a test value.
+pub(super) fn starts_amount(text: &[u8]) -> bool {
+    matches!(text, [b'0'..=b'9' | b'(' | PARAMETER, ..] | [b'[', b'[', ..])
+}
+
+impl FormulaParser<'_> {
+    pub(super) fn atom(&mut self) -> Syntax {
+        self.skip_blanks();
+        let amount = match self.rest() {
+            [b'{' | b'(', ..] => return self.bracketed(),
+            [letter, ..] if is_letter(*letter) => return self.word(),
+            [b'.', b'0'..=b'9', ..] => self.number(),
+            rest if starts_amount(rest) => self.amount(),
+            _ => return self.fail(self.no_operand()),
+        };
+        if self.count_has_die() { self.dice(Some(amount)) } else { amount }
+    }
+
+    /// Reads what [`starts_amount`] has found.
+    pub(super) fn amount(&mut self) -> Syntax {
+        let start = self.at;
+        let kind = match self.rest()[0] {
+            b'(' => SyntaxKind::Brackets(self.enclosed(")", false)),
+            b'[' => {
+                self.rulebook.native_to(native::INLINE_ROLLS);
+                SyntaxKind::Inline(self.enclosed("]]", self.yes_or_no_bracket == Some(start)))
+            }
+            PARAMETER => {
+                self.at += 1;
+                SyntaxKind::Parameter
+            }
+            _ => return self.number(),
+        };
+        self.since(start, kind)
+    }
+
+    /// Reads an amount that may have a sign, if one comes next.
+    pub(super) fn signed_amount(&mut self) -> Option<Syntax> {
+        let (start, rest) = (self.at, self.rest());
+        let [sign @ (b'-' | b'+'), after @ ..] = rest else {
+            return starts_amount(rest).then(|| self.amount());
+        };
+        starts_amount(after).then(|| {
+            self.at += 1;
+            let term = (*sign == b'-', self.amount());
+            self.since(start, SyntaxKind::Sum(vec![term]))
+        })
+    }
+
+    /// Reads one formula and the brackets around it.
+    fn enclosed(&mut self, closer: &str, yes_or_no: bool) -> Box<Syntax> {
+        let opening = self.at;
+        self.at += closer.len();
+        let inner = self.inner_formula(yes_or_no);
+        Box::new(if self.eat(closer) {
+            inner
+        } else {
+            self.fail_after(inner, self.unclosed(opening, closer))
+        })
+    }
+
+    fn number(&mut self) -> Syntax {
+        let start = self.at;
+        let digits = |text: &[u8]| run_length(text, |byte| byte.is_ascii_digit());
+        self.at += digits(self.rest());
+        if let [b'.', b'0'..=b'9', ..] = self.rest() {
+            self.at += 1 + digits(&self.rest()[1..]);
+        }
+        self.classify(start..self.at, TokenClass::Number);
+        self.since(start, SyntaxKind::Number)
+    }
+
+    /// Reads formulas separated by commas, and the brackets around them.
+    fn list(&mut self, closer: &str) -> Vec<Syntax> {
+        let opening = self.at;
+        self.at += 1;
+        let mut entries = Vec::with_capacity(1);
+        while entries.is_empty() || self.list_goes_on(closer) {
+            entries.push(self.inner_formula(self.yes_or_no_bracket == Some(opening)));
+        }
+        entries.extend(self.close(opening, closer));
+        entries
+    }
+
+    /// Reads a comma, and says whether another entry follows it.
+    pub(super) fn list_goes_on(&mut self, closer: &str) -> bool {
+        self.eat(",") && !self.ahead().starts_with(closer.as_bytes())
+    }
+
+    pub(super) fn name(&mut self) -> Syntax {
+        let start = self.at;
+        self.at += self.source.word_at(start).len();
+        self.classify(start..self.at, TokenClass::Name);
+        self.since(start, SyntaxKind::Name)
+    }
+
+    fn word(&mut self) -> Syntax {
+        if self.source.reads_as_die(self.at) {
+            return self.dice(None);
+        }
+        let word = self.source.word_at(self.at);
+        if is_keyword(word) && !matches!(word, b"repeat" | b"draw") {
+            return self.fail(self.no_operand());
+        }
+        let name = self.name();
+        if !self.ahead().starts_with(b"(") {
+            return name;
+        }
+        self.classify(name.place.clone(), TokenClass::Function);
+        self.skip_blanks();
+        let kind = if word == b"draw" { self.draw() } else { SyntaxKind::Call(self.list(")")) };
+        self.since(name.place.start, kind)
+    }
+
+    #[inline(never)]
+    fn draw(&mut self) -> SyntaxKind {
+        const EXAMPLE: &str = "write a count and a deck, as in `draw(7, {1:24, 0:36})`";
+        let opening = self.at;
+        self.at += 1;
+        let count = self.inner_formula(false);
+        if !self.eat(",") {
+            return self.fail_after(count, self.missing("`,`", EXAMPLE)).kind;
+        }
+        let next = self.skip_blanks();
+        if !matches!(self.rest(), [b'{' | b'[', ..]) {
+            let error = self.source.error(next..next + 1, "`draw` needs a deck in braces", EXAMPLE);
+            return self.fail_after(count, error).kind;
+        }
+        let mut deck = self.faces();
+        self.eat(",");
+        deck.entries.extend(self.close(opening, ")").map(Into::into));
+        SyntaxKind::Draw(Box::new((count, deck)))
+    }
+
+    /// Reads what starts with `(` or `{`: a group, the count of some dice, or just brackets.
+    fn bracketed(&mut self) -> Syntax {
+        let start = self.at;
+        let round = self.rest()[0] == b'(';
+        let mut entries = self.list(if round { ")" } else { "}" });
+        let ends_with_comma = self.source.bytes[..self.at - 1].trim_ascii_end().ends_with(b",");
+        if round && entries.len() == 1 && !ends_with_comma && !self.keep_follows() {
+            let inner = self.since(start, SyntaxKind::Brackets(entries.remove(0).into()));
+            return if self.count_has_die() { self.dice(Some(inner)) } else { inner };
+        }
+        self.rulebook.native_to(if round { native::ROUND_GROUPS } else { native::BRACES });
+        let modifiers = self.modifiers(false);
+        self.since(start, SyntaxKind::Group(entries, modifiers))
+    }
+}

@@ -1,0 +1,93 @@
+//! A term of dice, and lists of faces.
+
+use super::atom::starts_amount;
+use super::source::{Source, is_word_byte};
+use super::spelling::reads_as_modifiers;
+use super::{
+    DiceSyntax, DieSyntax, FaceList, FormulaParser, ListEntry, Syntax, SyntaxKind, TokenClass,
+};
+use crate::notation::dialect::native;
+
+pub(super) fn starts_size(text: &[u8]) -> bool {
+    starts_amount(text) || matches!(text, [b'%' | b'{' | b'[', ..])
+}
+
+impl Source<'_> {
+    /// Whether the text at `at` is a die with no count, rather than a name.
+    pub(crate) fn reads_as_die(&self, at: usize) -> bool {
+        match self.text_from(at) {
+            [b'd', b'f', after @ ..] => {
+                !after.first().copied().is_some_and(is_word_byte) || reads_as_modifiers(after)
+            }
+            [b'd' | b'w', after @ ..] => starts_size(after),
+            _ => false,
+        }
+    }
+}
+
+impl FormulaParser<'_> {
+    /// Whether the amount just read is the count of some dice.
+    pub(super) fn count_has_die(&self) -> bool {
+        self.rest().starts_with(b"d") || self.source.reads_as_die(self.at)
+    }
+
+    /// Reads from the `d` to the last modifier.
+    #[inline(never)]
+    pub(super) fn dice(&mut self, count: Option<Syntax>) -> Syntax {
+        let start = count.as_ref().map_or(self.at, |count| count.place.start);
+        self.at += 1;
+        self.classify(self.at - 1..self.at, TokenClass::Dice);
+        let die = self.die();
+        let size = if let DieSyntax::Sides(size) = &die { Some(size) } else { None };
+        self.classify_numbers(count.iter().chain(size), TokenClass::Dice);
+        let modifiers = self.modifiers(true);
+        self.since(start, SyntaxKind::Dice(DiceSyntax { count, die, modifiers }.into()))
+    }
+
+    fn die(&mut self) -> DieSyntax {
+        if self.rest().starts_with(b"(") {
+            self.rulebook.native_to(native::BRACKETED_AMOUNTS);
+        }
+        let (length, die) = match self.rest() {
+            rest if starts_amount(rest) => return DieSyntax::Sides(self.amount()),
+            [b'{' | b'[', ..] => return DieSyntax::Faces(self.faces()),
+            [b'%', ..] => (1, DieSyntax::Percent),
+            [b'f', b'.', b'1', ..] => (3, DieSyntax::Fudge { mostly_blank: true }),
+            [b'f', b'.', b'2', ..] => (3, DieSyntax::Fudge { mostly_blank: false }),
+            [b'f', ..] => (1, DieSyntax::Fudge { mostly_blank: false }),
+            _ => return DieSyntax::Sides(self.fail(self.source.no_size(self.at))),
+        };
+        self.at += length;
+        self.classify(self.at - length..self.at, TokenClass::Dice);
+        die
+    }
+
+    /// Reads a list of faces or cards, from its opening bracket.
+    #[inline(never)]
+    pub(super) fn faces(&mut self) -> FaceList {
+        self.rulebook.native_to(native::NONE);
+        let opening = self.at;
+        let closer = if self.rest()[0] == b'{' { "}" } else { "]" };
+        self.at += 1;
+        let mut entries = Vec::new();
+        while entries.is_empty() || self.list_goes_on(closer) {
+            let first = self.face_number();
+            let last = self.eat("..").then(|| self.face_number());
+            let repeats = self.eat(":").then(|| self.face_number());
+            entries.push(ListEntry { first, last, repeats });
+        }
+        entries.extend(self.close(opening, closer).map(ListEntry::from));
+        FaceList { entries, place: opening..self.at }
+    }
+
+    fn face_number(&mut self) -> Syntax {
+        let start = self.skip_blanks();
+        self.signed_amount().unwrap_or_else(|| self.fail(self.source.no_face(start..start + 1)))
+    }
+}
+
+impl From<Syntax> for ListEntry {
+    fn from(first: Syntax) -> Self {
+        Self { first, last: None, repeats: None }
+    }
+}

@@ -1,0 +1,192 @@
+//! Reads modifiers one at a time, with their arguments.
+
+use super::atom::starts_amount;
+use super::comparison::comparison_in;
+use super::source::{LABEL, is_letter};
+use super::spelling::{ModifierName as Name, Spelling, spelling_in};
+use super::{FormulaParser, ModifierSyntax, Syntax, TestSyntax, TokenClass};
+use crate::error::{Error, Result};
+use crate::notation::dialect::{Touching, native};
+
+const MOST_MODIFIERS: usize = 256;
+
+impl<'a> FormulaParser<'a> {
+    /// The text that can still belong to the term being read.
+    fn rest_of_term(&self) -> &'a [u8] {
+        match self.total_comparison {
+            Some(end) if end >= self.at => &self.source.bytes[self.at..end],
+            _ => self.rest(),
+        }
+    }
+
+    /// Whether a keep or a drop comes next. `d6` does not count: it makes dice of what went before.
+    pub(super) fn keep_follows(&self) -> bool {
+        let rest = self.rest().strip_prefix(&[LABEL]).unwrap_or(self.rest());
+        matches!(rest, [b'k' | b'p', ..] | [b'd', b'l' | b'h', ..])
+    }
+
+    /// Reads the modifiers of dice, or else of a group.
+    #[inline(never)]
+    pub(super) fn modifiers(&mut self, on_dice: bool) -> Box<[ModifierSyntax]> {
+        let mut modifiers = Vec::new();
+        let fault = loop {
+            let end = self.at;
+            self.at += usize::from(self.rest().first() == Some(&LABEL));
+            let start = self.at;
+            match self.modifier(on_dice) {
+                Ok(Some(modifier)) => modifiers.push(modifier),
+                Ok(None) => {
+                    self.at = end;
+                    break None;
+                }
+                Err(error) => break Some(error),
+            }
+            if modifiers.len() > MOST_MODIFIERS {
+                break Some(self.too_many_modifiers(start));
+            }
+        };
+        if let Some(error) = fault {
+            let (test, place) = (Some(self.fail(error).into()), self.at..self.at);
+            modifiers.push(ModifierSyntax { place, spelling: None, limit: None, test });
+        }
+        self.last_dice_end = Some(self.at);
+        modifiers.into()
+    }
+
+    #[cold]
+    fn too_many_modifiers(&self, start: usize) -> Error {
+        Error::limit(format!("a term has more than {MOST_MODIFIERS} modifiers"))
+            .with_span(self.source.span(start..self.at))
+            .with_help("cover several faces with one test, as in `r<5`")
+    }
+
+    fn modifier(&mut self, on_dice: bool) -> Result<Option<ModifierSyntax>> {
+        let start = self.at;
+        let mut spelling = None;
+        if !self.count_comes_next(on_dice)? {
+            let Some(found) = self.eat_spelling(on_dice)? else { return Ok(None) };
+            spelling = Some(found);
+        }
+        let name = spelling.map(|spelling| spelling.name);
+        let mut test = match name {
+            Some(Name::Keep(_) | Name::Drop(_)) if starts_amount(self.rest_of_term()) => {
+                self.test()
+            }
+            Some(Name::Keep(_) | Name::Drop(_) | Name::Sort | Name::Even | Name::Odd) => None,
+            Some(Name::Unique { .. } | Name::ShowMatches | Name::Matches) => {
+                self.refuse_argument(start)?;
+                None
+            }
+            Some(Name::Clamp(_)) => self.signed_amount().map(Into::into),
+            Some(Name::DropPassing | Name::AddOne | Name::F | Name::Margin)
+                if self.rest().starts_with(b"-") =>
+            {
+                self.signed_amount().map(Into::into)
+            }
+            _ => self.test(),
+        };
+        let limit = test.take_if(|first| first.comparison.is_none() && self.is_limit(name));
+        if limit.is_some() {
+            test = self.test();
+        }
+        self.classify_numbers(
+            limit.iter().chain(&test).map(|test| &test.value),
+            TokenClass::Modifier,
+        );
+        let limit = limit.map(|limit| limit.value);
+        Ok(Some(ModifierSyntax { place: start..self.at, spelling, limit, test }))
+    }
+
+    fn touching_compares_total(&mut self) -> bool {
+        self.rulebook.rules().touching_comparison == Touching::ComparesTotal
+    }
+
+    /// Whether a bare comparison that counts dice comes next.
+    #[inline(never)]
+    fn count_comes_next(&mut self, on_dice: bool) -> Result<bool> {
+        let (at, rest) = (self.at, self.rest_of_term());
+        let Some((_, length)) = comparison_in(rest) else { return Ok(false) };
+        if self.touching_compares_total() || on_dice && rest.starts_with(b"!") {
+            return Ok(false);
+        }
+        if self.rulebook.rules().touching_comparison == Touching::IsRefused {
+            let help = format!("write {}", self.source.respelled(at..at, "cs"));
+            return Err(self.source.error(
+                at..at + length,
+                "Foundry counts dice only with `cs`",
+                help,
+            ));
+        }
+        self.rulebook.native_to(native::BARE_COUNTS);
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn eat_spelling(&mut self, on_dice: bool) -> Result<Option<&'static Spelling>> {
+        let rest = self.rest_of_term();
+        if rest.starts_with(b"!=") && self.touching_compares_total() {
+            return Ok(None);
+        }
+        let Some(spelling) = spelling_in(rest) else { return Ok(None) };
+        let place = self.at..self.at + spelling.text.len();
+        self.at = place.end;
+        self.rulebook.native_to(spelling.native_to);
+        let after = self.rest_of_term();
+        if after.first().copied().is_some_and(is_letter) && spelling_in(after).is_none() {
+            return Err(self.unknown_letters(self.at));
+        }
+        self.classify(place.clone(), TokenClass::Modifier);
+        if spelling.name.changes_dice() && !on_dice {
+            let help = "put it on the dice inside, as in `{1d8!,1d6!}kh1`";
+            return Err(self.source.blame(
+                place,
+                "changes dice, so it cannot follow a group",
+                help,
+            ));
+        }
+        Ok(Some(spelling))
+    }
+
+    /// Whether the number just read caps the explosions or rerolls of a test still to come.
+    fn is_limit(&mut self, name: Option<Name>) -> bool {
+        comparison_in(self.rest_of_term()).is_some()
+            && match name {
+                Some(Name::X) => true,
+                Some(Name::R | Name::Reroll { again: true }) => self.rulebook.rules().caps_rerolls,
+                _ => false,
+            }
+    }
+
+    fn refuse_argument(&mut self, start: usize) -> Result<()> {
+        let rest = self.rest_of_term();
+        let compares = comparison_in(rest).is_some() && !rest.starts_with(b"!");
+        if !starts_amount(rest) && (!compares || self.touching_compares_total()) {
+            return Ok(());
+        }
+        let name = self.source.quote(start..self.at);
+        let help = format!("write {name} alone; a comparison of the total needs a space before it");
+        let message = format!("{name} with an argument is not supported");
+        Err(self.source.error(start..self.at + 1, message, help))
+    }
+
+    /// Reads `[cmp] value`, if that comes next.
+    fn test(&mut self) -> Option<TestSyntax> {
+        let start = self.at;
+        let Some((comparison, length)) = comparison_in(self.rest_of_term()) else {
+            return starts_amount(self.rest_of_term()).then(|| self.amount().into());
+        };
+        self.at += length;
+        self.classify(start..self.at, TokenClass::Modifier);
+        let value = self.signed_amount().unwrap_or_else(|| match self.source.word_at(self.at) {
+            [] => self.fail(self.source.no_test_value(start..self.at)),
+            _ => self.name(),
+        });
+        Some(TestSyntax { start, comparison: Some(comparison), value })
+    }
+}
+
+impl From<Syntax> for TestSyntax {
+    fn from(value: Syntax) -> Self {
+        Self { start: value.place.start, comparison: None, value }
+    }
+}

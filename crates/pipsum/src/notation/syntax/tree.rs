@@ -1,0 +1,101 @@
+//! A formula as it is written.
+
+use std::ops::Range;
+
+use super::Spelling;
+use crate::model::{Comparison, Operator};
+
+/// Bytes of the cleaned text. [`Source::span`](super::Source::span) leads back to the original.
+pub(crate) type Place = Range<usize>;
+
+/// A part of a formula. Its children are in the order written.
+pub(crate) struct Syntax {
+    pub(crate) kind: SyntaxKind,
+    pub(crate) place: Place,
+}
+
+/// Numbers and names are the text at their place. Chains are flat, and have two parts or more.
+pub(crate) enum SyntaxKind {
+    Number,
+    Parameter,
+    Name,
+    /// A name, which starts the place, and its arguments.
+    Call(Vec<Syntax>),
+    /// `draw(count, deck)`.
+    Draw(Box<(Syntax, FaceList)>),
+    /// `(e)`.
+    Brackets(Box<Syntax>),
+    /// `[[e]]`.
+    Inline(Box<Syntax>),
+    Dice(Box<DiceSyntax>),
+    /// `{a, b}` or `(a, b)`, and its modifiers.
+    Group(Vec<Syntax>, Box<[ModifierSyntax]>),
+    /// Terms, each with whether it is subtracted. A signed amount, as in `r-1`, has one term.
+    Sum(Vec<(bool, Syntax)>),
+    Product(Box<Syntax>, Vec<(Operator, Syntax)>),
+    Negative(Box<Syntax>),
+    Power(Box<Syntax>, Box<Syntax>),
+    /// With `of_total`, brackets or a yes-or-no question leave no doubt that totals are compared.
+    Compare {
+        left: Box<Syntax>,
+        comparison: Comparison,
+        right: Box<Syntax>,
+        of_total: bool,
+    },
+    /// This many times `not`.
+    Not(usize, Box<Syntax>),
+    And(Vec<Syntax>),
+    Or(Vec<Syntax>),
+    /// Conditions with their results, and the result of the last `else`.
+    If(Vec<(Syntax, Syntax)>, Box<Syntax>),
+    /// Names with their values, and the body.
+    Let(Vec<(Place, Syntax)>, Box<Syntax>),
+    /// Where the tree's fault was met, with what was read just before and has no other home.
+    Broken(Option<Box<Syntax>>),
+}
+
+pub(crate) struct DiceSyntax {
+    pub(crate) count: Option<Syntax>,
+    pub(crate) die: DieSyntax,
+    pub(crate) modifiers: Box<[ModifierSyntax]>,
+}
+
+/// What follows the `d`.
+pub(crate) enum DieSyntax {
+    Sides(Syntax),
+    Percent,
+    /// `dF`; with `mostly_blank`, `dF.1`.
+    Fudge {
+        mostly_blank: bool,
+    },
+    Faces(FaceList),
+}
+
+/// The faces of a die or the cards of a deck.
+pub(crate) struct FaceList {
+    pub(crate) entries: Vec<ListEntry>,
+    pub(crate) place: Place,
+}
+
+/// `first`, `first..last`, and either with `:repeats`.
+pub(crate) struct ListEntry {
+    pub(crate) first: Syntax,
+    pub(crate) last: Option<Syntax>,
+    pub(crate) repeats: Option<Syntax>,
+}
+
+/// Such as `kh3`, `x2=6`, or `>=8`, which has no spelling.
+pub(crate) struct ModifierSyntax {
+    pub(crate) place: Place,
+    pub(crate) spelling: Option<&'static Spelling>,
+    /// The cap on explosions or rerolls.
+    pub(crate) limit: Option<Syntax>,
+    pub(crate) test: Option<TestSyntax>,
+}
+
+/// The argument of a modifier. A bare number has no comparison.
+pub(crate) struct TestSyntax {
+    pub(crate) start: usize,
+    pub(crate) comparison: Option<Comparison>,
+    pub(crate) value: Syntax,
+}

@@ -1,0 +1,33 @@
+//! Characters and names as people type them.
+
+/// The plain form of a character that has several.
+pub(super) fn fold(character: char) -> char {
+    match character {
+        '−' | '–' => '-',
+        '×' | '·' => '*',
+        '÷' => '/',
+        '\n' | '\r' => '\n',
+        '！'..='～' => char::from((character as u32 - '！' as u32) as u8 + b'!'),
+        '\u{200b}' | '\u{feff}' => ' ',
+        space if space.is_whitespace() => ' ',
+        other => other,
+    }
+}
+
+/// What two spellings of one name have in common.
+pub(super) fn name_key(name: &str) -> String {
+    name.trim().chars().map(fold).flat_map(char::to_lowercase).collect()
+}
+
+/// The start of some input, fit to be quoted in a one-line message.
+pub(super) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut characters = text.chars().map(|c| match c {
+        space if space.is_whitespace() => ' ',
+        control if control.is_control() => char::REPLACEMENT_CHARACTER,
+        other => other,
+    });
+    let mut shown: String = characters.by_ref().take(LONGEST).collect();
+    shown.extend(characters.next().map(|_| '…'));
+    shown
+}

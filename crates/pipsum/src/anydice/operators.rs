@@ -1,11 +1,13 @@
 //! What each operator means for each pair of types.
 
-use super::dice::{Calculator, ChosenRanks, DicePool, Operation};
+use super::dice::{Calculator, DicePool, Operation};
 use super::integer::{digit, digit_count};
 use super::sequence::Sequence;
-use super::syntax::tree::{Infix, Prefix, Relation};
+use super::syntax::tree::{Infix, Prefix};
 use super::value::Value;
 use crate::error::{Error, Result};
+use crate::model::Comparison;
+use crate::pool::{RankRun, Ranks};
 use crate::sum::Sum;
 
 /// A number, or the sum of a sequence.
@@ -61,7 +63,7 @@ pub(super) fn prefix(
             Value::Number(number(value)?.checked_neg().ok_or_else(Error::overflow)?)
         }
         (Prefix::Not, Value::Dice(_)) => {
-            compare(Relation::EQUAL, value, &Value::Number(0), calculator)?
+            compare(Comparison::Equal, value, &Value::Number(0), calculator)?
         }
         (Prefix::Not, _) => Value::Number((number(value)? == 0).into()),
     })
@@ -119,7 +121,7 @@ pub(super) fn without_dice(
 }
 
 fn compare(
-    test: Relation,
+    test: Comparison,
     left: &Value,
     right: &Value,
     calculator: &mut Calculator,
@@ -167,10 +169,13 @@ fn at(
         return Ok(reads_nothing.then(Sum::default).into());
     };
     let positions = Sequence::sorted(positions, calculator.ctx)?;
-    let mut ranks = ChosenRanks::new(vec![(count, die.clone())]);
+    let (mut runs, mut next) = (Vec::new(), 1);
     for run in positions.items().chunk_by(|a, b| a == b).filter(|run| exists(&&run[0])) {
-        let rank = if highest_first { run[0] as u64 - 1 } else { count - run[0] as u64 };
-        ranks.take(rank..rank + 1, run.len() as i64);
+        runs.push(RankRun { len: run[0] as u64 - next, multiplier: 0 });
+        runs.push(RankRun { len: 1, multiplier: run.len() as i64 });
+        next = run[0] as u64 + 1;
     }
-    Ok(calculator.ranked(ranks)?.into())
+    let ranks = Ranks::new(runs, count);
+    let ranks = if highest_first { ranks } else { ranks.reversed() };
+    Ok(calculator.ranked(vec![(count, die.clone())], ranks)?.into())
 }

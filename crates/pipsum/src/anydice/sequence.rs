@@ -8,10 +8,10 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::syntax::tree::Relation;
 use super::watch::{Topic, Watch};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
+use crate::model::Comparison;
 
 /// Shorter sequences are too small to count against the memory limit.
 const UNCOUNTED_ITEMS: usize = 32;
@@ -62,7 +62,7 @@ impl Sequence {
 
     /// How many elements pass `element <test> number`.
     #[inline]
-    pub(crate) fn passing(&self, test: Relation, number: i64) -> i64 {
+    pub(crate) fn passing(&self, test: Comparison, number: i64) -> i64 {
         let items = self.ask(Topic::Passing(test), &[number]);
         let (mut below, mut above) = (0, 0);
         for &item in items {

@@ -5,10 +5,9 @@
 //! are not known beforehand: they are gathered as the body runs, and whenever new ones turn up the
 //! classes are split and the runs begin again. A pass in which none turns up is exact.
 
+use crate::model::Comparison;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use super::syntax::tree::Relation;
 
 /// With more questions than this, the classes are hardly fewer than the rolls.
 const MAX_QUESTIONS: usize = 32;
@@ -18,7 +17,7 @@ pub(crate) const MAX_OPERANDS: usize = 4096;
 pub(crate) enum Topic {
     Sum,
     /// How many dice pass a test against the operand.
-    Passing(Relation),
+    Passing(Comparison),
     /// How many pairs of a die and an operand are equal.
     Matching,
     /// The sum of the dice at the positions that the operands name.

@@ -23,15 +23,16 @@ pub(crate) enum Operator {
     Compare(Comparison),
 }
 
-/// A relation between a left and a right side.
+/// A relation between a left and a right side. Its bits are the orderings that pass: less, equal
+/// and greater, from the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
+    Equal = 0b010,
+    NotEqual = 0b101,
+    Less = 0b001,
+    AtMost = 0b011,
+    Greater = 0b100,
+    AtLeast = 0b110,
 }
 
 /// Changes one total.
@@ -99,15 +100,24 @@ fn power(base: Total, exponent: Total) -> Result<Total> {
 }
 
 impl Comparison {
-    pub(crate) fn holds(self, left: Total, right: Total) -> bool {
-        let order = left.cmp(&right);
+    #[inline]
+    pub(crate) fn accepts(self, ordering: std::cmp::Ordering) -> bool {
+        (self as u8 >> (ordering as i8 + 1)) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn holds<T: Ord>(self, left: T, right: T) -> bool {
+        self.accepts(left.cmp(&right))
+    }
+
+    /// The same test with its sides swapped.
+    pub(crate) fn mirrored(self) -> Self {
         match self {
-            Self::Equal => order.is_eq(),
-            Self::NotEqual => order.is_ne(),
-            Self::Less => order.is_lt(),
-            Self::AtMost => order.is_le(),
-            Self::Greater => order.is_gt(),
-            Self::AtLeast => order.is_ge(),
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            Self::Equal | Self::NotEqual => self,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use dashu_base::{Gcd, UnsignedAbs};
+use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
@@ -159,9 +159,7 @@ impl Mass {
         for (_, below) in fractions.clone() {
             meter.tick(30 + 4 * whole.words() * below.words())?;
             count += 1;
-            if whole != *below {
-                whole *= below / (&whole).gcd(below);
-            }
+            super::widen_to_multiple(&mut whole, below);
         }
         let _memory = ctx.reserve(count.saturating_mul(24 + 8 * whole.words()))?;
         let counts = fractions.map(|(above, below)| {

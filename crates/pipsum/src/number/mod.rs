@@ -28,7 +28,17 @@ pub(crate) use squaring::{by_squaring, power_of};
 pub use total::Total;
 pub(crate) use weight::{WORD_BITS, Weight};
 
+/// A falling series is cut off at terms of this share of its first, which change no digit of it.
+pub(crate) const LAST_TERM: f64 = 1e-20;
+
 /// The greatest common divisor; `gcd(0, n)` is `n`.
 pub(crate) fn gcd(a: u64, b: u64) -> u64 {
     if a == 0 || b == 0 { a | b } else { dashu_base::Gcd::gcd(a, b) }
+}
+
+/// Makes `common` the least multiple of itself and `other`.
+pub(crate) fn widen_to_multiple(common: &mut dashu_int::UBig, other: &dashu_int::UBig) {
+    if common != other {
+        *common *= other / dashu_base::Gcd::gcd(&*common, other);
+    }
 }

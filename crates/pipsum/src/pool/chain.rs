@@ -6,10 +6,16 @@
 
 use dashu_int::UBig;
 
-use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
+use super::method::announce;
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
-use crate::number::{Float, FloatSum, Weight};
+use crate::number::{Float, FloatSum, Mass, Weight};
 use crate::table::Table;
+
+/// A remainder this large loses only two digits when it is found by subtraction.
+const LEAST_SUBTRACTED: f64 = 0.01;
+/// Monomials this small beside their sum change none of its digits, however slowly they fall.
+const NEGLIGIBLE_SHARE: f64 = 1e-22;
 
 /// `starts` independent chains. The weights are in proportion to the chances.
 #[derive(Debug, Clone)]
@@ -46,12 +52,8 @@ impl<W: Weight> Chains<W> {
         let exact =
             W::EXACT && precision.keeps_exact(Occasion::Once, || in_counts, || in_floats, ctx);
         let cost = if exact { in_counts } else { in_floats };
-        ctx.explain(|| {
-            format!("explosions up to {reach}: a recurrence in {}", arithmetic_in_words(exact))
-        });
-        ctx.admit(cost).map_err(|error| {
-            error.with_help("ask for the mean and variance, or about totals nearer the lowest")
-        })?;
+        let help = "ask for the mean and variance, or about totals nearer the lowest";
+        announce(format_args!("explosions up to {reach}: a recurrence"), exact, cost, help, ctx)?;
         let _memory = ctx.reserve(cost.bytes as u64)?;
         let (table, rest) = if exact {
             let chains = self.in_steps_of(unit, W::cast::<UBig>);
@@ -120,10 +122,12 @@ impl Chains<Float> {
         }
         let table = Table::from_rows((0..).zip(rows.iter().copied()).collect(), Float::ONE, ctx)?;
         let rest = Float::ONE.saturating_sub(rows.iter().copied().sum());
-        if rest > Float::new(0.01) {
+        if rest > Float::new(LEAST_SUBTRACTED) {
             return Ok((table, rest));
         }
-        Ok((table, self.tail(rows, ctx)? + self.chance_of_leap()))
+        let leap = Mass::Float(self.leaps / (self.leaps + self.stop));
+        let (_, leaps) = leap.never_and_ever(self.starts, Precision::Float, ctx)?;
+        Ok((table, self.tail(rows, ctx)? + leaps.to_float()))
     }
 
     /// A small remainder is summed term by term, since `1 - Σ` would lose its digits.
@@ -137,19 +141,9 @@ impl Chains<Float> {
             }
             let latest: Float = rows[rows.len() - stride as usize..].iter().copied().sum();
             tail.add(latest);
-            if latest <= tail.value() * Float::new(1e-22) {
+            if latest <= tail.value() * Float::new(NEGLIGIBLE_SHARE) {
                 return Ok(tail.value());
             }
-        }
-    }
-
-    /// `1 - (stop / (stop + leaps))^starts`.
-    fn chance_of_leap(&self) -> Float {
-        let (odds, starts) = (self.leaps / self.stop, self.starts as f64);
-        if odds < Float::new(1e-100) {
-            odds * Float::new(starts)
-        } else {
-            Float::new(-(-starts * odds.to_f64().ln_1p()).exp_m1())
         }
     }
 }

@@ -5,13 +5,14 @@ use dashu_int::UBig;
 use super::any_ranks::AnyRanks;
 use super::budget::{Budget, Storage};
 use super::kind::Kind;
+use super::method::{announce, storage_for};
 use super::poly::{EVERYTHING, Stored};
 use super::ranks::Ranks;
 use super::tails::choose;
 use super::wrapping;
-use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
-use crate::number::{Float, choice_bits, gcd, sorted_rolls};
+use crate::number::{Float, choice_bits, gcd, limbs};
 use crate::table::Table;
 
 /// Cards that cannot be told apart.
@@ -75,17 +76,9 @@ impl Draw<'_> {
         );
         let straight = straight.filter(|_| exact);
         let cost = straight.unwrap_or(if exact { by_faces } else { in_floats });
-        ctx.explain(|| {
-            let method = if straight.is_some() { "a Gaussian binomial" } else { "face by face" };
-            format!(
-                "draw {hand} of {}: {method}, in {}, {cost}",
-                self.size,
-                arithmetic_in_words(exact)
-            )
-        });
-        ctx.admit(cost).map_err(|error| {
-            error.with_help("draw fewer cards or from a smaller deck, or sample it with `roll`")
-        })?;
+        let method = if straight.is_some() { "a Gaussian binomial" } else { "face by face" };
+        let help = "draw fewer cards or from a smaller deck, or sample it with `roll`";
+        announce(format_args!("draw {hand} of {}: {method},", self.size), exact, cost, help, ctx)?;
         match straight {
             Some(_) => self.straight(ctx),
             None if exact => self.by_faces::<UBig>(ctx),
@@ -93,22 +86,17 @@ impl Draw<'_> {
         }
     }
 
-    /// The grid of totals, and how many of them can occur at most.
-    fn rows(&self) -> (f64, f64) {
-        let (counted, faces) = (self.ranks.counted() as f64, self.deck.len() as f64);
-        let grid = counted * self.top as f64 + 1.0;
-        (grid, sorted_rolls(counted, faces).min(grid))
-    }
-
-    fn storage(&self, exact: bool) -> Storage {
-        let bits = choice_bits(self.size as f64, self.ranks.size() as f64);
-        Storage { bits: exact.then_some(bits), sparse: self.rows().0 > 16.0 * self.rows().1 }
+    fn storage(&self, exact: bool) -> (Storage, f64) {
+        let (bits, counted) =
+            (choice_bits(self.size as f64, self.ranks.size() as f64), self.ranks.counted());
+        let grid = counted as f64 * self.top as f64 + 1.0;
+        storage_for(exact.then_some(bits), grid, counted, self.deck.len() as f64)
     }
 
     /// The first face meets one state, and the last leaves no choice.
     fn cost(&self, exact: bool) -> Cost {
-        let (storage, hand) = (self.storage(exact), self.ranks.size() as f64);
-        let rows = if storage.sparse { self.rows().1 } else { self.rows().0 };
+        let ((storage, rows), hand) = (self.storage(exact), self.ranks.size() as f64);
+
         let middle = self.deck.iter().skip(2).map(|cards| (cards.copies as f64).min(hand / 2.0));
         let terms = if self.deck.len() > 3 { rows / 5.0 } else { 1.0 };
         let held = if self.deck.len() > 2 { hand * rows / 3.0 } else { 0.0 };
@@ -116,7 +104,7 @@ impl Draw<'_> {
     }
 
     fn by_faces<W: Stored>(&self, ctx: &Context) -> Result<Table> {
-        let storage = self.storage(W::EXACT);
+        let (storage, _) = self.storage(W::EXACT);
         let hands = choose::<W>(self.size, self.ranks.size(), &mut Budget::new(storage, ctx)?)?;
         let worths: Vec<_> = self.deck.iter().map(|cards| cards.worth).collect();
         let hand =
@@ -165,12 +153,12 @@ impl Draw<'_> {
             for row in card..half {
                 meter.tick(2 + width as u64)?;
                 let (earlier, rest) = counts.split_at_mut(row * width);
-                wrapping::add(&mut rest[..width], &earlier[(row - card) * width..]);
+                limbs::add(&mut rest[..width], &earlier[(row - card) * width..][..width]);
             }
         }
         let first = counts.chunks_exact(width);
         let terms = wrapping::terms(first.clone().chain(first.rev().skip(rows as usize % 2)));
-        let hands = choose(self.size, hand, &mut Budget::new(self.storage(true), ctx)?)?;
+        let hands = choose(self.size, hand, &mut Budget::new(self.storage(true).0, ctx)?)?;
         Table::from_rows(terms, hands, ctx)?.affine(1, i128::from(hand) * i128::from(hand - 1) / 2)
     }
 }

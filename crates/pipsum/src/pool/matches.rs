@@ -6,10 +6,10 @@ use dashu_int::UBig;
 
 use super::budget::{Budget, Storage};
 use super::kind::Kind;
-use super::method::{bits_of, weights_of};
+use super::method::{announce, bits_of, weights_of};
 use super::poly::{EVERYTHING, Poly, PolyJob, Stored};
 use super::walk::{Evaluator, Shown, walk_faces};
-use crate::context::{Context, Occasion, Precision, arithmetic_in_words};
+use crate::context::{Context, Occasion, Precision};
 use crate::error::Result;
 use crate::number::Float;
 use crate::table::Table;
@@ -29,12 +29,8 @@ pub(crate) fn matches(
     let cost = |exact| storage(exact).cost(moves * states * terms / 2.0, states * terms);
     let exact = bits_of(groups).is_finite()
         && precision.keeps_exact(Occasion::Once, || cost(true), || cost(false), ctx);
-    ctx.explain(|| {
-        format!("matches: a walk over the faces in {}, {}", arithmetic_in_words(exact), cost(exact))
-    });
-    ctx.admit(cost(exact)).map_err(|error| {
-        error.with_help("match fewer or smaller dice, or sample the pool with `roll`")
-    })?;
+    let help = "match fewer or smaller dice, or sample the pool with `roll`";
+    announce(format_args!("matches: a walk over the faces"), exact, cost(exact), help, ctx)?;
     if exact {
         table::<UBig>(groups, storage(true), ctx)
     } else {

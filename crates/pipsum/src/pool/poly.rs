@@ -20,7 +20,7 @@ pub(super) const EVERYTHING: Window = (i64::MIN, i64::MAX);
 pub(super) const SPILLED: i64 = i64::MIN;
 
 /// Exponents with their weights, rising, and none with weight zero.
-pub(super) type Terms<W> = Vec<(i64, W)>;
+pub(super) type Monomials<W> = Vec<(i64, W)>;
 
 /// A polynomial with non-negative coefficients. The default is zero.
 pub(super) trait Poly: Default {
@@ -38,7 +38,7 @@ pub(super) trait Poly: Default {
         window: Window,
         budget: &mut Budget,
     ) -> Result<()>;
-    fn into_terms(self) -> Terms<Self::Weight>;
+    fn into_terms(self) -> Monomials<Self::Weight>;
 
     /// Drops it, and returns its memory to the budget.
     fn discard(self, budget: &mut Budget) {
@@ -125,7 +125,7 @@ impl<W: Weight, C: Weight> Poly for Dense<W, C> {
         Ok(())
     }
 
-    fn into_terms(self) -> Terms<W> {
+    fn into_terms(self) -> Monomials<W> {
         let terms = self.coefficients.into_iter().zip(0..);
         let terms = terms.map(|(coefficient, place)| (self.start + place, coefficient.cast::<W>()));
         let spill = [(SPILLED, self.spill.cast::<W>())].into_iter();
@@ -169,8 +169,8 @@ impl<W: Weight> Poly for Sparse<W> {
         Ok(())
     }
 
-    fn into_terms(self) -> Terms<W> {
-        let mut terms: Terms<W> = self.0.into_iter().collect();
+    fn into_terms(self) -> Monomials<W> {
+        let mut terms: Monomials<W> = self.0.into_iter().collect();
         terms.sort_unstable_by_key(|&(exponent, _)| exponent);
         terms
     }
@@ -183,7 +183,7 @@ pub(super) trait PolyJob<W> {
 
 /// A weight that knows which storage suits it.
 pub(super) trait Stored: Weight {
-    fn run(job: &impl PolyJob<Self>, storage: Storage, ctx: &Context) -> Result<Terms<Self>> {
+    fn run(job: &impl PolyJob<Self>, storage: Storage, ctx: &Context) -> Result<Monomials<Self>> {
         let budget = &mut Budget::new(storage, ctx)?;
         if storage.sparse {
             job.run(budget).map(Sparse::into_terms)
@@ -192,7 +192,11 @@ pub(super) trait Stored: Weight {
         }
     }
 
-    fn run_dense(job: &impl PolyJob<Self>, _: Storage, budget: &mut Budget) -> Result<Terms<Self>> {
+    fn run_dense(
+        job: &impl PolyJob<Self>,
+        _: Storage,
+        budget: &mut Budget,
+    ) -> Result<Monomials<Self>> {
         job.run(budget).map(Dense::<Self, Self>::into_terms)
     }
 }
@@ -204,7 +208,7 @@ impl Stored for UBig {
         job: &impl PolyJob<Self>,
         storage: Storage,
         budget: &mut Budget,
-    ) -> Result<Terms<Self>> {
+    ) -> Result<Monomials<Self>> {
         // The margin covers the rounding of the logarithms that `bits` comes from.
         match storage.bits.unwrap_or(f64::INFINITY) {
             ..63.99 => job.run(budget).map(Dense::<Self, u64>::into_terms),

@@ -5,17 +5,20 @@ use dashu_int::UBig;
 use super::any_ranks::AnyRanks;
 use super::budget::Storage;
 use super::kind::{Kind, depths};
-use super::method::{bits_of, weights_of};
+use super::method::{announce, bits_of, storage_for, weights_of};
 use super::middle::Middle;
 use super::poly::{EVERYTHING, SPILLED, Stored, Window};
 use super::ranks::{RankRun, Ranks};
 use super::threshold::{BestOfManyKinds, BestOfOneKind};
 use super::uniform::BestOfFair;
-use crate::context::{Context, Cost, Occasion, Precision, arithmetic_in_words};
+use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
-use crate::number::{Float, choices, gcd, sorted_rolls};
+use crate::number::{Float, choices, gcd};
 use crate::sum::Sum;
 use crate::table::Table;
+
+/// Counts that take less than this are used without weighing them against floats or the limits.
+const QUICK_SECONDS: f64 = 1e-3;
 
 /// Rolls every group of `(count, die)`, sorts all the dice from highest to lowest, and adds up
 /// each face times the multiplier of its rank. Ranks past the end of `runs` count for nothing.
@@ -57,16 +60,14 @@ pub(crate) fn rank_sum_up_to(
         _ => {
             let problem = RankedPool::new(groups, ranks)?.up_to(last);
             let (method, exact, cost) = problem.plan(precision, ctx);
-            ctx.explain(|| {
-                format!(
-                    "pool of {size} dice: {} in {}, {cost}",
-                    method.name(),
-                    arithmetic_in_words(exact)
-                )
-            });
-            ctx.admit(cost).map_err(|error| {
-                error.with_help("keep fewer or smaller dice, or sample the pool with `roll`")
-            })?;
+            let help = "keep fewer or smaller dice, or sample the pool with `roll`";
+            announce(
+                format_args!("pool of {size} dice: {}", method.name()),
+                exact,
+                cost,
+                help,
+                ctx,
+            )?;
             problem.solve(method, exact, ctx)?
         }
     })
@@ -147,7 +148,7 @@ impl<'a> RankedPool<'a> {
         };
         let counts = cheapest(true);
         if bits_of(&self.groups).is_finite() {
-            let quick = precision != Precision::Float && counts.1.seconds < 1e-3;
+            let quick = precision != Precision::Float && counts.1.seconds < QUICK_SECONDS;
             if quick
                 || precision.keeps_exact(Occasion::Once, || counts.1, || cheapest(false).1, ctx)
             {
@@ -164,15 +165,18 @@ impl<'a> RankedPool<'a> {
         listed.min(self.deepest as f64 + 1.0)
     }
 
-    /// How many shortfalls lie between the extremes, and how many of them can occur at most.
-    fn rows(&self) -> (f64, f64) {
-        let (grid, dice) = (self.ranks.spread() as f64 * self.deepest as f64, self.ranks.counted());
-        (grid + 1.0, sorted_rolls(dice as f64, self.faces()).min(grid + 1.0))
+    /// How many shortfalls lie between the extremes.
+    fn grid(&self) -> f64 {
+        self.ranks.spread() as f64 * self.deepest as f64 + 1.0
     }
 
-    fn storage(&self, exact: bool) -> Storage {
-        let (grid, possible) = self.rows();
-        Storage { bits: exact.then(|| bits_of(&self.groups)), sparse: grid > 16.0 * possible }
+    fn storage(&self, exact: bool) -> (Storage, f64) {
+        storage_for(
+            exact.then(|| bits_of(&self.groups)),
+            self.grid(),
+            self.ranks.counted(),
+            self.faces(),
+        )
     }
 
     fn as_fair(&self) -> Option<BestOfFair> {
@@ -184,9 +188,9 @@ impl<'a> RankedPool<'a> {
     }
 
     pub(super) fn cost(&self, method: Kernel, exact: bool) -> Cost {
-        let storage = self.storage(exact);
+        let (storage, rows) = self.storage(exact);
         let (faces, dice) = (self.faces(), self.ranks.deciding() as f64);
-        let rows = if storage.sparse { self.rows().1 } else { self.rows().0 };
+
         let (products, held) = match (method, self.ranks.keeps_best()) {
             (Kernel::ClosedForm, _) => {
                 return self.as_fair().filter(|_| exact).map_or(Cost::IMPOSSIBLE, BestOfFair::cost);
@@ -210,7 +214,7 @@ impl<'a> RankedPool<'a> {
             }
             (Kernel::Walk, _) => {
                 let states = self.walk_states();
-                let all = self.rows().0;
+                let all = self.grid();
                 let wanted = all.min(self.window.1 as f64 + 1.0) - (self.window.0 as f64).max(0.0);
                 let share = if storage.sparse { 1.0 } else { (wanted / all).clamp(0.0, 1.0) };
                 let typical = rows * share * (dice - 1.0) / dice / 6.0;
@@ -278,7 +282,7 @@ impl<'a> RankedPool<'a> {
             a.faces.iter().rev().map(worst_first).cmp(b.faces.iter().rev().map(worst_first))
         });
         let (kinds, depths, ranks) = (&kinds[..], &depths(&kinds)[..], &self.ranks);
-        let (storage, kept) = (self.storage(W::EXACT), ranks.deciding());
+        let (storage, kept) = (self.storage(W::EXACT).0, ranks.deciding());
         let window = if W::EXACT || !storage.sparse { self.window } else { EVERYTHING };
         let mut terms = match method {
             Kernel::OneKind => W::run(&BestOfOneKind { kind: &kinds[0], kept }, storage, ctx),

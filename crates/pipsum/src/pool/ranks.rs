@@ -5,14 +5,14 @@ use smallvec::SmallVec;
 use crate::number::gcd;
 
 /// Neighbouring ranks whose dice all count `multiplier` times.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RankRun {
     pub(crate) len: u64,
     pub(crate) multiplier: i64,
 }
 
 /// A multiplier for every die of a pool, from the best to the worst.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Ranks {
     /// None is empty, and neighbours differ.
     runs: SmallVec<[RankRun; 3]>,
@@ -35,9 +35,17 @@ impl Ranks {
         Self { runs: fitted }
     }
 
+    /// After the best `skipped` dice, the next `kept` count once.
+    pub(crate) fn keeping(skipped: u64, kept: u64, size: u64) -> Self {
+        Self::new(
+            [RankRun { len: skipped, multiplier: 0 }, RankRun { len: kept, multiplier: 1 }],
+            size,
+        )
+    }
+
     /// Every die counts once.
     pub(crate) fn all(size: u64) -> Self {
-        Self::new([RankRun { len: size, multiplier: 1 }], size)
+        Self::keeping(0, size, size)
     }
 
     pub(crate) fn runs(&self) -> &[RankRun] {

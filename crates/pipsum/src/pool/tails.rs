@@ -1,7 +1,7 @@
 //! Binomial coefficients and tails, on a budget.
 
 use crate::error::Result;
-use crate::number::{Float, FloatSum, Weight, next_choice};
+use crate::number::{Float, FloatSum, LAST_TERM, Weight, next_choice};
 
 use super::budget::Budget;
 use super::bulk::Bulk;
@@ -74,7 +74,7 @@ fn falling_tail<W: Weight>(
 ) -> Result<Float> {
     let (misses, miss) = (miss.power(n - need).to_float(), miss.weight.to_float());
     let mut term = choose::<Float>(n, need, budget)? * hit.pow(need) * misses;
-    let (negligible, mut sum) = (term * Float::new(1e-20), FloatSum::default());
+    let (negligible, mut sum) = (term * Float::new(LAST_TERM), FloatSum::default());
     for hits in need..n {
         if term < negligible {
             break;

@@ -202,7 +202,9 @@ fn chains_match_repeated_convolution() {
     for length in 0..20 {
         ends.push((count(1), ends[length].1.add(&step, &ctx).unwrap()));
     }
-    let one = Table::mix(&ends, &count(1), &ctx).unwrap();
+    let (weights, tables): (_, Vec<_>) = ends.into_iter().unzip();
+    let one =
+        Table::mix(crate::number::Proportions::Counts(weights, count(1)), &tables, &ctx).unwrap();
     let wanted = one.add(&one, &ctx).unwrap().add(&one, &ctx).unwrap().window(None, Some(40));
     let (exact, _) = chains.table(40, Precision::Exact, &ctx).unwrap();
     assert_eq!(exact.reduced(&ctx).unwrap(), wanted.reduced(&ctx).unwrap());

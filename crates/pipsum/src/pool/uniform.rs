@@ -8,8 +8,8 @@
 
 use dashu_int::UBig;
 
-use super::poly::Terms;
-use super::wrapping::{self, add, assign, multiply, subtract};
+use super::poly::Monomials;
+use super::wrapping::{self, assign, multiply, subtract};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{limbs, next_choice};
@@ -37,7 +37,7 @@ impl BestOfFair {
     }
 
     /// The ways to fall short of the best total by 0, 1, 2 and so on.
-    pub(super) fn shortfalls(self, ctx: &Context) -> Result<Terms<UBig>> {
+    pub(super) fn shortfalls(self, ctx: &Context) -> Result<Monomials<UBig>> {
         match self.width() as usize {
             1 => self.run::<1>(1, ctx),
             2 => self.run::<2>(2, ctx),
@@ -48,7 +48,7 @@ impl BestOfFair {
     }
 
     /// A `WIDTH` other than 0 lets the compiler unroll the loops over limbs.
-    fn run<const WIDTH: usize>(self, width: usize, ctx: &Context) -> Result<Terms<UBig>> {
+    fn run<const WIDTH: usize>(self, width: usize, ctx: &Context) -> Result<Monomials<UBig>> {
         let width = if WIDTH == 0 { width } else { WIDTH };
         let Self { dice, sides, kept } = self;
         let dropped = dice - kept;
@@ -85,7 +85,7 @@ impl BestOfFair {
             let mut counts = table.chunks_exact_mut(width);
             if let Some(first) = counts.next() {
                 counts.fold(first, |previous, count| {
-                    add(count, previous);
+                    limbs::add(count, previous);
                     count
                 });
             }
@@ -106,7 +106,7 @@ impl BestOfFair {
                     if row < rows {
                         let count = &mut table[row * width..][..width];
                         if power.is_multiple_of(2) {
-                            add(count, term)
+                            limbs::add(count, term)
                         } else {
                             subtract(count, term)
                         }

@@ -5,18 +5,8 @@
 
 use dashu_int::UBig;
 
-use super::poly::Terms;
+use super::poly::Monomials;
 use crate::number::limbs;
-
-#[inline(always)]
-pub(super) fn add(sum: &mut [u64], term: &[u64]) {
-    let mut carry = false;
-    for (limb, &other) in sum.iter_mut().zip(term) {
-        let (partial, first) = limb.overflowing_add(other);
-        let (whole, second) = partial.overflowing_add(carry.into());
-        (*limb, carry) = (whole, first | second);
-    }
-}
 
 #[inline(always)]
 pub(super) fn subtract(sum: &mut [u64], term: &[u64]) {
@@ -54,6 +44,6 @@ pub(super) fn assign(target: &mut [u64], value: &UBig) {
 }
 
 /// Numbers counts of `width` limbs each from 0 upwards.
-pub(super) fn terms<'a>(counts: impl Iterator<Item = &'a [u64]>) -> Terms<UBig> {
+pub(super) fn terms<'a>(counts: impl Iterator<Item = &'a [u64]>) -> Monomials<UBig> {
     (0..).zip(counts.map(|count| limbs::to_big(limbs::trim(count)))).collect()
 }

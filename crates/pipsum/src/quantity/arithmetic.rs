@@ -1,4 +1,4 @@
-//! Operators and functions on values.
+//! Operators and functions on quantities.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use super::{
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
 use crate::number::{Mass, Total};
-use crate::pool::{RankRun, Ranks};
+use crate::pool::Ranks;
 
 pub(crate) fn operate(
     engine: Engine,
@@ -27,11 +27,8 @@ pub(crate) fn operate(
         (Operator::Divide | Operator::FloorDivide, ..)
             if !(a.is_narrow(engine) && b.rows() > 1.0) =>
         {
-            let quotient = product_of(
-                engine,
-                a,
-                operate_on_rows(engine, Operator::Divide, Quantity::ONE, b)?,
-            )?;
+            let inverse = operate_on_rows(engine, Operator::Divide, Quantity::ONE, b)?;
+            let quotient = product_of(engine, a, inverse)?;
             match operator {
                 Operator::Divide => Ok(quotient),
                 _ => apply(engine, Function::Floor, quotient),
@@ -85,11 +82,8 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
         && !narrow.is_tied()
         && (wide.rows() > engine.tuning.wide_rows || !wide.is_finite())
     {
-        let case = |(mass, factor)| Ok((mass, product_of(engine, wide.clone(), factor)?));
-        return compound::mixture(
-            engine,
-            cut::into_totals(engine, &narrow)?.into_iter().map(case).collect::<Result<_>>()?,
-        );
+        let factors = cut::into_totals(engine, &narrow)?;
+        return compound::mixture_over(engine, factors, |by| product_of(engine, wide.clone(), by));
     }
     tie::spoil_repeats([(1, &wide), (1, &narrow)]);
     let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);
@@ -109,14 +103,14 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
     Ok(product)
 }
 
-/// The lowest or the highest of some values.
+/// The lowest or the highest of some quantities.
 pub(crate) fn extreme(engine: Engine, end: End, values: Vec<Quantity>) -> Result<Quantity> {
     let fixed = values.iter().filter_map(Quantity::fixed);
     let bound = if end == End::High { fixed.max() } else { fixed.min() };
     let rolled = values.into_iter().filter(|value| value.fixed().is_none());
     let items: Vec<_> = rolled.map(|value| (1, value)).collect();
     let size = items.len() as u64;
-    let best = Ranks::new([RankRun { len: 1, multiplier: 1 }], size);
+    let best = Ranks::keeping(0, 1, size);
     let best =
         ranked::total_of(engine, items, if end == End::High { best } else { best.reversed() })?;
     match bound {
@@ -132,7 +126,7 @@ fn clamped(engine: Engine, value: &Quantity, end: End, bound: Total) -> Result<Q
         End::High => (Operator::Max, Cut::below(bound), Interval::beyond(Cut::below(bound))),
         End::Low => (Operator::Min, Cut::above(bound), Interval::up_to(Cut::above(bound))),
     };
-    piecewise(engine, value, &[cut], |piece| match piece.range() {
+    compound::mixture_over(engine, cut::at(engine, value, &[cut])?, |piece| match piece.range() {
         range if kept.covers(range) => Ok(piece),
         range if !kept.meets(range) => Ok(Quantity::Fixed(bound)),
         range => {
@@ -142,23 +136,10 @@ fn clamped(engine: Engine, value: &Quantity, end: End, bound: Total) -> Result<Q
     })
 }
 
-fn piecewise(
-    engine: Engine,
-    value: &Quantity,
-    cuts: &[Cut],
-    function: impl Fn(Quantity) -> Result<Quantity>,
-) -> Result<Quantity> {
-    let pieces = cut::at(engine, value, cuts)?.into_iter();
-    compound::mixture(
-        engine,
-        pieces.map(|(mass, piece)| Ok((mass, function(piece)?))).collect::<Result<_>>()?,
-    )
-}
-
 fn compare(engine: Engine, comparison: Comparison, a: Quantity, b: Quantity) -> Result<Quantity> {
     let (value, level, comparison) = match (a.fixed(), b.fixed()) {
         (_, Some(level)) => (a, level, comparison),
-        (Some(level), _) => (b, level, mirrored(comparison)),
+        (Some(level), _) => (b, level, comparison.mirrored()),
         _ => (lead(engine, a, b)?, Total::ZERO, comparison),
     };
     let [yes, no, doubt] = verdict(engine, &value, comparison, level)?;
@@ -169,7 +150,7 @@ fn compare(engine: Engine, comparison: Comparison, a: Quantity, b: Quantity) -> 
     compound::mixture(engine, parts)
 }
 
-/// A value with the sign of `a - b`: that difference, unless it would overflow.
+/// A quantity with the sign of `a - b`: that difference, unless it would overflow.
 pub(crate) fn lead(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
     let difference = linear::sum_of(
         engine,
@@ -215,13 +196,9 @@ pub(crate) fn verdict(
         if possible.is_exact() || possible.to_float().to_f64() <= 0.5 {
             (sure, possible.complement(), slack)
         } else {
-            let below = chance::of_interval(engine, value, Interval::up_to(interval.from))?.sure;
-            (
-                sure,
-                below
-                    .plus(&chance::of_interval(engine, value, Interval::beyond(interval.to))?.sure),
-                slack,
-            )
+            let [below, above] = [Interval::up_to(interval.from), Interval::beyond(interval.to)]
+                .map(|side| chance::of_interval(engine, value, side));
+            (sure, below?.sure.plus(&above?.sure), slack)
         }
     };
     Ok(if negated { [outside, inside, doubt] } else { [inside, outside, doubt] })
@@ -255,7 +232,7 @@ fn by_sign(engine: Engine, function: Function, value: &Quantity) -> Result<Quant
         Function::Sign if size != Quantity::ZERO => Ok(Quantity::ONE),
         _ => Ok(size),
     };
-    piecewise(engine, value, cuts, |piece| {
+    compound::mixture_over(engine, cut::at(engine, value, cuts)?, |piece| {
         let range = piece.range();
         if cuts.iter().any(|&cut| range.is_split_by(cut)) {
             let range = match function {
@@ -288,16 +265,6 @@ pub(crate) fn interval_of(comparison: Comparison, level: Total) -> (Interval, bo
         Comparison::AtLeast => Interval::beyond(Cut::below(level)),
     };
     (interval, comparison == Comparison::NotEqual)
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::Greater => Comparison::Less,
-        Comparison::AtLeast => Comparison::AtMost,
-        Comparison::Equal | Comparison::NotEqual => comparison,
-    }
 }
 
 /// A range that holds the operator's result for any totals in `a` and `b`.

@@ -1,12 +1,9 @@
-//! The chance that a value lies in an interval, without listing it where that can be avoided.
-
-use std::rc::Rc;
+//! The chance that a quantity lies in an interval, without listing it where that can be avoided.
 
 use super::linear::{is_opaque, leaves_of};
 use super::range::Side;
 use super::{
-    Addend, Cut, Engine, Form, Growth, Interval, Part, Quantity, Range, Tail, cut, linear, list,
-    node, ranked,
+    Addend, Cut, Engine, Form, Interval, Part, Quantity, Tail, cut, linear, list, node, ranked,
 };
 use crate::context::Precision;
 use crate::error::Result;
@@ -20,7 +17,7 @@ pub(crate) struct Odds {
     pub(crate) slack: Mass,
 }
 
-/// An endless value is listed this far just to make one chance exact.
+/// An endless quantity is listed this far just to make one chance exact.
 pub(crate) const EXACT_REACH: u64 = 1 << 14;
 
 /// A chance below this changes no digit that a float answer promises.
@@ -29,13 +26,6 @@ const LOST_IN_ROUNDING: f64 = 1e-15;
 impl From<Mass> for Odds {
     fn from(sure: Mass) -> Self {
         Self { sure, slack: Mass::ZERO }
-    }
-}
-
-impl Odds {
-    fn add_share(&mut self, share: &Mass, other: &Self) {
-        self.sure = self.sure.plus(&other.sure.times(share));
-        self.slack = self.slack.plus(&other.slack.times(share));
     }
 }
 
@@ -107,7 +97,9 @@ fn mixed_odds(
     let mut odds = Odds::from(Mass::ZERO);
     for (share, part) in parts {
         engine.ctx.tick(2 * odds.sure.work())?;
-        odds.add_share(share, &of(part)?);
+        let Odds { sure, slack } = of(part)?;
+        odds.sure = odds.sure.plus(&sure.times(share));
+        odds.slack = odds.slack.plus(&slack.times(share));
     }
     Ok(odds)
 }
@@ -220,8 +212,8 @@ fn truncated_odds(
                 .map(|leftover| list::reach_for(&leaf.value, leftover.range.interval()));
             far &= gaps.min().is_none_or(|gap| gap > Some(engine.reach));
             (slack, within) = (slack.plus(&ever.times(&within)), within.times(&never));
-            let rows = Rc::new(listing.with_rows(listing.table.normalized(engine.ctx)?));
-            leaf.value = node::of_listing(engine, rows, Range::ALL, Growth::UNKNOWN)?;
+            leaf.value =
+                node::listed(engine, listing.with_rows(listing.table.normalized(engine.ctx)?))?;
         }
         finite.push(leaf);
     }

@@ -7,7 +7,7 @@ use super::{Cut, Engine, Interval, Keys, Listing, Range, common_unit};
 use crate::context::{Cost, Occasion};
 use crate::error::{Error, Result};
 use crate::model::Operator;
-use crate::number::{Float, Mass, Proportions, Total, by_squaring};
+use crate::number::{Mass, Proportions, Total, by_squaring};
 use crate::table::Table;
 
 /// Of going through every pair of rows: a hash lookup for each, and a product of counts.
@@ -210,33 +210,20 @@ pub(super) fn mix(engine: Engine, parts: &[(Mass, Rc<Listing>)]) -> Result<Listi
     let widest = parts.iter().map(|(mass, listing)| mass.words() + listing.table.words()).max();
     let words = widest.unwrap_or(1) as f64;
     let costs = [40.0 + words * words / 4.0, 20.0].map(|row| Cost::new(rows * row, 0.0));
-    let exact = engine.for_parts().precision.keeps_exact(
-        Occasion::Once,
-        || costs[0],
-        || costs[1],
-        engine.ctx,
-    );
+    let (precision, ctx) = (engine.precision.for_parts(), engine.ctx);
+    let exact = tables.iter().all(Table::is_exact)
+        && precision.keeps_exact(Occasion::Once, || costs[0], || costs[1], ctx);
     let masses = parts.iter().map(|(mass, _)| mass);
     let weights = match exact {
         true => Mass::proportions(masses, engine.ctx)?,
         false => Proportions::Floats(masses.map(Mass::to_float).collect()),
     };
-    let table = match weights {
-        Proportions::Counts(counts, whole) => {
-            let parts: Vec<_> = counts.into_iter().zip(tables).collect();
-            Table::mix(&parts, &whole, engine.ctx)?.reduced(engine.ctx)?
-        }
-        Proportions::Floats(chances) => {
-            let parts: Vec<_> = chances.into_iter().zip(tables).collect();
-            Table::mix(&parts, &Float::ONE, engine.ctx)?
-        }
-    };
-    let mut mixed = Listing { table, keys, leftovers: Vec::new() };
+    let mut mixed =
+        Listing { table: Table::mix(weights, &tables, ctx)?, keys, leftovers: Vec::new() };
     for (share, listing) in parts {
-        listing
-            .leftovers
-            .iter()
-            .for_each(|leftover| mixed.add_leftover(leftover.range, leftover.mass.times(share)));
+        for Leftover { range, mass } in &listing.leftovers {
+            mixed.add_leftover(*range, mass.times(share));
+        }
     }
     Ok(mixed)
 }

@@ -1,6 +1,4 @@
-//! Values that choose among, repeat or draw from others.
-
-use std::rc::Rc;
+//! Quantities that choose among, repeat or draw from others.
 
 use rustc_hash::FxHashMap;
 
@@ -28,12 +26,7 @@ pub(crate) fn mixture(engine: Engine, parts: Vec<Part>) -> Result<Quantity> {
     }
     let rows = parts.iter().map(|(mass, value)| Some((mass, value.fixed()?)));
     if let Some(rows) = rows.collect::<Option<Vec<_>>>() {
-        return node::of_listing(
-            engine,
-            Rc::new(Listing::of_rows(&rows, engine.ctx)?),
-            Range::ALL,
-            Growth::UNKNOWN,
-        );
+        return node::listed(engine, Listing::of_rows(&rows, engine.ctx)?);
     }
     let values = || parts.iter().map(|(_, value)| value);
     let range = values().map(Quantity::range).reduce(Range::hull).unwrap_or(Range::ALL);
@@ -43,7 +36,17 @@ pub(crate) fn mixture(engine: Engine, parts: Vec<Part>) -> Result<Quantity> {
     node::of_form(engine, Form::Mixture(parts), outline)
 }
 
-/// Without impossible parts, and with each value once.
+/// The mixture of what `outcome` makes of each of the `parts`.
+pub(crate) fn mixture_over(
+    engine: Engine,
+    parts: Vec<Part>,
+    outcome: impl Fn(Quantity) -> Result<Quantity>,
+) -> Result<Quantity> {
+    let parts = parts.into_iter().map(|(mass, part)| Ok((mass, outcome(part)?)));
+    mixture(engine, parts.collect::<Result<_>>()?)
+}
+
+/// Without impossible parts, and with each quantity once.
 fn merged(engine: Engine, parts: Vec<Part>) -> Result<Vec<Part>> {
     const SCAN_UP_TO: usize = 8;
     let (mut merged, mut places) = (Vec::<Part>::new(), FxHashMap::default());
@@ -84,12 +87,7 @@ pub(crate) fn die_with(engine: Engine, faces: &Faces) -> Result<Quantity> {
         rows.extend((run.low..=run.high).map(|face| (face, run.repeats.into())));
     }
     let table = crate::table::Table::from_rows(rows, faces.count().into(), engine.ctx)?;
-    node::of_listing(
-        engine,
-        Rc::new(table.reduced(engine.ctx)?.into()),
-        Range::ALL,
-        Growth::UNKNOWN,
-    )
+    node::listed(engine, table.reduced(engine.ctx)?)
 }
 
 /// The sum of a rolled number of rolls.
@@ -122,17 +120,13 @@ pub(crate) fn repeated(engine: Engine, count: Quantity, body: Quantity) -> Resul
 
 /// The mixture over `counts`, which are fixed or unknown.
 pub(super) fn repeat_each(engine: Engine, counts: Vec<Part>, body: &Quantity) -> Result<Quantity> {
-    let part = |(mass, count): Part| {
-        let value = match count.fixed() {
-            Some(count) => linear::copies(engine, whole_count(count)?, body.clone())?,
-            None => {
-                let range = count.range().times(body.range()).unwrap_or(Range::ALL);
-                node::unknown(engine, range, count.growth().times(body.growth()), &[&count, body])?
-            }
-        };
-        Ok((mass, value))
-    };
-    mixture(engine, counts.into_iter().map(part).collect::<Result<_>>()?)
+    mixture_over(engine, counts, |count| match count.fixed() {
+        Some(count) => linear::copies(engine, whole_count(count)?, body.clone()),
+        None => {
+            let range = count.range().times(body.range()).unwrap_or(Range::ALL);
+            node::unknown(engine, range, count.growth().times(body.growth()), &[&count, body])
+        }
+    })
 }
 
 /// The sum of a roll of `step` for every step that the chains take.

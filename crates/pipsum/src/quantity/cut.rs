@@ -1,16 +1,14 @@
-//! Taking a value apart: into stretches of totals, or into single totals.
-
-use std::rc::Rc;
+//! Taking a quantity apart: into stretches of totals, or into single totals.
 
 use super::listing::Leftover;
 use super::{
-    Cut, Engine, Form, Growth, Interval, Outline, Part, Quantity, Range, Tail, chance, list, node,
+    Cut, Engine, Form, Interval, Outline, Part, Quantity, Range, Tail, chance, list, node,
 };
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::number::{Mass, Total};
 
-/// Each possible total as a fixed value, and each leftover as an unknown one.
+/// Each possible total as a fixed quantity, and each leftover as an unknown one.
 pub(crate) fn into_totals(engine: Engine, value: &Quantity) -> Result<Vec<Part>> {
     if value.fixed().is_some() {
         return Ok(vec![(Mass::ONE, value.clone())]);
@@ -101,11 +99,8 @@ fn cut_rows(
 ) -> Result<Vec<Part>> {
     let (listing, mut pieces) = (list::remembered(engine.for_parts(), value)?, Vec::new());
     for interval in intervals {
-        let rows = listing.window(interval);
-        if !rows.is_empty() {
-            let piece =
-                Rc::new(listing.with_rows(rows.normalized(engine.ctx)?.reduced(engine.ctx)?));
-            let piece = node::of_listing(engine, piece, Range::ALL, Growth::UNKNOWN)?;
+        if !listing.window(interval).is_empty() {
+            let piece = node::listed(engine, listing.given(interval, engine.ctx)?)?;
             pieces.push((listing.listed_mass(interval, engine.ctx)?, piece));
         }
     }

@@ -1,4 +1,4 @@
-//! Sums of values, and their way down to the kernels for sums of dice.
+//! Sums of quantities, and their way down to the kernels for sums of dice.
 
 use std::rc::Rc;
 
@@ -9,6 +9,9 @@ use super::{
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::sum::Sum;
+
+/// How far back a sum looks for the same name, which keeps a long sum from taking quadratic time.
+const NAMES_SOUGHT: usize = 64;
 
 impl Addend {
     pub(crate) fn once(scale: impl Into<Total>, value: Quantity) -> Self {
@@ -51,7 +54,7 @@ fn add_multiple(offset: Total, scale: Total, count: u64, total: Total) -> Result
 }
 
 impl Engine<'_> {
-    /// The engine for a value that will be multiplied by `scale`.
+    /// The engine for a quantity that will be multiplied by `scale`.
     fn inside(self, scale: Total) -> Self {
         self.with_reach((self.reach as f64 / scale.to_f64().abs()).ceil() as u64)
     }
@@ -66,7 +69,7 @@ pub(crate) fn sum_of(
     let mut push = |addend: Addend| {
         let same = |known: &&mut Addend| known.count == 1 && known.value == addend.value;
         let name = addend.count == 1 && addend.value.is_name();
-        match addends.iter_mut().rev().take(if name { 64 } else { 0 }).find(same) {
+        match addends.iter_mut().rev().take(if name { NAMES_SOUGHT } else { 0 }).find(same) {
             Some(known) => known.scale = add_multiple(known.scale, Total::ONE, 1, addend.scale)?,
             None => addends.push(addend),
         }

@@ -1,4 +1,4 @@
-//! Listing a value.
+//! Listing a quantity.
 
 use std::rc::Rc;
 
@@ -15,11 +15,14 @@ use crate::number::{Float, Mass, Proportions, Total, Weight};
 use crate::pool::{Cards, Chains, Ranks, draw};
 use crate::table::Table;
 
-/// How often the reach is doubled for a value whose totals grow more slowly than its dice.
+/// How often the reach is doubled for a quantity whose totals grow more slowly than its dice.
 const MOST_DOUBLINGS: u32 = 6;
 
 /// So few parts of a mixture are each left to choose between counts and floats.
 const FEW_PARTS: usize = 4;
+
+/// A bound on the rows of a part can be far too high, so one past this counts as this.
+const MOST_TRUSTED_ROWS: f64 = 1e6;
 
 /// The parts of a mixture are added up once they hold this much, and far more than the sum so far.
 const BATCH_BYTES: u64 = 1 << 20;
@@ -30,7 +33,7 @@ impl Engine<'_> {
     }
 }
 
-/// The rows of a value, and leftovers for what lies beyond the reach.
+/// The rows of a quantity, and leftovers for what lies beyond the reach.
 pub(crate) fn of(engine: Engine, value: &Quantity) -> Result<Rc<Listing>> {
     let shared = matches!(value, Quantity::Rolled(node) if Rc::strong_count(node) > 1);
     cached(engine, value, shared)
@@ -140,7 +143,7 @@ fn of_mixture(engine: Engine, range: Range, parts: &[Part]) -> Result<Listing> {
     // An endless part takes convolutions, which cost far more than its rows.
     let endless = (engine.reach as f64).powi(2) / 32.0;
     let rows = |part: &Quantity| if part.is_finite() { part.rows() } else { endless };
-    let rows: f64 = parts.iter().map(|(_, part)| rows(part).min(1e6)).sum();
+    let rows: f64 = parts.iter().map(|(_, part)| rows(part).min(MOST_TRUSTED_ROWS)).sum();
     engine.ctx.admit(Cost::new(rows, 0.0))?;
     let engine = if parts.len() > FEW_PARTS {
         Engine { precision: engine.precision.for_rows(rows), ..engine }
@@ -182,9 +185,7 @@ fn of_slice(engine: Engine, whole: &Quantity, mass: &Mass, range: Range) -> Resu
         return Ok(Listing::over(table.normalized(engine.ctx)?, unit));
     }
     if range.ends().is_some() {
-        let listing = across(engine, whole, interval)?;
-        return Ok(listing
-            .with_rows(listing.window(interval).normalized(engine.ctx)?.reduced(engine.ctx)?));
+        return across(engine, whole, interval)?.given(interval, engine.ctx);
     }
     let near = reach_for(whole, interval).unwrap_or(0);
     let edge = across(engine, whole, interval)?;
@@ -272,10 +273,5 @@ pub(crate) fn matches(engine: Engine, dice: &[(u64, &Quantity)]) -> Result<Quant
         engine.ctx,
     )?;
     let groups: Vec<_> = dice.iter().map(|&(count, _)| count).zip(&tables).collect();
-    of_table(engine, crate::pool::matches(&groups, engine.precision, engine.ctx)?)
-}
-
-/// A table as a value.
-pub(crate) fn of_table(engine: Engine, table: Table) -> Result<Quantity> {
-    node::of_listing(engine, Rc::new(table.into()), Range::ALL, super::Growth::UNKNOWN)
+    node::listed(engine, crate::pool::matches(&groups, engine.precision, engine.ctx)?)
 }

@@ -1,14 +1,13 @@
-//! A listed value: rows, whose totals need not be whole, and leftovers for what the rows leave out.
+//! A listed quantity: rows, whose totals need not be whole, and leftovers for what the rows leave out.
 
 use std::sync::Arc;
 
-use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
 use super::{Interval, Odds, Range, common_unit};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
-use crate::number::{Float, Mass, Proportions, Total};
+use crate::number::{Mass, Total};
 use crate::table::Table;
 
 /// The rows and the leftovers add up to 1. A row that a leftover covers may be short of its true chance.
@@ -100,6 +99,11 @@ impl Listing {
     /// The same keys for other rows, and no leftovers.
     pub(crate) fn with_rows(&self, table: Table) -> Self {
         Self { table, keys: self.keys.clone(), leftovers: Vec::new() }
+    }
+
+    /// The rows inside `interval`, given that the total is one of them.
+    pub(super) fn given(&self, interval: Interval, ctx: &Context) -> Result<Self> {
+        Ok(self.with_rows(self.window(interval).normalized(ctx)?.reduced(ctx)?))
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = (Total, Mass)> {
@@ -212,18 +216,10 @@ impl Listing {
 
     /// The rows with these totals, which may repeat and come in any order.
     pub(super) fn of_rows(rows: &[(&Mass, Total)], ctx: &Context) -> Result<Self> {
-        let build = |key: &mut dyn FnMut(Total) -> Result<i64>| {
-            let keys = rows.iter().map(|&(_, total)| key(total)).collect::<Result<Vec<_>>>()?;
-            match Mass::proportions(rows.iter().map(|&(mass, _)| mass), ctx)? {
-                Proportions::Counts(counts, whole) => {
-                    Table::from_rows::<UBig>(keys.into_iter().zip(counts).collect(), whole, ctx)
-                }
-                Proportions::Floats(chances) => {
-                    Table::from_rows(keys.into_iter().zip(chances).collect(), Float::ONE, ctx)
-                }
-            }
-        };
-        Self::keyed(ctx, build)
+        Self::keyed(ctx, |key| {
+            let rows = rows.iter().map(|&(mass, total)| Ok((key(total)?, mass)));
+            Table::of_masses(&rows.collect::<Result<Vec<_>>>()?, ctx)
+        })
     }
 
     /// Has `build` make a table, given a function from totals to keys. It is run a second time

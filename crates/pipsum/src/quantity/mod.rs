@@ -42,7 +42,7 @@ use crate::model::{Faces, Function};
 use crate::number::{Mass, Total, gcd};
 use crate::pool::Ranks;
 
-/// The settings under which values are built and questioned.
+/// The settings under which quantities are built and questioned.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Engine<'a> {
     pub(crate) ctx: &'a Context,
@@ -53,14 +53,14 @@ pub(crate) struct Engine<'a> {
     pub(crate) tuning: &'static Tuning,
 }
 
-/// Values are equal when they are the same number or the same node.
+/// Quantities are equal when they are the same number or the same node.
 #[derive(Debug, Clone)]
 pub(crate) enum Quantity {
     Fixed(Total),
     Rolled(Rc<Node>),
 }
 
-/// A value, and the chance of getting it.
+/// A quantity, and the chance of getting it.
 pub(crate) type Part = (Mass, Quantity);
 
 #[derive(Debug)]
@@ -84,11 +84,11 @@ enum Form {
     /// One of the parts, whose chances add up to 1.
     Mixture(Vec<Part>),
     Chain(Chain),
-    /// A count, too long to list, of rolls of the second value.
+    /// A count, too long to list, of rolls of the second quantity.
     Repeated(Quantity, Quantity),
-    /// Copies of some values, sorted from the highest, of which some ranks are added up.
+    /// Copies of some quantities, sorted from the highest, of which some ranks are added up.
     Ranked(Vec<(u64, Quantity)>, Ranks),
-    /// The value given that it lies in this node's range, which has this chance.
+    /// The quantity given that it lies in this node's range, which has this chance.
     Slice(Quantity, Mass),
     Product(Quantity, Quantity),
     /// `Floor`, `Ceil` or `Round`.
@@ -122,7 +122,7 @@ pub(crate) struct ChainLength {
     pub(crate) stop: Mass,
 }
 
-/// What is known of a value without listing it.
+/// What is known of a quantity without listing it.
 #[derive(Debug, Clone)]
 struct Outline {
     /// Holds every total.
@@ -134,7 +134,7 @@ struct Outline {
     /// At least the number of possible totals.
     rows: f64,
     tail: Tail,
-    /// Part of it was listed while it was built, so a longer reach needs a new value.
+    /// Part of it was listed while it was built, so a longer reach needs a new quantity.
     partial: bool,
     growth: Growth,
     depth: u32,
@@ -143,7 +143,7 @@ struct Outline {
     ties: Vec<Rc<Tie>>,
 }
 
-/// How a value's totals go on without end.
+/// How a quantity's totals go on without end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tail {
     None,
@@ -165,7 +165,7 @@ impl Tail {
 }
 
 impl Outline {
-    /// A finite value that fills its range of whole numbers.
+    /// A finite quantity that fills its range of whole numbers.
     fn new(range: Range) -> Self {
         Self {
             range,
@@ -181,7 +181,7 @@ impl Outline {
         }
     }
 
-    /// Takes over all that a value passes on to whatever it is part of.
+    /// Takes over all that a quantity passes on to whatever it is part of.
     fn include(&mut self, part: &Quantity) {
         self.unit = common_unit(self.unit, part.unit());
         if let Quantity::Rolled(node) = part {

@@ -157,13 +157,15 @@ fn mixture_moments(
     Ok(Some(Moments::from_square(sums.mean / &whole, sums.variance / whole, sums.exact)))
 }
 
-/// The endless end of a value: the whole, less the rows before it.
+/// The endless end of a quantity: the whole, less the rows before it.
 fn tail_moments(
     engine: Engine,
     whole: &Quantity,
     mass: &Mass,
     interval: Interval,
 ) -> Result<Option<Moments>> {
+    /// Subtracting in floats leaves too few digits of a rarer tail.
+    const RAREST_SUBTRACTED: f64 = 0.01;
     let head = match interval.to.total() {
         None => Interval::up_to(interval.from),
         Some(_) => Interval::beyond(interval.to),
@@ -173,7 +175,7 @@ fn tail_moments(
     let Some(all) = of(engine, whole)? else { return Ok(None) };
     let Some(rows) = rows else { return Ok(Some(all)) };
     let exact = all.exact && rows.exact && mass.is_exact();
-    if !exact && mass.to_float().to_f64() < 0.01 {
+    if !exact && mass.to_float().to_f64() < RAREST_SUBTRACTED {
         return Ok(None);
     }
     let (share, before) = (mass.to_ratio(), mass.complement().to_ratio());

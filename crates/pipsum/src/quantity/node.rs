@@ -6,7 +6,7 @@ use super::{Cut, Engine, Form, Growth, Listing, Node, Outline, Quantity, Range, 
 use crate::error::Result;
 use crate::number::Mass;
 
-/// A deeper value is listed at once, which keeps every recursion over values shallow.
+/// A deeper quantity is listed at once, which keeps every recursion over quantities shallow.
 const DEEPEST: u32 = 40;
 
 /// So is a sum with more addends than this, which only sums that share their parts can have.
@@ -53,7 +53,12 @@ pub(crate) fn fair_die(engine: Engine, low: i64, high: i64) -> Result<Quantity> 
     of_form(engine, Form::Uniform(low, high), Outline::new(Range::new(low, high)))
 }
 
-/// The value with this listing. `range` and `growth` hold for it even where the listing has leftovers.
+/// The quantity with these rows, which add up to 1.
+pub(super) fn listed(engine: Engine, rows: impl Into<Listing>) -> Result<Quantity> {
+    of_listing(engine, Rc::new(rows.into()), Range::ALL, Growth::UNKNOWN)
+}
+
+/// The quantity with this listing. `range` and `growth` hold for it even where the listing has leftovers.
 pub(super) fn of_listing(
     engine: Engine,
     listing: Rc<Listing>,
@@ -76,7 +81,7 @@ pub(super) fn of_listing(
     of_form(engine, Form::Listed(listing), outline)
 }
 
-/// A value of which nothing is known but where it lies. Any names that its `sources` depend
+/// A quantity of which nothing is known but where it lies. Any names that its `sources` depend
 /// on will have to be taken total by total.
 pub(crate) fn unknown(
     engine: Engine,
@@ -88,7 +93,7 @@ pub(crate) fn unknown(
     tie::spoiling(engine, value, sources)
 }
 
-/// The same value, with a growth that the caller knows better.
+/// The same quantity, with a growth that the caller knows better.
 pub(crate) fn growing_as(engine: Engine, value: Quantity, growth: Growth) -> Result<Quantity> {
     if value.is_partial() {
         wrapped(engine, value, |outline| outline.growth = growth)

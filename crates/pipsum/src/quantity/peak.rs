@@ -1,4 +1,4 @@
-//! The most likely totals of values that are too long to list.
+//! The most likely totals of quantities that are too long to list.
 
 use super::chance::interval_before_rounding;
 use super::{Addend, Engine, Form, Interval, Keys, Quantity, linear};
@@ -8,7 +8,7 @@ use crate::model::Function;
 use crate::number::Total;
 use crate::sum::Shape;
 
-/// `None` where the value has to be listed.
+/// `None` where the quantity has to be listed.
 pub(crate) fn reasoned_modes(engine: Engine, value: &Quantity) -> Result<Option<Modes>> {
     let run = if value.is_finite() && value.rows() > engine.tuning.wide_rows {
         peak(engine, value)?
@@ -29,18 +29,13 @@ fn peak(engine: Engine, value: &Quantity) -> Result<Option<(i64, i64)>> {
             _ => None,
         },
         // The best of several fair dice is ever more likely towards the best face.
-        Some(Form::Ranked(items, ranks)) if ranks.counted() == 1 => {
-            match (&items[..], ranks.runs()) {
-                ([(_, die)], [first, _]) => {
-                    die.uniform().map(
-                        |(low, high)| {
-                            if first.multiplier == 1 { (high, high) } else { (low, low) }
-                        },
-                    )
-                }
-                _ => None,
+        Some(Form::Ranked(items, ranks)) => match (&items[..], ranks.runs()) {
+            ([(_, die)], [first, _]) if ranks.counted() == 1 => {
+                let best = |(low, high)| if first.multiplier == 1 { high } else { low };
+                die.uniform().map(best).map(|face| (face, face))
             }
-        }
+            _ => None,
+        },
         _ => None,
     })
 }

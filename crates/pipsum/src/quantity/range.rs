@@ -1,4 +1,4 @@
-//! Stretches of totals: the ranges that values lie in, and the intervals that questions ask about.
+//! Stretches of totals: the ranges that quantities lie in, and the intervals that questions ask about.
 
 use crate::error::{Error, Result};
 use crate::number::Total;

@@ -1,4 +1,4 @@
-//! The total of some ranks of sorted values.
+//! The total of some ranks of sorted quantities.
 
 use std::rc::Rc;
 
@@ -9,6 +9,7 @@ use super::{
     Addend, Cut, Engine, Form, Growth, Interval, Keys, Listing, Odds, Outline, Quantity, Range,
     Tail, chance, combine, linear, list, node, tie,
 };
+use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::number::{Mass, Total};
 use crate::pool::{Ranks, rank_sum, rank_sum_up_to};
@@ -171,55 +172,41 @@ fn rank_listings(
     Ok(Listing { table, keys, leftovers: Vec::new() })
 }
 
-/// The `r`-th best item lies in an interval if fewer than `r` items beat the interval and at least `r`
-/// reach it. This needs only three chances of each item, and no table.
+/// The chance that the `r`-th best item lies in an interval, from three chances of each item and no
+/// table. Score the items 0 short of the interval, `r + 1` in it and `r + 2` past it: the best `r`
+/// then total `r (r + 1)` or more if all reach it, and `r (r + 2)` if all pass it.
 pub(super) fn single_rank_odds(
     engine: Engine,
     items: &Items,
     ranks: &Ranks,
     interval: Interval,
 ) -> Result<Option<Odds>> {
-    /// Each step multiplies fractions, so more of them cost as much as a table.
+    /// Each step multiplies long counts, so more of them cost as much as a table.
     const MOST_STEPS: f64 = 2e3;
-    let from_top = ranks.deciding() <= ranks.reversed().deciding();
     let rank = ranks.deciding().min(ranks.reversed().deciding());
-    let work = ranks.size() as f64 * (rank as f64).powi(2);
-    if ranks.counted() != 1 || work > MOST_STEPS {
+    if ranks.counted() != 1 || ranks.size() as f64 * (rank as f64).powi(2) > MOST_STEPS {
         return Ok(None);
     }
-    let rank = rank as usize;
-    let place = |beating: usize, reaching: usize| beating * (rank + 1) + reaching.min(rank);
-    let mut states = vec![Mass::ZERO; rank * (rank + 1)];
-    states[0] = Mass::ONE;
-    let mut slack = Mass::ZERO;
+    let (ctx, r) = (engine.ctx, rank as i64);
+    let scores = if rank == ranks.deciding() { [0, r + 1, r + 2] } else { [r + 2, r + 1, 0] };
+    let (mut tables, mut known, mut slack) = (Vec::new(), Mass::ONE, Mass::ZERO);
     for (count, value) in items {
-        let mut intervals =
-            [Interval::beyond(interval.to), interval, Interval::up_to(interval.from)];
-        if !from_top {
-            intervals.reverse();
+        let [a, b, c] = [Interval::up_to(interval.from), interval, Interval::beyond(interval.to)]
+            .map(|interval| chance::of_interval(engine, value, interval));
+        let odds = [a?, b?, c?];
+        let doubt = Mass::total(odds.iter().map(|odds| &odds.slack));
+        if !doubt.is_zero() {
+            let sure = Mass::total(odds.iter().map(|odds| &odds.sure));
+            known = known.times(&sure.power(*count, engine.precision, ctx)?);
+            slack = slack.plus(&doubt.times(&Mass::ratio(*count, 1u8)));
         }
-        let [better, inside, worse] =
-            intervals.map(|interval| chance::of_interval(engine, value, interval));
-        let (better, inside, worse) = (better?, inside?, worse?);
-        let doubt = Mass::total([&better.slack, &inside.slack, &worse.slack]);
-        slack = slack.plus(&doubt.times(&Mass::ratio(*count, 1u8)));
-        for _ in 0..*count {
-            let earlier = std::mem::replace(&mut states, vec![Mass::ZERO; rank * (rank + 1)]);
-            for (state, mass) in earlier.iter().enumerate() {
-                engine.ctx.tick(6 * mass.work())?;
-                let (beating, reaching) = (state / (rank + 1), state % (rank + 1));
-                let targets =
-                    [place(beating + 1, reaching + 1), place(beating, reaching + 1), state];
-                for (target, odds) in targets.into_iter().zip([&better, &inside, &worse]) {
-                    if let Some(sum) = states.get_mut(target) {
-                        *sum = sum.plus(&mass.times(&odds.sure));
-                    }
-                }
-            }
-        }
+        let rows = [0, 1, 2].map(|side| (scores[side], &odds[side].sure));
+        tables.push(Table::of_masses(&rows, ctx)?.normalized(ctx)?);
     }
-    let sure = Mass::total((0..rank).map(|beating| &states[place(beating, rank)]));
-    Ok(Some(Odds { sure, slack }))
+    let groups: Vec<_> = items.iter().map(|item| item.0).zip(&tables).collect();
+    let best = rank_sum(&groups, Ranks::keeping(0, rank, rank).runs(), Precision::Exact, ctx)?;
+    let inside = best.chance_between(Some(r * (r + 1)), Some(r * (r + 2) - 1), ctx)?;
+    Ok(Some(Odds { sure: known.times(&inside.into()), slack }))
 }
 
 /// Every rank is at its lowest when every item is, and likewise at its highest.

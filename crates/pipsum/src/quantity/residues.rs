@@ -22,13 +22,13 @@ const ROUNDED_BITS: usize = 256;
 
 /// For each remainder `r` of a whole total `T`: `P(r)` and `E[T; r]`.
 #[derive(Clone)]
-struct Residues {
+struct Remainders {
     chances: Vec<RBig>,
     means: Vec<RBig>,
     exact: bool,
 }
 
-impl Residues {
+impl Remainders {
     fn none(modulus: usize) -> Self {
         let zeros = vec![RBig::ZERO; modulus];
         Self { chances: zeros.clone(), means: zeros, exact: true }
@@ -52,8 +52,8 @@ struct Cycle<'a> {
 
 impl Cycle<'_> {
     /// Of `scale * value`, which must be whole; `None` if there is no way short of listing it.
-    fn of(self, value: &Quantity, scale: &RBig) -> Result<Option<Residues>> {
-        let mut residues = Residues::none(self.modulus);
+    fn of(self, value: &Quantity, scale: &RBig) -> Result<Option<Remainders>> {
+        let mut residues = Remainders::none(self.modulus);
         match value.form() {
             Some(&Form::Uniform(low, high)) => {
                 let (sides, step) = (u128::from(high.abs_diff(low)) + 1, self.modulus as u128);
@@ -104,8 +104,8 @@ impl Cycle<'_> {
     }
 
     /// One chain `Y` solves `Y = stop + go S Y`, and so `Y' = (go / stop) S' Y Y`.
-    fn of_chain(self, Chain { length, step }: &Chain, scale: &RBig) -> Result<Option<Residues>> {
-        let usable = |_: &Residues| length.go.is_exact() && length.stop.is_exact();
+    fn of_chain(self, Chain { length, step }: &Chain, scale: &RBig) -> Result<Option<Remainders>> {
+        let usable = |_: &Remainders| length.go.is_exact() && length.stop.is_exact();
         let Some(step) = self.of(step, scale)?.filter(usable) else { return Ok(None) };
         let (size, go, stop) = (self.modulus, length.go.to_ratio(), length.stop.to_ratio());
         let equation = |to: usize| {
@@ -129,18 +129,18 @@ impl Cycle<'_> {
         let chances: Vec<_> = rows.into_iter().filter_map(|mut row| row.pop()).collect();
         let means = self.cyclic(&self.cyclic(&chances, &chances)?, &step.means)?;
         let means = means.into_iter().map(|mean| mean * &go / &stop).collect();
-        self.power(&Residues { chances, means, exact: step.exact }, length.starts).map(Some)
+        self.power(&Remainders { chances, means, exact: step.exact }, length.starts).map(Some)
     }
 
-    fn power(self, each: &Residues, count: u64) -> Result<Residues> {
+    fn power(self, each: &Remainders, count: u64) -> Result<Remainders> {
         by_squaring(each, count, |a, b| self.convolve(a, b))
     }
 
-    fn convolve(self, a: &Residues, b: &Residues) -> Result<Residues> {
+    fn convolve(self, a: &Remainders, b: &Remainders) -> Result<Remainders> {
         let mut means = self.cyclic(&a.means, &b.chances)?;
         means.iter_mut().zip(self.cyclic(&a.chances, &b.means)?).for_each(|(sum, x)| *sum += x);
         let chances = self.cyclic(&a.chances, &b.chances)?;
-        let mut sum = Residues { chances, means, exact: a.exact && b.exact };
+        let mut sum = Remainders { chances, means, exact: a.exact && b.exact };
         let bits = if sum.exact {
             sum.chances.iter().map(bits).max().unwrap_or(0) as f64
         } else {
@@ -188,7 +188,7 @@ fn residues_of(
     value: &Quantity,
     unit: i64,
     modulus: Option<i64>,
-) -> Result<Option<Residues>> {
+) -> Result<Option<Remainders>> {
     let suits = !value.is_tied() && (!value.is_finite() || value.rows() > engine.tuning.wide_rows);
     match modulus {
         Some(modulus @ ..=LARGEST_MODULUS) if suits => {
@@ -205,7 +205,7 @@ pub(super) fn modulo(engine: Engine, value: &Quantity, modulus: Total) -> Result
         return Ok(None);
     };
     let steps = modulus.checked_mul(unit.into()).and_then(Total::to_i64);
-    let Some(Residues { chances, exact, .. }) = residues_of(engine, value, unit, steps)? else {
+    let Some(Remainders { chances, exact, .. }) = residues_of(engine, value, unit, steps)? else {
         return Ok(None);
     };
     let part = |(chance, steps): (RBig, i128)| {

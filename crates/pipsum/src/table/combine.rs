@@ -11,21 +11,8 @@ use crate::number::{Float, WORD_BITS, Weight};
 
 impl Table {
     /// The table of `f(t)`.
-    pub(crate) fn map(&self, ctx: &Context, f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
-        if self.is_exact() { self.map_as::<UBig>(ctx, f) } else { self.map_as::<Float>(ctx, f) }
-    }
-
-    fn map_as<W: Weight>(
-        &self,
-        ctx: &Context,
-        mut f: impl FnMut(i64) -> Result<i64>,
-    ) -> Result<Self> {
-        let (mut tally, mut meter) = (Tally::new(ctx)?, ctx.meter());
-        for (total, weight) in self.rows::<W>()? {
-            meter.tick(20 + 2 * weight.words())?;
-            tally.add(f(total)?, &weight)?;
-        }
-        tally.into_table(self.whole()?)
+    pub(crate) fn map(&self, ctx: &Context, mut f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
+        self.combine(&Self::certain(0), ctx, |total, _| f(total))
     }
 
     /// The table of `f(a, b)`, with `a` from this table and `b`, independently, from `other`.
@@ -36,7 +23,8 @@ impl Table {
         mut f: impl FnMut(i64, i64) -> Result<i64>,
     ) -> Result<Self> {
         // With the longer table in the inner loop, results tend to come in long sorted runs.
-        let is_swapped = self.len() > other.len();
+        // Against one row it is the outer loop, which copies nothing.
+        let is_swapped = self.len() > other.len() && other.len() > 1;
         let (short, long) = if is_swapped { (other, self) } else { (self, other) };
         let f = move |a, b| if is_swapped { f(b, a) } else { f(a, b) };
         if self.bits() + other.bits() <= WORD_BITS {

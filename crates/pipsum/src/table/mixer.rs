@@ -1,12 +1,11 @@
 //! Choosing among tables by weight. The result is exact if all that goes into it is.
 
-use dashu_base::Gcd;
 use dashu_int::UBig;
 
 use super::{Table, Tally};
 use crate::context::{Context, Meter};
 use crate::error::{Error, Result};
-use crate::number::Weight;
+use crate::number::{Float, Mass, Proportions, Weight, widen_to_multiple};
 
 /// A mixture under construction, which takes its tables one at a time so that few need be held.
 pub(crate) struct Mixer<'a, W: Weight> {
@@ -39,26 +38,47 @@ impl<'a, W: Weight> Mixer<'a, W> {
 }
 
 impl Table {
-    /// Chooses each table with chance `weight / whole`, then rolls it.
-    pub(crate) fn mix<W: Weight>(parts: &[(W, Self)], whole: &W, ctx: &Context) -> Result<Self> {
-        if W::EXACT && !parts.iter().all(|(_, table)| table.is_exact()) {
-            let floats: Vec<_> =
-                parts.iter().map(|(weight, table)| (weight.to_float(), table.clone())).collect();
-            return Self::mix(&floats, &whole.to_float(), ctx);
-        }
-        let mut common = UBig::ONE;
-        for denominator in parts.iter().filter(|_| W::EXACT).filter_map(|part| part.1.denominator())
-        {
-            ctx.tick(20 + 2 * common.words() * denominator.words())?;
-            if common != *denominator {
-                common *= denominator / (&common).gcd(denominator);
+    /// The rows with these chances. Totals may repeat and come in any order.
+    pub(crate) fn of_masses(rows: &[(i64, &Mass)], ctx: &Context) -> Result<Self> {
+        let totals = rows.iter().map(|row| row.0);
+        match Mass::proportions(rows.iter().map(|row| row.1), ctx)? {
+            Proportions::Counts(counts, whole) => {
+                Self::from_rows(totals.zip(counts).collect(), whole, ctx)
+            }
+            Proportions::Floats(chances) => {
+                Self::from_rows(totals.zip(chances).collect(), Float::ONE, ctx)
             }
         }
-        let common = W::from_big(common);
-        let mut mixer = Mixer::new(whole.times(&common), ctx)?;
-        for (weight, table) in parts {
-            mixer.add(table, 0, &weight.times(&common))?;
-        }
-        mixer.finish()
     }
+
+    /// Chooses each table with its chance, then rolls it.
+    pub(crate) fn mix(chances: Proportions, tables: &[Self], ctx: &Context) -> Result<Self> {
+        let (counts, whole) = match chances {
+            Proportions::Counts(counts, whole) => (counts, whole),
+            Proportions::Floats(chances) => {
+                return mix_over(&chances, tables, Float::ONE, Float::ONE, ctx);
+            }
+        };
+        let mut common = UBig::ONE;
+        for table in tables {
+            ctx.tick(20 + 2 * common.words() * table.words())?;
+            widen_to_multiple(&mut common, &table.whole()?);
+        }
+        mix_over(&counts, tables, whole, common, ctx)?.reduced(ctx)
+    }
+}
+
+/// The `weights` are out of `whole`, and `common` is a multiple of each table's denominator.
+fn mix_over<W: Weight>(
+    weights: &[W],
+    tables: &[Table],
+    whole: W,
+    common: W,
+    ctx: &Context,
+) -> Result<Table> {
+    let mut mixer = Mixer::new(whole.times(&common), ctx)?;
+    for (weight, table) in weights.iter().zip(tables) {
+        mixer.add(table, 0, &weight.times(&common))?;
+    }
+    mixer.finish()
 }

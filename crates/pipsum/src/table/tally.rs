@@ -63,8 +63,6 @@ impl<'a, W: Weight> Tally<'a, W> {
     fn find_or_open(&mut self, total: i64) -> Result<usize> {
         if self.sums.len() == MOST_OPEN {
             self.set_aside(2)?;
-            self.near.fill(0);
-            self.far.clear();
         }
         let next = self.sums.len();
         if next == 0 {
@@ -108,14 +106,22 @@ impl<'a, W: Weight> Tally<'a, W> {
             run = merge(earlier, run, self.ctx)?;
         }
         self.runs.push(run);
+        self.near.fill(0);
+        self.far.clear();
         Ok(())
+    }
+
+    /// Empties the tally into its rows, in rising order.
+    pub(crate) fn take_rows(&mut self) -> Result<Vec<(i64, W)>> {
+        self.set_aside(usize::MAX)?;
+        Ok(self.runs.pop().unwrap_or_default())
     }
 
     /// The table in which each row's chance is its weight over `denominator`.
     pub(crate) fn into_table(mut self, denominator: W) -> Result<Table> {
-        self.set_aside(usize::MAX)?;
+        let rows = self.take_rows()?;
         drop(self.memory);
-        Table::from_rows(self.runs.pop().unwrap_or_default(), denominator, self.ctx)
+        Table::from_rows(rows, denominator, self.ctx)
     }
 }
 

@@ -70,9 +70,9 @@ fn long_tables_keep_their_tails_in_floats() {
 
 #[test]
 fn mixing_weighs_each_table() {
-    let parts = [(1u8, 1..=4), (1, 2..=2)]
-        .map(|(weight, faces)| (UBig::from(weight), table_of(&plain_die(faces))));
-    let mixed = Table::mix(&parts, &UBig::from(2u8), &Context::new()).unwrap();
+    let halves = crate::number::Proportions::Counts(vec![UBig::ONE; 2], 2u8.into());
+    let tables = [1..=4, 2..=2].map(|faces| table_of(&plain_die(faces)));
+    let mixed = Table::mix(halves, &tables, &Context::new()).unwrap();
     assert_exact(&mixed, &plain_die([1, 2, 2, 2, 2, 2, 3, 4]));
 }
 

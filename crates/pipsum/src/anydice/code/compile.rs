@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Assignments;
 use super::{
-    Address, Builtin, Formal, LabelPart, Loop, Op, Program, Register, Role, Routine, Setting,
+    Address, Builtin, Formal, LabelPart, Loop, Op, Program, Register, RegisterRole, Routine,
+    Setting,
 };
 use crate::anydice::syntax::is_name_byte;
 use crate::anydice::syntax::tree::{
-    Block, Definition, Expression, Phrase, SequenceItem, SettingValue, Statement, Text,
+    Definition, Expression, Phrase, SequenceItem, SettingValue, Statement, Statements, Text,
 };
 use crate::anydice::value::Value;
 use crate::error::Span;
@@ -18,7 +19,7 @@ pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
     compiler.block(statements);
     compiler.emit(Op::Stop, &(0..0));
     compiler.link_builtins();
-    compiler.program.recalled = compiler.register(Role::Temporary, Value::Unset);
+    compiler.program.recalled = compiler.register(RegisterRole::Temporary, Value::Unset);
     compiler.program
 }
 
@@ -34,7 +35,7 @@ pub(super) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn register(&mut self, role: Role<'a>, value: Value) -> Register {
+    pub(super) fn register(&mut self, role: RegisterRole<'a>, value: Value) -> Register {
         self.program.roles.push(role);
         self.program.registers.push(value);
         (self.program.roles.len() - 1) as Register
@@ -44,7 +45,7 @@ impl<'a> Compiler<'a> {
         if let Some(&known) = self.variables.get(name) {
             return known;
         }
-        let register = self.register(Role::Variable(name), Value::Unset);
+        let register = self.register(RegisterRole::Variable(name), Value::Unset);
         self.variables.insert(name, register);
         register
     }
@@ -60,14 +61,14 @@ impl<'a> Compiler<'a> {
         if let Some(&known) = self.numbers.get(&number) {
             return known;
         }
-        let register = self.register(Role::Constant, Value::Number(number));
+        let register = self.register(RegisterRole::Constant, Value::Number(number));
         self.numbers.insert(number, register);
         register
     }
 
     pub(super) fn temporary(&mut self) -> Register {
         if self.live == self.program.temporaries.len() {
-            let register = self.register(Role::Temporary, Value::Unset);
+            let register = self.register(RegisterRole::Temporary, Value::Unset);
             self.program.temporaries.push(register);
         }
         self.live += 1;
@@ -138,7 +139,11 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn conditional(&mut self, branches: &[(Expression<'a>, Block<'a>)], otherwise: &Block<'a>) {
+    fn conditional(
+        &mut self,
+        branches: &[(Expression<'a>, Statements<'a>)],
+        otherwise: &Statements<'a>,
+    ) {
         let before = self.assignments.sure;
         let mut after = Assignments::UNREACHABLE;
         let mut exits = Vec::new();
@@ -156,7 +161,7 @@ impl<'a> Compiler<'a> {
         exits.into_iter().for_each(|exit| self.land(exit));
     }
 
-    fn repetition(&mut self, variable: &'a str, over: &Expression<'a>, body: &Block<'a>) {
+    fn repetition(&mut self, variable: &'a str, over: &Expression<'a>, body: &Statements<'a>) {
         let variable = self.variable(variable);
         let state = Loop { variable, cursor: self.temporary(), bound: self.temporary() };
         let live = self.live;
@@ -260,7 +265,7 @@ impl<'a> Compiler<'a> {
             let mut register = self.variable(name);
             if !self.assignments.declare(register) {
                 // Of two parameters with one name the first counts; the second still expands.
-                register = self.register(Role::Variable(name), Value::Unset);
+                register = self.register(RegisterRole::Variable(name), Value::Unset);
             }
             parameters.push(Formal { register, kind, reassigned: false });
         }
@@ -281,7 +286,7 @@ impl<'a> Compiler<'a> {
         for (name, builtin, kinds) in Builtin::ALL {
             let Some(&name) = self.names.get(name) else { continue };
             let mut parameter = |&kind| {
-                let register = self.register(Role::Variable(""), Value::Unset);
+                let register = self.register(RegisterRole::Variable(""), Value::Unset);
                 Formal { register, kind, reassigned: false }
             };
             let parameters = kinds.iter().map(&mut parameter).collect();

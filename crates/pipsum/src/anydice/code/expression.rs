@@ -1,7 +1,7 @@
 //! Expressions to instructions.
 
 use super::compile::Compiler;
-use super::{Address, CallSite, Op, Operands, Register, Role};
+use super::{Address, CallSite, Op, Operands, Register, RegisterRole};
 use crate::anydice::dice::DicePool;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::{Arithmetic, Expression, Infix, Phrase, Prefix, SequenceItem};
@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
             Phrase::Sequence(items) => {
                 let items = self.items(items);
                 if let Some(constant) = self.fold(&items) {
-                    return self.register(Role::Constant, Sequence::short(constant).into());
+                    return self.register(RegisterRole::Constant, Sequence::short(constant).into());
                 }
                 let to = self.destination(live, wanted);
                 (Op::Sequence { to, items }, to)
@@ -129,7 +129,7 @@ impl<'a> Compiler<'a> {
     /// A constant for dice such as `3d6`.
     fn standard_dice(&mut self, count: i64, sides: Register) -> Option<Register> {
         let dice = DicePool::pool(count, DicePool::standard(self.constant(sides)?).ok()?).ok()?;
-        Some(self.register(Role::Constant, dice.into()))
+        Some(self.register(RegisterRole::Constant, dice.into()))
     }
 
     /// The elements of a short literal that holds only numbers.

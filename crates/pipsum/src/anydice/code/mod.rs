@@ -8,15 +8,16 @@ mod compile;
 mod expression;
 mod scope;
 
-pub(super) use builtin::{Builtin, Extreme};
+pub(super) use builtin::Builtin;
 pub(super) use compile::compile;
-pub(super) use scope::{Scope, Scopes};
+pub(super) use scope::{Scopes, SharedVariables};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::syntax::tree::{Arithmetic, Infix, ParameterType, Prefix, Relation, SequenceItem};
+use super::syntax::tree::{Arithmetic, Infix, ParameterType, Prefix, SequenceItem};
 use super::value::Value;
 use crate::error::Span;
+use crate::model::Comparison;
 
 pub(super) type Register = u32;
 /// An index into [`Program::code`].
@@ -29,7 +30,7 @@ pub(super) struct Program<'a> {
     pub(super) spans: Vec<Span>,
     /// What each register holds at the start.
     pub(super) registers: Vec<Value>,
-    pub(super) roles: Vec<Role<'a>>,
+    pub(super) roles: Vec<RegisterRole<'a>>,
     /// The registers of the temporaries, which are used as a stack.
     pub(super) temporaries: Vec<Register>,
     /// Holds the result of a run that is recalled instead of made.
@@ -44,7 +45,7 @@ pub(super) struct Program<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role<'a> {
+pub(super) enum RegisterRole<'a> {
     Variable(&'a str),
     Constant,
     Temporary,
@@ -63,7 +64,7 @@ pub(super) enum Op {
     Add(Operands),
     Subtract(Operands),
     Arithmetic(Arithmetic, Operands),
-    Compare(Relation, Operands),
+    Compare(Comparison, Operands),
     At(Operands),
     Dice(Operands),
     Sequence {
@@ -82,7 +83,7 @@ pub(super) enum Op {
         target: Address,
     },
     JumpUnlessHolds {
-        test: Relation,
+        test: Comparison,
         left: Register,
         right: Register,
         target: Address,

@@ -66,7 +66,7 @@ impl Assignments {
 }
 
 /// What a function depends on, given what the names that it calls now mean. Lists are sorted.
-pub(crate) struct Scope {
+pub(crate) struct SharedVariables {
     /// The callers' variables that it, or anything that it calls, may read.
     pub(crate) inherited: Vec<Register>,
     /// Those of them that it also assigns, so that one run may see the value from the last.
@@ -77,7 +77,7 @@ pub(crate) struct Scope {
 
 /// The scopes worked out since a function was last defined.
 #[derive(Clone, Default)]
-pub(crate) struct Scopes(Vec<Option<Arc<Scope>>>);
+pub(crate) struct Scopes(Vec<Option<Arc<SharedVariables>>>);
 
 impl Scopes {
     pub(crate) fn forget(&mut self) {
@@ -90,7 +90,7 @@ impl Scopes {
         program: &Program,
         bindings: &[Option<usize>],
         ctx: &Context,
-    ) -> Result<Arc<Scope>> {
+    ) -> Result<Arc<SharedVariables>> {
         loop {
             if let Some(Some(scope)) = self.0.get(function) {
                 return Ok(scope.clone());
@@ -146,7 +146,7 @@ impl Scopes {
         for function in reached {
             let (reads, locals) = (&inherited[&function], &program.functions[function].locals);
             let exposed = callees(function).flat_map(|(callee, _)| &inherited[&callee]);
-            self.0[function] = Some(Arc::new(Scope {
+            self.0[function] = Some(Arc::new(SharedVariables {
                 inherited: reads.iter().copied().collect(),
                 carried: locals.iter().copied().filter(|local| reads.contains(local)).collect(),
                 exposed: exposed.copied().collect::<Variables>().into_iter().collect(),

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use super::Operation;
 use crate::anydice::cache::Cache;
-use crate::anydice::syntax::tree::{Arithmetic, Relation};
+use crate::anydice::syntax::tree::Arithmetic;
 use crate::anydice::tuning::SpeedUps;
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
+use crate::model::Comparison;
 use crate::sum::Sum;
 use crate::table::Table;
 
@@ -116,8 +117,8 @@ impl<'a> Calculator<'a> {
                 left.scaled(right.min())?
             }
             Arithmetic::And | Arithmetic::Or if self.tuning.formulas => {
-                let left = self.compare(Relation::UNEQUAL, left, Sum::default())?;
-                let right = self.compare(Relation::UNEQUAL, right, Sum::default())?;
+                let left = self.compare(Comparison::NotEqual, left, Sum::default())?;
+                let right = self.compare(Comparison::NotEqual, right, Sum::default())?;
                 self.evaluate(Operation::Arithmetic(operator, left, right))?
             }
             _ => self.evaluate(Operation::Arithmetic(operator, left, right))?,
@@ -129,7 +130,7 @@ impl<'a> Calculator<'a> {
         self.die(&table).map(Some)
     }
 
-    pub(crate) fn compare(&mut self, test: Relation, left: Sum, right: Sum) -> Result<Sum> {
+    pub(crate) fn compare(&mut self, test: Comparison, left: Sum, right: Sum) -> Result<Sum> {
         if self.tuning.formulas && (left.max() < right.min() || right.max() < left.min()) {
             return Ok(Sum::constant(test.holds(left.min(), right.min()).into()));
         }

@@ -3,15 +3,15 @@
 //! Dice that all the choices share are set aside and added back as a description, and choices
 //! that differ only by a constant share one table.
 
-use dashu_base::{BitTest, Gcd};
+use dashu_base::BitTest;
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
-use super::tables::{bits_of_sum, canonical, count_in, without};
+use super::tables::{canonical, count_in, without};
 use super::{Calculator, product_cost};
 use crate::context::Cost;
 use crate::error::Result;
-use crate::number::{Float, Weight};
+use crate::number::{Float, Weight, widen_to_multiple};
 use crate::sum::{Group, Sum};
 use crate::table::{Mixer, Table};
 
@@ -102,7 +102,7 @@ impl Calculator<'_> {
             if !self.is_affordable(dice) {
                 return Ok(None);
             }
-            let bits = bits_of_sum(dice) + common.bit_len() as f64;
+            let bits = dice.bits() + common.bit_len() as f64;
             self.ctx.admit(Cost::new(20.0 * product_cost(bits), bits / 4.0))?;
             self.spend(4 * product_cost(bits) as u64)?;
             let mut denominator = UBig::ONE;
@@ -110,7 +110,7 @@ impl Calculator<'_> {
                 let Some(each) = group.die.shape.denominator() else { return Ok(None) };
                 denominator *= each.power(group.count);
             }
-            common *= &denominator / (&common).gcd(&denominator);
+            widen_to_multiple(&mut common, &denominator);
             if !self.affords_products((common.bit_len() + whole.bit_len()) as f64, rows) {
                 return Ok(None);
             }

@@ -12,7 +12,6 @@ mod tables;
 
 pub(super) use calculator::{Calculator, product_cost};
 pub(super) use operation::Operation;
-pub(super) use ranks::ChosenRanks;
 
 use crate::error::Result;
 use crate::sum::Sum;

@@ -2,21 +2,22 @@
 
 use dashu_int::UBig;
 
-use super::{Calculator, ChosenRanks, product_cost};
-use crate::anydice::code::Extreme;
+use super::{Calculator, product_cost};
 use crate::anydice::sequence::occurrences;
-use crate::anydice::syntax::tree::{Arithmetic, Relation};
+use crate::anydice::syntax::tree::Arithmetic;
 use crate::context::Cost;
 use crate::error::{Error, Result};
+use crate::model::{Comparison, End};
 use crate::number::{Float, Weight};
+use crate::pool::Ranks;
 use crate::sum::Sum;
 use crate::table::{Table, Tally};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
     Arithmetic(Arithmetic, Sum, Sum),
-    Compare(Relation, Sum, Sum),
-    Extreme(Extreme, Sum, Sum),
+    Compare(Comparison, Sum, Sum),
+    Extreme(End, Sum, Sum),
     Absolute(Sum),
     /// Roll `count`, then add up that many of `die`.
     Repeat {
@@ -31,7 +32,7 @@ pub(crate) enum Operation {
     Occurrences(Sum, Vec<i64>),
     /// The die with these faces, of which there is at least one.
     Faces(Vec<i64>),
-    Ranks(ChosenRanks),
+    Ranks(Vec<(u64, Sum)>, Ranks),
 }
 
 /// Longer lists of faces are not worth copying to look up.
@@ -42,7 +43,7 @@ impl Operation {
     pub(super) fn bytes(&self) -> u64 {
         match self {
             Self::Occurrences(_, list) | Self::Faces(list) => size_of_val(&list[..]) as u64,
-            Self::Ranks(ranks) => ranks.bytes(),
+            Self::Ranks(_, ranks) => size_of_val(ranks.runs()) as u64,
             _ => 0,
         }
     }
@@ -71,7 +72,7 @@ impl Calculator<'_> {
                 self.table(die)?.map(ctx, |face| Ok(occurrences(list, face)))
             }
             Operation::Faces(faces) => self.list(faces),
-            Operation::Ranks(ranks) => self.rank_table(ranks),
+            Operation::Ranks(pools, ranks) => self.rank_table(pools, ranks),
         }?;
         self.die(&table)
     }

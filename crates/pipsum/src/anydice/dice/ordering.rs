@@ -7,10 +7,9 @@ use std::cmp::Ordering;
 use dashu_int::UBig;
 
 use super::Calculator;
-use crate::anydice::code::Extreme;
-use crate::anydice::syntax::tree::Relation;
 use crate::error::Result;
-use crate::number::{Float, Weight};
+use crate::model::{Comparison, End};
+use crate::number::{Float, Mass, Weight};
 use crate::sum::Sum;
 use crate::table::{Table, Tally};
 
@@ -19,7 +18,12 @@ const MAX_COMPARED_ROWS: u64 = 1 << 20;
 
 impl Calculator<'_> {
     /// The table of 1 where the test holds and 0 where it does not.
-    pub(super) fn chance_that(&mut self, test: Relation, left: &Sum, right: &Sum) -> Result<Table> {
+    pub(super) fn chance_that(
+        &mut self,
+        test: Comparison,
+        left: &Sum,
+        right: &Sum,
+    ) -> Result<Table> {
         if !self.tuning.formulas {
             return self.pairs(left, right, |a, b| Ok(test.holds(a, b).into()));
         }
@@ -31,13 +35,13 @@ impl Calculator<'_> {
         match (left.groups(), right.groups()) {
             (_, []) => self.against_number(test, left, right.min()),
             ([], _) => self.against_number(test.mirrored(), right, left.min()),
-            _ => self.by_winner(Extreme::Highest, left, right, |_, ordering| {
-                test.accepts(ordering).into()
-            }),
+            _ => {
+                self.by_winner(End::High, left, right, |_, ordering| test.accepts(ordering).into())
+            }
         }
     }
 
-    fn against_number(&mut self, test: Relation, die: &Sum, number: i64) -> Result<Table> {
+    fn against_number(&mut self, test: Comparison, die: &Sum, number: i64) -> Result<Table> {
         let table = self.table(die)?;
         self.spend(table.len() as u64 * (3 + table.words()))?;
         let equal = table.positions(Some(number), Some(number));
@@ -61,7 +65,12 @@ impl Calculator<'_> {
     }
 
     /// Asks the sums for just three chances. `None` if they can only bound them.
-    fn without_tables(&mut self, test: Relation, left: &Sum, right: &Sum) -> Result<Option<Table>> {
+    fn without_tables(
+        &mut self,
+        test: Comparison,
+        left: &Sum,
+        right: &Sum,
+    ) -> Result<Option<Table>> {
         let versus = left.versus(right, self.precision, self.ctx)?;
         let chances = [
             (Ordering::Greater, &versus.win),
@@ -71,26 +80,20 @@ impl Calculator<'_> {
         if chances.iter().any(|(_, chance)| chance.error_bound().is_some()) {
             return Ok(None);
         }
-        let rows = chances.map(|(ordering, chance)| (i64::from(test.accepts(ordering)), chance));
-        let [Some(a), Some(b), Some(c)] = rows.map(|(_, chance)| chance.fraction()) else {
-            let rows = rows.map(|(total, chance)| (total, chance.value()));
-            return Table::from_rows(rows.into(), Float::ONE, self.ctx).map(Some);
-        };
-        let whole = a.denominator().0 * b.denominator().0;
-        // The third is what the other two leave, so its denominator divides theirs.
-        let [a, b, c] = [a, b, c].map(|each| each.numerator().0 * (&whole / each.denominator().0));
-        let rows = rows.iter().map(|row| row.0).zip([a, b, c]).collect();
-        Table::from_rows(rows, whole, self.ctx).map(Some)
+        let rows =
+            chances.map(|(ordering, chance)| (test.accepts(ordering), Mass::from(chance.clone())));
+        Table::of_masses(&rows.each_ref().map(|(holds, mass)| (i64::from(*holds), mass)), self.ctx)
+            .map(Some)
     }
 
-    pub(super) fn extreme(&mut self, end: Extreme, left: &Sum, right: &Sum) -> Result<Table> {
+    pub(super) fn extreme(&mut self, end: End, left: &Sum, right: &Sum) -> Result<Table> {
         self.by_winner(end, left, right, |winner, _| winner)
     }
 
     /// The table of `f(the total nearer to end, how the left total compares with the right)`.
     fn by_winner(
         &mut self,
-        end: Extreme,
+        end: End,
         left: &Sum,
         right: &Sum,
         f: impl Fn(i64, Ordering) -> i64,
@@ -107,24 +110,23 @@ impl Calculator<'_> {
     /// A total wins against all that the walk toward `end` has passed on the other side.
     fn by_winner_as<W: Weight>(
         &mut self,
-        end: Extreme,
+        end: End,
         tables: [&Table; 2],
         f: impl Fn(i64, Ordering) -> i64,
     ) -> Result<Table> {
         let mut sides = [tables[0].rows::<W>()?, tables[1].rows::<W>()?];
         let mut next = |side: usize| match end {
-            Extreme::Highest => sides[side].next(),
-            Extreme::Lowest => sides[side].next_back(),
+            End::High => sides[side].next(),
+            End::Low => sides[side].next_back(),
         };
         let mut heads = [next(0), next(1)];
         let mut passed = [W::Running::default(), W::Running::default()];
-        let left_wins = if end == Extreme::Highest { Ordering::Greater } else { Ordering::Less };
+        let left_wins = if end == End::High { Ordering::Greater } else { Ordering::Less };
         let mut tally = Tally::new(self.ctx)?;
         let cost = 40 + tables[0].words() * tables[1].words();
         loop {
             let totals = heads.iter().flatten().map(|head| head.0);
-            let Some(total) = (if end == Extreme::Highest { totals.min() } else { totals.max() })
-            else {
+            let Some(total) = (if end == End::High { totals.min() } else { totals.max() }) else {
                 return tally.into_table(tables[0].whole::<W>()?.times(&tables[1].whole()?));
             };
             self.spend(cost)?;

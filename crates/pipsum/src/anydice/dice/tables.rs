@@ -18,10 +18,6 @@ const WORTH_BUILDING_ON: f64 = 10e3;
 /// Only a rounded figure raised to a vast power gets this small, and its error is raised with it.
 const LEAST_TRUSTED_LOG: f64 = -1e12 * std::f64::consts::LN_10;
 
-pub(super) fn bits_of_sum(sum: &Sum) -> f64 {
-    sum.groups().iter().map(|group| group.count as f64 * group.die.shape.bits()).sum()
-}
-
 /// Nanoseconds for a sum's table, from the terms that each row takes. It is far quicker than
 /// asking the planner, and good enough to tell cheap from dear.
 fn rough_cost(sum: &Sum, exact: bool) -> f64 {
@@ -32,7 +28,7 @@ fn rough_cost(sum: &Sum, exact: bool) -> f64 {
         Shape::Custom(table) if exact => table.len() as f64 * table.words() as f64,
         Shape::Custom(table) => table.len() as f64 * group.count as f64 / 16.0,
     };
-    rows * (4.0 + words(bits_of_sum(sum))) * sum.groups().iter().map(terms).sum::<f64>() / 2.0
+    rows * (4.0 + words(sum.bits())) * sum.groups().iter().map(terms).sum::<f64>() / 2.0
 }
 
 /// The groups as a sum that starts at 0, in an order that does not depend on how it was written.
@@ -107,7 +103,7 @@ impl Calculator<'_> {
 
     /// Whether [`table`](Self::table) is to give exact counts.
     pub(super) fn is_affordable(&self, sum: &Sum) -> bool {
-        let occasion = Occasion::Looped { bits: bits_of_sum(sum) };
+        let occasion = Occasion::Looped { bits: sum.bits() };
         let in_counts = || match Cost::new(rough_cost(sum, true), 0.0) {
             rough if rough.seconds <= occasion.allowance() => rough,
             _ => sum.table_cost(true),

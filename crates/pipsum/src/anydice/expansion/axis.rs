@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::classes::classes;
 use super::rolls::Rolls;
-use super::ways::List;
+use super::ways::OutcomeList;
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
@@ -21,14 +21,14 @@ pub(super) struct Axis<W> {
     pub(super) reassigned: bool,
     /// For a `:s` parameter, how many dice there are.
     dice: Option<usize>,
-    faces: Arc<List<W>>,
+    faces: Arc<OutcomeList<W>>,
     walk: Cursor<W>,
     watch: Option<Arc<Watch>>,
 }
 
 #[derive(Clone)]
 enum Cursor<W> {
-    Listed { list: Arc<List<W>>, index: usize },
+    Listed { list: Arc<OutcomeList<W>>, index: usize },
     Rolls(Rolls<W>),
 }
 
@@ -38,7 +38,7 @@ impl<W: Weight> Axis<W> {
         register: Register,
         reassigned: bool,
         dice: Option<usize>,
-        faces: List<W>,
+        faces: OutcomeList<W>,
     ) -> Self {
         let faces = Arc::new(faces);
         let walk = Cursor::Listed { list: faces.clone(), index: 0 };
@@ -47,7 +47,7 @@ impl<W: Weight> Axis<W> {
 
     /// Starts with all rolls in one class.
     pub(super) fn watched(&mut self, dice: usize, ctx: &Context) -> Result<()> {
-        let mut list = List::new(dice as u64, 1, 1, ctx)?;
+        let mut list = OutcomeList::new(dice as u64, 1, 1, ctx)?;
         // Different faces tend to lead further into a body than equal ones.
         let face = |die: usize| (die as u64 * self.faces.len() as u64 / dice as u64) as usize;
         list.items.extend((0..dice).map(|die| self.faces.items[face(die)]));

@@ -6,15 +6,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ways::List;
+use super::ways::OutcomeList;
 use crate::anydice::dice::Calculator;
 use crate::anydice::watch::{Inquiry, Topic};
 use crate::error::Result;
 use crate::number::Weight;
 use crate::pool::{Budget, Evaluator, Kind, Shown, Storage, walk_faces};
 
-/// One running sum for each feature. Pools whose sums could
-/// overflow are never watched.
+/// One running sum for each feature. Pools whose sums could overflow are never watched.
 type Sums = SmallVec<[i64; 6]>;
 
 /// What the questions measure.
@@ -90,7 +89,7 @@ struct LastDice {
 
 /// Sorts rolls into classes on the walk over the faces, whose depths are places in `faces`.
 struct Classifier<'a, W> {
-    faces: &'a List<W>,
+    faces: &'a OutcomeList<W>,
     features: &'a Features,
     steps: Vec<LastDice>,
     /// The moves that the walk may still make.
@@ -159,12 +158,12 @@ impl<W: Weight> Evaluator for Classifier<'_, W> {
 /// `faces` are in position order. Gives `None` if the classes would be about as many as the
 /// rolls, or take more steps than `budget`, from which the steps taken are deducted.
 pub(super) fn classes<W: Weight>(
-    faces: &List<W>,
+    faces: &OutcomeList<W>,
     dice: usize,
     questions: &[Inquiry],
     budget: &mut f64,
     calculator: &mut Calculator,
-) -> Result<Option<List<W>>> {
+) -> Result<Option<OutcomeList<W>>> {
     let ctx = calculator.ctx;
     let cells = questions.len() as u64 * (faces.len() as u64).saturating_add(dice as u64);
     let _memory = ctx.reserve(cells.saturating_mul(16))?;
@@ -200,7 +199,8 @@ pub(super) fn classes<W: Weight>(
     if classifier.gives_up() {
         return Ok(None);
     }
-    let (steps, mut list) = (classifier.steps, List::new(dice as u64, rolls.len(), words, ctx)?);
+    let (steps, mut list) =
+        (classifier.steps, OutcomeList::new(dice as u64, rolls.len(), words, ctx)?);
     // In the order in which they were met, which no hash decides.
     let mut rolls: Vec<_> = rolls.into_values().collect();
     rolls.sort_unstable_by_key(|(_, step)| *step);

@@ -4,7 +4,7 @@
 //! same way. Merging any others would change the order of the sorted roll.
 
 use super::ExpandedCall;
-use crate::anydice::code::{Op, Operands, Register, Role};
+use crate::anydice::code::{Op, Operands, Register, RegisterRole};
 use crate::anydice::syntax::tree::Prefix;
 use crate::anydice::value::Value;
 
@@ -59,7 +59,7 @@ impl ExpandedCall<'_> {
     }
 
     fn is_temporary(&self, register: Register) -> bool {
-        self.program.roles[register as usize] == Role::Temporary
+        self.program.roles[register as usize] == RegisterRole::Temporary
     }
 
     fn is_fixed_number(&self, register: Register) -> bool {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::elements::{Elements, Reading};
-use crate::anydice::code::{Op, Program, Register, Role, Routine};
+use crate::anydice::code::{Op, Program, Register, RegisterRole, Routine};
 use crate::anydice::dice::Calculator;
 use crate::anydice::operators;
 use crate::anydice::syntax::tree::{Arithmetic, Infix};
@@ -20,7 +20,7 @@ const MAX_TERMS: usize = 512;
 /// Bounds the memory spent on telling classes apart.
 const MAX_CLASSES: usize = 4096;
 
-enum Probe<'a> {
+enum ProbeTerm<'a> {
     Parameter,
     Fixed(&'a Value),
     Infix(Infix, usize, usize),
@@ -29,7 +29,7 @@ enum Probe<'a> {
 /// The largest expressions of a body that vary with one parameter and nothing else.
 pub(super) struct Probes<'a> {
     /// Each with whether it involves the parameter, which is the first.
-    terms: Vec<(Probe<'a>, bool)>,
+    terms: Vec<(ProbeTerm<'a>, bool)>,
     roots: Vec<usize>,
     /// The terms that temporaries hold, until the one instruction that reads them.
     pending: Vec<(Register, usize)>,
@@ -46,7 +46,7 @@ impl<'a> Probes<'a> {
         fixed: impl Fn(Register) -> Option<&'a Value>,
     ) -> Option<Self> {
         let mut probes =
-            Self { terms: vec![(Probe::Parameter, true)], roots: vec![], pending: vec![] };
+            Self { terms: vec![(ProbeTerm::Parameter, true)], roots: vec![], pending: vec![] };
         for (at, op) in program.body(function).iter().enumerate() {
             let reading = elements.map(|elements| elements.readings[at]);
             let is_face = |register| match elements {
@@ -58,7 +58,7 @@ impl<'a> Probes<'a> {
                     Some(place) => Some(probes.pending.swap_remove(place).1),
                     None if is_face(register) => Some(0),
                     None => {
-                        probes.terms.push((Probe::Fixed(fixed(register)?), false));
+                        probes.terms.push((ProbeTerm::Fixed(fixed(register)?), false));
                         Some(probes.terms.len() - 1)
                     }
                 };
@@ -66,7 +66,8 @@ impl<'a> Probes<'a> {
             let (operator, to) = match (op, op.infix()) {
                 (Op::JumpUnlessHolds { test, .. }, _) => (Some(Infix::Compare(*test)), None),
                 (_, Some((operator, operands))) if operator != Infix::Dice => {
-                    let is_temporary = program.roles[operands.to as usize] == Role::Temporary;
+                    let is_temporary =
+                        program.roles[operands.to as usize] == RegisterRole::Temporary;
                     let is_term = is_temporary && reading != Some(Reading::Count);
                     (Some(operator), is_term.then_some(operands.to))
                 }
@@ -79,7 +80,7 @@ impl<'a> Probes<'a> {
                 && !(elements.is_some() && probes.terms[left].1 && probes.terms[right].1)
             {
                 let varies = probes.terms[left].1 || probes.terms[right].1;
-                probes.terms.push((Probe::Infix(operator, left, right), varies));
+                probes.terms.push((ProbeTerm::Infix(operator, left, right), varies));
                 inputs.clear();
                 match to {
                     Some(to) => probes.pending.push((to, probes.terms.len() - 1)),
@@ -99,8 +100,8 @@ impl<'a> Probes<'a> {
     /// Whether the term is plainly different for every face.
     fn keeps_faces(&self, term: usize) -> bool {
         match self.terms[term].0 {
-            Probe::Parameter => true,
-            Probe::Infix(
+            ProbeTerm::Parameter => true,
+            ProbeTerm::Infix(
                 Infix::Arithmetic(Arithmetic::Add | Arithmetic::Subtract),
                 left,
                 right,
@@ -113,8 +114,8 @@ impl<'a> Probes<'a> {
 
     /// Nanoseconds that one face takes.
     fn cost(&self) -> u64 {
-        let each = |(term, _): &(Probe, bool)| {
-            if let Probe::Fixed(value) = term { value.length() } else { 8 }
+        let each = |(term, _): &(ProbeTerm, bool)| {
+            if let ProbeTerm::Fixed(value) = term { value.length() } else { 8 }
         };
         40 + self.terms.iter().map(each).sum::<u64>()
     }
@@ -143,10 +144,10 @@ impl<'a> Probes<'a> {
     }
 
     fn value(&self, term: usize, face: i64, highest_first: bool) -> Option<i64> {
-        let Probe::Infix(operator, left, right) = self.terms[term].0 else { return Some(face) };
+        let ProbeTerm::Infix(operator, left, right) = self.terms[term].0 else { return Some(face) };
         let [mut first, mut second] = [Value::Unset, Value::Unset];
         let operand = |term: usize, computed: &'_ mut Value| -> Option<Option<&'a Value>> {
-            if let Probe::Fixed(value) = self.terms[term].0 {
+            if let ProbeTerm::Fixed(value) = self.terms[term].0 {
                 return Some(Some(value));
             }
             computed.set(self.value(term, face, highest_first)?);

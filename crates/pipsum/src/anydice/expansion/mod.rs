@@ -15,7 +15,7 @@ use dashu_int::UBig;
 
 pub(super) use runs::BLOCK;
 
-use super::code::{Formal, Program, Register, Role, Routine, Scope};
+use super::code::{Formal, Program, Register, RegisterRole, Routine, SharedVariables};
 use super::dice::{Calculator, DicePool, product_cost};
 use super::syntax::tree::ParameterType;
 use super::value::Value;
@@ -26,34 +26,38 @@ use crate::table::Table;
 use axis::Axis;
 use faces::Probes;
 use runs::Runs;
-use ways::List;
+use ways::OutcomeList;
 
 /// Fewer runs than these are quicker made than merged.
 const MERGE_FACES_FROM: f64 = 16.0;
 const MERGE_ROLLS_FROM: f64 = 100.0;
 /// A function with more instructions times parameters is not searched for faces to merge.
 const MAX_SEARCHED: usize = 1 << 14;
+/// So many calls in a row are searched before failures count: the first often have trivial dice.
+const ALWAYS_SEARCHED: u32 = 4;
 /// A guess at the steps that classes of rolls take, to choose between counts and floats.
 const TYPICAL_CLASS_STEPS: f64 = 5000.0;
 
 /// An expansion under way. Each step leaves the parameters bound for the run that it asks for.
-pub(super) trait Expansion: Send {
-    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next>;
+pub(super) trait Expansion<'a>: Send {
+    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next>;
 
     /// Takes the result of the run just made, if it gave one.
     fn next(
         &mut self,
         result: Option<Register>,
         registers: &mut [Value],
-        calculator: &mut Calculator,
+        calculator: &mut Calculator<'a>,
     ) -> Result<Next>;
 
     /// Divides the remaining runs among threads. This expansion can still go on alone instead.
-    fn split(&mut self, turns: usize, ctx: &Context) -> Result<Vec<Box<dyn Expansion>>>;
+    fn split(&mut self, turns: usize, ctx: &'a Context) -> Result<Vec<AnyExpansion<'a>>>;
 
     /// Gathers what the parts found, once all have stopped.
-    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next>;
+    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next>;
 }
+
+pub(super) type AnyExpansion<'a> = Box<dyn Expansion<'a> + 'a>;
 
 pub(super) enum Next {
     Run,
@@ -77,7 +81,7 @@ pub(super) fn expands(parameter: &Formal, argument: &Value) -> bool {
 pub(super) struct ExpandedCall<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) function: &'a Routine,
-    pub(super) scope: &'a Scope,
+    pub(super) scope: &'a SharedVariables,
     pub(super) arguments: &'a [Value],
     /// With the other parameters already bound.
     pub(super) registers: &'a [Value],
@@ -100,7 +104,7 @@ impl<'a> ExpandedCall<'a> {
         self.function.parameters.iter().zip(self.arguments)
     }
 
-    pub(super) fn plan(&self, calculator: &mut Calculator) -> Result<Box<dyn Expansion>> {
+    pub(super) fn plan<'c>(&self, calculator: &mut Calculator<'c>) -> Result<AnyExpansion<'c>> {
         let (mut sources, mut length, mut runs) = (Vec::new(), 0.0, 1.0);
         for (parameter, argument) in self.pairs().filter(|(p, argument)| expands(p, argument)) {
             let Value::Dice(pool) = argument else { continue };
@@ -134,12 +138,12 @@ impl<'a> ExpandedCall<'a> {
         }
     }
 
-    fn plan_as<W: Weight>(
+    fn plan_as<'c, W: Weight>(
         &self,
         sources: &[ExpandedArgument],
         product_cost: f64,
-        calculator: &mut Calculator,
-    ) -> Result<Box<dyn Expansion>> {
+        calculator: &mut Calculator<'c>,
+    ) -> Result<AnyExpansion<'c>> {
         let (ctx, tuning) = (calculator.ctx, calculator.tuning);
         let outcomes = |source: &ExpandedArgument| {
             sorted_rolls(source.dice.unwrap_or(1) as f64, source.table.len() as f64)
@@ -151,11 +155,11 @@ impl<'a> ExpandedCall<'a> {
         let merges_faces = tuning.merge_faces
             && !self.ordered
             && runs >= MERGE_FACES_FROM
-            && (unmerged < 4 || unmerged.is_power_of_two());
+            && (unmerged < ALWAYS_SEARCHED || unmerged.is_power_of_two());
         let mut axes = Vec::new();
         for &ExpandedArgument { parameter, ref table, dice } in sources {
             let pool = dice.filter(|&dice| dice > 1);
-            let mut faces = List::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
+            let mut faces = OutcomeList::<W>::of(table, pool.is_some() && self.highest_first, ctx)?;
             if merges_faces {
                 faces = self.merge_faces(parameter, faces, calculator)?;
             }
@@ -182,9 +186,9 @@ impl<'a> ExpandedCall<'a> {
     fn merge_faces<W: Weight>(
         &self,
         parameter: &Formal,
-        faces: List<W>,
+        faces: OutcomeList<W>,
         calculator: &mut Calculator,
-    ) -> Result<List<W>> {
+    ) -> Result<OutcomeList<W>> {
         let escapes =
             self.function.builtin.is_some() || self.scope.exposed.contains(&parameter.register);
         let size = self.function.body.len().saturating_mul(self.function.parameters.len());
@@ -223,11 +227,11 @@ impl<'a> ExpandedCall<'a> {
             p.register == register && (p.reassigned || expands(p, argument))
         };
         let is_fixed = match self.program.roles[register as usize] {
-            Role::Constant => true,
-            Role::Variable(_) => {
+            RegisterRole::Constant => true,
+            RegisterRole::Variable(_) => {
                 self.function.locals.binary_search(&register).is_err() && !self.pairs().any(changes)
             }
-            Role::Temporary => false,
+            RegisterRole::Temporary => false,
         };
         let value = &self.registers[register as usize];
         (is_fixed && matches!(value, Value::Number(_) | Value::Sequence(_)) && !value.is_watched())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ways::{List, Ways};
+use super::ways::{OutcomeList, Ways};
 
 use crate::context::Context;
 use crate::error::Result;
@@ -11,7 +11,7 @@ use crate::number::Weight;
 #[derive(Clone)]
 pub(super) struct Rolls<W> {
     /// In position order.
-    faces: Arc<List<W>>,
+    faces: Arc<OutcomeList<W>>,
     ways: Ways<W>,
     /// The current roll, as runs of equal dice.
     runs: Vec<EqualDice<W>>,
@@ -30,7 +30,7 @@ struct EqualDice<W> {
 }
 
 impl<W: Weight> Rolls<W> {
-    pub(super) fn new(faces: Arc<List<W>>, dice: usize, ctx: &Context) -> Result<Self> {
+    pub(super) fn new(faces: Arc<OutcomeList<W>>, dice: usize, ctx: &Context) -> Result<Self> {
         let ways = Ways::new(&faces.weights, dice, ctx)?;
         let mut rolls = Self { faces, ways, runs: Vec::new(), roll: vec![0; dice] };
         rolls.push(0, dice, dice, ctx)?;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::axis::Axis;
 use super::outcomes::Outcomes;
-use super::{Expansion, Next};
+use super::{AnyExpansion, Expansion, Next};
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
@@ -19,15 +19,15 @@ pub(crate) const BLOCK: u64 = 256;
 const LEAST_RUN_COST: f64 = 10.0;
 
 /// Where threads leave their outcomes.
-type Returns<W> = Arc<Mutex<Vec<Option<Outcomes<W>>>>>;
+type Returns<'a, W> = Arc<Mutex<Vec<Option<Outcomes<'a, W>>>>>;
 
-pub(super) struct Runs<W: Weight> {
+pub(super) struct Runs<'a, W: Weight> {
     axes: Vec<Axis<W>>,
     /// For each axis, the product of the weights of all later ones.
     later: Vec<W>,
     /// Registers to set before each run.
     resets: Vec<(Register, Value)>,
-    outcomes: Outcomes<W>,
+    outcomes: Outcomes<'a, W>,
     /// Nanoseconds for each run, outside the body.
     overhead: u64,
     /// The runs made in this pass over the outcomes.
@@ -36,18 +36,18 @@ pub(super) struct Runs<W: Weight> {
     patience: Option<u64>,
     /// The steps that may yet be spent on classes before it is better to walk every roll.
     budget: f64,
-    returns: Option<Returns<W>>,
+    returns: Option<Returns<'a, W>>,
     /// For one of several threads: which, and of how many.
     turn: Option<(usize, usize)>,
 }
 
-impl<W: Weight> Runs<W> {
+impl<'a, W: Weight> Runs<'a, W> {
     pub(super) fn new(
         axes: Vec<Axis<W>>,
         resets: Vec<(Register, Value)>,
         overhead: u64,
         budget: f64,
-        ctx: &Context,
+        ctx: &'a Context,
     ) -> Result<Self> {
         Ok(Self {
             later: vec![W::one(); axes.len()],
@@ -114,7 +114,11 @@ impl<W: Weight> Runs<W> {
     }
 
     #[inline(never)]
-    fn end_pass(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
+    fn end_pass(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<Next> {
         if let (Some((turn, _)), Some(returns)) = (self.turn, &self.returns) {
             let outcomes = std::mem::replace(&mut self.outcomes, Outcomes::new(calculator.ctx)?);
             returns.lock().unwrap_or_else(PoisonError::into_inner)[turn] = Some(outcomes);
@@ -138,8 +142,8 @@ impl<W: Weight> Runs<W> {
     }
 }
 
-impl<W: Weight> Expansion for Runs<W> {
-    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
+impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
+    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
         let ctx = calculator.ctx;
         if let Some((turn, _)) = self.turn {
             if self.advance(turn * BLOCK as usize, ctx)?.is_none() {
@@ -163,7 +167,7 @@ impl<W: Weight> Expansion for Runs<W> {
         &mut self,
         result: Option<Register>,
         registers: &mut [Value],
-        calculator: &mut Calculator,
+        calculator: &mut Calculator<'a>,
     ) -> Result<Next> {
         calculator.spend(self.overhead)?;
         if let Some(result) = result {
@@ -189,18 +193,18 @@ impl<W: Weight> Expansion for Runs<W> {
         Ok(Next::Run)
     }
 
-    fn split(&mut self, turns: usize, ctx: &Context) -> Result<Vec<Box<dyn Expansion>>> {
+    fn split(&mut self, turns: usize, ctx: &'a Context) -> Result<Vec<AnyExpansion<'a>>> {
         self.returns = Some(Arc::new(Mutex::new((0..turns).map(|_| None).collect())));
         let part = |turn| {
             let part = Self::new(self.axes.clone(), self.resets.clone(), self.overhead, 0.0, ctx)?;
             let (returns, turn) = (self.returns.clone(), Some((turn, turns)));
             let patience = self.patience;
-            Ok(Box::new(Self { returns, turn, patience, ..part }) as Box<dyn Expansion>)
+            Ok(Box::new(Self { returns, turn, patience, ..part }) as AnyExpansion)
         };
         (0..turns).map(part).collect()
     }
 
-    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator) -> Result<Next> {
+    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
         let returns = self.returns.take().unwrap_or_default();
         for outcomes in returns.lock().unwrap_or_else(PoisonError::into_inner).drain(..).flatten() {
             self.outcomes.absorb(outcomes)?;

@@ -10,14 +10,14 @@ use crate::number::{Weight, binomial_terms};
 use crate::table::Table;
 
 /// Outcomes of `width` numbers each, end to end, with their weights.
-pub(super) struct List<W> {
+pub(super) struct OutcomeList<W> {
     pub(super) width: usize,
     pub(super) items: Vec<i64>,
     pub(super) weights: Vec<W>,
     _memory: Reservation,
 }
 
-impl<W: Weight> List<W> {
+impl<W: Weight> OutcomeList<W> {
     /// An empty list with room for `len` outcomes whose weights take `words` words.
     pub(super) fn new(width: u64, len: usize, words: u64, ctx: &Context) -> Result<Self> {
         let (items, mut memory) = ctx.allocate(width.saturating_mul(len as u64))?;

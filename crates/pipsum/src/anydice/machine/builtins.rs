@@ -1,13 +1,14 @@
 //! The built-in functions.
 
 use super::{Fault, Machine};
-use crate::anydice::code::{Builtin, Extreme, Register};
-use crate::anydice::dice::{Calculator, ChosenRanks, DicePool, Operation};
+use crate::anydice::code::{Builtin, Register};
+use crate::anydice::dice::{Calculator, DicePool, Operation};
 use crate::anydice::operators::{elements, number, total};
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::Relation;
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
+use crate::model::{Comparison, End};
+use crate::pool::Ranks;
 use crate::sum::Sum;
 
 impl Machine<'_> {
@@ -75,10 +76,10 @@ fn without_dice(
     let ctx = calculator.ctx;
     Ok(Value::Number(match (builtin, first, last) {
         (Builtin::Absolute, ..) => number(first)?.checked_abs().ok_or_else(Error::overflow)?,
-        (Builtin::Extreme(Extreme::Highest), ..) => number(first)?.max(number(last)?),
-        (Builtin::Extreme(Extreme::Lowest), ..) => number(first)?.min(number(last)?),
+        (Builtin::Extreme(End::High), ..) => number(first)?.max(number(last)?),
+        (Builtin::Extreme(End::Low), ..) => number(first)?.min(number(last)?),
         (Builtin::Contains, Value::Sequence(sequence), _) => {
-            sequence.passing(Relation::EQUAL, number(last)?).min(1)
+            sequence.passing(Comparison::Equal, number(last)?).min(1)
         }
         (Builtin::Contains, ..) => (number(first)? == number(last)?).into(),
         // Counting pairs is symmetric, so a watched roll on either side need not be read whole.
@@ -129,7 +130,7 @@ fn with_dice(
         (Builtin::Contains, Value::Dice(pool), value) => {
             let matches = matches_in(pool, &[number(value)?], calculator)?;
             matches
-                .map(|die| calculator.compare(Relation::GREATER, die, Sum::default()))
+                .map(|die| calculator.compare(Comparison::Greater, die, Sum::default()))
                 .transpose()?
         }
         _ => return Ok(None),
@@ -166,11 +167,9 @@ fn keep<'a>(
     let count = count.ok_or_else(Error::overflow)?;
     let kept = count.min(wanted.max(0) as u64);
     let skipped = match builtin {
-        Builtin::Keep(Extreme::Highest) => 0,
-        Builtin::Keep(Extreme::Lowest) => count - kept,
+        Builtin::Keep(End::High) => 0,
+        Builtin::Keep(End::Low) => count - kept,
         _ => (count - kept) / 2,
     };
-    let mut ranks = ChosenRanks::new(dice);
-    ranks.take(skipped..skipped + kept, 1);
-    calculator.ranked(ranks).map(Some)
+    calculator.ranked(dice, Ranks::keeping(skipped, kept, count)).map(Some)
 }

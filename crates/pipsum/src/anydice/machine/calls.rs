@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::memo::{Account, Recall, Started};
 use super::threads::Review;
 use super::{Fault, HALT, Machine, read};
-use crate::anydice::code::{CallSite, Register, Routine, Scope};
+use crate::anydice::code::{CallSite, Register, Routine, SharedVariables};
 use crate::anydice::dice::DicePool;
-use crate::anydice::expansion::{ExpandedCall, Expansion, Next, expands};
+use crate::anydice::expansion::{AnyExpansion, ExpandedCall, Next, expands};
 use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::ParameterType;
@@ -31,14 +31,14 @@ pub(super) struct Frame<'a> {
     /// The address of the call.
     pub(super) from: usize,
     started: Started,
-    pub(super) expanding: Option<Box<Expanding>>,
+    pub(super) expanding: Option<Box<Expanding<'a>>>,
 }
 
-pub(super) struct Expanding {
-    pub(super) runs: Box<dyn Expansion>,
+pub(super) struct Expanding<'a> {
+    pub(super) runs: AnyExpansion<'a>,
     pub(super) arguments: Arguments,
     /// The variables that start each run unset, on the guess that no run reads them so.
-    pub(super) guessed: Option<Arc<Scope>>,
+    pub(super) guessed: Option<Arc<SharedVariables>>,
     /// `None` once the runs are not to be shared among threads.
     pub(super) review: Option<Review>,
     /// Whether each run is looked up and remembered, as a call is.
@@ -81,7 +81,7 @@ impl<'a> Machine<'a> {
         &self.program.functions[index]
     }
 
-    pub(super) fn scope(&mut self, function: usize) -> Result<Arc<Scope>> {
+    pub(super) fn scope(&mut self, function: usize) -> Result<Arc<SharedVariables>> {
         self.scopes.of(function, self.program, &self.bindings, self.calculator.ctx)
     }
 
@@ -232,7 +232,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn expanding(&mut self) -> Option<&mut Expanding> {
+    pub(super) fn expanding(&mut self) -> Option<&mut Expanding<'a>> {
         self.frames.last_mut()?.expanding.as_deref_mut()
     }
 

@@ -1,7 +1,7 @@
 //! What goes wrong as a program runs, and how that is put to its writer.
 
 use super::Machine;
-use crate::anydice::code::{Builtin, Register, Role};
+use crate::anydice::code::{Builtin, Register, RegisterRole};
 use crate::anydice::syntax::for_unknown_variable;
 use crate::anydice::syntax::tree::ParameterType;
 use crate::anydice::value::Value;
@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
 
     fn variable_name(&self, register: Register) -> &'a str {
         match self.program.roles[register as usize] {
-            Role::Variable(name) => name,
+            RegisterRole::Variable(name) => name,
             _ => "",
         }
     }

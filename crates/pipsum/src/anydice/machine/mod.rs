@@ -13,10 +13,11 @@ use super::code::{Loop, Op, Operands, Program, Register, Scopes};
 use super::dice::Calculator;
 use super::integer::digit;
 use super::operators;
-use super::syntax::tree::{Arithmetic, Infix, Prefix, Relation};
+use super::syntax::tree::{Arithmetic, Infix, Prefix};
 use super::value::Value;
 use crate::context::Reservation;
 use crate::error::Result;
+use crate::model::Comparison;
 use calls::{Frame, Habits};
 use faults::Fault;
 use memo::CallMemo;
@@ -228,7 +229,12 @@ impl<'a> Machine<'a> {
 
     /// The commonest comparisons, which are those with a number on the right.
     #[inline(always)]
-    fn compare(&mut self, test: Relation, left: Register, right: Register) -> Result<Option<i64>> {
+    fn compare(
+        &mut self,
+        test: Comparison,
+        left: Register,
+        right: Register,
+    ) -> Result<Option<i64>> {
         Ok(match (&self.registers[left as usize], &self.registers[right as usize]) {
             (&Value::Number(left), &Value::Number(right)) => Some(test.holds(left, right).into()),
             (Value::Sequence(sequence), &Value::Number(number)) => {
@@ -275,7 +281,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn holds(
         &mut self,
-        test: Relation,
+        test: Comparison,
         left: Register,
         right: Register,
         at: usize,

@@ -13,6 +13,9 @@ use crate::table::Table;
 /// What an output holds beside its label and its rows, which are counted elsewhere.
 const OUTPUT_BYTES: u64 = 500;
 
+/// A label is not worth building a longer table for.
+const MAX_DESCRIBED_ROWS: u64 = 1 << 16;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Settings {
     pub(super) highest_first: bool,
@@ -160,7 +163,10 @@ fn faces(dice: &DicePool, calculator: &mut Calculator) -> Result<String> {
         [] => true,
         [Group { count: 1, die }] if matches!(die.shape, Shape::Uniform(_)) => die.step == 1,
         // Dice of different steps can add up to an even range, as in `d{0,2} + d2`.
-        groups if groups.iter().all(|group| group.count == 1) && die.row_bound() <= 1 << 16 => {
+        groups
+            if groups.iter().all(|group| group.count == 1)
+                && die.row_bound() <= MAX_DESCRIBED_ROWS =>
+        {
             let table = calculator.table(die)?;
             let chance = table.chances();
             let is_even = |at| (chance(at) / chance(0)).ln().abs() < 1e-12;

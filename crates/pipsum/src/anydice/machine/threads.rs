@@ -5,7 +5,7 @@ use super::memo::Started;
 use super::statements::Cuts;
 use super::{HALT, Machine};
 use crate::anydice::dice::Calculator;
-use crate::anydice::expansion::{BLOCK, Expansion, Next};
+use crate::anydice::expansion::{AnyExpansion, BLOCK, Next};
 use crate::anydice::tuning::SpeedUps;
 use crate::error::Result;
 
@@ -14,6 +14,9 @@ const WORTH_SHARING: f64 = 1.5e6;
 /// Each thread steps past the others' runs, which sets a limit to the gain.
 const MAX_THREADS: usize = 16;
 
+/// Runs whose remembered calls save this many times their work would lose more than threads gain.
+const MOST_SAVED: u64 = 4;
+
 /// The counters as they stood one block of runs ago.
 #[derive(Clone, Copy)]
 pub(super) struct Review {
@@ -21,7 +24,7 @@ pub(super) struct Review {
     saved: u64,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     pub(super) fn review(&self) -> Review {
         Review { work: self.calculator.work, saved: self.memo.saved }
     }
@@ -36,7 +39,7 @@ impl Machine<'_> {
         // Threads start with no memory of calls, so runs that lean on it are better left here.
         if work as f64 * remaining / (BLOCK as f64) < WORTH_SHARING
             || remaining < 2.0 * BLOCK as f64
-            || saved > 4 * work
+            || saved > MOST_SAVED * work
             || ctx.threads() == 1
         {
             return Ok(Next::Run);
@@ -44,7 +47,7 @@ impl Machine<'_> {
         let parts = expanding.runs.split(ctx.threads().min(MAX_THREADS), ctx)?;
         let (function, call) = (frame.function, frame.call);
         let start = self.function(function).body.start as usize;
-        let helper = |runs: Box<dyn Expansion>| self.helper(Frame::new(function, call, HALT), runs);
+        let helper = |runs| self.helper(Frame::new(function, call, HALT), runs);
         let helpers = parts.into_iter().map(helper).collect::<Result<Vec<_>>>()?;
         let reports = ctx.par_map(helpers, |helper| helper.help(start));
 
@@ -67,10 +70,8 @@ impl Machine<'_> {
         }
         expanding.runs.join(&mut self.registers, &mut self.calculator)
     }
-}
 
-impl<'a> Machine<'a> {
-    fn helper(&self, mut frame: Frame<'a>, runs: Box<dyn Expansion>) -> Result<Self> {
+    fn helper(&self, mut frame: Frame<'a>, runs: AnyExpansion<'a>) -> Result<Self> {
         let Calculator { precision, tuning, ctx, .. } = self.calculator;
         let calculator = Calculator::new(precision, SpeedUps { threads: false, ..tuning }, ctx);
         let expanding = Expanding {

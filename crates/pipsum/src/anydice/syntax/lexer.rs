@@ -1,7 +1,8 @@
 //! Program text to tokens. A token ends where the class of its characters changes.
 
-use super::tree::{Arithmetic, Infix, Relation};
+use super::tree::{Arithmetic, Infix};
 use crate::error::Span;
+use crate::model::Comparison;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -99,12 +100,12 @@ impl<'a> Lexer<'a> {
             '&' => arithmetic(Arithmetic::And),
             '|' => arithmetic(Arithmetic::Or),
             '@' => Token::Operator(Infix::At),
-            '=' => compare(Relation::EQUAL),
-            '!' if self.skip("=") => compare(Relation::UNEQUAL),
-            '<' if self.skip("=") => compare(Relation::AT_MOST),
-            '>' if self.skip("=") => compare(Relation::AT_LEAST),
-            '<' => compare(Relation::LESS),
-            '>' => compare(Relation::GREATER),
+            '=' => compare(Comparison::Equal),
+            '!' if self.skip("=") => compare(Comparison::NotEqual),
+            '<' if self.skip("=") => compare(Comparison::AtMost),
+            '>' if self.skip("=") => compare(Comparison::AtLeast),
+            '<' => compare(Comparison::Less),
+            '>' => compare(Comparison::Greater),
             '.' => match self.rest().trim_start_matches(is_blank).strip_prefix('.') {
                 Some(after) => {
                     self.position = self.source.len() - after.len();

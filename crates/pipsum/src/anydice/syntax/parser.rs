@@ -13,13 +13,13 @@
 
 use super::hints;
 use super::lexer::{Lexer, Token};
-use super::tree::{Block, Definition, Infix, ParameterType, SettingValue, Statement, Text};
+use super::tree::{Definition, Infix, ParameterType, SettingValue, Statement, Statements, Text};
 use crate::error::{Error, Result, Span};
 
 const MAX_PROGRAM_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 256;
 
-pub(crate) fn parse(source: &str) -> Result<Block<'_>> {
+pub(crate) fn parse(source: &str) -> Result<Statements<'_>> {
     if source.len() > MAX_PROGRAM_BYTES {
         return Err(Error::limit("the program is longer than 1 MiB"));
     }
@@ -160,7 +160,7 @@ impl<'a> ProgramParser<'a> {
         }
     }
 
-    fn block(&mut self) -> Result<Block<'a>> {
+    fn block(&mut self) -> Result<Statements<'a>> {
         if self.token != Token::Symbol('{') {
             return Err(self.unexpected("`{`"));
         }

@@ -1,16 +1,15 @@
 //! The syntax tree. Runs of operators and of `else if` are lists, so that a tree is only as deep
 //! as its brackets, which the parser limits.
 
-use std::cmp::Ordering;
-
 use crate::error::Span;
+use crate::model::Comparison;
 
-pub(crate) type Block<'a> = Vec<Statement<'a>>;
+pub(crate) type Statements<'a> = Vec<Statement<'a>>;
 
 pub(crate) enum Statement<'a> {
     Assign(&'a str, Expression<'a>),
-    If { branches: Vec<(Expression<'a>, Block<'a>)>, otherwise: Block<'a> },
-    Loop { variable: &'a str, over: Expression<'a>, body: Block<'a> },
+    If { branches: Vec<(Expression<'a>, Statements<'a>)>, otherwise: Statements<'a> },
+    Loop { variable: &'a str, over: Expression<'a>, body: Statements<'a> },
     Output { value: Expression<'a>, label: Option<Text<'a>> },
     Set { key: Text<'a>, value: SettingValue<'a> },
     Define(Definition<'a>),
@@ -33,7 +32,7 @@ pub(crate) struct Definition<'a> {
     /// The words, with `?` in the place of each parameter.
     pub(crate) name: String,
     pub(crate) parameters: Vec<(&'a str, ParameterType)>,
-    pub(crate) body: Block<'a>,
+    pub(crate) body: Statements<'a>,
 }
 
 /// The type of a parameter.
@@ -87,7 +86,7 @@ pub(crate) enum Infix {
     Dice,
     At,
     Arithmetic(Arithmetic),
-    Compare(Relation),
+    Compare(Comparison),
 }
 
 /// The operators that sum a sequence before they use it.
@@ -100,32 +99,4 @@ pub(crate) enum Arithmetic {
     Subtract,
     And,
     Or,
-}
-
-/// The orderings that pass, a bit each: less, equal, greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Relation(u8);
-
-impl Relation {
-    pub(crate) const LESS: Self = Self(0b001);
-    pub(crate) const EQUAL: Self = Self(0b010);
-    pub(crate) const AT_MOST: Self = Self(0b011);
-    pub(crate) const GREATER: Self = Self(0b100);
-    pub(crate) const UNEQUAL: Self = Self(0b101);
-    pub(crate) const AT_LEAST: Self = Self(0b110);
-
-    #[inline]
-    pub(crate) fn accepts(self, ordering: Ordering) -> bool {
-        (self.0 >> (ordering as i8 + 1)) & 1 == 1
-    }
-
-    #[inline]
-    pub(crate) fn holds(self, left: i64, right: i64) -> bool {
-        self.accepts(left.cmp(&right))
-    }
-
-    /// The same test with its operands swapped.
-    pub(crate) fn mirrored(self) -> Self {
-        Self((self.0 & 0b010) | (self.0 >> 2) | ((self.0 & 1) << 2))
-    }
 }

@@ -184,13 +184,9 @@ pub(super) fn unchain(run: &PoolRun, batch: &Batch) -> Result<Vec<Hand>> {
     if batch.size().is_some() {
         return Ok(Hand::certain([batch.clone()]));
     }
-    let (most, all) = (chain_reach(run, batch), Class { hit: &Mass::ONE, miss: &Mass::ZERO });
-    let (tallies, rest) = batch.count.fewer_than(most, all, run.engine)?;
+    let most = chain_reach(run, batch);
+    let (tallies, rest) = batch.count.fewer_than(most, Class::ANY, run.engine)?;
     let sized = |mass, size| Hand::new(mass, [batch.with(size, &batch.face)]);
     let beyond = Hand { known: Known::Some, ..sized(rest, most) };
     Ok(tallies.into_iter().map(|tally| sized(tally.mass, tally.hits)).chain([beyond]).collect())
-}
-
-pub(super) fn unchained(run: &PoolRun, hand: &Hand) -> Result<Vec<Hand>> {
-    cases::each_batch(run, hand, |batch| unchain(run, batch))
 }

@@ -137,9 +137,8 @@ fn limited_chains(run: &PoolRun, roll: &Division, chains: u64, limit: u64) -> Re
         cut_short.into_iter().map(|it| dice(it.mass, limit - it.hits, it.hits)).collect();
     if limit >= chains && !stop.is_zero() {
         let length = ChainLength { starts: chains, go: go.clone(), stop: stop.clone() };
-        let any = Class { hit: &Mass::ONE, miss: &Mass::ZERO };
         let passing = if go.is_zero() { Amount::Exactly(0) } else { Amount::Chained(length) };
-        let (ended, _) = passing.fewer_than(limit - chains + 1, any, run.engine)?;
+        let (ended, _) = passing.fewer_than(limit - chains + 1, Class::ANY, run.engine)?;
         hands.extend(ended.into_iter().map(|tally| dice(tally.mass, tally.hits, chains)));
     }
     Ok(hands)

@@ -2,7 +2,7 @@
 
 use crate::context::Cost;
 use crate::error::Result;
-use crate::number::{Float, Mass, Total};
+use crate::number::{Float, LAST_TERM, Mass, Total};
 use crate::quantity::{ChainLength, Engine, Quantity};
 
 /// One case of a pool, with its chance.
@@ -114,6 +114,10 @@ pub(super) struct Class<'a> {
     pub(super) miss: &'a Mass,
 }
 
+impl Class<'static> {
+    pub(super) const ANY: Self = Self { hit: &Mass::ONE, miss: &Mass::ZERO };
+}
+
 /// One outcome of counting the dice of a class.
 pub(super) struct Hits {
     pub(super) mass: Mass,
@@ -184,7 +188,7 @@ impl Amount {
         if sum.is_exact() || sum.to_float().to_f64() < 0.5 {
             return Ok((tallies, sum.complement()));
         }
-        let (negligible, mut rest) = (mass.to_float() * Float::new(1e-20), Mass::ZERO);
+        let (negligible, mut rest) = (mass.to_float() * Float::new(LAST_TERM), Mass::ZERO);
         for hits in limit..=most {
             if mass.to_float() <= negligible {
                 break;

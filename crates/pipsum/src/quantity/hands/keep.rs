@@ -163,8 +163,7 @@ fn settle_chains(run: &PoolRun, hand: &Hand, keep: &Keep) -> Result<Vec<Hand>> {
 
 /// The cases in which a chained batch has fewer than `count` dice.
 pub(super) fn shorter_than(run: &PoolRun, batch: &Batch, count: u64) -> Result<Vec<Hand>> {
-    let any = Class { hit: &Mass::ONE, miss: &Mass::ZERO };
-    let (tallies, _) = batch.count.fewer_than(count, any, run.engine)?;
+    let (tallies, _) = batch.count.fewer_than(count, Class::ANY, run.engine)?;
     Ok(tallies
         .into_iter()
         .map(|it| Hand::new(it.mass, [batch.with(it.hits, &batch.face)]))
@@ -181,8 +180,7 @@ pub(super) fn with_head(
 ) -> Result<Vec<Hand>> {
     let mut hands = shorter_than(run, batch, count)?;
     let ends = ChainLength { starts: count, go: length.stop.clone(), stop: length.go.clone() };
-    let any = Class { hit: &Mass::ONE, miss: &Mass::ZERO };
-    for ended in Amount::Chained(ends).fewer_than(length.starts, any, run.engine)?.0 {
+    for ended in Amount::Chained(ends).fewer_than(length.starts, Class::ANY, run.engine)?.0 {
         let going =
             Amount::Chained(ChainLength { starts: length.starts - ended.hits, ..length.clone() });
         let batches = [batch.with(count, &batch.face), Batch { count: going, ..batch.clone() }];

@@ -1,4 +1,4 @@
-//! The value of a pool, whatever its steps.
+//! The quantity of a pool, whatever its steps.
 //!
 //! A pool is a mixture of [hands](hand::Hand), each made of batches of independent, identical
 //! dice. Every step keeps it so, and splits a hand only as far as it must: a reroll changes what
@@ -106,7 +106,7 @@ impl Pool {
     }
 }
 
-/// The total of `pool`, whose entries have these values.
+/// The total of `pool`, whose entries have these quantities.
 pub(crate) fn value_of(pool: &Pool, entries: &[Quantity], engine: Engine) -> Result<Quantity> {
     if let ([Member::Dice(dice)], [], Score::Sum) =
         (&pool.members[..], &pool.keeps[..], &pool.score)
@@ -261,8 +261,6 @@ fn play(run: &PoolRun, hand: &Hand, step: &Step) -> Result<Vec<Hand>> {
         &Step::Clamp { end, bound, worth_only } => {
             cases::each_batch(run, hand, |batch| reroll::clamp(run, batch, end, bound, worth_only))
         }
-        Step::Unique { again } => cases::advance(run, divide::unchained(run, hand)?, |hand| {
-            unique::unique(run, hand, *again)
-        }),
+        Step::Unique { again } => unique::unique(run, hand, *again),
     }
 }

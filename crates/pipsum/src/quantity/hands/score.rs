@@ -1,10 +1,10 @@
 //! What the dice that are left add to the total.
 
-use super::hand::{Amount, Batch, Hand, Worth};
+use super::hand::{Amount, Batch, Class, Hand, Worth};
 use super::{PoolRun, cases, divide, keep, split};
 use crate::error::{Error, Result};
 use crate::model::{Condition, End, Points, Score, Test};
-use crate::number::{Mass, Total};
+use crate::number::Total;
 use crate::quantity::{Growth, Quantity, Range, compound, linear, list, node};
 
 /// The points of one die.
@@ -88,17 +88,13 @@ pub(super) fn count_matches(run: &PoolRun, hand: Hand) -> Result<Quantity> {
         // Past the second, more dice of one face make no difference.
         Amount::Chained(_) if batch.face.fixed().is_some() => {
             let mut hands = keep::shorter_than(run, batch, 2)?;
-            let any = super::hand::Class { hit: &Mass::ONE, miss: &Mass::ZERO };
-            let (_, more) = batch.count.fewer_than(2, any, run.engine)?;
+            let (_, more) = batch.count.fewer_than(2, Class::ANY, run.engine)?;
             hands.push(Hand::new(more, [batch.with(2, &batch.face)]));
             Ok(hands)
         }
         _ => divide::unchain(run, batch),
     })?;
-    let listed = cases::advance(run, sized, |hand| {
-        cases::each_batch(run, hand, |batch| split::within_reach(run, batch))
-    })?;
-    cases::each_hand(run, listed, |hand| {
+    cases::each_hand(run, split::all_within_reach(run, sized)?, |hand| {
         let dice = hand.batches.iter().map(|batch| (batch.size().unwrap_or(0), &batch.face));
         list::matches(run.engine, &dice.collect::<Vec<_>>())
     })

@@ -110,11 +110,8 @@ fn best_within_reach(
     count: u64,
     want_rest: bool,
 ) -> Result<Vec<Parted>> {
-    let listed = cases::each_batch(run, &Hand::new(Mass::ONE, batches.to_vec()), |batch| {
-        within_reach(run, batch)
-    })?;
     let mut parted = Vec::new();
-    for hand in listed {
+    for hand in all_within_reach(run, Hand::certain(batches.to_vec()))? {
         if hand.known != super::Known::All {
             parted.push((hand, Vec::new()));
             continue;
@@ -127,8 +124,12 @@ fn best_within_reach(
     Ok(parted)
 }
 
-/// The batch given that all its faces are listed, and the lost rest.
-pub(super) fn within_reach(run: &PoolRun, batch: &Batch) -> Result<Vec<Hand>> {
+/// The hands given that all their faces are listed, and the lost rest.
+pub(super) fn all_within_reach(run: &PoolRun, hands: Vec<Hand>) -> Result<Vec<Hand>> {
+    cases::advance(run, hands, |hand| cases::each_batch(run, hand, |it| within_reach(run, it)))
+}
+
+fn within_reach(run: &PoolRun, batch: &Batch) -> Result<Vec<Hand>> {
     if batch.face.is_finite() && !batch.face.is_tied() {
         return Ok(Hand::certain([batch.clone()]));
     }

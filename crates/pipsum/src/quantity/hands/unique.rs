@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::hand::{Batch, Hand, Worth};
 use super::keep::surviving;
-use super::{PoolRun, cases, split};
+use super::{PoolRun, cases, divide, split};
 use crate::error::Result;
 use crate::model::{Faces, Score, Step};
 use crate::number::{Mass, Total};
 use crate::pool::{Cards, draw};
-use crate::quantity::{Quantity, compound, cut, list};
+use crate::quantity::{Quantity, compound, cut, node};
 
 /// The dice of each batch that are yet to be taken, and the face and worth of those that were.
 type Progression = (Vec<u64>, Vec<(Total, Total)>);
@@ -46,14 +46,14 @@ pub(super) fn distinct_fair_dice(
             _ => return Ok(None),
         }
     }
-    list::of_table(engine, draw(&deck, &ranks, engine.precision, engine.ctx)?).map(Some)
+    node::listed(engine, draw(&deck, &ranks, engine.precision, engine.ctx)?).map(Some)
 }
 
 /// Takes the dice one by one in a random order. Each face changes what later dice can show,
 /// so every set of faces is a case of its own.
 pub(super) fn unique(run: &PoolRun, hand: &Hand, again: bool) -> Result<Vec<Hand>> {
-    let listed = cases::each_batch(run, hand, |batch| split::within_reach(run, batch))?;
-    cases::advance(run, listed, |hand| {
+    let sized = cases::each_batch(run, hand, |batch| divide::unchain(run, batch))?;
+    cases::advance(run, split::all_within_reach(run, sized)?, |hand| {
         let case = |((_, dice), mass): (Progression, Mass)| {
             let batch = |same: &[(Total, Total)]| {
                 let (face, worth) = same[0];

@@ -18,7 +18,20 @@ class Accepted(NamedTuple):
     reason: str
 
 
-ACCEPTED: list[Accepted] = []
+ACCEPTED: list[Accepted] = [
+    Accepted(
+        "rust",
+        "errors_in_the_text",
+        "`[fire]2d6`, `?{dice|1d6}` and `4d6rol1` are now read, and hints invent no roll",
+    ),
+    Accepted("rust", "errors_in_the_meaning", "the hint for `d6r7` proposed another roll"),
+    Accepted(
+        "rust",
+        "readings_and_notes_where_dialects_disagree",
+        "Foundry's `%` keeps the sign of its left side, so the note on `(0-3)%4` names it",
+    ),
+    Accepted("python", "(test_wrong_input and d4)", "a parameter may be a roll"),
+]
 
 
 def accepted(check: Check) -> list[str]:

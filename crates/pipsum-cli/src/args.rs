@@ -147,7 +147,7 @@ pub(crate) struct Rolls {
     /// Read rolls as this program does
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = dialects())]
     pub(crate) dialect: Option<Dialect>,
-    /// The value of @NAME; a range (12..22) or a list (4,6,8) sweeps over them
+    /// The value of @NAME: a number, a roll or a choice; a range (12..22) or a list (4,6,8) sweeps over them
     #[arg(long = "set", value_name = "NAME=V")]
     pub(crate) parameters: Vec<String>,
     /// Also write a chart of a table or a sweep

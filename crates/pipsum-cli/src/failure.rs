@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use pipsum::{Error, ErrorKind, Roll, printable};
+use pipsum::{Error, ErrorKind, MissingOption, Roll, printable};
 
 use crate::words::COMMANDS;
 
@@ -139,7 +139,20 @@ impl From<Error> for Failure {
                 |help: String, (words, flag)| help.replace(words, &format!("{words} ({flag})"));
             flags.into_iter().filter(|(_, flag)| !help.contains(flag)).fold(help.to_owned(), name)
         };
-        Self { help: error.help().map(name_flags), ..Self::new(status, error.message().into()) }
+        let notes = Vec::from_iter(error.missing_option().and_then(flag_for));
+        Self {
+            notes,
+            help: error.help().map(name_flags),
+            ..Self::new(status, error.message().into())
+        }
+    }
+}
+
+fn flag_for(missing: &MissingOption) -> Option<String> {
+    match missing {
+        MissingOption::Parameter(_) => Some("values are given with --set NAME=VALUE".into()),
+        MissingOption::Dialect => Some("a dialect is chosen with --dialect NAME".into()),
+        _ => None,
     }
 }
 

@@ -51,6 +51,8 @@ fn a_refusal_has_its_status_and_its_cause_and_no_answer() {
         ("3d6 --max-seconds -1", 2, "above 0"),
         ("versus 3d6", 2, "two rolls"),
         ("quantile 3d6", 2, "a chance"),
+        ("d20+@AC", 2, "--set"),
+        ("1d20cs19", 2, "--dialect"),
         ("d20+@AC --set AC=5..1", 2, "empty"),
         ("d20+@bonus --set bonsu=1", 2, "`bonus`"),
         ("d20+@a --set a=1 --set A=2", 2, "twice"),

@@ -163,5 +163,7 @@ fn charts_keep_their_scale() {
 fn sweeps_drop_no_option_and_no_column() {
     assert_eq!(cells("'d20>=@x' --set x=5,6 --float")[0][1], "80.00%");
     assert_eq!(answer("mode d6+@x --set x=1,2 --all"), "2..7\n3..8\n");
+    assert_eq!(answer("mode '?{x|A,2d4|B,3}' --set 'x=b,a,{d1,2}kh1' --all"), "3\n5\n2\n");
+    assert_eq!(outputs("stats @x --set x=d4,2")[0]["parameters"]["x"], "d4");
     assert!(answer("prob 'd20>=@p' --set p=1,2 --format csv").starts_with("label,p_parameter,p,"));
 }

@@ -34,6 +34,8 @@ struct Details {
     message: String,
     span: Option<Range<usize>>,
     help: Option<String>,
+    edit: Option<Edit>,
+    missing: Option<MissingOption>,
     calls: Vec<Call>,
     formula: Option<usize>,
 }
@@ -53,6 +55,30 @@ pub struct Call {
     span: Range<usize>,
 }
 
+/// A change to the input that mends an [`Error`], for an editor to offer.
+///
+/// ```
+/// let error = pipsum::Roll::parse("4d6 drop lowest").unwrap_err();
+/// assert_eq!(error.edit().unwrap().apply("4d6 drop lowest").unwrap(), "4d6dl1");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub(crate) span: Span,
+    pub(crate) replacement: String,
+    /// The words that introduce the edited text, if the help is to show it.
+    pub(crate) lead: Option<&'static str>,
+}
+
+/// An option that a formula cannot be read without. Each front end has its own way to give it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MissingOption {
+    /// A value for the parameter with this name.
+    Parameter(String),
+    /// A dialect.
+    Dialect,
+}
+
 /// Endless recursion would otherwise leave a trace as long as itself.
 const MOST_CALLS: usize = 16;
 
@@ -65,6 +91,8 @@ impl Error {
             message,
             span: None,
             help: None,
+            edit: None,
+            missing: None,
             calls: Vec::new(),
             formula: None,
         }))
@@ -119,6 +147,22 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_edit(mut self, edit: impl Into<Option<Edit>>) -> Self {
+        self.0.edit = edit.into();
+        self
+    }
+
+    pub(crate) fn for_want_of(mut self, missing: MissingOption) -> Self {
+        self.0.missing = Some(missing);
+        self
+    }
+
+    /// Says that the fault lies in the value of a parameter, which no edit of the text can mend.
+    pub(crate) fn in_value_of(mut self, name: &str) -> Self {
+        self.0.message = format!("in the value of `{name}`, {}", self.0.message);
+        self.with_edit(None)
+    }
+
     /// Adds the next call outwards.
     pub(crate) fn with_call(mut self, name: impl Into<String>, span: Range<usize>) -> Self {
         if self.0.calls.len() < MOST_CALLS {
@@ -170,9 +214,36 @@ impl Error {
         self.0.help.as_deref()
     }
 
+    /// A change after which the text can be read. There is none where the intention is unsure.
+    pub fn edit(&self) -> Option<&Edit> {
+        self.0.edit.as_ref()
+    }
+
+    /// The option that would let the text be read as it is.
+    pub fn missing_option(&self) -> Option<&MissingOption> {
+        self.0.missing.as_ref()
+    }
+
     /// The calls that led to the fault, innermost first; at most sixteen.
     pub fn calls(&self) -> &[Call] {
         &self.0.calls
+    }
+}
+
+impl Edit {
+    /// The bytes of the original text to replace; empty for an insertion.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// What to put in their place.
+    pub fn replacement(&self) -> &str {
+        &self.replacement
+    }
+
+    /// The edited text, or `None` if the span does not fit `text`.
+    pub fn apply(&self, text: &str) -> Option<String> {
+        Some([text.get(..self.span.start)?, &self.replacement, text.get(self.span.end..)?].concat())
     }
 }
 

@@ -54,7 +54,7 @@ pub use answer::{
 };
 pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use context::{Context, Precision, Progress};
-pub use error::{Call, Error, ErrorKind, Result};
+pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{
     Dialect, FormulaToken, ParseOptions, TokenClass, parameters_in, parse_face_counts, tokens_in,
 };

@@ -84,9 +84,38 @@ fn a_formula_may_be_one_mebibyte() {
     assert_eq!(refusal(&format!("d6{}", "ro1".repeat(257))), ErrorKind::Limit);
     let many_dice = format!("{}{}d6{}", "{".repeat(200), "d6+".repeat(10_000), "}kh1".repeat(200));
     assert_eq!(refusal(&many_dice), ErrorKind::Limit);
-    for opener in ["1[", "@{", "1/*", "d[1"] {
-        assert!(Roll::parse(&opener.repeat(MEBIBYTE / 3)).is_err(), "{opener}");
+    for opener in ["1[", "@{", "1/*", "d[1", "+[a", "?{{}"] {
+        assert!(Roll::parse(&opener.repeat(MEBIBYTE / 4)).is_err(), "{opener}");
     }
+}
+
+#[test]
+fn values_count_towards_the_limits() {
+    let kind = |text: &str, values: &[(&str, &str)]| {
+        let options = values.iter().fold(ParseOptions::new(), |options, (name, value)| {
+            options.parameter_text(name, value)
+        });
+        Roll::parse_with(text, &options).unwrap_err().kind()
+    };
+    assert_eq!(kind("@a", &[("a", "1+@b"), ("b", "@A")]), ErrorKind::Input);
+    assert_eq!(
+        kind(&"+@a".repeat(2000), &[("a", &format!("d6[{}]", "x".repeat(2000)))]),
+        ErrorKind::Limit
+    );
+    let deep = nested(("(", ")"), 200);
+    assert_eq!(kind(&deep.replace("d1", "@a"), &[("a", &deep)]), ErrorKind::Limit);
+    let queries: String = (0..300).map(|depth| format!("?{{q{depth}|")).collect();
+    assert_eq!(kind(&format!("{queries}d1{}", "}".repeat(300)), &[]), ErrorKind::Limit);
+}
+
+#[test]
+fn a_formula_counts_against_the_memory_limit_while_it_lives() {
+    let (text, options) = ("d6+".repeat(10_000) + "1", ParseOptions::new());
+    let context = Context::new().with_memory_limit(10 << 20);
+    let first = Roll::parse_within(&text, &options, &context).unwrap();
+    assert_eq!(Roll::parse_within(&text, &options, &context).unwrap_err().kind(), ErrorKind::Limit);
+    drop(first);
+    assert!(Roll::parse_within(&text, &options, &context).is_ok());
 }
 
 #[test]
@@ -119,14 +148,21 @@ fn rolling_keeps_to_the_limits() {
 
 #[test]
 fn face_counts_as_people_type_them() {
-    for text in
-        ["3 2 3\n", "3,2,3", " {3, 2, 3} ", "[3;2;3]\r\n", "\u{feff}3\t2\r\n03", "３，２\u{a0}3"]
-    {
+    for text in [
+        "3 2 3\n",
+        "3,2,3",
+        " {3, 2, 3} ",
+        "[3;2;3]\r\n",
+        "(3, 2, 3)",
+        "\u{feff}3\t2\r\n03",
+        "３，２\u{a0}3",
+    ] {
         assert_eq!(parse_face_counts(text), Some(Ok(vec![3, 2, 3])), "{text:?}");
     }
-    for roll in
-        ["d3 2", "3 + 2", "3 +2", "3 - 2", "3 0 d6", "{3,2}kh1", "[[3]]", "{3 2", "1.2.3", "3-2"]
-    {
+    for roll in [
+        "d3 2", "3 + 2", "3 +2", "3 - 2", "3 0 d6", "{3,2}kh1", "[[3]]", "{3 2", "(3)", "1.2.3",
+        "3-2",
+    ] {
         assert_eq!(parse_face_counts(roll), None, "{roll}");
     }
 }
@@ -156,12 +192,12 @@ fn a_list_may_have_ten_million_face_counts() {
 #[test]
 fn jumbled_text_is_read_or_pointed_at() {
     let words: Vec<_> = "d|d6|2d6|3|0|df|w|%|f|kh|k|dl|p|r|ro|!|x|e|u|m|min|cs|ms|>|=|≥|≠|<|+|-|*|/|^|.|..|:|,|;| | |\n|\
-         (|)|(|)|{|}|[|]|[[|]]|[a]|#|/*|*/|&{|@|@n|?{|`|/r |é|♥|let a=|a|if | then | else | and |not |floor(|draw(|drop 1"
+         (|)|(|)|{|}|[|]|[[|]]|[a]|#|/*|*/|&{|@|@n|?{|`|/r |é|♥|let a=|a|if | then | else | and |not |floor(|draw(|drop 1|\\|adv|-l|rol1|&#125;|[[/r |@a.b-c"
         .split('|')
         .collect();
     let mut generator = ChaCha8Rng::seed_from_u64(5);
     let mut below = |bound: usize| generator.next_u32() as usize % bound;
-    let mut read = 0;
+    let (mut read, mut mended) = (0, 0);
     for _ in 0..20_000 {
         let start = ["", "2d6", "/r d6 ", "{d6"][below(4)];
         let text =
@@ -175,8 +211,12 @@ fn jumbled_text_is_read_or_pointed_at() {
             Err(error) => {
                 let place = error.span().and_then(|span| text.get(span));
                 assert!(place.is_some() && error.help().is_some(), "{text:?}: {error:?}");
+                if let Some(edited) = error.edit().map(|edit| edit.apply(&text).unwrap()) {
+                    assert!(Roll::parse_with(&edited, &options).is_ok(), "{text:?}: {edited:?}");
+                    mended += 1;
+                }
             }
         }
     }
-    assert!(read > 500, "{read}");
+    assert!(read > 500 && mended > 500, "{read}, {mended}");
 }

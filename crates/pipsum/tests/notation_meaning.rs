@@ -5,6 +5,17 @@ use pipsum::{Context, Dialect, ParseOptions, Precision, Roll, parameters_in};
 
 fn parse(case: &str) -> Roll {
     let mut options = ParseOptions::new().parameter("N", 2.into()).parameter("Stärke", 3.into());
+    let values = [
+        ("dmg", "1d4+1"),
+        ("hit", "2d6"),
+        ("up", "+2"),
+        ("Mode", "lucky"),
+        ("a.b-c", "2"),
+        ("b-c", "3"),
+    ];
+    for (name, value) in values {
+        options = options.parameter_text(name, value);
+    }
     let (mut settings, text) = match case.rsplit_once("| ") {
         Some((settings, text)) => (settings.split("| ").collect(), text),
         None => (Vec::new(), case),
@@ -42,6 +53,10 @@ fn cleaning() {
     );
     assert_eq!(rows("d6 # first line\r\n+ 1"), rows("d6+1"));
     assert_eq!(parameters_in("@a.b+@{C d}[@no]+?{e|1}+@A.B # @no"), ["a.b", "C d", "e"]);
+    assert_eq!(
+        parameters_in("?{a|x,@{b}|y,?{c&#124;1&#125;} + @d.e-f-1"),
+        ["a", "d.e-f", "b", "c"]
+    );
 }
 
 #[test]
@@ -134,5 +149,59 @@ fn rpg_dice_roller() {
          rpg-dice-roller| 3d4kh2dl1 ≡ 3d4kh2 ¦ rpg-dice-roller| d4r=1min2 ≡ d{2,2,3,4} ¦ rpg-dice-roller| d20cs>19 ≡ d20
          rpg-dice-roller| d6//2 ≡ d6 ¦ rpg-dice-roller| round(-1.5) ≡ -2 ¦ rpg-dice-roller| {2d4+1}>5 ≡ 2d4 > 4
          rpg-dice-roller| {3d4+1}kh2>6 ≡ 3d4kh2 > 5 ¦ rpg-dice-roller| (3/2)d6 ≡ d6 ¦ rpg-dice-roller| d3/3 ≡ d3/3",
+    );
+}
+
+#[test]
+fn text_around_pasted_rolls() {
+    assert_all_same(
+        r"/pr d6 ≡ d6 ¦ /r d6+5 \ +5 first ≡ d6+5 ¦ [Nerve] 2d6 + [STR] 1 ≡ 2d6+1 ¦ /r d6+3 (a check) ≡ d6+3
+         [[/r 2d6]] ≡ 2d6 ¦ [[/r d6[cold] # ice]]{Hit} + [[/gmr d4]] ≡ d6+d4 ¦ roll20| [[d6+1 to hit]]*2 ≡ 2*d6+2
+         7 # 2d6 on average ≡ 7 ¦ /r d6 dc15 ≡ d6 ¦ draw(1, [1,@n]) ≡ d2
+         avrae| !r 1d20+5 attack adv ≡ 2d20kh1+5 ¦ avrae| d20 dis + d4 ≡ 2d20kl1+d4 ¦ avrae| 5+d20 adv ≡ d20+5
+         avrae| (1d20ro1)*1 adv ≡ 2d20kh1ro1 ¦ avrae| let adv = d2; adv + 1 ≡ d2+1",
+    );
+}
+
+#[test]
+fn a_modifier_keeps_its_own_test_in_a_condition() {
+    assert_all_same(
+        "if (3d4cs>=3) then 1 else 0 ≡ 3d4kh1 >= 3 ¦ if 3d4r<2kh1 then 1 else 0 ≡ 1 ¦ if 2d4cf<2 then 1 else 0 ≡ 2d4kl1 == 1
+         if 2d3>=3f1 then 1 else 0 ≡ 2d3 != 4 ¦ if 2d3>=3f<2 then 1 else 0 ≡ 2d3 != 4 ¦ if 2d4p<3 then 1 else 0 ≡ 2d4kh1 > 2
+         if d2!>1kl1 - 1 then 1 else 0 ≡ 0 ¦ if 2d3ms>4 then 1 else 0 ≡ 2d3 != 4 ¦ if d4r<3 then 1 else 0 ≡ 1
+         prob| 3d4r>=9 ≡ 3d4r >= 9 ¦ prob| d6!>=4 ≡ d6 >= 4 ¦ prob| 2d6k>=4 ≡ 2d6kh1 >= 4 ¦ prob| 3d4cs>=3>=2 ≡ 3d{0,1} >= 2",
+    );
+}
+
+#[test]
+fn parameters_may_be_rolls_signs_and_choices() {
+    assert_all_same(
+        "d6+@dmg ≡ d6+d4+1 ¦ 2*@{dmg} ≡ 2*d4+2 ¦ 9-@dmg ≡ 8-d4 ¦ (@dmg)d2 ≡ (d4+1)d2 ¦ @hit+@hit ≡ 4d6 ¦ @{hit}kh1 ≡ 2d6kh1
+         {@hit}kl1 ≡ 2d6kl1 ¦ roll20| @{hit}>5 ≡ 2d6>=5 ¦ @hit>5 ≡ 2d6 > 5 ¦ d6@up ≡ d6+2 ¦ d6 ?{m|-d2}*2 ≡ d6-2*d2
+         d6?{n|+0} ≡ d6+2 ¦ d3!?{m|+1} ≡ d3!+1 ¦ d6?{m|No,|Yes,+2} ≡ d6 ¦ d6?{m|@up} ≡ d6+2 ¦ ?{b|@{n}}+?{c|?{e|d4}} ≡ d4+2
+         ?{Mode|Plain,d6|Lucky,{d6,d8}kh1} ≡ max(d6,d8) ¦ ?{x|A, max(d4,2) [low]|B,1} + ?{x} ≡ max(d4,2)+max(d4,2)
+         ?{n|1,d4|2,d6} ≡ d6 ¦ ?{n|A,5|B,7} ≡ 2 ¦ ?{x|A,?{Mode&#124;Plain&#44;1&#124;Lucky&#44;d4&#125;|B,0} ≡ d4
+         ?{x|1}+?{x|5} ≡ 2 ¦ let r = d2; ?{x|let r = d3; r} * r ≡ d3*d2
+         (@a.b-c)d4 ≡ 2d4 ¦ @a.b-c-1-d4 ≡ 1-d4 ¦ foundry| @b-c ≡ 3 ¦ foundry| let c = d2; @n-c ≡ 2-d2",
+    );
+}
+
+#[test]
+fn spellings_from_character_sheets() {
+    assert_all_same(
+        "0d0+3 ≡ 3 ¦ {d6,0d0+3}kh1 ≡ max(d6,3) ¦ 3d4-L ≡ 3d4dl1 ¦ 4d4-H2+1 ≡ 4d4kl2+1 ¦ 3d4-l-h ≡ 3d4dl1dh1 ¦ let l = d2; d4-l ≡ d4-d2
+         2d4<min(3,d4) ≡ 2d4<(min(3,d4)) ¦ {3-d4}>0 ≡ d{0,1} ¦ {3-2d4}>0 ≡ 2d{0,1} ¦ roll20| {floor(d6/2)}>2 ≡ d{0,1}
+         3d4rol1 ≡ 3d4kh2+d4 ¦ 3d4roh2 ≡ 3d4kl1+2d4 ¦ 2d4rol5 ≡ 2d4 ¦ 2d4rah1 ≡ 3d4 ¦ 3d4kh2rol1 ≡ 3d4kh1+d4 ¦ 0d4ral1 ≡ 0
+         d3!rol2 ≡ let r = d3; if r < 3 then d3 else 2d3 + 3*(d3!3>=3)",
+    );
+}
+
+#[test]
+fn dialects_as_their_code_has_it() {
+    assert_all_same(
+        "rpg-dice-roller| d4>=2f<=3 ≡ d{-1,1,1,1} ¦ d4>=2f<=3 ≡ d{-1,-1,-1,1} ¦ avrae| (d4+d6)kh1 ≡ d4+d6 ¦ avrae| (2d4,)kh1 ≡ 2d4
+         avrae| ((2d4))kh1 ≡ 2d4kh1 ¦ avrae| ((2d4,d6))kh1 ≡ max(2d4,d6) ¦ avrae| (d2*2)p<3 ≡ d{0,4}
+         foundry| 2d3cf=1df ≡ 2d{-1,0,0} ¦ foundry| d4cf<3sf ≡ d{-1,-2,0,0} ¦ foundry| d4cf=1df=4 ≡ d{-1,0} ¦ foundry| (d4-4)%3 ≡ d{0,-2,-1,0}
+         foundry| (0-2)d4kh1 ≡ -2d4kh1 ¦ foundry| (d3-2)d4 ≡ (d3-2)*d4 ¦ foundry| 3d2xo2=2 ≡ let t = 3d2=2; 3+t+(min(t,2))d2",
     );
 }

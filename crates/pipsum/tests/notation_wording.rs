@@ -80,10 +80,10 @@ fn errors_in_the_text() {
         "hello ¦ 3d ¦ d ¦ 3d 6 ¦ 3 d6 ¦ 2d6+ ¦ 2d6 + * 3 ¦ (2d6 ¦ 2d6) ¦ {2d6) ¦ 1d6, 1d8 ¦ 2(1d6) ¦ 2x3 ¦ d6.5
          4d6 drop lowest ¦ /r 4d6 drop the lowest 2 ¦ 4d6+2 keep best 3 ¦ 2d6 reroll 1s ¦ 2d6 plus 3
          4d6 kh3 ¦ /r 4d6 kh3 ¦ 4d6 k 3 ¦ /r 1d8 1d6 ¦ !r 1d20 adv ¦ 1d6+2 fire ¦ 2d6fire ¦ 2d6q ¦ 4d6+2kh3 ¦ 2d6 x10
-         2d6[fire ¦ [fire]2d6 ¦ 2d6 /* open ¦ /rol 2d6 ¦ 2d6 ♥ ¦ ２ｄ６ − ¦ d20+@luck ¦ d20+@bonsu ¦ d20+bonus
-         d20+?{dice|1d6} ¦ d20+@ ¦ d20+@{open ¦ 1 < d6 < 4 ¦ 5d10>= 8 ¦ 1d20>d20 ¦ 4d6min ¦ 4d6p ¦ {2d6}cs
+         2d6[fire ¦ [d4]2d6 ¦ 2d6 /* open ¦ /rol 2d6 ¦ 2d6 ♥ ¦ ２ｄ６ − ¦ d20+@luck ¦ d20+@bonsu ¦ d20+bonus
+         d20+?{dice|1d} ¦ d20+@ ¦ d20+@{open ¦ 1 < d6 < 4 ¦ 5d10>= 8 ¦ 1d20>d20 ¦ 4d6min ¦ 4d6p ¦ {2d6}cs
          sqrt(d6) ¦ flor(d6/2) ¦ floor d6 ¦ floor(1, 2) ¦ pow(2) ¦ d{} ¦ d{3..1} ¦ d{1:-1} ¦ d{1:0} ¦ d{1.5}
-         1t[loot] ¦ &{template:default} 1d6 ¦ 5d6mt3 ¦ 3dc ¦ 3d6u=1 ¦ avrae| 4d6rol1
+         1t[loot] ¦ &{template:default} 1d6 ¦ 5d6mt3 ¦ 3dc ¦ 3d6u=1 ¦ avrae| 4d6rrl1
          let r = d6; q + 1 ¦ let dmg = d6; dgm ¦ let n = d4; nd6 ¦ let d6 = 1; 2 ¦ let df = 1; 2 ¦ let if = 1; 2
          let = 1; 2 ¦ let r d6 ¦ let r = d6 ¦ (let r = d6; r) + r ¦ if d6 > 3 then 1 ¦ if d6 > 3 1 else 0
          1 + if d2 then 1 else 0 ¦ draw(2, d6) ¦ 99999999999999999999d6"
@@ -98,6 +98,44 @@ fn errors_in_the_meaning() {
          1d20>1d20 ¦ 1d20cs>19 ¦ foundry| 5d10>7 ¦ 5d10f1 ¦ 5d10>7>2 ¦ 5d10cs>7cf1 ¦ {1d6,1d8}! ¦ {2d6}r1
          {2d6-1d4}kh1 ¦ {2d6*2}>5 ¦ draw(5, {1,2,3}) ¦ repeat(-1, d6)"
     ));
+}
+
+#[test]
+fn notes_on_what_could_have_changed_the_roll() {
+    insta::assert_snapshot!(readings(
+        r"/r 1d20+2 #Bless ¦ foundry| /r 1d20 #fire ¦ 1d20 # with 1d4 ¦ 1d20 # plain ¦ /r 1d20 \ +5 ¦ !r 4d10 hit t7
+         /r 2d6 then reroll ¦ /r 1d20 vs @{AC} ¦ !r 1d20+5 attack adv ¦ avrae| !r 2d6 adv ¦ 6 x 4d6kh3
+         ?{Mode|Plain,1d20|Lucky,2d20kh1} ¦ ?{Bonus|2,d4|3,d6} ¦ 2*?{x|d8+2} ¦ ?{x|1}+?{x|2}
+         foundry| 5d10cs>=8x>=9 ¦ foundry| 5d10x>=9cs>=8 ¦ foundry| 2d20khmin10 ¦ foundry| 4d6dl0 ¦ foundry| 4dFr
+         foundry| 4d6cs ¦ foundry| 4d6cs>3df ¦ rpg-dice-roller| {4d6dl1}dl1 ¦ roll20| 5d10>5f<6 ¦ roll20| 5d10>7f1
+         5d10>=5f<=6 ¦ (1d6+1d8)kh1 ¦ 3d4rol1 ¦ foundry| 4d6xo2=6 ¦ foundry| (d4-2)d6"
+    ));
+}
+
+#[test]
+fn hints_never_propose_another_roll() {
+    insta::assert_snapshot!(errors(
+        "6#4d6d1 ¦ 6x 4d6kh3 ¦ /r 6 times 4d6 ¦ 6 4d6 ¦ !roll 4d10 t7 f1 ¦ 13d10t7 +5 ¦ floor(5/2)d6 ¦ 1d6!{1}
+         d20 with advantage ¦ d20 and then +2 ¦ d20 fire +2 ¦ 1d20dis ¦ 2d6+3 d12 ¦ 2$3 ¦ 5d10cs>11 ¦ 5d10cs>= 8
+         @{selected|Speed} ¦ 1d20?{m|2} ¦ 4d6 kh3 + ¦ @{Bonus}kh1 ¦ ?{a|@{a}} ¦ avrae| 3d4rol1ro4"
+    ));
+}
+
+#[test]
+fn edits_give_the_roll_that_was_meant() {
+    let edited =
+        |text: &str| Roll::parse(text).unwrap_err().edit().map(|edit| edit.apply(text).unwrap());
+    for (text, meant) in [
+        ("/r ４d6 drop the lowest", "/r ４d6dl1"),
+        ("1+floor(5/2)d6", "1+(floor(5/2))d6"),
+        ("flor(d6/2)", "floor(d6/2)"),
+        ("let n = d4; nd6", "let n = d4; (n)d6"),
+        ("(2d6 # open", "(2d6) # open"),
+        ("3d6>=10", "3d6 >= 10"),
+    ] {
+        assert_eq!(edited(text).as_deref(), Some(meant));
+    }
+    assert_eq!(["2d6+3\nd12+3", "4d6 d1"].map(edited), [None, None]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl Dice {
                     ))
                     .with_help("roll fewer dice, or reroll repeats only once with `uo`"));
                 }
-                Step::Reroll { .. } | Step::Unique { .. } => {}
+                Step::Reroll { .. } | Step::RerollRanked { .. } | Step::Unique { .. } => {}
             }
         }
         Ok(())
@@ -71,6 +71,7 @@ impl Explode {
             Extent::Endless if new_rolls_pass => u64::MAX,
             Extent::Endless | Extent::Once => most.saturating_mul(2),
             Extent::AtMost(added) => most.saturating_add(added),
+            Extent::OnceAtMost(added) => most.saturating_add(added.min(most)),
         }
     }
 }

@@ -61,6 +61,11 @@ pub(crate) enum Step<C = u64, V = Total> {
         again: bool,
         limit: Option<C>,
     },
+    /// Replaces this many dice from that end of the ranking by new rolls.
+    RerollRanked {
+        end: End,
+        count: C,
+    },
     Explode(Explode<C, V>),
     /// A die whose face lies past `bound` towards `end` (below it for `Low`) gets `bound` as its
     /// worth, and also as its face unless `worth_only`. The bound is whole.
@@ -98,6 +103,8 @@ pub(crate) enum Extent<C = u64> {
     Once,
     /// As `Endless`, until this many rolls have been added to the whole pool.
     AtMost(C),
+    /// As `Once`, with the same limit.
+    OnceAtMost(C),
 }
 
 /// Keeps the items that some selector picks or, with `need_all`, that every selector picks. All
@@ -166,6 +173,19 @@ impl<C, V, D> Dice<C, V, D> {
     /// Whether the dice simply stay as they first fall.
     pub(crate) fn is_plain(&self) -> bool {
         self.steps.is_empty() && self.landing.always.is_empty() && self.landing.once.is_empty()
+    }
+}
+
+impl<C: Copy> Extent<C> {
+    pub(crate) fn limit(self) -> Option<C> {
+        match self {
+            Self::AtMost(limit) | Self::OnceAtMost(limit) => Some(limit),
+            Self::Endless | Self::Once => None,
+        }
+    }
+
+    pub(crate) fn is_once(self) -> bool {
+        matches!(self, Self::Once | Self::OnceAtMost(_))
     }
 }
 

@@ -186,11 +186,15 @@ trait Rewrite {
                     Extent::Endless => Extent::Endless,
                     Extent::Once => Extent::Once,
                     Extent::AtMost(limit) => Extent::AtMost(self.count(limit)?),
+                    Extent::OnceAtMost(limit) => Extent::OnceAtMost(self.count(limit)?),
                 };
                 Step::Explode(Explode { trigger: self.test(trigger), extent, compound, penetrate })
             }
             Step::Clamp { end, bound, worth_only } => {
                 Step::Clamp { end, bound: self.bound(bound)?, worth_only }
+            }
+            Step::RerollRanked { end, count } => {
+                Step::RerollRanked { end, count: self.count(count)? }
             }
             Step::Unique { again } => Step::Unique { again },
         })

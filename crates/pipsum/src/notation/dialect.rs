@@ -68,15 +68,21 @@ impl FromStr for Dialect {
     }
 }
 
-/// The answers to every question on which the programs disagree. The first four change the syntax.
+/// The answers to every question on which the programs disagree. The first seven change the syntax.
 pub(super) struct Rules {
     /// `//` starts a comment.
     pub(super) slash_comments: bool,
+    /// `adv` or `dis`, anywhere in the line, rolls a leading `1d20` twice.
+    pub(super) advantage_words: bool,
+    /// `@sneak-attack` is one name even with no dot in it.
+    pub(super) hyphens_in_any_name: bool,
+    /// `#name` may be a macro of Roll20's.
+    pub(super) may_call_macros: bool,
     /// Words may follow the formula even if no command leads it.
     pub(super) trailing_words: bool,
     pub(super) touching_comparison: Touching,
-    /// In `r1>7`, the first number caps the rerolls.
-    pub(super) caps_rerolls: bool,
+    /// In `r1>7` and `xo1>7`, the first number is a cap, as it always is for `x`.
+    pub(super) more_caps: bool,
     /// What was probably meant otherwise, such as a test that no die can pass, is refused or noted.
     pub(super) doubts: bool,
     /// `>` and `<` include the number.
@@ -88,6 +94,8 @@ pub(super) struct Rules {
     pub(super) round: Function,
     /// What makes a count of dice whole.
     pub(super) count_rounding: Option<Function>,
+    /// `(-2)d6` is `-2d6`.
+    pub(super) negative_counts: bool,
     pub(super) truncates_total: bool,
     /// `d%` is 0, 10, ... 90.
     pub(super) percent_in_tens: bool,
@@ -106,8 +114,25 @@ pub(super) struct Rules {
     pub(super) merges_other_explosions: bool,
     /// The one entry of `{4d6+3d8}` is one item, not seven.
     pub(super) braces_hold_totals: bool,
+    /// So too in `(1d6+1d8)`, unless the entry is just dice or a group.
+    pub(super) brackets_hold_totals: bool,
     /// A group of one entry keeps single dice, but scores its total.
     pub(super) groups_score_totals: bool,
+    /// A die that passes both tests is a success, not a failure.
+    pub(super) success_wins: bool,
+    pub(super) quirks: &'static [Quirk],
+}
+
+/// Where a program departs from its manual, or may. The manual is followed, and a note says so.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Quirk {
+    ScoresInWrittenOrder,
+    LosesRunTogetherNumbers,
+    ReadsZeroAsOne,
+    RerollsFudgePlus,
+    IgnoresBareScores,
+    GroupsRankDroppedDice,
+    BothTestsMayCancel,
 }
 
 /// What a bare comparison does when it touches dice.
@@ -137,15 +162,19 @@ pub(super) enum AdjacentKeeps {
 
 const NO_DIALECT: Rules = Rules {
     slash_comments: false,
+    advantage_words: false,
+    hyphens_in_any_name: false,
+    may_call_macros: true,
     trailing_words: false,
     touching_comparison: Touching::CountsDice,
-    caps_rerolls: false,
+    more_caps: false,
     doubts: true,
     inclusive_comparisons: false,
     compares_each_die: false,
     remainder: Operator::Modulo,
     round: Function::Round,
     count_rounding: None,
+    negative_counts: false,
     truncates_total: false,
     percent_in_tens: false,
     k_keeps_faces: false,
@@ -158,13 +187,18 @@ const NO_DIALECT: Rules = Rules {
     merges_endless_explosions: false,
     merges_other_explosions: false,
     braces_hold_totals: false,
+    brackets_hold_totals: false,
     groups_score_totals: false,
+    success_wins: false,
+    quirks: &[],
 };
 
 /// A named dialect is taken at its word.
-const ANY_DIALECT: Rules = Rules { trailing_words: true, doubts: false, ..NO_DIALECT };
+const ANY_DIALECT: Rules =
+    Rules { may_call_macros: false, trailing_words: true, doubts: false, ..NO_DIALECT };
 
 const ROLL20: Rules = Rules {
+    may_call_macros: true,
     inclusive_comparisons: true,
     compares_each_die: true,
     remainder: Operator::Remainder,
@@ -172,20 +206,32 @@ const ROLL20: Rules = Rules {
     criticals_only_highlight: true,
     order: ModifierOrder::AsDiceLand,
     merges_endless_explosions: true,
+    quirks: &[Quirk::BothTestsMayCancel],
     ..ANY_DIALECT
 };
 
 const FOUNDRY: Rules = Rules {
+    hyphens_in_any_name: true,
     touching_comparison: Touching::IsRefused,
-    caps_rerolls: true,
+    more_caps: true,
+    remainder: Operator::Remainder,
+    negative_counts: true,
     r_rerolls_once: true,
     clamps_worth_only: true,
     merges_rerolls: false,
     braces_hold_totals: true,
+    quirks: &[
+        Quirk::ScoresInWrittenOrder,
+        Quirk::LosesRunTogetherNumbers,
+        Quirk::ReadsZeroAsOne,
+        Quirk::RerollsFudgePlus,
+        Quirk::IgnoresBareScores,
+    ],
     ..ANY_DIALECT
 };
 
 const AVRAE: Rules = Rules {
+    advantage_words: true,
     touching_comparison: Touching::ComparesTotal,
     truncates_total: true,
     percent_in_tens: true,
@@ -193,6 +239,7 @@ const AVRAE: Rules = Rules {
     adjacent_keeps: AdjacentKeeps::Unite,
     merges_endless_explosions: true,
     merges_other_explosions: true,
+    brackets_hold_totals: true,
     ..ANY_DIALECT
 };
 
@@ -204,6 +251,8 @@ const RPG_DICE_ROLLER: Rules = Rules {
     order: ModifierOrder::Slots,
     adjacent_keeps: AdjacentKeeps::Intersect,
     groups_score_totals: true,
+    success_wins: true,
+    quirks: &[Quirk::GroupsRankDroppedDice],
     ..ANY_DIALECT
 };
 

@@ -9,7 +9,7 @@ const MOST_DICE: usize = 10_000_000;
 
 /// Reads a list of numbers as the face counts of some dice.
 ///
-/// Spaces, tabs, line ends, commas or semicolons separate the numbers, and `{}` or `[]` may
+/// Spaces, tabs, line ends, commas or semicolons separate the numbers, and `{}`, `[]` or `()` may
 /// enclose them. Text that holds anything else gives `None`: it may still be a roll.
 ///
 /// # Errors
@@ -81,7 +81,8 @@ fn inside_brackets(text: &str) -> Range<usize> {
     let mut characters = trimmed.chars();
     match (characters.next(), characters.next_back()) {
         (Some(open), Some(close))
-            if matches!((fold(open), fold(close)), ('{', '}') | ('[', ']')) =>
+            if matches!((fold(open), fold(close)), ('{', '}') | ('[', ']'))
+                || (fold(open), fold(close)) == ('(', ')') && trimmed.contains(is_separator) =>
         {
             start + open.len_utf8()..start + trimmed.len() - close.len_utf8()
         }

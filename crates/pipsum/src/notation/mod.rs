@@ -8,22 +8,30 @@ mod face_counts;
 mod lower;
 mod notes;
 mod options;
+mod proposal;
 mod reading;
+mod room;
 mod syntax;
 mod text;
+mod value;
 
 pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
 pub use options::ParseOptions;
+pub(crate) use syntax::split_list;
 pub use syntax::{FormulaToken, TokenClass};
+pub(crate) use value::{ParameterValue, starts_with_sign};
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Expr, NodeId};
 use dialect::Rulebook;
 use lower::Lowered;
+use room::ReadingRoom;
 use syntax::Source;
 
 const MOST_BYTES: usize = 1 << 20;
+const MOST_NOTES: usize = 8;
 
 /// A formula as it was understood.
 #[derive(Debug)]
@@ -32,22 +40,35 @@ pub(crate) struct Formula {
     /// The roll in words.
     pub(crate) reading: String,
     pub(crate) notes: Vec<String>,
+    _room: ReadingRoom,
 }
 
-pub(crate) fn read(text: &str, options: &ParseOptions) -> Result<Formula> {
+/// With a context, the formula counts against its memory limit for as long as it lives.
+pub(crate) fn read(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Result<Formula> {
+    let readable = |edited: &str| understand(edited, options, ctx).is_ok();
+    understand(text, options, ctx).map_err(|error| proposal::checked(error, text, readable))
+}
+
+fn understand(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Result<Formula> {
     if text.len() > MOST_BYTES {
         let length = text.len();
         return Err(Error::limit(format!("the formula has {length} bytes; the limit is 1 MiB"))
             .with_help("gather equal dice, as in `1000d6`, or use `repeat`"));
     }
-    let tree = syntax::parse(text, Rulebook::new(options.dialect), options.yes_or_no);
-    let Lowered { mut expr, mut notes, rulebook } = lower::lower(&tree, tree.rulebook, options)?;
+    let room = ReadingRoom::new(ctx.map(|ctx| ctx.reserve(0)).transpose()?);
+    let mut rulebook = Rulebook::new(options.dialect);
+    let source = Source::new(text, &mut rulebook);
+    room.borrow_mut().make_for(&source)?;
+    let tree = syntax::parse(source, rulebook, options.yes_or_no);
+    let Lowered { mut expr, mut notes, rulebook } =
+        lower::lower(&tree, tree.rulebook, options, &room)?;
     expr.assign_ids(&mut NodeId::default());
     let reading = reading::in_words(&expr);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
+        room.borrow_mut().make_twice()?;
         notes.extend(notes::on_dialects(text, tree, options, &expr, &reading));
     }
-    Ok(Formula { expr, reading, notes })
+    Ok(Formula { expr, reading, notes, _room: room.into_inner() })
 }
 
 /// The parts of a formula, in order, for an editor to colour. The formula may be unfinished or
@@ -72,11 +93,5 @@ pub fn tokens_in(text: &str, options: &ParseOptions) -> Vec<FormulaToken> {
 /// assert_eq!(pipsum::parameters_in("d20 + @Hit >= ?{AC|15} + @hit"), ["Hit", "AC"]);
 /// ```
 pub fn parameters_in(text: &str) -> Vec<String> {
-    if text.len() > MOST_BYTES {
-        return Vec::new();
-    }
-    let source = Source::new(text, &mut Rulebook::default());
-    let mut seen = std::collections::HashSet::new();
-    let names = source.placeholders().iter().map(|placeholder| placeholder.name);
-    names.filter(|name| seen.insert(text::name_key(name))).map(String::from).collect()
+    ParseOptions::new().parameters_in(text)
 }

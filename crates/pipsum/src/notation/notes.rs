@@ -1,7 +1,7 @@
 //! Notes on the dialects that would give the same text another meaning.
 
 use super::dialect::Rulebook;
-use super::syntax::{self, SyntaxTree};
+use super::syntax::{self, Source, SyntaxTree};
 use super::{Dialect, ParseOptions, lower, reading};
 use crate::model::Expr;
 
@@ -19,10 +19,14 @@ pub(super) fn on_dialects(
     for &dialect in Dialect::ALL {
         let tree = match &shared {
             Some(tree) => tree,
-            None => &syntax::parse(text, Rulebook::new(Some(dialect)), options.yes_or_no),
+            None => {
+                let mut rulebook = Rulebook::new(Some(dialect));
+                &syntax::parse(Source::new(text, &mut rulebook), rulebook, options.yes_or_no)
+            }
         };
         let rulebook = tree.rulebook.switched_to(dialect);
-        let lowered = rulebook.is_native().then(|| lower::lower(tree, rulebook, options));
+        let room = Default::default();
+        let lowered = rulebook.is_native().then(|| lower::lower(tree, rulebook, options, &room));
         let Some(Ok(theirs)) = lowered else { continue };
         if !theirs.rulebook.is_native() || theirs.expr == *ours {
             continue;

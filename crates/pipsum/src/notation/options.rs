@@ -1,9 +1,11 @@
 //! What a caller can say about a formula before it is read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::Dialect;
+use super::dialect::Rulebook;
+use super::syntax::Source;
 use super::text::name_key;
+use super::{Dialect, MOST_BYTES, ParameterValue};
 use crate::number::Total;
 
 /// How to read a formula, for [`Roll::parse_with`](crate::Roll::parse_with).
@@ -20,7 +22,7 @@ use crate::number::Total;
 pub struct ParseOptions {
     pub(super) dialect: Option<Dialect>,
     /// Keyed by [`name_key`].
-    pub(super) parameters: BTreeMap<String, Total>,
+    pub(super) parameters: BTreeMap<String, ParameterValue>,
     pub(super) yes_or_no: bool,
 }
 
@@ -39,9 +41,50 @@ impl ParseOptions {
 
     /// Sets the value of `@name`, `@{name}` and `?{name|default}`. Letter case does not matter.
     #[must_use]
-    pub fn parameter(mut self, name: &str, value: Total) -> Self {
+    pub fn parameter(self, name: &str, value: Total) -> Self {
+        self.with_value(name, ParameterValue::Number { value, signed: value < Total::ZERO })
+    }
+
+    /// Sets a parameter to a number, a formula such as `1d8+2`, or the label of one of its choices.
+    ///
+    /// ```
+    /// use pipsum::{ParseOptions, Roll};
+    ///
+    /// let options = ParseOptions::new().parameter_text("Mode", "lucky");
+    /// let roll = Roll::parse_with("?{Mode|Plain,1d20|Lucky,2d20kh1}", &options)?;
+    /// assert_eq!(roll.reading(), "roll 2d20, keep the highest");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    #[must_use]
+    pub fn parameter_text(self, name: &str, value: &str) -> Self {
+        self.with_value(name, ParameterValue::of(value))
+    }
+
+    pub(crate) fn with_value(mut self, name: &str, value: ParameterValue) -> Self {
         self.parameters.insert(name_key(name.strip_prefix('@').unwrap_or(name)), value);
         self
+    }
+
+    /// As [`parameters_in`](crate::parameters_in), but in the dialect, and followed by the names
+    /// that the values of the parameters use.
+    pub fn parameters_in(&self, text: &str) -> Vec<String> {
+        let values = self.parameters.values().rev().filter_map(ParameterValue::text);
+        let mut pending: Vec<_> = values.chain([text]).map(String::from).collect();
+        let (mut names, mut seen) = (Vec::new(), HashSet::new());
+        // A formula and the values put into it may each have `MOST_BYTES`.
+        let mut bytes = 0;
+        while let Some(text) =
+            pending.pop_if(|text| text.len() <= MOST_BYTES && bytes <= 2 * MOST_BYTES)
+        {
+            bytes += text.len();
+            let source = Source::new(&text, &mut Rulebook::new(self.dialect));
+            let own = source.placeholders().iter().map(|placeholder| placeholder.name);
+            names.extend(own.filter(|name| seen.insert(name_key(name))).map(String::from));
+            let choices =
+                source.placeholders().iter().flat_map(|placeholder| placeholder.choices());
+            pending.extend(choices.rev().map(|choice| choice.value));
+        }
+        names
     }
 
     /// Says that only a yes or a no makes sense as the result, so that `2d6>=5` compares the

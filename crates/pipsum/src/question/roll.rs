@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Expr;
 use crate::notation::{self, Formula, ParseOptions};
@@ -57,8 +58,21 @@ impl Roll {
     ///
     /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
     pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
-        let formula = notation::read(text, options)?;
-        Ok(Self(Arc::new(Shared { formula, fault: OnceLock::new() }), &Tuning::USUAL))
+        notation::read(text, options, None).map(Self::of)
+    }
+
+    /// As [`parse_with`](Self::parse_with), but the roll counts against the memory limit of `ctx`
+    /// for as long as it lives. A formula can take a few hundred times its length.
+    ///
+    /// # Errors
+    ///
+    /// Also fails if that would pass the limit.
+    pub fn parse_within(text: &str, options: &ParseOptions, ctx: &Context) -> Result<Self> {
+        notation::read(text, options, Some(ctx)).map(Self::of)
+    }
+
+    fn of(formula: Formula) -> Self {
+        Self(Arc::new(Shared { formula, fault: OnceLock::new() }), &Tuning::USUAL)
     }
 
     pub(crate) fn expr(&self) -> &Expr {

@@ -41,7 +41,9 @@ pub(super) fn write(
     }
     let mut needs_header = true;
     for finding in &report.findings {
-        let values = report.sweep.at(finding.point).map(|(_, value)| total_number(value));
+        let values = report.sweep.at(finding.point).map(|(_, value)| {
+            value.number().map_or_else(|| safe::cell(&value.to_string()), total_number)
+        });
         let start = joined(std::iter::once(safe::cell(&finding.name)).chain(values))?;
         let (end_names, end): (Vec<_>, Vec<_>) = sheet.closing_cells(finding).into_iter().unzip();
         let end = end.join(",");

@@ -10,6 +10,7 @@ use super::view::wording;
 use super::{rows, safe};
 use crate::answer::Bin;
 use crate::context::Context;
+use crate::notation::ParameterValue;
 use crate::request::{Content, Finding, Listing, Question, Report};
 
 pub(super) fn write(report: &Report, out: &mut dyn Write, ctx: &Context) -> io::Result<()> {
@@ -91,7 +92,11 @@ impl JsonObject<'_> {
             self.strings("warnings", &report.warnings)?;
         }
         if report.sweep.points() > 1 {
-            let pair = |(name, value)| format!("{}:{}", safe::json(name), total_number(value));
+            let pair = |(name, value): (_, &ParameterValue)| {
+                let value =
+                    value.number().map_or_else(|| safe::json(&value.to_string()), total_number);
+                format!("{}:{value}", safe::json(name))
+            };
             let pairs: Vec<_> = report.sweep.at(finding.point).map(pair).collect();
             self.field("roll", safe::json(&finding.name))?;
             self.field("parameters", format_args!("{{{}}}", pairs.join(",")))?;

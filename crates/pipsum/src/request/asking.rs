@@ -95,13 +95,14 @@ impl<'a> Asking<'a> {
             options = options.dialect(dialect);
         }
         let fixed = parameters.iter().filter(|parameter| parameter.values.len() == 1);
-        let fixed = fixed.map(|parameter| (parameter.name.as_str(), parameter.values[0]));
+        let fixed = fixed.map(|parameter| (parameter.name.as_str(), &parameter.values[0]));
         for (name, value) in fixed.chain(self.report.sweep.at(point)) {
-            options = options.parameter(name, value);
+            options = options.with_value(name, value.clone());
         }
         let formula = self.formulas[index];
         self.ctx.tick(PARSE_COST.0 + PARSE_COST.1 * formula.len() as u64)?;
-        Roll::parse_with(formula, &options).map_err(|error| self.blame(error, Some(index), point))
+        Roll::parse_within(formula, &options, self.ctx)
+            .map_err(|error| self.blame(error, Some(index), point))
     }
 
     fn ask(&mut self, roll: &Roll) -> Result<Content> {

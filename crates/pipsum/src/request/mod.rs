@@ -104,7 +104,7 @@ impl Request {
 
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
-        parameter::check_names(&self.parameters, formulas)?;
+        parameter::check_names(&self.parameters, formulas, self.dialect)?;
         let sweep = Sweep::over(&self.parameters)?;
         let is_compact = sweep.points() > 1
             && match self.question {

@@ -3,33 +3,36 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::notation::parameters_in;
-use crate::number::Total;
+use crate::notation::{Dialect, ParameterValue, ParseOptions, split_list, starts_with_sign};
 
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
 
-/// A name and its values, read from `AC=16`, `AC=12..22` or `S=4,6,8`.
+/// A name and its values, read from `AC=16`, `AC=12..22`, `S=4,6,8`, `damage=1d8+2,2d6` or,
+/// for the labels of a query's choices, `Mode=Plain,Lucky`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Parameter {
     pub(super) name: String,
-    pub(super) values: Vec<Total>,
+    pub(super) values: Vec<ParameterValue>,
 }
 
 impl FromStr for Parameter {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let example = "write it like AC=16, AC=12..22 or S=4,6,8";
+        let example = "write it like AC=16, AC=12..22, S=4,6,8 or damage=1d8";
         let (name, list) = text.split_once('=').unwrap_or((text, ""));
         let name = name.trim().trim_start_matches('@');
-        if name.is_empty() || list.trim().is_empty() {
+        let items = split_list(list);
+        if name.is_empty() || items.iter().any(|item| item.trim().is_empty()) {
             return Err(Error::input("a parameter needs a name and a value").with_help(example));
         }
         let mut values = Vec::new();
-        for item in list.split(',') {
-            let Some((low, high)) = item.split_once("..") else {
-                values.push(item.parse().map_err(|error: Error| error.with_help(example))?);
+        for item in items {
+            let Some((low, high)) =
+                item.split_once("..").filter(|(low, _)| !low.contains(['{', '[']))
+            else {
+                values.push(ParameterValue::of(item));
                 continue;
             };
             let (Ok(low), Ok(high)) = (low.trim().parse::<i64>(), high.trim().parse::<i64>())
@@ -45,7 +48,10 @@ impl FromStr for Parameter {
             if high.abs_diff(low).saturating_add(values.len() as u64) >= MOST_VALUES as u64 {
                 return Err(too_many());
             }
-            values.extend((low..=high).map(Total::from));
+            let signed = starts_with_sign(item);
+            values.extend(
+                (low..=high).map(|value| ParameterValue::Number { value: value.into(), signed }),
+            );
         }
         Ok(Self { name: name.into(), values })
     }
@@ -60,11 +66,19 @@ pub(super) fn too_many() -> Error {
 const MOST_COMPARED: usize = 100;
 
 /// A value that no formula uses is most likely a slip of the pen, and must not pass unseen.
-pub(super) fn check_names(parameters: &[Parameter], formulas: &[&str]) -> Result<()> {
+pub(super) fn check_names(
+    parameters: &[Parameter],
+    formulas: &[&str],
+    dialect: Option<Dialect>,
+) -> Result<()> {
     if parameters.is_empty() {
         return Ok(());
     }
-    let used: Vec<_> = formulas.iter().flat_map(|formula| parameters_in(formula)).collect();
+    let options = dialect.into_iter().fold(ParseOptions::new(), ParseOptions::dialect);
+    let values =
+        parameters.iter().flat_map(|parameter| &parameter.values).filter_map(ParameterValue::text);
+    let texts = formulas.iter().copied().chain(values);
+    let used: Vec<_> = texts.flat_map(|text| options.parameters_in(text)).collect();
     let same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
     for (index, Parameter { name, .. }) in parameters.iter().enumerate() {
         if parameters[..index].iter().any(|earlier| same(&earlier.name, name)) {

@@ -3,6 +3,7 @@
 use super::Parameter;
 use super::parameter::{MOST_VALUES, too_many};
 use crate::error::Result;
+use crate::notation::ParameterValue;
 use crate::number::Total;
 
 /// The parameters that take several values. Each combination is a point, and they are numbered
@@ -25,12 +26,29 @@ impl Sweep {
     }
 
     /// Each swept name with its value at `point`.
-    pub(crate) fn at(&self, point: usize) -> impl Iterator<Item = (&str, Total)> {
+    pub(crate) fn at(&self, point: usize) -> impl Iterator<Item = (&str, &ParameterValue)> {
         let mut stride = self.points();
         self.0.iter().map(move |Parameter { name, values }| {
             stride /= values.len();
-            (name.as_str(), values[point / stride % values.len()])
+            (name.as_str(), &values[point / stride % values.len()])
         })
+    }
+
+    /// The title of a chart's axis, and the place of each point on it. If a value of the first
+    /// parameter is no number, they all stand in their order, from 1.
+    pub(crate) fn axis(&self) -> (String, impl Fn(usize) -> Total) {
+        let Parameter { name, values } = &self.0[0];
+        let numbers: Option<Vec<_>> = values.iter().map(ParameterValue::number).collect();
+        let title = if numbers.is_some() {
+            name.clone()
+        } else {
+            let key = values.iter().zip(1..).map(|(value, place)| format!("{place}: {value}"));
+            format!("{name} ({})", key.collect::<Vec<_>>().join(", "))
+        };
+        let stride = self.points() / values.len();
+        let places =
+            numbers.unwrap_or_else(|| (1..=values.len() as i64).map(Total::from).collect());
+        (title, move |point| places[point / stride])
     }
 
     /// `AC=12, bonus=3`, less the first `skipped` names.

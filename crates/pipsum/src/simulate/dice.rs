@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::player::{Player, STEP_NANOSECONDS};
 use super::pool::{Item, Tray};
 use crate::error::{Error, Result};
-use crate::model::{Dice, End, Explode, Extent, Faces, Step, Test};
+use crate::model::{Dice, End, Explode, Faces, Keep, Selector, Step, Test};
 use crate::number::Total;
 
 impl Player<'_> {
@@ -22,6 +22,9 @@ impl Player<'_> {
                 Step::Keep(keep) => self.keep(keep, &mut items)?,
                 Step::Reroll { test, again, limit } => {
                     self.reroll(dice, test, *again, *limit, &mut items)?
+                }
+                Step::RerollRanked { end, count } => {
+                    self.reroll_ranked(dice, *end, *count, &mut items)?
                 }
                 Step::Explode(explode) => items = self.explode(dice, explode, items, tray)?,
                 Step::Clamp { end, bound, worth_only } => {
@@ -95,6 +98,24 @@ impl Player<'_> {
         Ok(())
     }
 
+    fn reroll_ranked(
+        &mut self,
+        dice: &Dice,
+        end: End,
+        count: u64,
+        items: &mut [Item],
+    ) -> Result<()> {
+        let were_dropped: Vec<_> = items.iter().map(|item| item.dropped).collect();
+        self.keep(&Keep { selectors: vec![Selector::Skip(end, count)], need_all: false }, items)?;
+        for (item, was_dropped) in items.iter_mut().zip(were_dropped) {
+            if item.dropped && !was_dropped {
+                item.dropped = false;
+                self.replace(dice, item)?;
+            }
+        }
+        Ok(())
+    }
+
     fn explode(
         &mut self,
         dice: &Dice,
@@ -107,7 +128,7 @@ impl Player<'_> {
         for mut item in items {
             let mut explodes = self.passes(&explode.trigger, item.face)? && !item.dropped;
             let compounds = explodes && explode.compound;
-            while explodes && explode.extent != Extent::AtMost(added) {
+            while explodes && explode.extent.limit() != Some(added) {
                 added += 1;
                 item.history.add(if compounds { "!+" } else { "!" });
                 let (face, worth) = (item.face, item.worth);
@@ -115,8 +136,7 @@ impl Player<'_> {
                     after.push(std::mem::replace(&mut item, tray.new_item()?));
                 }
                 self.land(dice, &mut item)?;
-                explodes =
-                    explode.extent != Extent::Once && self.passes(&explode.trigger, item.face)?;
+                explodes = !explode.extent.is_once() && self.passes(&explode.trigger, item.face)?;
                 let mut roll = item.face;
                 if explode.penetrate {
                     item.history.add("-1");

@@ -1,7 +1,7 @@
 //! What a modifier means, given its argument and the dialect.
 
 use super::Lowerer;
-use crate::error::{Error, Result};
+use crate::error::{Error, MissingOption, Result};
 use crate::model::{
     Comparison, Condition, End, Explode, Expr, Extent, OpenDie, Operand, Points, Selector, Step,
     Test,
@@ -15,6 +15,7 @@ use crate::number::Total;
 
 pub(super) struct Modifier {
     pub(super) place: Place,
+    pub(super) name: Option<Name>,
     pub(super) action: Action,
 }
 
@@ -114,7 +115,28 @@ impl Lowerer<'_> {
             };
             self.add_modifier(modifier, &mut draft, &mut modifiers)?;
         }
+        self.note_modifier_quirks(&modifiers, die);
+        self.check_ranked_rerolls(&modifiers)?;
         Ok(modifiers)
+    }
+
+    /// Avrae would pick the dice for adjacent rerolls together, which no step here does.
+    fn check_ranked_rerolls(&self, modifiers: &[Modifier]) -> Result<()> {
+        let clash = modifiers.windows(2).find(|pair| match (pair[0].name, pair[1].name) {
+            (Some(Name::RerollRanked(_)), Some(other))
+            | (Some(other), Some(Name::RerollRanked(_))) => {
+                matches!(other, Name::RerollRanked(_) | Name::Reroll { again: false })
+            }
+            _ => false,
+        });
+        clash.map_or(Ok(()), |pair| {
+            let problem = "merges a reroll by rank with another, which is not supported";
+            Err(self.source.blame(
+                pair[0].place.start..pair[1].place.end,
+                problem,
+                "use one of the two",
+            ))
+        })
     }
 
     fn test_value(&mut self, TestSyntax { start, value, .. }: &TestSyntax) -> Result<Expr> {
@@ -150,7 +172,10 @@ impl Lowerer<'_> {
             let problem =
                 "counts dice in Foundry, but only highlights them in Roll20 and rpg-dice-roller";
             let help = "choose the dialect `foundry`, `roll20` or `rpg-dice-roller`";
-            return Err(self.source.blame(place, problem, help));
+            return Err(self
+                .source
+                .blame(place, problem, help)
+                .for_want_of(MissingOption::Dialect));
         }
         if rules.doubts && name == Some(Name::X) && compared == Some(false) {
             let value = excerpt(self.source.original(draft.name.end..place.end));
@@ -159,7 +184,7 @@ impl Lowerer<'_> {
         }
         let action =
             self.action(name, draft).ok_or_else(|| self.no_argument(draft.name.clone()))?;
-        modifiers.push(Modifier { place, action });
+        modifiers.push(Modifier { place, name, action });
         Ok(())
     }
 
@@ -191,7 +216,19 @@ impl Lowerer<'_> {
                 let extent = limit.map_or(Extent::Endless, Extent::AtMost);
                 explosion(draft.test_or(End::High)?, extent, false, false)
             }
-            Name::ExplodeOnce => explosion(draft.test_or(End::High)?, Extent::Once, false, false),
+            Name::ExplodeOnce => {
+                let extent = limit.map_or(Extent::Once, Extent::OnceAtMost);
+                explosion(draft.test_or(End::High)?, extent, false, false)
+            }
+            Name::RerollRanked(end) => {
+                Action::Change(Step::RerollRanked { end, count: draft.operand()? })
+            }
+            Name::AddRanked => {
+                let picks = draft.value.take()?.number()?.min(Total::ONE);
+                let any =
+                    Test(vec![Condition::Compare(Comparison::AtLeast, draft.face(End::Low)?)]);
+                explosion(any, Extent::AtMost(Operand::Fixed(picks)), false, false)
+            }
             Name::AddOne => {
                 explosion(draft.test()?, Extent::AtMost(Operand::Fixed(Total::ONE)), false, false)
             }
@@ -234,7 +271,10 @@ impl Lowerer<'_> {
 
     #[cold]
     pub(super) fn no_argument(&self, name: Place) -> Error {
-        let help = format!("add one, as in {}", self.source.respelled(name.end..name.end, "1"));
+        let help = format!(
+            "add the one that is meant, as in `{}2`",
+            excerpt(self.source.original(name.clone()))
+        );
         self.source.blame(name, "needs a number here", help)
     }
 }

@@ -4,12 +4,20 @@
 use super::{Lowerer, parts};
 use crate::error::{Error, Result, Span};
 use crate::model::{Comparison, Expr, ExprKind, Function, Operator, SumTerm};
-use crate::notation::syntax::{Place, Syntax};
+use crate::notation::dialect::native;
+use crate::notation::syntax::{Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
 impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn number(&mut self, place: &Place) -> Result<Expr> {
+        let digit = |value: i64, byte: &u8| {
+            value.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
+        };
+        // Nearly all numbers are whole, and need no reducing.
+        if let Some(whole) = self.source.bytes[place.clone()].iter().try_fold(0, digit) {
+            return Ok(self.at(place, ExprKind::Number(whole.into())));
+        }
         let mut parts = self.source.bytes[place.clone()].split(|&byte| byte == b'.');
         let (whole, mut decimals) =
             (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
@@ -43,7 +51,17 @@ impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn sum(&mut self, place: &Place, written: &[(bool, Syntax)]) -> Result<Expr> {
         let mut terms = Vec::with_capacity(written.len());
+        let mut after_dice = false;
         for &(subtracted, ref term) in written {
+            let dice = terms.last_mut().filter(|_| subtracted && after_dice);
+            if dice
+                .and_then(|dice: &mut SumTerm| self.drop_by_letter(&mut dice.expr, term))
+                .is_some()
+            {
+                self.rulebook.native_to(native::NONE);
+                continue;
+            }
+            after_dice = matches!(term.kind, SyntaxKind::Dice(_));
             self.negatives |= subtracted;
             terms.push(SumTerm { subtracted, expr: self.expr(term)? });
         }

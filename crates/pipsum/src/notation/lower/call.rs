@@ -18,7 +18,8 @@ impl Lowerer<'_> {
         let Some(name) = FUNCTIONS.iter().find(|name| name.as_bytes() == word) else {
             let end = place.start + word.len();
             self.name(&(place.start..end))?;
-            return Err(self.source.no_operator(end..self.source.past_blanks(end)));
+            let bracket = self.source.past_blanks(end);
+            return Err(self.source.no_operator(bracket..bracket + 1));
         };
         let arguments = self.exprs(arguments)?;
         self.built_in(place, name, arguments)

@@ -1,11 +1,11 @@
-//! A term of dice: its count, its die, and the pool that its modifiers make of them.
+//! A term of dice: its die, and the pool that its modifiers make of them.
 
 use super::Lowerer;
 use super::action::{Modifier, operand};
-use super::arithmetic::applied;
 use crate::error::Result;
 use crate::model::{
-    Dice, Expr, FaceRun, Faces, Landing, Member, OpenDie, Operand, Pool, PoolTerm, Score,
+    Dice, End, Expr, ExprKind, FaceRun, Faces, Keep, Landing, Member, OpenDie, Operand, Pool,
+    PoolTerm, Score, Selector, Step,
 };
 use crate::notation::dialect::native;
 use crate::notation::syntax::{
@@ -15,13 +15,16 @@ use crate::number::Total;
 
 impl Lowerer<'_> {
     #[inline(never)]
-    pub(super) fn dice(&mut self, place: &Place, written: &DiceSyntax) -> Result<Expr> {
+    pub(super) fn counted_dice(
+        &mut self,
+        place: &Place,
+        count: Option<Expr>,
+        written: &DiceSyntax,
+    ) -> Result<Expr> {
         let mut arguments = Vec::new();
-        let count = match &written.count {
-            Some(count) => operand(self.dice_count(count)?, &mut arguments),
-            None => Operand::Fixed(Total::ONE),
-        };
-        let die = self.die(&written.die, &mut arguments)?;
+        let mut count =
+            count.map_or(Operand::Fixed(Total::ONE), |count| operand(count, &mut arguments));
+        let die = self.die(&written.die, &mut count, &mut arguments)?;
         let modifiers = self.modifiers(&written.modifiers, Some(&die), &mut arguments)?;
         let dice = Dice { count, die, landing: Landing::default(), steps: Vec::new() };
         self.dice_term(place, dice, arguments, modifiers)
@@ -35,6 +38,11 @@ impl Lowerer<'_> {
         arguments: Vec<Expr>,
         modifiers: Vec<Modifier>,
     ) -> Result<Expr> {
+        let none = Operand::Fixed(Total::ZERO);
+        if dice.count == none && dice.die == OpenDie::Sides(none) && modifiers.is_empty() {
+            return Ok(self.at(place, ExprKind::Number(Total::ZERO)));
+        }
+        self.apply_advantage(place, &mut dice);
         let mut scorers = Vec::new();
         if !modifiers.is_empty() {
             self.check_modifiers_on(&dice, &modifiers)?;
@@ -50,27 +58,20 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    fn dice_count(&mut self, written: &Syntax) -> Result<Expr> {
-        let count = self.expr(written)?;
-        if matches!(written.kind, SyntaxKind::Brackets(_)) {
-            let fixed = count.number().is_some();
-            self.rulebook.native_to(if fixed {
-                native::BRACKETED_AMOUNTS
-            } else {
-                native::ROLLED_COUNTS
-            });
-        }
-        Ok(match self.fractions.then(|| self.rulebook.rules().count_rounding).flatten() {
-            Some(rounding) => applied(rounding, count),
-            None => count,
-        })
-    }
-
-    #[inline(never)]
-    fn die(&mut self, written: &DieSyntax, arguments: &mut Vec<Expr>) -> Result<OpenDie> {
+    fn die(
+        &mut self,
+        written: &DieSyntax,
+        count: &mut Operand,
+        arguments: &mut Vec<Expr>,
+    ) -> Result<OpenDie> {
         let run = |low, high, repeats| FaceRun { low, high, repeats };
         Ok(match written {
             DieSyntax::Sides(sides) => OpenDie::Sides(operand(self.expr(sides)?, arguments)),
+            DieSyntax::Parameter(parameter) => {
+                let (dice, own_arguments) = self.plain_dice(parameter)?;
+                (*count, *arguments) = (dice.count, own_arguments);
+                dice.die
+            }
             DieSyntax::Faces(list) => OpenDie::Faces(self.faces(list)?),
             DieSyntax::Percent if self.rulebook.rules().percent_in_tens => {
                 OpenDie::Faces(Faces::new((0..10).map(|tens| run(10 * tens, 10 * tens, 1)))?)
@@ -83,6 +84,48 @@ impl Lowerer<'_> {
                 OpenDie::Faces(Faces::new(blanks.into_iter().chain([run(-1, 1, 1)]))?)
             }
         })
+    }
+
+    /// The dice that a parameter with modifiers must hold, and their rolled numbers.
+    fn plain_dice(
+        &mut self,
+        parameter: &Syntax,
+    ) -> Result<(Dice<Operand, Operand, OpenDie>, Vec<Expr>)> {
+        if let ExprKind::Pool(term) = self.expr(parameter)?.kind
+            && let PoolTerm { arguments, pool: Pool { mut members, score: Score::Sum, .. }, .. } =
+                *term
+            && let Some(Member::Dice(dice)) = members.pop()
+            && dice.is_plain()
+            && members.is_empty()
+        {
+            return Ok((dice, arguments));
+        }
+        let help = "give it a value such as `2d20`, or put the modifiers into its value";
+        Err(self.source.blame(
+            parameter.place.clone(),
+            "has modifiers, so its value must be plain dice",
+            help,
+        ))
+    }
+
+    /// Reads the `L` of `4d6-L` or the `H2` of `4d6-H2`, which is no name, as a drop from `dice`.
+    pub(super) fn drop_by_letter(&self, dice: &mut Expr, letter: &Syntax) -> Option<()> {
+        let (end, digits) = match (&letter.kind, &self.source.bytes[letter.place.clone()]) {
+            (SyntaxKind::Name, [b'l', digits @ ..]) => (End::Low, digits),
+            (SyntaxKind::Name, [b'h', digits @ ..]) => (End::High, digits),
+            _ => return None,
+        };
+        let count =
+            if digits.is_empty() { 1 } else { str::from_utf8(digits).ok()?.parse::<i64>().ok()? };
+        let ExprKind::Pool(term) = &mut dice.kind else { return None };
+        let ([Member::Dice(dice)], Score::Sum) = (&mut term.pool.members[..], &term.pool.score)
+        else {
+            return None;
+        };
+        self.name(&letter.place).err()?;
+        let selectors = vec![Selector::Skip(end, Operand::Fixed(count.into()))];
+        dice.steps.push(Step::Keep(Keep { selectors, need_all: false }));
+        Some(())
     }
 
     #[inline(never)]

@@ -8,8 +8,7 @@ use crate::model::{
     Comparison, Condition, Expr, ExprKind, Keep, Landing, Member, Operand, Pool, PoolTerm, Score,
     Selector, Step, SumTerm, Test, whole_count,
 };
-use crate::notation::dialect::native;
-use crate::notation::syntax::{ModifierSyntax, Place, Syntax};
+use crate::notation::syntax::{ModifierSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
 impl Lowerer<'_> {
@@ -20,11 +19,35 @@ impl Lowerer<'_> {
         entries: &[Syntax],
         modifiers: &[ModifierSyntax],
     ) -> Result<Expr> {
+        let (entries, is_total) = self.written_items(place, entries);
         let entries = self.exprs(entries)?;
         // The group's rolled numbers come first among the arguments of its term.
         let mut arguments = Vec::new();
         let modifiers = self.modifiers(modifiers, None, &mut arguments)?;
-        self.group_term(place, entries, arguments, modifiers)
+        self.group_term(place, entries, is_total, arguments, modifiers)
+    }
+
+    /// The group's entries, and whether a single one is one item even though it may hold dice.
+    fn written_items<'s>(
+        &mut self,
+        place: &Place,
+        mut entries: &'s [Syntax],
+    ) -> (&'s [Syntax], bool) {
+        if self.source.bytes[place.start] != b'(' || !self.rulebook.rules().brackets_hold_totals {
+            return (entries, false);
+        }
+        while let [only] = entries {
+            let has_comma =
+                self.source.text_from(self.source.past_blanks(only.place.end)).starts_with(b",");
+            match &only.kind {
+                _ if has_comma => break,
+                SyntaxKind::Brackets(inner) => entries = std::slice::from_ref(inner),
+                SyntaxKind::Group(inner, modifiers) if modifiers.is_empty() => entries = inner,
+                SyntaxKind::Dice(_) | SyntaxKind::Group(..) => return (entries, false),
+                _ => break,
+            }
+        }
+        (entries, true)
     }
 
     #[inline(never)]
@@ -32,6 +55,7 @@ impl Lowerer<'_> {
         &mut self,
         place: &Place,
         mut entries: Vec<Expr>,
+        is_total: bool,
         arguments: Vec<Expr>,
         modifiers: Vec<Modifier>,
     ) -> Result<Expr> {
@@ -49,7 +73,9 @@ impl Lowerer<'_> {
         let mut term = empty_term(arguments);
         let rules = self.rulebook.rules();
         let braces = self.source.bytes[place.start] == b'{';
-        let by_totals = entries.len() > 1
+        let by_totals = is_total
+            || entries.len() > 1
+            || steps.is_empty() && parts::is_arithmetic_on_one_die(&entries[0])
             || braces && rules.braces_hold_totals
             || steps.is_empty() && rules.groups_score_totals;
         let mut constant = None;
@@ -57,7 +83,10 @@ impl Lowerer<'_> {
             add_entries(&mut term, entries);
         } else {
             let span = entries[0].span.clone();
-            let terms = parts::flatten(entries.remove(0));
+            let mut terms = parts::flatten(entries.remove(0));
+            if steps.is_empty() {
+                parts::add_subtracted_dice(&mut terms);
+            }
             if let Some(misfit) = parts::misfit(&terms) {
                 return Err(Error::input(
                     "a group of one entry ranks and scores single dice, so it can hold only added \
@@ -69,10 +98,8 @@ impl Lowerer<'_> {
                             this part with `[[…]]`",
                 ));
             }
-            if !braces && terms.len() > 1 {
-                self.rulebook.native_to(native::NONE);
-            }
             constant = self.pour(terms, &mut term, span)?;
+            self.note_inner_keeps(place, &term);
         }
         let keeps = steps.into_iter().filter_map(|step| match step {
             Step::Keep(keep) => Some(keep),
@@ -140,7 +167,7 @@ impl Lowerer<'_> {
         let mut term = empty_term(Vec::new());
         let test = Test(vec![Condition::Compare(comparison, operand(value, &mut term.arguments))]);
         let constant = self.pour(terms, &mut term, self.source.span(place.clone()))?;
-        let count = Modifier { place: place.clone(), action: Action::Count(test) };
+        let count = Modifier { place: place.clone(), name: None, action: Action::Count(test) };
         self.scored(place, term, constant, vec![count])
     }
 }

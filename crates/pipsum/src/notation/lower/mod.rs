@@ -4,27 +4,31 @@
 //! whether it lies in the meaning or in the syntax.
 
 mod action;
+mod advantage;
 mod arithmetic;
 mod call;
+mod count;
 mod dice;
 mod group;
 mod logic;
 mod names;
+mod parameter;
 mod parts;
+mod quirks;
 mod reach;
 mod scoring;
 mod steps;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::ParseOptions;
 use super::dialect::Rulebook;
+use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
+use super::{MOST_NOTES, ParseOptions};
 use crate::error::{Error, Result};
 use crate::model::{Expr, ExprKind, Function};
-use crate::number::Total;
-
-const MOST_NOTES: usize = 8;
+use parameter::Substitutions;
 
 /// A formula's meaning, and what was learnt about its spelling.
 pub(super) struct Lowered {
@@ -37,24 +41,10 @@ pub(super) fn lower(
     tree: &SyntaxTree,
     rulebook: Rulebook,
     options: &ParseOptions,
+    room: &RefCell<ReadingRoom>,
 ) -> Result<Lowered> {
-    let mut lowerer = Lowerer {
-        tree,
-        source: &tree.source,
-        options,
-        rulebook,
-        stack: StackGuard::new(),
-        names: HashMap::new(),
-        bound: 0,
-        defaults: HashMap::new(),
-        poured: 0,
-        unreachable: false,
-        fractions: false,
-        negatives: false,
-        notes: Vec::new(),
-    };
-    let mut expr = lowerer.expr(&tree.root)?;
-    tree.notes.iter().for_each(|note| lowerer.note(note.clone()));
+    let mut lowerer = Lowerer::new(tree, rulebook, options, room);
+    let mut expr = lowerer.whole()?;
     if lowerer.fractions && lowerer.rulebook.rules().truncates_total && !expr.is_yes_or_no() {
         expr = arithmetic::applied(Function::Trunc, expr);
     }
@@ -65,14 +55,16 @@ struct Lowerer<'a> {
     tree: &'a SyntaxTree<'a>,
     source: &'a Source<'a>,
     options: &'a ParseOptions,
+    room: &'a RefCell<ReadingRoom>,
     rulebook: Rulebook,
     stack: StackGuard,
     /// For each name in scope, its places in the stack of names, innermost last.
     names: HashMap<String, Vec<usize>>,
     /// The height of that stack.
     bound: usize,
-    /// The defaults of the parameters so far; a later use need not repeat one.
-    defaults: HashMap<String, Total>,
+    substitutions: Substitutions,
+    /// The start of the dice that `adv` or `dis` applies to.
+    advantaged: Option<usize>,
     /// How much groups have copied into their pools.
     poured: usize,
     /// Whether a constant condition rules out this part, so that its numbers need make no sense.
@@ -84,7 +76,60 @@ struct Lowerer<'a> {
     notes: Vec<String>,
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    fn new(
+        tree: &'a SyntaxTree,
+        rulebook: Rulebook,
+        options: &'a ParseOptions,
+        room: &'a RefCell<ReadingRoom>,
+    ) -> Self {
+        Self {
+            tree,
+            source: &tree.source,
+            options,
+            room,
+            rulebook,
+            stack: StackGuard::new(),
+            names: HashMap::new(),
+            bound: 0,
+            substitutions: Substitutions::default(),
+            advantaged: None,
+            poured: 0,
+            unreachable: false,
+            fractions: false,
+            negatives: false,
+            notes: Vec::new(),
+        }
+    }
+
+    fn whole(&mut self) -> Result<Expr> {
+        let tree = self.tree;
+        self.place_advantage();
+        let expr = self.expr(&tree.root)?;
+        tree.notes.iter().for_each(|note| self.note(note.clone()));
+        Ok(expr)
+    }
+
+    /// Lowers a tree that stands inside this one, but sees none of its names.
+    fn inner_tree(&mut self, tree: &SyntaxTree) -> Result<Expr> {
+        let mut inner = Lowerer {
+            tree,
+            source: &tree.source,
+            rulebook: tree.rulebook,
+            names: HashMap::new(),
+            substitutions: std::mem::take(&mut self.substitutions),
+            advantaged: None,
+            notes: std::mem::take(&mut self.notes),
+            ..*self
+        };
+        let expr = inner.whole();
+        (self.rulebook, self.substitutions, self.notes) =
+            (inner.rulebook, inner.substitutions, inner.notes);
+        (self.poured, self.fractions, self.negatives) =
+            (inner.poured, inner.fractions, inner.negatives);
+        expr
+    }
+
     /// Each case is a function of its own, kept out of line so that this frame stays small.
     fn expr(&mut self, node: &Syntax) -> Result<Expr> {
         let place = &node.place;
@@ -93,7 +138,7 @@ impl Lowerer<'_> {
         }
         match &node.kind {
             SyntaxKind::Number => self.number(place),
-            SyntaxKind::Parameter => self.parameter(place),
+            SyntaxKind::Parameter(usage) => self.parameter(place, *usage),
             SyntaxKind::Name => self.name(place),
             SyntaxKind::Call(arguments) => self.call(place, arguments),
             SyntaxKind::Draw(parts) => self.draw(place, &parts.0, &parts.1),

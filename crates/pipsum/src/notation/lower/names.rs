@@ -1,4 +1,4 @@
-//! Names that `let` binds, and parameters.
+//! Names that `let` binds.
 
 use super::Lowerer;
 use super::call::FUNCTIONS;
@@ -42,60 +42,39 @@ impl Lowerer<'_> {
         Some(self.at(place, ExprKind::Name(index)))
     }
 
-    #[inline(never)]
-    pub(super) fn parameter(&mut self, place: &Place) -> Result<Expr> {
-        let source = self.source;
-        let placeholder = source.placeholder_at(place.start);
-        let (key, name) = (name_key(placeholder.name), excerpt(placeholder.name));
-        if let Some(&value) = self.options.parameters.get(&key) {
-            return Ok(self.constant(place, value));
-        }
-        if let Some(default) = placeholder.default {
-            let value = name_key(default).parse().map_err(|_| {
-                let message = format!("the default of `{name}` is not a number");
-                source.error(place.clone(), message, format!("write one, as in `?{{{name}|2}}`"))
-            })?;
-            self.defaults.insert(key.clone(), value);
-        }
-        if let Some(&value) = self.defaults.get(&key) {
-            return Ok(self.constant(place, value));
-        }
-        let help = match nearest(&key, self.options.parameters.keys().map(String::as_str)) {
-            Some(known) => format!("set it, or did you mean `@{}`?", excerpt(known)),
-            None => format!("set it (`{name}=2`), or give it a default: `?{{{name}|2}}`"),
-        };
-        Err(source.error(place.clone(), format!("the parameter `{name}` has no value"), help))
-    }
-
     #[cold]
     fn unknown_word(&self, place: Place) -> Error {
-        let quoted = self.source.quote(place.clone());
         let key = name_key(self.source.original(place.clone()));
         let in_scope = || {
             self.names.iter().filter(|(_, places)| !places.is_empty()).map(|(name, _)| &name[..])
         };
-        let (problem, help) = if INEXACT_FUNCTIONS.contains(&&key[..]) {
+        const UNKNOWN: &str = "is not a known name";
+        let blame = |problem, help: String| self.source.blame(place.clone(), problem, help);
+        let respelled = |word: &str| self.source.edit(None, place.clone(), word);
+        if INEXACT_FUNCTIONS.contains(&&key[..]) {
             let help = format!("the functions are {}", FUNCTIONS.join(", "));
-            ("is not supported, since its results are not exact", help)
+            blame("is not supported, since its results are not exact", help)
         } else if FUNCTIONS.contains(&&key[..]) {
-            ("needs brackets", format!("write `{key}(…)`"))
+            blame("needs brackets", format!("write `{key}(…)`"))
         } else if key == "d" {
-            return self.source.no_size(place.end);
+            self.source.no_size(place.end)
         } else if let Some(count) = in_scope().filter(|name| is_count_of(name, &key)).max() {
-            let (count, die) = (excerpt(count), excerpt(&key[count.len()..]));
-            ("is not a known name", format!("to roll that many dice, write `({count}){die}`"))
+            let dice = format!("({count}){}", &key[count.len()..]);
+            let help = format!("to roll that many dice, write `{}`", excerpt(&dice));
+            blame(UNKNOWN, help).with_edit(respelled(&dice))
         } else if self.options.parameters.contains_key(&key) {
-            ("is not a known name", format!("for the parameter, write `@{}`", excerpt(&key)))
+            let help = format!("for the parameter, write `@{}`", excerpt(&key));
+            blame(UNKNOWN, help).with_edit(respelled(&format!("@{key}")))
         } else {
-            let help = match nearest(&key, in_scope().chain(FUNCTIONS)) {
+            let known = nearest(&key, in_scope().chain(FUNCTIONS));
+            let help = match known {
                 Some(known) => format!("did you mean `{}`?", excerpt(known)),
                 None => {
                     "write a roll such as `3d6+2`, or name one first: `let r = d6; r + r`".into()
                 }
             };
-            ("is not dice, a function or a known name", help)
-        };
-        self.source.error(place, format!("{quoted} {problem}"), help)
+            blame("is not dice, a function or a known name", help).with_edit(known.map(respelled))
+        }
     }
 }
 
@@ -105,7 +84,7 @@ fn is_count_of(name: &str, word: &str) -> bool {
 }
 
 /// The known name that `word` is most likely a slip for.
-fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub(super) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 32;
     let short = known.filter(|name| name.len().max(word.len()) <= LONGEST);
     let (distance, name) = short.map(|name| (strsim::osa_distance(word, name), name)).min()?;

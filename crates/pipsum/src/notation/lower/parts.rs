@@ -4,7 +4,7 @@ use super::Lowerer;
 use super::arithmetic::{sealed, summed};
 use super::scoring::holds_one_die;
 use crate::error::{Error, Result, Span};
-use crate::model::{Expr, ExprKind, Member, OpenDie, Operand, PoolTerm, Score, SumTerm};
+use crate::model::{Expr, ExprKind, Faces, Member, OpenDie, Operand, PoolTerm, Score, SumTerm};
 
 /// Each group around a pool copies it. This bound, which one group alone cannot reach, keeps the
 /// time to parse linear.
@@ -48,6 +48,45 @@ pub(super) fn is_one_die(terms: &[SumTerm]) -> bool {
     let mut rolled =
         terms.iter().filter(|term| !is_constant(&term.expr)).map(|term| &term.expr.kind);
     matches!((rolled.next(), rolled.next()), (Some(ExprKind::Pool(only)), None) if holds_one_die(&only.pool))
+}
+
+/// Whether a roll is one die and arithmetic that no pool can hold, as `8-1d10` or `2*1d20` is.
+/// Scoring its total is then scoring the die with the arithmetic done.
+pub(super) fn is_arithmetic_on_one_die(expr: &Expr) -> bool {
+    let (mut pending, mut dice, mut only_added) = (vec![expr], 0, true);
+    while let Some(part) = pending.pop() {
+        match &part.kind {
+            _ if is_constant(part) => continue,
+            ExprKind::Pool(term)
+                if dice == 0 && term.pool.score == Score::Sum && holds_one_die(&term.pool) =>
+            {
+                dice += 1;
+                continue;
+            }
+            ExprKind::Sum(terms) => {
+                only_added &= terms.iter().all(|term| !term.subtracted || is_constant(&term.expr))
+            }
+            ExprKind::Chain(..) | ExprKind::Apply(..) => only_added = false,
+            _ => return false,
+        }
+        pending.extend(part.children());
+    }
+    dice == 1 && !only_added
+}
+
+/// Turns the `-3d10` of `8-3d10`, if it is the only rolled term, into added dice with negative faces.
+pub(super) fn add_subtracted_dice(terms: &mut [SumTerm]) {
+    let mut rolled = terms.iter_mut().filter(|term| !is_constant(&term.expr));
+    if let (Some(SumTerm { subtracted: subtracted @ true, expr }), None) =
+        (rolled.next(), rolled.next())
+        && let ExprKind::Pool(term) = &mut expr.kind
+        && let ([Member::Dice(dice)], Score::Sum) = (&mut term.pool.members[..], &term.pool.score)
+        && let (true, OpenDie::Sides(Operand::Fixed(sides))) = (dice.is_plain(), &dice.die)
+        && let Some(sides @ 1..) = sides.to_i64()
+    {
+        dice.die = OpenDie::Faces(Faces::range(-sides, -1));
+        *subtracted = false;
+    }
 }
 
 /// Whether a term is one number for the whole of a group: written, named, or in `[[…]]`.

@@ -3,7 +3,7 @@
 
 use super::Lowerer;
 use super::action::{Action, Modifier};
-use crate::error::{Error, Result};
+use crate::error::{Edit, Error, Result};
 use crate::model::{
     Comparison, Condition, Dice, End, Explode, Faces, Member, OpenDie, OpenPool, Operand, Selector,
     Step, Test,
@@ -104,10 +104,14 @@ impl Lowerer<'_> {
             && let (Operand::Fixed(count), Operand::Fixed(dropped)) = (count, *dropped)
             && dropped >= count
             && self.source.reads_as_die(second.place.start)
-            && let Some(spaced) = self.spaced_comparison(first.place.clone())
+            && let Some(edit) =
+                self.spaced_comparison("to compare two rolls, write", first.place.clone())
         {
-            let help = format!("to compare two rolls, write {spaced}");
-            return Err(self.source.blame(second.place.clone(), "would drop all the dice", help));
+            let help = "to compare two rolls, put spaces around the comparison";
+            return Err(self
+                .source
+                .blame(second.place.clone(), "would drop all the dice", help)
+                .with_edit(edit));
         }
         Ok(())
     }
@@ -136,32 +140,27 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// The formula with spaces around the comparison in the modifier at `place`, if it has one.
-    pub(super) fn spaced_comparison(&self, place: Place) -> Option<String> {
-        let head = place.take_while(|&at| !b"([".contains(&self.source.bytes[at]));
+    /// Puts spaces around the comparison in the modifier at `place`, if it stands alone or after
+    /// an explosion. Any other name would change its meaning without its test.
+    pub(super) fn spaced_comparison(&self, lead: &'static str, place: Place) -> Option<Edit> {
+        let head = place.take_while(|&at| b"<>=!px".contains(&self.source.bytes[at]));
         let (at, length) =
             head.filter_map(|at| Some((at, comparison_in(self.source.text_from(at))?.1))).next()?;
-        Some(
-            self.source.respelled(
-                at..at + length,
-                &format!(" {} ", self.source.original(at..at + length)),
-            ),
-        )
+        let spaced = format!(" {} ", self.source.original(at..at + length));
+        Some(self.source.edit(lead, at..at + length, &spaced))
     }
 
     fn never_passes(&self, place: Place) -> Error {
-        let help = match (self.spaced_comparison(place.clone()), self.source.text_from(place.start))
-        {
-            (Some(spaced), _) => format!("to compare the total, write {spaced}"),
-            (None, [b'x', after @ ..]) if !after.starts_with(b"o") => {
-                let product = self.source.respelled(place.start..place.start + 1, "*");
-                format!("`x` explodes; to multiply, write {product}")
-            }
-            _ => format!(
-                "test for a face that the dice have, or write {}",
-                self.source.respelled(place.clone(), "")
-            ),
-        };
-        self.source.blame(place, "tests each die, and no die can ever pass", help)
+        let spaced = self.spaced_comparison("to compare the total, write", place.clone());
+        let times = matches!(self.source.text_from(place.start), [b'x', b'0'..=b'9' | b'(', ..])
+            && !self.source.bytes[place.clone()].iter().any(|byte| b"<>=".contains(byte));
+        let product = times.then(|| {
+            self.source.edit("`x` explodes; to multiply, write", place.start..place.start + 1, "*")
+        });
+        let help =
+            "test for a face that the dice have; a comparison of the total has spaces around it";
+        self.source
+            .blame(place, "tests each die, and no die can ever pass", help)
+            .with_edit(spaced.or(product))
     }
 }

@@ -5,10 +5,10 @@ use super::action::{Action, Modifier, operand, showing};
 use super::arithmetic::{chained, summed};
 use crate::error::{Error, Result};
 use crate::model::{
-    Condition, Expr, ExprKind, Keep, Member, OpenPool, Operand, Operator, Points, PoolTerm, Score,
-    Selector, Step, SumTerm,
+    Condition, End, Expr, ExprKind, Keep, Member, OpenPool, Operand, Operator, Points, PoolTerm,
+    Score, Selector, Step, SumTerm,
 };
-use crate::notation::syntax::Place;
+use crate::notation::syntax::{ModifierName, Place};
 use crate::number::Total;
 
 impl Lowerer<'_> {
@@ -86,10 +86,17 @@ impl Lowerer<'_> {
         let counted = first.is_some();
         let mut otherwise = if counted { Points::Zero } else { Points::Worth };
         let (mut rules, mut successes) = (Vec::new(), None);
-        for Modifier { place, action } in scorers {
+        let mut failures_counted = false;
+        let mut success_wins = false;
+        let counting = scorers.iter().find_map(|scorer| match &scorer.action {
+            Action::Count(test) => Some(test.clone()),
+            _ => None,
+        });
+        for Modifier { place, name, action } in scorers {
             let Action::Fail { test, lowest, points, needs_count } = action else {
                 if let Action::Count(test) = action {
                     successes = Some((test, Points::One));
+                    failures_counted = name == Some(ModifierName::Count(End::Low));
                 }
                 continue;
             };
@@ -98,24 +105,32 @@ impl Lowerer<'_> {
                 let problem = "subtracts failures from successes, but none are counted";
                 return Err(self.source.blame(place, problem, "count them too, as in `5d10>=8f1`"));
             }
+            if let (true, Some(counting), Some(test)) = (needs_count, &counting, &test) {
+                success_wins |= self.success_wins(&place, counting, test);
+            }
+            // After `cf`, the dice that it counted are the failures.
+            let deducts_counted = failures_counted && !needs_count;
+            if let Some((_, worth)) = successes.as_mut().filter(|_| deducts_counted) {
+                *worth = points;
+            }
             match test.or(lowest.filter(|_| !counted).map(showing)) {
                 // A later failure overrides an earlier one.
                 Some(test) => rules.insert(0, (test, points)),
+                None if deducts_counted => {}
                 None if counted => otherwise = points,
                 None => return Err(self.no_argument(place)),
             }
         }
-        rules.extend(successes);
+        let rank = if success_wins { 0 } else { rules.len() };
+        rules.splice(rank..rank, successes);
         Ok(Score::Each { bonus, rules, otherwise })
     }
 
     fn second_score(&self, modifier: &Modifier) -> Error {
         let place = modifier.place.clone();
-        let help = match self.spaced_comparison(place.clone()) {
-            Some(spaced) => format!("to compare the score, write {spaced}"),
-            None => "keep one way of scoring, as in `5d10>=8` or `5d10>=8f1`".into(),
-        };
-        self.source.blame(place, "scores dice that are already scored", help)
+        let edit = self.spaced_comparison("to compare the score, write", place.clone());
+        let help = "keep one way of scoring, as in `5d10>=8` or `5d10>=8f1`";
+        self.source.blame(place, "scores dice that are already scored", help).with_edit(edit)
     }
 }
 

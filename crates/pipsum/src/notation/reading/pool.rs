@@ -150,6 +150,11 @@ impl PoolWords<'_, '_> {
                 self.say(if *again { " until none does" } else { " once" })?;
                 limit.map_or(Ok(()), |limit| self.limit(limit))
             }
+            Step::RerollRanked { end, count } => {
+                self.say(", reroll ")?;
+                self.ranked(*end, *count)?;
+                self.say(" once")
+            }
             Step::Explode(explode) => self.explode(explode),
             Step::Clamp { end, bound, worth_only } => {
                 self.say(if *end == End::Low {
@@ -177,6 +182,7 @@ impl PoolWords<'_, '_> {
         match (explode.extent, explode.compound, explode.penetrate) {
             (Extent::Once, ..) => self.say(" once"),
             (Extent::AtMost(limit), ..) => self.limit(limit),
+            (Extent::OnceAtMost(limit), ..) => self.say(" once").and_then(|()| self.limit(limit)),
             (_, false, false) => Ok(()),
             (_, false, true) => self.say(" (each new die is worth 1 less)"),
             (_, true, false) => self.say(" (adding to the same die)"),
@@ -196,16 +202,22 @@ impl PoolWords<'_, '_> {
             })?;
             match selector {
                 Selector::Take(end, count) | Selector::Skip(end, count) => {
-                    self.say(if *end == End::High { "the highest" } else { "the lowest" })?;
-                    if *count != Operand::Fixed(Total::ONE) {
-                        self.say(" ")?;
-                        self.number(*count)?;
-                    }
+                    self.ranked(*end, *count)?;
                 }
                 Selector::Passing(test) | Selector::Failing(test) => self.passing(test)?,
             }
         }
         self.say(if keep.selectors.len() > 1 { " (each chosen from the same pool)" } else { "" })
+    }
+
+    /// "the highest", or "the lowest 2".
+    fn ranked(&mut self, end: End, count: Operand) -> fmt::Result {
+        self.say(if end == End::High { "the highest" } else { "the lowest" })?;
+        if count == Operand::Fixed(Total::ONE) {
+            return Ok(());
+        }
+        self.say(" ")?;
+        self.number(count)
     }
 
     fn score(&mut self, score: &Score<Operand>) -> fmt::Result {

@@ -1,5 +1,6 @@
 //! Sums, products, signs and powers.
 
+use super::source::PARAMETER;
 use super::{FormulaParser, Syntax, SyntaxKind};
 use crate::model::Operator;
 use crate::notation::dialect::native;
@@ -8,12 +9,21 @@ impl FormulaParser<'_> {
     pub(super) fn sum(&mut self) -> Syntax {
         let start = self.skip_blanks();
         let first = self.product();
-        let Some(subtracted) = self.eat_sign() else { return first };
+        let Some(subtracted) = self.eat_joint() else { return first };
         let mut terms = vec![(false, first), (subtracted, self.product())];
-        while let Some(subtracted) = self.eat_sign() {
+        while let Some(subtracted) = self.eat_joint() {
             terms.push((subtracted, self.product()));
         }
         self.since(start, SyntaxKind::Sum(terms))
+    }
+
+    /// As [`eat_sign`](Self::eat_sign), but a parameter may bring the sign itself.
+    fn eat_joint(&mut self) -> Option<bool> {
+        if self.ahead().first() != Some(&PARAMETER) {
+            return self.eat_sign();
+        }
+        self.joined_parameter = Some(self.next());
+        Some(false)
     }
 
     /// Reads a sign, and says whether it is a minus.
@@ -28,10 +38,26 @@ impl FormulaParser<'_> {
         while let Some(operator) = self.eat_product_operator() {
             rest.push((operator, self.unary()));
         }
+        if !rest.is_empty() && self.source.bytes[first.place.end..].starts_with(b" x ") {
+            self.note_repeating(&first, &rest[0].1);
+        }
         if rest.is_empty() {
             first
         } else {
             self.since(start, SyntaxKind::Product(first.into(), rest))
+        }
+    }
+
+    /// To some bots, `6 x 4d6` is six rolls.
+    #[cold]
+    fn note_repeating(&mut self, left: &Syntax, right: &Syntax) {
+        if matches!((&left.kind, &right.kind), (SyntaxKind::Number, SyntaxKind::Dice(_)))
+            && left.place.start == 0
+        {
+            let product = self.source.quote(0..right.place.end);
+            self.notes.push(format!(
+                "{product} multiplies one roll; to add up separate rolls, use `repeat`"
+            ));
         }
     }
 

@@ -1,8 +1,9 @@
 //! Numbers, parameters, brackets, names and calls.
 
 use super::formula::is_keyword;
+use super::modifier::Modified;
 use super::source::{PARAMETER, is_letter, run_length};
-use super::{FormulaParser, Syntax, SyntaxKind, TokenClass};
+use super::{FormulaParser, ParameterUse, Syntax, SyntaxKind, TokenClass};
 use crate::notation::dialect::native;
 
 /// Whether `text` starts with something that can be a count, a size or a test value.
@@ -20,7 +21,11 @@ impl FormulaParser<'_> {
             rest if starts_amount(rest) => self.amount(),
             _ => return self.fail(self.no_operand()),
         };
-        if self.count_has_die() { self.dice(Some(amount)) } else { amount }
+        match amount.kind {
+            SyntaxKind::Parameter(_) if self.modifies_parameter() => self.parameter_dice(amount),
+            _ if self.count_has_die() => self.dice(Some(amount)),
+            _ => amount,
+        }
     }
 
     /// Reads what [`starts_amount`] has found.
@@ -34,7 +39,8 @@ impl FormulaParser<'_> {
             }
             PARAMETER => {
                 self.at += 1;
-                SyntaxKind::Parameter
+                let needs_sign = self.joined_parameter == Some(start);
+                SyntaxKind::Parameter(ParameterUse { depth: self.depth, needs_sign })
             }
             _ => return self.number(),
         };
@@ -59,6 +65,10 @@ impl FormulaParser<'_> {
         let opening = self.at;
         self.at += closer.len();
         let inner = self.inner_formula(yes_or_no);
+        let end = self.source.bracket_end(opening);
+        if closer == "]]" && self.source.bytes[..end].ends_with(b"]]") {
+            self.skip_comment(end - 2);
+        }
         Box::new(if self.eat(closer) {
             inner
         } else {
@@ -101,7 +111,7 @@ impl FormulaParser<'_> {
         self.since(start, SyntaxKind::Name)
     }
 
-    fn word(&mut self) -> Syntax {
+    pub(super) fn word(&mut self) -> Syntax {
         if self.source.reads_as_die(self.at) {
             return self.dice(None);
         }
@@ -116,6 +126,7 @@ impl FormulaParser<'_> {
         self.classify(name.place.clone(), TokenClass::Function);
         self.skip_blanks();
         let kind = if word == b"draw" { self.draw() } else { SyntaxKind::Call(self.list(")")) };
+        self.last_call = Some(name.place.start..self.at);
         self.since(name.place.start, kind)
     }
 
@@ -150,7 +161,7 @@ impl FormulaParser<'_> {
             return if self.count_has_die() { self.dice(Some(inner)) } else { inner };
         }
         self.rulebook.native_to(if round { native::ROUND_GROUPS } else { native::BRACES });
-        let modifiers = self.modifiers(false);
+        let modifiers = self.modifiers(Modified::Group);
         self.since(start, SyntaxKind::Group(entries, modifiers))
     }
 }

@@ -1,6 +1,7 @@
 //! A term of dice, and lists of faces.
 
 use super::atom::starts_amount;
+use super::modifier::Modified;
 use super::source::{Source, is_word_byte};
 use super::spelling::reads_as_modifiers;
 use super::{
@@ -12,16 +13,20 @@ pub(super) fn starts_size(text: &[u8]) -> bool {
     starts_amount(text) || matches!(text, [b'%' | b'{' | b'[', ..])
 }
 
-impl Source<'_> {
-    /// Whether the text at `at` is a die with no count, rather than a name.
-    pub(crate) fn reads_as_die(&self, at: usize) -> bool {
-        match self.text_from(at) {
-            [b'd', b'f', after @ ..] => {
-                !after.first().copied().is_some_and(is_word_byte) || reads_as_modifiers(after)
-            }
-            [b'd' | b'w', after @ ..] => starts_size(after),
-            _ => false,
+/// Whether `text` starts with a die that has no count, rather than with a name.
+pub(super) fn starts_die(text: &[u8]) -> bool {
+    match text {
+        [b'd', b'f', after @ ..] => {
+            !after.first().copied().is_some_and(is_word_byte) || reads_as_modifiers(after)
         }
+        [b'd' | b'w', after @ ..] => starts_size(after),
+        _ => false,
+    }
+}
+
+impl Source<'_> {
+    pub(crate) fn reads_as_die(&self, at: usize) -> bool {
+        starts_die(self.text_from(at))
     }
 }
 
@@ -40,8 +45,23 @@ impl FormulaParser<'_> {
         let die = self.die();
         let size = if let DieSyntax::Sides(size) = &die { Some(size) } else { None };
         self.classify_numbers(count.iter().chain(size), TokenClass::Dice);
-        let modifiers = self.modifiers(true);
+        let modifiers = self.modifiers(Modified::Dice { size: size.map(|size| size.place.start) });
         self.since(start, SyntaxKind::Dice(DiceSyntax { count, die, modifiers }.into()))
+    }
+
+    /// Whether modifiers follow the parameter just read. A comparison still compares its total.
+    pub(super) fn modifies_parameter(&self) -> bool {
+        let rest = self.rest();
+        let is_drop = matches!(rest, [b'd', b'l' | b'h', ..]);
+        reads_as_modifiers(rest) && !rest.starts_with(b"!=") && (is_drop || !self.count_has_die())
+    }
+
+    #[inline(never)]
+    pub(super) fn parameter_dice(&mut self, parameter: Syntax) -> Syntax {
+        let start = parameter.place.start;
+        let modifiers = self.modifiers(Modified::Dice { size: None });
+        let dice = DiceSyntax { count: None, die: DieSyntax::Parameter(parameter), modifiers };
+        self.since(start, SyntaxKind::Dice(dice.into()))
     }
 
     fn die(&mut self) -> DieSyntax {

@@ -1,9 +1,9 @@
 //! Errors that point into the text, for the parser and for lowering.
 
 use super::dice::starts_size;
-use super::source::run_length;
+use super::source::{is_letter, run_length};
 use super::{Place, Source};
-use crate::error::Error;
+use crate::error::{Edit, Error};
 use crate::notation::text::excerpt;
 
 impl Source<'_> {
@@ -11,15 +11,15 @@ impl Source<'_> {
         format!("`{}`", excerpt(self.original(place)))
     }
 
-    /// The formula around `place` with `replacement` in its place, quoted.
-    pub(crate) fn respelled(&self, place: Place, replacement: &str) -> String {
-        const CONTEXT: usize = 24;
-        let (start, end) = (place.start.saturating_sub(CONTEXT), place.end + CONTEXT);
-        let before = excerpt(self.original(start..place.start));
-        let after = excerpt(self.original(place.end..end));
-        let cut = |is_cut| if is_cut { "…" } else { "" };
-        let (opening, ending) = (cut(start > 0), cut(end < self.bytes.len()));
-        format!("`{opening}{before}{replacement}{after}{ending}`")
+    /// Proposes `replacement` for `place`. If that proves to mend the formula, the error's help
+    /// becomes `lead` and the mended text, or with no `lead` stays as it is.
+    pub(crate) fn edit(
+        &self,
+        lead: impl Into<Option<&'static str>>,
+        place: Place,
+        replacement: &str,
+    ) -> Edit {
+        Edit { span: self.span(place), replacement: replacement.into(), lead: lead.into() }
     }
 
     pub(crate) fn error(
@@ -51,18 +51,20 @@ impl Source<'_> {
     /// The error for a `d` with no size at `at`, just after it.
     #[cold]
     pub(crate) fn no_size(&self, at: usize) -> Error {
-        let next = self.past_blanks(at);
+        const EXAMPLE: &str = "write it after the `d`, as in `3d6`, `d%`, `4dF` or `d{1,2,5}`";
         if self.word_at(at) == b"c" {
-            let coin = self.respelled(at..at + 1, "{0,1}");
-            let help = format!("for heads as 1 and tails as 0, write {coin}");
-            return self.error(at - 1..at + 1, "Foundry's coins are not supported", help);
+            let edit = self.edit("for heads as 1 and tails as 0, write", at..at + 1, "{0,1}");
+            let error = self.error(
+                at - 1..at + 1,
+                "Foundry's coins are not supported",
+                "list the faces, as in `3d{0,1}`",
+            );
+            return error.with_edit(edit);
         }
-        let help = if starts_size(self.text_from(next)) {
-            format!("remove the space: {}", self.respelled(at..next, ""))
-        } else {
-            "write it after the `d`, as in `3d6`, `d%`, `4dF` or `d{1,2,5}`".into()
-        };
-        self.error(at - 1..at, "the die has no number of sides", help)
+        let next = self.past_blanks(at);
+        let edit =
+            starts_size(self.text_from(next)).then(|| self.edit("remove the space:", at..next, ""));
+        self.error(at - 1..at, "the die has no number of sides", EXAMPLE).with_edit(edit)
     }
 
     #[cold]
@@ -73,23 +75,22 @@ impl Source<'_> {
 
     #[cold]
     pub(crate) fn no_test_value(&self, comparison: Place) -> Error {
-        let blanks = run_length(self.text_from(comparison.end), |byte| byte == b' ');
-        let symbol = format!(" {} ", self.original(comparison.clone()));
-        let spaced = self.respelled(comparison.start..comparison.end + blanks, &symbol);
+        let end = comparison.end + run_length(self.text_from(comparison.end), |byte| byte == b' ');
+        let edit = if self.bytes[..comparison.start].last().copied().is_some_and(is_letter) {
+            self.edit("remove the space:", comparison.end..end, "")
+        } else {
+            let spaced = format!(" {} ", self.original(comparison.clone()));
+            self.edit("to compare totals, write", comparison.start..end, &spaced)
+        };
         let problem = "touches the dice, so it tests each die and needs a number right after it";
-        self.blame(comparison, problem, format!("to compare totals, write {spaced}"))
+        let help = "test each die like `5d10>=8`, or the total like `5d10 >= 8`";
+        self.blame(comparison, problem, help).with_edit(edit)
     }
 
-    /// The error for two rolls with only `gap` between them.
+    /// The error for a roll that starts at `place` with nothing to join it to the one before.
     #[cold]
-    pub(crate) fn no_operator(&self, gap: Place) -> Error {
-        let place = self.token_at(gap.end);
-        let joined = if self.bytes[gap.clone()].contains(&b' ') {
-            self.respelled(gap, " + ")
-        } else {
-            self.respelled(gap.end..gap.end, "*")
-        };
+    pub(crate) fn no_operator(&self, place: Place) -> Error {
         let message = format!("an operator is missing before {}", self.quote(place.clone()));
-        self.error(place, message, format!("write one, as in {joined}"))
+        self.error(place, message, "write the one that is meant, such as `+` or `*`")
     }
 }

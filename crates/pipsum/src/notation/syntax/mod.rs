@@ -17,18 +17,24 @@
 
 mod arithmetic;
 mod atom;
+mod comments;
 mod comparison;
 mod dice;
 mod faults;
+mod folded;
 mod formula;
 mod leftover;
 mod modifier;
+mod phrases;
+mod placeholder;
+mod slips;
 mod source;
 mod spelling;
 mod tokens;
 mod tree;
 
 pub(super) use comparison::comparison_in;
+pub(crate) use placeholder::split_list;
 pub(super) use source::Source;
 pub(super) use spelling::{ModifierName, Spelling};
 pub(super) use tokens::tokens;
@@ -36,7 +42,7 @@ pub use tokens::{FormulaToken, TokenClass};
 pub(super) use tree::*;
 
 use super::dialect::Rulebook;
-use crate::error::Error;
+use crate::error::{Error, Span};
 use source::is_word_byte;
 
 const DEEPEST: usize = 256;
@@ -55,15 +61,39 @@ pub(super) struct SyntaxTree<'a> {
 }
 
 /// With `yes_or_no`, no other kind of result makes sense.
-pub(super) fn parse(text: &str, mut rulebook: Rulebook, yes_or_no: bool) -> SyntaxTree<'_> {
-    let source = Source::new(text, &mut rulebook);
+pub(super) fn parse(source: Source, rulebook: Rulebook, yes_or_no: bool) -> SyntaxTree {
+    tree_of(source, rulebook, |parser| parser.whole_formula(yes_or_no))
+}
+
+/// Parses the value of the parameter at `span`, as if it stood there in brackets.
+pub(super) fn parse_value(
+    mut source: Source,
+    rulebook: Rulebook,
+    usage: ParameterUse,
+    span: Span,
+    stack: StackGuard,
+) -> SyntaxTree {
+    source.stands_for = Some(span);
+    tree_of(source, rulebook, |parser| {
+        (parser.depth, parser.stack) = (usage.depth, stack);
+        parser.joined_parameter = usage.needs_sign.then_some(0);
+        parser.nested(|parser| parser.whole_formula(false))
+    })
+}
+
+fn tree_of(
+    source: Source,
+    rulebook: Rulebook,
+    read: impl FnOnce(&mut FormulaParser) -> Syntax,
+) -> SyntaxTree {
     let mut parser = FormulaParser::new(&source, rulebook);
-    let root = parser.whole_formula(yes_or_no);
+    let root = read(&mut parser);
     let FormulaParser { fault, notes, rulebook, .. } = parser;
     SyntaxTree { source, root, fault: fault.map(|(error, _)| error), notes, rulebook }
 }
 
 /// Tells when recursion must stop.
+#[derive(Clone, Copy)]
 pub(super) struct StackGuard(usize);
 
 impl StackGuard {
@@ -89,6 +119,9 @@ struct FormulaParser<'a> {
     /// The place of a bracket around the whole of a yes-or-no question.
     yes_or_no_bracket: Option<usize>,
     last_dice_end: Option<usize>,
+    last_call: Option<Place>,
+    /// The place of a parameter that has no operator before it.
+    joined_parameter: Option<usize>,
     /// The first fault, and how far reading had got.
     fault: Option<(Error, usize)>,
     notes: Vec<String>,
@@ -107,8 +140,10 @@ impl<'a> FormulaParser<'a> {
             total_comparison: None,
             yes_or_no_bracket: None,
             last_dice_end: None,
+            last_call: None,
+            joined_parameter: None,
             fault: None,
-            notes: Vec::new(),
+            notes: source.notes.clone(),
             classes: Vec::new(),
         }
     }
@@ -159,9 +194,9 @@ impl<'a> FormulaParser<'a> {
 
     /// Reads something one level deeper.
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Syntax) -> Syntax {
-        if self.depth == DEEPEST || self.stack.is_full() {
+        if self.depth >= DEEPEST || self.stack.is_full() {
             let how = format!("more than {} deep", self.depth);
-            return self.fail(self.source.too_deep(self.at - 1..self.at, &how));
+            return self.fail(self.source.too_deep(self.at.saturating_sub(1)..self.at, &how));
         }
         self.depth += 1;
         let inner = read(self);

@@ -2,13 +2,24 @@
 
 use super::atom::starts_amount;
 use super::comparison::comparison_in;
-use super::source::{LABEL, is_letter};
-use super::spelling::{ModifierName as Name, Spelling, spelling_in};
+use super::source::{LABEL, PARAMETER, is_letter, run_length};
+use super::spelling::{ModifierName as Name, Spelling, reads_as_modifiers, spelling_in};
 use super::{FormulaParser, ModifierSyntax, Syntax, TestSyntax, TokenClass};
 use crate::error::{Error, Result};
+use crate::model::Comparison;
 use crate::notation::dialect::{Touching, native};
 
 const MOST_MODIFIERS: usize = 256;
+
+/// What the modifiers follow.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Modified {
+    /// `size` is the place of the number of sides, if the dice have one.
+    Dice {
+        size: Option<usize>,
+    },
+    Group,
+}
 
 impl<'a> FormulaParser<'a> {
     /// The text that can still belong to the term being read.
@@ -25,15 +36,14 @@ impl<'a> FormulaParser<'a> {
         matches!(rest, [b'k' | b'p', ..] | [b'd', b'l' | b'h', ..])
     }
 
-    /// Reads the modifiers of dice, or else of a group.
     #[inline(never)]
-    pub(super) fn modifiers(&mut self, on_dice: bool) -> Box<[ModifierSyntax]> {
+    pub(super) fn modifiers(&mut self, host: Modified) -> Box<[ModifierSyntax]> {
         let mut modifiers = Vec::new();
         let fault = loop {
             let end = self.at;
             self.at += usize::from(self.rest().first() == Some(&LABEL));
             let start = self.at;
-            match self.modifier(on_dice) {
+            match self.modifier(host) {
                 Ok(Some(modifier)) => modifiers.push(modifier),
                 Ok(None) => {
                     self.at = end;
@@ -60,18 +70,23 @@ impl<'a> FormulaParser<'a> {
             .with_help("cover several faces with one test, as in `r<5`")
     }
 
-    fn modifier(&mut self, on_dice: bool) -> Result<Option<ModifierSyntax>> {
+    fn modifier(&mut self, host: Modified) -> Result<Option<ModifierSyntax>> {
         let start = self.at;
-        let mut spelling = None;
+        let (mut spelling, on_dice) = (None, host != Modified::Group);
+        self.claim_test(None, host);
         if !self.count_comes_next(on_dice)? {
             let Some(found) = self.eat_spelling(on_dice)? else { return Ok(None) };
             spelling = Some(found);
         }
         let name = spelling.map(|spelling| spelling.name);
+        self.claim_test(name, host);
         let mut test = match name {
-            Some(Name::Keep(_) | Name::Drop(_)) if starts_amount(self.rest_of_term()) => {
+            Some(Name::Keep(_) | Name::Drop(_) | Name::RerollRanked(_) | Name::AddRanked)
+                if starts_amount(self.rest_of_term()) =>
+            {
                 self.test()
             }
+            Some(Name::RerollRanked(_) | Name::AddRanked) => None,
             Some(Name::Keep(_) | Name::Drop(_) | Name::Sort | Name::Even | Name::Odd) => None,
             Some(Name::Unique { .. } | Name::ShowMatches | Name::Matches) => {
                 self.refuse_argument(start)?;
@@ -97,6 +112,44 @@ impl<'a> FormulaParser<'a> {
         Ok(Some(ModifierSyntax { place: start..self.at, spelling, limit, test }))
     }
 
+    /// Takes back from a yes-or-no question a comparison that comes next and is plainly the test
+    /// of the modifier `name`, or with no name a count.
+    #[inline(never)]
+    fn claim_test(&mut self, name: Option<Name>, host: Modified) {
+        let comparison =
+            comparison_in(self.rest()).filter(|_| self.total_comparison == Some(self.at));
+        let Some((comparison, length)) = comparison else { return };
+        let (source, value) = (self.source, self.at + length);
+        let end = match source.text_from(value) {
+            [b'(' | b'[', ..] => source.bracket_end(value),
+            [PARAMETER, ..] => value + 1,
+            text => value + run_length(text, |byte| byte.is_ascii_digit()),
+        };
+        let is_roll = source.reads_as_die(end);
+        let goes_on = end > value && !is_roll && reads_as_modifiers(source.text_from(end));
+        let sides = match host {
+            Modified::Dice { size: Some(size) } => source.literal_at(size),
+            _ => None,
+        };
+        let past_faces = sides.is_some() && source.literal_at(value) > sides;
+        let is_own = match name {
+            Some(Name::DropPassing | Name::AddOne | Name::F | Name::Margin) => true,
+            // `2d20k>=15` asks about the higher die.
+            Some(Name::K) if matches!(comparison, Comparison::Greater | Comparison::AtLeast) => {
+                goes_on
+            }
+            Some(Name::Count(_) | Name::Fail(_) | Name::R | Name::Reroll { .. } | Name::K) => {
+                goes_on || !is_roll && !past_faces
+            }
+            // `d6!>=4` asks about the exploded total.
+            None | Some(Name::Explode { .. } | Name::X | Name::ExplodeOnce) => goes_on,
+            _ => false,
+        };
+        if is_own {
+            self.total_comparison = None;
+        }
+    }
+
     fn touching_compares_total(&mut self) -> bool {
         self.rulebook.rules().touching_comparison == Touching::ComparesTotal
     }
@@ -110,12 +163,9 @@ impl<'a> FormulaParser<'a> {
             return Ok(false);
         }
         if self.rulebook.rules().touching_comparison == Touching::IsRefused {
-            let help = format!("write {}", self.source.respelled(at..at, "cs"));
-            return Err(self.source.error(
-                at..at + length,
-                "Foundry counts dice only with `cs`",
-                help,
-            ));
+            let message = "Foundry counts dice only with `cs`";
+            let error = self.source.error(at..at + length, message, "write it like `5d10cs>7`");
+            return Err(error.with_edit(self.source.edit("write", at..at, "cs")));
         }
         self.rulebook.native_to(native::BARE_COUNTS);
         Ok(true)
@@ -152,7 +202,9 @@ impl<'a> FormulaParser<'a> {
         comparison_in(self.rest_of_term()).is_some()
             && match name {
                 Some(Name::X) => true,
-                Some(Name::R | Name::Reroll { again: true }) => self.rulebook.rules().caps_rerolls,
+                Some(Name::R | Name::Reroll { again: true } | Name::ExplodeOnce) => {
+                    self.rulebook.rules().more_caps
+                }
                 _ => false,
             }
     }
@@ -173,12 +225,20 @@ impl<'a> FormulaParser<'a> {
     fn test(&mut self) -> Option<TestSyntax> {
         let start = self.at;
         let Some((comparison, length)) = comparison_in(self.rest_of_term()) else {
-            return starts_amount(self.rest_of_term()).then(|| self.amount().into());
+            // In `d6!?{bonus|+2}` the parameter is the next term.
+            let is_term = self.rest().first() == Some(&PARAMETER)
+                && self.source.placeholder_at(start).offers_sign();
+            return (starts_amount(self.rest_of_term()) && !is_term).then(|| self.amount().into());
         };
         self.at += length;
         self.classify(start..self.at, TokenClass::Modifier);
         let value = self.signed_amount().unwrap_or_else(|| match self.source.word_at(self.at) {
             [] => self.fail(self.source.no_test_value(start..self.at)),
+            word if self.rest()[word.len()..].starts_with(b"(")
+                && !self.source.reads_as_die(self.at) =>
+            {
+                self.word()
+            }
             _ => self.name(),
         });
         Some(TestSyntax { start, comparison: Some(comparison), value })

@@ -2,12 +2,16 @@
 //!
 //! Cleaning never fails. What it cannot make sense of stays, for the parser to point at.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::Place;
+use super::folded::Folded;
+use super::placeholder::{Placeholder, braces_length, name_length};
+use super::{Place, comments};
 use crate::error::Span;
+use crate::model::End;
+use crate::notation::MOST_NOTES;
 use crate::notation::dialect::Rulebook;
-use crate::notation::text::fold;
 
 /// Stands for a `[label]`. Unlike a space, it does not end a run of modifiers.
 pub(crate) const LABEL: u8 = 1;
@@ -15,22 +19,7 @@ pub(crate) const LABEL: u8 = 1;
 pub(crate) const PARAMETER: u8 = 2;
 /// Stands for a letter outside ASCII.
 pub(crate) const OTHER_LETTER: u8 = 3;
-const OTHER_SYMBOL: u8 = 4;
-
-const COMMANDS: [&str; 12] = [
-    "/r",
-    "/roll",
-    "/gr",
-    "/gmr",
-    "/gmroll",
-    "/br",
-    "/broll",
-    "/blindroll",
-    "/sr",
-    "/selfroll",
-    "!r",
-    "!roll",
-];
+pub(super) const OTHER_SYMBOL: u8 = 4;
 
 /// A formula as lower-case ASCII, with the way back to the original.
 pub(crate) struct Source<'a> {
@@ -42,26 +31,29 @@ pub(crate) struct Source<'a> {
     bracket_ends: Vec<u32>,
     placeholders: Vec<Placeholder<'a>>,
     pub(crate) had_command: bool,
-    /// The first `//` comment, which only rpg-dice-roller has.
-    pub(crate) slash_comment: Option<&'a str>,
-}
-
-/// `@name`, `@{name}` or `?{name|default}`.
-pub(crate) struct Placeholder<'a> {
-    at: usize,
-    pub(crate) name: &'a str,
-    pub(crate) default: Option<&'a str>,
+    /// The end of the ranking that `adv` or `dis` keeps.
+    pub(crate) advantage: Option<End>,
+    /// On the comments that may have been meant as more.
+    pub(super) notes: Vec<String>,
+    /// The place of the parameter whose value this is. Every span then points there.
+    pub(super) stands_for: Option<Span>,
 }
 
 impl<'a> Source<'a> {
     /// The text must be shorter than 4 GiB.
     pub(crate) fn new(original: &'a str, rulebook: &mut Rulebook) -> Self {
-        let folded = Folded::new(original);
+        let mut folded = Folded::new(original);
         let mut range = folded.unwrapped(0..folded.bytes.len());
         let command = folded.command_length(range.clone());
         if let Some(length) = command {
             range = folded.unwrapped(range.start + length..range.end);
         }
+        let found = folded.advantage(range.clone());
+        let advantage = found.filter(|_| rulebook.rules().advantage_words && !folded.binds_names());
+        let advantage = advantage.map(|(place, end)| {
+            folded.bytes[place].fill(b' ');
+            end
+        });
         let mut source = Self {
             original,
             bytes: Vec::with_capacity(range.len()),
@@ -69,21 +61,28 @@ impl<'a> Source<'a> {
             bracket_ends: Vec::new(),
             placeholders: Vec::new(),
             had_command: command.is_some(),
-            slash_comment: None,
+            advantage,
+            notes: Vec::new(),
+            stands_for: None,
         };
         source.strip(&folded, range, rulebook);
         source.pair_brackets();
         source
     }
 
-    /// The bytes of the original that became this stretch.
+    /// What to point at in the user's formula.
     pub(crate) fn span(&self, range: Place) -> Span {
+        self.stands_for.clone().unwrap_or_else(|| self.origin(range))
+    }
+
+    /// The bytes of the original that became this stretch.
+    fn origin(&self, range: Place) -> Span {
         let origin = |at: usize| self.origins[at.min(self.bytes.len())] as usize;
         origin(range.start)..origin(range.end)
     }
 
     pub(crate) fn original(&self, place: Place) -> &'a str {
-        &self.original[self.span(place)]
+        &self.original[self.origin(place)]
     }
 
     pub(crate) fn text_from(&self, at: usize) -> &[u8] {
@@ -97,6 +96,12 @@ impl<'a> Source<'a> {
     pub(crate) fn word_at(&self, at: usize) -> &[u8] {
         let text = self.text_from(at);
         &text[..run_length(text, is_word_byte)]
+    }
+
+    /// The whole number that is written at `at`, if one is.
+    pub(crate) fn literal_at(&self, at: usize) -> Option<u64> {
+        let text = self.text_from(at);
+        str::from_utf8(&text[..run_length(text, |byte| byte.is_ascii_digit())]).ok()?.parse().ok()
     }
 
     pub(super) fn bracket_end(&self, opening: usize) -> usize {
@@ -123,39 +128,61 @@ impl<'a> Source<'a> {
             Some(from + offset + closer.len())
         };
         let [comment, brace, square] = closers;
-        let line_end = |from: usize| from + run_length(&text[from..], |byte| byte != b'\n');
+        let binds_names = LazyCell::new(|| folded.binds_names());
+        // After one brace that never closes, braces no longer nest: each search could reach the end.
+        let mut braces_nest = true;
+        let mut inline_command = false;
 
         let mut at = range.start;
         while at < text.len() {
             let rest = &text[at..];
             let replaced = match rest {
                 [b'\n', ..] => Some((b' ', at + 1)),
-                [b'#', ..] => Some((b' ', line_end(at))),
-                [b'/', b'/', ..] if rulebook.rules().slash_comments => {
-                    let end = line_end(at);
-                    self.slash_comment.get_or_insert(folded.original(at..end));
+                [b'#', after @ ..] if comments::repeats(&self.bytes, after) => None,
+                [b'#' | b'\\' | b'/', ..]
+                    if rest[0] != b'/'
+                        || rest.starts_with(b"//") && rulebook.rules().slash_comments =>
+                {
+                    let ends =
+                        |at| text[at] == b'\n' || inline_command && text[at..].starts_with(b"]]");
+                    let end = (at..text.len()).find(|&at| ends(at)).unwrap_or(text.len());
+                    let note = comments::note_on_marked(folded, at..end, rulebook);
+                    self.notes.extend(note.filter(|_| self.notes.len() < MOST_NOTES));
                     Some((b' ', end))
                 }
                 [b'/', b'*', ..] => past(at + 2, comment).map(|end| (b' ', end)),
                 [b'&', b'{', flag @ ..] if !flag.starts_with(b"template") => {
                     past(at, brace).map(|end| (b' ', end))
                 }
-                [sigil @ (b'@' | b'?'), b'{', ..] => past(at, brace).map(|end| {
-                    self.add_placeholder(folded.original(at + 2..end - 1), *sigil == b'?');
-                    (PARAMETER, end)
-                }),
+                [sigil @ (b'@' | b'?'), b'{', ..] => {
+                    let nested = braces_nest.then(|| braces_length(rest)).flatten();
+                    braces_nest = nested.is_some();
+                    nested.map(|length| at + length).or_else(|| past(at, brace)).map(|end| {
+                        self.add_placeholder(folded.original(at + 2..end - 1), *sigil == b'?');
+                        (PARAMETER, end)
+                    })
+                }
                 [b'@', first, ..] if is_word_byte(*first) => {
-                    let end = at + 1 + dotted_name_length(&rest[1..]);
+                    let takes_hyphen =
+                        |dotted| (dotted || rulebook.rules().hyphens_in_any_name) && !*binds_names;
+                    let end = at + 1 + name_length(&rest[1..], takes_hyphen);
                     self.add_placeholder(folded.original(at + 1..end), false);
                     Some((PARAMETER, end))
                 }
                 [b'[', b'[', ..] => {
                     self.push(b'[', folded.origins[at]);
                     at += 1;
-                    None
+                    let command = folded.command_length(at + 1..text.len());
+                    inline_command |= command.is_some();
+                    self.had_command |= inline_command;
+                    command.map(|length| (b'[', at + 1 + length))
                 }
                 [b'[', inside @ ..] if self.takes_label(inside) => {
                     past(at, square).map(|end| (LABEL, end))
+                }
+                // The title of Foundry's button for an inline roll.
+                [b'{', ..] if inline_command && self.bytes.ends_with(b"]]") => {
+                    past(at, brace).map(|end| (LABEL, end))
                 }
                 _ => None,
             };
@@ -178,17 +205,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn add_placeholder(&mut self, inside: &'a str, has_default: bool) {
-        let mut parts = inside.split(|c| has_default && fold(c) == '|');
-        let name = parts.next().unwrap_or_default().trim();
-        // In a list of choices the first is the default, and each is `value` or `title,value`.
-        let choices = parts.clone().count();
-        let first = parts.next().map(|first| match first.rsplit_once(',') {
-            Some((_, value)) if choices > 1 => value.trim(),
-            _ => first.trim(),
-        });
-        let default = first.filter(|default| !default.is_empty());
-        self.placeholders.push(Placeholder { at: self.bytes.len(), name, default });
+    fn add_placeholder(&mut self, inside: &'a str, is_query: bool) {
+        self.placeholders.push(Placeholder::new(self.bytes.len(), inside, is_query));
     }
 
     /// Whether a `[` followed by `inside` opens a label, given what came before it.
@@ -197,11 +215,9 @@ impl<'a> Source<'a> {
         let holds_faces = || inside.get(run_length(inside, is_face_byte)) == Some(&b']');
         match self.bytes.strip_suffix(b" ").unwrap_or(&self.bytes).last() {
             Some(b'd' | b'w') => !holds_faces(),
-            Some(&byte) => {
-                is_word_byte(byte)
-                    || matches!(byte, b')' | b']' | b'}' | b'%' | b'!' | LABEL | PARAMETER)
-            }
-            None => false,
+            Some(&(b')' | b']' | b'}' | b'%' | b'!' | LABEL | PARAMETER)) => true,
+            Some(&byte) if is_word_byte(byte) => true,
+            _ => comments::is_leading_label(inside),
         }
     }
 
@@ -220,55 +236,6 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The original with each character as one or two plain bytes.
-struct Folded<'a> {
-    original: &'a str,
-    bytes: Vec<u8>,
-    origins: Vec<u32>,
-}
-
-impl<'a> Folded<'a> {
-    fn new(original: &'a str) -> Self {
-        let mut bytes = Vec::with_capacity(original.len());
-        let mut origins = Vec::with_capacity(original.len() + 1);
-        for (origin, character) in original.char_indices() {
-            match fold(character) {
-                '≥' => bytes.extend(b">="),
-                '≤' => bytes.extend(b"<="),
-                '≠' => bytes.extend(b"!="),
-                plain @ (' '..='~' | '\n') => bytes.push(plain.to_ascii_lowercase() as u8),
-                other if other.is_alphabetic() => bytes.push(OTHER_LETTER),
-                _ => bytes.push(OTHER_SYMBOL),
-            }
-            origins.resize(bytes.len(), origin as u32);
-        }
-        origins.push(original.len() as u32);
-        Self { original, bytes, origins }
-    }
-
-    fn original(&self, range: Range<usize>) -> &'a str {
-        &self.original[self.origins[range.start] as usize..self.origins[range.end] as usize]
-    }
-
-    /// The range without the spaces and the backticks around it.
-    fn unwrapped(&self, mut range: Range<usize>) -> Range<usize> {
-        loop {
-            match self.bytes[range.clone()] {
-                [b' ' | b'\n', ..] => range.start += 1,
-                [.., b' ' | b'\n'] => range.end -= 1,
-                [b'`', .., b'`'] => range = range.start + 1..range.end - 1,
-                _ => return range,
-            }
-        }
-    }
-
-    fn command_length(&self, range: Range<usize>) -> Option<usize> {
-        let text = &self.bytes[range];
-        let length = 1 + run_length(text.get(1..)?, |byte| byte.is_ascii_lowercase());
-        COMMANDS.iter().any(|command| command.as_bytes() == &text[..length]).then_some(length)
-    }
-}
-
 pub(crate) fn is_letter(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte == b'_' || byte == OTHER_LETTER
 }
@@ -280,12 +247,4 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 /// How many bytes at the start of `text` are `wanted`.
 pub(crate) fn run_length(text: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
     text.iter().take_while(|&&byte| wanted(byte)).count()
-}
-
-fn dotted_name_length(text: &[u8]) -> usize {
-    let mut length = run_length(text, is_word_byte);
-    while matches!(text[length..], [b'.', next, ..] if is_word_byte(next)) {
-        length += 1 + run_length(&text[length + 1..], is_word_byte);
-    }
-    length
 }

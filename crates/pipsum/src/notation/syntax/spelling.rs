@@ -1,7 +1,7 @@
 //! The names of the modifiers, and which programs have each.
 
 use super::comparison::comparison_in;
-use super::source::is_letter;
+use super::source::{is_letter, run_length};
 use crate::model::End::{self, High, Low};
 use crate::model::Points;
 use crate::notation::Dialect::{self, Avrae, Foundry, Roll20, RpgDiceRoller as Rdr};
@@ -28,6 +28,9 @@ pub(crate) enum ModifierName {
     X,
     ExplodeOnce,
     AddOne,
+    /// `rol1`, and `ral1`, which adds a die whichever it picks.
+    RerollRanked(End),
+    AddRanked,
     Clamp(End),
     Unique {
         again: bool,
@@ -50,6 +53,7 @@ impl ModifierName {
     pub(super) fn changes_dice(self) -> bool {
         matches!(self, Self::R | Self::Reroll { .. } | Self::Clamp(_) | Self::Unique { .. })
             || matches!(self, Self::Explode { .. } | Self::X | Self::ExplodeOnce | Self::AddOne)
+            || matches!(self, Self::RerollRanked(_) | Self::AddRanked)
     }
 }
 
@@ -88,6 +92,10 @@ const SPELLINGS: &[Spelling] = &[
     spelling("x", Name::X, &[Foundry]),
     spelling("xo", Name::ExplodeOnce, &[Foundry]),
     spelling("ra", Name::AddOne, &[Avrae]),
+    spelling("rol", Name::RerollRanked(Low), &[Avrae]),
+    spelling("roh", Name::RerollRanked(High), &[Avrae]),
+    spelling("ral", Name::AddRanked, &[Avrae]),
+    spelling("rah", Name::AddRanked, &[Avrae]),
     spelling("min", Name::Clamp(Low), &[Foundry, Rdr]),
     spelling("max", Name::Clamp(High), &[Foundry, Rdr]),
     spelling("mi", Name::Clamp(Low), &[Avrae]),
@@ -131,4 +139,10 @@ pub(super) fn reads_as_modifiers(mut text: &[u8]) -> bool {
         Some(b'0'..=b'9' | b'(') => true,
         _ => names == 1 || comparison_in(text).is_some() || matches!(first.name, Name::Keep(_)),
     }
+}
+
+/// Whether a word is a modifier of a bot whose notation is not read, such as the target `t7`.
+pub(super) fn is_foreign_modifier(word: &[u8]) -> bool {
+    let (name, number) = word.split_at(run_length(word, is_letter));
+    matches!(name, b"t" | b"tl" | b"b" | b"ds" | b"ie" | b"ir" | b"km") && !number.is_empty()
 }

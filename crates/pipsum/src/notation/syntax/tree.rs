@@ -17,7 +17,7 @@ pub(crate) struct Syntax {
 /// Numbers and names are the text at their place. Chains are flat, and have two parts or more.
 pub(crate) enum SyntaxKind {
     Number,
-    Parameter,
+    Parameter(ParameterUse),
     Name,
     /// A name, which starts the place, and its arguments.
     Call(Vec<Syntax>),
@@ -54,6 +54,14 @@ pub(crate) enum SyntaxKind {
     Broken(Option<Box<Syntax>>),
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct ParameterUse {
+    /// How deeply it is nested, which counts towards the depth of its value.
+    pub(crate) depth: usize,
+    /// No operator stands before it, as in `1d20?{bonus|+2}`.
+    pub(crate) needs_sign: bool,
+}
+
 pub(crate) struct DiceSyntax {
     pub(crate) count: Option<Syntax>,
     pub(crate) die: DieSyntax,
@@ -69,6 +77,8 @@ pub(crate) enum DieSyntax {
         mostly_blank: bool,
     },
     Faces(FaceList),
+    /// No `d` at all: a parameter whose value is dice, with modifiers, as in `@{hit}cs>19`.
+    Parameter(Syntax),
 }
 
 /// The faces of a die or the cards of a deck.

@@ -34,10 +34,13 @@ impl Added<'_> {
 pub(super) fn play_explosion(run: &PoolRun, hand: &Hand, explode: &Explode) -> Result<Vec<Hand>> {
     let fresh = run.fresh.borrow().clone();
     let roll = divide::divide(run, &fresh, &explode.trigger)?;
-    if let Extent::AtMost(limit) = explode.extent {
+    if let Some(limit) = explode.extent.limit() {
         return reroll::split_hand(run, hand, &explode.trigger, |passing, failing| {
             let chains = passing.iter().filter_map(Batch::size).sum();
-            let added = limited_chains(run, &roll, chains, limit)?;
+            let added = match explode.extent.is_once() {
+                true => Hand::certain([Batch::new(limit.min(chains), &fresh)]),
+                false => limited_chains(run, &roll, chains, limit)?,
+            };
             cases::together(run, Hand::certain(passing.into_iter().chain(failing)), added)
         });
     }

@@ -28,7 +28,7 @@ pub(crate) use outline::{growth_of, range_of};
 
 use crate::context::Reservation;
 use crate::error::{Error, Result};
-use crate::model::{Dice, Explode, Extent, Keep, Member, Pool, Score, Selector, Step};
+use crate::model::{Dice, Explode, Keep, Member, Pool, Score, Selector, Step};
 use crate::number::Total;
 use crate::quantity::{Addend, Engine, Quantity, Range, compound, linear, node};
 
@@ -63,9 +63,9 @@ impl Step {
         match self {
             Self::Keep(keep) => !keep.looks_at_ranks(),
             Self::Reroll { limit, .. } => limit.is_none(),
-            Self::Explode(Explode { extent, .. }) => !matches!(extent, Extent::AtMost(_)),
+            Self::Explode(Explode { extent, .. }) => extent.limit().is_none(),
             Self::Clamp { .. } => true,
-            Self::Unique { .. } => false,
+            Self::RerollRanked { .. } | Self::Unique { .. } => false,
         }
     }
 
@@ -257,6 +257,7 @@ fn play(run: &PoolRun, hand: &Hand, step: &Step) -> Result<Vec<Hand>> {
         Step::Reroll { test, again, limit: Some(limit) } => {
             reroll::reroll_some(run, hand, test, *again, *limit)
         }
+        &Step::RerollRanked { end, count } => reroll::reroll_ranked(run, hand, end, count),
         Step::Explode(explode) => explode::play_explosion(run, hand, explode),
         &Step::Clamp { end, bound, worth_only } => {
             cases::each_batch(run, hand, |batch| reroll::clamp(run, batch, end, bound, worth_only))

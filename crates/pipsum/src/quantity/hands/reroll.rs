@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::divide::Division;
-use super::hand::{Batch, Hand, Worth};
-use super::{PoolRun, cases, divide};
+use super::hand::{Amount, Batch, Hand, Worth};
+use super::{PoolRun, cases, divide, keep};
 use crate::context::Cost;
 use crate::error::Result;
-use crate::model::{Comparison, Condition, End, Landing, Test};
+use crate::model::{Comparison, Condition, End, Keep, Landing, Selector, Test};
 use crate::number::{Mass, Total};
 use crate::quantity::{Quantity, compound};
 
@@ -51,6 +51,23 @@ pub(super) fn reroll(run: &PoolRun, batch: &Batch, test: &Test, again: bool) -> 
     let fresh = run.fresh.borrow().clone();
     let new = if again { divide::divide(run, &fresh, test)?.fail.1.clone() } else { fresh };
     replace(run, batch, &*divide::divide(run, &batch.face, test)?, &new, Worth::FACE)
+}
+
+/// Drops `count` dice from one end, and adds as many new ones as were dropped.
+pub(super) fn reroll_ranked(run: &PoolRun, hand: &Hand, end: End, count: u64) -> Result<Vec<Hand>> {
+    let fresh = run.fresh.borrow().clone();
+    let drop = Keep { selectors: vec![Selector::Skip(end, count)], need_all: false };
+    // After this, a hand has either a certain size or at least `count` dice.
+    let sized = cases::each_batch(run, hand, |batch| match &batch.count {
+        Amount::Chained(length) if hand.size() < count => {
+            keep::with_head(run, batch, length, count)
+        }
+        _ => Ok(Hand::certain([batch.clone()])),
+    })?;
+    cases::advance(run, sized, |hand| {
+        let new = Hand::certain([Batch::new(count.min(hand.size()), &fresh)]);
+        cases::together(run, keep::play_keep(run, hand, &drop)?, new)
+    })
 }
 
 pub(super) fn clamp(

@@ -7,7 +7,7 @@ use crate::render::view::{sweep, wording};
 use crate::request::Report;
 
 pub(super) fn plot(report: &Report) -> Plot {
-    let (x_title, y_title) = (report.sweep.names().take(1).collect(), wording::subject(report));
+    let (x_title, y_title) = (report.sweep.axis().0, wording::subject(report));
     let is_chance = |trend: &sweep::Trend<'_>| {
         (0..report.sweep.points()).all(|point| matches!(trend.at(point), Datum::Chance(_)))
     };
@@ -23,8 +23,9 @@ pub(super) fn plot(report: &Report) -> Plot {
 }
 
 fn curves<Y>(report: &Report, height: fn(&Datum<'_>) -> Option<Y>) -> Vec<Curve<Y>> {
-    let along = |point| report.sweep.at(point).next().map(|(_, x)| (x, point));
-    let mut rising: Vec<_> = (0..report.sweep.points()).filter_map(along).collect();
+    let (_, along) = report.sweep.axis();
+    let mut rising: Vec<_> =
+        (0..report.sweep.points()).map(|point| (along(point), point)).collect();
     rising.sort();
     let mut curves = Vec::new();
     for trend in sweep::trends(report) {

@@ -73,7 +73,7 @@ impl Page<'_> {
                 + &datum_text(figure, self.places())
                 + if is_best { BEST } else { "  " }
         };
-        let values = self.report.sweep.at(point).map(|(_, value)| value.to_string());
+        let values = self.report.sweep.at(point).map(|(_, value)| printable(&value.to_string()));
         Ok(values.chain(figures.iter().map(cell)).collect())
     }
 

@@ -1,0 +1,149 @@
+//! Parameters. A value is parsed on its own and stands as if in brackets, so it cannot change how
+//! the rest of the formula is read.
+
+use std::collections::HashMap;
+
+use super::Lowerer;
+use super::names::nearest;
+use crate::error::{Error, MissingOption, Result};
+use crate::model::Expr;
+use crate::notation::syntax::{self, ParameterUse, Place, Source, SyntaxKind};
+use crate::notation::text::{excerpt, name_key};
+use crate::notation::{MOST_BYTES, ParameterValue, starts_with_sign};
+use crate::number::Total;
+
+/// The values put into a formula so far.
+#[derive(Default)]
+pub(super) struct Substitutions {
+    /// By name: the value, and what the first use offered. Roll20 asks a query only once.
+    settled: HashMap<String, (ParameterValue, String)>,
+    /// The names whose values are being lowered.
+    open: Vec<String>,
+    bytes: usize,
+}
+
+impl Lowerer<'_> {
+    #[inline(never)]
+    pub(super) fn parameter(&mut self, place: &Place, usage: ParameterUse) -> Result<Expr> {
+        let placeholder = self.source.placeholder_at(place.start);
+        let value = self.value_at(place)?;
+        let has_sign = || match &value {
+            ParameterValue::Number { signed, .. } => *signed || placeholder.offers_sign(),
+            ParameterValue::Text(text) => {
+                text.is_empty() || starts_with_sign(text) || text.starts_with(['@', '?'])
+            }
+        };
+        if usage.needs_sign && !has_sign() {
+            let error = self.source.no_operator(place.clone());
+            return Err(error
+                .with_help("write one, or give the parameter a value with a sign, such as `+2`"));
+        }
+        match value {
+            ParameterValue::Number { value, .. } => Ok(self.constant(place, value)),
+            ParameterValue::Text(text) if text.is_empty() && usage.needs_sign => {
+                Ok(self.constant(place, Total::ZERO))
+            }
+            ParameterValue::Text(text) => self.formula_at(place, usage, &text),
+        }
+    }
+
+    #[inline(never)]
+    fn value_at(&mut self, place: &Place) -> Result<ParameterValue> {
+        let placeholder = self.source.placeholder_at(place.start);
+        let (key, name, offer) =
+            (name_key(placeholder.name), excerpt(placeholder.name), placeholder.offer);
+        let set = self.options.parameters.get(&key);
+        if let Some((value, first_offer)) = self.substitutions.settled.get(&key) {
+            let value = value.clone();
+            if !offer.is_empty() && offer != first_offer && set != Some(&value) {
+                self.note(format!(
+                    "`{name}` is asked once, so it keeps its first value, `{}`",
+                    excerpt(&value.to_string())
+                ));
+            }
+            return Ok(value);
+        }
+        let choices = placeholder.choices();
+        let is_list = choices.len() > 1;
+        let choice = match set {
+            Some(set) => choices.iter().find(|choice| is_list && set.picks(choice.label)),
+            None => choices.first(),
+        };
+        if let Some(choice) = choice.filter(|_| is_list) {
+            let how = if set.is_some() { "" } else { ", the first of its choices" };
+            self.note(format!("`{name}` is `{}`{how}", excerpt(choice.label)));
+        }
+        let value = choice.map(|choice| ParameterValue::of(&choice.value)).or_else(|| set.cloned());
+        let value = value.ok_or_else(|| self.no_value(place, &key, &name))?;
+        self.substitutions.settled.insert(key, (value.clone(), offer.into()));
+        Ok(value)
+    }
+
+    #[cold]
+    fn no_value(&self, place: &Place, key: &str, name: &str) -> Error {
+        let help = match nearest(key, self.options.parameters.keys().map(String::as_str)) {
+            Some(known) => format!("set it, or did you mean `@{}`?", excerpt(known)),
+            // In a query, what follows a bar would be a default.
+            None if name.contains(['|', '…']) => format!("set it (`{name}=2`)"),
+            None => format!("set it (`{name}=2`), or give it a default: `?{{{name}|2}}`"),
+        };
+        let missing = MissingOption::Parameter(self.source.placeholder_at(place.start).name.into());
+        let message = format!("the parameter `{name}` has no value");
+        self.source.error(place.clone(), message, help).for_want_of(missing)
+    }
+
+    #[inline(never)]
+    fn formula_at(&mut self, place: &Place, usage: ParameterUse, text: &str) -> Result<Expr> {
+        let written = self.source.placeholder_at(place.start).name;
+        let (key, name, span) =
+            (name_key(written), excerpt(written), self.source.span(place.clone()));
+        if self.substitutions.open.contains(&key) {
+            let message = format!("`{name}` depends on itself");
+            return Err(self.source.error(place.clone(), message, "give it a number or dice"));
+        }
+        self.substitutions.bytes += text.len();
+        if self.substitutions.bytes > MOST_BYTES {
+            return Err(Error::limit("the parameters put more than 1 MiB into the formula")
+                .with_span(span)
+                .with_help("use shorter values, or `repeat`"));
+        }
+        let source = Source::new(text, &mut self.rulebook);
+        self.room.borrow_mut().make_for(&source)?;
+        let tree = syntax::parse_value(source, self.rulebook, usage, span, self.stack);
+        self.substitutions.open.push(key);
+        let expr = self.inner_tree(&tree);
+        self.substitutions.open.pop();
+        let loose = matches!(tree.root.kind, SyntaxKind::Sum(_));
+        if loose && self.binds_tightly(place) {
+            self.note(format!(
+                "`{name}` stands as if in brackets; Roll20 and Foundry would paste `{}` in as text",
+                excerpt(text)
+            ));
+        }
+        expr.map_err(|error| self.blame_value(place, text, error))
+    }
+
+    /// Whether something beside the parameter would take only a part of a pasted sum.
+    fn binds_tightly(&self, place: &Place) -> bool {
+        let before = self.source.bytes[..place.start].trim_ascii_end().last();
+        let after = self.source.text_from(self.source.past_blanks(place.end)).first();
+        let touching = self.source.bytes[..place.start].last().is_some_and(u8::is_ascii_lowercase)
+            || self.source.reads_as_die(place.end);
+        touching
+            || before.is_some_and(|byte| b"-*/%^".contains(byte))
+            || after.is_some_and(|byte| b"*/%^".contains(byte))
+    }
+
+    #[cold]
+    fn blame_value(&self, place: &Place, text: &str, error: Error) -> Error {
+        let placeholder = self.source.placeholder_at(place.start);
+        let (name, choices) = (excerpt(placeholder.name), placeholder.choices());
+        if choices.len() > 1 && choices.iter().all(|choice| choice.value != text) {
+            let labels: Vec<_> = choices.iter().map(|choice| choice.label).collect();
+            let message = format!("`{}` is neither a roll nor a choice of `{name}`", excerpt(text));
+            let help = format!("its choices are {}", excerpt(&labels.join(", ")));
+            return self.source.error(place.clone(), message, help);
+        }
+        if self.substitutions.open.is_empty() { error.in_value_of(&name) } else { error }
+    }
+}

@@ -1,0 +1,59 @@
+//! What a parameter can be set to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::text::{fold, name_key};
+use crate::number::Total;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum ParameterValue {
+    /// With `signed`, it was written with a sign.
+    Number { value: Total, signed: bool },
+    /// A formula, or the label of a choice.
+    Text(Arc<str>),
+}
+
+impl ParameterValue {
+    pub(crate) fn of(text: &str) -> Self {
+        match name_key(text).parse() {
+            Ok(value) => Self::Number { value, signed: starts_with_sign(text) },
+            Err(_) => Self::Text(text.trim().into()),
+        }
+    }
+
+    pub(crate) fn number(&self) -> Option<Total> {
+        match self {
+            Self::Number { value, .. } => Some(*value),
+            Self::Text(_) => None,
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Self::Number { .. } => None,
+            Self::Text(text) => Some(text),
+        }
+    }
+
+    /// Whether it picks the choice with this label.
+    pub(super) fn picks(&self, label: &str) -> bool {
+        match self {
+            Self::Number { value, .. } => Self::of(label).number() == Some(*value),
+            Self::Text(text) => name_key(text) == name_key(label),
+        }
+    }
+}
+
+pub(crate) fn starts_with_sign(text: &str) -> bool {
+    text.trim_start().starts_with(|first| matches!(fold(first), '+' | '-'))
+}
+
+impl fmt::Display for ParameterValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number { value, .. } => value.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}

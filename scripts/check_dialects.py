@@ -33,6 +33,7 @@ Sampler = Callable[[list[str], int, int, Path], list[Samples]]
 class Dialect:
     name: str
     sample: Sampler
+    # Separated by white space, with `~` for a space inside one.
     formulas: str
     # Random formulas take at most one modifier from each list, in a random order.
     modifiers: list[str]
@@ -46,8 +47,15 @@ def sample_d20(formulas: list[str], rolls: int, seed: int, cache: Path) -> list[
     sys.path.insert(0, str(target))
     import d20  # type: ignore
 
+    def sample(formula: str) -> Samples:
+        # The bot takes the word out of the line, and hands it to the library as an argument.
+        line, _, word = formula.rpartition(" ")
+        advantage = {"adv": d20.AdvType.ADV, "dis": d20.AdvType.DIS}.get(word, d20.AdvType.NONE)
+        tree = d20.parse(line if advantage else formula, allow_comments=bool(advantage))
+        return Counter(d20.roll(tree, advantage=advantage).total for _ in range(rolls))
+
     random.seed(seed)
-    return [Counter(d20.roll(formula).total for _ in range(rolls)) for formula in formulas]
+    return [sample(formula) for formula in formulas]
 
 
 def sample_rpg_dice_roller(
@@ -74,14 +82,17 @@ DIALECTS = [
         """1d20+5 5d10>7 5d10>=25 1d20+5>15 1d6!=5 1d6==5 2d6ro<2 4d6k3 4d6k1k2 4d6k>4kl1 4d6kh3
         4d6kh1kh2 4d6pl1 4d6pl1pl2 4d6p1pl1 4d6kh3pl1 1d6rr1rr2 1d6ro1ro2 1d6ro1rr2 2d6e6 2d6e5e6
         4d4kh1e4 2d6ra6 2d6ra5ra6 1d6mi3rr1 4d6mi2ma5 1d6e6>7 1d6/2 -1d6/2 1d6/2*2 1d6//2 (0-1d3)%4
-        d% 2d%kh1 0d6 (4d6)kh1 (1d20,10)kh1 (1d4,1d6,1d8)pl1 (1d4,1d6)k>2 1.5*1d6 1d8[cold]+2""",
+        d% 2d%kh1 0d6 (4d6)kh1 (1d20,10)kh1 (1d4,1d6,1d8)pl1 (1d4,1d6)k>2 1.5*1d6 1d8[cold]+2
+        (1d6+1d8)kh1 (1d6+1d8)p<9 (2d6,)kh1 ((3d6))kh1 ((2d4,1d6))kh1 (2d6*2)kh1 (-2d6)kh1
+        3d4rol1 3d4roh2 2d4rol3 4d6kh3rol1 4d6rol1kh3 2d4e4rol1 1d4e4roh2 3d4rah1 3d4ral2
+        1d20+5~adv 1d20~dis 1d20ro1~adv (1d20+1d4)*2~dis 5+1d20~adv 2d20~adv 1d20+5~hit~adv""",
         [
             "kh2 kl2 kh1 k>1 k2",
             "pl1 ph1 p1 p>2",
             "rr1 rr<3",
-            "ro1 ro>2",
+            "ro1 ro>2 rol1 roh2",
             "e3 e>3",
-            "ra1",
+            "ra1 rah1",
             "mi2",
             "ma3",
         ],
@@ -94,7 +105,8 @@ DIALECTS = [
         1d6r=1min3 1d6min3min2 1d6!>4!=1 2d6!! 2d6!p 2d6!!p 3d4u 3d4uo 1d20cs>19cf<2 4d6sd 1d6/2
         1d6//2 (0-1d3)%4 round(1d6/2-3) floor(1d6/2) abs(1d6-3) max(1d6,1d4) 1d4^2 (3/2)d6
         {4d6+3d8}kh1 {4d6+3d8+2}kh4 {3d20+5}>21 {3d20+5}kh1>21 {2d6,1d12}kh1 {2d6,1d12,3d4}>7
-        {1d8!,1d6!}kh1 {1d4,1d6,1d8}dl1kh2 {1d6,1d6,1d6}>4f<2""",
+        {1d8!,1d6!}kh1 {1d4,1d6,1d8}dl1kh2 {1d6,1d6,1d6}>4f<2
+        5d10>=5f<=6 3d6>2f=6 {1d6,1d6}>=3f<=4 {8-1d10}>0""",
         [
             "kh2 kh1",
             "kl2",
@@ -105,7 +117,7 @@ DIALECTS = [
             "min2",
             "max3",
             "uo",
-            ">2 <=2f=3",
+            ">2 <=2f=3 >2f<4",
         ],
     ),
 ]
@@ -181,7 +193,8 @@ def main() -> int:
 
     failed = False
     for dialect in DIALECTS:
-        formulas = dialect.formulas.split() + random_formulas(dialect, options.random, options.seed)
+        formulas = [formula.replace("~", " ") for formula in dialect.formulas.split()]
+        formulas += random_formulas(dialect, options.random, options.seed)
         all_samples = dialect.sample(formulas, options.rolls, options.seed, options.cache)
         tally: Counter[str] = Counter()
         for formula, samples in zip(formulas, all_samples, strict=True):

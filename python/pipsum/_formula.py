@@ -28,7 +28,7 @@ class Formula:
         values = []
         if params is not None:
             if not isinstance(params, (dict, Mapping)):
-                raise wrong_type("params", "a mapping from names to numbers", params)
+                raise wrong_type("params", "a mapping from names to numbers or text", params)
             params = dict(params)
             values = [_parameter(name, value) for name, value in params.items()]
         self.text = text

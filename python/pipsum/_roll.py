@@ -22,7 +22,8 @@ class Roll:
 
     Args:
         formula: The text of the roll.
-        params: The value of each `@name` in it.
+        params: The value of each `@name` in it: a number, a roll such as "1d8", or the label
+            of one of its choices.
         dialect: "roll20", "foundry", "avrae" or "rpg-dice-roller", for the spellings on which
             dice rollers disagree.
         limits: The time, memory and threads that each question may use.

@@ -162,6 +162,8 @@ def test_dialects_and_notes() -> None:
 
 
 def test_parameters() -> None:
+    chosen = Roll("?{Mode|Plain,d4|Big,@big} + 1", params={"mode": "big", "big": "(@n)d6", "n": 2})
+    assert chosen.reading == "roll 2d6, add 1"
     params = {"N": numpy.int64(2), "@bonus": Fraction(1, 2)}
     roll = Roll("(@n)d6 + @Bonus", params=params)
     params.clear()

@@ -21,7 +21,7 @@ WRONG = {
     "did you mean `bonus`": lambda: Roll("d6 + ?{bonus|0}", params={"bonsu": 1}),
     "write `@bonus`": lambda: Roll("d6", params={"bonus": 1}),
     "set twice": lambda: Roll("d6 + @a", params={"a": 1, "A": 2}),
-    "`d4` is not a number": lambda: Roll("d6 + @a", params={"a": "d4"}),
+    "in the value of `a`": lambda: Roll("d6 + @a", params={"a": "d4 +"}),
     "not a yes/no question": lambda: D6.prob(),
     "eq cannot go with": lambda: D6.prob(eq=1, at_most=2),
     "`nan` is not a number": lambda: D6.prob(eq=math.nan),

@@ -32,6 +32,7 @@ fn window(py: Python<'_>, bounds: Bounds) -> PyResult<Window> {
 #[pyclass(frozen, module = "pipsum._core")]
 pub(crate) struct Roll {
     formula: String,
+    options: ParseOptions,
     /// `None` only while it is dropped.
     parsed: Option<pipsum::Roll>,
     limits: Limits,
@@ -69,7 +70,7 @@ impl Roll {
     fn new(
         formula: &Bound<'_, PyString>,
         yes_or_no: bool,
-        parameters: Vec<(Bound<'_, PyString>, Given)>,
+        parameters: Vec<(Bound<'_, PyString>, Bound<'_, PyAny>)>,
         dialect: Option<&Bound<'_, PyString>>,
 
         limits: Limits,
@@ -80,7 +81,8 @@ impl Roll {
             options = options.dialect(convert::parsed(dialect)?);
         }
         for (name, value) in parameters {
-            options = options.parameter(&convert::text(&name)?, value.0);
+            options =
+                options.parameter_text(&convert::text(&name)?, &convert::text(&value.str()?)?);
         }
         let parse = || {
             pipsum::Roll::parse_with(&formula, &options).map_err(|error| {
@@ -92,7 +94,7 @@ impl Roll {
             })
         };
         let parsed = Some(detached(py, parse).map_err(|failure| failure.raise(py))?);
-        Ok(Self { formula, parsed, limits })
+        Ok(Self { formula, options, parsed, limits })
     }
 
     fn reading(&self) -> &str {
@@ -108,7 +110,7 @@ impl Roll {
     }
 
     fn parameter_names(&self, py: Python<'_>) -> Vec<String> {
-        detached(py, || pipsum::parameters_in(&self.formula))
+        detached(py, || self.options.parameters_in(&self.formula))
     }
 
     fn table(&self, py: Python<'_>, bounds: Bounds, exact: Option<bool>) -> PyResult<Table> {

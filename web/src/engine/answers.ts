@@ -14,7 +14,7 @@ interface Bin {
 export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output>> {
   bins?: Bin[];
   roll?: string;
-  parameters?: Record<string, Total>;
+  parameters?: Record<string, Total | string>;
   yes_or_no?: boolean;
 }
 

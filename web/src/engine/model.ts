@@ -63,7 +63,7 @@ export interface Sweep {
   kind: "sweep";
   names: string[];
   /** Every combination of the named parameters' values. */
-  values: (number | bigint)[][];
+  values: (number | bigint | string)[][];
   rolls: Heading[];
   /** Roll by roll, and within a roll in the order of `values`. */
   means: Figure[];

@@ -125,7 +125,15 @@ export function describeValues(sweep: Sweep, combination: number, skip = 0): str
 /** The first swept parameter runs along the axis, and each value of the others is a curve. */
 export function plotOfSweep(sweep: Sweep, scores: Scores): Plot {
   const { names, values, rolls } = sweep;
-  const xOf = (combination: number) => Number(values[combination]?.[0]);
+  // Values that are rolls or labels have no size, so they stand in their order.
+  const firsts = [...new Set(values.map(([first]) => first))];
+  const places = firsts.some((first) => typeof first === "string")
+    ? new Map(firsts.map((first, index) => [first, index + 1]))
+    : undefined;
+  const xOf = (combination: number) => {
+    const first = values[combination]?.[0];
+    return places?.get(first) ?? Number(first);
+  };
   const groups = new Map<string, number[]>();
   values.forEach((_, combination) => {
     const others = describeValues(sweep, combination, 1);
@@ -150,7 +158,7 @@ export function plotOfSweep(sweep: Sweep, scores: Scores): Plot {
         const figure = figureAt(x);
         return (
           figure && {
-            place: `${names[0]} = ${x}`,
+            place: `${names[0]} = ${places ? firsts[x - 1] : x}`,
             value: format.mean(figure, scores.isChance(roll)),
           }
         );

@@ -36,6 +36,15 @@ pub struct Threshold {
     pub total: Total,
     /// The chance actually reached there, which is at least the one asked for.
     pub chance: Chance,
+    pub(crate) is_proven: bool,
+}
+
+impl Threshold {
+    /// False where an endless roll's chance equals the one asked for as far as it was followed,
+    /// which is 32 digits or more. Were it a little less, the answer would be the next total.
+    pub fn is_proven(&self) -> bool {
+        self.is_proven
+    }
 }
 
 /// How one roll fares against another.

@@ -35,6 +35,10 @@ impl Float {
     pub(crate) const ZERO: Self = Self { mantissa: 0.0, band: 0 };
     pub(crate) const ONE: Self = Self { mantissa: 1.0, band: 0 };
 
+    /// A chance in floats is good to 1e-12, so one this near to another, as a share of it, may lie
+    /// on either side of it.
+    pub(crate) const TOO_CLOSE: f64 = 2e-12;
+
     /// `value` must be finite; anything below zero counts as zero.
     #[inline]
     pub(crate) fn new(value: f64) -> Self {

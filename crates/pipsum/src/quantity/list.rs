@@ -8,7 +8,7 @@ use super::{
     Chain, ChainLength, Engine, Form, Interval, Listing, Part, Quantity, Range, Tail, combine,
     compound, cut, linear, node, ranked,
 };
-use crate::context::Cost;
+use crate::context::{Cost, Precision};
 use crate::error::{Error, Result};
 use crate::model::Faces;
 use crate::number::{Float, Mass, Proportions, Total, Weight};
@@ -44,7 +44,7 @@ pub(crate) fn remembered(engine: Engine, value: &Quantity) -> Result<Rc<Listing>
     cached(engine, value, true)
 }
 
-/// The listing, if it has been listed far enough already.
+/// The listing, if it has been listed far enough already, and in counts if they are required.
 pub(crate) fn if_known(engine: Engine, value: &Quantity) -> Option<Rc<Listing>> {
     let Quantity::Rolled(node) = value else { return None };
     if let Form::Listed(listing) = &node.form {
@@ -52,7 +52,9 @@ pub(crate) fn if_known(engine: Engine, value: &Quantity) -> Option<Rc<Listing>> 
     }
     let known = node.listing.borrow();
     let (reach, listing) = known.as_ref()?;
-    (*reach >= engine.reach || listing.leftovers.is_empty()).then(|| listing.clone())
+    let is_too_rough = engine.precision == Precision::Exact && !listing.table.is_exact();
+    let is_far_enough = *reach >= engine.reach || listing.leftovers.is_empty();
+    (is_far_enough && !is_too_rough).then(|| listing.clone())
 }
 
 fn cached(engine: Engine, value: &Quantity, remember: bool) -> Result<Rc<Listing>> {

@@ -102,7 +102,7 @@ impl Attempt<'_> {
         asked: Option<Total>,
         bound: Option<Total>,
     ) -> Result<Option<[Total; 2]>> {
-        let cut_off = |share: u64| self.first_reaching(end, &Fraction::reduced(1, share.into()));
+        let cut_off = |share: u64| self.about_reaching(end, &Fraction::reduced(1, share.into()));
         let outer = match bound {
             Some(bound) if asked == Some(bound) => return Ok(Some([bound; 2])),
             Some(bound) => Some(bound),

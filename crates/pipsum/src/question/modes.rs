@@ -135,7 +135,9 @@ impl Attempt<'_> {
                 tie.checked_add(Total::ONE).filter(|next| next <= range.end())
             })
         });
-        if ties.clone().nth(MOST_NEAR_TIES).is_some() {
+        // A listing that was left to floats would be slow in counts.
+        let is_rounded = list::if_known(engine, value).is_some_and(|it| !it.table.is_exact());
+        if is_rounded || ties.clone().nth(MOST_NEAR_TIES).is_some() {
             return Err(too_long());
         }
         for total in ties {

@@ -1,26 +1,35 @@
 //! Quantiles and target numbers, by bisection over the totals.
 
+use std::cell::Cell;
+
 use super::{Attempt, NEGLIGIBLE};
 use crate::answer::Threshold;
 use crate::context::{Context, Precision};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Mass, Probe, Total, first_reached};
 use crate::quantity::{Cut, Engine, Interval, Keys, Range, chance, linear, list};
 use crate::question::Roll;
+use crate::sum::Sum;
 
-/// A float this near to a level, as a share of it, may be exactly at it.
-const TOO_CLOSE: f64 = 1e-13;
-
-/// The time that fractions get to settle that, before it is taken to be so.
-const TIE_SECONDS: f64 = 2.0;
+/// How the chance up to some total compares with a level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Short,
+    Reached,
+    /// The two are too close for floats.
+    TooClose,
+    /// They agree as far as the endless part was followed, which is taken to be a tie.
+    Unproven,
+}
 
 impl Roll {
     /// The smallest total `t` with `P(total <= t) >= level`.
     ///
     /// # Errors
     ///
-    /// Also if `level` is not from 0 to 1, or asks for the end of totals that have none.
+    /// Also if `level` is not from 0 to 1, or asks for the end of totals that have none, or lies so
+    /// close to a step that floats cannot tell the side and fractions are out of reach.
     pub fn quantile(
         &self,
         level: &Fraction,
@@ -54,6 +63,16 @@ fn sides(from: End, total: Total) -> [Interval; 2] {
     }
 }
 
+fn too_close() -> Error {
+    Error::limit("this chance lies too close to a step between two totals to tell which is meant")
+        .with_help("try a slightly different chance, ask for exact fractions, or raise the limits")
+}
+
+/// Says why fractions were needed, where they were out of reach.
+fn unsettled(error: Error) -> Error {
+    if error.kind() == ErrorKind::Limit && !error.is_out_of_time() { too_close() } else { error }
+}
+
 impl Attempt<'_> {
     fn threshold(&self, from: End, level: &Fraction) -> Result<Option<Threshold>> {
         let Engine { ctx, precision, .. } = self.engine;
@@ -62,20 +81,65 @@ impl Attempt<'_> {
                 .with_help("write it like 0.65, 65% or 13/20"));
         }
         if let Some((sum, unit)) = linear::plain_sum(self.engine, self.value)? {
-            let (key, chance) = sum.threshold(from == End::High, level, precision, ctx)?;
-            return Ok(Some(Threshold { total: Keys::Over(unit).total(key), chance }));
+            let find = |sum: &Sum| sum.threshold(from == End::High, level, precision, ctx);
+            let mut found = find(&sum)?;
+            if found.is_none() && !sum.is_exact() {
+                let exact = linear::plain_sum(self.exactly(), self.value).map_err(unsettled)?;
+                found = exact.map_or(Ok(None), |(sum, _)| find(&sum))?;
+            }
+            let (key, chance) = found.ok_or_else(too_close)?;
+            return Ok(Some(Threshold {
+                total: Keys::Over(unit).total(key),
+                chance,
+                is_proven: true,
+            }));
         }
-        let Some(total) = self.first_reaching(from, level)? else { return Ok(None) };
+        let Some((total, is_proven)) = self.first_reaching(from, level)? else { return Ok(None) };
         let chance =
             self.settled(chance::of_interval(self.engine, self.value, sides(from, total)[0])?)?;
-        Ok(chance.map(|chance| Threshold { total, chance }))
+        Ok(chance.map(|chance| Threshold { total, chance, is_proven }))
     }
 
-    /// The first total, going from one end, by which the chance adds up to `level`.
-    pub(super) fn first_reaching(&self, from: End, level: &Fraction) -> Result<Option<Total>> {
-        if *level != Fraction::ZERO && *level != Fraction::ONE {
-            return self.search(from, |total| self.reaches(from, total, level));
+    fn exactly(&self) -> Engine<'_> {
+        Engine { precision: Precision::Exact, ..self.engine }
+    }
+
+    /// The first total, going from one end, by which the chance adds up to `level`, and whether
+    /// that is proven. Fractions settle what is too close for floats, or it is an error.
+    pub(super) fn first_reaching(
+        &self,
+        from: End,
+        level: &Fraction,
+    ) -> Result<Option<(Total, bool)>> {
+        if *level == Fraction::ZERO || *level == Fraction::ONE {
+            return Ok(self.end_at(from, level)?.map(|total| (total, true)));
         }
+        let is_proven = Cell::new(true);
+        let reaches = |total| {
+            let mut verdict = self.compare(self.engine.for_parts(), from, total, level)?;
+            if verdict == Some(Verdict::TooClose) {
+                verdict = self.compare(self.exactly(), from, total, level).map_err(unsettled)?;
+            }
+            match verdict {
+                Some(Verdict::TooClose) => return Err(too_close()),
+                Some(Verdict::Unproven) => is_proven.set(false),
+                _ => {}
+            }
+            Ok(verdict.map(|verdict| verdict != Verdict::Short))
+        };
+        Ok(self.search(from, reaches)?.map(|total| (total, is_proven.get())))
+    }
+
+    /// The same for a level between 0 and 1, where a total to either side of a near tie will do.
+    pub(super) fn about_reaching(&self, from: End, level: &Fraction) -> Result<Option<Total>> {
+        self.search(from, |total| {
+            let verdict = self.compare(self.engine.for_parts(), from, total, level)?;
+            Ok(verdict.map(|verdict| verdict != Verdict::Short))
+        })
+    }
+
+    /// The end of the totals that a level of 0 or 1 asks for.
+    fn end_at(&self, from: End, level: &Fraction) -> Result<Option<Total>> {
         let end =
             if (from == End::Low) == (*level == Fraction::ZERO) { End::Low } else { End::High };
         let Some(extreme) = self.extreme(end)? else { return Ok(None) };
@@ -85,33 +149,35 @@ impl Attempt<'_> {
         })
     }
 
-    fn reaches(&self, from: End, total: Total, level: &Fraction) -> Result<Option<bool>> {
+    /// `None` asks for a longer reach.
+    fn compare(
+        &self,
+        engine: Engine,
+        from: End,
+        total: Total,
+        level: &Fraction,
+    ) -> Result<Option<Verdict>> {
         // The smaller side keeps more digits in floats.
         let by_rest = level.to_f64() > 0.5;
-        let interval = sides(from, total)[usize::from(by_rest)];
         let goal = Mass::Exact(if by_rest { level.complement() } else { level.clone() });
-        let mut odds = chance::of_interval(self.engine.for_parts(), self.value, interval)?;
-        let near =
-            |mass: &Mass| ((mass.to_float() / goal.to_float()).to_f64() - 1.0).abs() < TOO_CLOSE;
-        if !odds.sure.is_exact() && odds.slack.is_zero() && near(&odds.sure) {
-            let exactly = |ctx: &Context| {
-                chance::of_interval(
-                    Engine { ctx, precision: Precision::Exact, ..self.engine },
-                    self.value,
-                    interval,
-                )
-            };
-            odds = self.engine.ctx.optionally(TIE_SECONDS, exactly)?.unwrap_or(odds);
-        }
-        let reached = |mass: &Mass| {
-            let order = mass.compare(&goal);
-            (if by_rest { order.is_le() } else { order.is_ge() })
-                || (!mass.is_exact() && near(mass))
+        let odds =
+            chance::of_interval(engine, self.value, sides(from, total)[usize::from(by_rest)])?;
+        let share = |mass: &Mass| (mass.to_float() / goal.to_float()).to_f64();
+        let judge = |mass: &Mass| match mass.compare(&goal) {
+            _ if !mass.is_exact() && (share(mass) - 1.0).abs() < Float::TOO_CLOSE => {
+                Verdict::TooClose
+            }
+            order if order.is_eq() || order.is_lt() == by_rest => Verdict::Reached,
+            _ => Verdict::Short,
         };
-        let verdicts = [reached(&odds.sure), reached(&odds.sure.plus(&odds.slack))];
-        let tied = self.thorough
-            && odds.slack.to_float() < goal.to_float() * Float::new(NEGLIGIBLE.powi(2));
-        Ok((verdicts[0] == verdicts[1] || tied).then_some(verdicts[0] || verdicts[1]))
+        let (least, most) = (judge(&odds.sure), judge(&odds.sure.plus(&odds.slack)));
+        let is_tie = self.thorough && share(&odds.slack) < NEGLIGIBLE.powi(2);
+        Ok(match least {
+            _ if least == most => Some(least),
+            _ if share(&odds.slack) > Float::TOO_CLOSE => None,
+            _ if !odds.sure.is_exact() => Some(Verdict::TooClose),
+            _ => is_tie.then_some(Verdict::Unproven),
+        })
     }
 
     /// The first total, going from one end, at which `holds` does. It must then go on holding,

@@ -122,7 +122,7 @@ impl Attempt<'_> {
     }
 
     fn median(&self) -> Result<Option<Total>> {
-        self.first_reaching(End::Low, &Fraction::reduced(1, 2u8.into()))
+        Ok(self.first_reaching(End::Low, &Fraction::reduced(1, 2u8.into()))?.map(|found| found.0))
     }
 
     /// An extreme of a value that is partly out of reach. There is taken to be none if the rows

@@ -9,6 +9,9 @@ use crate::notation::ParseOptions;
 use crate::number::Total;
 use crate::question::{Roll, Roller};
 
+const UNPROVEN_STEP: &str =
+    "the total is not proven: its chance equals the one asked for as far as it is known";
+
 /// The nanoseconds that reading a formula takes: to start, and for each byte.
 const PARSE_COST: (u64, u64) = (2000, 200);
 
@@ -73,6 +76,9 @@ impl<'a> Asking<'a> {
         if matches!(&content, Content::Modes(modes) if !modes.is_exact()) {
             notes
                 .push("the tie is not proven: these chances agree as far as they are known".into());
+        }
+        if matches!(&content, Content::Threshold(found) if !found.is_proven()) {
+            notes.push(UNPROVEN_STEP.into());
         }
         let is_yes_or_no = roll.is_yes_or_no() && !is_versus;
         Ok(Finding {

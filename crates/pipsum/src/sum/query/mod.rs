@@ -99,28 +99,23 @@ impl Sum {
     }
 
     /// The first total, from the bottom or the top, by which the chance adds up to `level`, and the
-    /// chance that it adds up to. The level is from 0 to 1.
+    /// chance that it adds up to. The level is from 0 to 1. `None` if no method settles it.
     pub(crate) fn threshold(
         &self,
         from_top: bool,
         level: &Fraction,
         precision: Precision,
         ctx: &Context,
-    ) -> Result<(i64, Chance)> {
+    ) -> Result<Option<(i64, Chance)>> {
         let (upright, grid) = Pile::of(self);
         let pile = if from_top { upright.mirror()? } else { &upright };
         if precision == Precision::Exact {
             pile.require_exact()?;
         }
-        let place =
-            TailSearch { pile, level, seconds: f64::INFINITY, ctx }.run()?.ok_or_else(|| {
-                Error::limit(
-                    "no method tells within the limits at which total this chance is reached",
-                )
-                .with_help("try a slightly different chance, or raise the limits")
-            })?;
+        let search = TailSearch { pile, level, seconds: f64::INFINITY, ctx };
+        let Some(place) = search.run()? else { return Ok(None) };
         let chance = pile.between(0, place).chance(precision, ctx)?;
-        Ok((grid.total(if from_top { pile.span - place } else { place }), chance))
+        Ok(Some((grid.total(if from_top { pile.span - place } else { place }), chance)))
     }
 
     /// Every most likely total.

@@ -19,7 +19,7 @@ use crate::sum::pile::Pile;
 /// The seconds for an exact table that is quicker than a dozen separate tails.
 const TABLE_FOR_SEARCH: f64 = 2e-3;
 
-/// Gives up (`None`) where one comparison takes more than `seconds`.
+/// Gives up (`None`) where one comparison takes more than `seconds`, or the dice are too rounded for it.
 pub(super) struct TailSearch<'a> {
     pub(super) pile: &'a Pile,
     pub(super) level: &'a Fraction,
@@ -92,12 +92,14 @@ impl TailSearch<'_> {
             let size =
                 if gap < Float::ONE { gap.to_f64().ln_1p() } else { (gap + Float::ONE).ln() };
             match order {
-                // The faces of a die in floats are rounded, so a near miss may be a hit.
-                _ if !pile.is_exact() && size < 1e-14 => return probe(Ordering::Equal, 0.0),
+                // The faces of a die in floats are rounded, which no method can undo.
+                _ if !pile.is_exact() && size < Float::TOO_CLOSE => return Ok(None),
                 Some(order) => return probe(order, size),
-                None if !pile.is_exact() => return probe(Ordering::Equal, 0.0),
                 None => {}
             }
+        }
+        if !pile.is_exact() {
+            return Ok(None);
         }
         if let Some(order) = self.on_slope(place)? {
             return probe(if upper { order.reverse() } else { order }, 0.0);

@@ -81,14 +81,17 @@ fn thresholds_on_and_beside_a_step_are_decided_exactly() {
                 .min(Fraction::ONE)
         };
         let level = plain_chance(&plain, i64::MIN, totals[at]);
-        let found = sum.threshold(false, &level, Precision::Exact, &ctx).unwrap();
+        let found = sum.threshold(false, &level, Precision::Exact, &ctx).unwrap().unwrap();
         assert_eq!((found.0, found.1.fraction()), (totals[at], Some(&level)));
-        let next = sum.threshold(false, &beyond(&level), Precision::Float, &ctx).unwrap();
+        let next = sum.threshold(false, &beyond(&level), Precision::Float, &ctx).unwrap().unwrap();
         assert_eq!(next.0, totals[(at + 1).min(totals.len() - 1)]);
 
         let level = plain_chance(&plain, totals[at], i64::MAX);
-        assert_eq!(sum.threshold(true, &level, Precision::Auto, &ctx).unwrap().0, totals[at]);
-        let next = sum.threshold(true, &beyond(&level), Precision::Auto, &ctx).unwrap();
+        assert_eq!(
+            sum.threshold(true, &level, Precision::Auto, &ctx).unwrap().unwrap().0,
+            totals[at]
+        );
+        let next = sum.threshold(true, &beyond(&level), Precision::Auto, &ctx).unwrap().unwrap();
         assert_eq!(next.0, totals[at.saturating_sub(1)]);
 
         let half = fraction("1/2");
@@ -108,7 +111,10 @@ fn thresholds_of_wide_sums_land_on_the_step() {
         let total = draw.place(sum.max().into()) as i64;
         let level = sum.chance(None, Some(total), Precision::Exact, &ctx).unwrap();
         assert_eq!(
-            sum.threshold(false, level.fraction().unwrap(), Precision::Float, &ctx).unwrap().0,
+            sum.threshold(false, level.fraction().unwrap(), Precision::Float, &ctx)
+                .unwrap()
+                .unwrap()
+                .0,
             total
         );
     }
@@ -124,10 +130,10 @@ fn a_far_tail_decides_a_threshold_on_the_slope_of_a_dwarfing_die() {
         sum.as_ref().unwrap().threshold(false, &fraction(level), Precision::Auto, &unhurried())
     };
     // The small dice spill over the nearer end of the large one.
-    assert_eq!(quantile("1/4").unwrap().0, 4_500_000_000);
-    assert_eq!(quantile("3/4").unwrap().0, 6_500_000_001);
-    assert_eq!(quantile("0").unwrap().0, 1_000_000_001);
-    assert_eq!(quantile("1").unwrap().0, 10_000_000_000);
+    assert_eq!(quantile("1/4").unwrap().unwrap().0, 4_500_000_000);
+    assert_eq!(quantile("3/4").unwrap().unwrap().0, 6_500_000_001);
+    assert_eq!(quantile("0").unwrap().unwrap().0, 1_000_000_001);
+    assert_eq!(quantile("1").unwrap().unwrap().0, 10_000_000_000);
 }
 
 #[test]

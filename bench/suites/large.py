@@ -152,7 +152,7 @@ def beside_gmpy2() -> Row:
     ours = job.measure()
     seconds, chance = best_of(lambda: gmpy2.mpq(d6_ways(100_000, 350_000), gmpy2.mpz(6) ** 100_000))
     require(ours.answer[0]["p_fraction"] == str(chance), work)
-    return against(work, ours, "gmpy2 binary splitting", seconds, 1)
+    return against(work, ours, "gmpy2 binary splitting", seconds, 4)
 
 
 def at_the_mean(count: int, exact: bool = True) -> tuple[str, Job]:

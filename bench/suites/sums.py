@@ -41,11 +41,21 @@ def product_tree(factors: list[fmpz_poly]) -> fmpz_poly:
     return product_tree(factors[:middle]) * product_tree(factors[middle:]) if middle else factors[0]
 
 
+def writing_seconds(size: int) -> float:
+    """The time to fill that many bytes of new memory, which no method can beat."""
+    return best_of(partial(numpy.full, size // 8, 1, numpy.uint64))[0]
+
+
 def with_memory(row: Row, ours: Measured) -> Row:
     """Adds the target that peak memory is within 1.5 times the table plus 20 MB."""
     table_mb = ours.answer["bytes"] / 1e6
     met = row.met and ours.peak_mb <= 1.5 * table_mb + 20
-    return replace(row, met=met, note=f"peak {ours.peak_mb:.0f} MB, table {table_mb:.1f} MB")
+    stored = ours.answer["bytes"] // (2 if ours.answer["symmetric"] else 1)
+    note = (
+        f"1 thread, peak {ours.peak_mb:.0f} MB, table {table_mb:.1f} MB, "
+        f"{writing_seconds(stored) * 1e3:.2g} ms to write the {stored / 1e6:.1f} MB stored"
+    )
+    return replace(row, met=met, note=note)
 
 
 @dataclass(frozen=True)
@@ -60,19 +70,20 @@ class FlintContest:
 
 
 def flint_contests() -> Iterator[FlintContest]:
-    for count, sides, factor in [(1000, 6, 4), (10000, 6, 1.5), (1000, 100, 15)]:
+    for count, sides, factor in [(1000, 6, 7), (10000, 6, 5), (1000, 100, 70)]:
         name = f"{count}d{sides}"
         yield FlintContest(name, name, count, lambda n=count, s=sides: fair(s) ** n, factor)
     sizes = range(1, 201)
     formula = "+".join(f"d{sides}" for sides in sizes)
-    yield FlintContest("d1+d2+...+d200", formula, 200, lambda: product_tree([*map(fair, sizes)]), 7)
+    name = "d1+d2+...+d200"
+    yield FlintContest(name, formula, 200, lambda: product_tree([*map(fair, sizes)]), 18)
     formula = "+".join(f"500d{sides}" for sides in MIXED)
     name = "500 each of d4, d6, d8, d10, d12, d20"
     yield FlintContest(
-        name, formula, 3000, lambda: product_tree([fair(sides) ** 500 for sides in MIXED]), 25
+        name, formula, 3000, lambda: product_tree([fair(sides) ** 500 for sides in MIXED]), 70
     )
     formula = "1000d{0,0,1,1,2,5}"
-    yield FlintContest(formula, formula, 0, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 1.5)
+    yield FlintContest(formula, formula, 0, lambda: fmpz_poly([2, 2, 1, 0, 0, 1]) ** 1000, 4)
 
 
 def beside_flint(contest: FlintContest) -> Row:
@@ -91,7 +102,7 @@ def beside_gmpy2() -> Row:
     ours = exact_table(FOR_GMPY2).measure()
     seconds, counts = best_of(partial(packed_power, 100, 100))
     check_digest(FOR_GMPY2, ours, 100, counts, 100**100)
-    return with_memory(against(FOR_GMPY2, ours, "gmpy2 packed power", seconds, 40), ours)
+    return with_memory(against(FOR_GMPY2, ours, "gmpy2 packed power", seconds, 65), ours)
 
 
 def beside_icepool() -> Row:
@@ -131,7 +142,7 @@ def beside_scipy() -> Row:
         for got, (want, tolerance) in zip(ours.answer["sample"], wanted, strict=True):
             require(abs(Decimal(got) / want - 1) < tolerance, f"1000000d6: {got} against {want}")
     peer = f"scipy rfft power ({numpy.mean(chances <= 0):.0%} of its rows are 0 or less)"
-    return with_memory(against("1000000d6, float", ours, peer, seconds, 4), ours)
+    return with_memory(against("1000000d6, float", ours, peer, seconds, 10), ours)
 
 
 def whole_process() -> Row:

@@ -98,6 +98,7 @@ fn digest(table: &Distribution, sample: &Value) -> Value {
         value = (value + power * residue(&count.unwrap_or_default())) % PRIME;
         power = power * POINT % PRIME;
     }
+    let chances: Vec<_> = table.rows().map(|row| row.chance()).collect();
     let chance = |total: &Value| Some(table.get(total.as_i64()?.into())?.chance().to_string());
     json!({
         "rows": table.len(),
@@ -105,6 +106,7 @@ fn digest(table: &Distribution, sample: &Value) -> Value {
         "value": value as u64,
         "denominator": table.denominator().map(|whole| residue(&whole.to_le_bytes()) as u64),
         "bytes": bytes,
+        "symmetric": chances.iter().eq(chances.iter().rev()),
         "sample": sample.as_array().into_iter().flatten().map(chance).collect::<Vec<_>>(),
     })
 }

@@ -74,6 +74,7 @@ impl Context {
         items.try_reserve_exact(len as usize).map_err(|_| {
             Error::limit(format!("the system cannot supply {}", bytes_in_words(bytes as f64)))
         })?;
+        super::pages::prefer_huge(&mut items);
         Ok((items, reservation))
     }
 

@@ -3,6 +3,7 @@
 mod cost;
 mod memory;
 mod optional;
+mod pages;
 mod policy;
 #[cfg(test)]
 mod tests;

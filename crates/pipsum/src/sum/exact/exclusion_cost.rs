@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::exclusion::{BinomialSource, ExclusionForm, Finish, Numerator};
 use super::plan::Considered;
 use super::residues::PrimePower;
+use super::splitting::FACTOR_NANOSECONDS;
 use super::{CountMethod, NumberSystem, WaysToRoll};
 use crate::context::Cost;
 use crate::sum::costs::multiplication;
@@ -198,9 +199,17 @@ fn alternating_costs(
     if top < f64::from(i32::MAX) {
         let words = (short * (3.0 * top / (short + 1.0)).log2() + steps) / 64.0 + 1.0;
         let levels = (factors / 256.0 + 2.0).log2();
-        let nanoseconds =
-            3000.0 + 6.0 * top + 200.0 * factors + 5.0 * levels * multiplication(words / 2.0);
-        costs.push((BinomialSource::Stepped, Cost::new(nanoseconds, 6.0 * top + 128.0 * words)));
+        let nanoseconds = 3000.0
+            + 6.0 * top
+            + FACTOR_NANOSECONDS as f64 * factors
+            + 5.0 * levels * multiplication(words / 2.0);
+        costs.push((
+            BinomialSource::Stepped,
+            Cost::new(
+                nanoseconds,
+                6.0 * top + 48.0 * factors.min(factor.length as f64) + 128.0 * words,
+            ),
+        ));
     }
     costs
 }

@@ -6,6 +6,7 @@ mod exclusion;
 mod exclusion_cost;
 mod modulo;
 pub(super) mod plan;
+mod primes;
 mod recurrence;
 mod residues;
 mod ring;

@@ -3,32 +3,46 @@
 //! With `m = target - j * length`, term `j + 1` is term `j` times
 //! `-(count - j)/(j + 1) * Π_{i < length} (m - i)/(m + order - i)`. Every term is thus a product of
 //! known primes, and a block of terms is kept as their common factor, in exponents, times one whole
-//! number. No number grows past the size of a term, and nothing large is ever divided.
+//! number. No number grows much past the size of a term, and nothing large is ever divided.
 
-use dashu_int::IBig;
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use dashu_int::{IBig, UBig};
 
 use super::exclusion::Numerator;
+use super::primes::Primes;
 use super::whole::product_of_small;
 use crate::context::Context;
 use crate::error::Result;
 use crate::sum::costs::multiplication;
 
+/// Up to about this many small factors, Horner's rule is quicker than
+/// halving the block again.
+const LEAF_FACTORS: u32 = 768;
+
+/// The work for each factor of a term's ratio to the next, above and below the line together.
+pub(super) const FACTOR_NANOSECONDS: u64 = 100;
+
 /// A prime's exponents in a block, relative to the block's first term.
 #[derive(Debug, Clone, Copy, Default)]
 struct PrimeExponents {
-    prime: u32,
     /// In the common factor; never above zero.
     lowest: i32,
     /// In the term after the block.
     next: i32,
 }
 
+impl PrimeExponents {
+    fn is_zero(self) -> bool {
+        self.lowest | self.next == 0
+    }
+}
+
 /// The sum of the terms is the first one, without its sign, times `sum * Π prime^lowest`.
 struct TermRun {
     sum: IBig,
-    /// By rising prime.
-    powers: Vec<PrimeExponents>,
+    /// Each with the rank of its prime, in no order.
+    powers: Vec<(u32, PrimeExponents)>,
 }
 
 struct Splitting<'a> {
@@ -37,8 +51,9 @@ struct Splitting<'a> {
     order: u32,
     target: u32,
     last: u32,
-    /// The least prime factor of each number; 0 for a prime.
-    least_factor: Vec<u16>,
+    primes: &'a Primes,
+    /// By rank, the exponents of the block at hand. All zero between blocks.
+    exponents: Vec<PrimeExponents>,
     ctx: &'a Context,
 }
 
@@ -49,119 +64,130 @@ pub(super) fn alternating_sum(
     target: u128,
     ctx: &Context,
 ) -> Result<IBig> {
-    let top = (target + order + 1) as usize;
-    let (mut least_factor, _memory) = ctx.allocate_filled(top as u64 + 1, 0u16)?;
-    for prime in 2..=top.isqrt() {
-        if least_factor[prime] == 0 {
-            ctx.tick((2 * top / prime) as u64)?;
-            let multiples = least_factor[prime * prime..].iter_mut().step_by(prime);
-            multiples.filter(|least| **least == 0).for_each(|least| *least = prime as u16);
-        }
-    }
+    let primes = &Primes::up_to((target + order + 1) as u32, ctx)?;
+    let (exponents, _memory) =
+        ctx.allocate_filled(primes.list.len() as u64, PrimeExponents::default())?;
     let (last, length) = (factor.last(target) as u32, factor.length.min(target + 1) as u32);
     let (count, order, target) = (factor.count as u32, order as u32, target as u32);
-    let splitting = Splitting { count, length, order, target, last, least_factor, ctx };
+    let mut splitting = Splitting { count, length, order, target, last, primes, exponents, ctx };
     let TermRun { sum, powers } = splitting.block(0, last + 1)?;
 
     // The first term is `C(target + order, order)`, whose exponents Legendre's formula gives.
-    let mut powers = powers.iter().peekable();
-    let primes = (2..=top as u32).filter(|&n| splitting.least_factor[n as usize] == 0);
-    let factors = primes.flat_map(|prime| {
+    powers.into_iter().for_each(|(rank, power)| splitting.exponents[rank as usize] = power);
+    let powers = (0..).zip(&primes.list).zip(splitting.exponents).map(|((rank, &prime), power)| {
         let in_factorial = |n: u32| {
             let quotients = std::iter::successors(Some(n / prime), |n| (*n > 0).then(|| n / prime));
             quotients.sum::<u32>() as i32
         };
-        let lowest = powers.next_if(|power| power.prime == prime).map_or(0, |power| power.lowest);
         let first = in_factorial(target + order) - in_factorial(target) - in_factorial(order);
-        repeated(prime, first + lowest)
+        (rank, first + power.lowest)
     });
-    Ok(sum * product_of_small(factors, ctx)?)
+    let powers: Vec<_> = powers.collect();
+    let side = |sign: i32| {
+        primes.product(powers.iter().map(|&(rank, times)| (rank, (sign * times).max(0))), ctx)
+    };
+    Ok(sum / side(-1)? * side(1)?)
 }
 
-fn repeated(prime: u32, times: i32) -> impl Iterator<Item = u128> {
-    std::iter::repeat_n(prime.into(), times as usize)
+/// A list that is filled without a branch on what to keep, which no processor could predict.
+struct Sifted<T> {
+    items: Vec<T>,
+    len: usize,
+}
+
+impl<T: Copy + Default> Sifted<T> {
+    fn with_room(offers: usize) -> Self {
+        Self { items: vec![T::default(); offers], len: 0 }
+    }
+
+    fn offer(&mut self, item: T, is_kept: bool) {
+        self.items[self.len] = item;
+        self.len += usize::from(is_kept);
+    }
+
+    fn kept(mut self) -> Vec<T> {
+        self.items.truncate(self.len);
+        self.items
+    }
 }
 
 impl Splitting<'_> {
     /// The terms from `start` up to, but not including, `end`.
-    fn block(&self, start: u32, end: u32) -> Result<TermRun> {
-        const LEAF_FACTORS: u32 = 256;
+    fn block(&mut self, start: u32, end: u32) -> Result<TermRun> {
         if end - start <= (LEAF_FACTORS / (self.length + 1)).max(1) {
             return self.leaf(start, end);
         }
         let middle = start.midpoint(end);
         let (left, right) = (self.block(start, middle)?, self.block(middle, end)?);
-        let mut powers = Vec::with_capacity(left.powers.len() + right.powers.len());
+        let room = left.powers.len() + right.powers.len();
         // What each half's common factor has over that of the whole.
-        let mut surplus = [Vec::new(), Vec::new()];
-        let (mut lefts, mut rights) =
-            (left.powers.iter().peekable(), right.powers.iter().peekable());
-        while let Some(prime) =
-            [lefts.peek(), rights.peek()].iter().flatten().map(|p| p.prime).min()
-        {
-            let a = lefts.next_if(|power| power.prime == prime).copied().unwrap_or_default();
-            let b = rights.next_if(|power| power.prime == prime).copied().unwrap_or_default();
-            let (lowest, next) = (a.lowest.min(a.next + b.lowest), a.next + b.next);
-            match a.lowest - (a.next + b.lowest) {
-                0 => {}
-                times @ 1.. => surplus[0].push((prime, times)),
-                times => surplus[1].push((prime, -times)),
-            }
-            if (lowest, next) != (0, 0) {
-                powers.push(PrimeExponents { prime, lowest, next });
+        let (mut powers, mut surplus) = (Sifted::with_room(room), [room; 2].map(Sifted::with_room));
+        right.powers.iter().for_each(|&(rank, power)| self.exponents[rank as usize] = power);
+        // A prime of both halves comes up twice, and the second time finds nothing.
+        for (list, is_left) in [(&left.powers, true), (&right.powers, false)] {
+            for &(rank, own) in list {
+                let a = if is_left { own } else { PrimeExponents::default() };
+                let b = std::mem::take(&mut self.exponents[rank as usize]);
+                let both = PrimeExponents {
+                    lowest: a.lowest.min(a.next + b.lowest),
+                    next: a.next + b.next,
+                };
+                powers.offer((rank, both), !both.is_zero());
+                let excess = a.lowest - (a.next + b.lowest);
+                surplus[0].offer((rank, excess), excess > 0);
+                surplus[1].offer((rank, -excess), excess < 0);
             }
         }
         let mut sum = IBig::ZERO;
         for (half, surplus) in [left.sum, right.sum].into_iter().zip(surplus) {
-            let factors = surplus.into_iter().flat_map(|(prime, times)| repeated(prime, times));
-            let factor = product_of_small(factors, self.ctx)?;
+            let factor = self.primes.product(surplus.kept().into_iter(), self.ctx)?;
             self.ctx.tick(multiplication(factor.as_words().len() as f64) as u64)?;
             sum += half * factor;
         }
-        Ok(TermRun { sum, powers })
+        Ok(TermRun { sum, powers: powers.kept() })
     }
 
-    fn leaf(&self, start: u32, end: u32) -> Result<TermRun> {
-        self.ctx.tick(200 * u64::from(end - start) * u64::from(self.length + 1))?;
-        let mut exponents: FxHashMap<u32, PrimeExponents> =
-            FxHashMap::with_capacity_and_hasher(448, Default::default());
-        for j in start..end.min(self.last) {
-            let [above, below] = self.ratio(j);
-            for (mut n, change) in above.map(|n| (n, 1)).chain(below.map(|n| (n, -1))) {
-                while n > 1 {
-                    let least = u32::from(self.least_factor[n as usize]);
-                    let prime = if least == 0 { n } else { least };
-                    let times = if prime == 2 { n.trailing_zeros() } else { 1 };
-                    n = if prime == 2 { n >> times } else { n / prime };
-                    let power = exponents.entry(prime).or_insert(PrimeExponents {
-                        prime,
-                        lowest: 0,
-                        next: 0,
-                    });
-                    power.next += change * times as i32;
-                    power.lowest = power.lowest.min(power.next);
-                }
-            }
+    /// The common factor is one over all that is below the line in the block's ratios.
+    fn leaf(&mut self, start: u32, end: u32) -> Result<TermRun> {
+        self.ctx.tick(FACTOR_NANOSECONDS * u64::from(end - start) * u64::from(self.length + 1))?;
+        let steps = start..end.min(self.last);
+        let _memory = self.ctx.reserve(48 * steps.len() as u64 * u64::from(self.length))?;
+        let [ups, downs] = [0, 1].map(|side| self.factors(steps.clone(), side));
+        // Horner's rule, from the last term.
+        let (mut sum, mut below) = (IBig::from(end > self.last), UBig::ONE);
+        let product =
+            |factors: &[u32]| product_of_small(factors.iter().map(|&n| n.into()), self.ctx);
+        let each = self.length as usize + 1;
+        for (up, down) in ups.rchunks(each).zip(downs.rchunks(each)) {
+            below *= product(down)?;
+            sum = &below - sum * product(up)?;
         }
-        let mut powers: Vec<_> = exponents.into_values().collect();
-        powers.sort_unstable_by_key(|power| power.prime);
 
-        let factors = powers.iter().flat_map(|power| repeated(power.prime, -power.lowest));
-        let mut term = IBig::from(product_of_small(factors, self.ctx)?);
-        let mut sum = term.clone();
-        for j in start..end - 1 {
-            let [above, below] =
-                self.ratio(j).map(|n| product_of_small(n.map(u128::from), self.ctx));
-            term = -(term * above? / below?);
-            sum += &term;
+        let mut seen = Vec::with_capacity(8 * ups.len() + 2);
+        for (factors, lowest, next) in [(ups, 0, 1), (downs, -1, -1)] {
+            self.primes.factor_all(factors, |rank, times| {
+                let power = &mut self.exponents[rank as usize];
+                power.lowest += lowest * times;
+                power.next += next * times;
+                seen.push(rank);
+            });
         }
-        Ok(TermRun { sum: if start.is_multiple_of(2) { sum } else { -sum }, powers })
+        let mut powers = Sifted::with_room(seen.len());
+        for rank in seen {
+            let power = std::mem::take(&mut self.exponents[rank as usize]);
+            powers.offer((rank, power), !power.is_zero());
+        }
+        Ok(TermRun { sum: if start.is_multiple_of(2) { sum } else { -sum }, powers: powers.kept() })
     }
 
-    /// The factors above and below the line that lead from term `j` to the next.
-    fn ratio(&self, j: u32) -> [impl Iterator<Item = u32>; 2] {
-        let lowest = self.target - (j + 1) * self.length + 1;
-        let run = |first: u32, extra: u32| (first..first + self.length).chain([extra]);
-        [run(lowest, self.count - j), run(lowest + self.order, j + 1)]
+    /// The factors above the line (`side` 0) or below it (1) that lead from each term to the next.
+    fn factors(&self, terms: Range<u32>, side: u32) -> Vec<u32> {
+        let mut factors = Vec::with_capacity(terms.len() * (self.length as usize + 1));
+        for j in terms {
+            let first = self.target - (j + 1) * self.length + 1 + side * self.order;
+            factors.extend(first..first + self.length);
+            factors.push(if side == 0 { self.count - j } else { j + 1 });
+        }
+        factors
     }
 }

@@ -85,19 +85,27 @@ pub(super) fn product(mut factors: Vec<UBig>, ctx: &Context) -> Result<UBig> {
 }
 
 /// Packs the factors into words, and those into short numbers, before it multiplies in pairs.
-pub(super) fn product_of_small(factors: impl Iterator<Item = u128>, ctx: &Context) -> Result<UBig> {
+pub(super) fn product_of_small(
+    mut factors: impl Iterator<Item = u128>,
+    ctx: &Context,
+) -> Result<UBig> {
     const LEAF_WORDS: usize = 24;
     let (mut leaves, mut leaf, mut word) = (Vec::new(), UBig::ONE, 1u128);
-    for factor in factors {
+    // Unlike a `for` loop, this runs nested iterators as nested loops.
+    factors.try_for_each(|factor| {
         if word.leading_zeros() + factor.leading_zeros() >= 128 {
             word *= factor;
-            continue;
+            return Ok(());
         }
         leaf *= std::mem::replace(&mut word, factor);
-        if leaf.as_words().len() >= LEAF_WORDS {
-            ctx.tick(500)?;
-            leaves.push(std::mem::replace(&mut leaf, UBig::ONE));
+        if leaf.as_words().len() < LEAF_WORDS {
+            return Ok(());
         }
+        leaves.push(std::mem::replace(&mut leaf, UBig::ONE));
+        ctx.tick(500)
+    })?;
+    if leaves.is_empty() {
+        return Ok(leaf * word);
     }
     leaves.push(leaf * word);
     product(leaves, ctx)

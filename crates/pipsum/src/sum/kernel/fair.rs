@@ -1,5 +1,7 @@
 //! Exact counts for any mix of fair dice. The table is symmetric, so only half is computed.
 
+use super::recurrence::{MOST_JOINT_GROUPS, Recurrence};
+use super::wavefront::Wavefront;
 use super::{on_grid, weights};
 use crate::context::{Context, Cost};
 use crate::error::Result;
@@ -10,6 +12,12 @@ use crate::table::{Counts, Table};
 /// From this many of one die, a term in the recurrence is cheaper than a window for each.
 pub(super) const RECURRENCE_FROM: u64 = 4;
 
+/// In vector lanes, this many terms of a recurrence take as long as one running sum does here.
+const TERMS_PER_SUM: usize = 9;
+
+/// With shorter counts, too many rows come before the lanes take over.
+const LONG_LIMBS: u64 = 48;
+
 const BATCH_LIMBS: usize = 1024;
 
 /// The table of a sum whose dice are all fair: the large groups together by recurrence, then the
@@ -17,6 +25,11 @@ const BATCH_LIMBS: usize = 1024;
 pub(super) fn table(sum: &Sum, ctx: &Context) -> Result<Table> {
     let (many, mut few): (Vec<_>, Vec<_>) =
         sum.groups().iter().partition(|group| group.count >= RECURRENCE_FROM);
+    if few.is_empty()
+        && let Some(joint) = joint_in_lanes(sum, ctx)
+    {
+        return joint.dense_at(row_time(many.len(), sum.limbs()), sum, ctx);
+    }
     let step = sum.step();
     let reach = many.iter().map(|group| group.span() / step).sum();
     let bits = many.iter().map(|group| group.bits()).sum();
@@ -31,6 +44,22 @@ pub(super) fn table(sum: &Sum, ctx: &Context) -> Result<Table> {
         counts = Counts::of_padded(std::mem::take(&mut rows.now), rows.width);
     }
     on_grid(sum, weights(sum, counts), ctx)
+}
+
+/// One recurrence for all the dice, where this processor makes that the quicker way to the counts.
+fn joint_in_lanes(sum: &Sum, ctx: &Context) -> Option<Recurrence> {
+    let groups = sum.groups().len();
+    if groups > MOST_JOINT_GROUPS || sum.limbs() < LONG_LIMBS {
+        return None;
+    }
+    let joint = Recurrence::of(sum).filter(|joint| joint.len() <= TERMS_PER_SUM * (groups + 1))?;
+    Wavefront::new(&joint, sum.reach() / 2, sum.limbs(), ctx)?;
+    Some(joint)
+}
+
+/// The work counted for a row, which must not depend on the processor.
+fn row_time(groups: usize, limbs: u64) -> u64 {
+    30 + (groups as u64 + 1) * (10 + 2 * limbs)
 }
 
 fn limbs_for(bits: f64) -> usize {
@@ -72,7 +101,7 @@ fn by_recurrence(
         }
         limbs::exact_quotient(&mut row, &terms, k as u64);
         counts.push(&row);
-        meter.tick(30 + (terms.len() * (10 + 2 * width)) as u64)?;
+        meter.tick(row_time(groups.len(), width as u64))?;
     }
     Ok(counts)
 }

@@ -13,7 +13,12 @@ use crate::sum::Sum;
 use crate::table::{Table, Weights};
 
 const ROWS_BETWEEN_TICKS: u64 = 1 << 13;
+
+/// Without a fused multiply-add, as in WebAssembly; with one it is half that.
 const ROW_NANOSECONDS: u64 = 20;
+
+/// How often the running row's low part is moved into its high one, before it can grow large.
+const ROWS_BETWEEN_CARRIES: usize = 16;
 
 /// The last `s + 1` rows, oldest at `oldest`, in units of `2^(512·band)`.
 struct Recent {
@@ -53,18 +58,34 @@ fn extend(chances: &mut Vec<Float>, end: usize, recent: &mut Recent, n: f64, s: 
     let Recent { rows, oldest, band } = recent;
     let mut previous = rows[oldest.checked_sub(1).unwrap_or(rows.len() - 1)];
     for k in chances.len()..end {
-        let (k, second) = (k as f64, if *oldest + 1 == rows.len() { 0 } else { *oldest + 1 });
-        let rounded = 1.0 / k;
-        let excess = Double::product(rounded, k);
-        let inverse = Double { hi: rounded, lo: ((1.0 - excess.hi) - excess.lo) * rounded };
-        // Only the last product and sum wait for the previous row.
-        let far = rows[second] * (k - s - n * s) + rows[*oldest] * (n * (s - 1.0) + s + 1.0 - k);
-        previous = previous * (inverse * (n + k - 1.0)) + far * inverse;
-        (rows[*oldest], *oldest) = (previous, second);
-        if previous.hi >= power_of_two(256) {
-            rows.iter_mut().for_each(|row| *row = row.scaled(power_of_two(-512)));
-            (previous, *band) = (previous.scaled(power_of_two(-512)), *band + 1);
+        let second = if *oldest + 1 == rows.len() { 0 } else { *oldest + 1 };
+        let (is_due, k) = (k % ROWS_BETWEEN_CARRIES == 0, k as f64);
+        let factors = [n + k - 1.0, k - s - n * s, n * (s - 1.0) + s + 1.0 - k];
+        let next = next_row([previous, rows[second], rows[*oldest]], factors, k);
+        let mut row = Double::ordered_sum(next.hi, next.lo);
+        (rows[*oldest], *oldest) = (row, second);
+        previous = next;
+        if is_due || row.hi >= power_of_two(256) {
+            if row.hi >= power_of_two(256) {
+                rows.iter_mut().for_each(|row| *row = row.scaled(power_of_two(-512)));
+                (row, *band) = (row.scaled(power_of_two(-512)), *band + 1);
+            }
+            previous = row;
         }
-        chances.push(Float::in_band(previous.hi, *band));
+        chances.push(Float::in_band(row.hi, *band));
     }
+}
+
+/// `Σ factor·row / k`. The high part is what plain doubles give and the low part gathers every
+/// rounding error, so neither waits long for the row before.
+#[inline(always)]
+fn next_row([a, b, c]: [Double; 3], [f, g, h]: [f64; 3], k: f64) -> Double {
+    let (af, bg, ch) =
+        (Double::product(a.hi, f), Double::product(b.hi, g), Double::product(c.hi, h));
+    let far = Double::sum(bg.hi, ch.hi);
+    let (all, inverse) = (Double::sum(af.hi, far.hi), 1.0 / k);
+    let hi = all.hi * inverse;
+    let back = Double::product(hi, k);
+    let errors = (((all.hi - back.hi) - back.lo) + all.lo) + (af.lo + (far.lo + (bg.lo + ch.lo)));
+    Double { hi, lo: ((errors + (b.lo * g + c.lo * h)) + a.lo * f) * inverse }
 }

@@ -1,6 +1,8 @@
 //! The kernels that build the whole table of a sum, and the choice among them. Below, `a[k]` is the
 //! weight of the total that lies `k` steps above the minimum, and `A(x) = Σ a[k]·x^k`.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod fair;
 mod fair_float;
 mod groups;
@@ -8,6 +10,8 @@ mod recurrence;
 mod squaring;
 #[cfg(test)]
 mod tests;
+#[cfg_attr(not(target_arch = "x86_64"), path = "no_wavefront.rs")]
+mod wavefront;
 
 use std::fmt;
 

@@ -10,6 +10,7 @@
 
 use dashu_int::UBig;
 
+use super::wavefront::Wavefront;
 use super::{TableMethod, on_grid, weights};
 use crate::context::{Context, Cost};
 use crate::error::Result;
@@ -26,7 +27,7 @@ type SmallPolynomial = Vec<Monomial>;
 const MOST_TERMS: usize = 2048;
 
 /// One recurrence for more groups than this has too many terms to be worth working out.
-const MOST_JOINT_GROUPS: usize = 8;
+pub(super) const MOST_JOINT_GROUPS: usize = 8;
 
 /// A die adds a term for each face, which only many of that die can repay.
 const FACES_REPAID_BY_A_DIE: u64 = 4;
@@ -36,16 +37,24 @@ const SPARSE_FROM: f64 = 3.0;
 
 /// The weight of `a[k − offset]` is `constant − k·slope`.
 #[derive(Debug)]
-struct EarlierRow {
-    offset: u64,
+pub(super) struct EarlierRow {
+    pub(super) offset: u64,
     constant: i64,
-    slope: i64,
+    pub(super) slope: i64,
+}
+
+impl EarlierRow {
+    pub(super) fn factor(&self, k: i64) -> i64 {
+        self.constant - k * self.slope
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct Recurrence {
-    terms: Vec<EarlierRow>,
-    lead: u64,
+    /// By rising offset.
+    pub(super) terms: Vec<EarlierRow>,
+    /// Row `k` is divided by `k·lead`.
+    pub(super) lead: u64,
     is_symmetric: bool,
 }
 
@@ -103,7 +112,7 @@ fn is_symmetric(shape: &Shape) -> bool {
 
 impl Recurrence {
     /// `None` if the sum is not exact, or needs too many terms or factors wider than a limb.
-    fn of(sum: &Sum) -> Option<Self> {
+    pub(super) fn of(sum: &Sum) -> Option<Self> {
         let mut factors: Vec<(SmallPolynomial, i128)> = Vec::new();
         for Group { count, die } in sum.groups() {
             let (gap, count) = (die.step / sum.step(), i128::from(*count));
@@ -143,19 +152,25 @@ impl Recurrence {
             Some(EarlierRow { offset, constant, slope })
         };
         let terms: Vec<_> = offsets.into_iter().map(term).collect::<Option<_>>()?;
-        let (lead, reach) = (u64::try_from(at(d, 0)).ok()?, sum.reach() as f64);
-        let largest =
-            |term: &EarlierRow| (term.constant as f64).abs() + reach * (term.slope as f64).abs();
-        let fits = terms.iter().map(largest).sum::<f64>().max(lead as f64 * reach) < 9e18;
         let is_symmetric = sum.groups().iter().all(|group| is_symmetric(&group.die.shape));
-        fits.then_some(Self { terms, lead, is_symmetric })
+        let recurrence = Self { terms, lead: u64::try_from(at(d, 0)).ok()?, is_symmetric };
+        (recurrence.weight(sum.reach()) < 9e18).then_some(recurrence)
+    }
+
+    /// A bound on the sizes of the factors and the divisor together, in any row up to `last`.
+    pub(super) fn weight(&self, last: u64) -> f64 {
+        let size = |term: &EarlierRow| {
+            (term.constant as f64).abs() + last as f64 * (term.slope as f64).abs()
+        };
+        self.terms.iter().map(size).sum::<f64>() + self.lead as f64 * last as f64
     }
 
     pub(super) fn len(&self) -> usize {
         self.terms.len()
     }
 
-    /// Estimated nanoseconds for a row of `limbs` limbs.
+    /// Estimated nanoseconds for a row of `limbs` limbs, one row at a time. Vector lanes take little
+    /// over half that, but no choice may depend on the processor.
     fn row_time(&self, limbs: f64) -> f64 {
         25.0 + 4.0 * self.len() as f64 + limbs * (2.0 + 0.6 * self.len() as f64)
     }
@@ -176,24 +191,30 @@ impl Recurrence {
 
     /// A row at every step.
     pub(super) fn dense(&self, sum: &Sum, ctx: &Context) -> Result<Table> {
+        self.dense_at(self.row_time(sum.limbs() as f64) as u64, sum, ctx)
+    }
+
+    /// The same, counting `row_time` of work for each row.
+    pub(super) fn dense_at(&self, row_time: u64, sum: &Sum, ctx: &Context) -> Result<Table> {
         let last = if self.is_symmetric { sum.reach() / 2 } else { sum.reach() };
         let (mut counts, memory) = Self::first_row(sum, last.saturating_add(1), ctx)?;
+        let lanes = Wavefront::new(self, last, sum.limbs(), ctx);
         let (mut row, mut meter) = (Vec::new(), ctx.meter());
-        let row_time = self.row_time(sum.limbs() as f64) as u64;
-        for k in 1..=last {
+        while counts.len() as u64 <= last {
+            let k = counts.len() as u64;
             let mut terms = smallvec::SmallVec::<[limbs::Multiple<'_>; 16]>::new();
             for term in self.terms.iter().take_while(|term| term.offset <= k) {
-                terms.push((
-                    term.constant - k as i64 * term.slope,
-                    counts.row((k - term.offset) as usize),
-                ));
+                terms.push((term.factor(k as i64), counts.row((k - term.offset) as usize)));
             }
             limbs::exact_quotient(&mut row, &terms, k * self.lead);
             drop(terms);
             counts.push(&row);
             meter.tick(row_time)?;
+            if let Some(lanes) = &lanes {
+                lanes.take_over(&mut counts, &mut meter, row_time)?;
+            }
         }
-        drop(memory);
+        drop((lanes, memory));
         on_grid(sum, weights(sum, counts), ctx)
     }
 
@@ -219,7 +240,7 @@ impl Recurrence {
             let mut terms = Vec::with_capacity(self.len());
             for (term, place) in self.terms.iter().zip(&mut places) {
                 if target(term, &found, *place) == Some(k) {
-                    terms.push((term.constant - k as i64 * term.slope, counts.row(*place)));
+                    terms.push((term.factor(k as i64), counts.row(*place)));
                     *place += 1;
                 }
             }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::methods;
+use super::{Recurrence, fair, methods};
 use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
 use crate::sum::Sum;
@@ -152,5 +152,39 @@ fn every_kernel_heeds_cancelling() {
                 "{method}"
             );
         }
+    }
+}
+
+/// Long counts go through vector lanes where the processor has them, and the sparse kernel never does.
+#[test]
+fn long_counts_agree_with_the_recurrence_one_row_at_a_time() {
+    let weighted = |weights: &[usize]| {
+        (0..).zip(weights).flat_map(|(face, &times)| vec![face; times]).collect()
+    };
+    let cases = [
+        vec![fair(1300, 6)],
+        vec![fair(2600, 2)],
+        vec![fair(170, 131)],
+        vec![fair(500, 4), fair(500, 6), fair(400, 9)],
+        vec![(900, vec![0, 0, 1, 1, 2, 5])],
+        // Counts that start long and shrink, that jump in length, and that are often zero.
+        vec![(500, weighted(&[1024, 3, 1]))],
+        vec![(400, weighted(&[1, 4000, 0, 1]))],
+        vec![(700, vec![0, 0, 7, 11, 11, 11])],
+        vec![fair(300, 6), fair(200, 10), (100, vec![0, 1, 1, 4])],
+        // Factors just within a lane, and far past it.
+        vec![(300, weighted(&[1, 1_500_000]))],
+        vec![(300, weighted(&[1, 0, 0, 0, 0, 0, 0, 2_000_000, 1]))],
+    ];
+    let ctx = Context::new();
+    for sum in cases.iter().map(sum_of) {
+        let recurrence = Recurrence::of(&sum).unwrap();
+        let one_at_a_time = recurrence.sparse(&sum, sum.row_bound(), &ctx).unwrap();
+        assert!(recurrence.dense(&sum, &ctx).unwrap() == one_at_a_time, "{recurrence:?}");
+        if sum.groups().iter().all(|group| group.die.is_fair()) {
+            assert!(fair::table(&sum, &ctx).unwrap() == one_at_a_time, "{recurrence:?}");
+        }
+        let all = one_at_a_time.count_of(0..one_at_a_time.len(), &ctx).unwrap();
+        assert_eq!(Some(&all), one_at_a_time.denominator());
     }
 }

@@ -3,7 +3,10 @@
 //! Tables keep their counts this way, because one fused pass over limbs is several times faster
 //! than the same steps on big integers. Everything else uses `dashu`.
 
+mod quotient;
+
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use dashu_int::UBig;
@@ -52,7 +55,13 @@ mod words {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) use quotient::inverse;
+pub(crate) use quotient::{Multiple, exact_quotient};
 pub(crate) use words::{of, to_big};
+
+/// A carry stays in the processor's flag only within a straight run of additions, of this length.
+const RUN: usize = 8;
 
 /// Drops zero limbs from the top.
 #[inline]
@@ -75,12 +84,18 @@ pub(crate) fn leading(limbs: &[u64]) -> (Double, i128) {
 #[inline]
 pub(crate) fn add(sum: &mut [u64], term: &[u64]) {
     let (low, high) = sum.split_at_mut(term.len());
-    let mut carry = 0;
-    for (limb, &other) in low.iter_mut().zip(term) {
-        let wide = u128::from(*limb) + u128::from(other) + u128::from(carry);
-        (*limb, carry) = (wide as u64, (wide >> 64) as u64);
+    let ((blocks, rest), (others, other_rest)) =
+        (low.as_chunks_mut::<RUN>(), term.as_chunks::<RUN>());
+    let mut carry = false;
+    for (block, other) in blocks.iter_mut().zip(others) {
+        for i in 0..RUN {
+            (block[i], carry) = block[i].carrying_add(other[i], carry);
+        }
     }
-    carry_into(high, carry);
+    for (limb, &other) in rest.iter_mut().zip(other_rest) {
+        (*limb, carry) = limb.carrying_add(other, carry);
+    }
+    carry_into(high, carry.into());
 }
 
 /// `sum += a * b`, where `sum` is wide enough for the result.
@@ -138,102 +153,38 @@ pub(crate) fn slide_along(
     entering: &[u64],
     leaving: &[u64],
 ) {
-    /// Four additions in a row, then four subtractions, keep each carry in the processor's flag.
-    const BLOCK: usize = 4;
-    let cells = std::cell::Cell::from_mut(table).as_slice_of_cells();
-    let (out, base) = (&cells[start..], &cells[start - lag..]);
-    let in_blocks = if lag < BLOCK { 0 } else { out.len() / BLOCK * BLOCK };
-    let (mut carry, mut borrow) = (false, false);
-    let blocks = out[..in_blocks].as_chunks::<BLOCK>().0.iter().zip(base.as_chunks::<BLOCK>().0);
-    let changes = entering.as_chunks::<BLOCK>().0.iter().zip(leaving.as_chunks::<BLOCK>().0);
-    for ((out, base), (plus, minus)) in blocks.zip(changes) {
-        let mut limbs = [0; BLOCK];
-        for i in 0..BLOCK {
+    let cells = Cell::from_mut(table).as_slice_of_cells();
+    let numbers = ([&cells[start..], &cells[start - lag..]], [entering, leaving]);
+    // A run reads all its limbs before it writes any, so it can be no longer than the lag.
+    let (done, carries) = match lag {
+        RUN.. => slide_in_runs::<RUN>(numbers, 0, [false; 2]),
+        4.. => slide_in_runs::<4>(numbers, 0, [false; 2]),
+        _ => (0, [false; 2]),
+    };
+    slide_in_runs::<1>(numbers, done, carries);
+}
+
+/// As many whole runs as there are from `from` on. Returns where they end, and the two carries.
+#[inline(always)]
+fn slide_in_runs<const N: usize>(
+    ([out, base], [entering, leaving]): ([&[Cell<u64>]; 2], [&[u64]; 2]),
+    from: usize,
+    [mut carry, mut borrow]: [bool; 2],
+) -> (usize, [bool; 2]) {
+    let runs = out[from..].as_chunks::<N>().0;
+    let changes =
+        entering[from..].as_chunks::<N>().0.iter().zip(leaving[from..].as_chunks::<N>().0);
+    for ((out, base), (plus, minus)) in
+        runs.iter().zip(base[from..].as_chunks::<N>().0).zip(changes)
+    {
+        let mut limbs = [0; N];
+        for i in 0..N {
             (limbs[i], carry) = base[i].get().carrying_add(plus[i], carry);
         }
-        for i in 0..BLOCK {
+        for i in 0..N {
             (limbs[i], borrow) = limbs[i].borrowing_sub(minus[i], borrow);
         }
-        (0..BLOCK).for_each(|i| out[i].set(limbs[i]));
+        (0..N).for_each(|i| out[i].set(limbs[i]));
     }
-    for i in in_blocks..out.len() {
-        let mut limb;
-        (limb, carry) = base[i].get().carrying_add(entering[i], carry);
-        (limb, borrow) = limb.borrowing_sub(leaving[i], borrow);
-        out[i].set(limb);
-    }
-}
-
-/// A signed factor and the number that it multiplies.
-pub(crate) type Multiple<'a> = (i64, &'a [u64]);
-
-/// Sets `out` to `Σ factor·number / divisor`, perhaps with zero limbs on top. The quotient must be
-/// whole and not negative, and the factors' sizes must add up to less than 2^63.
-///
-/// The last pass also divides, from the low end, by multiplying with the divisor's inverse modulo
-/// 2^64 (Jebelean 1993).
-#[inline]
-pub(crate) fn exact_quotient(out: &mut Vec<u64>, terms: &[Multiple<'_>], divisor: u64) {
-    out.clear();
-    out.resize(terms.iter().map(|term| term.1.len()).max().unwrap_or(0) + 1, 0);
-    let mut rest = terms;
-    while let [a, b, c, d, more @ ..] = rest
-        && !more.is_empty()
-    {
-        accumulate(out, [*a, *b, *c, *d], |limb| limb);
-        rest = more;
-    }
-    let twos = divisor.trailing_zeros();
-    let odd = divisor >> twos;
-    // Each Newton step doubles the correct bits, from five.
-    let refine =
-        |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
-    let inverse = (0..4).fold(odd.wrapping_mul(3) ^ 2, refine);
-    let mut borrow = 0;
-    let divide = |limb: u64| {
-        let (reduced, wrapped) = limb.overflowing_sub(borrow);
-        let quotient = reduced.wrapping_mul(inverse);
-        borrow = ((u128::from(quotient) * u128::from(odd)) >> 64) as u64 + u64::from(wrapped);
-        quotient
-    };
-    match *rest {
-        [a] => accumulate(out, [a], divide),
-        [a, b] => accumulate(out, [a, b], divide),
-        [a, b, c] => accumulate(out, [a, b, c], divide),
-        [a, b, c, d] => accumulate(out, [a, b, c, d], divide),
-        _ => {}
-    }
-    if twos > 0 {
-        for i in 1..out.len() {
-            out[i - 1] = out[i - 1] >> twos | out[i] << (64 - twos);
-        }
-        out.last_mut().into_iter().for_each(|top| *top >>= twos);
-    }
-}
-
-/// Adds the terms to `out`, wrapping at its width, and passes each new limb through `finish`.
-/// A negative term is added as `|factor|·(!number + 1)`, so that all arithmetic is unsigned.
-#[inline(always)]
-fn accumulate<const N: usize>(
-    out: &mut [u64],
-    terms: [Multiple<'_>; N],
-    mut finish: impl FnMut(u64) -> u64,
-) {
-    let sizes = terms.map(|(factor, _)| factor.unsigned_abs());
-    let masks = terms.map(|(factor, _)| (factor >> 63) as u64);
-    let mut carry: u64 = (0..N).map(|j| sizes[j] & masks[j]).sum();
-    let mut step = |limb: &mut u64, inputs: [u64; N]| {
-        let product = |j: usize| u128::from(sizes[j]) * u128::from(inputs[j] ^ masks[j]);
-        let wide = (0..N).map(product).sum::<u128>() + u128::from(*limb) + u128::from(carry);
-        (*limb, carry) = (finish(wide as u64), (wide >> 64) as u64);
-    };
-    let shared = terms.iter().map(|term| term.1.len()).min().unwrap_or(0);
-    let (low, high) = out.split_at_mut(shared);
-    let numbers = terms.map(|term| &term.1[..shared]);
-    for (i, limb) in low.iter_mut().enumerate() {
-        step(limb, numbers.map(|number| number[i]));
-    }
-    for (limb, i) in high.iter_mut().zip(shared..) {
-        step(limb, terms.map(|term| term.1.get(i).copied().unwrap_or(0)));
-    }
+    (from + N * runs.len(), [carry, borrow])
 }

@@ -30,6 +30,21 @@ ACCEPTED: list[Accepted] = [
         "readings_and_notes_where_dialects_disagree",
         "Foundry's `%` keeps the sign of its left side, so the note on `(0-3)%4` names it",
     ),
+    Accepted(
+        "formulas",
+        r"(?s)wording was\nerror: ([^\n]*)\n.*\nnow\nerror: \1\n",
+        "the same fault, with a hint that proposes only what can be read and was surely meant",
+    ),
+    Accepted(
+        "formulas",
+        r"--dialect=foundry .*[^d]%|Foundry would read.*keeping the sign",
+        "Foundry's `%` keeps the sign of its left side",
+    ),
+    Accepted(
+        "formulas",
+        r"(?s)^pipsum prob [^\n]*[fkoprs][<>=!]=?[^\n]*\n.*not a yes/no question",
+        "a question no longer takes a modifier's own test for its comparison",
+    ),
     Accepted("python", "(test_wrong_input and d4)", "a parameter may be a roll"),
 ]
 

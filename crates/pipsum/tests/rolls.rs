@@ -69,6 +69,11 @@ const TWINS: &[[&str; 2]] = &[
     ["let r = d90; if 2*r > 99 then r else 0", "let r = d90; r*(r > 49)"],
     ["d90^2", "let r = d90; r*r"],
     ["d6/d4", "d6*(1/d4)"],
+    ["d90/(d50+1)", "let r = d50+1; repeat(1, if r > 0 then d90/r else r)"],
+    ["(d20)d4!", "(d20)d4!dl0"],
+    ["18d4kh17!", "18d4kh17!k>0"],
+    ["4d5uo", "4d5uok>0"],
+    ["4d6uokh3>=4", "4d6uok>0kh3>=4"],
     ["abs(d4200-900)", "let r = d4200-900; max(r, -r)"],
 ];
 
@@ -355,4 +360,28 @@ fn a_formula_that_can_fail_is_never_rolled() {
             assert_eq!(rolled.unwrap_err().kind(), ErrorKind::Input, "{text}");
         }
     }
+}
+
+#[test]
+fn a_bounded_roll_can_be_compared_with_a_die() {
+    // The exploding count is n = 6k + r with the chance 6^-(k+1), and then beats a d2 in half of
+    // the rolls that hold a 2.
+    let counts = (0..30).flat_map(|k| (1..6).map(move |r| (6 * k + r, 6f64.powi(-k - 1))));
+    let wanted = counts.map(|(n, chance)| chance * (1.0 - 0.5f64.powi(n)) / 2.0).sum();
+    let beats = at_least("(d6!)d2kh1 > d2", 1, Precision::Auto);
+    assert_near(beats.to_f64(), wanted, 1e-13, "the best of an endless count");
+}
+
+#[test]
+fn a_quotient_by_an_endless_roll_stops_once_its_rows_are_bounded() {
+    let quotients = table("d20/d6!", None, Precision::Auto);
+    assert!(quotients.len() < 5000);
+    // Equal rolls: the exploding die shows 1 to 20.
+    let wanted = (5.0 / 6.0 + 5.0 / 36.0 + 5.0 / 216.0 + 2.0 / 1296.0) / 20.0;
+    assert_near(
+        quotients.get(1.into()).unwrap().chance().to_f64(),
+        wanted,
+        1e-13,
+        "a quotient of 1",
+    );
 }

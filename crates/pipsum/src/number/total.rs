@@ -37,6 +37,11 @@ impl Total {
         if denom == 0 {
             return None;
         }
+        if let (Ok(numer), Ok(denom @ 1..)) = (i64::try_from(numer), i64::try_from(denom)) {
+            // Far quicker than dividing in 128 bits.
+            let common = super::gcd(numer.unsigned_abs(), denom as u64) as i64;
+            return Some(Self { numer: numer / common, denom: denom / common });
+        }
         let common = i128::try_from(numer.unsigned_abs().gcd(denom.unsigned_abs())).ok()?;
         let common = common * denom.signum();
         let part = |value: i128| i64::try_from(value.checked_div(common)?).ok();

@@ -54,6 +54,12 @@ pub(crate) trait Weight: Clone + Debug + Default + Ord + Send + Sync + 'static {
         }
     }
 
+    fn total<'a>(terms: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::Running::default();
+        terms.into_iter().for_each(|term| Self::accumulate(&mut sum, term));
+        Self::settle(sum)
+    }
+
     fn zero() -> Self {
         Self::default()
     }

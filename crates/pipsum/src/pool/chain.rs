@@ -66,10 +66,7 @@ impl<W: Weight> Chains<W> {
     }
 
     fn whole(&self) -> W {
-        let mut whole = W::Running::default();
-        let weights = self.steps.iter().map(|(_, weight)| weight).chain([&self.stop, &self.leaps]);
-        weights.for_each(|weight| W::accumulate(&mut whole, weight));
-        W::settle(whole)
+        W::total(self.steps.iter().map(|(_, weight)| weight).chain([&self.stop, &self.leaps]))
     }
 
     fn in_steps_of<V>(&self, unit: u64, convert: impl Fn(&W) -> V) -> Chains<V> {

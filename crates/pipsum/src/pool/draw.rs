@@ -31,15 +31,7 @@ pub(crate) fn draw(
     ctx: &Context,
 ) -> Result<Table> {
     let size: u64 = deck.iter().map(|cards| cards.copies).sum();
-    let lowest = deck.iter().map(|cards| cards.worth).min().unwrap_or(0);
-    let above = |cards: &Cards| cards.worth.abs_diff(lowest);
-    let step = deck.iter().map(above).fold(0, gcd).max(1);
-    let top = deck.iter().map(above).max().unwrap_or(0) / step;
-    let grid = top.checked_mul(ranks.counted()).and_then(|grid| i64::try_from(grid).ok());
-    grid.ok_or_else(Error::overflow)?;
-    let deck: Vec<_> =
-        deck.iter().map(|cards| Cards { worth: (above(cards) / step) as i64, ..*cards }).collect();
-    let base = i128::from(lowest) * i128::from(ranks.counted());
+    let (deck, top, step, base) = from_zero(deck, ranks.counted())?;
 
     let (hand, left) = (ranks.size(), size - ranks.size());
     let table = if ranks.counted() == hand && left < hand {
@@ -50,6 +42,20 @@ pub(crate) fn draw(
         Draw { deck: &deck, ranks, size, top }.table(precision, ctx)?
     };
     table.affine(step.into(), base)
+}
+
+/// The cards with worths from 0 to `top` that share no factor; then `top`, and the `step` and `base`
+/// that turn a total of `counted` such worths back into one of the deck's own.
+pub(super) fn from_zero(deck: &[Cards], counted: u64) -> Result<(Vec<Cards>, u64, u64, i128)> {
+    let lowest = deck.iter().map(|cards| cards.worth).min().unwrap_or(0);
+    let above = |cards: &Cards| cards.worth.abs_diff(lowest);
+    let step = deck.iter().map(above).fold(0, gcd).max(1);
+    let top = deck.iter().map(above).max().unwrap_or(0) / step;
+    let grid = top.checked_mul(counted).and_then(|grid| i64::try_from(grid).ok());
+    grid.ok_or_else(Error::overflow)?;
+    let deck: Vec<_> =
+        deck.iter().map(|cards| Cards { worth: (above(cards) / step) as i64, ..*cards }).collect();
+    Ok((deck, top, step, i128::from(lowest) * i128::from(counted)))
 }
 
 /// Worths run from 0 to `top`.

@@ -12,11 +12,13 @@ mod middle;
 mod poly;
 mod rank_sum;
 mod ranks;
+mod repeat;
 mod tails;
 #[cfg(test)]
 mod tests;
 mod threshold;
 mod uniform;
+mod unique;
 mod walk;
 mod wrapping;
 
@@ -27,4 +29,6 @@ pub(crate) use kind::Kind;
 pub(crate) use matches::matches;
 pub(crate) use rank_sum::{rank_sum, rank_sum_up_to};
 pub(crate) use ranks::{RankRun, Ranks};
+pub(crate) use repeat::RolledCount;
+pub(crate) use unique::unique_once;
 pub(crate) use walk::{Evaluator, Shown, walk_faces};

@@ -109,9 +109,9 @@ impl<W: Weight, C: Weight> Poly for Dense<W, C> {
                 exponent.saturating_sub(start).clamp(0, other.len() as i64) as usize
             };
             let (first, end) = (place(low), place(high.saturating_add(1)).max(place(low)));
-            let outside = other.coefficients[..first].iter().chain(&other.coefficients[end..]);
+            let outside = [&other.coefficients[..first], &other.coefficients[end..]].map(C::total);
             budget.products(other.len() - (end - first))?;
-            outside.chain([&other.spill]).for_each(|term| self.spill.add_product(term, &factor));
+            self.spill.add_product(&C::total(outside.iter().chain([&other.spill])), &factor);
         }
         if low > high {
             return Ok(());

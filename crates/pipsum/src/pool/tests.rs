@@ -10,7 +10,9 @@ use crate::context::{Context, Precision};
 use crate::error::ErrorKind;
 use crate::number::Float;
 use crate::table::Table;
-use crate::table::testing::{Plain, assert_close, assert_exact, plain_die, seeded, table_of};
+use crate::table::testing::{
+    Plain, assert_close, assert_exact, plain_add, plain_die, seeded, table_of,
+};
 
 type Groups = Vec<(u64, Vec<i64>)>;
 
@@ -213,4 +215,65 @@ fn chains_match_repeated_convolution() {
     let sixes = Chains { starts: 1, stop: count(5), steps: vec![(6, count(1))], leaps: count(0) };
     let rest = sixes.table(600, Precision::Float, &ctx).unwrap().1.unwrap();
     assert!(((rest * Float::new(6.0).pow(101)).to_f64() - 1.0).abs() < 1e-13);
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_rolled_count_matches_a_sum_for_each_count(
+        counts in vec(0..12i64, 3..20),
+        faces in vec(0..5i64, 2..5),
+        shift in -3..2i64,
+        ceiling in prop::option::of(5..20i64),
+    ) {
+        let (ctx, ceiling) = (Context::new(), ceiling.filter(|_| shift >= 0));
+        let counts = plain_die(counts.into_iter().chain([0]));
+        let die = plain_die(faces.iter().map(|face| face + shift));
+        let (mut wanted, mut sum) = (Plain::new(), plain_die([0]));
+        for dice in 0..12 {
+            let weight = counts.get(&dice).cloned().unwrap_or_default();
+            let weight = weight * UBig::from(faces.len()).pow(12 - dice as usize);
+            for (&total, ways) in sum.iter().filter(|_| !weight.is_zero()) {
+                *wanted.entry(total.min(ceiling.unwrap_or(total))).or_default() += ways * &weight;
+            }
+            sum = plain_add(&sum, &die);
+        }
+        let (counts, die) = (table_of(&counts), table_of(&die));
+        let rolled = RolledCount::new(&counts, &die, ceiling);
+        prop_assume!(rolled.is_some());
+        let rolled = rolled.unwrap();
+        for grouping in rolled.groupings() {
+            assert_exact(&rolled.sum::<UBig>(grouping, &ctx).unwrap(), &wanted);
+            assert_close(&rolled.sum::<Float>(grouping, &ctx).unwrap(), &table_of(&wanted), 1e-13);
+        }
+    }
+
+    #[test]
+    fn dice_rerolled_once_match_every_pair_of_rolls(
+        worths in vec(-3..9i64, 1..5),
+        kept in vec(0..2i64, 1..5),
+        count_matches: bool,
+    ) {
+        let (ctx, sides) = (Context::new(), worths.len());
+        let worths = if count_matches { vec![0; sides] } else { worths };
+        let mut rolls = vec![Vec::new()];
+        for _ in &kept {
+            let longer = |roll: &Vec<usize>| {
+                let end = |both: usize| if roll.contains(&(both % sides)) { both / sides } else { both % sides };
+                (0..sides * sides).map(|both| [roll, &[end(both)][..]].concat()).collect::<Vec<_>>()
+            };
+            rolls = rolls.iter().flat_map(longer).collect();
+        }
+        let wanted = plain_die(rolls.into_iter().map(|mut roll| {
+            roll.sort_unstable();
+            let pairs = roll.chunk_by(|a, b| a == b).filter(|same| count_matches && same.len() > 1);
+            pairs.count() as i64 + weighted(&Vec::from_iter(roll.iter().map(|&face| worths[face])), &kept)
+        }));
+        let faces: Vec<_> = worths.iter().map(|&worth| Cards { worth, copies: 1 }).collect();
+        let ranks = Ranks::new(runs(&kept), kept.len() as u64);
+        let table = |precision| unique_once(&faces, &ranks, count_matches, precision, &ctx).unwrap();
+        assert_exact(&table(Precision::Exact), &wanted);
+        assert_close(&table(Precision::Float), &table_of(&wanted), 1e-13);
+    }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Addend, Cut, Engine, Form, Growth, Interval, Odds, Outline, Quantity, Range, Tail, chance,
-    combine, compound, cut, linear, list, node, ranked, residues, tie,
+    combine, compound, cut, fractions, linear, list, node, ranked, residues, tie,
 };
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
@@ -17,6 +17,8 @@ pub(crate) fn operate(
     a: Quantity,
     b: Quantity,
 ) -> Result<Quantity> {
+    // As a product, a quotient has its mean and variance without its rows.
+    let has_many_pairs = || b.is_narrow(engine) && a.rows() * b.rows() > engine.tuning.narrow_rows;
     match (operator, a.fixed(), b.fixed()) {
         (_, Some(a), Some(b)) => operator.apply(a, b).map(Quantity::Fixed),
         (Operator::Compare(comparison), ..) => compare(engine, comparison, a, b),
@@ -25,7 +27,8 @@ pub(crate) fn operate(
         (Operator::Multiply, ..) => product_of(engine, a, b),
         (Operator::Power, _, Some(exponent)) if exponent == 1 => Ok(a),
         (Operator::Divide | Operator::FloorDivide, ..)
-            if !(a.is_narrow(engine) && b.rows() > 1.0) =>
+            if !(a.is_narrow(engine) && b.rows() > 1.0)
+                || operator == Operator::Divide && has_many_pairs() =>
         {
             let inverse = operate_on_rows(engine, Operator::Divide, Quantity::ONE, b)?;
             let quotient = product_of(engine, a, inverse)?;
@@ -94,7 +97,9 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
     if outline.tail != Tail::None && !(positive(&wide) && positive(&narrow)) {
         outline.tail = Tail::Vague;
     }
-    let unchecked = outline.unit.is_none() && outline.tail == Tail::None;
+    let unchecked = outline.unit.is_none()
+        && outline.tail == Tail::None
+        && fractions::height(&wide) * fractions::height(&narrow) > (i64::MAX / 2) as f64;
     let product = node::of_form(engine, Form::Product(wide, narrow), outline)?;
     if unchecked && !product.is_tied() {
         // A fraction in the middle of the range can overflow where the ends do not.

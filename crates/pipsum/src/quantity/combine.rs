@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::listing::Leftover;
-use super::{Cut, Engine, Interval, Keys, Listing, Range, common_unit};
+use super::{Cut, Engine, Interval, Keys, Listing, Range, common_unit, fractions};
 use crate::context::{Cost, Occasion};
 use crate::error::{Error, Result};
 use crate::model::Operator;
@@ -64,7 +64,7 @@ pub(super) fn map(
     function: impl Fn(Total) -> Result<Total>,
     image: impl Fn(Range) -> Range,
 ) -> Result<Listing> {
-    let rows = Listing::keyed(engine.ctx, |key| {
+    let rows = fractions::keyed(engine.ctx, |key| {
         listing.table.map(engine.ctx, |old| key(function(listing.keys.total(old))?))
     })?;
     with_leftovers(
@@ -72,6 +72,11 @@ pub(super) fn map(
         rows,
         listing.leftovers.iter().map(|leftover| (image(leftover.range), leftover.mass.clone())),
     )
+}
+
+/// Lowers every total to at most `ceiling`, which no leftover may start below.
+pub(super) fn saturated(engine: Engine, listing: &Listing, ceiling: Total) -> Result<Listing> {
+    map(engine.for_parts(), listing, |total| Ok(total.min(ceiling)), |_| Range::point(ceiling))
 }
 
 /// Adds leftovers to a listing. Those that have shrunk to one total become rows.
@@ -106,7 +111,7 @@ pub(super) fn combine(
     let cost = |exact| cost_of_pairs(a, b, exact);
     let [left, right] = affordable(engine, [&a.table, &b.table], cost)?;
     engine.ctx.admit(cost(left.is_exact() && right.is_exact()))?;
-    let rows = Listing::keyed(engine.ctx, |key| {
+    let rows = fractions::keyed(engine.ctx, |key| {
         left.combine(&right, engine.ctx, |x, y| key(function(a.keys.total(x), b.keys.total(y))?))
     })?;
     if a.leftovers.is_empty() && b.leftovers.is_empty() {
@@ -126,17 +131,20 @@ pub(super) fn combine(
 
 /// The listing of the product of independent totals.
 pub(super) fn multiply(engine: Engine, a: &Listing, b: &Listing) -> Result<Listing> {
-    if a.unit() == Some(1)
-        && b.unit() == Some(1)
-        && a.leftovers.is_empty()
-        && b.leftovers.is_empty()
-    {
-        let [left, right] =
-            affordable(engine, [&a.table, &b.table], |exact| cost_of_pairs(a, b, exact))?;
-        return left.product(&right, engine.ctx).map(Listing::from);
+    if !a.leftovers.is_empty() || !b.leftovers.is_empty() {
+        let image = |x, y| super::arithmetic::image(Operator::Multiply, x, y);
+        return combine(engine, [a, b], |x, y| Operator::Multiply.apply(x, y), image);
     }
-    let image = |x, y| super::arithmetic::image(Operator::Multiply, x, y);
-    combine(engine, [a, b], |x, y| Operator::Multiply.apply(x, y), image)
+    let [left, right] =
+        affordable(engine, [&a.table, &b.table], |exact| cost_of_pairs(a, b, exact))?;
+    let keys_fit =
+        left.largest().checked_mul(right.largest()).is_some_and(|key| key <= i64::MAX as u64);
+    match a.unit().zip(b.unit()).and_then(|(a, b)| a.checked_mul(b)) {
+        Some(unit) if keys_fit || unit == 1 => {
+            Ok(Listing::over(left.product(&right, engine.ctx)?, unit))
+        }
+        _ => fractions::product(&a.with_rows(left), &b.with_rows(right), engine.ctx),
+    }
 }
 
 /// The product of positive totals whose leftovers lie above their rows. Only the pairs below the
@@ -199,7 +207,7 @@ pub(super) fn add(engine: Engine, a: &Listing, b: &Listing) -> Result<Listing> {
 
 /// The sum of `count` rolls, at least one, by repeated doubling.
 pub(super) fn repeat(engine: Engine, listing: &Listing, count: u64) -> Result<Listing> {
-    by_squaring(listing, count, |a, b| add(engine, a, b)?.trimmed(engine.ctx))
+    by_squaring(listing, count, |a, b| add(engine, a, b)?.trimmed(engine))
 }
 
 /// Each listing times its chance, all added up.

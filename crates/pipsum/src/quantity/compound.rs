@@ -32,6 +32,8 @@ pub(crate) fn mixture(engine: Engine, parts: Vec<Part>) -> Result<Quantity> {
     let range = values().map(Quantity::range).reduce(Range::hull).unwrap_or(Range::ALL);
     let mut outline = Outline::of(range, values());
     outline.rows = values().map(Quantity::rows).sum();
+    outline.cases =
+        outline.cases.saturating_mul(values().filter(|part| part.fixed().is_none()).count() as u64);
     outline.growth = values().map(Quantity::growth).fold(Growth::at_most(0.0), Growth::either);
     node::of_form(engine, Form::Mixture(parts), outline)
 }

@@ -252,7 +252,7 @@ pub(super) fn list(
         };
         listing =
             combine::add(engine, &listing, &combine::affine(engine, &part, scale, Total::ZERO)?)?;
-        listing = listing.trimmed(engine.ctx)?;
+        listing = listing.trimmed(engine)?;
     }
     Ok(listing)
 }

@@ -6,7 +6,7 @@ use dashu_int::UBig;
 
 use super::{
     Chain, ChainLength, Engine, Form, Interval, Listing, Part, Quantity, Range, Tail, combine,
-    compound, cut, linear, node, ranked,
+    compound, counted, cut, linear, node, ranked,
 };
 use crate::context::{Cost, Precision};
 use crate::error::{Error, Result};
@@ -23,6 +23,9 @@ const FEW_PARTS: usize = 4;
 
 /// A bound on the rows of a part can be far too high, so one past this counts as this.
 const MOST_TRUSTED_ROWS: f64 = 1e6;
+
+/// Parts that share their dice may spend only a nanosecond on this many of their rows.
+const SHARED_WORK: f64 = 4.0;
 
 /// The parts of a mixture are added up once they hold this much, and far more than the sum so far.
 const BATCH_BYTES: u64 = 1 << 20;
@@ -131,8 +134,7 @@ fn list(engine: Engine, value: &Quantity, form: &Form) -> Result<Listing> {
         Form::Rounded(function, inner) => {
             let listing = of(engine.with_reach(engine.reach.saturating_add(2)), inner)?;
             let image = |range: Range| range.mapped(|x| function.apply(x)).unwrap_or(Range::ALL);
-            combine::map(engine, &listing, |total| function.apply(total), image)?
-                .trimmed(engine.ctx)
+            combine::map(engine, &listing, |total| function.apply(total), image)?.trimmed(engine)
         }
         Form::Drawn(deck, hand) => of_draw(engine, deck, *hand),
     }
@@ -144,9 +146,16 @@ fn of_mixture(engine: Engine, range: Range, parts: &[Part]) -> Result<Listing> {
     }
     // An endless part takes convolutions, which cost far more than its rows.
     let endless = (engine.reach as f64).powi(2) / 32.0;
-    let rows = |part: &Quantity| if part.is_finite() { part.rows() } else { endless };
-    let rows: f64 = parts.iter().map(|(_, part)| rows(part).min(MOST_TRUSTED_ROWS)).sum();
-    engine.ctx.admit(Cost::new(rows, 0.0))?;
+    let rows_of = |part: &Quantity| {
+        if part.is_finite() {
+            part.rows().min(MOST_TRUSTED_ROWS)
+        } else {
+            endless.min(MOST_TRUSTED_ROWS)
+        }
+    };
+    let rows: f64 = parts.iter().map(|(_, part)| rows_of(part)).sum();
+    engine.ctx.admit(Cost::new(rows / SHARED_WORK, 0.0))?;
+
     let engine = if parts.len() > FEW_PARTS {
         Engine { precision: engine.precision.for_rows(rows), ..engine }
     } else {
@@ -156,7 +165,15 @@ fn of_mixture(engine: Engine, range: Range, parts: &[Part]) -> Result<Listing> {
     let fixed = Listing::of_rows(&fixed.collect::<Vec<_>>(), engine.ctx)?;
     // The parts are gathered in batches, so that few tables are held at once.
     let (mut batch, mut bytes) = (vec![(Mass::ONE, Rc::new(fixed))], 0);
-    for (mass, part) in parts.iter().filter(|(_, part)| part.fixed().is_none()) {
+    let mut gather = |mass: &Mass, listing: Rc<Listing>| {
+        bytes += listing.table.bytes() + 256;
+        batch.push((mass.clone(), listing));
+        if bytes > BATCH_BYTES + 8 * batch[0].1.table.bytes() {
+            (batch, bytes) = (vec![(Mass::ONE, Rc::new(combine::mix(engine, &batch)?))], 0);
+        }
+        Ok::<_, Error>(())
+    };
+    let engine_for = |part: &Quantity| {
         let head_start = match part.tail() {
             Tail::Rising => part.range().low.zip(range.low),
             Tail::Falling => range.high.zip(part.range().high),
@@ -164,11 +181,15 @@ fn of_mixture(engine: Engine, range: Range, parts: &[Part]) -> Result<Listing> {
         };
         let head_start = head_start.and_then(|(far, near)| far.checked_sub(near));
         let reach = engine.reach.saturating_sub(head_start.map_or(0, |gap| gap.floor() as u64));
-        let listing = of(engine.with_reach(reach.max(engine.reach / 2)), part)?;
-        bytes += listing.table.bytes() + 256;
-        batch.push((mass.clone(), listing));
-        if bytes > BATCH_BYTES + 8 * batch[0].1.table.bytes() {
-            (batch, bytes) = (vec![(Mass::ONE, Rc::new(combine::mix(engine, &batch)?))], 0);
+        engine.with_reach(reach.max(engine.reach / 2))
+    };
+    for family in counted::by_die(parts) {
+        if let Some(all) = counted::list(engine_for(&family[0].part.1), &family)? {
+            gather(&Mass::ONE, Rc::new(all))?;
+            continue;
+        }
+        for (mass, part) in family.iter().map(|member| member.part) {
+            gather(mass, of(engine_for(part), part)?)?;
         }
     }
     combine::mix(engine, &batch)

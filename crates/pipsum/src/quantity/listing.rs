@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::{Interval, Odds, Range, common_unit};
-use crate::context::{Context, Reservation};
-use crate::error::{Error, Result};
+use super::{Engine, Interval, Odds, Range, common_unit};
+use crate::context::Context;
+use crate::error::Result;
 use crate::number::{Mass, Total};
 use crate::table::Table;
 
@@ -169,13 +167,22 @@ impl Listing {
     }
 
     /// Moves the rows that a lone, one-sided leftover covers into it, since they are incomplete.
-    pub(super) fn trimmed(mut self, ctx: &Context) -> Result<Self> {
+    /// A leftover that stays near the start whatever the reach would take all the rows, so it
+    /// takes none.
+    pub(super) fn trimmed(mut self, Engine { ctx, reach, .. }: Engine) -> Result<Self> {
+        /// Each step that lists a part may halve its reach, and few steps do.
+        const SHARE_OF_REACH: f64 = 0.125;
         let [Leftover { range, .. }] = self.leftovers[..] else { return Ok(self) };
-        if range.low.is_some() == range.high.is_some() {
-            return Ok(self);
+        let lead = match (range.low, range.high, self.listed_range().and_then(Range::ends)) {
+            (Some(start), None, Some((low, _))) => start.to_f64() - low.to_f64(),
+            (None, Some(start), Some((_, high))) => high.to_f64() - start.to_f64(),
+            _ => return Ok(self),
+        };
+        if lead >= SHARE_OF_REACH * reach as f64 && !self.window(range.interval()).is_empty() {
+            self.add_leftover(range, self.listed_mass(range.interval(), ctx)?);
+            // The far rows needed a far longer denominator than those that are left.
+            self.table = self.window(self.clear_interval()).reduced(ctx)?;
         }
-        self.add_leftover(range, self.listed_mass(range.interval(), ctx)?);
-        self.table = self.window(self.clear_interval());
         Ok(self)
     }
 
@@ -216,64 +223,9 @@ impl Listing {
 
     /// The rows with these totals, which may repeat and come in any order.
     pub(super) fn of_rows(rows: &[(&Mass, Total)], ctx: &Context) -> Result<Self> {
-        Self::keyed(ctx, |key| {
+        super::fractions::keyed(ctx, |key| {
             let rows = rows.iter().map(|&(mass, total)| Ok((key(total)?, mass)));
             Table::of_masses(&rows.collect::<Result<Vec<_>>>()?, ctx)
         })
-    }
-
-    /// Has `build` make a table, given a function from totals to keys. It is run a second time
-    /// if some total turns out not to be whole.
-    pub(super) fn keyed(
-        ctx: &Context,
-        build: impl Fn(&mut dyn FnMut(Total) -> Result<i64>) -> Result<Table>,
-    ) -> Result<Self> {
-        let mut fractional = false;
-        let whole = build(&mut |total| {
-            fractional = total.denominator() != 1;
-            total.to_i64().ok_or_else(Error::overflow)
-        });
-        if !fractional {
-            return whole.map(Self::from);
-        }
-        let mut met = Met { totals: Vec::new(), places: <_>::default(), memory: ctx.reserve(0)? };
-        let table = build(&mut |total| met.place_of(total))?;
-        ctx.tick(300 * met.totals.len() as u64)?;
-        let unit =
-            met.totals.iter().map(|total| Some(total.denominator())).fold(Some(1), common_unit);
-        let over = |unit: i64| {
-            let key = |total: &Total| total.numerator().checked_mul(unit / total.denominator());
-            met.totals.iter().map(key).collect::<Option<Vec<_>>>()
-        };
-        let (new_keys, keys) = match unit.and_then(over).zip(unit) {
-            Some((new_keys, unit)) => (new_keys, Keys::Over(unit)),
-            None => {
-                let mut sorted = met.totals.clone();
-                sorted.sort_unstable();
-                let place = |total| sorted.partition_point(|other| other < total) as i64;
-                (met.totals.iter().map(place).collect(), Keys::Places(sorted[..].into()))
-            }
-        };
-        let table = table.map(ctx, |place| Ok(new_keys[place as usize]))?;
-        Ok(Self { table, keys, leftovers: Vec::new() })
-    }
-}
-
-/// Totals, numbered in the order in which they come up.
-struct Met {
-    totals: Vec<Total>,
-    places: FxHashMap<Total, i64>,
-    memory: Reservation,
-}
-
-impl Met {
-    fn place_of(&mut self, total: Total) -> Result<i64> {
-        let next = self.totals.len() as i64;
-        let place = *self.places.entry(total).or_insert(next);
-        if place == next {
-            self.memory.grow(128)?;
-            self.totals.push(total);
-        }
-        Ok(place)
     }
 }

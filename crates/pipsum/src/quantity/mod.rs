@@ -8,7 +8,9 @@ pub(crate) mod arithmetic;
 pub(crate) mod chance;
 mod combine;
 pub(crate) mod compound;
+mod counted;
 pub(crate) mod cut;
+mod fractions;
 mod growth;
 pub(crate) mod hands;
 pub(crate) mod linear;
@@ -140,6 +142,8 @@ struct Outline {
     depth: u32,
     /// The addends of a sum, once all the sums in it are opened.
     leaves: u64,
+    /// The parts of mixtures that one chance has to ask, if it is found without a listing.
+    cases: u64,
     ties: Vec<Rc<Tie>>,
 }
 
@@ -177,6 +181,7 @@ impl Outline {
             growth: Growth::UNKNOWN,
             depth: 0,
             leaves: 1,
+            cases: 1,
             ties: Vec::new(),
         }
     }
@@ -189,6 +194,7 @@ impl Outline {
             self.tight &= part.tight;
             self.tail = self.tail.joined(part.tail);
             self.partial |= part.partial;
+            self.cases = self.cases.max(part.cases);
             self.depth = self.depth.max(part.depth + 1);
             tie::gather(&mut self.ties, &part.ties);
         }
@@ -279,6 +285,20 @@ impl Quantity {
 
     pub(crate) fn is_finite(&self) -> bool {
         self.tail() == Tail::None
+    }
+
+    /// Whether one listing is quicker than the few dozen chances that a search asks for. A mixture
+    /// of few parts is not listed for that if the chances could be exact and the listing not.
+    pub(crate) fn is_listed_for_search(&self, engine: Engine) -> bool {
+        let (tuning, cases) = (engine.tuning, self.outline().map_or(1, |outline| outline.cases));
+        let has_many_cases = match engine.precision {
+            Precision::Exact => false,
+            Precision::Float => cases >= tuning.many_counts as u64,
+            Precision::Auto => cases > tuning.many_cases,
+        };
+        self.is_finite()
+            && self.rows()
+                <= if has_many_cases { tuning.longest_die } else { tuning.listed_for_search }
     }
 
     pub(crate) fn is_narrow(&self, engine: Engine) -> bool {

@@ -89,10 +89,8 @@ fn saturated_listing(
     [lowest, ceiling]: [Total; 2],
     range: Range,
 ) -> Result<Listing> {
-    let saturated = |listing: &Rc<Listing>| {
-        let lower = |total: Total| Ok(total.min(ceiling));
-        combine::map(engine.for_parts(), listing, lower, |_| Range::point(ceiling)).map(Rc::new)
-    };
+    let saturated =
+        |listing: &Rc<Listing>| combine::saturated(engine, listing, ceiling).map(Rc::new);
     let listings = listings.iter().map(saturated).collect::<Result<Vec<_>>>()?;
     let others = Total::ratio((ranks.counted() - 1).into(), 1).and_then(|n| n.checked_mul(lowest));
     let first =

@@ -17,6 +17,10 @@ pub(crate) struct Tuning {
     pub(crate) few_totals: f64,
     /// Up to this many rows, one table is cheaper than a chance for every step of a search.
     pub(crate) listed_for_search: f64,
+    /// Past this many parts, a search that asks each of them for its chances takes about a second.
+    pub(crate) many_cases: u64,
+    /// From this many counts of one die, Horner's rule repays its own setting up.
+    pub(crate) many_counts: usize,
 }
 
 impl Tuning {
@@ -28,6 +32,8 @@ impl Tuning {
         many_faces: 2e3,
         few_totals: 32.0,
         listed_for_search: 3e4,
+        many_cases: 256,
+        many_counts: 16,
     };
 
     #[cfg(test)]
@@ -39,5 +45,7 @@ impl Tuning {
         many_faces: 2.0,
         few_totals: 2.0,
         listed_for_search: 2.0,
+        many_cases: 4,
+        many_counts: 2,
     };
 }

@@ -189,9 +189,7 @@ impl Attempt<'_> {
     ) -> Result<Option<Total>> {
         let (keys, ends) = match self.value.unit() {
             Some(unit) => {
-                if self.value.is_finite()
-                    && self.value.rows() <= self.engine.tuning.listed_for_search
-                {
+                if self.value.is_listed_for_search(self.engine) {
                     list::remembered(self.engine.for_parts(), self.value)?;
                 }
                 (Keys::Over(unit), self.value.range().interval().keys(unit))

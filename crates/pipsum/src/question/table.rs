@@ -96,7 +96,10 @@ impl Attempt<'_> {
         if let Some(listed) = listed.filter(|listed| listed.shared_with(clear) == *listed) {
             return self.endless(&listing, listed, None).map(Some);
         }
-        let hopeless = stalled || (engine.reach >= LONGEST_REACH && !self.wants_fractions());
+        // The quotients by an endless roll crowd towards a limit, and no reach lists them all.
+        let crowded = matches!(listing.keys, Keys::Places(_)) && listing.range().ends().is_some();
+        let hopeless =
+            stalled || ((crowded || engine.reach >= LONGEST_REACH) && !self.wants_fractions());
         if !(self.thorough && hopeless && unlisted < Float::new(BOUNDED_WITHIN)) {
             return Ok(None);
         }

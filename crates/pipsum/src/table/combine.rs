@@ -4,15 +4,25 @@
 
 use dashu_int::UBig;
 
-use super::{Table, Tally};
+use super::{Table, Tally, Totals};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Float, WORD_BITS, Weight};
 
 impl Table {
-    /// The table of `f(t)`.
+    /// The table of `f(t)`, which is called for each possible total in rising order.
     pub(crate) fn map(&self, ctx: &Context, mut f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
-        self.combine(&Self::certain(0), ctx, |total, _| f(total))
+        let (mut images, _memory) = ctx.allocate(self.len() as u64)?;
+        let mut meter = ctx.meter();
+        for position in self.possible() {
+            meter.tick(10)?;
+            images.push(f(self.total(position))?);
+        }
+        if images.len() == self.len() && images.is_sorted_by(|a, b| a < b) {
+            return Ok(Self { totals: Totals::of(images.iter().copied()), ..self.clone() });
+        }
+        let mut images = images.into_iter();
+        self.combine(&Self::certain(0), ctx, |_, _| Ok(images.next().unwrap_or_default()))
     }
 
     /// The table of `f(a, b)`, with `a` from this table and `b`, independently, from `other`.

@@ -5,6 +5,7 @@ mod convolve;
 mod counts;
 mod mixer;
 mod product;
+mod ranges;
 mod reshape;
 mod statistics;
 mod tally;
@@ -14,14 +15,14 @@ pub(crate) mod testing;
 mod tests;
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
 pub(crate) use convolve::TableSize;
 pub(crate) use counts::Counts;
-pub(crate) use mixer::Mixer;
+pub(crate) use mixer::{Cover, Mixer};
 pub(crate) use tally::Tally;
 
 use crate::context::{Context, Reservation};
@@ -66,6 +67,7 @@ struct Column {
     /// A symmetric table stores only its first half; rows past it are read in the mirror.
     stored: usize,
     len: usize,
+    blocks: OnceLock<ranges::BlockSums>,
     _memory: Option<Reservation>,
 }
 
@@ -97,7 +99,13 @@ impl Table {
     }
 
     fn assemble(totals: Totals, weights: Weights, len: usize, memory: Option<Reservation>) -> Self {
-        let column = Column { stored: weights.len(), len, weights, _memory: memory };
+        let column = Column {
+            stored: weights.len(),
+            len,
+            weights,
+            blocks: OnceLock::new(),
+            _memory: memory,
+        };
         Self { totals, column: Arc::new(column), start: 0, len, reversed: false }
     }
 
@@ -207,6 +215,11 @@ impl Table {
     /// The lowest and highest possible totals.
     pub(crate) fn range(&self) -> Option<(i64, i64)> {
         (self.len > 0).then(|| (self.total(0), self.total(self.len - 1)))
+    }
+
+    /// The greatest distance of a total from zero.
+    pub(crate) fn largest(&self) -> u64 {
+        self.range().map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()))
     }
 
     /// A number that divides the distance between any two totals; 0 with fewer than two.

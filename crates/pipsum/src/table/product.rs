@@ -18,12 +18,9 @@ const WORTH_WINDOWS: u64 = 1 << 16;
 /// Whether the pairs are many, and dense enough that few windows are visited in vain.
 /// Products that dense are also far from overflowing.
 fn suits_windows(short: &Table, long: &Table) -> bool {
-    let largest = |table: &Table| {
-        table.range().map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()))
-    };
     let rows = long.len() as u64;
     rows.saturating_mul(short.len() as u64) >= WORTH_WINDOWS
-        && largest(short).saturating_mul(largest(long)) / WINDOW <= rows
+        && short.largest().saturating_mul(long.largest()) / WINDOW <= rows
 }
 
 impl Table {
@@ -34,6 +31,7 @@ impl Table {
             _ if !suits_windows(short, long) => {
                 short.combine(long, ctx, |a, b| a.checked_mul(b).ok_or_else(Error::overflow))
             }
+            ..=64.0 => by_windows::<u64>(short, long, ctx),
             ..=WORD_BITS => by_windows::<u128>(short, long, ctx),
             f64::INFINITY => by_windows::<Float>(short, long, ctx),
             _ => by_windows::<UBig>(short, long, ctx),
@@ -53,31 +51,32 @@ fn by_windows<W: Weight>(short: &Table, long: &Table, ctx: &Context) -> Result<T
         let index = if face < 0 { factors.len().checked_sub(done + 1)? } else { done };
         factors.get(index).map(|(factor, weight)| (face * factor, weight))
     };
-    let mut window: Vec<Option<W::Running>> = vec![None; WINDOW as usize];
-    let (mut rows, mut used, mut meter) = (Vec::new(), Vec::new(), ctx.meter());
+    let mut window = vec![W::Running::default(); WINDOW as usize];
+    // A bit for each place of the window that holds a sum.
+    let mut used = [0u64; WINDOW as usize / 64];
+    let (mut rows, mut meter) = (Vec::new(), ctx.meter());
     while let Some(start) =
         faces.iter().filter_map(|&(face, _, done)| Some(product(face, done)?.0)).min()
     {
         for (face, weight, done) in &mut faces {
-            let before = *done;
-            while let Some((total, other)) = product(*face, *done)
-                && let Some(slot) = window.get_mut(total.abs_diff(start).min(WINDOW) as usize)
+            let mut next = *done;
+            while let Some((total, other)) = product(*face, next)
+                && let place @ ..WINDOW = total.abs_diff(start)
             {
-                let sum = slot.get_or_insert_with(|| {
-                    used.push(total);
-                    W::Running::default()
-                });
-                W::accumulate(sum, &weight.times(other));
-                *done += 1;
+                used[place as usize / 64] |= 1 << (place % 64);
+                W::accumulate(&mut window[place as usize], &weight.times(other));
+                next += 1;
             }
-            meter.tick(5 + cost * (*done - before) as u64)?;
+            meter.tick(5 + cost * (next - std::mem::replace(done, next)) as u64)?;
         }
-        memory.grow(used.len() as u64 * row_bytes)?;
-        used.sort_unstable();
-        for total in used.drain(..) {
-            rows.extend(
-                window[total.abs_diff(start) as usize].take().map(|sum| (total, W::settle(sum))),
-            );
+        memory
+            .grow(used.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>() * row_bytes)?;
+        for (word, bits) in used.iter_mut().enumerate() {
+            while *bits != 0 {
+                let place = 64 * word + bits.trailing_zeros() as usize;
+                rows.push((start + place as i64, W::settle(std::mem::take(&mut window[place]))));
+                *bits &= *bits - 1;
+            }
         }
     }
     drop(memory);

@@ -1,7 +1,5 @@
 //! Figures read off a table.
 
-use std::ops::Range;
-
 use dashu_int::{IBig, UBig};
 
 use super::Table;
@@ -20,17 +18,6 @@ fn in_lowest_terms(above: impl Into<IBig>, below: UBig, ctx: &Context) -> Result
 }
 
 impl Table {
-    /// The sum of the counts at `positions`; zero in a table of floats.
-    pub(crate) fn count_of(&self, positions: Range<usize>, ctx: &Context) -> Result<UBig> {
-        let (mut sum, mut meter) = (vec![0; self.words() as usize + 1], ctx.meter());
-        for position in positions {
-            let count = self.count(position);
-            meter.tick(3 + count.len() as u64)?;
-            limbs::add(&mut sum, count);
-        }
-        Ok(limbs::to_big(limbs::trim(&sum)))
-    }
-
     /// The chance of a total from `low` to `high`.
     pub(crate) fn chance_between(
         &self,
@@ -38,15 +25,10 @@ impl Table {
         high: Option<i64>,
         ctx: &Context,
     ) -> Result<Chance> {
-        let positions = self.positions(low, high);
+        let (count, chance) = self.weight_of(self.positions(low, high), ctx)?;
         Ok(match self.denominator() {
-            Some(whole) => {
-                Chance::exact(in_lowest_terms(self.count_of(positions, ctx)?, whole.clone(), ctx)?)
-            }
-            None => {
-                ctx.tick(3 * positions.len() as u64)?;
-                Chance::float(positions.map(self.chances()).sum())
-            }
+            Some(whole) => Chance::exact(in_lowest_terms(count, whole.clone(), ctx)?),
+            None => Chance::float(chance),
         })
     }
 

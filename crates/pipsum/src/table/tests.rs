@@ -111,3 +111,29 @@ fn reducing_a_huge_chance_counts_against_the_time_limit() {
     assert!(table.chance_between(Some(1), None, &late).is_err());
     assert!(table.chance_between(Some(1), None, &ctx).is_ok());
 }
+
+#[test]
+fn long_ranges_add_up_as_their_rows_do() {
+    let ctx = Context::new();
+    let uneven = table_of(&plain_die((0..90_000).map(|face| face * face % 40_009)));
+    let symmetric = Table::certain(0)
+        .add_fair_die(30_000, 1, &ctx)
+        .unwrap()
+        .add_fair_die(9000, 1, &ctx)
+        .unwrap();
+    for whole in [uneven, symmetric] {
+        for table in [whole.clone(), whole.window(Some(700), None).affine(-1, 40_000).unwrap()] {
+            let floats = table.to_float(&ctx).unwrap();
+            for (low, high) in [(0, 50_000), (1024, 36_863), (1500, 38_001), (5, 9)] {
+                let inside =
+                    table.rows::<UBig>().unwrap().filter(|row| (low..=high).contains(&row.0));
+                let wanted: UBig = inside.map(|row| row.1).sum();
+                let (low, high) = (Some(low), Some(high));
+                assert_eq!(table.count_of(table.positions(low, high), &ctx).unwrap(), wanted);
+                let wanted = Float::from_ratio(&wanted, table.denominator().unwrap()).to_f64();
+                let rounded = floats.chance_between(low, high, &ctx).unwrap().to_f64();
+                assert!((rounded - wanted).abs() <= 1e-14 * wanted);
+            }
+        }
+    }
+}

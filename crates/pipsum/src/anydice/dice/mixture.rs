@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::tables::{canonical, count_in, without};
 use super::{Calculator, product_cost};
 use crate::context::Cost;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::number::{Float, Weight, widen_to_multiple};
 use crate::sum::{Group, Sum};
-use crate::table::{Mixer, Table};
+use crate::table::{Cover, Mixer, Table};
 
 /// From this many constants on, a convolution beats adding shifted copies of the table.
 const CONVOLVE_FROM: usize = 4;
@@ -31,10 +31,8 @@ impl Calculator<'_> {
         numbers: Vec<(i64, W)>,
         dice: Vec<(Sum, W)>,
     ) -> Result<Sum> {
-        let mut whole = W::Running::default();
-        let weights = numbers.iter().map(|part| &part.1).chain(dice.iter().map(|part| &part.1));
-        weights.for_each(|weight| W::accumulate(&mut whole, weight));
-        let whole = W::settle(whole);
+        let whole =
+            W::total(numbers.iter().map(|part| &part.1).chain(dice.iter().map(|part| &part.1)));
         if dice.is_empty() {
             return self.die(&Table::from_rows(numbers, whole, self.ctx)?);
         }
@@ -127,7 +125,16 @@ impl Calculator<'_> {
     ) -> Result<Table> {
         let whole: V = whole.cast();
         let denominator = whole.times(&common);
-        let mut mixer = Mixer::new(denominator.clone(), self.ctx)?;
+        let mut cover = Cover::default();
+        for Family { dice, constants } in families {
+            let (step, rows) =
+                (if dice.groups().is_empty() { 0 } else { dice.step() }, dice.row_bound());
+            for (constant, _) in constants {
+                let ends = dice.min().checked_add(*constant).zip(dice.max().checked_add(*constant));
+                cover.include(ends.ok_or_else(Error::overflow)?, step, rows);
+            }
+        }
+        let mut mixer = Mixer::new(denominator.clone(), cover, self.ctx)?;
         for Family { dice, constants } in families {
             let mut table = self.table(dice)?;
             let mut constants: Vec<_> =

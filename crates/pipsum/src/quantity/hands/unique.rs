@@ -8,19 +8,20 @@ use super::{PoolRun, cases, divide, split};
 use crate::error::Result;
 use crate::model::{Faces, Score, Step};
 use crate::number::{Mass, Total};
-use crate::pool::{Cards, draw};
+use crate::pool::{Cards, draw, unique_once};
 use crate::quantity::{Quantity, compound, cut, node};
 
 /// The dice of each batch that are yet to be taken, and the face and worth of those that were.
 type Progression = (Vec<u64>, Vec<(Total, Total)>);
 
-/// Fair dice that are rerolled until they differ are a hand of cards.
+/// Fair dice that are rerolled until they differ are a hand of cards, and those that are rerolled
+/// once have a kernel of their own.
 pub(super) fn distinct_fair_dice(
     run: &PoolRun,
     hands: &[Hand],
     steps: &[Step],
 ) -> Result<Option<Quantity>> {
-    let ([hand], [Step::Unique { again: true }, later @ ..]) = (hands, steps) else {
+    let ([hand], [Step::Unique { again }, later @ ..]) = (hands, steps) else {
         return Ok(None);
     };
     let ([batch], Some(keeps)) =
@@ -30,15 +31,19 @@ pub(super) fn distinct_fair_dice(
     };
     let (engine, ranks) = (run.engine, surviving(&keeps, hand.size()));
     match (run.score, batch.face.uniform()) {
-        (Score::Matches, _) => return Ok(Some(Quantity::ZERO)),
-        (Score::Sum, Some((low, high))) if ranks.counted() == ranks.size() => {
+        (Score::Matches, _) if *again => return Ok(Some(Quantity::ZERO)),
+        (Score::Matches, _) if !keeps.is_empty() => return Ok(None),
+        (Score::Sum, Some((low, high))) if *again && ranks.counted() == ranks.size() => {
             return compound::drawn(engine, &Faces::range(low, high), ranks.size()).map(Some);
         }
         _ => {}
     }
     let (faces, mut deck) = (cut::into_totals(engine, &batch.face)?, Vec::new());
+    let count_matches = *run.score == Score::Matches;
     for (mass, face) in faces.iter().rev() {
-        let points = face.fixed().map(|face| run.score.points(face, face)).transpose()?;
+        let points =
+            |face| if count_matches { Ok(Total::ZERO) } else { run.score.points(face, face) };
+        let points = face.fixed().map(points).transpose()?;
         match points.and_then(Total::to_i64) {
             Some(worth) if mass.compare(&faces[0].0).is_eq() => {
                 deck.push(Cards { worth, copies: 1 })
@@ -46,7 +51,11 @@ pub(super) fn distinct_fair_dice(
             _ => return Ok(None),
         }
     }
-    node::listed(engine, draw(&deck, &ranks, engine.precision, engine.ctx)?).map(Some)
+    let table = match again {
+        true => draw(&deck, &ranks, engine.precision, engine.ctx)?,
+        false => unique_once(&deck, &ranks, count_matches, engine.precision, engine.ctx)?,
+    };
+    node::listed(engine, table).map(Some)
 }
 
 /// Takes the dice one by one in a random order. Each face changes what later dice can show,

@@ -80,6 +80,11 @@ fn calculation_errors_teach() {
         ("loop N over 3 { }", "3", "needs a sequence"),
         ("output [higest 1 of 2d6]", "[higest 1 of 2d6]", "[highest ? of ?]"),
         ("function: f A B { } output [f d6 d8]", "[f d6 d8]", "`1d6 1d8`"),
+        (
+            "function: f A B { } output [f d99 d99 d99 d99 d99]",
+            "[f d99 d99 d99 d99 d99]",
+            "`1d6 1d8`",
+        ),
         ("output [f] function: f { }", "[f]", "move it above"),
         ("DAMAGE: 1 output 2 + DAMGE", "DAMGE", "`DAMAGE`"),
         ("X: X", "X", "has no value"),

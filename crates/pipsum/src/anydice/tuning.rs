@@ -18,6 +18,12 @@ pub(super) struct SpeedUps {
     pub(super) merge_rolls: bool,
     /// How many steps finding those rolls may take, for each run that it could save.
     pub(super) merge_budget: f64,
+    /// Add up a rolled count of dice by Horner's rule, not from a table for each count.
+    pub(super) horner: bool,
+    /// Give a `:n` parameter a value only when a run reads it.
+    pub(super) lazy_parameters: bool,
+    /// Scales the sizes from which those two are used. Tests set it to 0, so that small dice do.
+    pub(super) long_from: f64,
     /// Treat runs as independent until one is seen to read what another may have left.
     pub(super) assume_independence: bool,
     /// Share a long expansion among threads.
@@ -34,6 +40,9 @@ impl SpeedUps {
         merge_faces: true,
         merge_rolls: true,
         merge_budget: 0.3,
+        horner: true,
+        lazy_parameters: true,
+        long_from: 1.0,
         assume_independence: true,
         threads: true,
     };

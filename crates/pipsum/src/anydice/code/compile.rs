@@ -1,11 +1,11 @@
 //! Statements to instructions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::Assignments;
 use super::{
-    Address, Builtin, Formal, LabelPart, Loop, Op, Program, Register, RegisterRole, Routine,
-    Setting,
+    Address, Builtin, CallSite, Formal, LabelPart, Loop, Op, Program, Register, RegisterRole,
+    Routine, Setting,
 };
 use crate::anydice::syntax::is_name_byte;
 use crate::anydice::syntax::tree::{
@@ -19,6 +19,7 @@ pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
     compiler.block(statements);
     compiler.emit(Op::Stop, &(0..0));
     compiler.link_builtins();
+    compiler.fail_early();
     compiler.program.recalled = compiler.register(RegisterRole::Temporary, Value::Unset);
     compiler.program
 }
@@ -32,6 +33,8 @@ pub(super) struct Compiler<'a> {
     /// How many temporaries are in use.
     pub(super) live: usize,
     pub(super) assignments: Assignments,
+    /// Each call: the name, its first instruction and its last.
+    pub(super) calls: Vec<(usize, Address, Address)>,
 }
 
 impl<'a> Compiler<'a> {
@@ -85,7 +88,7 @@ impl<'a> Compiler<'a> {
         self.program.names.len() - 1
     }
 
-    fn here(&self) -> Address {
+    pub(super) fn here(&self) -> Address {
         self.program.code.len() as Address
     }
 
@@ -279,6 +282,20 @@ impl<'a> Compiler<'a> {
         let mut function = Routine { name, parameters, body, ..Routine::default() };
         std::mem::take(&mut self.assignments).describe(&mut function);
         self.program.functions.push(function);
+    }
+
+    /// Has a call that no function answers fail before its arguments are worked out. A slip such
+    /// as `[f d20 d20 d20 d20]` for four arguments makes them very dear.
+    fn fail_early(&mut self) {
+        let Program { functions, code, spans, .. } = &mut self.program;
+        let defined: FxHashSet<usize> = functions.iter().map(|function| function.name).collect();
+        for &(name, first, last) in
+            self.calls.iter().rev().filter(|call| !defined.contains(&call.0))
+        {
+            code[first as usize] =
+                Op::Call(Box::new(CallSite { name, arguments: Vec::new(), to: 0, live: 0 }));
+            spans[first as usize] = spans[last as usize].clone();
+        }
     }
 
     /// Gives each builtin that the program names a body, so that it expands like any function.

@@ -45,9 +45,11 @@ impl<'a> Compiler<'a> {
                 (Op::Sequence { to, items }, to)
             }
             Phrase::Call(name, arguments) => {
+                let first = self.here();
                 let arguments = arguments.iter().map(|each| self.expression(each, None)).collect();
                 let (name, to) = (self.name(name), self.destination(live, wanted));
                 self.assignments.call(name);
+                self.calls.push((name, first, self.here()));
                 (Op::Call(Box::new(CallSite { name, arguments, to, live })), to)
             }
         };

@@ -9,7 +9,7 @@ use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::model::{Comparison, End};
 use crate::number::{Float, Weight};
-use crate::pool::Ranks;
+use crate::pool::{Ranks, RolledCount};
 use crate::sum::Sum;
 use crate::table::{Table, Tally};
 
@@ -37,6 +37,9 @@ pub(crate) enum Operation {
 
 /// Longer lists of faces are not worth copying to look up.
 const MAX_REMEMBERED_FACES: usize = 1024;
+
+/// For fewer counts, a table for each is as quick, and is likely to be remembered.
+const MANY_COUNTS: f64 = 16.0;
 
 impl Operation {
     /// The memory that its lists take.
@@ -126,11 +129,34 @@ impl Calculator<'_> {
 
     fn repeat(&mut self, count: &Sum, die: &Sum) -> Result<Sum> {
         let counts = self.table(count)?;
+        if self.tuning.horner
+            && count.min() >= 0
+            && let Some(sum) = self.by_horner(&counts, die)?
+        {
+            return Ok(sum);
+        }
         if counts.is_exact() {
             self.repeat_as::<UBig>(&counts, die)
         } else {
             self.repeat_as::<Float>(&counts, die)
         }
+    }
+
+    /// The dice that every count rolls stay a description.
+    fn by_horner(&mut self, counts: &Table, die: &Sum) -> Result<Option<Sum>> {
+        if (counts.len() as f64) < self.tuning.long_from * MANY_COUNTS || die.groups().is_empty() {
+            return Ok(None);
+        }
+        let (least, extra) = (counts.total(0), counts.shifted(-counts.total(0))?);
+        let most = extra.total(extra.len() - 1) as u64;
+        let (longest, faces) = (die.clone().repeated(most)?, self.table(die)?);
+        let Some(rolled) = RolledCount::new(&extra, &faces, None) else { return Ok(None) };
+        let rows = extra.len() as f64 * longest.row_bound() as f64 / 2.0;
+        let exact =
+            rolled.can_be_exact() && self.affords_products(extra.bits() + longest.bits(), rows);
+        self.note_work((rolled.cost(exact).seconds * 1e9).min(1e12) as u64);
+        let sum = self.die(&rolled.table(exact, self.ctx)?)?;
+        sum.plus(&die.clone().repeated(least as u64)?).map(Some)
     }
 
     fn repeat_as<W: Weight>(&mut self, counts: &Table, die: &Sum) -> Result<Sum> {

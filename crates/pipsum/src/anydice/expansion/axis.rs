@@ -16,7 +16,7 @@ use crate::number::{Weight, sorted_rolls};
 
 #[derive(Clone)]
 pub(super) struct Axis<W> {
-    register: Register,
+    pub(super) register: Register,
     /// Whether the body assigns to the parameter, which must then be bound afresh for each run.
     pub(super) reassigned: bool,
     /// For a `:s` parameter, how many dice there are.
@@ -69,6 +69,11 @@ impl<W: Weight> Axis<W> {
 
     pub(super) fn watch(&self) -> Option<&Watch> {
         self.watch.as_deref()
+    }
+
+    /// The weight of all the faces.
+    pub(super) fn whole(&self) -> W {
+        W::total(&self.faces.weights)
     }
 
     /// The number of outcomes, were no rolls merged.

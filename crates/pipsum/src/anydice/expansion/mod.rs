@@ -4,6 +4,7 @@ mod axis;
 mod classes;
 mod elements;
 mod faces;
+mod lazy;
 mod outcomes;
 mod rolls;
 mod runs;
@@ -25,6 +26,7 @@ use crate::number::{Float, WORD_BITS, Weight, sorted_rolls};
 use crate::table::Table;
 use axis::Axis;
 use faces::Probes;
+use lazy::{LAZY_FROM_RUNS, LazyRuns};
 use runs::Runs;
 use ways::OutcomeList;
 
@@ -49,6 +51,11 @@ pub(super) trait Expansion<'a>: Send {
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
     ) -> Result<Next>;
+
+    /// Gives a value to a parameter that was left unset until a run read it, if this is one.
+    fn supply(&mut self, _: Register, _: &mut [Value], _: &Context) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Divides the remaining runs among threads. This expansion can still go on alone instead.
     fn split(&mut self, turns: usize, ctx: &'a Context) -> Result<Vec<AnyExpansion<'a>>>;
@@ -87,6 +94,8 @@ pub(super) struct ExpandedCall<'a> {
     pub(super) registers: &'a [Value],
     /// Whether every run must be made, in order, since one may read what the last one left.
     pub(super) ordered: bool,
+    /// Whether each run is looked up by the values of all its parameters.
+    pub(super) remembers: bool,
     pub(super) highest_first: bool,
     /// How many calls of the function in a row have merged no faces.
     pub(super) unmerged: &'a Cell<u32>,
@@ -180,7 +189,26 @@ impl<'a> ExpandedCall<'a> {
         }
         calculator.spend(400 * axes.len() as u64)?;
         let budget = tuning.merge_budget * axes.iter().map(Axis::full_len).product::<f64>();
-        Ok(Box::new(Runs::new(axes, resets, overhead, budget, ctx)?))
+        let runs = Runs::new(axes, resets, overhead, budget, ctx)?;
+        let waits = sources.iter().map(|source| self.is_private(source.parameter));
+        if tuning.lazy_parameters
+            && !self.ordered
+            && !self.remembers
+            && sources.len() > 1
+            && sources.iter().all(|source| source.dice.is_none())
+            && runs.len() >= tuning.long_from * LAZY_FROM_RUNS
+            && waits.clone().any(|waits| waits)
+        {
+            return Ok(Box::new(LazyRuns::new(runs, waits)));
+        }
+        Ok(Box::new(runs))
+    }
+
+    /// Whether a parameter keeps its value, and only the body's own instructions read it.
+    fn is_private(&self, parameter: &Formal) -> bool {
+        self.function.builtin.is_none()
+            && !parameter.reassigned
+            && !self.scope.exposed.contains(&parameter.register)
     }
 
     fn merge_faces<W: Weight>(
@@ -189,10 +217,8 @@ impl<'a> ExpandedCall<'a> {
         faces: OutcomeList<W>,
         calculator: &mut Calculator,
     ) -> Result<OutcomeList<W>> {
-        let escapes =
-            self.function.builtin.is_some() || self.scope.exposed.contains(&parameter.register);
         let size = self.function.body.len().saturating_mul(self.function.parameters.len());
-        if escapes || parameter.reassigned || faces.len() < 3 || size > MAX_SEARCHED {
+        if !self.is_private(parameter) || faces.len() < 3 || size > MAX_SEARCHED {
             return Ok(faces);
         }
         calculator.spend(20 * self.function.body.len() as u64)?;
@@ -241,8 +267,6 @@ impl<'a> ExpandedCall<'a> {
 
 /// Whether no question about a roll can have an answer that overflows.
 fn sums_are_safe(faces: &Table, dice: usize) -> bool {
-    let largest =
-        faces.range().map_or(0, |(low, high)| low.unsigned_abs().max(high.unsigned_abs()));
     let terms = (dice as u64).max(super::watch::MAX_OPERANDS as u64);
-    largest.saturating_mul(terms) < 1 << 62
+    faces.largest().saturating_mul(terms) < 1 << 62
 }

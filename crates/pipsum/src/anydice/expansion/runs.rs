@@ -18,18 +18,27 @@ pub(crate) const BLOCK: u64 = 256;
 /// Nanoseconds that even the simplest run takes.
 const LEAST_RUN_COST: f64 = 10.0;
 
+pub(super) fn admit_runs(runs: f64, ctx: &Context) -> Result<()> {
+    ctx.admit(Cost::new(runs * LEAST_RUN_COST, 0.0)).map_err(|error| {
+        error.with_help(format!(
+            "the function would run for each of {runs:.1e} outcomes; give it fewer dice, or dice \
+             with fewer different faces"
+        ))
+    })
+}
+
 /// Where threads leave their outcomes.
 type Returns<'a, W> = Arc<Mutex<Vec<Option<Outcomes<'a, W>>>>>;
 
 pub(super) struct Runs<'a, W: Weight> {
-    axes: Vec<Axis<W>>,
+    pub(super) axes: Vec<Axis<W>>,
     /// For each axis, the product of the weights of all later ones.
     later: Vec<W>,
     /// Registers to set before each run.
     resets: Vec<(Register, Value)>,
-    outcomes: Outcomes<'a, W>,
+    pub(super) outcomes: Outcomes<'a, W>,
     /// Nanoseconds for each run, outside the body.
-    overhead: u64,
+    pub(super) overhead: u64,
     /// The runs made in this pass over the outcomes.
     done: u64,
     /// While any roll is watched: the run after which a pass known to be too coarse is given up.
@@ -63,7 +72,7 @@ impl<'a, W: Weight> Runs<'a, W> {
         })
     }
 
-    fn len(&self) -> f64 {
+    pub(super) fn len(&self) -> f64 {
         self.axes.iter().map(Axis::len).product()
     }
 
@@ -98,10 +107,15 @@ impl<'a, W: Weight> Runs<'a, W> {
                 axis.bind(registers, ctx)?;
             }
         }
+        self.reset(registers);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn reset(&self, registers: &mut [Value]) {
         for (register, value) in &self.resets {
             registers[*register as usize] = value.clone();
         }
-        Ok(())
     }
 
     /// Whether to drop this pass now. It goes on for a while after its first new question, since
@@ -150,13 +164,7 @@ impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
                 return self.end_pass(registers, calculator);
             }
         } else {
-            let runs = self.len();
-            ctx.admit(Cost::new(runs * LEAST_RUN_COST, 0.0)).map_err(|error| {
-                error.with_help(format!(
-                    "the function would run for each of {runs:.1e} outcomes; give it fewer dice, \
-                     or dice with fewer different faces"
-                ))
-            })?;
+            admit_runs(self.len(), ctx)?;
             self.patience = (self.watches().count() > 0).then_some(u64::MAX);
         }
         self.bind(self.axes.len() - 1, registers, ctx)?;

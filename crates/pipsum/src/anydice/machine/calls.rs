@@ -190,6 +190,7 @@ impl<'a> Machine<'a> {
         let (scope, tuning) = (self.scope(index)?, self.calculator.tuning);
         let guesses = tuning.assume_independence && !self.habits[index].carries_state;
         let ordered = !scope.carried.is_empty() && !guesses;
+        let remembers = self.habits[index].active > 1 && scope.carried.is_empty();
         let request = ExpandedCall {
             program: self.program,
             function: self.function(index),
@@ -197,13 +198,14 @@ impl<'a> Machine<'a> {
             arguments: &arguments,
             registers: &self.registers,
             ordered,
+            remembers,
             unmerged: &self.habits[index].unmerged,
             highest_first: self.settings.highest_first,
         };
         let mut runs = request.plan(&mut self.calculator)?;
         let next = runs.start(&mut self.registers, &mut self.calculator)?;
         let review = (tuning.threads && !ordered).then(|| self.review());
-        let remembers = self.habits[index].active > 1 && scope.carried.is_empty();
+
         let (guessed, run) = ((!ordered).then_some(scope), Started::default());
         let expanding = Expanding { runs, arguments, guessed, review, remembers, run };
         if let Some(frame) = self.frames.last_mut() {

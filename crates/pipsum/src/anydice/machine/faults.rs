@@ -30,6 +30,12 @@ impl<'a> Machine<'a> {
                 Fault::Error(error) => break error,
                 Fault::Unset(register) => register,
             };
+            if let Some(expanding) =
+                self.frames.last_mut().and_then(|frame| frame.expanding.as_mut())
+                && expanding.runs.supply(register, &mut self.registers, self.calculator.ctx)?
+            {
+                return Ok(at);
+            }
             match self.restart_in_order(register) {
                 Some((Ok(next), _)) => return Ok(next),
                 Some((Err(next), from)) => (fault, at) = (next, from),

@@ -10,7 +10,7 @@ use crate::table::Table;
 
 type Switch = fn(&mut SpeedUps) -> &mut bool;
 
-const SWITCHES: [(&str, Switch); 9] = [
+const SWITCHES: [(&str, Switch); 11] = [
     ("symbolic sums", |tuning| &mut tuning.symbolic_sums),
     ("reused tables", |tuning| &mut tuning.reuse_tables),
     ("formulas", |tuning| &mut tuning.formulas),
@@ -19,12 +19,14 @@ const SWITCHES: [(&str, Switch); 9] = [
     ("merged faces", |tuning| &mut tuning.merge_faces),
     ("merged rolls", |tuning| &mut tuning.merge_rolls),
     ("assumed independence", |tuning| &mut tuning.assume_independence),
+    ("Horner's rule", |tuning| &mut tuning.horner),
+    ("lazy parameters", |tuning| &mut tuning.lazy_parameters),
     ("threads", |tuning| &mut tuning.threads),
 ];
 
-/// Rolls are merged even in pools too small for that to pay.
+/// Each is used even on dice too small for it to pay.
 fn all_set_to(on: bool) -> SpeedUps {
-    let mut tuning = SpeedUps { merge_budget: f64::INFINITY, ..SpeedUps::ALL };
+    let mut tuning = SpeedUps { merge_budget: f64::INFINITY, long_from: 0.0, ..SpeedUps::ALL };
     SWITCHES.iter().for_each(|(_, switch)| *switch(&mut tuning) = on);
     tuning
 }
@@ -294,5 +296,38 @@ fn threads_share_the_runs() {
     }
     if Context::new().threads() > 1 {
         assert_uses("threads", &shared);
+    }
+}
+
+#[test]
+fn rolled_counts_are_added_up_once() {
+    let nested = "output d3d4d5 output (d30 + 4)d{-1, 0, 0, 2} output (3d4 - 3)d(2d3)";
+    assert_same_however_tuned(nested);
+    assert_uses("Horner", nested);
+    assert_same_however_tuned(
+        "output d{0, 2, 3, 7}d{2, 4} output d{1, 90}d2 output d5d{1, 900} output d5d7d1 output d9d(-3)",
+    );
+}
+
+#[test]
+fn parameters_are_expanded_when_they_are_read() {
+    let program = |body: &str| {
+        format!(
+            "T: 1 function: peek {{ result: C }} function: own C:n {{ result: 2 * C }}
+             function: f A:n B:n C:n D:n {{ {body} }} output [f 2d3 1d4 1d{{1, 1, 5}} 1d3]"
+        )
+    };
+    let nested =
+        "if A < 6 { result: A } if B < 4 { result: A + B } if C = 5 { result: D d2 } result: 0";
+    assert_uses("when a run reads", &program(nested));
+    for body in [
+        nested,
+        "if D = 2 { result: {C, B} } if B > 2 { result: [own A] } result: 9",
+        "if A = 3 { result: [peek] + B } result: D",
+        "if B = 1 { A: A + C result: A } loop X over {1..D} { if X = 3 { result: C } }",
+        "if C = 1 { T: T + A } result: T + B",
+        "if A = 6 { result: [f 1d2 B 1d3 1d2] + C } result: D * B",
+    ] {
+        assert_same_however_tuned(&program(body));
     }
 }

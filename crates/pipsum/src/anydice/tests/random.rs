@@ -108,7 +108,8 @@ const PROGRAM: &str = "set \"maximum function depth\" to 4
     function: f R:s N:n M:n { T: $K $S $S result: $V }
     output [f $P 1d6 ($K)]
     set \"position order\" to \"lowest first\" G: $K
-    output [f $P ($K) 1d5]";
+    output [f $P ($K) 1d5]
+    output [f {3, 1, 2} 1d4 1d3]";
 
 fn expand(template: &str, depth: u32, random: &mut ChaCha8Rng, text: &mut String) {
     let mut letters = template.chars();

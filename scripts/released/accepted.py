@@ -45,6 +45,7 @@ ACCEPTED: list[Accepted] = [
         r"(?s)^pipsum prob [^\n]*[fkoprs][<>=!]=?[^\n]*\n.*not a yes/no question",
         "a question no longer takes a modifier's own test for its comparison",
     ),
+    Accepted("rust", "work_that_cannot_fit_is_refused_before_it_starts", "`30d30uo` now fits"),
     Accepted("python", "(test_wrong_input and d4)", "a parameter may be a roll"),
 ]
 

@@ -280,7 +280,7 @@ fn faults_that_depend_on_the_dice_point_at_their_cause() {
 #[test]
 fn work_that_cannot_fit_is_refused_before_it_starts() {
     for text in
-        ["1000000d1000kh500000", "let r = d1000000000; r*r", "30d30uo", "d900000000*d900000000"]
+        ["1000000d1000kh500000", "let r = d1000000000; r*r", "100d100uo", "d900000000*d900000000"]
     {
         // With a clock that stands still, only an estimate can end the work.
         let ctx = Context::new().with_clock(|| Duration::ZERO);

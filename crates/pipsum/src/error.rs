@@ -147,6 +147,12 @@ impl Error {
         self
     }
 
+    /// Puts what could not be done before the message.
+    pub(crate) fn because(mut self, what: &str) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
+        self
+    }
+
     pub(crate) fn with_edit(mut self, edit: impl Into<Option<Edit>>) -> Self {
         self.0.edit = edit.into();
         self

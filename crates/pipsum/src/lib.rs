@@ -34,6 +34,7 @@
 
 mod answer;
 mod anydice;
+mod chain;
 mod context;
 mod error;
 mod model;
@@ -50,7 +51,8 @@ mod sum;
 mod table;
 
 pub use answer::{
-    Bin, Chance, Distribution, Figure, Histogram, Modes, Row, Stats, Threshold, Versus,
+    Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Figure, Histogram, Modes, Outcome, Outcomes,
+    Row, Stats, Threshold, Versus,
 };
 pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use context::{Context, Precision, Progress};
@@ -59,7 +61,7 @@ pub use notation::{
     Dialect, FormulaToken, ParseOptions, TokenClass, parameters_in, parse_face_counts, tokens_in,
 };
 pub use number::{Count, Float, Fraction, Total};
-pub use question::{Roll, Rolled, Roller};
+pub use question::{Played, Roll, Rolled, Roller};
 pub use render::{Format, Layout, printable};
 pub use request::{Parameter, Question, Report, Request, View};
 pub use sum::modes_of_faces;

@@ -88,16 +88,7 @@ impl Faces {
 
     /// A number of cards that can be drawn from this deck.
     pub(crate) fn hand_size(&self, count: Total) -> Result<u64> {
-        match whole_count(count)? {
-            cards if cards <= self.count => Ok(cards),
-            cards => {
-                let held = self.count;
-                Err(Error::input(format!("cannot draw {cards} cards from a deck of {held}"))
-                    .with_help(format!(
-                        "draw at most {held}, or repeat cards, as in `{{1..13:4}}`"
-                    )))
-            }
-        }
+        hand_size(count, self.count)
     }
 
     /// How many different faces pass none of the tests. Conditions on parity are not counted
@@ -120,6 +111,15 @@ impl Faces {
             failing += (end - next).max(0) as u64;
         }
         failing
+    }
+}
+
+/// A number of cards that can be drawn from a deck that holds `held`.
+pub(crate) fn hand_size(count: Total, held: u64) -> Result<u64> {
+    match whole_count(count)? {
+        cards if cards <= held => Ok(cards),
+        cards => Err(Error::input(format!("cannot draw {cards} cards from a deck of {held}"))
+            .with_help(format!("draw at most {held}, or repeat cards, as in `{{1..13:4}}`"))),
     }
 }
 

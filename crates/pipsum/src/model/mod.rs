@@ -5,20 +5,35 @@
 //! [`ExprKind::Name`] shares a result. A fault (dividing by zero, a negative count) makes the whole
 //! roll an error if it has any chance of being reached, and is harmless otherwise.
 //!
+//! A node comes to a [`Datum`]. Dice that end in no score, groups, draws, and sums of two or more
+//! added pools are pools. `if`, `let`, `given` and calls hand a pool on as it is, the pool functions
+//! read it, and everything else takes its total.
+//!
 //! Chains are flat, so a tree is at most about ten nodes deep for each level of brackets.
 
 mod arithmetic;
+mod children;
+mod datum;
 mod ending;
 mod faces;
+mod items;
 mod pool;
+mod program;
+mod reads;
+mod recursion;
 mod term;
 
 pub(crate) use arithmetic::{Comparison, Function, Operator, whole_count};
-pub(crate) use faces::{FaceRun, Faces};
+pub(crate) use datum::{Datum, FieldId, TextId};
+pub(crate) use faces::{FaceRun, Faces, hand_size};
+pub(crate) use items::{Items, whole_range};
 pub(crate) use pool::{
     Condition, Dice, End, Explode, Extent, Keep, Landing, Member, Points, Pool, Score, Selector,
     Step, Test,
 };
+pub(crate) use program::{Def, DefParameter, Program};
+pub(crate) use reads::Reads;
+pub(crate) use recursion::{CallShape, Recursion};
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
 
 use crate::error::Span;
@@ -32,7 +47,7 @@ pub(crate) struct Expr {
     pub(crate) span: Span,
 }
 
-/// Tells a node from every other in its formula, once [`Expr::assign_ids`] has run.
+/// Tells a node from every other in its [`Program`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(pub(crate) u32);
 
@@ -55,10 +70,11 @@ pub(crate) enum ExprKind {
     /// The result of the first `(condition, result)` whose condition is not zero, else the last
     /// field. Later conditions and the other results are not reached.
     If(Vec<(Expr, Expr)>, Box<Expr>),
-    /// Rolls each binding once, in order, pushing its total on the stack of names (later bindings
-    /// see earlier ones); gives the body's total; then pops them.
+    /// Rolls each binding once, in order, pushing its result on the stack of names (later bindings
+    /// see earlier ones); gives the body's result; then pops them.
     Let(Vec<Binding>, Box<Expr>),
-    /// The total at this place in the stack of names, where the outermost is 0.
+    /// What stands at this place in the stack of names, where the outermost is 0. A `dice`
+    /// parameter is rolled here.
     Name(usize),
     /// Rolls `count` (see [`whole_count`]), then adds that many independent runs of `body`.
     Repeat {
@@ -71,6 +87,95 @@ pub(crate) enum ExprKind {
         count: Box<Expr>,
         deck: Faces,
     },
+    Text(TextId),
+    /// Rolls each field, in the order written.
+    Record(Vec<(FieldId, Expr)>),
+    /// See [`Datum::field`].
+    Field(Box<Expr>, FieldId),
+    /// Rolls each argument that is not deferred, in order, then the body of this def.
+    Call(usize, Vec<Expr>),
+    /// A group without modifiers: a pool of totals.
+    Group(Vec<GroupEntry>),
+    /// Rolls `count`, then the pool `faces`, then that many dice with its items as faces.
+    DiceOf {
+        count: Box<Expr>,
+        faces: Box<Expr>,
+    },
+    /// Rolls `count`, then the pool `deck`, and draws that many of its items.
+    DrawFrom {
+        count: Box<Expr>,
+        deck: Box<Expr>,
+    },
+    /// Rolls the arguments in order.
+    Read(PoolFunction, Vec<Expr>),
+    Each(Box<Each>),
+    /// Rolls what is inside until it does not come to [`Reject`](Self::Reject).
+    Given(Box<Expr>),
+    /// The end of a run that failed the condition of a `given` or the test of a `for`. Only `let` and
+    /// `if` stand between it and that node.
+    Reject,
+    Choose(Box<Choice>),
+}
+
+/// `first`, `first..last`, and either with `:copies`. The copies are rolled first. Then `first` is
+/// rolled for each copy, or else the ends of the range once.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GroupEntry {
+    pub(crate) first: Expr,
+    pub(crate) last: Option<Expr>,
+    pub(crate) copies: Option<Expr>,
+}
+
+/// The functions of pools. [`Items`] defines them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PoolFunction {
+    Count,
+    /// The items of the first argument that compare so with the total of the second; if only the
+    /// second is a pool, its items with which the first compares so.
+    CountIf(Comparison),
+    /// `highest` or `lowest`, of a pool and a count.
+    Extreme(End),
+    /// Of a pool and a place; 0 if there is no item there.
+    Nth,
+    Unique,
+    Sets,
+    Straight,
+    Without,
+    Common,
+    Beats,
+}
+
+/// `{item for name in source}`: rolls `item` once for each item of the source, which is pushed on
+/// the stack of names.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Each {
+    pub(crate) over: Loop,
+    pub(crate) item: Expr,
+    /// Whether `item` is the pool of a further `for`, whose items all join the result.
+    pub(crate) joins: bool,
+}
+
+/// `for name in source`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loop {
+    pub(crate) name: String,
+    pub(crate) source: Expr,
+    /// Only in a choice: `for name in subsets(source)`.
+    pub(crate) subsets: bool,
+}
+
+/// `best` or `least`: the total of the option whose mean lies furthest towards `end`.
+///
+/// With loops there is one option for each way to pick a different item, or subset, of each source,
+/// in rising order with the last loop fastest, if it passes the test. Sources and test are not
+/// left to chance. Options are numbered from 0, those that fail the test left out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Choice {
+    pub(crate) end: End,
+    pub(crate) loops: Vec<Loop>,
+    pub(crate) test: Option<Expr>,
+    /// Just one if there are loops.
+    pub(crate) options: Vec<Expr>,
 }
 
 /// One term of a sum.
@@ -98,38 +203,6 @@ impl Expr {
         Self { id: NodeId::default(), kind, span }
     }
 
-    /// Numbers the nodes from `next` on, each before those inside it, and moves `next` past them.
-    pub(crate) fn assign_ids(&mut self, next: &mut NodeId) {
-        self.id = *next;
-        next.0 += 1;
-        let mut assign = |inner: &mut Expr| inner.assign_ids(next);
-        match &mut self.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) => {}
-            ExprKind::Pool(term) => {
-                term.arguments.iter_mut().chain(&mut term.entries).for_each(assign);
-            }
-            ExprKind::Sum(terms) => terms.iter_mut().for_each(|term| assign(&mut term.expr)),
-            ExprKind::Chain(first, rest) => {
-                assign(first);
-                rest.iter_mut().for_each(|(_, right)| assign(right));
-            }
-            ExprKind::Apply(_, inner) | ExprKind::Draw { count: inner, .. } => assign(inner),
-            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(assign),
-            ExprKind::If(branches, otherwise) => {
-                branches.iter_mut().flat_map(|(when, then)| [when, then]).for_each(&mut assign);
-                assign(otherwise);
-            }
-            ExprKind::Let(bindings, body) => {
-                bindings.iter_mut().for_each(|binding| assign(&mut binding.value));
-                assign(body);
-            }
-            ExprKind::Repeat { count, body } => {
-                assign(count);
-                assign(body);
-            }
-        }
-    }
-
     /// The value, if this is a plain number.
     pub(crate) fn number(&self) -> Option<Total> {
         match self.kind {
@@ -138,43 +211,38 @@ impl Expr {
         }
     }
 
-    /// Whether the form of the roll allows no totals but 1 and 0.
+    /// Whether the form of the roll allows no totals but 1 and 0, whatever the defs give.
     pub(crate) fn is_yes_or_no(&self) -> bool {
+        self.is_yes_or_no_given(&[])
+    }
+
+    /// The same, knowing it of each def.
+    fn is_yes_or_no_given(&self, defs: &[bool]) -> bool {
+        let holds = |expr: &Expr| expr.is_yes_or_no_given(defs);
         match &self.kind {
             ExprKind::Number(value) => *value == 0 || *value == 1,
             ExprKind::Chain(_, rest) => matches!(rest.last(), Some((Operator::Compare(_), _))),
-            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _) => true,
-            ExprKind::Sum(terms) => {
-                matches!(&terms[..], [SumTerm { subtracted: false, expr }] if expr.is_yes_or_no())
-            }
+            ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Apply(Function::Not, _)
+            | ExprKind::Reject => true,
+            ExprKind::Sum(terms) => match &terms[..] {
+                [SumTerm { subtracted: false, expr }] => holds(expr),
+                // `1 - win(you, me)`.
+                [SumTerm { subtracted: false, expr: one }, SumTerm { subtracted: true, expr }] => {
+                    one.number() == Some(Total::ONE)
+                        && matches!(expr.kind, ExprKind::Call(..))
+                        && holds(expr)
+                }
+                _ => false,
+            },
             ExprKind::If(branches, otherwise) => {
-                branches.iter().all(|(_, result)| result.is_yes_or_no()) && otherwise.is_yes_or_no()
+                branches.iter().all(|(_, result)| holds(result)) && holds(otherwise)
             }
-            ExprKind::Let(_, body) => body.is_yes_or_no(),
+            ExprKind::Let(_, body) | ExprKind::Given(body) => holds(body),
+            ExprKind::Call(def, _) => defs.get(*def) == Some(&true),
+            ExprKind::Choose(choice) => choice.options.iter().all(holds),
             _ => false,
-        }
-    }
-
-    /// The rolls directly inside this one.
-    pub(crate) fn children(&self) -> Vec<&Expr> {
-        match &self.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) => Vec::new(),
-            ExprKind::Pool(term) => term.arguments.iter().chain(&term.entries).collect(),
-            ExprKind::Sum(terms) => terms.iter().map(|term| &term.expr).collect(),
-            ExprKind::Chain(first, rest) => {
-                [&**first].into_iter().chain(rest.iter().map(|(_, right)| right)).collect()
-            }
-            ExprKind::Apply(_, inner) | ExprKind::Draw { count: inner, .. } => vec![inner],
-            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().collect(),
-            ExprKind::If(branches, otherwise) => branches
-                .iter()
-                .flat_map(|(when, then)| [when, then])
-                .chain([&**otherwise])
-                .collect(),
-            ExprKind::Let(bindings, body) => {
-                bindings.iter().map(|binding| &binding.value).chain([&**body]).collect()
-            }
-            ExprKind::Repeat { count, body } => vec![count, body],
         }
     }
 }

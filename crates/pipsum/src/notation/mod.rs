@@ -24,7 +24,7 @@ pub(crate) use value::{ParameterValue, starts_with_sign};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{Expr, NodeId};
+use crate::model::Program;
 use dialect::Rulebook;
 use lower::Lowered;
 use room::ReadingRoom;
@@ -36,7 +36,7 @@ const MOST_NOTES: usize = 8;
 /// A formula as it was understood.
 #[derive(Debug)]
 pub(crate) struct Formula {
-    pub(crate) expr: Expr,
+    pub(crate) program: Program,
     /// The roll in words.
     pub(crate) reading: String,
     pub(crate) notes: Vec<String>,
@@ -60,15 +60,27 @@ fn understand(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Resu
     let source = Source::new(text, &mut rulebook);
     room.borrow_mut().make_for(&source)?;
     let tree = syntax::parse(source, rulebook, options.yes_or_no);
-    let Lowered { mut expr, mut notes, rulebook } =
-        lower::lower(&tree, tree.rulebook, options, &room)?;
-    expr.assign_ids(&mut NodeId::default());
+    let Lowered { expr, mut notes, rulebook } = lower::lower(&tree, tree.rulebook, options, &room)?;
     let reading = reading::in_words(&expr);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
         room.borrow_mut().make_twice()?;
         notes.extend(notes::on_dialects(text, tree, options, &expr, &reading));
     }
-    Ok(Formula { expr, reading, notes, _room: room.into_inner() })
+    let program = Program::new(expr, Vec::new(), Vec::new(), Vec::new());
+    Ok(Formula { program, reading, notes, _room: room.into_inner() })
+}
+
+impl Formula {
+    /// The formula for one field of this one's records.
+    pub(crate) fn field(&self, name: &str) -> Result<Self> {
+        let unknown = || Error::input(format!("no record here has a field `{name}`"));
+        Ok(Self {
+            program: self.program.of_field(name).ok_or_else(unknown)?,
+            reading: format!("{}, then take its {name}", self.reading),
+            notes: self.notes.clone(),
+            _room: ReadingRoom::new(None).into_inner(),
+        })
+    }
 }
 
 /// The parts of a formula, in order, for an editor to colour. The formula may be unfinished or

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Addend, Cut, Engine, Form, Growth, Interval, Odds, Outline, Quantity, Range, Tail, chance,
-    combine, compound, cut, fractions, linear, list, node, ranked, residues, tie,
+    combine, compound, cut, fractions, linear, list, node, ranked, residues,
 };
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
@@ -61,9 +61,6 @@ fn operate_on_rows(
         return operator.apply(a, b).map(Quantity::Fixed);
     }
     let (range, growth) = (image(operator, a.range(), b.range()), growth_of(operator, &a, &b));
-    if a.is_tied() || b.is_tied() {
-        return node::unknown(engine, range, growth, &[&a, &b]);
-    }
     if operator != Operator::Power
         && !chance::of_interval(engine, &b, Interval::at(Total::ZERO))?.sure.is_zero()
     {
@@ -81,14 +78,10 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
     if let Some(factor) = narrow.fixed() {
         return linear::affine(engine, wide, factor, Total::ZERO);
     }
-    if narrow.is_narrow(engine)
-        && !narrow.is_tied()
-        && (wide.rows() > engine.tuning.wide_rows || !wide.is_finite())
-    {
+    if narrow.is_narrow(engine) && (wide.rows() > engine.tuning.wide_rows || !wide.is_finite()) {
         let factors = cut::into_totals(engine, &narrow)?;
         return compound::mixture_over(engine, factors, |by| product_of(engine, wide.clone(), by));
     }
-    tie::spoil_repeats([(1, &wide), (1, &narrow)]);
     let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);
     outline.unit = wide.unit().zip(narrow.unit()).and_then(|(a, b)| a.checked_mul(b));
     outline.rows = wide.rows() * narrow.rows();
@@ -101,7 +94,7 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
         && outline.tail == Tail::None
         && fractions::height(&wide) * fractions::height(&narrow) > (i64::MAX / 2) as f64;
     let product = node::of_form(engine, Form::Product(wide, narrow), outline)?;
-    if unchecked && !product.is_tied() {
+    if unchecked {
         // A fraction in the middle of the range can overflow where the ends do not.
         list::remembered(engine.for_parts(), &product)?;
     }
@@ -136,7 +129,7 @@ fn clamped(engine: Engine, value: &Quantity, end: End, bound: Total) -> Result<Q
         range if !kept.meets(range) => Ok(Quantity::Fixed(bound)),
         range => {
             let growth = piece.growth().plus(Quantity::Fixed(bound).growth());
-            node::unknown(engine, image(operator, range, Range::point(bound)), growth, &[&piece])
+            node::unknown(engine, image(operator, range, Range::point(bound)), growth)
         }
     })
 }
@@ -150,7 +143,7 @@ fn compare(engine: Engine, comparison: Comparison, a: Quantity, b: Quantity) -> 
     let [yes, no, doubt] = verdict(engine, &value, comparison, level)?;
     let mut parts = vec![(no, Quantity::ZERO), (yes, Quantity::ONE)];
     if !doubt.is_zero() {
-        parts.push((doubt, node::unknown(engine, Range::new(0, 1), Growth::UNKNOWN, &[&value])?));
+        parts.push((doubt, node::unknown(engine, Range::new(0, 1), Growth::UNKNOWN)?));
     }
     compound::mixture(engine, parts)
 }
@@ -166,7 +159,7 @@ pub(crate) fn lead(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity>
         Ok(difference) => difference.unit().is_some() || !difference.is_finite(),
         Err(error) => !error.is_overflow(),
     };
-    if fits || a.is_tied() || b.is_tied() {
+    if fits {
         return difference;
     }
     let (listings, signs) = ([&*list::of(engine, &a)?, &*list::of(engine, &b)?], Range::new(-1, 1));
@@ -187,9 +180,6 @@ pub(crate) fn verdict(
         (Mass::ONE, Mass::ZERO, Mass::ZERO)
     } else if !interval.meets(value.range()) {
         (Mass::ZERO, Mass::ONE, Mass::ZERO)
-    } else if value.is_tied() {
-        value.note_need(interval);
-        (Mass::ZERO, Mass::ZERO, Mass::ONE)
     } else {
         let Odds { sure, slack } = chance::of_interval(engine, value, interval)?;
         let slack = if sure.is_exact() && !slack.is_zero() {
@@ -240,17 +230,8 @@ fn by_sign(engine: Engine, function: Function, value: &Quantity) -> Result<Quant
     compound::mixture_over(engine, cut::at(engine, value, cuts)?, |piece| {
         let range = piece.range();
         if cuts.iter().any(|&cut| range.is_split_by(cut)) {
-            let range = match function {
-                Function::Abs => range.hull(range.scaled(Total::from(-1))?).within(Range::from(0)),
-                Function::Sign => Range::new(-1, 1),
-                _ => range.mapped(|total| function.apply(total))?,
-            };
-            return node::unknown(
-                engine,
-                range,
-                piece.growth().plus(Growth::at_most(1.0)),
-                &[&piece],
-            );
+            let range = image_under(function, range)?;
+            return node::unknown(engine, range, piece.growth().plus(Growth::at_most(1.0)));
         }
         if range.never_negative() {
             return positive(piece);
@@ -273,7 +254,7 @@ pub(crate) fn interval_of(comparison: Comparison, level: Total) -> (Interval, bo
 }
 
 /// A range that holds the operator's result for any totals in `a` and `b`.
-pub(super) fn image(operator: Operator, a: Range, b: Range) -> Range {
+pub(crate) fn image(operator: Operator, a: Range, b: Range) -> Range {
     let attempt = || match operator {
         Operator::Multiply => a.times(b),
         Operator::Divide => a.times(reciprocal(b)),
@@ -302,6 +283,17 @@ pub(super) fn image(operator: Operator, a: Range, b: Range) -> Range {
         Operator::Compare(_) => Ok(Range::new(0, 1)),
     };
     attempt().unwrap_or(Range::ALL)
+}
+
+/// A range that holds the function's result for any total in `range`.
+pub(crate) fn image_under(function: Function, range: Range) -> Result<Range> {
+    Ok(match function {
+        Function::Abs if range.never_negative() => range,
+        Function::Abs => range.hull(range.scaled(Total::from(-1))?).within(Range::from(0)),
+        Function::Sign => Range::new(-1, 1),
+        Function::Not => Range::new(0, 1),
+        _ => range.mapped(|total| function.apply(total))?,
+    })
 }
 
 fn reciprocal(range: Range) -> Range {

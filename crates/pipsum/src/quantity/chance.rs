@@ -224,7 +224,7 @@ fn truncated_odds(
 }
 
 /// The totals that `scale * total + offset` takes into `interval`; `None` if an end does not fit.
-pub(super) fn interval_before_affine(
+pub(crate) fn interval_before_affine(
     scale: Total,
     offset: Total,
     interval: Interval,

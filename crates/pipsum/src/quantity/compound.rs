@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Chain, ChainLength, Engine, Form, Growth, Listing, Outline, Part, Quantity, Range, Tail, cut,
-    linear, node, tie,
+    linear, node,
 };
 use crate::error::{Error, Result};
 use crate::model::{FaceRun, Faces, whole_count};
@@ -95,7 +95,7 @@ pub(crate) fn die_with(engine: Engine, faces: &Faces) -> Result<Quantity> {
 /// The sum of a rolled number of rolls.
 pub(crate) fn repeated(engine: Engine, count: Quantity, body: Quantity) -> Result<Quantity> {
     let is_count = count.unit() == Some(1) && count.range().never_negative();
-    if count.is_narrow(engine) && !count.is_tied() || !is_count {
+    if count.is_narrow(engine) || !is_count {
         let counts = cut::into_totals(engine, &count)?;
         let growth = count.growth().times(body.growth());
         return node::growing_as(engine, repeat_each(engine, counts, &body)?, growth);
@@ -103,7 +103,6 @@ pub(crate) fn repeated(engine: Engine, count: Quantity, body: Quantity) -> Resul
     if let Some(total) = body.fixed() {
         return linear::affine(engine, count, total, Total::ZERO);
     }
-    tie::spoil_repeats([(1, &count), (2, &body)]);
     let mut outline = Outline::of(count.range().times(body.range())?, [&count, &body]);
     outline.growth = count.growth().times(body.growth());
     let always = |end: Option<Total>, sign| end.is_some_and(|end| end.cmp(&Total::ZERO) == sign);
@@ -126,7 +125,7 @@ pub(super) fn repeat_each(engine: Engine, counts: Vec<Part>, body: &Quantity) ->
         Some(count) => linear::copies(engine, whole_count(count)?, body.clone()),
         None => {
             let range = count.range().times(body.range()).unwrap_or(Range::ALL);
-            node::unknown(engine, range, count.growth().times(body.growth()), &[&count, body])
+            node::unknown(engine, range, count.growth().times(body.growth()))
         }
     })
 }

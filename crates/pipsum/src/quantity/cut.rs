@@ -13,9 +13,6 @@ pub(crate) fn into_totals(engine: Engine, value: &Quantity) -> Result<Vec<Part>>
     if value.fixed().is_some() {
         return Ok(vec![(Mass::ONE, value.clone())]);
     }
-    if value.is_tied() {
-        return undecided(engine, value);
-    }
     if let Some((low, high)) = value.uniform().filter(|_| value.is_narrow(engine)) {
         let each = Mass::of_words(1, high.abs_diff(low) + 1);
         engine.ctx.tick(20 * high.abs_diff(low))?;
@@ -32,10 +29,6 @@ pub(crate) fn into_totals(engine: Engine, value: &Quantity) -> Result<Vec<Part>>
     with_unknowns(engine, points, &listing.leftovers, value)
 }
 
-fn undecided(engine: Engine, value: &Quantity) -> Result<Vec<Part>> {
-    Ok(vec![(Mass::ONE, node::unknown(engine, value.range(), value.growth(), &[value])?)])
-}
-
 fn with_unknowns(
     engine: Engine,
     mut parts: Vec<Part>,
@@ -43,8 +36,7 @@ fn with_unknowns(
     of: &Quantity,
 ) -> Result<Vec<Part>> {
     for Leftover { range, mass } in leftovers {
-        let unknown =
-            node::unknown(engine, range.within(of.range()), of.growth().given(mass), &[])?;
+        let unknown = node::unknown(engine, range.within(of.range()), of.growth().given(mass))?;
         parts.push((mass.clone(), unknown));
     }
     Ok(parts)
@@ -57,9 +49,6 @@ pub(crate) fn at(engine: Engine, value: &Quantity, cuts: &[Cut]) -> Result<Vec<P
     let edges: Vec<_> = [Cut::Bottom].into_iter().chain(inside).chain([Cut::Top]).collect();
     if edges.len() == 2 {
         return Ok(vec![(Mass::ONE, value.clone())]);
-    }
-    if value.is_tied() {
-        return undecided(engine, value);
     }
     let intervals = edges.windows(2).map(|pair| Interval { from: pair[0], to: pair[1] });
     let mut pieces = Vec::new();

@@ -32,7 +32,7 @@ impl Growth {
         Self { scale: self.scale + other.scale, degree: self.degree.max(other.degree) }
     }
 
-    pub(super) fn either(self, other: Self) -> Self {
+    pub(crate) fn either(self, other: Self) -> Self {
         Self { scale: self.scale.max(other.scale), degree: self.degree.max(other.degree) }
     }
 
@@ -54,7 +54,7 @@ impl Growth {
     }
 
     /// Given an event of this chance. At `p >= ln(1 / chance)` that costs a factor of `e`.
-    pub(super) fn given(self, chance: &Mass) -> Self {
+    pub(crate) fn given(self, chance: &Mass) -> Self {
         let rarity = (-chance.to_float().ln()).max(1.0);
         Self { scale: self.scale * 3.0 * rarity.powf(self.degree), ..self }
     }

@@ -1,17 +1,12 @@
 //! Sums of quantities, and their way down to the kernels for sums of dice.
 
-use std::rc::Rc;
-
 use super::{
     Addend, Chain, ChainLength, Engine, Form, Growth, Listing, Outline, Quantity, Range, Tail,
-    combine, common_unit, list, moments, node, tie,
+    combine, common_unit, list, moments, node,
 };
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::sum::Sum;
-
-/// How far back a sum looks for the same name, which keeps a long sum from taking quadratic time.
-const NAMES_SOUGHT: usize = 64;
 
 impl Addend {
     pub(crate) fn once(scale: impl Into<Total>, value: Quantity) -> Self {
@@ -66,15 +61,6 @@ pub(crate) fn sum_of(
     mut offset: Total,
 ) -> Result<Quantity> {
     let mut addends: Vec<Addend> = Vec::new();
-    let mut push = |addend: Addend| {
-        let same = |known: &&mut Addend| known.count == 1 && known.value == addend.value;
-        let name = addend.count == 1 && addend.value.is_name();
-        match addends.iter_mut().rev().take(if name { NAMES_SOUGHT } else { 0 }).find(same) {
-            Some(known) => known.scale = add_multiple(known.scale, Total::ONE, 1, addend.scale)?,
-            None => addends.push(addend),
-        }
-        Ok::<_, Error>(())
-    };
     for term in terms.into_iter().filter(|term| term.count > 0 && term.scale != 0) {
         match &term.value {
             Quantity::Fixed(total) => {
@@ -83,13 +69,15 @@ pub(crate) fn sum_of(
             Quantity::Rolled(node) => match &node.form {
                 // A sum that is used elsewhere stays whole, so that it is listed only once.
                 Form::Sum(inner, constant)
-                    if (Rc::strong_count(node) == 1 || term.value.is_tied()) && term.count == 1
+                    if !term.value.is_shared() && term.count == 1
                         || matches!(inner[..], [Addend { count: 1, .. }]) =>
                 {
                     offset = add_multiple(offset, term.scale, term.count, *constant)?;
-                    inner.iter().try_for_each(|a| push(a.inside(term.scale, term.count)?))?;
+                    for addend in inner {
+                        addends.push(addend.inside(term.scale, term.count)?);
+                    }
                 }
-                _ => push(term)?,
+                _ => addends.push(term),
             },
         }
     }
@@ -102,7 +90,6 @@ pub(crate) fn sum_of(
 }
 
 fn sum_node(engine: Engine, addends: Vec<Addend>, offset: Total) -> Result<Quantity> {
-    tie::spoil_repeats(addends.iter().map(|addend| (addend.count, &addend.value)));
     let mut outline = Outline::of(Range::point(offset), addends.iter().map(|a| &a.value));
     outline.growth = Quantity::Fixed(offset).growth();
     (outline.unit, outline.tail, outline.rows) = (Some(offset.denominator()), Tail::None, 1.0);

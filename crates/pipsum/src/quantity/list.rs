@@ -137,6 +137,7 @@ fn list(engine: Engine, value: &Quantity, form: &Form) -> Result<Listing> {
             combine::map(engine, &listing, |total| function.apply(total), image)?.trimmed(engine)
         }
         Form::Drawn(deck, hand) => of_draw(engine, deck, *hand),
+        Form::Lazy(lazy) => lazy.list(engine),
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod cut;
 mod fractions;
 mod growth;
 pub(crate) mod hands;
+pub(crate) mod lazy;
 pub(crate) mod linear;
 pub(crate) mod list;
 mod listing;
@@ -23,7 +24,6 @@ mod periodic;
 mod range;
 pub(crate) mod ranked;
 mod residues;
-pub(crate) mod tie;
 mod tuning;
 
 use std::cell::{OnceCell, RefCell};
@@ -36,7 +36,6 @@ pub(crate) use growth::Growth;
 pub(crate) use listing::{Keys, Listing};
 pub(crate) use moments::Moments;
 pub(crate) use range::{Cut, Interval, Range};
-pub(crate) use tie::Tie;
 pub(crate) use tuning::Tuning;
 
 use crate::context::{Context, Precision, Reservation};
@@ -97,6 +96,7 @@ enum Form {
     Rounded(Function, Quantity),
     /// This many cards of a deck.
     Drawn(Faces, u64),
+    Lazy(Rc<dyn lazy::Lazy>),
 }
 
 /// `scale` times the sum of `count` rolls.
@@ -144,7 +144,6 @@ struct Outline {
     leaves: u64,
     /// The parts of mixtures that one chance has to ask, if it is found without a listing.
     cases: u64,
-    ties: Vec<Rc<Tie>>,
 }
 
 /// How a quantity's totals go on without end.
@@ -182,7 +181,6 @@ impl Outline {
             depth: 0,
             leaves: 1,
             cases: 1,
-            ties: Vec::new(),
         }
     }
 
@@ -196,7 +194,6 @@ impl Outline {
             self.partial |= part.partial;
             self.cases = self.cases.max(part.cases);
             self.depth = self.depth.max(part.depth + 1);
-            tie::gather(&mut self.ties, &part.ties);
         }
     }
 
@@ -273,6 +270,11 @@ impl Quantity {
 
     fn leaves(&self) -> u64 {
         self.outline().map_or(1, |outline| outline.leaves)
+    }
+
+    /// Whether something else holds it too, so that it may come up again.
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(self, Self::Rolled(node) if Rc::strong_count(node) > 1)
     }
 
     pub(crate) fn is_tight(&self) -> bool {

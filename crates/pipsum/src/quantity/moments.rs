@@ -99,6 +99,7 @@ fn by_formula(engine: Engine, value: &Quantity, form: &Form) -> Result<Option<Mo
             Moments::from_square(&a.mean * &b.mean, a.square() * b.square(), a.exact && b.exact)
         }),
         Form::Drawn(deck, hand) => drawn_moments(engine, deck, *hand)?,
+        Form::Lazy(lazy) => lazy.moments(engine)?,
         _ if value.is_narrow(engine) => None,
         Form::Rounded(function, inner) => residues::rounded_moments(engine, *function, inner)?,
         Form::Ranked(items, ranks) if value.is_finite() => fair_pool_moments(engine, items, ranks)?,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Cut, Engine, Form, Growth, Listing, Node, Outline, Quantity, Range, Tail, list, tie};
+use super::{Cut, Engine, Form, Growth, Listing, Node, Outline, Quantity, Range, Tail, list};
 use crate::error::Result;
 use crate::number::Mass;
 
@@ -40,7 +40,6 @@ pub(super) fn of_form(engine: Engine, form: Form, mut outline: Outline) -> Resul
         _memory: memory,
     }));
     match too_deep {
-        true if value.is_tied() => unknown(engine, value.range(), value.growth(), &[&value]),
         true => {
             of_listing(engine, list::of(engine.for_parts(), &value)?, value.range(), value.growth())
         }
@@ -81,16 +80,9 @@ pub(super) fn of_listing(
     of_form(engine, Form::Listed(listing), outline)
 }
 
-/// A quantity of which nothing is known but where it lies. Any names that its `sources` depend
-/// on will have to be taken total by total.
-pub(crate) fn unknown(
-    engine: Engine,
-    range: Range,
-    growth: Growth,
-    sources: &[&Quantity],
-) -> Result<Quantity> {
-    let value = of_listing(engine, Rc::new(Listing::leftover(range)), range, growth)?;
-    tie::spoiling(engine, value, sources)
+/// A quantity of which nothing is known but where it lies.
+pub(crate) fn unknown(engine: Engine, range: Range, growth: Growth) -> Result<Quantity> {
+    of_listing(engine, Rc::new(Listing::leftover(range)), range, growth)
 }
 
 /// The same quantity, with a growth that the caller knows better.

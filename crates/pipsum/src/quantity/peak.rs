@@ -10,17 +10,14 @@ use crate::sum::Shape;
 
 /// `None` where the quantity has to be listed.
 pub(crate) fn reasoned_modes(engine: Engine, value: &Quantity) -> Result<Option<Modes>> {
-    let run = if value.is_finite() && value.rows() > engine.tuning.wide_rows {
-        peak(engine, value)?
-    } else {
-        None
-    };
+    let run = if value.rows() > engine.tuning.wide_rows { peak(engine, value)? } else { None };
     Ok(run.map(|(first, last)| Modes::spaced(first, last, 1)))
 }
 
 /// The first and last of the modes, which are all the whole numbers between.
 fn peak(engine: Engine, value: &Quantity) -> Result<Option<(i64, i64)>> {
     Ok(match value.form() {
+        Some(Form::Lazy(lazy)) => lazy.mode(engine)?.and_then(Total::to_i64).map(|at| (at, at)),
         Some(Form::Rounded(function, inner)) => rounded_peak(engine, *function, inner)?,
         Some(Form::Sum(addends, offset)) => match (&addends[..], offset.to_i64()) {
             ([Addend { scale: Total::ONE, count: 1, value }], Some(offset)) => {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::linear::rows_of_copies;
 use super::{
     Addend, Cut, Engine, Form, Growth, Interval, Keys, Listing, Odds, Outline, Quantity, Range,
-    Tail, chance, combine, linear, list, node, tie,
+    Tail, chance, combine, linear, list, node,
 };
 use crate::context::Precision;
 use crate::error::{Error, Result};
@@ -38,7 +38,6 @@ pub(crate) fn total_of(
         let items = items.into_iter().map(negated).collect::<Result<_>>()?;
         return linear::negated(engine, total_of(engine, items, ranks.reversed())?);
     }
-    tie::spoil_repeats(items.iter().map(|(count, value)| (*count, value)));
     let all =
         |(count, value): &(u64, Quantity)| value.growth().times(Growth::at_most(*count as f64));
     outline.growth = items.iter().map(all).fold(Growth::at_most(0.0), Growth::plus);
@@ -47,7 +46,7 @@ pub(crate) fn total_of(
         _ => values().map(Quantity::rows).sum::<f64>().powf(ranks.counted() as f64),
     };
     let value = node::of_form(engine, Form::Ranked(items, ranks), outline)?;
-    if value.tail() == Tail::Rising && value.range().high.is_some() && !value.is_tied() {
+    if value.tail() == Tail::Rising && value.range().high.is_some() {
         let listing = list::across(engine.for_parts(), &value, value.range().interval())?;
         return node::of_listing(engine, listing, value.range(), Growth::UNKNOWN);
     }

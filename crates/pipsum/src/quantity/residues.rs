@@ -189,7 +189,7 @@ fn residues_of(
     unit: i64,
     modulus: Option<i64>,
 ) -> Result<Option<Remainders>> {
-    let suits = !value.is_tied() && (!value.is_finite() || value.rows() > engine.tuning.wide_rows);
+    let suits = !value.is_finite() || value.rows() > engine.tuning.wide_rows;
     match modulus {
         Some(modulus @ ..=LARGEST_MODULUS) if suits => {
             engine.ctx.explain(|| format!("remainders modulo {modulus}: cyclic convolution"));

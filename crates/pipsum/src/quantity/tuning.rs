@@ -21,6 +21,16 @@ pub(crate) struct Tuning {
     pub(crate) many_cases: u64,
     /// From this many counts of one die, Horner's rule repays its own setting up.
     pub(crate) many_counts: usize,
+    /// Work out a node once for each value of the names that it mentions.
+    pub(crate) remember: bool,
+    /// Take as one case the values of a name that the rest of the formula cannot tell apart.
+    pub(crate) merge_cases: bool,
+    /// Add up records as numbers with a digit for each field.
+    pub(crate) pack_records: bool,
+    /// Read totals and counts of a pool from the kernels for sums and ranks.
+    pub(crate) pool_formulas: bool,
+    /// Tell of a named pool only what is read of it.
+    pub(crate) hide_pools: bool,
 }
 
 impl Tuning {
@@ -34,6 +44,11 @@ impl Tuning {
         listed_for_search: 3e4,
         many_cases: 256,
         many_counts: 16,
+        remember: true,
+        merge_cases: true,
+        pack_records: true,
+        pool_formulas: true,
+        hide_pools: true,
     };
 
     #[cfg(test)]
@@ -47,5 +62,17 @@ impl Tuning {
         listed_for_search: 2.0,
         many_cases: 4,
         many_counts: 2,
+        ..Self::USUAL
+    };
+
+    /// Every name and pool is taken outcome by outcome.
+    #[cfg(test)]
+    pub(crate) const PLAIN: Self = Self {
+        remember: false,
+        merge_cases: false,
+        pack_records: false,
+        pool_formulas: false,
+        hide_pools: false,
+        ..Self::USUAL
     };
 }

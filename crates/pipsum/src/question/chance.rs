@@ -14,7 +14,6 @@ use crate::quantity::{
     Cut, Engine, Interval, Quantity, Range, arithmetic, chance, interval_of, linear, list,
 };
 use crate::question::Roll;
-use crate::solve;
 use crate::sum::Sum;
 
 /// The seconds spent on listing an endless roll all the way to a far total, where its bounds give
@@ -93,16 +92,20 @@ impl Roll {
             ExprKind::Chain(left, rest) if self.is_yes_or_no() => {
                 let [(Operator::Compare(comparison), right)] = &rest[..] else { return Ok(None) };
                 let (holds, negated) = interval_of(*comparison, Total::ZERO);
-                if negated || !asks_yes {
+                if negated
+                    || !asks_yes
+                    || !self.program().texts.is_empty()
+                    || !self.program().fields.is_empty()
+                {
                     return Ok(None);
                 }
-                let sides = (solve::value_of(left, engine)?, solve::value_of(right, engine)?);
+                let sides = (self.value_of(left, engine)?, self.value_of(right, engine)?);
                 (arithmetic::lead(engine, sides.0, sides.1)?, holds)
             }
             ExprKind::Pool(_)
             | ExprKind::Sum(_)
             | ExprKind::Chain(..)
-            | ExprKind::Repeat { .. } => (solve::value_of(self.expr(), engine)?, interval),
+            | ExprKind::Repeat { .. } => (self.value_of(self.expr(), engine)?, interval),
             _ => return Ok(None),
         };
         let plain = linear::plain_sum(engine, &value)?.filter(|(sum, _)| sum.is_exact());
@@ -112,10 +115,10 @@ impl Roll {
     /// The chances that this roll is higher than, equal to and lower than `other`.
     pub fn versus(&self, other: &Self, precision: Precision, ctx: &Context) -> Result<Versus> {
         let build = |engine: Engine| {
-            let mine = solve::value_of(self.expr(), engine)?;
-            arithmetic::lead(engine.for_parts(), mine, solve::value_of(other.expr(), engine)?)
+            let mine = self.value_of(self.expr(), engine)?;
+            arithmetic::lead(engine.for_parts(), mine, other.value_of(other.expr(), engine)?)
         };
-        let largest = || largest_number(&[self.expr(), other.expr()], &[]);
+        let largest = || largest_number(self.program().roots().chain(other.program().roots()), &[]);
         ask(build, largest, self.engine(precision, ctx), |attempt| attempt.versus(attempt.value))
     }
 }

@@ -4,8 +4,10 @@
 //! out of reach cannot change the answer, or changes it by too little to see.
 
 mod chance;
+mod choices;
 mod histogram;
 mod modes;
+mod outcomes;
 mod quantile;
 mod roll;
 mod roller;
@@ -15,7 +17,7 @@ mod table;
 mod tests;
 
 pub use roll::Roll;
-pub use roller::{Rolled, Roller};
+pub use roller::{Played, Rolled, Roller};
 
 use crate::answer::Chance;
 use crate::context::{Context, Precision};
@@ -59,6 +61,11 @@ impl Roll {
         Engine { ctx, precision, reach: FIRST_REACH, tuning: self.1 }
     }
 
+    /// The total of the roll, or of a part of it that mentions no names.
+    fn value_of(&self, expr: &Expr, engine: Engine) -> Result<Quantity> {
+        self.deciding(|decisions| solve::value_of(self.program(), expr, engine, decisions))
+    }
+
     /// Fails if a brief look shows that some outcome would, as by dividing by zero.
     pub(super) fn check_outcomes(&self, ctx: &Context) -> Result<()> {
         let fault = match self.0.fault.get() {
@@ -66,7 +73,7 @@ impl Roll {
             None => {
                 let build = |ctx: &Context| {
                     let engine = self.engine(Precision::Auto, ctx);
-                    solve::value_of(self.expr(), engine).map(drop)
+                    self.deciding(|decisions| solve::check(self.program(), engine, decisions))
                 };
                 let fault = match ctx.optionally(CHECK_SECONDS, build) {
                     Err(error) if error.kind() != ErrorKind::Input => return Err(error),
@@ -86,10 +93,10 @@ impl Roll {
         ctx: &Context,
         question: impl FnMut(Attempt) -> Result<Option<T>>,
     ) -> Result<T> {
-        let build = |engine: Engine| solve::value_of(self.expr(), engine);
+        let build = |engine: Engine| self.value_of(self.expr(), engine);
         ask(
             build,
-            || largest_number(&[self.expr()], numbers),
+            || largest_number(self.program().roots(), numbers),
             self.engine(precision, ctx),
             question,
         )
@@ -102,39 +109,43 @@ fn ask<T>(
     mut engine: Engine,
     mut question: impl FnMut(Attempt) -> Result<Option<T>>,
 ) -> Result<T> {
-    let Engine { ctx, precision, .. } = engine;
     let mut value = build(engine)?;
-    let most = if precision == Precision::Exact { THOROUGH_FOR_FRACTIONS } else { THOROUGH };
-    let enough = if value.is_finite() {
-        0.0
-    } else {
-        (2.0 * largest_number()).clamp(2.0 * FIRST_REACH as f64, most)
-    };
+    let enough =
+        if value.is_finite() { 0.0 } else { thorough_reach(largest_number(), engine.precision) };
     let mut earlier = None;
     loop {
         let thorough = engine.reach as f64 >= enough;
         if let Some(answer) = question(Attempt { engine, value: &value, thorough, earlier })? {
             return Ok(answer);
         }
-        ctx.poll()?;
         earlier = list::if_known(engine, &value).and_then(|listing| listing.listed_range());
-        engine.reach = engine.reach.checked_mul(2).ok_or_else(|| {
-            Error::limit("the endless part of this roll could not be narrowed down")
-                .with_help("cap the exploding dice, as in `min(d6!, 100)`")
-        })?;
-        ctx.explain(|| {
-            format!("not settled yet: following the endless part up to {}", engine.reach)
-        });
+        engine = farther(engine)?;
         if value.is_partial() {
             value = build(engine)?;
         }
     }
 }
 
-fn largest_number(exprs: &[&Expr], numbers: &[Option<Total>]) -> f64 {
+fn thorough_reach(largest_number: f64, precision: Precision) -> f64 {
+    let most = if precision == Precision::Exact { THOROUGH_FOR_FRACTIONS } else { THOROUGH };
+    (2.0 * largest_number).clamp(2.0 * FIRST_REACH as f64, most)
+}
+
+/// The settings for the next attempt.
+fn farther(engine: Engine) -> Result<Engine> {
+    engine.ctx.poll()?;
+    let reach = engine.reach.checked_mul(2).ok_or_else(|| {
+        Error::limit("the endless part of this roll could not be narrowed down")
+            .with_help("cap the exploding dice, as in `min(d6!, 100)`")
+    })?;
+    engine.ctx.explain(|| format!("not settled yet: following the endless part up to {reach}"));
+    Ok(engine.with_reach(reach))
+}
+
+fn largest_number<'a>(exprs: impl Iterator<Item = &'a Expr>, numbers: &[Option<Total>]) -> f64 {
     let size = |total: &Total| total.to_f64().abs();
     let (mut largest, mut pending) =
-        (numbers.iter().flatten().map(size).fold(0.0, f64::max), exprs.to_vec());
+        (numbers.iter().flatten().map(size).fold(0.0, f64::max), exprs.collect::<Vec<_>>());
     while let Some(expr) = pending.pop() {
         match &expr.kind {
             ExprKind::Number(total) => largest = largest.max(size(total)),

@@ -1,12 +1,14 @@
 //! A roll as the public sees it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::Expr;
+use crate::model::{Expr, Program};
 use crate::notation::{self, Formula, ParseOptions};
 use crate::quantity::Tuning;
+use crate::solve::Strategy;
 
 /// A roll of dice, ready for any number of questions.
 ///
@@ -33,6 +35,8 @@ pub(super) struct Shared {
     formula: Formula,
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
+    pub(super) strategy: Mutex<Option<Strategy>>,
+    pub(super) close_call: AtomicBool,
 }
 
 impl Roll {
@@ -71,12 +75,26 @@ impl Roll {
         notation::read(text, options, Some(ctx)).map(Self::of)
     }
 
-    fn of(formula: Formula) -> Self {
-        Self(Arc::new(Shared { formula, fault: OnceLock::new() }), &Tuning::USUAL)
+    pub(super) fn of(formula: Formula) -> Self {
+        let (fault, strategy, close_call) = Default::default();
+        Self(Arc::new(Shared { formula, fault, strategy, close_call }), &Tuning::USUAL)
+    }
+
+    /// The roll of one field of this roll's records, where an absent field is 0.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no record in the text has that field.
+    pub fn field(&self, name: &str) -> Result<Self> {
+        self.0.formula.field(name).map(Self::of)
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.0.formula.program
     }
 
     pub(crate) fn expr(&self) -> &Expr {
-        &self.0.formula.expr
+        &self.program().main
     }
 
     /// The roll in words, such as "roll 5d10, count dice showing 8 or more".
@@ -91,6 +109,6 @@ impl Roll {
 
     /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.
     pub fn is_yes_or_no(&self) -> bool {
-        self.expr().is_yes_or_no()
+        self.program().is_yes_or_no()
     }
 }

@@ -1,8 +1,10 @@
 //! Rolling at random, as the public sees it.
 
 use super::Roll;
+use crate::answer::Outcome;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::model::Datum;
 use crate::number::Total;
 use crate::simulate::{self, Seeded};
 
@@ -19,7 +21,14 @@ use crate::simulate::{self, Seeded};
 #[derive(Debug, Clone)]
 pub struct Roller(Seeded);
 
-/// One outcome of a roll.
+/// One outcome of a roll, which may be a number, text or a record.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Played {
+    outcome: Outcome,
+    detail: String,
+}
+
+/// One outcome of a roll that came to a number.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rolled {
     total: Total,
@@ -32,17 +41,51 @@ impl Roller {
         Self(Seeded::new(seed))
     }
 
-    /// Rolls once.
+    /// Rolls once, for a number.
+    ///
+    /// # Errors
+    ///
+    /// As [`play`](Self::play), and if the outcome is text or a record.
+    pub fn roll(&mut self, roll: &Roll, context: &Context) -> Result<Rolled> {
+        let (outcome, detail) = self.run(roll, context)?;
+        let total = outcome.as_number().ok_or_else(|| {
+            let outcome = roll.program().spell(&outcome);
+            Error::input(format!("this came to {outcome}, which is not a number"))
+                .with_span(roll.expr().span.clone())
+                .with_help("use `play`, which gives text and records too")
+        })?;
+        Ok(Rolled { total, detail })
+    }
+
+    /// Rolls once, whatever the roll comes to. `best` and `least` play by the strategy that the
+    /// exact answers assume, which is worked out the first time that it is needed.
     ///
     /// # Errors
     ///
     /// Fails if this outcome divides by zero, overflows or has a count that makes no sense, or if
     /// it passes a limit of the context. It also fails if a brief look shows that another outcome
     /// would divide by zero or make no sense, so that such a formula does not work only at times.
-    pub fn roll(&mut self, roll: &Roll, context: &Context) -> Result<Rolled> {
+    pub fn play(&mut self, roll: &Roll, context: &Context) -> Result<Played> {
+        let (outcome, detail) = self.run(roll, context)?;
+        Ok(Played { outcome: roll.program().outcome(&outcome), detail })
+    }
+
+    fn run(&mut self, roll: &Roll, context: &Context) -> Result<(Datum, String)> {
         roll.check_outcomes(context)?;
-        let (total, detail) = simulate::play(roll.expr(), &mut self.0, context)?;
-        Ok(Rolled { total, detail })
+        let strategy = |node, situation: &[Datum]| roll.option_taken(node, situation, context);
+        simulate::play(roll.program(), &mut self.0, &strategy, context)
+    }
+}
+
+impl Played {
+    /// What the roll came to.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// The formula with its dice filled in, as for [`Rolled::detail`].
+    pub fn detail(&self) -> &str {
+        &self.detail
     }
 }
 
@@ -62,6 +105,8 @@ impl Rolled {
     /// | `6!+3=9` | compounded |
     /// | `1↑2`, `6↓5` | raised, lowered |
     /// | `9*`, `1✗` | counted as a success, as a failure |
+    ///
+    /// A call that rolls dice reads `hit(15): ([17] >= 15)`, and one that rolls none `bonus(3)=5`.
     pub fn detail(&self) -> &str {
         &self.detail
     }

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::number::{Float, FloatSum, Total};
 use crate::quantity::{Cut, Interval, Keys, Listing, Tail, linear, list};
 use crate::question::Roll;
-use crate::solve;
 use crate::table::Table;
 
 /// An endless table stops where no more than this share of it lies beyond.
@@ -47,7 +46,7 @@ impl Roll {
     pub fn row_estimate(&self) -> Option<u64> {
         let estimate = |ctx: &Context| {
             let engine = self.engine(Precision::Auto, ctx);
-            let value = solve::value_of(self.expr(), engine)?;
+            let value = self.value_of(self.expr(), engine)?;
             if value.is_finite() {
                 let bound =
                     linear::fair_sum(engine, &value).map_or(u64::MAX, |sum| sum.row_bound());

@@ -17,6 +17,16 @@ impl Detail {
         self.text.len() < self.longest
     }
 
+    pub(super) fn length(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Takes back all that was added since it had this length.
+    pub(super) fn rewind(&mut self, length: usize) {
+        self.text.truncate(length);
+        self.cut &= !self.has_room();
+    }
+
     pub(super) fn add(&mut self, piece: impl fmt::Display) {
         if self.has_room() {
             // Writing to a string cannot fail.

@@ -38,8 +38,21 @@ impl Player<'_> {
     }
 
     pub(super) fn face(&mut self, faces: &Faces) -> Result<Total> {
-        let place = self.randomness.below(faces.count())?;
+        let place = self.below(faces.count())?;
         self.face_at(faces, place)
+    }
+
+    /// The face at this place in the rising list of all faces, repeats included.
+    pub(super) fn face_at(&mut self, faces: &Faces, mut place: u64) -> Result<Total> {
+        self.meter.tick(STEP_NANOSECONDS + faces.runs().len() as u64)?;
+        for run in faces.runs() {
+            let length = (run.high.abs_diff(run.low) + 1) * run.repeats;
+            if place < length {
+                return Ok(run.low.wrapping_add_unsigned(place / run.repeats).into());
+            }
+            place -= length;
+        }
+        Ok(faces.highest().into())
     }
 
     fn passes(&mut self, test: &Test, face: Total) -> Result<bool> {
@@ -85,7 +98,7 @@ impl Player<'_> {
         let mut replaced = 0;
         while !waiting.is_empty() && limit != Some(replaced) {
             let place = match limit {
-                Some(_) => self.randomness.below(waiting.len() as u64)? as usize,
+                Some(_) => self.below(waiting.len() as u64)? as usize,
                 None => waiting.len() - 1,
             };
             let item = waiting.swap_remove(place);
@@ -189,7 +202,7 @@ impl Player<'_> {
         while !waiting.is_empty() {
             self.meter.tick(4 * STEP_NANOSECONDS)?;
             let place = match shuffle {
-                true => self.randomness.below(waiting.len() as u64)? as usize,
+                true => self.below(waiting.len() as u64)? as usize,
                 false => waiting.len() - 1,
             };
             let item = waiting.swap_remove(place);

@@ -1,18 +1,24 @@
 //! Rolls the model die by die. It shares no probability arithmetic with the exact engine, so
 //! each can check the other.
 
+mod arithmetic;
+mod calls;
+mod choice;
+mod collections;
 mod detail;
 mod dice;
+mod draws;
 mod player;
 mod pool;
+mod stack;
+mod tally;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha12Rng;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::Expr;
-use crate::number::Total;
+use crate::model::{Datum, NodeId, Program};
 use player::Player;
 
 /// Where chance comes from.
@@ -47,14 +53,19 @@ impl Randomness for Seeded {
     }
 }
 
-/// One outcome, and the formula with its dice filled in.
+/// Gives the number of the option to take at a choice, knowing what the choice
+/// [captures](crate::model::Reads::captured).
+pub(crate) type Strategy<'a> = dyn Fn(NodeId, &[Datum]) -> Result<usize> + 'a;
+
+/// One outcome, which is never a pool, and the formula with its dice filled in.
 pub(crate) fn play(
-    expr: &Expr,
+    program: &Program,
     randomness: &mut dyn Randomness,
+    strategy: &Strategy,
     context: &Context,
-) -> Result<(Total, String)> {
-    let mut player = Player::new(randomness, context);
-    let total = player.roll(expr)?;
+) -> Result<(Datum, String)> {
+    let mut player = Player::new(program, randomness, strategy, context);
+    let outcome = player.run()?;
     context.tick(200)?;
-    Ok((total, player.detail.finish()))
+    Ok((outcome, player.detail.finish()))
 }

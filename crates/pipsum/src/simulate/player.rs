@@ -1,53 +1,275 @@
-//! Rolls everything but pools.
+//! The loop that plays a program. It keeps its own stack, so recursion is bound by the memory
+//! limit alone.
+//!
+//! Each kind of node has one method, which is called when the node is reached and again after
+//! each child that it asks for. What its children came to lies on top of [`Player::values`].
+
+use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::Randomness;
+use super::choice::Search;
 use super::detail::Detail;
-use crate::context::{Context, Cost, Meter};
-use crate::error::{Error, Result};
-use crate::model::{
-    Binding, Comparison, Expr, ExprKind, Faces, Function, Operator, SumTerm, whole_count,
-};
-use crate::number::Total;
+use super::stack::Stack;
+use super::tally::Tally;
+use super::{Randomness, Strategy};
+use crate::context::{Context, Cost, Meter, Reservation};
+use crate::error::Result;
+use crate::model::{Datum, Expr, ExprKind, NodeId, Operator, Program};
 
 const LONGEST_DETAIL: usize = 16 << 10;
+
+/// A pool that is larger is shown by its size alone, unless its dice are being rolled.
+const MOST_SPELLED: u64 = 20;
+
+/// The stacks are charged to the memory limit in blocks of this size. The first is free.
+const BLOCK_BYTES: u64 = 16 << 10;
 
 /// About how long one die or one operation takes.
 pub(super) const STEP_NANOSECONDS: u64 = 20;
 
 /// One roll under way.
 pub(super) struct Player<'a> {
-    pub(super) randomness: &'a mut dyn Randomness,
+    pub(super) program: &'a Program,
+    randomness: &'a mut dyn Randomness,
+    pub(super) strategy: &'a Strategy<'a>,
     pub(super) context: &'a Context,
     pub(super) meter: Meter<'a>,
     pub(super) detail: Detail,
-    named: Vec<Total>,
+    /// How often chance or a choice has had a say.
+    pub(super) events: u64,
+    /// Where the child that ended last began.
+    pub(super) child_start: Mark,
+    pub(super) values: Stack,
+    pub(super) names: Stack,
+    /// Where the names of the innermost call begin.
+    pub(super) scope: usize,
+    pub(super) open_calls: usize,
+    /// The `dice` arguments met so far.
+    pub(super) deferred: FxHashMap<NodeId, &'a Expr>,
+    /// One for each group or `for` under way.
+    pub(super) tallies: Vec<Tally>,
+    /// One for each choice that is looking for its option.
+    pub(super) searches: Vec<Search>,
+    room: Vec<Reservation>,
+    paid_bytes: u64,
+}
+
+/// A node under way.
+pub(super) struct Frame<'a> {
+    pub(super) expr: &'a Expr,
+    pub(super) want: Want,
+    bracketed: bool,
+    /// How many children it has asked for.
+    pub(super) step: usize,
+    /// For the node's own use; 0 at first.
+    pub(super) note: u64,
+    pub(super) start: Mark,
+    /// Where the body of a call begins, or the items of a pool.
+    pub(super) start_of_body: Mark,
+    /// The heights of the stacks when it was reached, to which they return when it ends.
+    values: usize,
+    pub(super) names: usize,
+}
+
+/// What is done with a result. Dice are held only if the answer is [`Pool`](Self::Pool).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Want {
+    /// Its total, which must be a number.
+    Number,
+    Total,
+    /// Whatever it comes to, as it is.
+    Pool,
+}
+
+/// What a node does next.
+pub(super) enum Next<'a> {
+    Roll(&'a Expr, Want),
+    /// Rolls a part of something larger, in brackets if it has parts of its own.
+    Operand(&'a Expr, Want),
+    Give(Datum),
+    /// Goes back to the nearest `given` or `for`, which finds that its child left no value.
+    Reject,
+}
+
+/// A moment of the roll.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark {
+    pub(super) length: usize,
+    events: u64,
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(randomness: &'a mut dyn Randomness, context: &'a Context) -> Self {
-        let detail = Detail::new(LONGEST_DETAIL);
-        Self { randomness, context, meter: context.meter(), detail, named: Vec::new() }
+    pub(super) fn new(
+        program: &'a Program,
+        randomness: &'a mut dyn Randomness,
+        strategy: &'a Strategy,
+        context: &'a Context,
+    ) -> Self {
+        Self {
+            program,
+            randomness,
+            strategy,
+            context,
+            meter: context.meter(),
+            detail: Detail::new(LONGEST_DETAIL),
+            events: 0,
+            child_start: Mark::default(),
+            values: Stack::default(),
+            names: Stack::default(),
+            scope: 0,
+            open_calls: 0,
+            deferred: FxHashMap::default(),
+            tallies: Vec::new(),
+            searches: Vec::new(),
+            room: Vec::new(),
+            paid_bytes: BLOCK_BYTES,
+        }
     }
 
-    pub(super) fn roll(&mut self, expr: &Expr) -> Result<Total> {
+    pub(super) fn run(&mut self) -> Result<Datum> {
+        let mut frames = vec![self.frame(&self.program.main, Want::Total, false)];
+        while !frames.is_empty() {
+            if let Err(error) = self.advance(&mut frames) {
+                return Err(self.traced(error, &frames));
+            }
+        }
+        Ok(self.values.pop())
+    }
+
+    fn frame(&self, expr: &'a Expr, want: Want, bracketed: bool) -> Frame<'a> {
+        let start = self.mark();
+        let (values, names) = (self.values.len(), self.names.len());
+        Frame {
+            expr,
+            want,
+            bracketed,
+            step: 0,
+            note: 0,
+            start,
+            start_of_body: start,
+            values,
+            names,
+        }
+    }
+
+    /// Takes one step of the innermost node. If that fails, the node stays innermost.
+    #[inline]
+    fn advance(&mut self, frames: &mut Vec<Frame<'a>>) -> Result<()> {
         self.meter.tick(STEP_NANOSECONDS)?;
-        let total = match &expr.kind {
-            ExprKind::Number(value) => Ok(self.shown(*value)),
-            ExprKind::Name(place) => Ok(self.shown(self.named[*place])),
-            ExprKind::Pool(term) => self.pool(term),
-            ExprKind::Sum(terms) => self.sum(terms),
-            ExprKind::Chain(first, rest) => self.chain(first, rest),
-            ExprKind::Apply(function, argument) => self.apply(*function, argument),
-            ExprKind::And(parts) => self.until(parts, false, " and "),
-            ExprKind::Or(parts) => self.until(parts, true, " or "),
-            ExprKind::If(branches, otherwise) => self.choose(branches, otherwise),
-            ExprKind::Let(bindings, body) => self.name(bindings, body),
-            ExprKind::Repeat { count, body } => self.repeat(count, body),
-            ExprKind::Draw { count, deck } => self.draw(count, deck),
+        self.pay_for_stacks(frames)?;
+        let Some(frame) = frames.last_mut() else { return Ok(()) };
+        let (child, want, bracketed) = match self.step(frame)? {
+            Next::Roll(child, want) => (child, want, false),
+            Next::Operand(child, want) => {
+                let bracketed = has_parts(child);
+                self.detail.add(if bracketed { "(" } else { "" });
+                (child, want, bracketed)
+            }
+            Next::Give(datum) => {
+                let datum = self.as_wanted(datum, frame.want)?;
+                self.close(frame);
+                self.values.push(datum);
+                frames.pop();
+                return Ok(());
+            }
+            Next::Reject => {
+                let catches = |frame: &Frame| {
+                    matches!(frame.expr.kind, ExprKind::Given(_) | ExprKind::Each(_))
+                };
+                while let Some(frame) = frames.pop_if(|frame| !catches(frame)) {
+                    self.close(&frame);
+                }
+                return Ok(());
+            }
         };
-        total.map_err(|error| error.with_span(expr.span.clone()))
+        frame.step = frame.step.saturating_add(1);
+        frames.push(self.frame(child, want, bracketed));
+        Ok(())
+    }
+
+    #[inline]
+    fn step(&mut self, frame: &mut Frame<'a>) -> Result<Next<'a>> {
+        match &frame.expr.kind {
+            ExprKind::Number(value) => {
+                self.detail.add(value);
+                Ok(Next::Give((*value).into()))
+            }
+            ExprKind::Text(text) => Ok(self.shown(Datum::Text(*text))),
+            ExprKind::Pool(term) => self.pool(frame, term),
+            ExprKind::Sum(terms) => self.sum(frame, terms),
+            ExprKind::Chain(first, rest) => self.chain(frame, first, rest),
+            ExprKind::Apply(function, argument) => self.apply(frame, *function, argument),
+            ExprKind::And(parts) => Ok(self.until(frame, parts, false, " and ")),
+            ExprKind::Or(parts) => Ok(self.until(frame, parts, true, " or ")),
+            ExprKind::If(branches, otherwise) => Ok(self.branch(frame, branches, otherwise)),
+            ExprKind::Repeat { count, body } => self.repeat(frame, count, body),
+            ExprKind::Let(bindings, body) => Ok(self.bind(frame, bindings, body)),
+            ExprKind::Name(place) => self.name(frame, *place),
+            ExprKind::Call(def, arguments) => self.call(frame, *def, arguments),
+            ExprKind::Given(inner) => Ok(self.given(frame, inner)),
+            ExprKind::Reject => Ok(Next::Reject),
+            ExprKind::Draw { count, deck } => self.draw(frame, count, deck),
+            ExprKind::DiceOf { count, faces } => self.pick_items(frame, count, faces, true),
+            ExprKind::DrawFrom { count, deck } => self.pick_items(frame, count, deck, false),
+            ExprKind::Record(fields) => self.record(frame, fields),
+            ExprKind::Field(inner, field) => self.field(frame, inner, *field),
+            ExprKind::Group(entries) => self.group(frame, entries),
+            ExprKind::Each(each) => self.each(frame, each),
+            ExprKind::Read(function, arguments) => self.read(frame, *function, arguments),
+            ExprKind::Choose(choice) => self.choose(frame, choice),
+        }
+    }
+
+    #[inline]
+    pub(super) fn as_wanted(&mut self, datum: Datum, want: Want) -> Result<Datum> {
+        if matches!(datum, Datum::Number(_)) {
+            return Ok(datum);
+        }
+        self.count_work(&datum)?;
+        match want {
+            Want::Number => datum.number().map(Datum::from),
+            Want::Total => datum.total(),
+            Want::Pool => Ok(datum),
+        }
+    }
+
+    /// Accounts for one pass over the datum by whatever reads it.
+    pub(super) fn count_work(&mut self, datum: &Datum) -> Result<()> {
+        self.meter.tick(super::stack::bytes_behind(datum))
+    }
+
+    #[inline]
+    fn close(&mut self, frame: &Frame) {
+        self.values.truncate(frame.values);
+        self.names.truncate(frame.names);
+        self.child_start = frame.start;
+        if frame.bracketed {
+            self.detail.add(")");
+        }
+    }
+
+    #[inline]
+    fn pay_for_stacks(&mut self, frames: &[Frame]) -> Result<()> {
+        let sides = size_of_val(&self.tallies[..]) + size_of_val(&self.searches[..]);
+        let bytes =
+            2 * (size_of_val(frames) + sides) as u64 + self.values.bytes() + self.names.bytes();
+        if bytes > self.paid_bytes {
+            let more = (bytes - self.paid_bytes).next_multiple_of(BLOCK_BYTES);
+            self.room.push(self.context.reserve(more)?);
+            self.paid_bytes += more;
+        }
+        Ok(())
+    }
+
+    /// What the children of this node have left.
+    pub(super) fn rolled(&self, frame: &Frame) -> &[Datum] {
+        &self.values[frame.values..]
+    }
+
+    pub(super) fn below(&mut self, bound: u64) -> Result<u64> {
+        self.events += 1;
+        self.randomness.below(bound)
     }
 
     /// Refuses at once a number of steps that cannot be done in time.
@@ -55,195 +277,75 @@ impl<'a> Player<'a> {
         self.context.admit(Cost::new(steps as f64 * STEP_NANOSECONDS as f64, 0.0))
     }
 
-    #[inline(never)]
-    fn shown(&mut self, value: Total) -> Total {
-        self.detail.add(value);
-        value
-    }
-
-    /// Rolls a part of something larger, in brackets if it has parts of its own.
-    fn operand(&mut self, expr: &Expr) -> Result<Total> {
-        let bare = match &expr.kind {
-            ExprKind::Chain(_, rest) => matches!(rest[0].0, Operator::Min | Operator::Max),
-            ExprKind::Sum(_)
-            | ExprKind::And(_)
-            | ExprKind::Or(_)
-            | ExprKind::If(..)
-            | ExprKind::Let(..) => false,
-            _ => true,
-        };
-        self.detail.add(if bare { "" } else { "(" });
-        let total = self.roll(expr)?;
-        self.detail.add(if bare { "" } else { ")" });
-        Ok(total)
+    pub(super) fn hold(&mut self, tally: &mut Tally, item: Datum, copies: u64) -> Result<()> {
+        self.meter.tick(2 * STEP_NANOSECONDS)?;
+        tally.add(item, copies)
     }
 
     /// Rolls a count, a size or a target, showing it only if it is not a constant.
-    pub(super) fn argument(&mut self, expr: &Expr) -> Result<Total> {
-        if let Some(value) = expr.number() {
-            return Ok(value);
-        }
-        let total = self.operand(expr)?;
-        self.detail.add(": ");
-        Ok(total)
+    pub(super) fn argument(&self, expr: &'a Expr) -> Next<'a> {
+        Next::Operand(expr, Want::Number)
     }
 
-    #[inline(never)]
-    fn sum(&mut self, terms: &[SumTerm]) -> Result<Total> {
-        let mut sum = Total::ZERO;
-        for (index, term) in terms.iter().enumerate() {
-            self.detail.add(match (index, term.subtracted) {
-                (0, false) => "",
-                (0, true) => "-",
-                (_, false) => " + ",
-                (_, true) => " - ",
-            });
-            let value = self.operand(&term.expr)?;
-            let next =
-                if term.subtracted { sum.checked_sub(value) } else { sum.checked_add(value) };
-            sum = next.ok_or_else(Error::overflow)?;
+    /// Follows [`argument`](Self::argument), if the last child was one.
+    pub(super) fn end_argument(&mut self, expr: Option<&Expr>) {
+        match expr.map(Expr::number) {
+            Some(Some(_)) => self.detail.rewind(self.child_start.length),
+            Some(None) => self.detail.add(": "),
+            None => {}
         }
-        Ok(sum)
     }
 
-    #[inline(never)]
-    fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Total> {
-        let (opening, closing) = match rest[0].0 {
-            Operator::Min => ("min(", ")"),
-            Operator::Max => ("max(", ")"),
-            _ => ("", ""),
-        };
-        let loosest =
-            matches!(rest[0].0, Operator::Compare(_)) && matches!(first.kind, ExprKind::Sum(_));
-        self.detail.add(opening);
-        let mut total = if loosest { self.roll(first) } else { self.operand(first) }?;
-        for (operator, right) in rest {
-            self.detail.add(symbol(*operator));
-            total = operator.apply(total, self.operand(right)?)?;
+    /// Takes back what was shown since `start` if chance had no part in it, and says whether so.
+    pub(super) fn hide_if_certain(&mut self, start: Mark) -> bool {
+        let is_certain = self.events == start.events;
+        if is_certain {
+            self.detail.rewind(start.length);
         }
-        self.detail.add(closing);
-        Ok(total)
+        is_certain
     }
 
-    #[inline(never)]
-    fn apply(&mut self, function: Function, argument: &Expr) -> Result<Total> {
-        self.detail.add(match function {
-            Function::Floor => "floor(",
-            Function::Ceil => "ceil(",
-            Function::Round | Function::RoundAway => "round(",
-            Function::Trunc => "trunc(",
-            Function::Abs => "abs(",
-            Function::Sign => "sign(",
-            Function::Not => "not (",
-        });
-        let value = self.roll(argument)?;
-        self.detail.add(")");
-        function.apply(value)
+    /// Shows just the value of the last child, if chance had no part in it.
+    pub(super) fn simplify_last_child(&mut self) {
+        if self.hide_if_certain(self.child_start) {
+            self.detail.add(Brief(self.program, &self.values[self.values.len() - 1]));
+        }
     }
 
-    /// Rolls the parts until one has the `decisive` truth, which is then the result.
-    #[inline(never)]
-    fn until(&mut self, parts: &[Expr], decisive: bool, joint: &str) -> Result<Total> {
-        for (index, part) in parts.iter().enumerate() {
-            self.detail.add(if index > 0 { joint } else { "" });
-            let is_comparison = matches!(part.kind, ExprKind::Chain(..));
-            let value = if is_comparison { self.roll(part) } else { self.operand(part) }?;
-            if (value != 0) == decisive {
-                return Ok(i64::from(decisive).into());
-            }
-        }
-        Ok(i64::from(!decisive).into())
+    pub(super) fn mark(&self) -> Mark {
+        Mark { length: self.detail.length(), events: self.events }
     }
 
-    #[inline(never)]
-    fn choose(&mut self, branches: &[(Expr, Expr)], otherwise: &Expr) -> Result<Total> {
-        for (condition, result) in branches {
-            if self.roll(condition)? != 0 {
-                self.detail.add("? yes: ");
-                return self.roll(result);
-            }
-            self.detail.add("? no: ");
-        }
-        self.roll(otherwise)
+    pub(super) fn show(&mut self, datum: &Datum) {
+        self.detail.add(Brief(self.program, datum));
     }
 
-    #[inline(never)]
-    fn name(&mut self, bindings: &[Binding], body: &Expr) -> Result<Total> {
-        let height = self.named.len();
-        for binding in bindings {
-            self.detail.add(&binding.name);
-            self.detail.add(" = ");
-            let value = self.roll(&binding.value)?;
-            self.detail.add("; ");
-            self.named.push(value);
-        }
-        let total = self.roll(body)?;
-        self.named.truncate(height);
-        Ok(total)
-    }
-
-    #[inline(never)]
-    fn repeat(&mut self, count: &Expr, body: &Expr) -> Result<Total> {
-        let runs = whole_count(self.argument(count)?)?;
-        self.admit(runs)?;
-        let mut sum = Total::ZERO;
-        self.detail.add(if runs == 0 { "(0" } else { "(" });
-        for run in 0..runs {
-            self.detail.add(if run > 0 { " + " } else { "" });
-            sum = sum.checked_add(self.operand(body)?).ok_or_else(Error::overflow)?;
-        }
-        self.detail.add(")");
-        Ok(sum)
-    }
-
-    /// A Fisher-Yates shuffle of the top of the deck that records only the cards it has moved.
-    #[inline(never)]
-    fn draw(&mut self, count: &Expr, deck: &Faces) -> Result<Total> {
-        let cards = deck.hand_size(self.argument(count)?)?;
-        self.admit(cards)?;
-        let _room = self.context.reserve(cards.saturating_mul(64))?;
-        let mut moved = FxHashMap::default();
-        let mut sum = Total::ZERO;
-        self.detail.add("[");
-        for drawn in 0..cards {
-            self.meter.tick(4 * STEP_NANOSECONDS)?;
-            let place = drawn + self.randomness.below(deck.count() - drawn)?;
-            let top = moved.get(&drawn).copied().unwrap_or(drawn);
-            let card = self.face_at(deck, moved.insert(place, top).unwrap_or(place))?;
-            self.detail.add(if drawn > 0 { ", " } else { "" });
-            sum = sum.checked_add(self.shown(card)).ok_or_else(Error::overflow)?;
-        }
-        self.detail.add("]");
-        Ok(sum)
-    }
-
-    /// The face at this place in the rising list of all faces, repeats included.
-    pub(super) fn face_at(&mut self, faces: &Faces, mut place: u64) -> Result<Total> {
-        self.meter.tick(STEP_NANOSECONDS + faces.runs().len() as u64)?;
-        for run in faces.runs() {
-            let length = (run.high.abs_diff(run.low) + 1) * run.repeats;
-            if place < length {
-                return Ok(run.low.wrapping_add_unsigned(place / run.repeats).into());
-            }
-            place -= length;
-        }
-        Ok(faces.highest().into())
+    pub(super) fn shown(&mut self, datum: Datum) -> Next<'a> {
+        self.show(&datum);
+        Next::Give(datum)
     }
 }
 
-fn symbol(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Multiply => " * ",
-        Operator::Divide => " / ",
-        Operator::FloorDivide => " // ",
-        Operator::Modulo | Operator::Remainder => " % ",
-        Operator::Power => " ^ ",
-        Operator::Min | Operator::Max => ", ",
-        Operator::Compare(Comparison::Equal) => " == ",
-        Operator::Compare(Comparison::NotEqual) => " != ",
-        Operator::Compare(Comparison::Less) => " < ",
-        Operator::Compare(Comparison::AtMost) => " <= ",
-        Operator::Compare(Comparison::Greater) => " > ",
-        Operator::Compare(Comparison::AtLeast) => " >= ",
+fn has_parts(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Chain(_, rest) => !matches!(rest[0].0, Operator::Min | Operator::Max),
+        ExprKind::Sum(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(..) => true,
+        ExprKind::Let(..) | ExprKind::Given(_) | ExprKind::Choose(_) => true,
+        _ => false,
+    }
+}
+
+/// A datum as a formula would spell it, if that is short.
+pub(super) struct Brief<'a>(pub(super) &'a Program, pub(super) &'a Datum);
+
+impl fmt::Display for Brief<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Datum::Number(total) => total.fmt(f),
+            Datum::Pool(items) if items.size() > MOST_SPELLED => {
+                write!(f, "{{{} items}}", items.size())
+            }
+            datum => f.write_str(&self.0.spell(datum)),
+        }
     }
 }

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::detail::Detail;
-use super::player::{Player, STEP_NANOSECONDS};
+use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
+use super::tally::Tally;
 use crate::context::Reservation;
 use crate::error::{Error, Result};
-use crate::model::{Dice, Keep, Member, Points, Pool, PoolTerm, Score};
+use crate::model::{Datum, Dice, Keep, Member, Points, Pool, PoolTerm, Score};
 use crate::number::Total;
 
 const LONGEST_HISTORY: usize = 120;
@@ -53,28 +55,37 @@ impl Tray {
     }
 }
 
-impl Player<'_> {
-    #[inline(never)]
-    pub(super) fn pool(&mut self, term: &PoolTerm) -> Result<Total> {
-        let mut arguments = Vec::new();
-        for argument in &term.arguments {
-            arguments.push(self.argument(argument)?);
+impl<'a> Player<'a> {
+    pub(super) fn pool(&mut self, frame: &Frame, term: &'a PoolTerm) -> Result<Next<'a>> {
+        self.end_argument(frame.step.checked_sub(1).and_then(|last| term.arguments.get(last)));
+        if let Some(argument) = term.arguments.get(frame.step) {
+            return Ok(self.argument(argument));
         }
-        let mut entries = Vec::new();
-        for (index, entry) in term.entries.iter().enumerate() {
+        let index = frame.step - term.arguments.len();
+        if let Some(entry) = term.entries.get(index) {
             self.detail.add(if index == 0 { "{" } else { ", " });
-            entries.push(self.roll(entry)?);
+            return Ok(Next::Roll(entry, Want::Number));
         }
-        self.detail.add(if entries.is_empty() { "" } else { "}: " });
-        self.fixed_pool(term, &arguments, &entries)
+        self.detail.add(if index == 0 { "" } else { "}: " });
+        let rolled: SmallVec<[_; 4]> =
+            self.rolled(frame).iter().map(Datum::number).collect::<Result<_>>()?;
+        let (arguments, entries) = rolled.split_at(term.arguments.len());
+        let is_held = frame.want == Want::Pool && term.pool.score == Score::Sum;
+        if !is_held {
+            return Ok(Next::Give(self.fixed_pool(term, arguments, entries, None)?.into()));
+        }
+        let mut tally = Tally::new(self.context)?;
+        self.fixed_pool(term, arguments, entries, Some(&mut tally))?;
+        Ok(Next::Give(tally.into_pool()))
     }
 
-    #[inline(never)]
+    /// Gives the total, unless there is a tally to take the dice that count.
     fn fixed_pool(
         &mut self,
         term: &PoolTerm,
         arguments: &[Total],
         entries: &[Total],
+        tally: Option<&mut Tally>,
     ) -> Result<Total> {
         let pool = term.resolve(arguments)?;
         self.meter.tick(resolving_cost(&pool))?;
@@ -83,7 +94,7 @@ impl Player<'_> {
             && pool.keeps.is_empty()
             && pool.score != Score::Matches
         {
-            return self.plain_dice(dice, &pool.score);
+            return self.plain_dice(dice, &pool.score, tally);
         }
         let to_show = if self.detail.has_room() { MOST_SHOWN } else { 0 };
         let mut tray = Tray { room: self.context.reserve(0)?, to_show };
@@ -100,11 +111,16 @@ impl Player<'_> {
             }
         }
         pool.keeps.iter().try_for_each(|keep| self.keep(keep, &mut items))?;
-        self.score(&pool.score, items)
+        self.score(&pool.score, items, tally)
     }
 
     /// Dice that need not be held, so that any number of them fits in memory.
-    fn plain_dice(&mut self, dice: &Dice, score: &Score) -> Result<Total> {
+    fn plain_dice(
+        &mut self,
+        dice: &Dice,
+        score: &Score,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<Total> {
         self.admit(dice.count)?;
         let mut total = Total::ZERO;
         self.detail.add("[");
@@ -112,7 +128,10 @@ impl Player<'_> {
             let face = self.face(&dice.die)?;
             self.detail.add(if index > 0 { ", " } else { "" });
             self.detail.add(face);
-            total = self.add_points(total, score, face, face)?;
+            match &mut tally {
+                Some(tally) => self.hold(tally, face.into(), 1)?,
+                None => total = self.add_points(total, score, face, face)?,
+            }
         }
         self.detail.add("]");
         Ok(total)
@@ -135,7 +154,12 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn score(&mut self, score: &Score, items: Vec<Item>) -> Result<Total> {
+    fn score(
+        &mut self,
+        score: &Score,
+        items: Vec<Item>,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<Total> {
         let mut total = Total::ZERO;
         let mut seen = FxHashMap::<Total, u64>::default();
         self.detail.add("[");
@@ -149,7 +173,9 @@ impl Player<'_> {
                 continue;
             }
             self.detail.add(history);
-            if *score == Score::Matches {
+            if let Some(tally) = &mut tally {
+                self.hold(tally, item.worth.into(), 1)?;
+            } else if *score == Score::Matches {
                 let times = seen.entry(item.face).or_default();
                 *times += 1;
                 if *times == 2 {

@@ -1,149 +1,237 @@
-//! From the description of a roll to its value.
+//! From the model of a roll to the chances of its outcomes.
 //!
-//! The functions that call [`Builder::value`] stay out of line and keep few locals, because a
-//! description can be two thousand nodes deep.
+//! Each node comes to a [`Spread`], and separate spreads are independent. Only a name can be read
+//! twice, so all that is joint happens where one is bound: [`names`] for numbers, text and records,
+//! [`pools::hidden`] for pools. [`calls`] works out each distinct call once.
 
-mod choice;
-mod constant;
+mod best;
+mod calls;
+mod conditions;
+mod cycles;
+mod evaluate;
 mod memo;
 mod names;
+mod operators;
+mod pools;
+mod process;
+mod records;
+mod residual;
+mod spread;
 mod term;
 
+pub(crate) use best::{Decisions, Strategy};
+use calls::{Calls, Route};
 use memo::Memo;
+use pools::{Hidden, Reading};
+use spread::Spread;
 
-use crate::error::Result;
-use crate::model::{End, Expr, ExprKind, Faces, Operator, SumTerm};
-use crate::number::Total;
-use crate::quantity::{Addend, Engine, Growth, Quantity, Range, arithmetic, compound, cut, node};
+use crate::context::{Meter, Reservation};
+use crate::error::{Error, Result};
+use crate::model::{Datum, Expr, NodeId, Program};
+use crate::number::Mass;
+use crate::quantity::{Engine, Quantity};
 
-struct Builder<'a> {
+struct Solver<'a> {
     engine: Engine<'a>,
-    /// What each name stands for, outermost first.
-    names: Vec<Quantity>,
-    /// How many of the names are being taken case by case.
+    program: &'a Program,
+    meter: Meter<'a>,
+    /// Covers all that is remembered.
+    memory: Reservation,
+    /// What each name stands for. Those of the def under way start at `frame`.
+    names: Vec<Spread>,
+    frame: usize,
+    /// How many nodes are under way, as a measure of the native stack.
+    depth: usize,
+    /// How many names are being taken case by case, and how many of those stand for a whole roll.
     rolled_names: usize,
+    lazy_names: usize,
     memo: Memo,
+    hidden: Hidden,
+    calls: Calls,
+    decisions: Decisions,
 }
 
-/// The value of `expr`, or the fault that rolling it could meet.
-pub(crate) fn value_of(expr: &Expr, engine: Engine) -> Result<Quantity> {
-    let engine = engine.for_parts();
-    Builder { engine, names: Vec::new(), rolled_names: 0, memo: Memo::default() }.value(expr)
+/// What is asked of a node.
+#[derive(Clone, Copy)]
+struct Ask {
+    /// Whether a pool should stay one, or be added up.
+    pool: bool,
+    /// The first of the hidden pools that nothing reads after this node.
+    last_reader_of: usize,
 }
 
-impl Builder<'_> {
-    fn value(&mut self, expr: &Expr) -> Result<Quantity> {
-        let value = match &expr.kind {
-            ExprKind::Number(total) => return Ok(Quantity::Fixed(*total)),
-            ExprKind::Name(place) => return Ok(self.names[*place].clone()),
-            _ if self.rolled_names > 0 => self.remembered(expr),
-            _ => self.afresh(expr),
+impl Ask {
+    const TOTAL: Self = Self::inner(false);
+    const POOL: Self = Self::inner(true);
+
+    /// For a node whose result is worked on further.
+    const fn inner(pool: bool) -> Self {
+        Self { pool, last_reader_of: usize::MAX }
+    }
+}
+
+/// Why a node has no result yet. All but the first ask something further out to try again.
+enum Stop {
+    Failed(Error),
+    /// This must first be known of a hidden pool.
+    Unread(std::rc::Rc<Reading>),
+    /// This hidden pool must be listed whole.
+    Relist(usize),
+    /// This call must be worked out first, with the stack empty.
+    TooDeep(usize),
+    /// The calls of this circle of defs need another method.
+    Reroute(usize, Route),
+}
+
+type Flow<T = Spread> = std::result::Result<T, Stop>;
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Stop {
+    fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
+        match self {
+            Self::Failed(error) => Self::Failed(change(error)),
+            other => other,
+        }
+    }
+}
+
+impl<'a> Solver<'a> {
+    fn new(program: &'a Program, engine: Engine<'a>, decisions: Decisions) -> Result<Self> {
+        Ok(Self {
+            engine: engine.for_parts(),
+            program,
+            meter: engine.ctx.meter(),
+            memory: engine.ctx.reserve(0)?,
+            names: Vec::new(),
+            frame: 0,
+            depth: 0,
+            rolled_names: 0,
+            lazy_names: 0,
+            memo: Memo::default(),
+            hidden: Hidden::default(),
+            calls: Calls::new(program, engine.precision),
+            decisions,
+        })
+    }
+
+    /// The names of the def under way.
+    fn scope(&self) -> &[Spread] {
+        &self.names[self.frame..]
+    }
+
+    /// Runs `work` with one more name.
+    fn with_name<T>(&mut self, named: Spread, work: impl FnOnce(&mut Self) -> T) -> T {
+        let is_lazy = usize::from(matches!(named, Spread::Rolled(_)));
+        self.names.push(named);
+        (self.rolled_names, self.lazy_names) = (self.rolled_names + 1, self.lazy_names + is_lazy);
+        let result = work(self);
+        (self.rolled_names, self.lazy_names) = (self.rolled_names - 1, self.lazy_names - is_lazy);
+        self.names.pop();
+        result
+    }
+
+    /// Runs `work` with these names in place of all others.
+    fn in_frame<T>(
+        &mut self,
+        names: impl IntoIterator<Item = Datum>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.frame, self.names.len());
+        self.names.extend(names.into_iter().map(Spread::Sure));
+        let result = work(self);
+        self.names.truncate(self.frame);
+        self.frame = outer;
+        result
+    }
+
+    /// `captured` is what `expr` needs of the names around it.
+    fn solve<T>(
+        &mut self,
+        expr: &Expr,
+        captured: Option<&[Datum]>,
+        finish: impl Fn(&mut Self, Spread) -> Flow<T>,
+    ) -> Result<T> {
+        let total = |solver: &mut Solver| evaluate::value(solver, expr, Ask::TOTAL);
+        let total = calls::drive(self, &mut |solver| match captured {
+            Some(data) => calls::among_captured(solver, expr, data, total),
+            None => total(solver),
+        });
+        match total.and_then(|total| finish(self, total)) {
+            Ok(result) => Ok(result),
+            Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
+            Err(_) => unreachable!("whatever hides a pool or enters a circle also answers for it"),
+        }
+    }
+}
+
+/// The total of `expr`, which is the program's roll or a part of it that mentions no names. Fails
+/// if rolling it could meet a fault, or give anything but a number.
+pub(crate) fn value_of(
+    program: &Program,
+    expr: &Expr,
+    engine: Engine,
+    decisions: &mut Decisions,
+) -> Result<Quantity> {
+    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
+    let total = solver.solve(expr, None, |_, total| Ok(total.number()?));
+    *decisions = solver.decisions;
+    total
+}
+
+/// The outcomes of a roll that need not be numbers.
+pub(crate) struct Listed {
+    /// Rising, and each once.
+    pub(crate) rows: Vec<(Datum, Mass)>,
+    /// The chance of all that lies out of reach.
+    pub(crate) unlisted: Mass,
+}
+
+pub(crate) fn outcomes_of(
+    program: &Program,
+    engine: Engine,
+    decisions: &mut Decisions,
+) -> Result<Listed> {
+    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
+    let cases = solver.solve(&program.main, None, |solver, total| spread::cases(solver, &total));
+    *decisions = solver.decisions;
+    let (mut rows, mut unlisted) = (std::collections::BTreeMap::new(), Mass::ZERO);
+    for (mass, case) in cases?.iter() {
+        engine.ctx.tick(mass.work())?;
+        let sum = match case {
+            Spread::Sure(datum) => rows.entry(datum.clone()).or_insert(Mass::ZERO),
+            _ => &mut unlisted,
         };
-        value.map_err(|error| error.with_span(expr.span.clone()))
+        *sum = sum.plus(mass);
     }
+    Ok(Listed { rows: rows.into_iter().collect(), unlisted })
+}
 
-    fn afresh(&mut self, expr: &Expr) -> Result<Quantity> {
-        match &expr.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) => self.value(expr),
-            ExprKind::Pool(term) => self.pool(term),
-            ExprKind::Sum(terms) => self.sum(terms),
-            ExprKind::Chain(first, rest) => self.chain(first, rest),
-            ExprKind::Apply(function, inner) => {
-                self.value(inner).and_then(|inner| arithmetic::apply(self.engine, *function, inner))
-            }
-            ExprKind::And(parts) => self.until(parts, false),
-            ExprKind::Or(parts) => self.until(parts, true),
-            ExprKind::If(branches, otherwise) => self.first_that_holds(branches, otherwise),
-            ExprKind::Let(bindings, body) => self.bind(bindings, body),
-            ExprKind::Repeat { count, body } => self.repeat(count, body),
-            ExprKind::Draw { count, deck } => {
-                self.value(count).and_then(|count| self.draw(&count, deck))
-            }
-        }
-    }
+/// Finds the faults that rolling could meet, and what is chosen, and lists nothing.
+pub(crate) fn check(program: &Program, engine: Engine, decisions: &mut Decisions) -> Result<()> {
+    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
+    let checked = solver.solve(&program.main, None, |_, _| Ok(()));
+    *decisions = solver.decisions;
+    checked
+}
 
-    #[inline(never)]
-    fn sum(&mut self, terms: &[SumTerm]) -> Result<Quantity> {
-        let mut addends = Vec::with_capacity(terms.len());
-        for SumTerm { subtracted, expr } in terms {
-            addends.push(Addend::once(if *subtracted { -1 } else { 1 }, self.value(expr)?));
-        }
-        self.add_up(addends)
-    }
-
-    #[inline(never)]
-    fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Quantity> {
-        // A run of `max` or of `min` is one ranking.
-        let mut operands = smallvec::SmallVec::<[Quantity; 2]>::new();
-        operands.push(self.value(first)?);
-        for (place, (operator, right)) in rest.iter().enumerate() {
-            operands.push(self.value(right)?);
-            let goes_on = rest.get(place + 1).is_some_and(|(next, _)| next == operator);
-            if !(goes_on && matches!(operator, Operator::Min | Operator::Max)) {
-                let span =
-                    first.span.start.min(right.span.start)..right.span.end.max(first.span.end);
-                self.reduce(*operator, &mut operands).map_err(|error| error.with_span(span))?;
-            }
-        }
-        Ok(operands.swap_remove(0))
-    }
-
-    /// Replaces the operands, of which there are at least two, by their result.
-    #[inline(never)]
-    fn reduce(
-        &self,
-        operator: Operator,
-        operands: &mut smallvec::SmallVec<[Quantity; 2]>,
-    ) -> Result<()> {
-        self.engine.ctx.tick(20)?;
-        let result = match operator {
-            Operator::Min => {
-                arithmetic::extreme(self.engine, End::Low, operands.drain(..).collect())?
-            }
-            Operator::Max => {
-                arithmetic::extreme(self.engine, End::High, operands.drain(..).collect())?
-            }
-            _ => {
-                let right = operands.swap_remove(1);
-                arithmetic::operate(self.engine, operator, operands.swap_remove(0), right)?
-            }
-        };
-        operands.push(result);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn repeat(&mut self, count: &Expr, body: &Expr) -> Result<Quantity> {
-        let times = self.value(count)?;
-        let never = times.range().high.is_some_and(|high| high <= Total::ZERO);
-        let body = if never { Quantity::ZERO } else { self.value(body)? };
-        compound::repeated(self.engine, times, body)
-            .map_err(|error| error.with_span(count.span.clone()))
-    }
-
-    #[inline(never)]
-    fn draw(&self, count: &Quantity, deck: &Faces) -> Result<Quantity> {
-        let part = |(mass, count): (_, Quantity)| {
-            let total = match count.fixed() {
-                Some(count) => compound::drawn(self.engine, deck, deck.hand_size(count)?)?,
-                None => {
-                    let cards = Range::new(deck.lowest(), deck.highest());
-                    let range = count.range().times(cards).unwrap_or(Range::ALL);
-                    let growth = count.growth().times(Growth::at_most(cards.size()));
-                    node::unknown(self.engine, range, growth, &[&count])?
-                }
-            };
-            Ok((mass, total))
-        };
-        if count.tail() == crate::quantity::Tail::Rising && !count.is_tied() {
-            deck.hand_size(i64::MAX.into()).map_err(|_| {
-                crate::error::Error::input("this count has no upper end, so it can exceed the deck")
-                    .with_help("cap it, as in `draw(min(d6!, 10), {1..10})`")
-            })?;
-        }
-        compound::mixture(
-            self.engine,
-            cut::into_totals(self.engine, count)?.into_iter().map(part).collect::<Result<_>>()?,
-        )
-    }
+/// The option that a choice takes when it captures these values.
+pub(crate) fn option_in(
+    program: &Program,
+    choice: NodeId,
+    captured: &[Datum],
+    engine: Engine,
+) -> Result<usize> {
+    let decisions = Decisions { taken: Some(Strategy::default()), close_call: false };
+    let mut solver = Solver::new(program, engine, decisions)?;
+    solver.solve(program.node(choice), Some(captured), |_, _| Ok(()))?;
+    let taken = solver
+        .decisions
+        .taken
+        .and_then(|taken| Some(taken.get(&(choice, captured.to_vec()))?.option));
+    taken.ok_or_else(|| Error::limit("no option could be found for this choice"))
 }

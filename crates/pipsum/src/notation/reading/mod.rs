@@ -105,6 +105,7 @@ impl<'a> Words<'a> {
                 )?;
                 self.after_steps = true;
             }
+            _ => todo!(),
         }
         self.depth -= 1;
         Ok(())

@@ -39,7 +39,7 @@ pub(super) fn each_hand(
 }
 
 pub(super) fn out_of_reach(run: &PoolRun) -> Result<Quantity> {
-    node::unknown(run.engine, run.range, Growth::UNKNOWN, &[])
+    node::unknown(run.engine, run.range, Growth::UNKNOWN)
 }
 
 /// Every way to pick one of the cases of each batch.

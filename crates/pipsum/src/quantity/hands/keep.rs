@@ -209,7 +209,7 @@ pub(super) fn ranked_ending(
             Known::All => ranked_hand(run, &hand, keeps)?,
             Known::Some if rises_with_more_dice(run, &hand, keeps) => {
                 let least = ranked_hand(run, &hand, keeps)?.range().low;
-                node::unknown(run.engine, Range { low: least, high: None }, Growth::UNKNOWN, &[])?
+                node::unknown(run.engine, Range { low: least, high: None }, Growth::UNKNOWN)?
             }
             _ => cases::out_of_reach(run)?,
         };

@@ -7,6 +7,7 @@
 //! die, and a final keep goes to the ranking kernels.
 
 mod cases;
+mod dealt;
 mod divide;
 mod explode;
 mod hand;
@@ -16,6 +17,8 @@ mod reroll;
 mod score;
 mod split;
 mod unique;
+
+pub(crate) use dealt::{Dealt, dealt};
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -114,20 +117,26 @@ pub(crate) fn value_of(pool: &Pool, entries: &[Quantity], engine: Engine) -> Res
     {
         return linear::copies(engine, dice.count, compound::die_with(engine, &dice.die)?);
     }
-    let run = PoolRun {
-        engine,
-        score: &pool.score,
-        range: range_of(pool, entries, &[]),
-        fresh: RefCell::new(Quantity::ZERO),
-        divisions: RefCell::default(),
-        dice: RefCell::default(),
-        memory: RefCell::new(engine.ctx.reserve(0)?),
-    };
+    let run = PoolRun::new(pool, entries, engine)?;
     let value = total_of(&run, pool, entries)?;
     if !value.is_partial() {
         return Ok(value);
     }
     node::growing_as(engine, value, growth_of(pool, entries, &[]))
+}
+
+impl<'a> PoolRun<'a> {
+    fn new(pool: &'a Pool, entries: &[Quantity], engine: Engine<'a>) -> Result<Self> {
+        Ok(Self {
+            engine,
+            score: &pool.score,
+            range: range_of(pool, entries, &[]),
+            fresh: RefCell::new(Quantity::ZERO),
+            divisions: RefCell::default(),
+            dice: RefCell::default(),
+            memory: RefCell::new(engine.ctx.reserve(0)?),
+        })
+    }
 }
 
 fn total_of(run: &PoolRun, pool: &Pool, entries: &[Quantity]) -> Result<Quantity> {

@@ -21,10 +21,7 @@ pub(super) fn points_of(run: &PoolRun, face: &Quantity, worth: Worth) -> Result<
     let mut parts = Vec::new();
     for ((mass, piece), sample) in divide::pieces_of(run, face, &tests, *bonus)? {
         let Some(sample) = sample else {
-            parts.push((
-                mass,
-                node::unknown(engine, range_of_points(run), Growth::UNKNOWN, &[&piece])?,
-            ));
+            parts.push((mass, node::unknown(engine, range_of_points(run), Growth::UNKNOWN)?));
             continue;
         };
         let sample = sample.checked_add(*bonus).ok_or_else(Error::overflow)?;

@@ -56,7 +56,7 @@ pub(super) fn best_dice(
             Level::At { face, worth } if face == worth => (Quantity::Fixed(face), Worth::FACE),
             Level::At { face, worth } => (Quantity::Fixed(face), Worth::Fixed(worth)),
             Level::From(face) => {
-                (node::unknown(run.engine, Range::from(face), Growth::UNKNOWN, &[])?, Worth::FACE)
+                (node::unknown(run.engine, Range::from(face), Growth::UNKNOWN)?, Worth::FACE)
             }
         };
         let tied = |count| Batch { worth, ..Batch::new(count, &face) };
@@ -85,7 +85,7 @@ fn levels_of(run: &PoolRun, batches: &[Batch]) -> Result<Option<Vec<Level>>> {
     let mut levels = Vec::from_iter(endless.then_some(Level::From(horizon)));
     for batch in batches {
         let orderly = matches!(batch.face.tail(), Tail::None | Tail::Rising);
-        if !orderly || batch.face.is_tied() || endless && batch.worth != Worth::FACE {
+        if !orderly || endless && batch.worth != Worth::FACE {
             return Ok(None);
         }
         let near = Interval::up_to(if endless { Cut::below(horizon) } else { Cut::Top });
@@ -130,7 +130,7 @@ pub(super) fn all_within_reach(run: &PoolRun, hands: Vec<Hand>) -> Result<Vec<Ha
 }
 
 fn within_reach(run: &PoolRun, batch: &Batch) -> Result<Vec<Hand>> {
-    if batch.face.is_finite() && !batch.face.is_tied() {
+    if batch.face.is_finite() {
         return Ok(Hand::certain([batch.clone()]));
     }
     let points = cut::into_totals(run.engine, &batch.face)?.into_iter();

@@ -57,11 +57,12 @@ impl Path {
 /// Follows every path whose chance is at least 1 in `rarest`. Fails if one of them does.
 pub(super) fn enumerate(roll: &Roll, rarest: u64) -> Result<Enumeration> {
     let context = Context::new();
+    let strategy = |node, situation: &[_]| roll.option_taken(node, situation, &context);
     let mut path = Path { choices: Vec::new(), used: 0, rarity: 1, rarest };
     let mut paths = BTreeMap::<(Option<Total>, u64), u64>::new();
     loop {
-        let total = match play(roll.expr(), &mut path, &context) {
-            Ok((total, _)) => Some(total),
+        let total = match play(roll.program(), &mut path, &strategy, &context) {
+            Ok((total, _)) => total.as_number(),
             Err(error) if error.kind() == ErrorKind::Cancelled => None,
             Err(error) => return Err(error),
         };

@@ -1,0 +1,293 @@
+//! The states and their moves, at twelve bytes each.
+
+use rustc_hash::FxHashMap;
+
+use super::groups::Groups;
+use super::rows::make_room;
+use super::{Ending, Next, StateId};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
+use crate::model::End;
+use crate::number::{Float, Fraction, Mass, Total};
+use crate::quantity::Quantity;
+
+/// The target of a move that ends the process, or leaves the states in view.
+pub(super) const OUT: u32 = u32::MAX;
+
+/// The place of the mass 1.
+pub(super) const CERTAIN: u32 = 0;
+
+/// The place of the effect that hands a result on as it is.
+pub(super) const PLAIN: u32 = 0;
+
+/// The place of the effect that ends as [`Ending::Unexplored`].
+pub(super) const UNEXPLORED: u32 = 1;
+
+/// A distinct mass or effect is held in a list and as the key of a map, which both have slack.
+const INTERNED_BYTES: u64 = 256;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Move {
+    pub(super) to: StateId,
+    /// A place in [`Graph::masses`].
+    pub(super) mass: u32,
+    /// A place in [`Graph::effects`].
+    pub(super) effect: u32,
+}
+
+/// A move's result is `scale` times that of its target, plus `addend`. An ending has the scale 0.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Effect {
+    pub(super) scale: Total,
+    pub(super) addend: Ending,
+}
+
+impl Effect {
+    /// The addend, or zero if it is not a number.
+    pub(super) fn number(&self) -> Quantity {
+        match &self.addend {
+            Ending::Number(number) => number.clone(),
+            _ => Quantity::ZERO,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct State {
+    first: u32,
+    len: u32,
+    /// The moves are then its options, each plain and certain.
+    choice: Option<End>,
+}
+
+/// The graph's first move is kept for these.
+const UNDESCRIBED: State = State { first: 0, len: 1, choice: None };
+
+/// Masses, each once.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Masses {
+    pub(super) list: Vec<Mass>,
+    fractions: FxHashMap<Fraction, u32>,
+    floats: FxHashMap<Float, u32>,
+}
+
+impl Masses {
+    pub(super) fn new() -> Self {
+        let fractions = [(Fraction::ONE, CERTAIN)].into_iter().collect();
+        Self { list: vec![Mass::ONE], fractions, floats: FxHashMap::default() }
+    }
+
+    #[inline]
+    pub(super) fn place(&mut self, mass: &Mass, memory: &mut Reservation) -> Result<u32> {
+        let known = match mass {
+            Mass::Exact(fraction) => self.fractions.get(fraction),
+            Mass::Float(value) => self.floats.get(value),
+        };
+        if let Some(&place) = known {
+            return Ok(place);
+        }
+        memory.grow(INTERNED_BYTES + 32 * mass.words())?;
+        let place = self.list.len() as u32;
+        match mass {
+            Mass::Exact(fraction) => self.fractions.insert(fraction.clone(), place),
+            Mass::Float(value) => self.floats.insert(*value, place),
+        };
+        self.list.push(mass.clone());
+        Ok(place)
+    }
+
+    pub(super) fn are_exact(&self) -> bool {
+        self.floats.is_empty()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Graph {
+    states: Vec<State>,
+    moves: Vec<Move>,
+    pub(super) masses: Masses,
+    pub(super) effects: Vec<Effect>,
+    effect_places: FxHashMap<Effect, u32>,
+    memory: Reservation,
+}
+
+/// What the moves that can be reached do to a result.
+pub(super) struct Survey {
+    /// By effect, whether any has it.
+    pub(super) used: Vec<bool>,
+    /// These four are about the moves from state to state.
+    pub(super) scales: bool,
+    pub(super) adds: bool,
+    pub(super) adds_rolls: bool,
+    pub(super) adds_on_cycle: bool,
+}
+
+impl Graph {
+    pub(crate) fn new(ctx: &Context) -> Result<Self> {
+        let mut graph = Self {
+            states: vec![UNDESCRIBED],
+            moves: vec![Move { to: OUT, mass: CERTAIN, effect: UNEXPLORED }],
+            masses: Masses::new(),
+            effects: Vec::new(),
+            effect_places: FxHashMap::default(),
+            memory: ctx.reserve(0)?,
+        };
+        graph.effect(Total::ONE, Ending::Number(Quantity::ZERO))?;
+        graph.effect(Total::ZERO, Ending::Unexplored)?;
+        Ok(graph)
+    }
+
+    /// The state makes one of these moves, whose chances add up to 1. A target may repeat, and may
+    /// be the state itself. The caller accounts for the time: about 20 ns a move.
+    pub(crate) fn set_moves<'a>(
+        &mut self,
+        state: StateId,
+        moves: impl Iterator<Item = (&'a Mass, Next)>,
+    ) -> Result<()> {
+        let first = self.moves.len();
+        for (mass, next) in moves.filter(|(mass, _)| !mass.is_zero()) {
+            let (to, effect) = match next {
+                Next::End(ending) => (OUT, self.effect(Total::ZERO, ending)?),
+                Next::State { state, scale: Total::ONE, addend: Quantity::Fixed(Total::ZERO) } => {
+                    (state, PLAIN)
+                }
+                Next::State { state, scale, addend } => {
+                    (state, self.effect(scale, Ending::Number(addend))?)
+                }
+            };
+            let mass = self.masses.place(mass, &mut self.memory)?;
+            self.push(Move { to, mass, effect })?;
+        }
+        self.describe(state, first, None)
+    }
+
+    /// The state takes the option whose result has the highest or lowest mean, the first on a tie.
+    pub(crate) fn set_choice(
+        &mut self,
+        state: StateId,
+        end: End,
+        options: &[StateId],
+    ) -> Result<()> {
+        let first = self.moves.len();
+        options.iter().try_for_each(|&to| self.push(Move { to, mass: CERTAIN, effect: PLAIN }))?;
+        self.describe(state, first, Some(end))
+    }
+
+    /// An empty graph in which the masses of this one have the same places.
+    pub(super) fn with_same_masses(&self, ctx: &Context) -> Result<Self> {
+        let mut graph = Self::new(ctx)?;
+        for mass in &self.masses.list {
+            graph.masses.place(mass, &mut graph.memory)?;
+        }
+        Ok(graph)
+    }
+
+    pub(super) fn effect(&mut self, scale: Total, addend: Ending) -> Result<u32> {
+        let effect = Effect { scale, addend };
+        if let Some(&place) = self.effect_places.get(&effect) {
+            return Ok(place);
+        }
+        self.memory.grow(INTERNED_BYTES)?;
+        let place = self.effects.len() as u32;
+        self.effect_places.insert(effect.clone(), place);
+        self.effects.push(effect);
+        Ok(place)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, step: Move) -> Result<()> {
+        if step.to != OUT {
+            self.include(step.to)?;
+        }
+        make_room(&mut self.moves, 1, &mut self.memory)?;
+        self.moves.push(step);
+        Ok(())
+    }
+
+    /// Gives the state the moves that were pushed since there were `first`.
+    pub(super) fn describe(
+        &mut self,
+        state: StateId,
+        first: usize,
+        choice: Option<End>,
+    ) -> Result<()> {
+        self.include(state)?;
+        let len = (self.moves.len() - first) as u32;
+        self.states[state as usize] = State { first: first as u32, len, choice };
+        Ok(())
+    }
+
+    #[inline]
+    fn include(&mut self, state: StateId) -> Result<()> {
+        if let Some(more) = (state as usize).checked_sub(self.states.len()) {
+            make_room(&mut self.states, more + 1, &mut self.memory)?;
+            self.states.resize(state as usize + 1, UNDESCRIBED);
+        }
+        Ok(())
+    }
+
+    pub(super) fn state_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub(super) fn move_count(&self) -> usize {
+        self.moves.len()
+    }
+
+    #[inline]
+    pub(super) fn moves(&self, state: StateId) -> &[Move] {
+        let State { first, len, .. } = self.states[state as usize];
+        &self.moves[first as usize..][..len as usize]
+    }
+
+    #[inline]
+    pub(super) fn choice(&self, state: StateId) -> Option<End> {
+        self.states[state as usize].choice
+    }
+
+    pub(super) fn has_choices(&self) -> bool {
+        self.states.iter().any(|state| state.choice.is_some())
+    }
+
+    /// Leaves each choice with only the option that `picks` names.
+    pub(super) fn follow(&mut self, picks: &[u32]) {
+        for (state, pick) in self.states.iter_mut().zip(picks) {
+            if state.choice.is_some() {
+                (state.first, state.len) = (state.first + pick, state.len.min(1));
+            }
+        }
+    }
+
+    /// The groups of the states that the root can reach.
+    pub(super) fn groups(&self, ctx: &Context) -> Result<Groups> {
+        Groups::new(self.states.len(), 0..1, |state| self.moves(state), ctx)
+    }
+
+    /// The first state of a group that no move leaves.
+    pub(super) fn trap(&self, groups: &Groups) -> Option<StateId> {
+        let closed = groups.iter().find(|group| group.is_closed(|state| self.moves(state)))?;
+        closed.states.iter().copied().min()
+    }
+
+    pub(super) fn survey(&self, groups: &Groups, ctx: &Context) -> Result<Survey> {
+        ctx.tick(3 * self.moves.len() as u64)?;
+        let used = vec![false; self.effects.len()];
+        let mut survey =
+            Survey { used, scales: false, adds: false, adds_rolls: false, adds_on_cycle: false };
+        for group in groups.iter() {
+            for step in group.states.iter().flat_map(|&state| self.moves(state)) {
+                survey.used[step.effect as usize] = true;
+                if step.effect != PLAIN && step.to != OUT {
+                    let effect = &self.effects[step.effect as usize];
+                    let addend = effect.number().fixed();
+                    let adds = addend != Some(Total::ZERO);
+                    survey.scales |= effect.scale != 1;
+                    survey.adds |= adds;
+                    survey.adds_rolls |= addend.is_none();
+                    survey.adds_on_cycle |= adds && group.place(step.to) != OUT;
+                }
+            }
+        }
+        Ok(survey)
+    }
+}

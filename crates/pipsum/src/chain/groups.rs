@@ -1,0 +1,228 @@
+//! Strongly connected groups of states, each in an order that keeps its elimination sparse.
+
+use super::StateId;
+use super::graph::{Move, OUT};
+use super::rows::{Rows, make_room};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
+
+/// If this many states lie on every cycle of a group, eliminating them last leaves no row with more
+/// entries than that, and no better order is worth the search.
+const FEW_HUBS: usize = 16;
+
+/// The groups in an order in which each comes after all that it can reach.
+#[derive(Debug)]
+pub(super) struct Groups {
+    order: Vec<StateId>,
+    /// By state, its place in the order, or `OUT` if it cannot be reached.
+    places: Vec<u32>,
+    /// By group, where it ends in the order, and whether it has a cycle.
+    ends: Vec<(u32, bool)>,
+    memory: Reservation,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Group<'a> {
+    pub(super) states: &'a [StateId],
+    /// The place of its first state among those of all the groups.
+    pub(super) start: u32,
+    pub(super) is_cyclic: bool,
+    places: &'a [u32],
+}
+
+/// A state on the path of the search.
+struct Visit {
+    state: StateId,
+    next_move: u32,
+    number: u32,
+    /// How many states were waiting when it began.
+    waiting: u32,
+    has_loop: bool,
+}
+
+impl Groups {
+    /// Tarjan's method in the form of Pearce (2016), whose groups come out in the order in which
+    /// the search finished their states. Of petgraph's methods one recurses, and the other alone
+    /// takes as long as all of solving Risk does here.
+    pub(super) fn new<'a>(
+        count: usize,
+        roots: std::ops::Range<StateId>,
+        moves: impl Fn(StateId) -> &'a [Move],
+        ctx: &Context,
+    ) -> Result<Self> {
+        let (places, mut memory) = ctx.allocate_filled(count as u64, OUT)?;
+        memory.grow(4 * count as u64)?;
+        let (order, ends) = (Vec::with_capacity(count), Vec::new());
+        let mut groups = Self { order, places, ends, memory };
+        // The lowest number that a state is known to reach: 0 before its visit, `OUT` once grouped.
+        let (mut lowest, mut scratch) = ctx.allocate_filled(count as u64, 0u32)?;
+        let (mut path, mut waiting) = (Vec::<Visit>::new(), Vec::new());
+        let (mut number, mut meter) = (0, ctx.meter());
+        for root in roots {
+            let mut entered = (lowest[root as usize] == 0).then_some(root);
+            loop {
+                if let Some(state) = entered.take() {
+                    number += 1;
+                    lowest[state as usize] = number;
+                    let waiting = waiting.len() as u32;
+                    make_room(&mut path, 1, &mut scratch)?;
+                    path.push(Visit { state, next_move: 0, number, waiting, has_loop: false });
+                    meter.tick(20 + 5 * moves(state).len() as u64)?;
+                }
+                let Some(visit) = path.last_mut() else { break };
+                let state = visit.state;
+                for &Move { to, .. } in &moves(state)[visit.next_move as usize..] {
+                    if to != OUT {
+                        if lowest[to as usize] == 0 {
+                            entered = Some(to);
+                            break;
+                        }
+                        visit.has_loop |= to == state;
+                        lowest[state as usize] = lowest[state as usize].min(lowest[to as usize]);
+                    }
+                    visit.next_move += 1;
+                }
+                let Some(visit) = path.pop_if(|_| entered.is_none()) else { continue };
+                make_room(&mut waiting, 1, &mut scratch)?;
+                waiting.push(state);
+                if lowest[state as usize] == visit.number {
+                    let members = &waiting[visit.waiting as usize..];
+                    members.iter().for_each(|&member| lowest[member as usize] = OUT);
+                    groups.add(members, visit.has_loop, &moves, ctx)?;
+                    waiting.truncate(visit.waiting as usize);
+                }
+            }
+        }
+        Ok(groups)
+    }
+
+    #[inline]
+    fn add<'a>(
+        &mut self,
+        members: &[StateId],
+        has_loop: bool,
+        moves: impl Fn(StateId) -> &'a [Move],
+        ctx: &Context,
+    ) -> Result<()> {
+        let start = self.order.len();
+        self.append(members.iter().copied());
+        make_room(&mut self.ends, 1, &mut self.memory)?;
+        self.ends.push((self.order.len() as u32, has_loop || members.len() > 1));
+        if members.len() > 2 {
+            let order = sparse_order(&self.group(self.ends.len() - 1).rows(moves, ctx)?, ctx)?;
+            self.order.truncate(start);
+            self.append(order.into_iter().map(|place| members[place]));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn append(&mut self, states: impl Iterator<Item = StateId>) {
+        for state in states {
+            self.places[state as usize] = self.order.len() as u32;
+            self.order.push(state);
+        }
+    }
+
+    #[inline]
+    fn group(&self, index: usize) -> Group<'_> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
+        let (end, is_cyclic) = self.ends[index];
+        let states = &self.order[start as usize..end as usize];
+        Group { states, start, is_cyclic, places: &self.places }
+    }
+
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Group<'_>> {
+        (0..self.ends.len()).map(|index| self.group(index))
+    }
+
+    /// The states of all the groups.
+    pub(super) fn order(&self) -> &[StateId] {
+        &self.order
+    }
+
+    /// The place of a state in that order.
+    pub(super) fn place(&self, state: StateId) -> u32 {
+        self.places[state as usize]
+    }
+
+    pub(super) fn reaches(&self, state: StateId) -> bool {
+        self.place(state) != OUT
+    }
+
+    pub(super) fn has_cycle(&self) -> bool {
+        self.ends.iter().any(|&(_, is_cyclic)| is_cyclic)
+    }
+}
+
+impl Group<'_> {
+    /// The place of a move's target among the group's states, or `OUT`.
+    #[inline]
+    pub(super) fn place(&self, target: StateId) -> u32 {
+        let place = self.places.get(target as usize).map_or(OUT, |at| at.wrapping_sub(self.start));
+        if (place as usize) < self.states.len() { place } else { OUT }
+    }
+
+    /// Whether no move leaves it.
+    pub(super) fn is_closed<'a>(&self, moves: impl Fn(StateId) -> &'a [Move]) -> bool {
+        self.states.iter().flat_map(|&state| moves(state)).all(|step| self.place(step.to) != OUT)
+    }
+
+    /// The moves of its states, with places in the group for targets.
+    pub(super) fn rows<'a>(
+        &self,
+        moves: impl Fn(StateId) -> &'a [Move],
+        ctx: &Context,
+    ) -> Result<Rows<Move>> {
+        let count = self.states.iter().map(|&state| moves(state).len()).sum();
+        let mut rows = Rows::with_room(self.states.len(), count, ctx)?;
+        ctx.tick(100 + 5 * count as u64)?;
+        for &state in self.states {
+            for &step in moves(state) {
+                rows.push(Move { to: self.place(step.to), ..step })?;
+            }
+            rows.end_row()?;
+        }
+        Ok(rows)
+    }
+}
+
+/// For each row, the rows with a move to it and the index of that move. A last row is for `OUT`.
+pub(super) fn arrivals(rows: &Rows<Move>, ctx: &Context) -> Result<Rows<(u32, u32)>> {
+    let count = rows.len();
+    let moves = (0..).zip(rows.iter()).flat_map(|(from, row)| {
+        (0..).zip(row).map(move |(index, step)| ((step.to as usize).min(count), (from, index)))
+    });
+    Rows::sorted(count + 1, moves, ctx)
+}
+
+/// An order for rows that come as a search finished them. Every cycle then has a move to a later
+/// row, a *hub*. With many hubs it is the approximate minimum degree order of Amestoy, Davis and Duff.
+fn sparse_order(rows: &Rows<Move>, ctx: &Context) -> Result<Vec<usize>> {
+    let count = rows.len();
+    let _memory = ctx.reserve(9 * count as u64)?;
+    let mut is_hub = vec![false; count];
+    for (from, row) in (0..).zip(rows.iter()) {
+        let later = row.iter().filter(|step| step.to > from && step.to != OUT);
+        later.for_each(|step| is_hub[step.to as usize] = true);
+    }
+    let mut order: Vec<_> = (0..count).filter(|&row| !is_hub[row]).collect();
+    let has_few_hubs = count - order.len() <= FEW_HUBS;
+    order.extend((0..count).filter(|&row| is_hub[row]));
+    if has_few_hubs {
+        return Ok(order);
+    }
+    let size = (2 * count + rows.items().len()) as u64;
+    let _memory = ctx.reserve(48 * size)?;
+    ctx.tick(60 * size)?;
+    let (mut starts, mut targets, mut own) = (vec![0], Vec::new(), Vec::new());
+    for row in rows.iter() {
+        own.extend(row.iter().filter(|step| step.to != OUT).map(|step| step.to as usize));
+        own.sort_unstable();
+        own.dedup();
+        targets.append(&mut own);
+        starts.push(targets.len());
+    }
+    let found = amd::order(count, &starts, &targets, &amd::Control::default());
+    Ok(found.map_or(order, |(order, ..)| order))
+}

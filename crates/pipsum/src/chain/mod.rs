@@ -1,0 +1,146 @@
+//! Processes that move from state to state, by chance or by choice, until they end.
+//!
+//! The caller describes a [`Graph`]. Solving it fixes a strategy, if there are choices, and then
+//! finds the root's result: as the chance of each ending where those are few, and otherwise as a
+//! quantity that is listed when a question asks.
+
+mod algebra;
+mod cost;
+mod forward;
+mod graph;
+mod groups;
+mod ladder;
+mod levels;
+mod means;
+mod process;
+mod ranges;
+mod rows;
+mod strategy;
+mod sweeps;
+#[cfg(test)]
+mod tests;
+mod unfold;
+mod ways_out;
+
+pub(crate) use graph::Graph;
+
+use crate::context::{Context, Precision};
+use crate::error::Result;
+use crate::number::{Float, Mass, Total};
+use crate::quantity::{Engine, Quantity};
+use algebra::Rounded;
+use graph::UNEXPLORED;
+use groups::Groups;
+use strategy::Strategy;
+use unfold::Carry;
+
+/// States are numbered from 0, the root, without gaps.
+pub(crate) type StateId = u32;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Ending {
+    Number(Quantity),
+    /// The caller's index of a text, record or pool. A graph with one has no choices, and no move
+    /// of it scales or adds.
+    Other(u32),
+    Unexplored,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Next {
+    End(Ending),
+    /// `scale` times the result of the state, plus an independent roll of `addend`.
+    State {
+        state: StateId,
+        scale: Total,
+        addend: Quantity,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Solved {
+    Result(Solution),
+    /// A state that can be reached, and from which there is no way out.
+    NeverEnds(StateId),
+    /// A choice whose mean has no limit.
+    NoBest(StateId),
+}
+
+#[derive(Debug)]
+pub(crate) struct Solution {
+    /// The root's result. The chances add up to 1.
+    pub(crate) parts: Vec<(Mass, Ending)>,
+    /// Each choice that the strategy can reach, in rising order, with the index of its option.
+    pub(crate) chosen: Vec<(StateId, u32)>,
+    /// Floats could not tell apart two different options of such a choice.
+    pub(crate) close_call: bool,
+}
+
+/// A glance at a graph may take this long for each move, which sparse elimination stays within.
+const GLANCE_SECONDS_PER_MOVE: f64 = 2e-6;
+
+/// And this long in any case, which nobody notices.
+const GLANCE_SECONDS: f64 = 2e-3;
+
+impl Graph {
+    /// For a graph without choices, the chance of reaching a state that is not described yet, or 1
+    /// if that cannot be told quickly.
+    pub(crate) fn chance_of_undescribed(&self, ctx: &Context) -> Result<Float> {
+        let glance = |ctx: &Context| {
+            let groups = self.groups(ctx)?;
+            let endings = forward::push(self, &groups, Rounded::default(), ctx)?;
+            let found = endings.into_iter().find(|&(effect, _)| effect == UNEXPLORED);
+            Ok(found.map_or(Float::ZERO, |(_, mass)| mass.to_float()))
+        };
+        let seconds = GLANCE_SECONDS + GLANCE_SECONDS_PER_MOVE * self.move_count() as f64;
+        Ok(ctx.optionally(seconds, glance)?.unwrap_or(Float::ONE))
+    }
+
+    /// States that are not described end as [`Ending::Unexplored`], and rule out choices.
+    pub(crate) fn solve(mut self, mut engine: Engine) -> Result<Solved> {
+        let mut groups = self.groups(engine.ctx)?;
+        let (mut chosen, mut close_call) = (Vec::new(), false);
+        if self.has_choices() {
+            let Strategy { picks, close } = match strategy::best(&self, &groups, engine)? {
+                Ok(strategy) => strategy,
+                Err(failure) => return Ok(failure),
+            };
+            drop(groups);
+            self.follow(&picks);
+            groups = self.groups(engine.ctx)?;
+            let choices = (0..).zip(picks).filter(|&(state, _)| self.choice(state).is_some());
+            chosen.extend(choices.filter(|&(state, _)| groups.reaches(state)));
+            close_call = chosen.iter().any(|&(state, _)| close[state as usize]);
+        } else if let Some(state) = self.trap(&groups) {
+            return Ok(Solved::NeverEnds(state));
+        }
+        if close_call {
+            // Fractions would claim more than is known of the strategy.
+            engine.precision = Precision::Float;
+        }
+        let parts = result(self, groups, engine)?;
+        Ok(Solved::Result(Solution { parts, chosen, close_call }))
+    }
+}
+
+/// Of a graph that always ends, and whose choices are made.
+fn result(graph: Graph, groups: Groups, engine: Engine) -> Result<Vec<(Mass, Ending)>> {
+    let survey = graph.survey(&groups, engine.ctx)?;
+    if survey.scales || survey.adds {
+        let endless = survey.adds_on_cycle && !survey.scales;
+        let carries = [
+            (!survey.adds_rolls && !endless).then_some(Carry::ScaleAndOffset),
+            survey.scales.then_some(Carry::Scale),
+        ];
+        for carry in carries.into_iter().flatten() {
+            if let Some(unfolded) = unfold::unfolded(&graph, carry, engine)? {
+                drop((graph, groups));
+                let groups = unfolded.groups(engine.ctx)?;
+                // Unfolding leaves no scales, so this goes at most twice deep.
+                return result(unfolded, groups, engine);
+            }
+        }
+        return process::parts(graph, groups, &survey, engine);
+    }
+    forward::endings(&graph, &groups, engine)
+}

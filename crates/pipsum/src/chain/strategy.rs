@@ -1,0 +1,337 @@
+//! The best strategy: by backward induction, and inside a group by improving it until it stays.
+//!
+//! Every choice that can gain switches at once (Howard 1960). With two players that can go round in
+//! circles, so once a strategy comes up again only the first such choice switches. That rule (Murty
+//! 1974) comes to an end in any game that must end itself.
+
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use dashu_ratio::RBig;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::algebra::{Direction, Exact, Rounded, Signed};
+use super::cost::Job;
+use super::graph::{CERTAIN, Graph, Move, OUT, PLAIN};
+use super::groups::{Group, Groups};
+use super::means::{self, Divergence, Term, Unknowns};
+use super::rows::Rows;
+use super::ways_out::WaysOut;
+use super::{Solved, StateId};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::End;
+use crate::number::{Float, Fraction, Total};
+use crate::quantity::Engine;
+
+/// Both go by state.
+pub(super) struct Strategy {
+    /// The index of the option taken.
+    pub(super) picks: Vec<u32>,
+    /// Floats could not tell that option from another.
+    pub(super) close: Vec<bool>,
+}
+
+/// About how many passes over a graph with cycles it takes to find a strategy.
+const ROUNDS: f64 = 12.0;
+
+/// The strategy, or why there is none.
+pub(super) fn best(
+    graph: &Graph,
+    groups: &Groups,
+    engine: Engine,
+) -> Result<Result<Strategy, Solved>> {
+    let (ctx, count) = (engine.ctx, graph.state_count());
+    let used = graph.survey(groups, ctx)?.used;
+    let terms = means::terms(graph, &used, engine)?.ok_or_else(|| {
+        Error::limit("an option has a mean that can only be bounded, so the best is not known")
+            .with_help("cap what is endless in it, as in `min(d6!, 100)`")
+    })?;
+    let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
+    let job = Job { name: "the best choices", graph, groups, passes: 2.0, from_exact };
+    let _memory = ctx.reserve(12 * count as u64)?;
+    let mut strategy = Strategy { picks: vec![0; count], close: vec![false; count] };
+    let in_floats = |strategy: &mut Strategy| {
+        let passes = if groups.has_cycle() { ROUNDS } else { 1.0 };
+        ctx.admit(Job { passes, ..job }.float_cost())?;
+        let arithmetic = Rounded::comparing(from_exact, cancelling(&terms));
+        Search::new(arithmetic, graph, &terms, strategy, ctx)?.run(groups)
+    };
+    // On cycles floats go first, so that fractions seldom have more to do than to confirm them.
+    let rough = groups.has_cycle().then(|| in_floats(&mut strategy));
+    let exact = job.if_exact(engine, |ctx| {
+        let mut strategy = Strategy { picks: strategy.picks.clone(), close: vec![false; count] };
+        let failure =
+            Search::new(Exact::new(ctx)?, graph, &terms, &mut strategy, ctx)?.run(groups)?;
+        Ok(failure.map_or(Ok(strategy), Err))
+    })?;
+    match exact {
+        Some(found) => Ok(found),
+        None => Ok(rough.unwrap_or_else(|| in_floats(&mut strategy))?.map_or(Ok(strategy), Err)),
+    }
+}
+
+/// The size of the terms that may cancel in a mean: none do unless their signs can differ.
+fn cancelling(terms: &[Term]) -> Float {
+    let means = || terms.iter().map(|term| &term.addend.mean);
+    let mixed = means().any(|mean| *mean < RBig::ZERO) && means().any(|mean| *mean > RBig::ZERO);
+    if !mixed && terms.iter().all(|term| term.scale >= RBig::ZERO) {
+        return Float::ZERO;
+    }
+    means().map(|mean| Fraction::from_ratio(mean.clone()).magnitude()).max().unwrap_or_default()
+}
+
+struct Search<'a, A: Signed> {
+    arithmetic: A,
+    graph: &'a Graph,
+    masses: Vec<A::Factor>,
+    means: Unknowns<A>,
+    divergence: Divergence,
+    strategy: &'a mut Strategy,
+    /// By state, whether every strategy from it may go on for ever.
+    doomed: Vec<bool>,
+    ctx: &'a Context,
+}
+
+/// What came of switching some picks.
+enum Switch {
+    Made(Vec<u32>),
+    /// The process would never end, and nobody else can make it.
+    Barred,
+    /// This state can gain without limit.
+    Unbounded(u32),
+}
+
+impl<'a, A: Signed> Search<'a, A> {
+    fn new(
+        mut arithmetic: A,
+        graph: &'a Graph,
+        terms: &[Term],
+        strategy: &'a mut Strategy,
+        ctx: &'a Context,
+    ) -> Result<Self> {
+        let figures = terms.iter().map(|term| (term.scale.clone(), term.addend.mean.clone()));
+        Ok(Self {
+            means: Unknowns::new(&mut arithmetic, graph, figures, ctx)?,
+            masses: A::factors(&graph.masses.list),
+            divergence: Divergence::new(graph, terms, 1),
+            doomed: vec![false; graph.state_count()],
+            arithmetic,
+            graph,
+            strategy,
+            ctx,
+        })
+    }
+
+    /// Gives the reason if there is no best strategy.
+    fn run(mut self, groups: &Groups) -> Result<Option<Solved>> {
+        let mut meter = self.ctx.meter();
+        for group in groups.iter() {
+            if !group.is_cyclic {
+                self.settle_state(group.states[0]);
+            } else if let Some(state) = self.settle_group(group)? {
+                return Ok(Some(Solved::NoBest(state)));
+            }
+            let held = group.start as usize + group.states.len();
+            meter.tick(
+                self.arithmetic.account(2 * self.graph.moves(group.states[0]).len(), held)?,
+            )?;
+        }
+        Ok(self.doomed[0].then(|| Solved::NeverEnds(self.graph.trap(groups).unwrap_or(0))))
+    }
+
+    fn is_open(&self, step: &Move) -> bool {
+        step.to == OUT || !self.doomed[step.to as usize]
+    }
+
+    /// `Greater` if the first of a state's options is the better.
+    #[inline]
+    fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
+        let moves = self.graph.moves(state);
+        let [a, b] = [first, second].map(|at| &self.means.values[moves[at as usize].to as usize]);
+        let order = self.arithmetic.compare(a, b);
+        if self.graph.choice(state) == Some(End::Low) { order.reverse() } else { order }
+    }
+
+    /// Takes the pick, and notes whether another state was as good as far as floats can tell.
+    fn decide(&mut self, state: StateId, pick: u32) {
+        let moves = self.graph.moves(state);
+        let is_rival = |(option, step): (u32, &Move)| {
+            step.to != moves[pick as usize].to
+                && self.is_open(step)
+                && self.rank(state, option, pick).is_eq()
+        };
+        let close = !A::EXACT && (0..).zip(moves).any(is_rival);
+        (self.strategy.picks[state as usize], self.strategy.close[state as usize]) = (pick, close);
+    }
+
+    fn settle_state(&mut self, state: StateId) {
+        let mut moves = self.graph.moves(state);
+        if self.graph.choice(state).is_some() {
+            let mut best = None;
+            for (option, step) in (0..).zip(moves) {
+                if self.is_open(step)
+                    && best.is_none_or(|best| self.rank(state, option, best).is_gt())
+                {
+                    best = Some(option);
+                }
+            }
+            if let Some(best) = best {
+                self.decide(state, best);
+                moves = std::slice::from_ref(&moves[best as usize]);
+            }
+        }
+        self.doomed[state as usize] =
+            moves.is_empty() || !moves.iter().all(|step| self.is_open(step));
+        self.means.values[state as usize] =
+            self.means.sum(&mut self.arithmetic, &self.masses, moves);
+    }
+
+    /// Gives a choice whose mean has no limit, if there is one.
+    fn settle_group(&mut self, group: Group) -> Result<Option<StateId>> {
+        let (graph, ctx, states) = (self.graph, self.ctx, group.states);
+        let all_moves = states.iter().flat_map(|&state| graph.moves(state));
+        let open: Vec<_> = all_moves.map(|step| self.is_open(step)).collect();
+        let _memory = ctx.reserve(160 * states.len() as u64 + 8 * open.len() as u64)?;
+        let choices = states.iter().map(|&state| graph.choice(state)).collect();
+        let mut ways =
+            WaysOut::new(group.rows(|state| graph.moves(state), ctx)?, choices, open, ctx)?;
+        let mut picks: Vec<_> =
+            states.iter().map(|&state| self.strategy.picks[state as usize]).collect();
+        let mut known = Vec::with_capacity(states.len());
+        for (&state, doomed) in states.iter().zip(ways.prune(&mut picks, ctx)?) {
+            self.doomed[state as usize] = doomed;
+            let moves = if graph.choice(state).is_some() { &[] } else { graph.moves(state) };
+            known.push(self.means.sum(&mut self.arithmetic, &self.masses, moves));
+            ctx.tick(
+                self.arithmetic.account(moves.len(), group.start as usize + 3 * states.len())?,
+            )?;
+        }
+        let (mut seen, mut one_at_a_time) = (FxHashSet::default(), false);
+        loop {
+            self.evaluate(group, &ways, &picks, &known)?;
+            if !seen.insert((one_at_a_time, FxBuildHasher.hash_one(&picks))) {
+                if one_at_a_time {
+                    return Err(Error::input("the best choices never settle")
+                        .with_help("make sure that the game ends whatever the players choose"));
+                }
+                one_at_a_time = true;
+            }
+            match self.improve(group, &ways, &picks, one_at_a_time)? {
+                Switch::Made(better) => picks = better,
+                Switch::Barred => break,
+                Switch::Unbounded(place) => return Ok(Some(states[place as usize])),
+            }
+        }
+        self.break_ties(group, &mut ways, &mut picks)?;
+        Ok(None)
+    }
+
+    /// Sets the means of the group under a strategy. `known` is what chance gains outside it.
+    fn evaluate(
+        &mut self,
+        group: Group,
+        ways: &WaysOut,
+        picks: &[u32],
+        known: &[A::Amount],
+    ) -> Result<()> {
+        const STOP: [Move; 1] = [Move { to: OUT, mass: CERTAIN, effect: PLAIN }];
+        let mut rows = Rows::with_room(picks.len(), ways.open.len(), self.ctx)?;
+        let mut sums = known.to_vec();
+        for (place, &state) in group.states.iter().enumerate() {
+            let is_doomed = self.doomed[state as usize];
+            let moves = if is_doomed { &STOP } else { ways.moves(picks, place) };
+            if !is_doomed && ways.choices[place].is_some() && moves[0].to == OUT {
+                let option = self.graph.moves(state)[picks[place] as usize].to;
+                sums[place] = self.means.values[option as usize].clone();
+            }
+            moves.iter().try_for_each(|&step| rows.push(step))?;
+            rows.end_row()?;
+        }
+        if self.divergence.occurs_in(&rows, self.ctx)? {
+            return Err(Error::input("an option has no finite mean, so the best is not known")
+                .with_help("cap the number of times that the result is multiplied"));
+        }
+        let system = A::system(&rows, &self.masses, &self.means.scales, self.ctx)?;
+        self.arithmetic.solve(&system, Direction::Backward, &mut sums, self.ctx)?;
+        self.means.set(group, sums);
+        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)
+    }
+
+    fn improve(
+        &mut self,
+        group: Group,
+        ways: &WaysOut,
+        picks: &[u32],
+        one_at_a_time: bool,
+    ) -> Result<Switch> {
+        let (mut gains, mut best) = (Vec::new(), picks.to_vec());
+        for (place, &state) in group.states.iter().enumerate() {
+            let pick = picks[place];
+            for (option, _) in ways.options(place).take_while(|_| ways.choices[place].is_some()) {
+                if option != pick && self.rank(state, option, pick).is_gt() {
+                    gains.push((place, option));
+                    if best[place] == pick || self.rank(state, option, best[place]).is_gt() {
+                        best[place] = option;
+                    }
+                }
+            }
+        }
+        let all = (!one_at_a_time && !gains.is_empty()).then_some((best, None));
+        let each = gains.into_iter().map(|(place, option)| {
+            let mut trial = picks.to_vec();
+            trial[place] = option;
+            (trial, Some(place as u32))
+        });
+        for (trial, kept) in all.into_iter().chain(each) {
+            let mut mended = trial.clone();
+            if let Some(trapped) = ways.lead_out(&mut mended, kept, self.ctx)?.trapped
+                && let Some(place) = self.sole_gainer(ways, &trial, trapped)?
+            {
+                return Ok(Switch::Unbounded(place));
+            }
+            if mended != picks {
+                return Ok(Switch::Made(mended));
+            }
+        }
+        Ok(Switch::Barred)
+    }
+
+    /// A choice on the cycle that an improved strategy never leaves, if one side makes them all.
+    /// That side gains on every round, and can go round as often as it likes.
+    fn sole_gainer(&self, ways: &WaysOut, picks: &[u32], trapped: u32) -> Result<Option<u32>> {
+        let moves = |place: u32| ways.moves(picks, place as usize);
+        let groups = Groups::new(picks.len(), trapped..trapped + 1, moves, self.ctx)?;
+        let cycle = groups.iter().next().map_or(&[][..], |group| group.states);
+        let turns = |step: &Move| self.graph.effects[step.effect as usize].scale < Total::ZERO;
+        let end = |place: u32| ways.choices[place as usize];
+        let choices = || cycle.iter().copied().filter(|&place| end(place).is_some());
+        let one_side = |&first: &u32| {
+            choices().all(|place| end(place) == end(first))
+                && !cycle.iter().flat_map(|&place| moves(place)).any(turns)
+        };
+        Ok(choices().next().filter(one_side))
+    }
+
+    /// Takes the first of equally good options, unless the process would then never end.
+    fn break_ties(&mut self, group: Group, ways: &mut WaysOut, picks: &mut [u32]) -> Result<()> {
+        let is_choice = |&(place, &state): &(usize, &StateId)| {
+            ways.choices[place].is_some() && !self.doomed[state as usize]
+        };
+        let choices: Vec<_> = group.states.iter().enumerate().filter(is_choice).collect();
+        let mut changed = false;
+        for &(place, &state) in &choices {
+            let pick = picks[place];
+            for (option, open) in (0..).zip(&mut ways.open[ways.rows.span(place)]) {
+                *open = *open && (option == pick || self.rank(state, option, pick).is_eq());
+            }
+            picks[place] = ways.options(place).next().map_or(pick, |(first, _)| first);
+            changed |= picks[place] != pick;
+        }
+        if changed {
+            ways.lead_out(picks, None, self.ctx)?;
+        }
+        choices.into_iter().for_each(|(place, &state)| self.decide(state, picks[place]));
+        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)
+    }
+}

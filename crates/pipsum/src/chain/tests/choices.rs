@@ -1,0 +1,234 @@
+//! Choices, against trying every strategy.
+
+use super::*;
+
+/// Every way to fix the choices.
+fn strategies(states: &[State]) -> Vec<Vec<State>> {
+    let mut all = vec![Vec::new()];
+    for state in states {
+        let own = match state {
+            State::Choice(_, options) => {
+                options.iter().map(|&at| weighted([(1, to(at))])).collect()
+            }
+            chance => vec![chance.clone()],
+        };
+        let longer = |start: &Vec<State>| {
+            own.iter().map(|state| [&start[..], std::slice::from_ref(state)].concat()).collect()
+        };
+        all = all.iter().flat_map::<Vec<_>, _>(longer).collect();
+    }
+    all
+}
+
+fn following(states: &[State], chosen: &[(StateId, u32)]) -> Vec<State> {
+    let mut fixed = states.to_vec();
+    for &(state, pick) in chosen {
+        let State::Choice(_, options) = &states[state as usize] else { panic!("not a choice") };
+        fixed[state as usize] = weighted([(1, to(options[pick as usize]))]);
+    }
+    fixed
+}
+
+fn mean_of(solution: Solution, engine: Engine) -> RBig {
+    moments_of(&quantity(solution, engine), engine).mean
+}
+
+fn choice(end: End, count: u32, random: &mut ChaCha8Rng) -> State {
+    State::Choice(
+        end,
+        (0..random.random_range(2..=3)).map(|_| random.random_range(0..count)).collect(),
+    )
+}
+
+#[test]
+fn one_player_does_as_well_as_any_strategy_that_ends() {
+    let (ctx, mut solved, mut stuck) = (Context::new(), 0, 0);
+    let exactly = engine(&ctx, Precision::Exact);
+    for (seed, mut random) in seeded(400) {
+        let (end_wanted, sign) = if seed % 2 == 0 { (End::High, 1) } else { (End::Low, -1) };
+        let count = random.random_range(3..=8);
+        // Going on never pays by itself, so the mean has a limit.
+        let next = |random: &mut ChaCha8Rng| match random.random_ratio(1, 4) {
+            true => end(random.random_range(-3..=3)),
+            false => {
+                through(random.random_range(0..count), 1, -sign * random.random_range(0..=2i64) / 2)
+            }
+        };
+        let state = |at: u32| match at.is_multiple_of(2) {
+            true => choice(end_wanted, count, &mut random),
+            false => random_moves(&mut random, next),
+        };
+        let states: Vec<_> = (0..count).map(state).collect();
+        let ending = strategies(&states).into_iter().filter(|fixed| always_ends(fixed, 0));
+        let means = ending.map(|fixed| true_means(&fixed, 0, exactly).swap_remove(0));
+        let Some(best) = means.max_by_key(|mean| mean * RBig::from(sign)) else {
+            let found = solve(&states, exactly);
+            assert!(matches!(found, Solved::NeverEnds(at) if !can_end(&states, at as usize)));
+            stuck += 1;
+            continue;
+        };
+        let (exact, in_floats) = (solution(&states, exactly), engine(&ctx, Precision::Float));
+        let fixed = following(&states, &exact.chosen);
+        assert!(always_ends(&fixed, 0) && !exact.close_call, "seed {seed}");
+        assert!(exact.chosen.iter().all(|(at, _)| reachable(&fixed, 0).contains(&(*at as usize))));
+        assert_eq!(true_means(&fixed, 0, exactly)[0], best, "seed {seed}");
+        assert_eq!(mean_of(exact, exactly), best, "seed {seed}");
+        assert_close(&mean_of(solution(&states, in_floats), in_floats), &best);
+        solved += 1;
+    }
+    assert!(solved > 100 && stuck > 20, "{solved} and {stuck}");
+}
+
+#[test]
+fn two_players_reach_the_means_at_which_neither_can_gain() {
+    for (_, mut random) in seeded(150) {
+        let choices = random.random_range(1..=3);
+        let sides: Vec<_> =
+            (0..choices).map(|_| [End::High, End::Low][random.random_range(0..2)]).collect();
+        let options = |at: u32| vec![choices + 2 * at, choices + 2 * at + 1];
+        let mut states: Vec<_> =
+            (0..).zip(sides).map(|(at, end)| State::Choice(end, options(at))).collect();
+        for _ in 0..2 * choices {
+            let scale = [1, -1, -1][random.random_range(0..3)];
+            let onward =
+                through(random.random_range(0..choices), scale, random.random_range(-2..=2));
+            states.push(weighted([
+                (1, end(random.random_range(-9..=9))),
+                (random.random_range(0..20), onward),
+            ]));
+        }
+        check_game(&states);
+    }
+}
+
+#[test]
+fn games_in_which_switching_every_choice_goes_round_in_circles_are_solved() {
+    for options in [
+        [
+            (0, 1, 3, 1),
+            (1, -1, -4, 3),
+            (2, -1, -9, 1),
+            (0, -1, 1, 20),
+            (1, -1, 0, 20),
+            (0, -1, -7, 20),
+        ],
+        [
+            (2, -1, -1, 3),
+            (1, -1, -4, 3),
+            (1, -1, 8, 1),
+            (0, -1, -8, 20),
+            (0, -1, 5, 20),
+            (1, -1, 6, 1),
+        ],
+    ] {
+        let option = |(state, scale, addend, odds): (_, i64, i64, _)| {
+            weighted([(1, end(0)), (odds, through(state, scale, addend))])
+        };
+        let choices = [best(&[3, 4]), best(&[5, 6]), best(&[7, 8])];
+        check_game(&[&choices[..], &options.map(option)].concat());
+    }
+}
+
+/// In a game that must end, the means at which no choice can gain are unique.
+fn check_game(states: &[State]) {
+    let ctx = Context::new();
+    let exactly = engine(&ctx, Precision::Exact);
+    let mut stable = strategies(states).into_iter().filter_map(|fixed| {
+        let mean = |at: usize| true_means(&fixed, at, exactly).swap_remove(at);
+        let is_best = |(at, state): (usize, &State)| match state {
+            State::Choice(end, options) => options.iter().all(|&option| {
+                let order = mean(option as usize).cmp(&mean(at));
+                if *end == End::High { order.is_le() } else { order.is_ge() }
+            }),
+            State::Chance(_) => true,
+        };
+        states.iter().enumerate().all(is_best).then(|| mean(0))
+    });
+    let truth = stable.next().unwrap();
+    assert_eq!(mean_of(solution(states, exactly), exactly), truth, "{states:?}");
+    let in_floats = engine(&ctx, Precision::Float);
+    assert_close(&mean_of(solution(states, in_floats), in_floats), &truth);
+}
+
+fn certain(next: Next) -> State {
+    weighted([(1, next)])
+}
+
+fn best(options: &[StateId]) -> State {
+    State::Choice(End::High, options.to_vec())
+}
+
+#[test]
+fn waiting_that_always_pays_has_no_best() {
+    let ctx = Context::new();
+    let states = [best(&[1, 2]), certain(end(0)), certain(through(0, 1, 1))];
+    for precision in [Precision::Exact, Precision::Float] {
+        assert!(matches!(solve(&states, engine(&ctx, precision)), Solved::NoBest(0)));
+    }
+}
+
+#[test]
+fn an_opponent_ends_a_cycle_that_would_pay_for_ever() {
+    let ctx = Context::new();
+    let engine = engine(&ctx, Precision::Auto);
+    let opponent = State::Choice(End::Low, vec![0, 4]);
+    let states =
+        [best(&[1, 2]), certain(end(0)), certain(through(3, 1, 1)), opponent, certain(end(5))];
+    assert_eq!(mean_of(solution(&states, engine), engine), 6.into());
+}
+
+#[test]
+fn a_tie_goes_to_the_first_option_that_ends() {
+    let ctx = Context::new();
+    let die = weighted([(1, end(1)), (1, end(3)), (1, to(0))]);
+    let states = [best(&[0, 1, 2]), die, certain(end(2))];
+    for (precision, close_call) in [(Precision::Auto, false), (Precision::Float, true)] {
+        let found = solution(&states, engine(&ctx, precision));
+        assert_eq!((found.chosen, found.close_call), (vec![(0, 1)], close_call));
+    }
+    let same_twice = [best(&[1, 1]), certain(end(2))];
+    assert!(!solution(&same_twice, engine(&ctx, Precision::Float)).close_call);
+}
+
+/// Pig to a goal, for the player to move. Its chance of winning is the root's result.
+fn pig(goal: u32, ctx: &Context) -> Graph {
+    let mut graph = Graph::new(ctx).unwrap();
+    let (mut places, mut count) = (Vec::new(), 0);
+    for scores in 0..goal * goal {
+        places.push(count);
+        count += 3 * (goal - scores / goal);
+    }
+    let win = |me: u32, you: u32, turn: u32| places[(me * goal + you) as usize] + 3 * turn;
+    let sixth = Mass::of_words(1, 6);
+    for (me, you) in (0..goal * goal).map(|scores| (scores / goal, scores % goal)) {
+        for turn in 0..goal - me {
+            let [own, throw, hold] = [0, 1, 2].map(|more| win(me, you, turn) + more);
+            let next = |face| match face {
+                1 => through(win(you, me, 0), -1, 1),
+                _ if me + turn + face >= goal => end(1),
+                _ => to(win(me, you, turn + face)),
+            };
+            let held = (&Mass::ONE, through(win(you, me + turn, 0), -1, 1));
+            graph.set_moves(throw, (1..=6).map(|face| (&sixth, next(face)))).unwrap();
+            graph.set_moves(hold, [held].into_iter()).unwrap();
+            graph
+                .set_choice(own, End::High, &[throw, hold][..if turn == 0 { 1 } else { 2 }])
+                .unwrap();
+        }
+    }
+    graph
+}
+
+#[test]
+fn pig_to_ten_is_the_same_in_fractions_and_floats() {
+    let ctx = Context::new();
+    let [exact, rounded] = [Precision::Auto, Precision::Float].map(|precision| {
+        let engine = engine(&ctx, precision);
+        let Ok(Solved::Result(found)) = pig(10, &ctx).solve(engine) else { panic!("unsolved") };
+        assert_eq!(found.parts[0].0.is_exact(), precision == Precision::Auto);
+        (found.chosen.clone(), mean_of(found, engine))
+    });
+    assert_eq!(exact.0, rounded.0);
+    assert_close(&rounded.1, &exact.1);
+    assert!((exact.1.to_f64().value() - 0.709_424_322_598_303).abs() < 1e-15);
+}

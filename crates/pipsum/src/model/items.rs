@@ -1,0 +1,158 @@
+//! A pool whose dice have fallen, and what each pool function makes of it.
+
+use std::sync::Arc;
+
+use super::{Comparison, Datum, End};
+use crate::error::{Error, Result};
+use crate::number::Total;
+
+/// Numbers, texts or records in rising order, each with its copies, of which there is at least one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Items(Arc<[(Datum, u64)]>);
+
+impl FromIterator<(Datum, u64)> for Items {
+    fn from_iter<T: IntoIterator<Item = (Datum, u64)>>(items: T) -> Self {
+        let mut items: Vec<_> = items.into_iter().filter(|item| item.1 > 0).collect();
+        items.sort_by(|a, b| a.0.cmp(&b.0));
+        items.dedup_by(|later, earlier| {
+            let same = later.0 == earlier.0;
+            earlier.1 = earlier.1.saturating_add(if same { later.1 } else { 0 });
+            same
+        });
+        Self(items.into())
+    }
+}
+
+impl Items {
+    /// Each different item with its copies.
+    pub(crate) fn runs(&self) -> &[(Datum, u64)] {
+        &self.0
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        self.0.iter().fold(0, |size, run| size.saturating_add(run.1))
+    }
+
+    fn copies_of(&self, item: &Datum) -> u64 {
+        self.0.binary_search_by(|run| run.0.cmp(item)).map_or(0, |place| self.0[place].1)
+    }
+
+    fn recounted(&self, mut copies: impl FnMut(&Datum, u64) -> u64) -> Self {
+        self.0.iter().map(|(item, known)| (item.clone(), copies(item, *known))).collect()
+    }
+
+    fn numbers(&self) -> Result<impl DoubleEndedIterator<Item = (Total, u64)>> {
+        // Numbers sort first.
+        self.0.last().map(|run| run.0.number()).transpose()?;
+        Ok(self.0.iter().filter_map(|(item, copies)| Some((item.as_number()?, *copies))))
+    }
+
+    /// The total of one item is that item, and of none 0.
+    pub(crate) fn total(&self) -> Result<Datum> {
+        if let [(only, 1)] = &self.0[..] {
+            return Ok(only.clone());
+        }
+        self.0.iter().try_fold(Datum::ZERO, |sum, (item, copies)| {
+            sum.plus(item, i64::try_from(*copies).map_err(|_| Error::overflow())?)
+        })
+    }
+
+    pub(crate) fn mapped(&self, map: impl Fn(&Datum) -> Result<Datum>) -> Result<Self> {
+        self.0.iter().map(|(item, copies)| Ok((map(item)?, *copies))).collect()
+    }
+
+    pub(crate) fn joined(&self, other: &Self) -> Self {
+        self.0.iter().chain(other.runs()).cloned().collect()
+    }
+
+    pub(crate) fn passing(&self, comparison: Comparison, level: &Datum) -> Result<u64> {
+        self.0.iter().try_fold(0u64, |count, (item, copies)| {
+            Ok(count.saturating_add(if item.passes(comparison, level)? { *copies } else { 0 }))
+        })
+    }
+
+    /// Up to `take` items, after the first `skip` from one end.
+    pub(crate) fn window(&self, end: End, mut skip: u64, mut take: u64) -> Result<Self> {
+        let pick = |(number, copies): (Total, u64)| {
+            let skipped = skip.min(copies);
+            let taken = take.min(copies - skipped);
+            (skip, take) = (skip - skipped, take - taken);
+            (Datum::Number(number), taken)
+        };
+        Ok(match end {
+            End::Low => self.numbers()?.map(pick).collect(),
+            End::High => self.numbers()?.rev().map(pick).collect(),
+        })
+    }
+
+    pub(crate) fn unique(&self) -> Self {
+        self.recounted(|_, _| 1)
+    }
+
+    /// How often each item occurs.
+    pub(crate) fn sets(&self) -> Result<Self> {
+        self.0.iter().map(|run| Ok((Datum::count(run.1)?, 1))).collect()
+    }
+
+    pub(crate) fn without(&self, other: &Self) -> Self {
+        self.recounted(|item, copies| copies.saturating_sub(other.copies_of(item)))
+    }
+
+    pub(crate) fn common(&self, other: &Self) -> Self {
+        self.recounted(|item, copies| copies.min(other.copies_of(item)))
+    }
+
+    /// The length of the longest run of consecutive whole numbers.
+    pub(crate) fn straight(&self) -> Result<u64> {
+        let (mut next, mut run, mut longest) = (None, 0, 0);
+        for number in self.numbers()?.filter_map(|(number, _)| number.to_i64()) {
+            run = if next == Some(number) { run + 1 } else { 1 };
+            (next, longest) = (number.checked_add(1), longest.max(run));
+        }
+        Ok(longest)
+    }
+
+    /// With both sorted from the highest and paired, the pairs in which this pool's is higher.
+    pub(crate) fn beats(&self, other: &Self) -> Result<u64> {
+        let (mut mine, mut theirs) = (self.numbers()?.rev(), other.numbers()?.rev());
+        let (mut a, mut b, mut wins) = (mine.next(), theirs.next(), 0);
+        while let Some(((x, m), (y, n))) = a.zip(b) {
+            let pairs = m.min(n);
+            wins += if x > y { pairs } else { 0 };
+            a = if m > pairs { Some((x, m - pairs)) } else { mine.next() };
+            b = if n > pairs { Some((y, n - pairs)) } else { theirs.next() };
+        }
+        Ok(wins)
+    }
+
+    /// How many different [`subsets`](Self::subsets) there are.
+    pub(crate) fn subset_count(&self) -> f64 {
+        self.0.iter().map(|run| run.1 as f64 + 1.0).product()
+    }
+
+    /// Every different part of the pool: smaller ones first, and of one size the lower first.
+    pub(crate) fn subsets(&self) -> Vec<Self> {
+        let mut subsets = vec![(0, Vec::new())];
+        for (item, copies) in self.runs() {
+            let extend = |(size, runs): &(u64, Vec<(Datum, u64)>), taken: u64| {
+                let run = (taken > 0).then(|| (item.clone(), taken));
+                (size + taken, runs.iter().cloned().chain(run).collect())
+            };
+            let more = |subset| (0..=*copies).rev().map(move |taken| extend(subset, taken));
+            subsets = subsets.iter().flat_map(more).collect();
+        }
+        subsets.sort_by_key(|subset| subset.0);
+        subsets.into_iter().map(|(_, runs)| Self(runs.into())).collect()
+    }
+}
+
+/// The whole numbers of `a..b`, which has none if `b` is the lower.
+pub(crate) fn whole_range(first: Total, last: Total) -> Result<std::ops::RangeInclusive<i64>> {
+    let whole = |end: Total| {
+        end.to_i64().ok_or_else(|| {
+            Error::input(format!("a range needs whole ends, but this can be {end}"))
+                .with_help("round it, as in `{1..floor(n/2)}`")
+        })
+    };
+    Ok(whole(first)?..=whole(last)?)
+}

@@ -1,0 +1,195 @@
+//! Which defs can reach themselves, and in what shape they use the calls that do.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Def, Expr, ExprKind, Function, NodeId, Operator};
+
+#[derive(Debug, Default)]
+pub(crate) struct Recursion {
+    /// For each def, its circle if it has one.
+    circle_of: Vec<Option<usize>>,
+    pub(crate) circles: Vec<Circle>,
+    /// For each node, the most calls within its def's circle that one run of it makes, up to 2.
+    calls: Vec<u8>,
+    /// For each def, whether it gives only 1 or 0.
+    pub(super) yes_or_no: Vec<bool>,
+}
+
+/// Defs that can all reach each other.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Circle {
+    pub(crate) shape: CallShape,
+    /// Whether anything in them is left to chance, or to a def outside.
+    pub(crate) rolls: bool,
+}
+
+/// What a run does with its calls within the circle. Each shape is a case of the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CallShape {
+    /// It makes at most one, whose result is its own.
+    Last,
+    /// It may scale that result, add to it, or choose between such runs.
+    Affine,
+    /// It may do anything with that result.
+    Single,
+    Several,
+}
+
+impl Recursion {
+    pub(super) fn of(main: &Expr, defs: &[Def], end: NodeId) -> Self {
+        if defs.is_empty() {
+            return Self::default();
+        }
+        let bodies = || defs.iter().map(|def| &def.body);
+        // A `dice` argument is rolled inside whichever def it is handed on to.
+        let mut deferred = Vec::new();
+        for expr in bodies().chain([main]).flat_map(Expr::descendants) {
+            if let ExprKind::Call(def, arguments) = &expr.kind {
+                let passed =
+                    arguments.iter().zip(&defs[*def].parameters).filter(|(_, it)| it.deferred);
+                deferred.extend(passed.flat_map(|(argument, _)| argument.called()));
+            }
+        }
+        deferred.sort_unstable();
+        deferred.dedup();
+        let mut graph = DiGraph::<(), ()>::new();
+        defs.iter().for_each(|_| _ = graph.add_node(()));
+        for (caller, def) in defs.iter().enumerate() {
+            let takes_dice = def.parameters.iter().any(|parameter| parameter.deferred);
+            for called in
+                def.body.called().chain(deferred.iter().copied().take_while(|_| takes_dice))
+            {
+                graph.add_edge(NodeIndex::new(caller), NodeIndex::new(called), ());
+            }
+        }
+
+        let mut recursion = Self {
+            circle_of: vec![None; defs.len()],
+            circles: Vec::new(),
+            calls: vec![0; end.0 as usize],
+            yes_or_no: vec![true; defs.len()],
+        };
+        // Those that are called come first.
+        for members in kosaraju_scc(&graph) {
+            let is_circle = members.len() > 1 || graph.contains_edge(members[0], members[0]);
+            let members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
+            let is_wrong = |yes_or_no: &[bool], def: usize| {
+                yes_or_no[def] && !defs[def].body.is_yes_or_no_given(yes_or_no)
+            };
+            while let Some(&def) = members.iter().find(|&&def| is_wrong(&recursion.yes_or_no, def))
+            {
+                recursion.yes_or_no[def] = false;
+            }
+            if is_circle {
+                recursion.add_circle(&members, defs, &deferred);
+            }
+        }
+        recursion
+    }
+
+    fn add_circle(&mut self, members: &[usize], defs: &[Def], deferred: &[usize]) {
+        let number = Some(self.circles.len());
+        members.iter().for_each(|&def| self.circle_of[def] = number);
+        let dice_call_back = deferred.iter().any(|&def| self.circle_of[def] == number);
+        let mut circle = Circle { shape: CallShape::Last, rolls: false };
+        for def in members.iter().map(|&def| &defs[def]) {
+            let calls_back = |place: usize| {
+                dice_call_back && def.parameters.get(place).is_some_and(|it| it.deferred)
+            };
+            self.count_calls(&def.body, number, &calls_back);
+            circle.shape = circle.shape.max(self.shape(&def.body));
+            circle.rolls |= def.parameters.iter().any(|parameter| parameter.deferred);
+            circle.rolls |= def.body.descendants().any(|expr| match expr.kind {
+                ExprKind::Call(called, _) => self.circle_of[called] != number,
+                ExprKind::Pool(_)
+                | ExprKind::DiceOf { .. }
+                | ExprKind::Draw { .. }
+                | ExprKind::DrawFrom { .. } => true,
+                _ => false,
+            });
+        }
+        self.circles.push(circle);
+    }
+
+    fn count_calls(
+        &mut self,
+        expr: &Expr,
+        circle: Option<usize>,
+        calls_back: &dyn Fn(usize) -> bool,
+    ) -> u8 {
+        let inner: Vec<_> = expr
+            .children()
+            .into_iter()
+            .map(|inner| self.count_calls(inner, circle, calls_back))
+            .collect();
+        let all = inner.iter().fold(0, |all: u8, &calls| all.saturating_add(calls));
+        let calls = match &expr.kind {
+            ExprKind::Name(place) if calls_back(*place) => 2,
+            ExprKind::Call(def, _) => all.saturating_add((self.circle_of[*def] == circle).into()),
+            ExprKind::If(..) => {
+                let (mut tested, mut most) = (0u8, 0);
+                for branch in inner.chunks(2) {
+                    tested = tested.saturating_add(branch[0]);
+                    most = most.max(tested.saturating_add(branch.get(1).copied().unwrap_or(0)));
+                }
+                most
+            }
+            _ => {
+                let repeats = |place: usize| inner[place] > 0 && expr.repeats_child(place);
+                if (0..inner.len()).any(repeats) { 2 } else { all }
+            }
+        };
+        self.calls[expr.id.0 as usize] = calls.min(2);
+        calls.min(2)
+    }
+
+    fn shape(&self, expr: &Expr) -> CallShape {
+        if !self.calls_back(expr) {
+            return CallShape::Last;
+        }
+        let children = expr.children();
+        let calling: Vec<_> =
+            (0..children.len()).filter(|&place| self.calls_back(children[place])).collect();
+        let is_last = calling == [children.len().saturating_sub(1)];
+        let gives_truth = || is_last && children[calling[0]].is_yes_or_no_given(&self.yes_or_no);
+        let own = match &expr.kind {
+            ExprKind::Call(..) if calling.is_empty() => Some(CallShape::Last),
+            ExprKind::If(..)
+                if calling.iter().all(|&place| place % 2 == 1 || place + 1 == children.len()) =>
+            {
+                Some(CallShape::Last)
+            }
+            ExprKind::Let(..) if is_last => Some(CallShape::Last),
+            ExprKind::And(_) | ExprKind::Or(_) if gives_truth() => Some(CallShape::Last),
+            ExprKind::Apply(Function::Not, _) if gives_truth() => Some(CallShape::Affine),
+            ExprKind::Sum(_) if calling.len() == 1 => Some(CallShape::Affine),
+            ExprKind::Chain(_, rest) if calling.len() == 1 => {
+                let scales = |(operator, right): &(Operator, Expr)| {
+                    *operator == Operator::Multiply
+                        || *operator == Operator::Divide && !self.calls_back(right)
+                };
+                rest.iter().all(scales).then_some(CallShape::Affine)
+            }
+            ExprKind::Choose(choice) if calling[0] >= children.len() - choice.options.len() => {
+                Some(CallShape::Affine)
+            }
+            _ => None,
+        };
+        let inner = calling.iter().map(|&place| self.shape(children[place]));
+        match own.map(|own| inner.fold(own, CallShape::max)) {
+            Some(shape) if shape <= CallShape::Affine => shape,
+            _ if self.calls[expr.id.0 as usize] == 1 => CallShape::Single,
+            _ => CallShape::Several,
+        }
+    }
+
+    pub(crate) fn circle_of(&self, def: usize) -> Option<usize> {
+        self.circle_of[def]
+    }
+
+    /// Whether the node can call into the circle of the def that it stands in.
+    pub(crate) fn calls_back(&self, expr: &Expr) -> bool {
+        self.calls.get(expr.id.0 as usize).is_some_and(|&calls| calls > 0)
+    }
+}

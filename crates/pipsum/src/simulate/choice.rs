@@ -1,0 +1,114 @@
+//! `best` and `least`: asks the strategy for an option's number, finds that option and rolls it.
+
+use super::player::{Brief, Frame, Next, Player, Want};
+use crate::context::Reservation;
+use crate::error::{Error, Result};
+use crate::model::{Choice, Datum, End, Loop};
+
+/// The walk through the options of a choice that has loops.
+pub(super) struct Search {
+    /// How many options are still to be passed over.
+    to_skip: usize,
+    /// For each loop entered, the values that its name has yet to take.
+    loops: Vec<(std::vec::IntoIter<Datum>, Reservation)>,
+}
+
+impl<'a> Player<'a> {
+    /// The frame's note says whether the option is being rolled.
+    pub(super) fn choose(&mut self, frame: &mut Frame, choice: &'a Choice) -> Result<Next<'a>> {
+        if frame.note > 0 {
+            return Ok(Next::Give(self.values.pop()));
+        }
+        let word = if choice.end == End::High { "best" } else { "least" };
+        if frame.step == 0 {
+            let situation =
+                self.program.reads.captured(frame.expr.id, &self.names[self.scope..])?;
+            let number = (self.strategy)(frame.expr.id, &situation)?;
+            self.events += 1;
+            if choice.loops.is_empty() {
+                self.detail.add(format_args!("{word} is option {}: ", number + 1));
+                frame.note = 1;
+                let option = choice.options.get(number).ok_or_else(no_option)?;
+                return Ok(Next::Roll(option, Want::Number));
+            }
+            self.searches.push(Search { to_skip: number, loops: Vec::new() });
+        }
+        let mut search = self.searches.pop().expect("a search is under way");
+        if let Some(next) = self.search(frame, choice, &mut search)? {
+            self.searches.push(search);
+            return Ok(next);
+        }
+        self.detail.rewind(frame.start.length);
+        self.detail.add(format_args!("{word} is "));
+        for (index, (over, value)) in
+            choice.loops.iter().zip(&self.names[frame.names..]).enumerate()
+        {
+            let joint = if index > 0 { ", " } else { "" };
+            self.detail.add(format_args!("{joint}{} = {}", over.name, Brief(self.program, value)));
+        }
+        self.detail.add(": ");
+        frame.note = 1;
+        Ok(Next::Roll(&choice.options[0], Want::Number))
+    }
+
+    /// Asks for the next source or test, or for nothing once the names are those of the option.
+    fn search(
+        &mut self,
+        frame: &Frame,
+        choice: &'a Choice,
+        search: &mut Search,
+    ) -> Result<Option<Next<'a>>> {
+        let mut passes = false;
+        match choice.loops.get(search.loops.len()) {
+            Some(over) if frame.step == 0 => return Ok(Some(Next::Roll(&over.source, Want::Pool))),
+            Some(over) => {
+                let source = self.values.pop();
+                let values = self.values_of(over, &source);
+                search.loops.push(values.map_err(|it| it.with_span(over.source.span.clone()))?);
+            }
+            None => passes = self.values.pop() != Datum::ZERO,
+        }
+        loop {
+            if passes && search.to_skip == 0 {
+                return Ok(None);
+            }
+            search.to_skip -= usize::from(passes);
+            let value = loop {
+                match search.loops.last_mut().ok_or_else(no_option)?.0.next() {
+                    Some(value) => break value,
+                    None => search.loops.pop(),
+                };
+            };
+            self.names.truncate(frame.names + search.loops.len() - 1);
+            self.names.push(value);
+            match (choice.loops.get(search.loops.len()), &choice.test) {
+                (Some(over), _) => return Ok(Some(Next::Roll(&over.source, Want::Pool))),
+                (None, Some(test)) => return Ok(Some(Next::Roll(test, Want::Number))),
+                (None, None) => passes = true,
+            }
+        }
+    }
+
+    fn values_of(
+        &mut self,
+        over: &Loop,
+        source: &Datum,
+    ) -> Result<(std::vec::IntoIter<Datum>, Reservation)> {
+        let items = source.items()?;
+        let runs = items.runs().len() as f64;
+        // A subset is built in one list and kept in another.
+        let held = if over.subsets { 2.0 * items.subset_count() * (runs + 2.0) } else { runs };
+        let bytes = (held * size_of::<(Datum, u64)>() as f64) as u64;
+        let room = self.context.reserve(bytes)?;
+        self.meter.tick(bytes)?;
+        let values: Vec<_> = match over.subsets {
+            true => items.subsets().into_iter().map(Datum::Pool).collect(),
+            false => items.runs().iter().map(|run| run.0.clone()).collect(),
+        };
+        Ok((values.into_iter(), room))
+    }
+}
+
+fn no_option() -> Error {
+    Error::input("this choice has no option to take")
+}

@@ -1,0 +1,351 @@
+//! Calls: each distinct one is worked out once, and no depth of them overflows the stack.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::process::Exploring;
+use super::{
+    Ask, Flow, Solver, Spread, Stop, cycles, evaluate, memo, names, pools, process, spread,
+};
+use crate::context::Precision;
+use crate::error::{Error, ErrorKind};
+use crate::model::{CallShape, Datum, Expr, ExprKind, NodeId, Program};
+
+/// With this many nodes under way, a call waits until the stack has been emptied. A node takes up
+/// to some kilobytes, and a def's own body may be as deep as any formula.
+const DEEPEST_CALL: usize = 120;
+
+/// A call that goes on to run many others must leave room for them.
+const DEEPEST_SOLVER: usize = 40;
+
+/// Where fractions are not asked for, a rolled recursion is followed this many calls deep for each
+/// unit of reach, and the rest is left unlisted.
+const CALLS_IN_REACH: u64 = 32;
+
+/// A call, or a choice, with all that it depends on.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Situation {
+    pub(super) site: Site,
+    pub(super) data: SmallVec<[Datum; 3]>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Site {
+    Call { def: u32, pool: bool },
+    Choice(NodeId),
+}
+
+/// How the calls of a circle of defs are worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// Each from the results of those that it makes, until one reaches itself or they run deep.
+    Direct,
+    /// As the states of a process.
+    Process,
+    /// Directly again, since the process adds something that is not a number.
+    DirectOnly,
+    /// From guesses at the results of the calls that they make.
+    Guessed,
+}
+
+enum Status {
+    New,
+    UnderWay,
+    Done(Spread),
+    Failed(Error),
+}
+
+pub(super) struct Calls {
+    known: IndexMap<Situation, Status, FxBuildHasher>,
+    routes: Vec<Route>,
+    /// The circle of the innermost call under way.
+    pub(super) circle: Option<usize>,
+    under_way: u64,
+    /// The calls that were taken off the stack to wait for a deeper one.
+    waiting: Vec<usize>,
+    pub(super) exploring: Option<Box<Exploring>>,
+    pub(super) guessing: Option<Box<cycles::Guessing>>,
+    /// What was asked for. Small parts are worked out exactly in any case.
+    pub(super) precision: Precision,
+}
+
+impl Calls {
+    pub(super) fn new(program: &Program, precision: Precision) -> Self {
+        let circles = program.recursion.circles.iter();
+        let routes = circles.map(|it| {
+            if it.rolls && it.shape == CallShape::Last { Route::Process } else { Route::Direct }
+        });
+        let (known, waiting) = Default::default();
+        Self {
+            known,
+            routes: routes.collect(),
+            circle: None,
+            under_way: 0,
+            waiting,
+            exploring: None,
+            guessing: None,
+            precision,
+        }
+    }
+
+    pub(super) fn result_of(&self, situation: &Situation) -> Option<&Spread> {
+        match self.known.get(situation)? {
+            Status::Done(result) => Some(result),
+            _ => None,
+        }
+    }
+
+    pub(super) fn record(&mut self, situation: Situation, result: Spread) {
+        self.known.insert(situation, Status::Done(result));
+    }
+}
+
+/// Runs `work`, and before it each call that it finds too deep.
+pub(super) fn drive(solver: &mut Solver, work: &mut dyn FnMut(&mut Solver) -> Flow) -> Flow {
+    // Each with the number of calls that were waiting before those that it is needed by.
+    let mut goals: Vec<(usize, usize)> = Vec::new();
+    loop {
+        let waiting = solver.calls.waiting.len();
+        let result = match goals.last() {
+            Some(&(goal, _)) => run(solver, goal, None),
+            None => work(solver),
+        };
+        if let Err(Stop::TooDeep(goal)) = result {
+            goals.push((goal, waiting));
+            continue;
+        }
+        let Some((goal, mut waiting)) = goals.pop() else { return result };
+        let failure = match result {
+            // Whether a fault counts is for the caller to say.
+            Err(Stop::Failed(error)) if error.kind() == ErrorKind::Input => {
+                solver.calls.known[goal] = Status::Failed(error);
+                None
+            }
+            result => result.err(),
+        };
+        if failure.is_some() {
+            waiting = goals.first().map_or(waiting, |first| first.1);
+        }
+        let Calls { known, waiting: calls, .. } = &mut solver.calls;
+        calls.drain(waiting..).for_each(|call| known[call] = Status::New);
+        failure.map_or(Ok(()), Err)?;
+    }
+}
+
+#[inline(never)]
+pub(super) fn call(
+    solver: &mut Solver,
+    expr: &Expr,
+    def: usize,
+    written: &[Expr],
+    ask: Ask,
+) -> Flow {
+    let program = solver.program;
+    let (called, mut arguments) = (&program.defs[def], SmallVec::<[Spread; 3]>::new());
+    for (place, (argument, parameter)) in written.iter().zip(&called.parameters).enumerate() {
+        let value = match parameter.deferred {
+            true => deferred(solver, argument)?,
+            false => evaluate::value(
+                solver,
+                argument,
+                Ask::inner(program.reads.parameter_as_pool(def, place)),
+            )?,
+        };
+        let is_read = program.reads.names(&called.body).contains(&(place as u32));
+        arguments.push(if is_read { value } else { Spread::ZERO });
+    }
+    let site = Site::Call { def: def as u32, pool: ask.pool };
+    let sure = |argument: &Spread| {
+        if let Spread::Sure(datum) = argument { Some(datum.clone()) } else { None }
+    };
+    let result = match arguments.iter().map(sure).collect() {
+        Some(data) => invoke(solver, def, Situation { site, data }),
+        None if program.recursion.circle_of(def).is_none() && solver.depth < DEEPEST_CALL => {
+            names::bind_passed(solver, &arguments, &called.body, ask)
+        }
+        None => {
+            spread::each_combination(solver, &arguments, &mut Vec::new(), &mut |solver, data| {
+                invoke(solver, def, Situation { site, data: data.into() })
+            })
+        }
+    };
+    result.map_err(|stop| stop.map_error(|error| error.with_call(&called.name, expr.span.clone())))
+}
+
+#[inline(never)]
+fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
+    solver.meter.tick(60)?;
+    let circle = solver.program.recursion.circle_of(def);
+    if let Some(exploring) = solver.calls.exploring.as_mut().filter(|it| Some(it.circle) == circle)
+    {
+        return Ok(Spread::Pending(exploring.state_of(situation)?, None));
+    }
+    if solver.calls.guessing.as_ref().is_some_and(|it| Some(it.circle) == circle)
+        && solver.calls.result_of(&situation).is_none()
+    {
+        return Ok(cycles::guess(solver, situation)?);
+    }
+    let (known, values) = (solver.calls.known.len(), situation.data.len());
+    let entry = solver.calls.known.entry(situation);
+    let call = entry.index();
+    match entry.or_insert(Status::New) {
+        Status::Done(result) => return Ok(result.clone()),
+        Status::Failed(error) => return Err(error.clone().into()),
+        Status::UnderWay => return Err(reached_itself(solver, circle, call)),
+        Status::New if call == known => solver.memory.grow(memo::entry_bytes(values))?,
+        Status::New => {}
+    }
+    let route = circle.map_or(Route::DirectOnly, |circle| solver.calls.routes[circle]);
+    if let Some(number) = circle.filter(|_| circle == solver.calls.circle) {
+        let circle = solver.program.recursion.circles[number];
+        if route == Route::Direct
+            && circle.shape <= CallShape::Affine
+            && solver.depth > DEEPEST_CALL
+        {
+            return Err(Stop::Reroute(number, Route::Process));
+        }
+        let depth = solver.calls.under_way + solver.calls.waiting.len() as u64;
+        if circle.rolls
+            && solver.calls.precision != Precision::Exact
+            && depth / CALLS_IN_REACH > solver.engine.reach
+        {
+            return Ok(spread::anything(solver)?);
+        }
+    }
+    if solver.depth
+        > if matches!(route, Route::Process | Route::Guessed) {
+            DEEPEST_SOLVER
+        } else {
+            DEEPEST_CALL
+        }
+    {
+        return Err(Stop::TooDeep(call));
+    }
+    run(solver, call, solver.calls.circle)
+}
+
+#[cold]
+fn reached_itself(solver: &Solver, circle: Option<usize>, call: usize) -> Stop {
+    let number = circle.expect("only a def in a circle can reach itself");
+    let circle = solver.program.recursion.circles[number];
+    match solver.calls.routes[number] {
+        Route::Direct if circle.shape <= CallShape::Affine => Stop::Reroute(number, Route::Process),
+        _ if circle.rolls => Stop::Reroute(number, Route::Guessed),
+        _ => process::never_ends(
+            solver.program,
+            solver.calls.known.get_index(call).expect("it is under way").0,
+        )
+        .into(),
+    }
+}
+
+/// `caller` is the circle of the call that waits for this one on the stack.
+fn run(solver: &mut Solver, call: usize, caller: Option<usize>) -> Flow {
+    let situation =
+        Box::new(solver.calls.known.get_index(call).expect("calls are never forgotten").0.clone());
+    let Site::Call { def, .. } = situation.site else {
+        unreachable!("a choice is made where it stands")
+    };
+    let circle = solver.program.recursion.circle_of(def as usize);
+    let outer = std::mem::replace(&mut solver.calls.circle, circle);
+    (solver.calls.known[call], solver.calls.under_way) =
+        (Status::UnderWay, solver.calls.under_way + 1);
+    solver.depth += 1;
+    let result = loop {
+        let result = match circle.map(|circle| (circle, solver.calls.routes[circle])) {
+            Some((circle, Route::Process)) => process::solve(solver, circle, &situation),
+            Some((circle, Route::Guessed)) => cycles::solve(solver, circle, &situation),
+            _ => body(solver, &situation),
+        };
+        match result {
+            Err(Stop::Reroute(number, route)) if circle == Some(number) && caller != circle => {
+                solver.calls.routes[number] = route
+            }
+            result => break result,
+        }
+    };
+    solver.depth -= 1;
+    (solver.calls.circle, solver.calls.under_way) = (outer, solver.calls.under_way - 1);
+    match &result {
+        Ok(result) => solver.calls.known[call] = Status::Done(result.clone()),
+        Err(Stop::TooDeep(_)) => solver.calls.waiting.push(call),
+        Err(_) => solver.calls.known[call] = Status::New,
+    }
+    result
+}
+
+/// One run of the def that is called.
+pub(super) fn body(solver: &mut Solver, call: &Situation) -> Flow {
+    let Site::Call { def, pool } = call.site else {
+        unreachable!("a choice has options, not a body")
+    };
+    let body = &solver.program.defs[def as usize].body;
+    solver.in_frame(call.data.iter().cloned(), |solver| {
+        evaluate::value(solver, body, Ask::inner(pool))
+    })
+}
+
+/// What a name stands for. A `dice` parameter is rolled here.
+#[inline(never)]
+pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Flow {
+    let named = solver.scope()[place].clone();
+    let Spread::Sure(Datum::Deferred(argument)) = named else { return Ok(named) };
+    if solver.depth > DEEPEST_DEFERRED {
+        return Err(Error::limit("too many `dice` arguments are wrapped in each other")
+            .with_help("hand the parameter on as it is, or pass a count beside it")
+            .into());
+    }
+    let expr = solver.program.node(argument.0);
+    among_captured(solver, expr, &argument.1, |solver| {
+        evaluate::compound_value(solver, expr, Ask::inner(ask.pool), true)
+    })
+}
+
+/// A `dice` argument that mentions another cannot wait for an empty stack, as a call can.
+const DEEPEST_DEFERRED: usize = 4 * DEEPEST_CALL;
+
+/// Runs `work` among the names that `expr` had where it was written.
+pub(super) fn among_captured<T>(
+    solver: &mut Solver,
+    expr: &Expr,
+    data: &[Datum],
+    work: impl FnOnce(&mut Solver) -> T,
+) -> T {
+    let reads = &solver.program.reads;
+    let mut names = vec![Datum::ZERO; reads.height(expr)];
+    for (capture, datum) in reads.captures(expr.id).iter().zip(data) {
+        names[capture.place] = datum.clone();
+    }
+    solver.in_frame(names, work)
+}
+
+/// All that a choice or a `dice` argument depends on; `None` if some of it is out of reach.
+pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Flow<Option<SmallVec<[Datum; 3]>>> {
+    let mut data = SmallVec::new();
+    for capture in solver.program.reads.captures(expr.id) {
+        let named = match solver.scope()[capture.place].clone() {
+            Spread::Pool(view) if capture.as_pool => pools::items(solver, &view)?,
+            named if capture.as_pool => named,
+            named => pools::total(solver, named)?,
+        };
+        let Spread::Sure(datum) = named else { return Ok(None) };
+        data.push(datum);
+    }
+    Ok(Some(data))
+}
+
+#[inline(never)]
+fn deferred(solver: &mut Solver, argument: &Expr) -> Flow {
+    if let ExprKind::Name(place) = argument.kind
+        && let handed_on @ Spread::Sure(Datum::Deferred(_)) = &solver.scope()[place]
+    {
+        return Ok(handed_on.clone());
+    }
+    Ok(match captured(solver, argument)? {
+        Some(data) => Spread::Sure(Datum::Deferred(Arc::new((argument.id, data.into_vec())))),
+        None => spread::anything(solver)?,
+    })
+}

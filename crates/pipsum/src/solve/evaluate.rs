@@ -1,0 +1,90 @@
+//! Sends each kind of node to its method.
+//!
+//! The functions on the way down stay out of line and keep few locals, because a formula can be
+//! two thousand nodes deep.
+
+use super::{
+    Ask, Flow, Solver, Spread, Stop, best, calls, conditions, memo, names, operators, pools,
+    records, term,
+};
+use crate::model::{Datum, Expr, ExprKind};
+use crate::quantity::Quantity;
+
+/// About how long one node takes by itself.
+const NODE_NANOSECONDS: u64 = 25;
+
+#[inline]
+pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+    match expr.kind {
+        ExprKind::Number(total) => Ok(total.into()),
+        ExprKind::Name(place) if let Spread::Sure(Datum::Number(total)) = solver.scope()[place] => {
+            Ok(total.into())
+        }
+        _ => compound_value(solver, expr, ask, memo::is_worthwhile(solver, expr)),
+    }
+}
+
+#[inline(never)]
+pub(super) fn compound_value(solver: &mut Solver, expr: &Expr, ask: Ask, remember: bool) -> Flow {
+    solver.meter.tick(NODE_NANOSECONDS)?;
+    solver.depth += 1;
+    let spread =
+        if remember { memo::remembered(solver, expr, ask) } else { afresh(solver, expr, ask) };
+    solver.depth -= 1;
+    spread.map_err(|stop| placed(solver, stop, expr))
+}
+
+#[cold]
+fn placed(solver: &mut Solver, stop: Stop, expr: &Expr) -> Stop {
+    if matches!(stop, Stop::Unread(_) | Stop::Relist(_)) {
+        solver.hidden.asked_at.get_or_insert_with(|| expr.span.clone());
+    }
+    stop.map_error(|error| error.with_span(expr.span.clone()))
+}
+
+/// The total of a node, which must be a number.
+pub(super) fn number(solver: &mut Solver, expr: &Expr) -> Flow<Quantity> {
+    let total = value(solver, expr, Ask::TOTAL)?;
+    Ok(total.number().map_err(|error| error.with_span(expr.span.clone()))?)
+}
+
+pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+    let spread = match &expr.kind {
+        ExprKind::Number(total) => Ok((*total).into()),
+        ExprKind::Text(text) => Ok(Spread::Sure(Datum::Text(*text))),
+        ExprKind::Reject => Ok(Spread::Rejected(None)),
+        ExprKind::Name(place) => calls::named(solver, *place, ask),
+        ExprKind::Pool(pool) => term::dice(solver, expr, pool, ask),
+        ExprKind::Sum(terms) => {
+            operators::sum(solver, terms.iter(), ask.pool && expr.may_join_pools())
+        }
+        ExprKind::Chain(first, rest) => operators::chain(solver, expr, first, rest),
+        ExprKind::Apply(function, inner) => operators::apply(solver, *function, inner),
+        ExprKind::And(parts) => conditions::until(solver, parts, false),
+        ExprKind::Or(parts) => conditions::until(solver, parts, true),
+        ExprKind::If(branches, otherwise) => {
+            conditions::first_that_holds(solver, branches, otherwise, ask)
+        }
+        ExprKind::Given(inner) => conditions::given(solver, inner, ask),
+        ExprKind::Let(bindings, body) => names::bind_written(solver, bindings, body, ask),
+        ExprKind::Repeat { count, body } => operators::repeat(solver, count, body),
+        ExprKind::Draw { count, deck } => term::draw(solver, count, deck, ask),
+        ExprKind::Record(fields) => records::record(solver, fields),
+        ExprKind::Field(inner, field) => records::field(solver, inner, *field),
+        ExprKind::Call(def, arguments) => calls::call(solver, expr, *def, arguments, ask),
+        ExprKind::Choose(choice) => best::choose(solver, expr, choice),
+        ExprKind::Group(entries) => pools::group(solver, entries, ask),
+        ExprKind::DiceOf { count, faces } => pools::from_items(solver, count, faces, false),
+        ExprKind::DrawFrom { count, deck } => pools::from_items(solver, count, deck, true),
+        ExprKind::Read(function, arguments) => pools::function(solver, *function, arguments),
+        ExprKind::Each(each) => pools::comprehension(solver, each),
+    };
+    match spread {
+        Ok(spread @ (Spread::Sure(Datum::Pool(_)) | Spread::Pool(_) | Spread::Mixed(_)))
+            if !ask.pool =>
+        {
+            pools::total(solver, spread)
+        }
+        spread => spread,
+    }
+}

@@ -1,0 +1,166 @@
+//! `{item for name in pool}`.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::view::{Heap, PoolShape, PoolView};
+use super::{functions, hidden, make, reading};
+use crate::error::{ErrorKind, Result};
+use crate::model::{Datum, Each, Items};
+use crate::solve::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
+
+#[inline(never)]
+pub(crate) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
+    let source = evaluate::value(solver, &each.over.source, Ask::POOL)?;
+    spread::each_part(solver, &source, &mut |solver, pool| {
+        let at_source =
+            |stop: Stop| stop.map_error(|error| error.with_span(each.over.source.span.clone()));
+        let pool = make::view_of(solver, pool).map_err(at_source)?;
+        over(solver, each, &pool)
+    })
+}
+
+fn result_for(solver: &mut Solver, each: &Each, item: &Datum) -> Flow {
+    solver.with_name(Spread::Sure(item.clone()), |solver| {
+        evaluate::value(solver, &each.item, Ask::inner(each.joins))
+    })
+}
+
+fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
+    match &pool.shape {
+        PoolShape::Known(items) => over_known(solver, each, items),
+        PoolShape::Unlisted(_) if each.joins => Ok(spread::anything(solver)?),
+        PoolShape::Unlisted(_) => {
+            Ok(functions::shaped(solver, PoolShape::Replaced(Rc::new([])), vec![pool.clone()])?
+                .spread())
+        }
+        // Dice that nothing else reads just become other dice.
+        PoolShape::Fresh(Heap::Dice { count, face }) if !each.joins => {
+            let faces = spread::cases(solver, face)?;
+            let face = spread::mix_over(solver, &faces, &mut |solver, face| match face {
+                Spread::Sure(item) => result_for(solver, each, item),
+                Spread::Rejected(None) => Ok(face.clone()),
+                _ => Ok(Spread::Rejected(spread::anything(solver)?.as_number())),
+            })?;
+            Ok(make::dice(*count, face))
+        }
+        PoolShape::Union if pool.has_fresh => {
+            let parts =
+                pool.parts.iter().map(|part| over(solver, each, part)).collect::<Flow<_>>()?;
+            make::joined_mixtures(solver, parts)
+        }
+        _ if pool.has_fresh => hidden::hide(solver, pool, Ask::POOL, &mut |solver, pool, _| {
+            let pool = make::view_of(solver, &pool)?;
+            over(solver, each, &pool)
+        }),
+        _ => over_hidden(solver, each, pool),
+    }
+}
+
+fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
+    let (mut sure, mut pools) = (Vec::new(), Vec::new());
+    for (item, copies) in items.runs() {
+        match result_for(solver, each, item)? {
+            Spread::Sure(Datum::Pool(inner)) => sure.extend(
+                inner.runs().iter().map(|run| (run.0.clone(), run.1.saturating_mul(*copies))),
+            ),
+            inner if each.joins => {
+                solver.memory.grow(copies.saturating_mul(size_of::<Spread>() as u64))?;
+                pools.extend((0..*copies).map(|_| inner.clone()));
+            }
+            Spread::Sure(datum) => sure.push((datum, *copies)),
+            Spread::Rejected(None) => {}
+            face => pools.push(make::dice(*copies, face)),
+        }
+    }
+    solver.meter.tick(40 * sure.len() as u64)?;
+    let sure = Spread::Sure(Datum::Pool(sure.into_iter().collect()));
+    if pools.is_empty() {
+        return Ok(sure);
+    }
+    pools.push(sure);
+    make::joined_mixtures(solver, pools)
+}
+
+/// Only how many items lead to each different result need be told, and not even that if each result
+/// is sure.
+fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
+    let mut classes = IndexMap::<Option<Spread>, Datum, FxBuildHasher>::default();
+    let (mut results, mut firsts) = (Some(Vec::new()).filter(|_| !each.joins), Vec::new());
+    // If the item reads a hidden pool itself, it must be asked only of the items that are there.
+    let is_hidden =
+        |&place: &u32| matches!(solver.scope().get(place as usize), Some(Spread::Pool(_)));
+    let candidates = match solver.program.reads.names(&each.item).iter().any(is_hidden)
+        || solver.program.recursion.calls_back(&each.item)
+    {
+        true => BTreeSet::new(),
+        false => possible_items(solver, pool)?,
+    };
+    for item in &candidates {
+        let result = match result_for(solver, each, item) {
+            // The fault counts only if that item comes up, and is then met again.
+            Err(Stop::Failed(error)) if error.kind() == ErrorKind::Input => None,
+            result => Some(result?),
+        };
+        match (&mut results, &result) {
+            (Some(results), Some(Spread::Sure(datum))) => {
+                results.push((item.clone(), Some(datum.clone())))
+            }
+            (Some(results), Some(Spread::Rejected(None))) => results.push((item.clone(), None)),
+            _ => results = None,
+        }
+        let first =
+            if result.is_some() { classes.entry(result).or_insert(item.clone()) } else { item };
+        firsts.push((item.clone(), Some(first.clone())));
+    }
+    let merged = match results {
+        _ if candidates.is_empty() => pool.clone(),
+        Some(results) => {
+            return Ok(
+                PoolView::of(PoolShape::Replaced(results.into()), vec![pool.clone()])?.spread()
+            );
+        }
+        None if classes.len() == candidates.len() => pool.clone(),
+        None => PoolView::of(PoolShape::Replaced(firsts.into()), vec![pool.clone()])?,
+    };
+    let items = reading::items(solver, &merged)?;
+    spread::each_outcome(solver, &items, &mut |solver, items| {
+        over_known(solver, each, items.items()?)
+    })
+}
+
+/// All the items that a hidden pool can hold, and perhaps more.
+fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>> {
+    let of_deck = |deck: &Items| deck.runs().iter().map(|run| run.0.clone()).collect();
+    let items: BTreeSet<_> = match &pool.shape {
+        PoolShape::Known(deck) => of_deck(deck),
+        PoolShape::Hidden(heap) => match solver.hidden.heaps[*heap].clone() {
+            Heap::Hand { deck, .. } => of_deck(&deck),
+            Heap::Dice { face, .. } => {
+                let sure = |(_, case): &(_, Spread)| {
+                    if let Spread::Sure(item) = case { Some(item.clone()) } else { None }
+                };
+                spread::cases(solver, &face)?.iter().filter_map(sure).collect()
+            }
+        },
+        PoolShape::Sets => {
+            let most = pool.parts[0].size(&solver.hidden.heaps).1;
+            let _memory = solver.engine.ctx.reserve(most.saturating_mul(100))?;
+            (1..=most).map(Datum::count).collect::<Result<_>>()?
+        }
+        shape => {
+            let mut images = BTreeSet::new();
+            for part in &pool.parts {
+                for item in possible_items(solver, part)? {
+                    images.extend(shape.image(&item)?);
+                }
+            }
+            images
+        }
+    };
+    solver.meter.tick(100 * items.len() as u64)?;
+    Ok(items)
+}

@@ -1,0 +1,204 @@
+//! The pool functions, as views and readings.
+
+use std::rc::Rc;
+
+use super::make::{self, view_of};
+use super::reading::{self, Measure};
+use super::view::{Heap, PoolShape, PoolView, Unlisted};
+use crate::error::Result;
+use crate::model::{Comparison, Datum, End, Expr, FieldId, Items, PoolFunction, whole_count};
+use crate::number::Total;
+use crate::quantity::{Growth, Range, node};
+use crate::solve::{Ask, Flow, Solver, Spread, evaluate, spread};
+
+#[inline(never)]
+pub(crate) fn function(solver: &mut Solver, function: PoolFunction, written: &[Expr]) -> Flow {
+    let first = evaluate::value(solver, &written[0], Ask::POOL)?;
+    let takes_count = matches!(function, PoolFunction::Extreme(_) | PoolFunction::Nth);
+    let second = match written.get(1) {
+        Some(second) => evaluate::value(solver, second, Ask::inner(!takes_count))?,
+        None => Total::ONE.into(),
+    };
+    apply(solver, function, [&first, &second], written)
+}
+
+#[inline(never)]
+fn apply(
+    solver: &mut Solver,
+    function: PoolFunction,
+    [first, second]: [&Spread; 2],
+    written: &[Expr],
+) -> Flow {
+    let view = |solver: &mut Solver, pool: &Spread, place: usize| {
+        view_of(solver, pool)
+            .map_err(|stop| stop.map_error(|error| error.with_span(written[place].span.clone())))
+    };
+    spread::each_part(solver, first, &mut |solver, first| match function {
+        PoolFunction::CountIf(comparison)
+            if !first.is_pool() && second.parts().any(Spread::is_pool) =>
+        {
+            spread::each_part(solver, second, &mut |solver, second| {
+                let pool = view(solver, second, 1)?;
+                passing(solver, &pool, comparison.mirrored(), first)
+            })
+        }
+        PoolFunction::Without | PoolFunction::Common | PoolFunction::Beats => {
+            spread::each_part(solver, second, &mut |solver, second| {
+                let pools = vec![view(solver, first, 0)?, view(solver, second, 1)?];
+                match function {
+                    PoolFunction::Beats => reading::read(solver, Measure::Beats, pools),
+                    PoolFunction::Without => {
+                        Ok(shaped(solver, PoolShape::Without, pools)?.spread())
+                    }
+                    _ => Ok(shaped(solver, PoolShape::Common, pools)?.spread()),
+                }
+            })
+        }
+        _ => {
+            let pool = view(solver, first, 0)?;
+            of_one_pool(solver, function, pool, second)
+        }
+    })
+}
+
+fn of_one_pool(
+    solver: &mut Solver,
+    function: PoolFunction,
+    pool: Rc<PoolView>,
+    second: &Spread,
+) -> Flow {
+    match function {
+        PoolFunction::CountIf(comparison) => passing(solver, &pool, comparison, second),
+        PoolFunction::Count => reading::read(solver, Measure::Count(None), vec![pool]),
+        PoolFunction::Straight => reading::read(solver, Measure::Straight, vec![pool]),
+        PoolFunction::Unique => Ok(shaped(solver, PoolShape::Unique, vec![pool])?.spread()),
+        PoolFunction::Sets => Ok(shaped(solver, PoolShape::Sets, vec![pool])?.spread()),
+        _ => spread::each_outcome(solver, second, &mut |solver, count| {
+            let count = whole_count(count.number()?)?;
+            let window = match function {
+                PoolFunction::Extreme(end) => PoolShape::Window { end, skip: 0, take: count },
+                _ => PoolShape::Window {
+                    end: End::High,
+                    skip: count.saturating_sub(1),
+                    take: count.min(1),
+                },
+            };
+            let picked = shaped(solver, window, vec![pool.clone()])?.spread();
+            if function == PoolFunction::Nth { reading::total(solver, picked) } else { Ok(picked) }
+        }),
+    }
+}
+
+fn passing(
+    solver: &mut Solver,
+    pool: &Rc<PoolView>,
+    comparison: Comparison,
+    level: &Spread,
+) -> Flow {
+    let level = reading::total(solver, level.clone())?;
+    let levels = spread::cases(solver, &level)?;
+    spread::mix_over(solver, &levels, &mut |solver, level| match level {
+        Spread::Sure(level) => reading::read(
+            solver,
+            Measure::Count(Some((comparison, level.clone()))),
+            vec![pool.clone()],
+        ),
+        _ => {
+            let size = pool.outline(&solver.hidden.heaps, solver.engine)?.size;
+            Ok(node::unknown(
+                solver.engine,
+                Range { low: Some(Total::ZERO), ..size.range() },
+                size.growth(),
+            )?
+            .into())
+        }
+    })
+}
+
+pub(crate) fn field_of(solver: &mut Solver, pool: &Rc<PoolView>, field: FieldId) -> Flow {
+    match &pool.shape {
+        PoolShape::Fresh(Heap::Dice { count, face }) => {
+            let face = spread::each_outcome(solver, face, &mut |_, datum| {
+                Ok(Spread::Sure(datum.field(field)?))
+            })?;
+            Ok(make::dice(*count, face))
+        }
+        PoolShape::Union if !pool.has_hidden => {
+            let parts =
+                pool.parts.iter().map(|part| field_of(solver, part, field)).collect::<Flow<_>>()?;
+            make::joined(solver, parts)
+        }
+        _ => Ok(shaped(solver, PoolShape::Field(field), vec![pool.clone()])?.spread()),
+    }
+}
+
+/// The view of `shape` over `parts`, which may be unlisted.
+pub(super) fn shaped(
+    solver: &mut Solver,
+    shape: PoolShape,
+    parts: Vec<Rc<PoolView>>,
+) -> Result<Rc<PoolView>> {
+    let items =
+        parts.iter().filter_map(|part| part.as_known()).map(|items| items.runs().len() as u64);
+    solver.meter.tick(60 + 20 * items.sum::<u64>())?;
+    if parts.iter().all(|part| part.as_unlisted().is_none()) {
+        return PoolView::of(shape, parts);
+    }
+    let engine = solver.engine;
+    let Unlisted { sure, size, mut face } = parts[0].outline(&solver.hidden.heaps, engine)?;
+    let mut sizes = Range { low: Some(Total::ZERO), ..size.range() };
+    match shape {
+        PoolShape::Window { end, skip, take } => {
+            // Nothing that is unlisted can rank before the items at the very end of the range.
+            let edge = if end == End::High { face.range().high } else { face.range().low };
+            let leading =
+                edge.map_or(Ok(0), |edge| sure.passing(Comparison::Equal, &edge.into()))?;
+            if leading >= skip.saturating_add(take) {
+                return sure.window(end, skip, take).map(PoolView::known);
+            }
+            if let Ok(take) = i64::try_from(take) {
+                sizes = sizes.within(Range::new(0, take));
+            }
+        }
+        PoolShape::Sets => face = node::unknown(engine, Range::from(1), size.growth())?,
+        PoolShape::Field(_) | PoolShape::Replaced(_) => {
+            face = node::unknown(engine, Range::ALL, Growth::UNKNOWN)?
+        }
+        _ => {}
+    }
+    Ok(make::unlisted(Unlisted {
+        sure: Items::default(),
+        size: node::unknown(engine, sizes, size.growth())?,
+        face,
+    }))
+}
+
+/// What is sure of a reading of pools that are not all listed.
+pub(super) fn bounds(solver: &Solver, measure: &Measure, pool: &PoolView) -> Result<Spread> {
+    let Unlisted { sure, size, face } = pool.outline(&solver.hidden.heaps, solver.engine)?;
+    let at_least = |count: u64| {
+        Ok::<_, crate::error::Error>(Range {
+            low: Some(Datum::count(count)?.number()?),
+            ..size.range()
+        })
+    };
+    let (range, growth) = match measure {
+        Measure::Count(None) => (size.range(), size.growth()),
+        Measure::Count(Some((comparison, level))) => {
+            (at_least(sure.passing(*comparison, level)?)?, size.growth())
+        }
+        Measure::Straight | Measure::Beats => (at_least(0)?, size.growth()),
+        Measure::Total => (
+            size.range().times(face.range()).unwrap_or(Range::ALL),
+            size.growth().times(face.growth()),
+        ),
+        Measure::Items => (Range::ALL, Growth::UNKNOWN),
+    };
+    let range = match (measure, sure.total()) {
+        (Measure::Total, Ok(Datum::Number(least))) if face.range().never_negative() => {
+            range.within(Range::from(least))
+        }
+        _ => range,
+    };
+    Ok(node::unknown(solver.engine, range, growth)?.into())
+}

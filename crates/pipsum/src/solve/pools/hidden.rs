@@ -1,0 +1,285 @@
+//! Named pools, of which only as much is told as their formula asks.
+//!
+//! Whatever reads a hidden pool comes through [`recall`]. If that reading is not yet a fact, the
+//! run stops, and [`hide`] starts it again for each value that the reading can have. So a run that
+//! ends has used nothing but its facts, and no reading can be overlooked.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::machine::{self, Joint};
+use super::make;
+use super::reading::{self, Measure, Reading};
+use super::view::{Heap, PoolShape, PoolView, Unlisted};
+use crate::error::{ErrorKind, Result, Span};
+use crate::model::Datum;
+use crate::number::Mass;
+use crate::quantity::node;
+use crate::solve::{Ask, Flow, Solver, Spread, Stop, spread};
+
+/// Listing one roll of a pool, and running its formula on it, takes as long as this many moves.
+const MOVES_PER_ROLL: f64 = 15.0;
+
+/// Pools with names can be joined with themselves again and again; past this size a view is listed.
+const MOST_NODES: u64 = 1000;
+
+#[derive(Default)]
+pub(crate) struct Hidden {
+    pub(super) heaps: Vec<Heap>,
+    /// For each heap, the moves that walks over it have taken.
+    spent: Vec<f64>,
+    facts: Vec<(Rc<Reading>, Datum)>,
+    /// Changes whenever the facts do.
+    pub(crate) version: u64,
+    /// The node that asked for what is being looked up.
+    pub(crate) asked_at: Option<Span>,
+    /// The readings of pools that nothing else reads.
+    pub(super) fresh: FxHashMap<Rc<Reading>, Spread>,
+    walks: FxHashMap<(Vec<Rc<Reading>>, Vec<Heap>), Rc<Joint>>,
+}
+
+type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
+
+fn heaps_of(reading: &Reading) -> impl Iterator<Item = usize> {
+    reading.pools.iter().flat_map(|pool| pool.hidden())
+}
+
+pub(super) fn recall(solver: &Solver, reading: Rc<Reading>) -> Flow<Datum> {
+    match (
+        solver.hidden.facts.iter().find(|fact| fact.0 == reading),
+        &reading.measure,
+        &reading.pools[0].shape,
+    ) {
+        (Some(fact), ..) => Ok(fact.1.clone()),
+        (_, Measure::Items, &PoolShape::Hidden(heap)) => Err(Stop::Relist(heap)),
+        _ => Err(Stop::Unread(reading)),
+    }
+}
+
+/// Runs `rest` on the pool, with each of its fresh heaps rolled once however often it is read.
+#[inline(never)]
+pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
+    if !solver.engine.tuning.hide_pools || pool.nodes > MOST_NODES {
+        return listed(solver, pool, ask, rest);
+    }
+    if !pool.has_fresh {
+        return rest(solver, Spread::Pool(pool.clone()), ask);
+    }
+    let (first, facts) = (solver.hidden.heaps.len(), solver.hidden.facts.len());
+    let (mut heaps, mut within, mut beyond) = (Vec::new(), Mass::ONE, Mass::ZERO);
+    let owned = owning(solver, pool, first, &mut heaps, [&mut within, &mut beyond])?;
+    let mut parts = Vec::new();
+    if !within.is_zero() {
+        solver.hidden.spent.resize(first + heaps.len(), 0.0);
+        solver.hidden.heaps.append(&mut heaps);
+        solver.hidden.version = solver.engine.ctx.fresh_id();
+        let owner = Owner {
+            pool: owned,
+            first,
+            facts,
+            ask: Ask { last_reader_of: ask.last_reader_of.min(first), ..ask },
+        };
+        let result = owner.run(solver, rest);
+        solver.hidden.heaps.truncate(first);
+        solver.hidden.spent.truncate(first);
+        match result {
+            Err(Stop::Relist(heap)) if heap >= first => return listed(solver, pool, ask, rest),
+            result => parts.push((within, result?)),
+        }
+    }
+    if !beyond.is_zero() {
+        let unlisted = make::unlisted(beyond_reach(solver, pool, &beyond)?);
+        parts.push((beyond, rest(solver, unlisted.spread(), ask)?));
+    }
+    Ok(spread::mix(solver, parts)?)
+}
+
+/// Runs `rest` on each roll of the pool.
+fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
+    if pool.as_unlisted().is_some() {
+        return rest(solver, Spread::Pool(pool.clone()), ask);
+    }
+    let asked_at = solver.hidden.asked_at.take();
+    let rolls = reading::items(solver, pool).map_err(|stop| blamed(stop, asked_at))?;
+    spread::each_part(solver, &rolls, &mut |solver, roll| match roll {
+        Spread::Sure(_) => rest(solver, roll.clone(), ask),
+        _ => {
+            let unlisted = make::unlisted(beyond_reach(solver, pool, &Mass::ONE)?);
+            rest(solver, unlisted.spread(), ask)
+        }
+    })
+}
+
+fn blamed(stop: Stop, asked_at: Option<Span>) -> Stop {
+    stop.map_error(|error| match asked_at {
+        Some(span) if error.kind() != ErrorKind::Cancelled => error.with_span(span),
+        _ => error,
+    })
+}
+
+/// The name that has hidden some heaps.
+struct Owner {
+    pool: Rc<PoolView>,
+    /// The number of its first heap, and of the facts before its own.
+    first: usize,
+    facts: usize,
+    ask: Ask,
+}
+
+impl Owner {
+    fn run(&self, solver: &mut Solver, rest: &mut Rest) -> Flow {
+        solver.depth += 1;
+        let result = match rest(solver, self.pool.clone().spread(), self.ask)
+            .and_then(|result| self.released(solver, result))
+        {
+            Err(Stop::Unread(reading)) => self.split(solver, reading, rest),
+            result => result,
+        };
+        solver.depth -= 1;
+        result
+    }
+
+    /// A fact about an earlier heap can be learnt here only if nothing reads that heap afterwards.
+    #[inline(never)]
+    fn split(&self, solver: &mut Solver, reading: Rc<Reading>, rest: &mut Rest) -> Flow {
+        let earliest = heaps_of(&reading).min().unwrap_or(self.first);
+        if earliest < self.ask.last_reader_of {
+            let is_joint = heaps_of(&reading).any(|heap| heap >= self.first);
+            return Err(if is_joint { Stop::Relist(earliest) } else { Stop::Unread(reading) });
+        }
+        let outcomes = self.outcomes(solver, &reading, earliest)?;
+        let (mut parts, version) = (Vec::with_capacity(outcomes.len()), solver.hidden.version);
+        for (mass, datum) in outcomes.iter() {
+            solver.hidden.facts.push((reading.clone(), datum.clone()));
+            solver.hidden.version = solver.engine.ctx.fresh_id();
+            let result = self.run(solver, rest);
+            solver.hidden.facts.pop();
+            solver.hidden.version = version;
+            parts.push((mass.clone(), result?));
+        }
+        Ok(spread::mix(solver, parts)?)
+    }
+
+    /// The values of a reading, given the facts that share a heap with it or with each other.
+    fn outcomes(
+        &self,
+        solver: &mut Solver,
+        reading: &Rc<Reading>,
+        earliest: usize,
+    ) -> Flow<Rc<[(Mass, Datum)]>> {
+        /// Each fact deepens a recursion, and a pool that is asked so much is best listed.
+        const MOST_FACTS: usize = 48;
+        let hidden = &mut solver.hidden;
+        let (mut heaps, mut related): (Vec<_>, _) =
+            (heaps_of(reading).collect(), vec![false; hidden.facts.len()]);
+        while let Some(place) = (0..related.len()).find(|&it| {
+            !related[it] && heaps_of(&hidden.facts[it].0).any(|heap| heaps.contains(&heap))
+        }) {
+            related[place] = true;
+            heaps.extend(heaps_of(&hidden.facts[place].0));
+        }
+        let facts = hidden
+            .facts
+            .iter()
+            .zip(related)
+            .filter(|(_, related)| *related)
+            .map(|(fact, _)| fact.clone());
+        let (mut readings, values): (Vec<_>, Vec<_>) = facts.unzip();
+        readings.push(reading.clone());
+        heaps.sort_unstable();
+        heaps.dedup();
+        let key = (readings, heaps.iter().map(|&heap| hidden.heaps[heap].clone()).collect());
+        solver.meter.tick(200 * key.0.len() as u64)?;
+        if let Some(joint) = hidden.walks.get(&key) {
+            hidden.asked_at = None;
+            return Ok(joint.given(&values));
+        }
+        let rolls: f64 =
+            hidden.heaps[self.ask.last_reader_of..].iter().map(Heap::outcomes).product();
+        if values.len() > MOST_FACTS
+            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + machine::MOVES_TO_START * 8.0
+        {
+            return Err(Stop::Relist(earliest));
+        }
+        let (asked_at, all) = (hidden.asked_at.take(), hidden.heaps.clone());
+        let joint =
+            Rc::new(machine::walk(solver, &key.0, &all).map_err(|stop| blamed(stop, asked_at))?);
+        solver.hidden.spent[earliest] += joint.moves;
+        solver.hidden.walks.insert(key, joint.clone());
+        Ok(joint.given(&values))
+    }
+
+    /// A result must not refer to heaps that are about to be forgotten, or to facts about them.
+    fn released(&self, solver: &mut Solver, result: Spread) -> Flow {
+        if !result.parts().any(|part| matches!(part, Spread::Pool(view) if view.has_hidden)) {
+            return Ok(result);
+        }
+        spread::each_part(solver, &result, &mut |solver, part| {
+            let Spread::Pool(view) = part else { return Ok(part.clone()) };
+            let mut own: Vec<_> = view.hidden().filter(|&heap| heap >= self.first).collect();
+            own.sort_unstable();
+            if solver.hidden.facts.len() > self.facts
+                || own.windows(2).any(|pair| pair[0] == pair[1])
+            {
+                return reading::items(solver, view);
+            }
+            let fresh = view.rebuilt::<Stop>(&mut |view| match view.shape {
+                PoolShape::Hidden(heap) if heap >= self.first => {
+                    Ok(Some(PoolView::leaf(PoolShape::Fresh(solver.hidden.heaps[heap].clone()))))
+                }
+                _ => Ok(None),
+            });
+            Ok(fresh?.spread())
+        })
+    }
+}
+
+/// The view with its fresh heaps moved to `heaps`, which are numbered from `first`, given that each
+/// die is within reach. Updates the chances that all so far are, and that some are not.
+pub(super) fn owning(
+    solver: &mut Solver,
+    pool: &Rc<PoolView>,
+    first: usize,
+    heaps: &mut Vec<Heap>,
+    [within, beyond]: [&mut Mass; 2],
+) -> Flow<Rc<PoolView>> {
+    pool.rebuilt(&mut |view| {
+        let PoolShape::Fresh(heap) = &view.shape else { return Ok(None) };
+        let mut heap = heap.clone();
+        let is_open = |part: &Spread| match part {
+            Spread::Rolled(roll) => !roll.is_finite(),
+            other => matches!(other, Spread::Rejected(Some(_))),
+        };
+        if let Heap::Dice { count, face } = &mut heap
+            && face.parts().any(is_open)
+        {
+            let cases = spread::cases(solver, face)?;
+            let (open, mut sure): (Vec<_>, Vec<_>) =
+                cases.iter().cloned().partition(|(_, case)| is_open(case));
+            let [open, share] =
+                [&open, &sure].map(|cases| Mass::total(cases.iter().map(|case| &case.0)));
+            let (never, ever) =
+                open.never_and_ever(*count, solver.engine.precision, solver.engine.ctx)?;
+            (*beyond, *within) = (beyond.plus(&ever.times(within)), within.times(&never));
+            if sure.is_empty() {
+                (*beyond, *within) = (Mass::ONE, Mass::ZERO);
+            } else {
+                sure.iter_mut().for_each(|case| case.0 = case.0.over(&share));
+                *face = spread::mix(solver, sure)?;
+            }
+        }
+        heaps.push(heap);
+        Ok(Some(PoolView::leaf(PoolShape::Hidden(first + heaps.len() - 1))))
+    })
+}
+
+/// The pool, given that some die is out of reach, which has this chance.
+pub(super) fn beyond_reach(solver: &Solver, pool: &PoolView, chance: &Mass) -> Result<Unlisted> {
+    let Unlisted { sure, size, face } = pool.outline(&solver.hidden.heaps, solver.engine)?;
+    Ok(Unlisted {
+        sure,
+        size,
+        face: node::unknown(solver.engine, face.range(), face.growth().given(chance))?,
+    })
+}

@@ -1,0 +1,21 @@
+//! Pools that are read as more than a total.
+//!
+//! A pool stays a [view](PoolView) of dice that have not fallen. A [`Reading`] of it is worked out
+//! by one walk over the faces. A pool that has a name is [hidden]: its formula runs until it needs a
+//! reading, and then again for each value that the reading can have, given those before it.
+
+mod comprehension;
+mod functions;
+pub(super) mod hidden;
+mod machine;
+mod make;
+mod plan;
+mod reading;
+mod view;
+
+pub(super) use comprehension::comprehension;
+pub(super) use functions::{field_of, function};
+pub(super) use hidden::{Hidden, hide};
+pub(super) use make::{dealt, from_items, group, hand, items_of, joined};
+pub(super) use reading::{Reading, items, total};
+pub(super) use view::PoolView;

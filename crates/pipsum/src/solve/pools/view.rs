@@ -1,0 +1,281 @@
+//! A pool as a formula over dice that have not fallen.
+
+use std::rc::Rc;
+
+use crate::error::Result;
+use crate::model::{Datum, End, FieldId, Items};
+use crate::number::{Total, sorted_rolls};
+use crate::quantity::{Engine, Growth, Quantity, Range, node};
+use crate::solve::Spread;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PoolView {
+    pub(super) shape: PoolShape,
+    pub(super) parts: Vec<Rc<PoolView>>,
+    /// The nodes in it, a shared one as often as it occurs.
+    pub(super) nodes: u64,
+    pub(super) has_fresh: bool,
+    pub(super) has_hidden: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum PoolShape {
+    Known(Items),
+    /// Rolled afresh wherever it occurs.
+    Fresh(Heap),
+    /// The heap with this number, which is the same roll wherever it occurs.
+    Hidden(usize),
+    /// Never a part of another view.
+    Unlisted(Box<Unlisted>),
+    Union,
+    /// Up to `take` items, after the first `skip` from one end.
+    Window {
+        end: End,
+        skip: u64,
+        take: u64,
+    },
+    Unique,
+    Sets,
+    Without,
+    Common,
+    Field(FieldId),
+    /// Each item becomes what this rising list says, or is left out.
+    Replaced(Rc<[(Datum, Option<Datum>)]>),
+}
+
+/// Items that come from one source of chance. There is at least one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Heap {
+    /// A rejected face gives no item.
+    Dice {
+        count: u64,
+        face: Spread,
+    },
+    Hand {
+        count: u64,
+        deck: Items,
+    },
+}
+
+/// A pool that lies out of reach. Only the ranges and growths of its quantities mean anything.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Unlisted {
+    /// What it holds in any case.
+    pub(super) sure: Items,
+    pub(super) size: Quantity,
+    pub(super) face: Quantity,
+}
+
+impl Heap {
+    pub(super) fn count(&self) -> u64 {
+        let (Self::Dice { count, .. } | Self::Hand { count, .. }) = self;
+        *count
+    }
+
+    /// About how many ways it has to come out.
+    pub(super) fn outcomes(&self) -> f64 {
+        let faces = match self {
+            Self::Dice { face, .. } => {
+                face.parts().map(|part| part.as_number().map_or(1.0, |it| it.rows())).sum()
+            }
+            Self::Hand { deck, .. } => deck.runs().len() as f64,
+        };
+        sorted_rolls(self.count() as f64, faces)
+    }
+}
+
+impl PoolShape {
+    /// What it makes of its parts once they are known.
+    fn apply(&self, parts: &[Items]) -> Result<Items> {
+        Ok(match self {
+            Self::Union => parts.iter().flat_map(Items::runs).cloned().collect(),
+            &Self::Window { end, skip, take } => parts[0].window(end, skip, take)?,
+            Self::Unique => parts[0].unique(),
+            Self::Sets => parts[0].sets()?,
+            Self::Without => parts[0].without(&parts[1]),
+            Self::Common => parts[0].common(&parts[1]),
+            _ => {
+                let images = parts[0]
+                    .runs()
+                    .iter()
+                    .map(|(item, copies)| Ok(self.image(item)?.map(|image| (image, *copies))));
+                images.filter_map(Result::transpose).collect::<Result<_>>()?
+            }
+        })
+    }
+
+    /// Whether it treats each item alone, so that the order of the faces does not matter.
+    pub(super) fn is_itemwise(&self) -> bool {
+        matches!(
+            self,
+            Self::Known(_)
+                | Self::Fresh(_)
+                | Self::Hidden(_)
+                | Self::Union
+                | Self::Field(_)
+                | Self::Replaced(_)
+        )
+    }
+
+    /// What one item of a part becomes, if it is kept.
+    pub(super) fn image(&self, item: &Datum) -> Result<Option<Datum>> {
+        Ok(match self {
+            Self::Field(field) => Some(item.field(*field)?),
+            Self::Replaced(images) => images
+                .binary_search_by(|it| it.0.cmp(item))
+                .ok()
+                .and_then(|place| images[place].1.clone()),
+            _ => Some(item.clone()),
+        })
+    }
+}
+
+impl PoolView {
+    pub(super) fn leaf(shape: PoolShape) -> Rc<Self> {
+        let (has_fresh, has_hidden) =
+            (matches!(shape, PoolShape::Fresh(_)), matches!(shape, PoolShape::Hidden(_)));
+        Rc::new(Self { shape, parts: Vec::new(), nodes: 1, has_fresh, has_hidden })
+    }
+
+    pub(super) fn known(items: Items) -> Rc<Self> {
+        Self::leaf(PoolShape::Known(items))
+    }
+
+    /// For parts that are all listed.
+    pub(super) fn of(shape: PoolShape, parts: Vec<Rc<Self>>) -> Result<Rc<Self>> {
+        if let Some(known) =
+            parts.iter().map(|part| part.as_known().cloned()).collect::<Option<Vec<_>>>()
+        {
+            return shape.apply(&known).map(Self::known);
+        }
+        let nodes = parts.iter().fold(1u64, |nodes, part| nodes.saturating_add(part.nodes));
+        let (has_fresh, has_hidden) =
+            (parts.iter().any(|it| it.has_fresh), parts.iter().any(|it| it.has_hidden));
+        Ok(Rc::new(Self { shape, parts, nodes, has_fresh, has_hidden }))
+    }
+
+    pub(super) fn as_known(&self) -> Option<&Items> {
+        if let PoolShape::Known(items) = &self.shape { Some(items) } else { None }
+    }
+
+    pub(super) fn as_unlisted(&self) -> Option<&Unlisted> {
+        if let PoolShape::Unlisted(unlisted) = &self.shape { Some(unlisted) } else { None }
+    }
+
+    pub(super) fn spread(self: Rc<Self>) -> Spread {
+        match self.as_known() {
+            Some(items) => Spread::Sure(Datum::Pool(items.clone())),
+            None => Spread::Pool(self),
+        }
+    }
+
+    /// The same view, with each part for which `change` has something replaced by that.
+    pub(super) fn rebuilt<E: From<crate::error::Error>>(
+        self: &Rc<Self>,
+        change: &mut dyn FnMut(&Rc<Self>) -> Result<Option<Rc<Self>>, E>,
+    ) -> Result<Rc<Self>, E> {
+        match change(self)? {
+            Some(changed) => Ok(changed),
+            None if self.parts.is_empty() => Ok(self.clone()),
+            None => {
+                let parts =
+                    self.parts.iter().map(|part| part.rebuilt(change)).collect::<Result<_, E>>()?;
+                Ok(Self::of(self.shape.clone(), parts)?)
+            }
+        }
+    }
+
+    /// This view and all inside it.
+    pub(super) fn views(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending
+                .pop()
+                .inspect(|view| pending.extend(view.parts.iter().rev().map(|part| &**part)))
+        })
+    }
+
+    /// The number of each hidden heap in it, as often as it occurs.
+    pub(super) fn hidden(&self) -> impl Iterator<Item = usize> {
+        self.views().filter_map(|view| {
+            if let PoolShape::Hidden(heap) = view.shape { Some(heap) } else { None }
+        })
+    }
+
+    pub(super) fn is_itemwise(&self) -> bool {
+        self.views().all(|view| view.shape.is_itemwise())
+    }
+
+    /// The least and the most items that it can have.
+    pub(super) fn size(&self, heaps: &[Heap]) -> (u64, u64) {
+        let of_heap = |heap: &Heap| match heap {
+            Heap::Dice { count, face }
+                if face.parts().any(|part| matches!(part, Spread::Rejected(_))) =>
+            {
+                (0, *count)
+            }
+            _ => (heap.count(), heap.count()),
+        };
+        let part = |place: usize| self.parts[place].size(heaps);
+        match &self.shape {
+            PoolShape::Known(items) => (items.size(), items.size()),
+            PoolShape::Fresh(heap) => of_heap(heap),
+            PoolShape::Hidden(heap) => of_heap(&heaps[*heap]),
+            PoolShape::Unlisted(_) => (0, u64::MAX),
+            PoolShape::Union => (0..self.parts.len())
+                .map(part)
+                .fold((0, 0), |a, b| (a.0.saturating_add(b.0), a.1.saturating_add(b.1))),
+            &PoolShape::Window { skip, take, .. } => {
+                <[u64; 2]>::from(part(0)).map(|size| size.saturating_sub(skip).min(take)).into()
+            }
+            PoolShape::Field(_) => part(0),
+            PoolShape::Replaced(images) if images.iter().all(|image| image.1.is_some()) => part(0),
+            _ => (0, part(0).1),
+        }
+    }
+
+    /// All that can be said of it without listing anything.
+    pub(super) fn outline(&self, heaps: &[Heap], engine: Engine) -> Result<Unlisted> {
+        if let Some(unlisted) = self.as_unlisted() {
+            return Ok(unlisted.clone());
+        }
+        let (least, most) = self.size(heaps);
+        let whole = |size: u64| Total::from(i64::try_from(size).unwrap_or(i64::MAX));
+        let size = node::unknown(engine, Range::new(whole(least), whole(most)), Growth::UNKNOWN)?;
+        let mut faces = Vec::new();
+        for view in self.views() {
+            let heap = match &view.shape {
+                PoolShape::Fresh(heap) => heap,
+                PoolShape::Hidden(heap) => &heaps[*heap],
+                PoolShape::Known(deck) => &Heap::Hand { count: 0, deck: deck.clone() },
+                PoolShape::Sets | PoolShape::Field(_) | PoolShape::Replaced(_) => {
+                    &Heap::Dice { count: 0, face: Spread::Sure(Datum::Text(0)) }
+                }
+                _ => continue,
+            };
+            match heap {
+                Heap::Dice { face, .. } => faces.extend(
+                    face.parts()
+                        .filter(|part| **part != Spread::Rejected(None))
+                        .map(Spread::as_number),
+                ),
+                Heap::Hand { deck, .. } => faces
+                    .extend(deck.runs().iter().map(|run| run.0.as_number().map(Quantity::Fixed))),
+            }
+        }
+        let sure = self.as_known().cloned().unwrap_or_default();
+        Ok(Unlisted { sure, size, face: any_of(faces.iter().map(Option::as_ref), engine)? })
+    }
+}
+
+/// A number that may be any of these; a missing one may be anything.
+pub(super) fn any_of<'a>(
+    numbers: impl Iterator<Item = Option<&'a Quantity>>,
+    engine: Engine,
+) -> Result<Quantity> {
+    let outline = |number: Option<&Quantity>| {
+        number.map_or((Range::ALL, Growth::UNKNOWN), |it| (it.range(), it.growth()))
+    };
+    let hull = numbers.map(outline).reduce(|a, b| (a.0.hull(b.0), a.1.plus(b.1)));
+    hull.map_or(Ok(Quantity::ZERO), |(range, growth)| node::unknown(engine, range, growth))
+}

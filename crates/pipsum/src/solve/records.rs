@@ -1,0 +1,115 @@
+//! Records: making them, reading a field, and adding many.
+
+use std::collections::BTreeMap;
+
+use super::{Ask, Flow, Solver, Spread, evaluate, pools, spread};
+use crate::model::{Datum, Expr, FieldId};
+use crate::number::Total;
+use crate::quantity::{Addend, Quantity, compound, linear};
+
+#[inline(never)]
+pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
+    let values = fields.iter().map(|(_, value)| evaluate::value(solver, value, Ask::TOTAL));
+    let values = values.collect::<Flow<Vec<_>>>()?;
+    spread::each_combination(solver, &values, &mut Vec::new(), &mut |_, data| {
+        Ok(Spread::Sure(Datum::record(
+            fields.iter().map(|field| field.0).zip(data.iter().cloned()),
+        )?))
+    })
+}
+
+#[inline(never)]
+pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Flow {
+    let holder = evaluate::value(solver, inner, Ask::POOL)?;
+    spread::each_part(solver, &holder, &mut |solver, part| match part {
+        Spread::Pool(view) => pools::field_of(solver, view, field),
+        _ => spread::each_outcome(solver, part, &mut |_, datum| {
+            Ok(Spread::Sure(datum.field(field)?))
+        }),
+    })
+}
+
+/// The fields of a record that holds only whole numbers.
+fn whole_fields(part: &Spread) -> Option<Vec<(FieldId, i64)>> {
+    match part {
+        Spread::Sure(Datum::Record(fields)) => fields
+            .iter()
+            .map(|(field, datum)| Some((*field, datum.as_number()?.to_i64()?)))
+            .collect(),
+        Spread::Sure(Datum::Number(Total::ZERO)) => Some(Vec::new()),
+        _ => None,
+    }
+}
+
+/// Adds up `|count|` separate rolls of each term, with the sign of `count`.
+///
+/// Each record becomes one number, with a digit for each field in a radix that no sum can pass, so
+/// that the kernels for sums of dice do the work. `None` if the terms do not suit that.
+pub(super) fn packed_sum(solver: &mut Solver, terms: &[(i64, Spread)]) -> Flow<Option<Spread>> {
+    let rolls = terms
+        .iter()
+        .filter(|(_, term)| matches!(term, Spread::Mixed(_)))
+        .map(|term| term.0.unsigned_abs());
+    if !solver.engine.tuning.pack_records || rolls.fold(0, u64::saturating_add) < 2 {
+        return Ok(None);
+    }
+    let fields =
+        terms.iter().map(|(_, term)| term.parts().map(whole_fields).collect::<Option<Vec<_>>>());
+    let Some(fields) = fields.collect::<Option<Vec<_>>>() else { return Ok(None) };
+    let Some(digits) = digits(terms, &fields) else { return Ok(None) };
+
+    let mut addends = Vec::new();
+    for ((count, term), records) in terms.iter().zip(&fields) {
+        solver.meter.tick(200 * records.len() as u64)?;
+        let packed = |record: &Vec<(FieldId, i64)>| {
+            Quantity::from(
+                record.iter().map(|(field, value)| value * digits[field].place).sum::<i64>(),
+            )
+        };
+        let parts = term.weighted().map(|(mass, _)| mass.clone()).zip(records.iter().map(packed));
+        let value = compound::mixture(solver.engine, parts.collect())?;
+        addends.push(Addend { scale: count.signum().into(), count: count.unsigned_abs(), value });
+    }
+    let lowest: i64 = digits.values().map(|digit| digit.low * digit.place).sum();
+    let sum = linear::sum_of(solver.engine, addends, (-lowest).into())?;
+    let unpacked = spread::each_outcome(solver, &sum.into(), &mut |_, packed| {
+        let packed = packed.number()?.floor();
+        let value =
+            |digit: &Digit| Datum::Number((packed / digit.place % digit.radix + digit.low).into());
+        Ok(Spread::Sure(Datum::record(digits.iter().map(|(field, digit)| (*field, value(digit))))?))
+    });
+    unpacked.map(Some)
+}
+
+/// A field's share of a packed record: it runs from `low` over `radix` values, worth `place` each.
+struct Digit {
+    low: i64,
+    radix: i64,
+    place: i64,
+}
+
+/// Each range takes in 0, so that every packed number is smaller than the product of the radices.
+fn digits(
+    terms: &[(i64, Spread)],
+    fields: &[Vec<Vec<(FieldId, i64)>>],
+) -> Option<BTreeMap<FieldId, Digit>> {
+    let mut ranges = BTreeMap::<FieldId, (i64, i64)>::new();
+    for ((count, _), records) in terms.iter().zip(fields) {
+        let mut own = BTreeMap::<FieldId, (i64, i64)>::new();
+        for &(field, value) in records.iter().flatten() {
+            let (value, range) = (value.checked_mul(*count)?, own.entry(field).or_default());
+            *range = (range.0.min(value), range.1.max(value));
+        }
+        for (field, (low, high)) in own {
+            let range = ranges.entry(field).or_default();
+            *range = (range.0.checked_add(low)?, range.1.checked_add(high)?);
+        }
+    }
+    let mut next = 1i64;
+    let digit = |(field, (low, high)): (FieldId, (i64, i64))| {
+        let (radix, place) = (high.checked_sub(low)?.checked_add(1)?, next);
+        next = place.checked_mul(radix).filter(|&next| next < i64::MAX / 4)?;
+        Some((field, Digit { low, radix, place }))
+    };
+    ranges.into_iter().map(digit).collect()
+}

@@ -1,0 +1,316 @@
+//! What a node comes to: one outcome, or several with their chances.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::pools::{self, PoolView};
+use super::{Flow, Solver};
+use crate::context::Reservation;
+use crate::error::Result;
+use crate::model::Datum;
+use crate::number::{Mass, Total};
+use crate::quantity::{Growth, Quantity, Range, compound, cut, node};
+
+/// Equal spreads have the same chances; unequal ones may too.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Spread {
+    Sure(Datum),
+    /// Never fixed. What it leaves unlisted with no bound on either side need not be a number.
+    Rolled(Quantity),
+    /// A pool whose items have not been told.
+    Pool(Rc<PoolView>),
+    Mixed(Rc<Mixed>),
+    /// The result of a state of the process being explored, scaled and added to if there is a step.
+    Pending(u32, Option<Rc<(Total, Quantity)>>),
+    /// A run that failed its condition, or that may have and otherwise lies in this range.
+    Rejected(Option<Quantity>),
+}
+
+/// Parts whose chances add up to 1. None is mixed itself, and not all are numbers.
+#[derive(Debug)]
+pub(super) struct Mixed {
+    id: u64,
+    pub(super) parts: Cases,
+    pub(super) has_pools: bool,
+    _memory: Reservation,
+}
+
+pub(super) type Cases = Rc<[(Mass, Spread)]>;
+
+/// What one part of a mixture takes, with room for a record or a short pool.
+const PART_BYTES: u64 = 200;
+
+impl PartialEq for Mixed {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Mixed {}
+
+impl Hash for Mixed {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl From<Quantity> for Spread {
+    fn from(quantity: Quantity) -> Self {
+        quantity.fixed().map_or(Self::Rolled(quantity), Self::from)
+    }
+}
+
+impl From<Total> for Spread {
+    fn from(total: Total) -> Self {
+        Self::Sure(Datum::Number(total))
+    }
+}
+
+impl Spread {
+    pub(super) const ZERO: Self = Self::Sure(Datum::ZERO);
+
+    pub(super) fn as_number(&self) -> Option<Quantity> {
+        match self {
+            Self::Sure(Datum::Number(total)) => Some(Quantity::Fixed(*total)),
+            Self::Rolled(quantity) => Some(quantity.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        matches!(self, Self::Sure(Datum::Number(_)) | Self::Rolled(_))
+    }
+
+    pub(super) fn is_pool(&self) -> bool {
+        matches!(self, Self::Sure(Datum::Pool(_)) | Self::Pool(_))
+    }
+
+    /// For a total that must be a number.
+    pub(super) fn number(&self) -> Result<Quantity> {
+        match self {
+            Self::Rolled(quantity) => Ok(quantity.clone()),
+            Self::Sure(datum) => datum.number().map(Quantity::Fixed),
+            _ => {
+                self.parts()
+                    .filter(|part| *part != self)
+                    .try_for_each(|part| part.number().map(drop))?;
+                unreachable!(
+                    "only a total is asked for a number, and it is mixed only if one part is none"
+                )
+            }
+        }
+    }
+
+    /// The parts of a mixture, or else the spread itself.
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        self.weighted().map(|(_, part)| part)
+    }
+
+    pub(super) fn weighted(&self) -> impl Iterator<Item = (&Mass, &Self)> {
+        static ONE: Mass = Mass::ONE;
+        let (mixed, alone) = match self {
+            Self::Mixed(mixed) => (&mixed.parts[..], None),
+            _ => (&[][..], Some((&ONE, self))),
+        };
+        mixed.iter().map(|(mass, part)| (mass, part)).chain(alone)
+    }
+}
+
+/// One of `parts`, whose chances add up to 1.
+#[inline(never)]
+pub(super) fn mix(solver: &mut Solver, mut parts: Vec<(Mass, Spread)>) -> Result<Spread> {
+    parts.retain(|(mass, _)| !mass.is_zero());
+    if let [(_, only), others @ ..] = &parts[..]
+        && others.iter().all(|(_, other)| other == only)
+    {
+        return Ok(parts.swap_remove(0).1);
+    }
+    if parts.iter().all(|(_, part)| part.is_number()) {
+        let numbers = parts.into_iter().filter_map(|(mass, part)| Some((mass, part.as_number()?)));
+        return compound::mixture(solver.engine, numbers.collect()).map(Spread::from);
+    }
+    // The process adds up its own moves, and does it faster.
+    let is_pending = |part: &(Mass, Spread)| matches!(part.1, Spread::Pending(..));
+    let is_flat = !parts.iter().any(|(_, part)| matches!(part, Spread::Mixed(_)));
+    if !(is_flat && parts.iter().any(is_pending)) {
+        parts = merged(solver, &parts)?;
+    }
+    let (ctx, has_pools) = (solver.engine.ctx, parts.iter().any(|(_, part)| part.is_pool()));
+    let bytes = parts.iter().map(|(mass, _)| PART_BYTES + 16 * mass.words()).sum();
+    solver.meter.tick(30 * parts.len() as u64)?;
+    Ok(Spread::Mixed(Rc::new(Mixed {
+        id: ctx.fresh_id(),
+        parts: parts.into(),
+        has_pools,
+        _memory: ctx.reserve(bytes)?,
+    })))
+}
+
+/// With every mixture opened, and each part once.
+fn merged(solver: &mut Solver, parts: &[(Mass, Spread)]) -> Result<Vec<(Mass, Spread)>> {
+    let (mut merged, mut places) = (Vec::<(Mass, Spread)>::new(), FxHashMap::default());
+    let mut memory = solver.engine.ctx.reserve(0)?;
+    for (share, outer) in parts {
+        for (mass, part) in outer.weighted() {
+            let mass = mass.times(share);
+            solver.meter.tick(mass.work())?;
+            let place = *places.entry(part).or_insert(merged.len());
+            match merged.get_mut(place) {
+                Some((known, _)) => *known = known.plus(&mass),
+                None => memory.grow(PART_BYTES).map(|()| merged.push((mass, part.clone())))?,
+            }
+        }
+    }
+    Ok(merged)
+}
+
+/// Each outcome as a sure one, and all that lies out of reach as rolled ones. An outcome may repeat.
+pub(super) fn cases(solver: &mut Solver, spread: &Spread) -> Flow<Cases> {
+    let is_open = |part: &Spread| matches!(part, Spread::Rolled(_) | Spread::Pool(_));
+    match spread {
+        Spread::Rolled(quantity) => Ok(totals(solver, quantity)?),
+        Spread::Pool(view) => match pools::items(solver, view)? {
+            Spread::Mixed(mixed) => Ok(mixed.parts.clone()),
+            only => Ok(Rc::new([(Mass::ONE, only)])),
+        },
+        Spread::Mixed(mixed) if mixed.parts.iter().any(|(_, part)| is_open(part)) => {
+            let mut all = Vec::new();
+            for (share, part) in mixed.parts.iter() {
+                all.extend(
+                    cases(solver, part)?
+                        .iter()
+                        .map(|(mass, case)| (mass.times(share), case.clone())),
+                );
+                solver.meter.tick(share.work())?;
+            }
+            Ok(all.into())
+        }
+        Spread::Mixed(mixed) => Ok(mixed.parts.clone()),
+        _ => Ok(Rc::new([(Mass::ONE, spread.clone())])),
+    }
+}
+
+pub(super) fn totals(solver: &mut Solver, quantity: &Quantity) -> Result<Cases> {
+    if let Some(known) = solver.memo.totals.get(quantity) {
+        return Ok(known.clone());
+    }
+    let totals = cut::into_totals(solver.engine, quantity)?.into_iter();
+    let cases: Cases = totals.map(|(mass, total)| (mass, total.into())).collect();
+    // Only a quantity that something else holds can come up again.
+    if quantity.is_shared() {
+        solver.memory.grow(cases.iter().map(|(mass, _)| 100 + 16 * mass.words()).sum())?;
+        solver.memo.totals.insert(quantity.clone(), cases.clone());
+    }
+    Ok(cases)
+}
+
+/// The mixture of what `then` makes of each of `cases`.
+pub(super) fn mix_over(
+    solver: &mut Solver,
+    cases: &[(Mass, Spread)],
+    then: &mut dyn FnMut(&mut Solver, &Spread) -> Flow,
+) -> Flow {
+    let (mut parts, _memory) = solver.engine.ctx.allocate(cases.len() as u64)?;
+    for (mass, case) in cases {
+        solver.meter.tick(30)?;
+        parts.push((mass.clone(), then(solver, case)?));
+    }
+    Ok(mix(solver, parts)?)
+}
+
+/// Applies `then` to each part of a mixture, or else to the spread itself.
+pub(super) fn each_part(
+    solver: &mut Solver,
+    spread: &Spread,
+    then: &mut dyn FnMut(&mut Solver, &Spread) -> Flow,
+) -> Flow {
+    match spread {
+        Spread::Mixed(mixed) => mix_over(solver, &mixed.parts, then),
+        _ => then(solver, spread),
+    }
+}
+
+/// Applies `then` to each outcome. What is out of reach leads to anything.
+pub(super) fn each_outcome(
+    solver: &mut Solver,
+    spread: &Spread,
+    then: &mut dyn FnMut(&mut Solver, &Datum) -> Flow,
+) -> Flow {
+    if let Spread::Sure(datum) = spread {
+        return then(solver, datum);
+    }
+    let cases = cases(solver, spread)?;
+    mix_over(solver, &cases, &mut |solver, case| match case {
+        Spread::Sure(datum) => then(solver, datum),
+        Spread::Rejected(_) => Ok(case.clone()),
+        _ => Ok(anything(solver)?),
+    })
+}
+
+/// Applies `then` to each way for all the spreads to come out, which it finds after `known`.
+pub(super) fn each_combination(
+    solver: &mut Solver,
+    spreads: &[Spread],
+    known: &mut Vec<Datum>,
+    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Flow,
+) -> Flow {
+    let before = known.len();
+    known.extend(spreads.iter().map_while(|spread| match spread {
+        Spread::Sure(datum) => Some(datum.clone()),
+        _ => None,
+    }));
+    let result = match &spreads[known.len() - before..] {
+        [] => then(solver, known),
+        [next, later @ ..] => {
+            super::names::check_depth(solver).map_err(Into::into).and_then(|()| {
+                solver.rolled_names += 1;
+                let result = each_outcome(solver, next, &mut |solver, datum| {
+                    known.push(datum.clone());
+                    let result = each_combination(solver, later, known, then);
+                    known.pop();
+                    result
+                });
+                solver.rolled_names -= 1;
+                result
+            })
+        }
+    };
+    known.truncate(before);
+    result
+}
+
+/// An outcome of which nothing is known.
+pub(super) fn anything(solver: &Solver) -> Result<Spread> {
+    node::unknown(solver.engine, Range::ALL, Growth::UNKNOWN).map(Spread::from)
+}
+
+/// An outcome that is only known to be one of those of `spreads`.
+#[inline(never)]
+pub(super) fn blurred<'a>(
+    solver: &Solver,
+    spreads: impl IntoIterator<Item = &'a Spread>,
+) -> Result<Spread> {
+    let (mut range, mut growth, mut rejected) = (None::<Range>, Growth::at_most(0.0), false);
+    for spread in spreads {
+        let mut most = Growth::at_most(0.0);
+        for part in spread.parts() {
+            rejected |= matches!(part, Spread::Rejected(_));
+            let (own, grows) = match (part, part.as_number()) {
+                (Spread::Rejected(None), _) => continue,
+                (Spread::Rejected(Some(number)), _) => (number.range(), number.growth()),
+                (_, Some(number)) => (number.range(), number.growth()),
+                _ => (Range::ALL, Growth::UNKNOWN),
+            };
+            range = Some(range.map_or(own, |range| range.hull(own)));
+            most = most.either(grows);
+        }
+        growth = growth.plus(most);
+    }
+    let unknown = range.map(|range| node::unknown(solver.engine, range, growth)).transpose()?;
+    Ok(match unknown {
+        Some(unknown) if !rejected => unknown.into(),
+        unknown => Spread::Rejected(unknown),
+    })
+}

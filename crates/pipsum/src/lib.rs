@@ -23,6 +23,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ask about one roll | [`Roll`], with [`ParseOptions`] for dialects and parameters |
+//! | read a file of defs and rolls | [`Game`] |
 //! | find the mode of a list of dice | [`modes_of_faces`] |
 //! | roll at random | [`Roller`] |
 //! | run an AnyDice program | [`run_program`] |
@@ -61,7 +62,7 @@ pub use notation::{
     Dialect, FormulaToken, ParseOptions, TokenClass, parameters_in, parse_face_counts, tokens_in,
 };
 pub use number::{Count, Float, Fraction, Total};
-pub use question::{Played, Roll, Rolled, Roller};
+pub use question::{Game, GameEntry, Played, Roll, Rolled, Roller};
 pub use render::{Format, Layout, printable};
 pub use request::{Parameter, Question, Report, Request, View};
 pub use sum::modes_of_faces;

@@ -65,6 +65,16 @@ impl Expr {
         }
     }
 
+    /// Changes this node and all inside it.
+    pub(crate) fn visit_mut(&mut self, mut change: impl FnMut(&mut Expr)) {
+        let mut pending = vec![self];
+        while let Some(expr) = pending.pop() {
+            change(expr);
+            let children: Vec<&mut Expr> = children!(&mut expr.kind, iter_mut, &mut);
+            pending.extend(children);
+        }
+    }
+
     /// This node and all inside it. The walk keeps its own stack, as they can be deep.
     pub(crate) fn descendants(&self) -> impl Iterator<Item = &Expr> {
         let mut pending = vec![self];

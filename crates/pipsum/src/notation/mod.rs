@@ -5,6 +5,7 @@
 
 mod dialect;
 mod face_counts;
+mod file;
 mod lower;
 mod notes;
 mod options;
@@ -17,6 +18,7 @@ mod value;
 
 pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
+pub(crate) use file::{File, ShiftedFile};
 pub use options::ParseOptions;
 pub(crate) use syntax::split_list;
 pub use syntax::{FormulaToken, TokenClass};
@@ -26,9 +28,8 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Program;
 use dialect::Rulebook;
-use lower::Lowered;
+use lower::{Lowered, Surroundings};
 use room::ReadingRoom;
-use syntax::Source;
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_NOTES: usize = 8;
@@ -45,28 +46,48 @@ pub(crate) struct Formula {
 
 /// With a context, the formula counts against its memory limit for as long as it lives.
 pub(crate) fn read(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Result<Formula> {
-    let readable = |edited: &str| understand(edited, options, ctx).is_ok();
-    understand(text, options, ctx).map_err(|error| proposal::checked(error, text, readable))
+    read_in(ShiftedFile { file: &File::default(), shift: 0 }, text, 0, options, ctx)
 }
 
-fn understand(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Result<Formula> {
-    if text.len() > MOST_BYTES {
-        let length = text.len();
-        return Err(Error::limit(format!("the formula has {length} bytes; the limit is 1 MiB"))
-            .with_help("gather equal dice, as in `1000d6`, or use `repeat`"));
-    }
+/// Reads a formula that starts at `offset`, and may use the defs of a file.
+pub(crate) fn read_in(
+    file: ShiftedFile,
+    text: &str,
+    offset: usize,
+    options: &ParseOptions,
+    ctx: Option<&Context>,
+) -> Result<Formula> {
+    let readable = |edited: &str| understand(file, edited, offset, options, ctx).is_ok();
+    understand(file, text, offset, options, ctx).map_err(|error| match error.edit() {
+        Some(edit) if !(offset..=offset + text.len()).contains(&edit.span.start) => {
+            checked_in_def(error, file, options)
+        }
+        _ => proposal::checked(error, text, offset, readable),
+    })
+}
+
+fn understand(
+    file: ShiftedFile,
+    text: &str,
+    offset: usize,
+    options: &ParseOptions,
+    ctx: Option<&Context>,
+) -> Result<Formula> {
+    check_length("formula", text)?;
     let room = ReadingRoom::new(ctx.map(|ctx| ctx.reserve(0)).transpose()?);
+    let around = Surroundings { file, options, room: &room };
     let mut rulebook = Rulebook::new(options.dialect);
-    let source = Source::new(text, &mut rulebook);
+    let source = file.source(text, offset, &mut rulebook);
     room.borrow_mut().make_for(&source)?;
     let tree = syntax::parse(source, rulebook, options.yes_or_no);
-    let Lowered { expr, mut notes, rulebook } = lower::lower(&tree, tree.rulebook, options, &room)?;
-    let reading = reading::in_words(&expr);
+    let lowered = lower::lower(&tree, tree.rulebook, around)?;
+    let reading = reading::in_words(&lowered);
+    let Lowered { expr, defs, texts, fields, mut notes, rulebook } = lowered;
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
         room.borrow_mut().make_twice()?;
-        notes.extend(notes::on_dialects(text, tree, options, &expr, &reading));
+        notes.extend(notes::on_dialects(text, tree, around, &expr, &reading));
     }
-    let program = Program::new(expr, Vec::new(), Vec::new(), Vec::new());
+    let program = Program::new(expr, defs, texts, fields);
     Ok(Formula { program, reading, notes, _room: room.into_inner() })
 }
 
@@ -81,6 +102,57 @@ impl Formula {
             _room: ReadingRoom::new(None).into_inner(),
         })
     }
+}
+
+fn check_length(what: &str, text: &str) -> Result<()> {
+    if text.len() <= MOST_BYTES {
+        return Ok(());
+    }
+    Err(Error::limit(format!("the {what} has {} bytes; the limit is 1 MiB", text.len()))
+        .with_help("gather equal dice, as in `1000d6`, or use `repeat`"))
+}
+
+pub(crate) fn index(text: &str) -> Result<File> {
+    check_length("file", text).map(|()| File::new(text))
+}
+
+/// What is wrong with a file outside its rolls, in the order written.
+pub(crate) fn faults(file: &File, options: &ParseOptions) -> Vec<Error> {
+    let shifted = ShiftedFile { file, shift: 0 };
+    let mut faults = file.faults.clone();
+    for span in &file.def_items {
+        let found = faults_of_defs(shifted, &file.text[span.clone()], span.start, options);
+        // Trying an edit reads the whole item again, so only its first fault gets one.
+        faults.extend(found.into_iter().enumerate().map(|(index, fault)| match index {
+            0 => checked_in_def(fault, shifted, options),
+            _ => fault.with_edit(None),
+        }));
+    }
+    faults.sort_by_key(|fault| fault.span().map(|span| span.start));
+    faults.dedup();
+    faults
+}
+
+fn faults_of_defs(
+    file: ShiftedFile,
+    text: &str,
+    offset: usize,
+    options: &ParseOptions,
+) -> Vec<Error> {
+    let mut rulebook = Rulebook::new(options.dialect);
+    let source = file.source(text, offset, &mut rulebook);
+    let around = Surroundings { file, options, room: &Default::default() };
+    lower::faults_of_defs(&syntax::parse(source, rulebook, false), around)
+}
+
+/// Tries the edit of an error that lies in one of the file's defs.
+fn checked_in_def(error: Error, file: ShiftedFile, options: &ParseOptions) -> Error {
+    let Some(edit) = error.edit() else { return error };
+    let after = file.def_items.partition_point(|item| file.shift + item.start <= edit.span.start);
+    let Some(item) = file.def_items[..after].last() else { return error.with_edit(None) };
+    let offset = file.shift + item.start;
+    let readable = |edited: &str| faults_of_defs(file, edited, offset, options).is_empty();
+    proposal::checked(error, &file.text[item.clone()], offset, readable)
 }
 
 /// The parts of a formula, in order, for an editor to colour. The formula may be unfinished or

@@ -1,15 +1,16 @@
 //! Notes on the dialects that would give the same text another meaning.
 
 use super::dialect::Rulebook;
+use super::lower::{self, Surroundings};
 use super::syntax::{self, Source, SyntaxTree};
-use super::{Dialect, ParseOptions, lower, reading};
+use super::{Dialect, reading};
 use crate::model::Expr;
 
 /// One note for each other meaning that a dialect which accepts `text` gives it.
 pub(super) fn on_dialects(
     text: &str,
     tree: SyntaxTree,
-    options: &ParseOptions,
+    around: Surroundings,
     ours: &Expr,
     our_reading: &str,
 ) -> Vec<String> {
@@ -21,17 +22,19 @@ pub(super) fn on_dialects(
             Some(tree) => tree,
             None => {
                 let mut rulebook = Rulebook::new(Some(dialect));
-                &syntax::parse(Source::new(text, &mut rulebook), rulebook, options.yes_or_no)
+                &syntax::parse(Source::new(text, &mut rulebook), rulebook, around.options.yes_or_no)
             }
         };
         let rulebook = tree.rulebook.switched_to(dialect);
         let room = Default::default();
-        let lowered = rulebook.is_native().then(|| lower::lower(tree, rulebook, options, &room));
+        let lowered = rulebook
+            .is_native()
+            .then(|| lower::lower(tree, rulebook, Surroundings { room: &room, ..around }));
         let Some(Ok(theirs)) = lowered else { continue };
         if !theirs.rulebook.is_native() || theirs.expr == *ours {
             continue;
         }
-        let reading = reading::in_words(&theirs.expr);
+        let reading = reading::in_words(&theirs);
         match meanings.iter_mut().find(|(known, _)| *known == reading) {
             Some((_, titles)) => titles.push(dialect.title()),
             None => meanings.push((reading, vec![dialect.title()])),

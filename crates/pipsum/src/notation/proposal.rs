@@ -8,13 +8,20 @@ use crate::error::{Edit, Error};
 /// The characters of the formula that are shown on each side of an edit.
 const NEARBY: usize = 24;
 
-/// Shows the error's edit in its help, or withdraws it if the result is not `readable`.
-pub(super) fn checked(error: Error, text: &str, readable: impl FnOnce(&str) -> bool) -> Error {
+/// Shows the error's edit in its help, or withdraws it if the result is not `readable`. The edit
+/// must lie in `text`, which starts at `offset`.
+pub(super) fn checked(
+    error: Error,
+    text: &str,
+    offset: usize,
+    readable: impl FnOnce(&str) -> bool,
+) -> Error {
     let Some(edit) = error.edit() else { return error };
+    let edit = Edit { span: edit.span.start - offset..edit.span.end - offset, ..edit.clone() };
     if !edit.apply(text).is_some_and(|edited| readable(&edited)) {
         return error.with_edit(None);
     }
-    match edit.lead.map(|lead| format!("{lead} `{}`", in_place(edit, text))) {
+    match edit.lead.map(|lead| format!("{lead} `{}`", in_place(&edit, text))) {
         Some(help) => error.with_help(help),
         None => error,
     }

@@ -6,12 +6,18 @@ pub(super) fn fold(character: char) -> char {
         '−' | '–' => '-',
         '×' | '·' => '*',
         '÷' => '/',
+        '“' | '”' | '„' | '‟' => '"',
         '\n' | '\r' => '\n',
         '！'..='～' => char::from((character as u32 - '！' as u32) as u8 + b'!'),
         '\u{200b}' | '\u{feff}' => ' ',
         space if space.is_whitespace() => ' ',
         other => other,
     }
+}
+
+/// A character of a text or a label, where only curly quotes change.
+pub(super) fn straightened(character: char) -> char {
+    if matches!(character, '‘' | '’') { '\'' } else { character }
 }
 
 /// What two spellings of one name have in common.

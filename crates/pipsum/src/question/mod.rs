@@ -5,6 +5,7 @@
 
 mod chance;
 mod choices;
+mod game;
 mod histogram;
 mod modes;
 mod outcomes;
@@ -16,6 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use game::{Game, GameEntry};
 pub use roll::Roll;
 pub use roller::{Played, Rolled, Roller};
 

@@ -33,6 +33,7 @@ pub struct Roll(pub(super) Arc<Shared>, pub(super) &'static Tuning);
 #[derive(Debug)]
 pub(super) struct Shared {
     formula: Formula,
+    label: Option<Arc<str>>,
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
     pub(super) strategy: Mutex<Option<Strategy>>,
@@ -76,8 +77,12 @@ impl Roll {
     }
 
     pub(super) fn of(formula: Formula) -> Self {
+        Self::labelled(formula, None)
+    }
+
+    pub(super) fn labelled(formula: Formula, label: Option<Arc<str>>) -> Self {
         let (fault, strategy, close_call) = Default::default();
-        Self(Arc::new(Shared { formula, fault, strategy, close_call }), &Tuning::USUAL)
+        Self(Arc::new(Shared { formula, label, fault, strategy, close_call }), &Tuning::USUAL)
     }
 
     /// The roll of one field of this roll's records, where an absent field is 0.
@@ -95,6 +100,11 @@ impl Roll {
 
     pub(crate) fn expr(&self) -> &Expr {
         &self.program().main
+    }
+
+    /// The label that the roll has in its [`Game`](crate::Game).
+    pub fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
     }
 
     /// The roll in words, such as "roll 5d10, count dice showing 8 or more".

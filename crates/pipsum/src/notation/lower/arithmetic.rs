@@ -103,7 +103,9 @@ impl Lowerer<'_> {
         right: &Syntax,
         of_total: bool,
     ) -> Result<Expr> {
-        let (mut left, right) = (self.expr(left)?, self.expr(right)?);
+        let (left_side, right_side) = (left, right);
+        let (mut left, right) = (self.expr(left_side)?, self.expr(right_side)?);
+        self.note_touching_name(place, left_side, &right);
         let comparison = self.comparison(written);
         if self.rulebook.rules().compares_each_die && !of_total {
             let span = left.span.clone();

@@ -1,26 +1,34 @@
-//! The built-in functions.
+//! Calls, and the built-in functions of numbers.
 
 use super::Lowerer;
-use super::arithmetic::{applied, chained};
+use super::arithmetic::{applied, chained, sealed};
+use super::pools::game_functions;
 use crate::error::Result;
 use crate::model::{Expr, ExprKind, Function, Operator, whole_count};
 use crate::notation::dialect::native;
-use crate::notation::syntax::{FaceList, Place, Syntax};
+use crate::notation::syntax::{NUMBER_FUNCTIONS, Place, Syntax, SyntaxKind};
+use crate::notation::text::excerpt;
 use crate::number::Total;
-
-pub(super) const FUNCTIONS: [&str; 11] =
-    ["floor", "ceil", "round", "abs", "sign", "trunc", "min", "max", "pow", "repeat", "draw"];
 
 impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, place: &Place, arguments: &[Syntax]) -> Result<Expr> {
         let word = self.source.word_at(place.start);
-        let Some(name) = FUNCTIONS.iter().find(|name| name.as_bytes() == word) else {
-            let end = place.start + word.len();
+        let end = place.start + word.len();
+        if let Some(head) = self.def_named(&self.source.key(&(place.start..end))) {
+            return self.def_call(place, head, arguments);
+        }
+        if let Some(name) = game_functions().find(|name| name.as_bytes() == word) {
+            return self.game_call(place, name, arguments);
+        }
+        let Some(name) = NUMBER_FUNCTIONS.iter().find(|name| name.as_bytes() == word) else {
             self.name(&(place.start..end))?;
             let bracket = self.source.past_blanks(end);
             return Err(self.source.no_operator(bracket..bracket + 1));
         };
+        if let (&"min" | &"max", [only]) = (name, arguments) {
+            return self.extreme_of_one(place, name, only);
+        }
         let arguments = self.exprs(arguments)?;
         self.built_in(place, name, arguments)
     }
@@ -68,16 +76,47 @@ impl Lowerer<'_> {
         Ok(self.at(place, kind))
     }
 
+    /// `max(p)` is the total of `p`, which was seldom meant.
     #[inline(never)]
-    pub(super) fn draw(&mut self, place: &Place, count: &Syntax, deck: &FaceList) -> Result<Expr> {
-        let count = self.expr(count)?;
-        let deck = self.faces(deck)?;
-        self.check_count(&count, |cards| deck.hand_size(cards))?;
-        Ok(self.at(place, ExprKind::Draw { count: Box::new(count), deck }))
+    fn extreme_of_one(&mut self, place: &Place, name: &str, only: &Syntax) -> Result<Expr> {
+        let total = self.expr(only)?;
+        let (function, written) = (
+            if name == "min" { "lowest" } else { "highest" },
+            self.source.original(only.place.clone()),
+        );
+        let help = format!("for its {function} item, write `{function}({})`", excerpt(written));
+        if matches!(&only.kind, SyntaxKind::Each(each) if each.is_argument) {
+            return Err(self.source.blame(
+                place.start..place.start + name.len(),
+                "takes totals, and `for` makes a pool",
+                help,
+            ));
+        }
+        let may_be_pool = match total.kind {
+            ExprKind::Name(_) => self.in_def || self.highest_face(only).is_some(),
+            ExprKind::Group(_)
+            | ExprKind::Each(_)
+            | ExprKind::Read(..)
+            | ExprKind::Call(..)
+            | ExprKind::Field(..) => true,
+            _ => false,
+        };
+        if may_be_pool {
+            self.note(format!(
+                "{} is the total of a pool; {help}",
+                self.source.quote(place.clone())
+            ));
+        }
+        self.rulebook.native_to(native::FUNCTIONS);
+        Ok(self.at(place, if self.reads_pools { sealed(total) } else { total.kind }))
     }
 
     /// Reports at once a constant count that makes no sense.
-    fn check_count(&self, count: &Expr, check: impl Fn(Total) -> Result<u64>) -> Result<()> {
+    pub(super) fn check_count(
+        &self,
+        count: &Expr,
+        check: impl Fn(Total) -> Result<u64>,
+    ) -> Result<()> {
         match count.number().filter(|_| !self.unreachable).map(check) {
             Some(Err(error)) => Err(error.with_span(count.span.clone())),
             _ => Ok(()),

@@ -2,15 +2,14 @@
 
 use super::Lowerer;
 use super::action::{Modifier, operand};
+use super::faces::Listed;
 use crate::error::Result;
 use crate::model::{
     Dice, End, Expr, ExprKind, FaceRun, Faces, Keep, Landing, Member, OpenDie, Operand, Pool,
     PoolTerm, Score, Selector, Step,
 };
 use crate::notation::dialect::native;
-use crate::notation::syntax::{
-    DiceSyntax, DieSyntax, FaceList, ListEntry, Place, Syntax, SyntaxKind,
-};
+use crate::notation::syntax::{DiceSyntax, DieSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
 impl Lowerer<'_> {
@@ -21,10 +20,17 @@ impl Lowerer<'_> {
         count: Option<Expr>,
         written: &DiceSyntax,
     ) -> Result<Expr> {
+        let mut faces = None;
+        if let DieSyntax::Faces(list) = &written.die {
+            match self.listed(list)? {
+                Listed::Whole(whole) => faces = Some(OpenDie::Faces(whole)),
+                Listed::Pool(pool) => return self.dice_of(place, count, pool, &written.modifiers),
+            }
+        }
         let mut arguments = Vec::new();
         let mut count =
             count.map_or(Operand::Fixed(Total::ONE), |count| operand(count, &mut arguments));
-        let die = self.die(&written.die, &mut count, &mut arguments)?;
+        let die = faces.map_or_else(|| self.die(&written.die, &mut count, &mut arguments), Ok)?;
         let modifiers = self.modifiers(&written.modifiers, Some(&die), &mut arguments)?;
         let dice = Dice { count, die, landing: Landing::default(), steps: Vec::new() };
         self.dice_term(place, dice, arguments, modifiers)
@@ -72,7 +78,7 @@ impl Lowerer<'_> {
                 (*count, *arguments) = (dice.count, own_arguments);
                 dice.die
             }
-            DieSyntax::Faces(list) => OpenDie::Faces(self.faces(list)?),
+            DieSyntax::Faces(_) => unreachable!("listed faces are lowered first"),
             DieSyntax::Percent if self.rulebook.rules().percent_in_tens => {
                 OpenDie::Faces(Faces::new((0..10).map(|tens| run(10 * tens, 10 * tens, 1)))?)
             }
@@ -122,43 +128,13 @@ impl Lowerer<'_> {
         else {
             return None;
         };
-        self.name(&letter.place).err()?;
+        if self.bound_name(&letter.place).is_some()
+            || self.def_named(&self.source.key(&letter.place)).is_some()
+        {
+            return None;
+        }
         let selectors = vec![Selector::Skip(end, Operand::Fixed(count.into()))];
         dice.steps.push(Step::Keep(Keep { selectors, need_all: false }));
         Some(())
-    }
-
-    #[inline(never)]
-    pub(super) fn faces(&mut self, list: &FaceList) -> Result<Faces> {
-        let runs: Vec<_> =
-            list.entries.iter().map(|entry| self.face_run(entry)).collect::<Result<_>>()?;
-        Faces::new(runs).map_err(|error| error.with_span(self.source.span(list.place.clone())))
-    }
-
-    fn face_run(&mut self, ListEntry { first, last, repeats }: &ListEntry) -> Result<FaceRun> {
-        let low = self.face_number(first)?;
-        let high = last.as_ref().map_or(Ok(low), |last| self.face_number(last))?;
-        let times = repeats.as_ref().map_or(Ok(1), |repeats| self.face_number(repeats))?;
-        let range = first.place.start..last.as_ref().unwrap_or(first).place.end;
-        if low > high {
-            let help = format!("put the lower end first: `{high}..{low}`");
-            return Err(self.source.error(
-                range,
-                format!("the range {low}..{high} is empty"),
-                help,
-            ));
-        }
-        let repeats = u64::try_from(times).map_err(|_| {
-            let message = format!("a face cannot be repeated {times} times");
-            let place = range.end..repeats.as_ref().unwrap_or(first).place.end;
-            self.source.error(place, message, "use 0 or more, as in `{0:3,1}`")
-        })?;
-        self.negatives |= low < 0;
-        Ok(FaceRun { low, high, repeats })
-    }
-
-    fn face_number(&mut self, written: &Syntax) -> Result<i64> {
-        let value = self.expr(written)?.number().and_then(Total::to_i64);
-        value.ok_or_else(|| self.source.no_face(written.place.clone()))
     }
 }

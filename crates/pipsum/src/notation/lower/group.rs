@@ -5,8 +5,8 @@ use super::arithmetic::summed;
 use super::{Lowerer, parts};
 use crate::error::{Error, Result};
 use crate::model::{
-    Comparison, Condition, Expr, ExprKind, Keep, Landing, Member, Operand, Pool, PoolTerm, Score,
-    Selector, Step, SumTerm, Test, whole_count,
+    Comparison, Condition, Expr, ExprKind, GroupEntry, Keep, Landing, Member, Operand, Pool,
+    PoolTerm, Score, Selector, Step, SumTerm, Test, whole_count,
 };
 use crate::notation::syntax::{ModifierSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
@@ -59,6 +59,10 @@ impl Lowerer<'_> {
         arguments: Vec<Expr>,
         modifiers: Vec<Modifier>,
     ) -> Result<Expr> {
+        if self.reads_pools && modifiers.is_empty() {
+            let single = |first| GroupEntry { first, last: None, copies: None };
+            return Ok(self.at(place, ExprKind::Group(entries.into_iter().map(single).collect())));
+        }
         let mut steps = Vec::new();
         let mut scorers = self.arrange(modifiers, &mut Landing::default(), &mut steps);
         let is_scored =

@@ -7,13 +7,18 @@ mod action;
 mod advantage;
 mod arithmetic;
 mod call;
+mod collections;
 mod count;
+mod defs;
 mod dice;
+mod faces;
 mod group;
+mod links;
 mod logic;
 mod names;
 mod parameter;
 mod parts;
+mod pools;
 mod quirks;
 mod reach;
 mod scoring;
@@ -23,32 +28,72 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::dialect::Rulebook;
+use super::file::{self, DefHeads, ShiftedFile};
 use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
 use super::{MOST_NOTES, ParseOptions};
 use crate::error::{Error, Result};
-use crate::model::{Expr, ExprKind, Function};
+use crate::model::{Def, Expr, ExprKind, Function};
+use links::Links;
+use names::BoundName;
 use parameter::Substitutions;
 
 /// A formula's meaning, and what was learnt about its spelling.
 pub(super) struct Lowered {
     pub(super) expr: Expr,
+    pub(super) defs: Vec<Def>,
+    pub(super) texts: Vec<String>,
+    pub(super) fields: Vec<String>,
     pub(super) notes: Vec<String>,
     pub(super) rulebook: Rulebook,
+}
+
+/// What a tree is lowered with.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub(super) file: ShiftedFile<'a>,
+    pub(super) options: &'a ParseOptions,
+    pub(super) room: &'a RefCell<ReadingRoom>,
 }
 
 pub(super) fn lower(
     tree: &SyntaxTree,
     rulebook: Rulebook,
-    options: &ParseOptions,
-    room: &RefCell<ReadingRoom>,
+    around: Surroundings,
 ) -> Result<Lowered> {
-    let mut lowerer = Lowerer::new(tree, rulebook, options, room);
+    let (links, mut own_defs) = (RefCell::default(), DefHeads::new());
+    if let Some(fault) = file::add_heads(&mut own_defs, tree, None).into_iter().next() {
+        return Err(fault);
+    }
+    let mut lowerer = Lowerer::new(tree, rulebook, around, &links);
+    lowerer.own_defs = Some(&own_defs);
     let mut expr = lowerer.whole()?;
-    if lowerer.fractions && lowerer.rulebook.rules().truncates_total && !expr.is_yes_or_no() {
+    let mut defs = lowerer.reached_defs()?;
+    lowerer.check_other_defs()?;
+    let mut links = links.take();
+    links.check_fields(tree, &around.file)?;
+    let bodies = defs.iter_mut().map(|def| &mut def.body);
+    let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
+    let is_number = texts.is_empty() && fields.is_empty();
+    if lowerer.fractions
+        && is_number
+        && lowerer.rulebook.rules().truncates_total
+        && !expr.is_yes_or_no()
+    {
         expr = arithmetic::applied(Function::Trunc, expr);
     }
-    Ok(Lowered { expr, notes: lowerer.notes, rulebook: lowerer.rulebook })
+    Ok(Lowered { expr, defs, texts, fields, notes: lowerer.notes, rulebook: lowerer.rulebook })
+}
+
+/// The first fault of each def in an item of a file, whatever the values of the parameters.
+pub(super) fn faults_of_defs(tree: &SyntaxTree, around: Surroundings) -> Vec<Error> {
+    let links = RefCell::default();
+    let mut lowerer = Lowerer::new(tree, tree.rulebook, around, &links);
+    let faults = tree.defs.iter().filter_map(|def| {
+        let checked = lowerer.check_def(def);
+        checked.and(links.borrow_mut().check_fields(tree, &around.file)).err()
+    });
+    faults.collect()
 }
 
 struct Lowerer<'a> {
@@ -56,10 +101,17 @@ struct Lowerer<'a> {
     source: &'a Source<'a>,
     options: &'a ParseOptions,
     room: &'a RefCell<ReadingRoom>,
+    file: ShiftedFile<'a>,
+    /// The defs that the formula starts with, if they can be seen from here.
+    own_defs: Option<&'a DefHeads>,
+    links: &'a RefCell<Links>,
+    /// Whether something may tell a pool from its total. If not, a bare group is just a sum.
+    reads_pools: bool,
+    in_def: bool,
     rulebook: Rulebook,
     stack: StackGuard,
     /// For each name in scope, its places in the stack of names, innermost last.
-    names: HashMap<String, Vec<usize>>,
+    names: HashMap<String, Vec<BoundName>>,
     /// The height of that stack.
     bound: usize,
     substitutions: Substitutions,
@@ -80,14 +132,19 @@ impl<'a> Lowerer<'a> {
     fn new(
         tree: &'a SyntaxTree,
         rulebook: Rulebook,
-        options: &'a ParseOptions,
-        room: &'a RefCell<ReadingRoom>,
+        Surroundings { file, options, room }: Surroundings<'a>,
+        links: &'a RefCell<Links>,
     ) -> Self {
         Self {
             tree,
             source: &tree.source,
             options,
             room,
+            file,
+            own_defs: None,
+            links,
+            reads_pools: tree.is_game,
+            in_def: false,
             rulebook,
             stack: StackGuard::new(),
             names: HashMap::new(),
@@ -110,24 +167,25 @@ impl<'a> Lowerer<'a> {
         Ok(expr)
     }
 
-    /// Lowers a tree that stands inside this one, but sees none of its names.
-    fn inner_tree(&mut self, tree: &SyntaxTree) -> Result<Expr> {
+    /// Works on a def or a parameter's value, which sees none of the names here.
+    fn within<T>(&mut self, tree: &SyntaxTree, work: impl FnOnce(&mut Lowerer) -> T) -> T {
         let mut inner = Lowerer {
             tree,
             source: &tree.source,
             rulebook: tree.rulebook,
+            reads_pools: self.reads_pools || tree.is_game,
             names: HashMap::new(),
             substitutions: std::mem::take(&mut self.substitutions),
             advantaged: None,
             notes: std::mem::take(&mut self.notes),
             ..*self
         };
-        let expr = inner.whole();
+        let done = work(&mut inner);
         (self.rulebook, self.substitutions, self.notes) =
             (inner.rulebook, inner.substitutions, inner.notes);
         (self.poured, self.fractions, self.negatives) =
             (inner.poured, inner.fractions, inner.negatives);
-        expr
+        done
     }
 
     /// Each case is a function of its own, kept out of line so that this frame stays small.
@@ -141,7 +199,13 @@ impl<'a> Lowerer<'a> {
             SyntaxKind::Parameter(usage) => self.parameter(place, *usage),
             SyntaxKind::Name => self.name(place),
             SyntaxKind::Call(arguments) => self.call(place, arguments),
-            SyntaxKind::Draw(parts) => self.draw(place, &parts.0, &parts.1),
+            SyntaxKind::Draw(parts) => self.draw(place, parts),
+            SyntaxKind::Text => self.text(place),
+            SyntaxKind::Record(fields) => self.record(place, fields),
+            SyntaxKind::Field(record, name) => self.field(place, record, name),
+            SyntaxKind::List(entries) => self.listed_pool(place, entries),
+            SyntaxKind::Each(each) => self.each(place, each),
+            SyntaxKind::Given(formula, condition) => self.given(place, formula, condition),
             SyntaxKind::Brackets(inner) => self.expr(inner),
             SyntaxKind::Inline(inner) => self.inline_roll(place, inner),
             SyntaxKind::Dice(dice) => self.dice(place, dice),
@@ -173,7 +237,11 @@ impl<'a> Lowerer<'a> {
     #[cold]
     fn first_fault(&mut self, before: Option<&Syntax>) -> Error {
         let earlier = before.and_then(|before| self.expr(before).err());
-        earlier.or_else(|| self.tree.fault.clone()).expect("a broken tree has a fault")
+        earlier.unwrap_or_else(|| self.syntax_fault())
+    }
+
+    fn syntax_fault(&self) -> Error {
+        self.tree.fault.clone().expect("a broken tree has a fault")
     }
 
     fn at(&self, place: &Place, kind: ExprKind) -> Expr {

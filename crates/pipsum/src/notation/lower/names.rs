@@ -1,13 +1,26 @@
-//! Names that `let` binds.
+//! Names that `let`, `for` and defs bind, and conditions on them.
 
 use super::Lowerer;
-use super::call::FUNCTIONS;
+use super::collections::only_if;
+use super::pools::game_functions;
+use super::scoring::holds_one_die;
 use crate::error::{Error, Result};
-use crate::model::{Binding, Expr, ExprKind};
-use crate::notation::syntax::{Place, Syntax};
+use crate::model::{Binding, Expr, ExprKind, Member, OpenDie, Operand, Score};
+use crate::notation::syntax::{
+    NUMBER_FUNCTIONS as FUNCTIONS, Place, Syntax, SyntaxKind, comparison_in,
+};
 use crate::notation::text::{excerpt, name_key};
 
 const INEXACT_FUNCTIONS: [&str; 6] = ["sqrt", "log", "exp", "sin", "cos", "tan"];
+
+/// A name in scope.
+#[derive(Clone, Copy)]
+pub(super) struct BoundName {
+    /// Its place in the stack of names.
+    index: usize,
+    /// If it names several dice, a bound on their faces.
+    highest_face: Option<i64>,
+}
 
 impl Lowerer<'_> {
     #[inline(never)]
@@ -17,34 +30,127 @@ impl Lowerer<'_> {
         written: &[(Place, Syntax)],
         body: &Syntax,
     ) -> Result<Expr> {
-        let mut bindings = Vec::with_capacity(written.len());
-        for (name, value) in written {
-            let (name, value) = (self.source.original(name.clone()), self.expr(value)?);
-            self.names.entry(name_key(name)).or_default().push(self.bound);
-            self.bound += 1;
-            bindings.push(Binding { name: name.into(), value });
-        }
+        let bindings = self.bindings(written)?;
         let body = self.expr(body)?;
-        for binding in &bindings {
-            self.names.get_mut(&name_key(&binding.name)).and_then(Vec::pop);
-        }
-        self.bound -= bindings.len();
+        self.unbind(written.iter().map(|(name, _)| name));
         Ok(self.at(place, ExprKind::Let(bindings, Box::new(body))))
     }
 
+    fn bindings(&mut self, written: &[(Place, Syntax)]) -> Result<Vec<Binding>> {
+        let mut bindings = Vec::with_capacity(written.len());
+        for (name, value) in written {
+            let value = self.expr(value)?;
+            bindings.push(Binding { name: self.bind(name, highest_of_several(&value)), value });
+        }
+        Ok(bindings)
+    }
+
+    /// Pushes a name on the stack, and gives it as written.
+    pub(super) fn bind(&mut self, name: &Place, highest_face: Option<i64>) -> String {
+        self.names
+            .entry(self.source.key(name))
+            .or_default()
+            .push(BoundName { index: self.bound, highest_face });
+        self.bound += 1;
+        self.source.original(name.clone()).into()
+    }
+
+    pub(super) fn unbind<'p>(&mut self, names: impl Iterator<Item = &'p Place>) {
+        for name in names {
+            self.names.get_mut(&self.source.key(name)).and_then(Vec::pop);
+            self.bound -= 1;
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn name(&self, place: &Place) -> Result<Expr> {
-        self.bound_name(place).ok_or_else(|| self.unknown_word(place.clone()))
+    pub(super) fn given(
+        &mut self,
+        place: &Place,
+        formula: &Syntax,
+        condition: &Syntax,
+    ) -> Result<Expr> {
+        let SyntaxKind::Let(written, body) = &formula.kind else {
+            self.expr(formula)?;
+            return Err(self.idle_condition(condition));
+        };
+        let own = self.bound..self.bound + written.len();
+        let bindings = self.bindings(written)?;
+        let (body, test) = (self.expr(body)?, self.expr(condition)?);
+        self.unbind(written.iter().map(|(name, _)| name));
+        // Constants may have folded a name out of the test.
+        let is_own = |word: Place| {
+            bindings.iter().any(|binding| name_key(&binding.name) == self.source.key(&word))
+        };
+        let was_folded =
+            || test.number().is_some() && self.source.words_in(&condition.place).any(is_own);
+        if !test
+            .descendants()
+            .any(|part| matches!(part.kind, ExprKind::Name(index) if own.contains(&index)))
+            && !was_folded()
+        {
+            return Err(self.idle_condition(condition));
+        }
+        let run = self.at(place, ExprKind::Let(bindings, only_if(test, body).into()));
+        Ok(self.at(place, ExprKind::Given(run.into())))
+    }
+
+    #[cold]
+    fn idle_condition(&self, condition: &Syntax) -> Error {
+        if matches!(condition.kind, SyntaxKind::Broken(_)) {
+            return self.syntax_fault();
+        }
+        let message = "the condition uses none of the names that `given` rolls again";
+        let help = "name the roll in a `let` at the start of the formula or bracket, as in `let r = 3d6; r given r > 10`";
+        self.source.error(condition.place.clone(), message, help)
+    }
+
+    #[inline(never)]
+    pub(super) fn name(&mut self, place: &Place) -> Result<Expr> {
+        if let Some(name) = self.bound_name(place) {
+            return Ok(name);
+        }
+        match self.def_named(&self.source.key(place)) {
+            Some(head) => self.def_call(place, head, &[]),
+            None => Err(self.unknown_word(place.clone())),
+        }
+    }
+
+    fn in_scope(&self, place: &Place) -> Option<BoundName> {
+        self.names.get(&self.source.key(place))?.last().copied()
     }
 
     pub(super) fn bound_name(&self, place: &Place) -> Option<Expr> {
-        let index = *self.names.get(&name_key(self.source.original(place.clone())))?.last()?;
-        Some(self.at(place, ExprKind::Name(index)))
+        Some(self.at(place, ExprKind::Name(self.in_scope(place)?.index)))
+    }
+
+    /// A bound on the faces, if this is the name of several dice.
+    pub(super) fn highest_face(&self, node: &Syntax) -> Option<i64> {
+        matches!(node.kind, SyntaxKind::Name).then(|| self.in_scope(&node.place))??.highest_face
+    }
+
+    /// `p>=5` compares the total, where `5d6>=5` would count dice.
+    #[inline(never)]
+    pub(super) fn note_touching_name(&mut self, place: &Place, left: &Syntax, right: &Expr) {
+        let could_be_face =
+            |highest: i64| right.number().is_none_or(|level| level.floor() <= highest);
+        if self.highest_face(left).is_some_and(could_be_face)
+            && comparison_in(self.source.text_from(left.place.end)).is_some()
+        {
+            let test = excerpt(self.source.original(place.clone()));
+            self.note(format!(
+                "`{test}` compares the total; to count the dice that pass, write `count({test})`"
+            ));
+        }
     }
 
     #[cold]
     fn unknown_word(&self, place: Place) -> Error {
         let key = name_key(self.source.original(place.clone()));
+        // The fault may have hidden the `for` that gives the name.
+        if self.tree.fault.is_some() && self.source.loops_over(&key) {
+            return self.syntax_fault();
+        }
+        let functions = || FUNCTIONS.into_iter().chain(game_functions());
         let in_scope = || {
             self.names.iter().filter(|(_, places)| !places.is_empty()).map(|(name, _)| &name[..])
         };
@@ -54,7 +160,7 @@ impl Lowerer<'_> {
         if INEXACT_FUNCTIONS.contains(&&key[..]) {
             let help = format!("the functions are {}", FUNCTIONS.join(", "));
             blame("is not supported, since its results are not exact", help)
-        } else if FUNCTIONS.contains(&&key[..]) {
+        } else if functions().any(|function| function == key) {
             blame("needs brackets", format!("write `{key}(…)`"))
         } else if key == "d" {
             self.source.no_size(place.end)
@@ -66,9 +172,13 @@ impl Lowerer<'_> {
             let help = format!("for the parameter, write `@{}`", excerpt(&key));
             blame(UNKNOWN, help).with_edit(respelled(&format!("@{key}")))
         } else {
-            let known = nearest(&key, in_scope().chain(FUNCTIONS));
+            let known = nearest(&key, in_scope().chain(self.def_names()).chain(functions()));
             let help = match known {
                 Some(known) => format!("did you mean `{}`?", excerpt(known)),
+                None if self.in_def => {
+                    "a def sees its own parameters and other defs, but not the names of its caller"
+                        .into()
+                }
                 None => {
                     "write a roll such as `3d6+2`, or name one first: `let r = d6; r + r`".into()
                 }
@@ -76,6 +186,19 @@ impl Lowerer<'_> {
             blame("is not dice, a function or a known name", help).with_edit(known.map(respelled))
         }
     }
+}
+
+/// A bound on the faces, if this is a pool that can hold several dice.
+fn highest_of_several(value: &Expr) -> Option<i64> {
+    let ExprKind::Pool(term) = &value.kind else { return None };
+    let ([Member::Dice(dice)], Score::Sum) = (&term.pool.members[..], &term.pool.score) else {
+        return None;
+    };
+    (!holds_one_die(&term.pool)).then(|| match &dice.die {
+        OpenDie::Sides(Operand::Fixed(sides)) => sides.floor(),
+        OpenDie::Sides(_) => i64::MAX,
+        OpenDie::Faces(faces) => faces.highest(),
+    })
 }
 
 /// Whether `word` is `name` with a die run on, like `nd6`.

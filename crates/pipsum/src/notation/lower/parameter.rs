@@ -7,7 +7,7 @@ use super::Lowerer;
 use super::names::nearest;
 use crate::error::{Error, MissingOption, Result};
 use crate::model::Expr;
-use crate::notation::syntax::{self, ParameterUse, Place, Source, SyntaxKind};
+use crate::notation::syntax::{self, ParameterUse, Place, SyntaxKind};
 use crate::notation::text::{excerpt, name_key};
 use crate::notation::{MOST_BYTES, ParameterValue, starts_with_sign};
 use crate::number::Total;
@@ -25,6 +25,10 @@ pub(super) struct Substitutions {
 impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn parameter(&mut self, place: &Place, usage: ParameterUse) -> Result<Expr> {
+        if let Some(stand_ins) = &mut self.links.borrow_mut().stand_ins {
+            stand_ins.push(self.source.span(place.clone()));
+            return Ok(self.constant(place, Total::ONE));
+        }
         let placeholder = self.source.placeholder_at(place.start);
         let value = self.value_at(place)?;
         let has_sign = || match &value {
@@ -107,11 +111,11 @@ impl Lowerer<'_> {
                 .with_span(span)
                 .with_help("use shorter values, or `repeat`"));
         }
-        let source = Source::new(text, &mut self.rulebook);
+        let source = self.file.source(text, 0, &mut self.rulebook);
         self.room.borrow_mut().make_for(&source)?;
         let tree = syntax::parse_value(source, self.rulebook, usage, span, self.stack);
         self.substitutions.open.push(key);
-        let expr = self.inner_tree(&tree);
+        let expr = self.within(&tree, |inner| inner.whole());
         self.substitutions.open.pop();
         let loose = matches!(tree.root.kind, SyntaxKind::Sum(_));
         if loose && self.binds_tightly(place) {

@@ -10,7 +10,7 @@ use crate::model::{Expr, ExprKind, Faces, Member, OpenDie, Operand, PoolTerm, Sc
 /// time to parse linear.
 const MOST_POURED: usize = 1 << 20;
 
-/// The terms of a sum, with those of the sums inside it.
+/// The terms of a sum, with those of the sums and bare groups inside it.
 pub(super) fn flatten(expr: Expr) -> Vec<SumTerm> {
     let mut flat = Vec::new();
     let mut pending = vec![SumTerm { subtracted: false, expr }];
@@ -22,10 +22,24 @@ pub(super) fn flatten(expr: Expr) -> Vec<SumTerm> {
                     expr: inner.expr,
                 }));
             }
+            ExprKind::Group(entries) if is_plain_group(&term.expr) => {
+                let subtracted = term.subtracted;
+                pending.extend(
+                    entries
+                        .into_iter()
+                        .rev()
+                        .map(|entry| SumTerm { subtracted, expr: entry.first }),
+                );
+            }
             _ => flat.push(term),
         }
     }
     flat
+}
+
+fn is_plain_group(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Group(entries)
+        if !entries.is_empty() && entries.iter().all(|entry| entry.last.is_none() && entry.copies.is_none()))
 }
 
 /// The place of what keeps the terms from being poured into one pool, if anything does.

@@ -1,20 +1,23 @@
 //! Says a roll in words. The words come from the description that is computed, not from the
 //! text, so they cannot disagree with the odds.
 
+mod games;
 mod pool;
 
 use std::fmt::{self, Write};
 
-use crate::model::{Comparison, Expr, ExprKind, Function, Operator, SumTerm};
+use super::lower::Lowered;
+use crate::model::{Binding, Comparison, Expr, ExprKind, Function, Operator, SumTerm};
 
 /// A reading stops after about this many bytes.
 const LONGEST: usize = 600;
 /// A reading also stops this deep, which only a start of brackets alone would reach.
 const DEEPEST: usize = 64;
 
-pub(super) fn in_words(expr: &Expr) -> String {
-    let mut words = Words { text: String::new(), names: Vec::new(), depth: 0, after_steps: false };
-    if words.steps(expr).is_err() {
+pub(super) fn in_words(lowered: &Lowered) -> String {
+    let mut words =
+        Words { lowered, text: String::new(), names: Vec::new(), depth: 0, after_steps: false };
+    if words.steps(&lowered.expr).is_err() {
         words.text.truncate(words.text.trim_end_matches([' ', ',', ';', '+', '-', '(']).len());
         words.text.push_str(" … (and so on)");
     }
@@ -23,6 +26,7 @@ pub(super) fn in_words(expr: &Expr) -> String {
 
 /// Writing fails once the reading is long enough.
 struct Words<'a> {
+    lowered: &'a Lowered,
     text: String,
     names: Vec<&'a str>,
     depth: usize,
@@ -41,16 +45,27 @@ impl Write for Words<'_> {
 }
 
 impl<'a> Words<'a> {
-    /// A roll as instructions: "roll 2d6, add 3".
-    fn steps(&mut self, expr: &'a Expr) -> fmt::Result {
+    fn descend(&mut self) -> fmt::Result {
         self.depth += 1;
         if self.depth > DEEPEST {
             self.write_str("work out the innermost brackets")?;
             return Err(fmt::Error);
         }
+        Ok(())
+    }
+
+    /// A roll as instructions: "roll 2d6, add 3".
+    fn steps(&mut self, expr: &'a Expr) -> fmt::Result {
+        self.descend()?;
         self.after_steps = false;
         match &expr.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) => {
+            ExprKind::Number(_)
+            | ExprKind::Name(_)
+            | ExprKind::Text(_)
+            | ExprKind::Record(_)
+            | ExprKind::Field(..)
+            | ExprKind::Group(_)
+            | ExprKind::Read(..) => {
                 self.write_str("take ")?;
                 self.operand(expr)?;
             }
@@ -80,12 +95,7 @@ impl<'a> Words<'a> {
                 self.clause(otherwise)?;
             }
             ExprKind::Let(bindings, body) => {
-                for binding in bindings {
-                    write!(self, "let {} be ", binding.name)?;
-                    self.operand(&binding.value)?;
-                    self.write_str("; ")?;
-                    self.names.push(&binding.name);
-                }
+                self.bindings(bindings)?;
                 self.steps(body)?;
                 self.names.truncate(self.names.len() - bindings.len());
             }
@@ -105,15 +115,34 @@ impl<'a> Words<'a> {
                 )?;
                 self.after_steps = true;
             }
-            _ => todo!(),
+            ExprKind::Call(..) => {
+                self.write_str("roll ")?;
+                self.thing(expr)?;
+            }
+            ExprKind::DiceOf { count, faces } => self.dice_of(count, faces)?,
+            ExprKind::DrawFrom { count, deck } => self.draw_from(count, deck)?,
+            ExprKind::Each(each) => self.each(each)?,
+            ExprKind::Given(inner) => self.given(inner)?,
+            ExprKind::Reject => self.write_str("leave this run out")?,
+            ExprKind::Choose(choice) => self.choice(choice)?,
         }
         self.depth -= 1;
         Ok(())
     }
 
+    fn bindings(&mut self, bindings: &'a [Binding]) -> fmt::Result {
+        for binding in bindings {
+            write!(self, "let {} be ", binding.name)?;
+            self.operand(&binding.value)?;
+            self.write_str("; ")?;
+            self.names.push(&binding.name);
+        }
+        Ok(())
+    }
+
     /// Instructions, in brackets if their end would be unclear.
     fn clause(&mut self, expr: &'a Expr) -> fmt::Result {
-        if matches!(expr.kind, ExprKind::If(..) | ExprKind::Let(..)) {
+        if matches!(expr.kind, ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Given(_)) {
             self.bracketed(expr)
         } else {
             self.steps(expr)
@@ -183,6 +212,12 @@ impl<'a> Words<'a> {
                 }
                 self.write_char(')')
             }
+            ExprKind::Text(_)
+            | ExprKind::Record(_)
+            | ExprKind::Field(..)
+            | ExprKind::Call(..)
+            | ExprKind::Group(_)
+            | ExprKind::Read(..) => self.thing(expr),
             _ => self.bracketed(expr),
         }
     }
@@ -232,7 +267,7 @@ impl<'a> Words<'a> {
 fn is_simple(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Pool(term) => pool::is_plain(term),
-        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Name(_)),
+        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Call(..)),
     }
 }
 

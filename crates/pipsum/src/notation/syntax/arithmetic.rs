@@ -87,6 +87,9 @@ impl FormulaParser<'_> {
             negated ^= minus;
         }
         let mut operand = self.atom();
+        if self.field_comes_next() {
+            operand = self.field(operand);
+        }
         if self.eat("^") || self.eat("**") {
             self.rulebook.native_to(native::POWER);
             let (base, exponent) = (operand.place.start, self.nested(Self::unary));

@@ -2,7 +2,7 @@
 
 use super::formula::is_keyword;
 use super::modifier::Modified;
-use super::source::{PARAMETER, is_letter, run_length};
+use super::source::{PARAMETER, TEXT, is_letter, run_length};
 use super::{FormulaParser, ParameterUse, Syntax, SyntaxKind, TokenClass};
 use crate::notation::dialect::native;
 
@@ -15,7 +15,12 @@ impl FormulaParser<'_> {
     pub(super) fn atom(&mut self) -> Syntax {
         self.skip_blanks();
         let amount = match self.rest() {
-            [b'{' | b'(', ..] => return self.bracketed(),
+            [b'{', ..] => return self.braces(),
+            [b'(', ..] if self.source.field_at(self.source.past_blanks(self.at + 1)).is_some() => {
+                return self.record();
+            }
+            [b'(', ..] => return self.bracketed(),
+            [b'"' | TEXT, ..] => return self.text(),
             [letter, ..] if is_letter(*letter) => return self.word(),
             [b'.', b'0'..=b'9', ..] => self.number(),
             rest if starts_amount(rest) => self.amount(),
@@ -65,6 +70,7 @@ impl FormulaParser<'_> {
         let opening = self.at;
         self.at += closer.len();
         let inner = self.inner_formula(yes_or_no);
+        let inner = self.conditioned(inner, closer == "]]");
         let end = self.source.bracket_end(opening);
         if closer == "]]" && self.source.bytes[..end].ends_with(b"]]") {
             self.skip_comment(end - 2);
@@ -93,7 +99,7 @@ impl FormulaParser<'_> {
         self.at += 1;
         let mut entries = Vec::with_capacity(1);
         while entries.is_empty() || self.list_goes_on(closer) {
-            entries.push(self.inner_formula(self.yes_or_no_bracket == Some(opening)));
+            entries.push(self.closed_formula(self.yes_or_no_bracket == Some(opening)));
         }
         entries.extend(self.close(opening, closer));
         entries
@@ -121,46 +127,26 @@ impl FormulaParser<'_> {
         }
         let name = self.name();
         if !self.ahead().starts_with(b"(") {
+            self.last_name = Some(name.place.clone());
             return name;
         }
         self.classify(name.place.clone(), TokenClass::Function);
         self.skip_blanks();
-        let kind = if word == b"draw" { self.draw() } else { SyntaxKind::Call(self.list(")")) };
+        let kind = self.call(word);
         self.last_call = Some(name.place.start..self.at);
         self.since(name.place.start, kind)
     }
 
-    #[inline(never)]
-    fn draw(&mut self) -> SyntaxKind {
-        const EXAMPLE: &str = "write a count and a deck, as in `draw(7, {1:24, 0:36})`";
-        let opening = self.at;
-        self.at += 1;
-        let count = self.inner_formula(false);
-        if !self.eat(",") {
-            return self.fail_after(count, self.missing("`,`", EXAMPLE)).kind;
-        }
-        let next = self.skip_blanks();
-        if !matches!(self.rest(), [b'{' | b'[', ..]) {
-            let error = self.source.error(next..next + 1, "`draw` needs a deck in braces", EXAMPLE);
-            return self.fail_after(count, error).kind;
-        }
-        let mut deck = self.faces();
-        self.eat(",");
-        deck.entries.extend(self.close(opening, ")").map(Into::into));
-        SyntaxKind::Draw(Box::new((count, deck)))
-    }
-
-    /// Reads what starts with `(` or `{`: a group, the count of some dice, or just brackets.
+    /// Reads what starts with `(`: a group, the count of some dice, or just brackets.
     fn bracketed(&mut self) -> Syntax {
         let start = self.at;
-        let round = self.rest()[0] == b'(';
-        let mut entries = self.list(if round { ")" } else { "}" });
+        let mut entries = self.list(")");
         let ends_with_comma = self.source.bytes[..self.at - 1].trim_ascii_end().ends_with(b",");
-        if round && entries.len() == 1 && !ends_with_comma && !self.keep_follows() {
+        if entries.len() == 1 && !ends_with_comma && !self.keep_follows() {
             let inner = self.since(start, SyntaxKind::Brackets(entries.remove(0).into()));
             return if self.count_has_die() { self.dice(Some(inner)) } else { inner };
         }
-        self.rulebook.native_to(if round { native::ROUND_GROUPS } else { native::BRACES });
+        self.rulebook.native_to(native::ROUND_GROUPS);
         let modifiers = self.modifiers(Modified::Group);
         self.since(start, SyntaxKind::Group(entries, modifiers))
     }

@@ -98,7 +98,7 @@ impl FormulaParser<'_> {
         if start >= end || !self.is_apart(start) || !self.can_be_comment(start) {
             return;
         }
-        if !source.had_command && !self.rulebook.rules().trailing_words {
+        if !self.takes_comments() {
             return;
         }
         let doubt = live_part(&source.bytes[start..end]).map(|live| {
@@ -118,6 +118,11 @@ impl FormulaParser<'_> {
         self.notes.push(format!("{} was read as a comment{doubt}", source.quote(start..end)));
         self.classify(start..end, TokenClass::Comment);
         self.at = end;
+    }
+
+    /// Whether words may follow the roll, as in a chat.
+    pub(super) fn takes_comments(&mut self) -> bool {
+        self.source.had_command || self.rulebook.rules().trailing_words
     }
 
     fn can_be_comment(&self, start: usize) -> bool {

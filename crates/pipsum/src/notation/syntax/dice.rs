@@ -4,9 +4,7 @@ use super::atom::starts_amount;
 use super::modifier::Modified;
 use super::source::{Source, is_word_byte};
 use super::spelling::reads_as_modifiers;
-use super::{
-    DiceSyntax, DieSyntax, FaceList, FormulaParser, ListEntry, Syntax, SyntaxKind, TokenClass,
-};
+use super::{DiceSyntax, DieSyntax, FormulaParser, Syntax, SyntaxKind, TokenClass};
 use crate::notation::dialect::native;
 
 pub(super) fn starts_size(text: &[u8]) -> bool {
@@ -80,34 +78,5 @@ impl FormulaParser<'_> {
         self.at += length;
         self.classify(self.at - length..self.at, TokenClass::Dice);
         die
-    }
-
-    /// Reads a list of faces or cards, from its opening bracket.
-    #[inline(never)]
-    pub(super) fn faces(&mut self) -> FaceList {
-        self.rulebook.native_to(native::NONE);
-        let opening = self.at;
-        let closer = if self.rest()[0] == b'{' { "}" } else { "]" };
-        self.at += 1;
-        let mut entries = Vec::new();
-        while entries.is_empty() || self.list_goes_on(closer) {
-            let first = self.face_number();
-            let last = self.eat("..").then(|| self.face_number());
-            let repeats = self.eat(":").then(|| self.face_number());
-            entries.push(ListEntry { first, last, repeats });
-        }
-        entries.extend(self.close(opening, closer).map(ListEntry::from));
-        FaceList { entries, place: opening..self.at }
-    }
-
-    fn face_number(&mut self) -> Syntax {
-        let start = self.skip_blanks();
-        self.signed_amount().unwrap_or_else(|| self.fail(self.source.no_face(start..start + 1)))
-    }
-}
-
-impl From<Syntax> for ListEntry {
-    fn from(first: Syntax) -> Self {
-        Self { first, last: None, repeats: None }
     }
 }

@@ -37,7 +37,7 @@ impl Source<'_> {
     }
 
     /// The word at `at`, or else one byte.
-    pub(super) fn token_at(&self, at: usize) -> Place {
+    pub(crate) fn token_at(&self, at: usize) -> Place {
         at..at + self.word_at(at).len().max(1)
     }
 
@@ -65,12 +65,6 @@ impl Source<'_> {
         let edit =
             starts_size(self.text_from(next)).then(|| self.edit("remove the space:", at..next, ""));
         self.error(at - 1..at, "the die has no number of sides", EXAMPLE).with_edit(edit)
-    }
-
-    #[cold]
-    pub(crate) fn no_face(&self, place: Place) -> Error {
-        let help = "list faces like `{1,2,5}`, `{-1..2}` or `{0:3,1}`";
-        self.error(place, "a fixed whole number must stand here", help)
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-//! Naming and choosing: `let`, `if`, `and`, `or` and `not`.
+//! Naming and choosing: `let`, `given`, `if`, `and`, `or` and `not`.
 
 use super::source::is_letter;
 use super::{FormulaParser, Place, Syntax, SyntaxKind, TokenClass};
@@ -28,6 +28,27 @@ impl FormulaParser<'_> {
         self.nested(|parser| parser.formula(yes_or_no))
     }
 
+    /// Reads a formula that ends with its bracket, entry or def, and so may have a condition.
+    pub(super) fn closed_formula(&mut self, yes_or_no: bool) -> Syntax {
+        let formula = self.nested(|parser| parser.formula(yes_or_no));
+        self.conditioned(formula, false)
+    }
+
+    /// Reads the `given` after a formula, if there is one. In a chat's roll, where a comment can
+    /// stand, it is a word like any other.
+    #[inline(never)]
+    pub(super) fn conditioned(&mut self, formula: Syntax, comment_can_follow: bool) -> Syntax {
+        if self.source.word_at(self.next()) != b"given"
+            || comment_can_follow && !self.is_game && self.takes_comments()
+        {
+            return formula;
+        }
+        self.eat_word("given");
+        self.for_games();
+        let condition = self.nested(|parser| parser.logic(true));
+        self.since(formula.place.start, SyntaxKind::Given(formula.into(), condition.into()))
+    }
+
     #[inline(never)]
     fn naming(&mut self, start: usize, yes_or_no: bool) -> Syntax {
         const EXAMPLE: &str = "end the named roll with `;`, as in `let r = d6; r + r`";
@@ -52,10 +73,24 @@ impl FormulaParser<'_> {
     #[inline(never)]
     fn new_name(&mut self) -> Result<Place> {
         const EXAMPLE: &str = "write a name and `=`, as in `let r = d6; r + r`";
+        let place = self.fresh_name("let", EXAMPLE)?;
+        if !self.eat("=") {
+            let next = self.next();
+            return Err(self.source.error(
+                next..next + 1,
+                "`=` is missing after the name",
+                EXAMPLE,
+            ));
+        }
+        Ok(place)
+    }
+
+    /// Reads the name that `keyword` gives to something.
+    pub(super) fn fresh_name(&mut self, keyword: &str, example: &str) -> Result<Place> {
         let (source, start) = (self.source, self.skip_blanks());
         let (word, place) = (source.word_at(start), source.token_at(start));
         if !word.first().copied().is_some_and(is_letter) {
-            return Err(source.error(place, "`let` needs a name", EXAMPLE));
+            return Err(source.error(place, format!("`{keyword}` needs a name"), example));
         }
         if is_keyword(word) || source.reads_as_die(start) {
             let what = if is_keyword(word) { "is a keyword" } else { "reads as dice" };
@@ -64,10 +99,6 @@ impl FormulaParser<'_> {
         }
         self.at = place.end;
         self.classify(place.clone(), TokenClass::Name);
-        if !self.eat("=") {
-            let next = self.next();
-            return Err(source.error(next..next + 1, "`=` is missing after the name", EXAMPLE));
-        }
         Ok(place)
     }
 
@@ -94,7 +125,7 @@ impl FormulaParser<'_> {
     }
 
     /// Reads comparisons joined by `not`, `and` and `or`, which bind in that order.
-    fn logic(&mut self, yes_or_no: bool) -> Syntax {
+    pub(super) fn logic(&mut self, yes_or_no: bool) -> Syntax {
         let all = |parser: &mut Self| {
             parser.joined("and", SyntaxKind::And, |parser| parser.negation(yes_or_no))
         };

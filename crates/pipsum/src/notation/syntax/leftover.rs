@@ -11,6 +11,7 @@ impl FormulaParser<'_> {
     /// Reads a formula, and accounts for whatever follows it.
     pub(super) fn whole_formula(&mut self, yes_or_no: bool) -> Syntax {
         let (formula, end) = (self.formula(yes_or_no), self.source.bytes.len());
+        let formula = self.conditioned(formula, true);
         self.skip_comment(end);
         if self.next() < end {
             return self.fail_after(formula, self.stray());
@@ -114,7 +115,7 @@ impl FormulaParser<'_> {
     }
 
     /// The error for what follows a complete roll without joining it.
-    fn stray(&self) -> Error {
+    pub(super) fn stray(&self) -> Error {
         let (source, at) = (self.source, self.next());
         if let Some(error) = self.slip(at).or_else(|| self.broken_mark(at)) {
             return error;

@@ -3,22 +3,27 @@
 //! Broken text gives a tree too: it ends in [`SyntaxKind::Broken`] where the first fault was met.
 //!
 //! ```text
+//! item    = { "def" name [ "(" parameters ")" ] "=" closed ";" } closed
+//! closed  = formula [ "given" logic ]
 //! formula = { "let" name "=" formula ";" } ( "if" logic "then" formula "else" formula | logic )
 //! logic   = roll, joined by "not", "and", "or"
 //! roll    = sum [ cmp sum ]
 //! sum     = product { ("+" | "-") product }
 //! product = unary { ("*" | "/" | "//" | "%" | " x ") unary }
-//! unary   = { "+" | "-" } atom [ ("^" | "**") unary ]
-//! atom    = dice {modifier} | group {modifier} | amount | name | name "(" list ")"
+//! unary   = { "+" | "-" } atom [ "." name ] [ ("^" | "**") unary ]
+//! atom    = dice {modifier} | group {modifier} | amount | name | name "(" list ")" | text | record
 //! dice    = [amount] "d" ( amount | "%" | "F" | "F.1" | "F.2" | faces )
-//! group   = "{" list "}" | "(" list ")"
+//! group   = "{" [ entries | closed each ] "}" | "(" list ")"
 //! amount  = number | parameter | "(" formula ")" | "[[" formula "]]"
 //! ```
 
 mod arithmetic;
 mod atom;
+mod calls;
+mod collections;
 mod comments;
 mod comparison;
+mod defs;
 mod dice;
 mod faults;
 mod folded;
@@ -32,7 +37,9 @@ mod source;
 mod spelling;
 mod tokens;
 mod tree;
+mod words;
 
+pub(super) use calls::NUMBER_FUNCTIONS;
 pub(super) use comparison::comparison_in;
 pub(crate) use placeholder::split_list;
 pub(super) use source::Source;
@@ -53,7 +60,12 @@ const MOST_STACK_BYTES: usize = 1792 << 10;
 /// A formula's text and tree.
 pub(super) struct SyntaxTree<'a> {
     pub(super) source: Source<'a>,
+    pub(super) defs: Vec<DefSyntax>,
     pub(super) root: Syntax,
+    /// Whether anything follows the defs. If not, the root is broken.
+    pub(super) has_roll: bool,
+    /// Whether it has a construct that can tell a pool from its total.
+    pub(super) is_game: bool,
     pub(super) fault: Option<Error>,
     /// On what was read as a comment.
     pub(super) notes: Vec<String>,
@@ -62,7 +74,7 @@ pub(super) struct SyntaxTree<'a> {
 
 /// With `yes_or_no`, no other kind of result makes sense.
 pub(super) fn parse(source: Source, rulebook: Rulebook, yes_or_no: bool) -> SyntaxTree {
-    tree_of(source, rulebook, |parser| parser.whole_formula(yes_or_no))
+    tree_of(source, rulebook, |parser| parser.item(yes_or_no))
 }
 
 /// Parses the value of the parameter at `span`, as if it stood there in brackets.
@@ -88,8 +100,17 @@ fn tree_of(
 ) -> SyntaxTree {
     let mut parser = FormulaParser::new(&source, rulebook);
     let root = read(&mut parser);
-    let FormulaParser { fault, notes, rulebook, .. } = parser;
-    SyntaxTree { source, root, fault: fault.map(|(error, _)| error), notes, rulebook }
+    let FormulaParser { fault, notes, rulebook, defs, has_roll, is_game, .. } = parser;
+    SyntaxTree {
+        source,
+        defs,
+        root,
+        has_roll,
+        is_game,
+        fault: fault.map(|(error, _)| error),
+        notes,
+        rulebook,
+    }
 }
 
 /// Tells when recursion must stop.
@@ -120,6 +141,10 @@ struct FormulaParser<'a> {
     yes_or_no_bracket: Option<usize>,
     last_dice_end: Option<usize>,
     last_call: Option<Place>,
+    last_name: Option<Place>,
+    defs: Vec<DefSyntax>,
+    has_roll: bool,
+    is_game: bool,
     /// The place of a parameter that has no operator before it.
     joined_parameter: Option<usize>,
     /// The first fault, and how far reading had got.
@@ -141,6 +166,10 @@ impl<'a> FormulaParser<'a> {
             yes_or_no_bracket: None,
             last_dice_end: None,
             last_call: None,
+            last_name: None,
+            defs: Vec::new(),
+            has_roll: true,
+            is_game: false,
             joined_parameter: None,
             fault: None,
             notes: source.notes.clone(),

@@ -8,6 +8,7 @@ use super::source::{LABEL, is_letter, is_word_byte, run_length};
 use super::spelling::{is_foreign_modifier, reads_as_modifiers, spelling_in};
 use super::{FormulaParser, Place};
 use crate::error::Error;
+use crate::notation::text::excerpt;
 
 /// Fewer letters on a die are more likely another program's modifier than a label.
 const SHORTEST_LABEL: usize = 3;
@@ -27,7 +28,17 @@ impl FormulaParser<'_> {
             _ => None,
         };
         let phrase = source.keep_in_words(at).or_else(|| source.change_in_words(at));
-        Some(if let Some((end, modifier)) = phrase {
+        let after_name = self.last_name.clone().filter(|name| name.end == self.at);
+        Some(if word == b"given" {
+            let help = "it ends a whole formula; put a part in brackets, as in `1 + (let r = d6; r given r > 1)`";
+            source.blame(place, "cannot stand here", help)
+        } else if let Some(name) = after_name.filter(|_| reads_as_modifiers(text)) {
+            let name = excerpt(source.original(name));
+            let help = format!(
+                "a name's dice have fallen: pick from them with `highest({name}, 3)` or `lowest({name})`, or put the modifier on the dice"
+            );
+            source.blame(place, "must follow dice or a group", help)
+        } else if let Some((end, modifier)) = phrase {
             let help = format!("write `{modifier}` right after the dice, as in `4d6{modifier}`");
             let edit = after_dice.then(|| source.edit("write", self.at..end, &modifier));
             source.blame(at..end, "is not notation", help).with_edit(edit)

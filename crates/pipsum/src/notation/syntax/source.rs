@@ -20,6 +20,8 @@ pub(crate) const PARAMETER: u8 = 2;
 /// Stands for a letter outside ASCII.
 pub(crate) const OTHER_LETTER: u8 = 3;
 pub(super) const OTHER_SYMBOL: u8 = 4;
+/// Stands for a text with its quotes.
+pub(super) const TEXT: u8 = 5;
 
 /// A formula as lower-case ASCII, with the way back to the original.
 pub(crate) struct Source<'a> {
@@ -37,6 +39,10 @@ pub(crate) struct Source<'a> {
     pub(super) notes: Vec<String>,
     /// The place of the parameter whose value this is. Every span then points there.
     pub(super) stands_for: Option<Span>,
+    /// Where it starts in its file.
+    pub(crate) offset: usize,
+    /// The functions whose calls are parsed as any other, since a def has taken their name.
+    pub(crate) redefined: Vec<&'static str>,
 }
 
 impl<'a> Source<'a> {
@@ -64,15 +70,19 @@ impl<'a> Source<'a> {
             advantage,
             notes: Vec::new(),
             stands_for: None,
+            offset: 0,
+            redefined: Vec::new(),
         };
         source.strip(&folded, range, rulebook);
         source.pair_brackets();
+        source.redefined = source.redefinitions();
         source
     }
 
     /// What to point at in the user's formula.
     pub(crate) fn span(&self, range: Place) -> Span {
-        self.stands_for.clone().unwrap_or_else(|| self.origin(range))
+        let Range { start, end } = self.origin(range);
+        self.stands_for.clone().unwrap_or(self.offset + start..self.offset + end)
     }
 
     /// The bytes of the original that became this stretch.
@@ -116,7 +126,7 @@ impl<'a> Source<'a> {
         &self.placeholders[self.placeholders.partition_point(|found| found.at < at)]
     }
 
-    /// Copies the formula, with a single byte for each comment, flag, label and parameter.
+    /// Copies the formula, with a single byte for each comment, flag, label, text and parameter.
     fn strip(&mut self, folded: &Folded<'a>, range: Range<usize>, rulebook: &mut Rulebook) {
         let text = &folded.bytes[..range.end];
         // Knowing the last of each closer spares a search to the end for every unclosed opener.
@@ -149,6 +159,10 @@ impl<'a> Source<'a> {
                     let note = comments::note_on_marked(folded, at..end, rulebook);
                     self.notes.extend(note.filter(|_| self.notes.len() < MOST_NOTES));
                     Some((b' ', end))
+                }
+                [b'"', inside @ ..] if self.wants_operand() => {
+                    let length = run_length(inside, |byte| byte != b'"' && byte != b'\n');
+                    inside[length..].starts_with(b"\"").then_some((TEXT, at + length + 2))
                 }
                 [b'/', b'*', ..] => past(at + 2, comment).map(|end| (b' ', end)),
                 [b'&', b'{', flag @ ..] if !flag.starts_with(b"template") => {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::FormulaParser;
-use super::source::{LABEL, PARAMETER, Source, is_letter};
+use super::source::{LABEL, PARAMETER, Source, TEXT, is_letter};
 use crate::notation::dialect::Rulebook;
 
 /// A stretch of a formula, from [`tokens_in`](crate::tokens_in).
@@ -38,6 +38,8 @@ pub enum TokenClass {
     Symbol,
     /// A command, a label or a comment.
     Comment,
+    /// Such as `"miss"`.
+    Text,
 }
 
 pub(crate) fn tokens(text: &str, mut rulebook: Rulebook, yes_or_no: bool) -> Vec<FormulaToken> {
@@ -46,6 +48,7 @@ pub(crate) fn tokens(text: &str, mut rulebook: Rulebook, yes_or_no: bool) -> Vec
     let by_byte = source.bytes.iter().map(|&byte| match byte {
         b' ' | LABEL => TokenClass::Comment,
         PARAMETER => TokenClass::Parameter,
+        TEXT => TokenClass::Text,
         b'0'..=b'9' => TokenClass::Number,
         _ if is_letter(byte) => TokenClass::Name,
         _ => TokenClass::Symbol,
@@ -55,7 +58,8 @@ pub(crate) fn tokens(text: &str, mut rulebook: Rulebook, yes_or_no: bool) -> Vec
     // After a fault, reading starts afresh just past it.
     while parser.at < length {
         let start = parser.at;
-        parser.whole_formula(yes_or_no);
+        parser.item(yes_or_no);
+        parser.defs.clear();
         if let Some((_, at)) = parser.fault.take() {
             parser.at = if at > start { at } else { at + source.word_at(at).len().max(1) };
         }

@@ -22,7 +22,17 @@ pub(crate) enum SyntaxKind {
     /// A name, which starts the place, and its arguments.
     Call(Vec<Syntax>),
     /// `draw(count, deck)`.
-    Draw(Box<(Syntax, FaceList)>),
+    Draw(Vec<Syntax>),
+    Text,
+    /// Each field's name and value.
+    Record(Vec<(Place, Syntax)>),
+    /// `record.name`.
+    Field(Box<Syntax>, Place),
+    /// Faces, cards, or a group that is empty or has `..` or `:`.
+    List(Vec<ListEntry>),
+    Each(Box<EachSyntax>),
+    /// A formula and its condition.
+    Given(Box<Syntax>, Box<Syntax>),
     /// `(e)`.
     Brackets(Box<Syntax>),
     /// `[[e]]`.
@@ -76,15 +86,29 @@ pub(crate) enum DieSyntax {
     Fudge {
         mostly_blank: bool,
     },
-    Faces(FaceList),
+    /// A list, or a `for`.
+    Faces(Syntax),
     /// No `d` at all: a parameter whose value is dice, with modifiers, as in `@{hit}cs>19`.
     Parameter(Syntax),
 }
 
-/// The faces of a die or the cards of a deck.
-pub(crate) struct FaceList {
-    pub(crate) entries: Vec<ListEntry>,
-    pub(crate) place: Place,
+/// `def name(parameters) = body`.
+pub(crate) struct DefSyntax {
+    pub(crate) name: Place,
+    /// Each with whether it is marked `dice`. None if the fault lies among them.
+    pub(crate) parameters: Option<Vec<(Place, bool)>>,
+    pub(crate) body: Syntax,
+    /// Whether the tree's fault lies in it.
+    pub(crate) is_broken: bool,
+}
+
+/// `item for name in source … if test`.
+pub(crate) struct EachSyntax {
+    pub(crate) item: Syntax,
+    pub(crate) loops: Vec<(Place, Syntax)>,
+    pub(crate) test: Option<Syntax>,
+    /// It stands in a call, without braces.
+    pub(crate) is_argument: bool,
 }
 
 /// `first`, `first..last`, and either with `:repeats`.

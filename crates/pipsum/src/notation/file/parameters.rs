@@ -1,0 +1,60 @@
+//! The parameters that a roll of a file needs, and the values that the file gives them.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::File;
+use crate::notation::dialect::Rulebook;
+use crate::notation::syntax::{Source, split_list};
+use crate::notation::text::name_key;
+use crate::notation::{MOST_BYTES, ParameterValue, ParseOptions};
+
+impl File {
+    /// The options, and each default of a single value that they do not override.
+    pub(crate) fn completed(&self, options: &ParseOptions) -> ParseOptions {
+        let mut options = options.clone();
+        for default in &self.defaults {
+            let is_range =
+                default.values.split_once("..").is_some_and(|(low, _)| !low.contains(['{', '[']));
+            if !is_range && split_list(&default.values).len() == 1 {
+                options
+                    .parameters
+                    .entry(name_key(&default.name))
+                    .or_insert_with(|| ParameterValue::of(&default.values));
+            }
+        }
+        options
+    }
+
+    /// The parameters of the formula, of the defs that it names, and of the values of all those.
+    pub(crate) fn parameters_in(&self, formula: &str, options: &ParseOptions) -> Vec<String> {
+        let unset = ParseOptions { dialect: options.dialect, ..ParseOptions::new() };
+        let values = options.parameters.values().filter_map(ParameterValue::text);
+        let mut pending: VecDeque<_> = [formula].into_iter().chain(values).collect();
+        let (mut names, mut seen, mut items) = (Vec::new(), HashSet::new(), HashSet::new());
+        while let Some(text) = pending.pop_front() {
+            if text.len() > MOST_BYTES {
+                continue;
+            }
+            for name in
+                unset.parameters_in(text).into_iter().filter(|name| seen.insert(name_key(name)))
+            {
+                let default = self
+                    .default_for(&name)
+                    .filter(|_| !options.parameters.contains_key(&name_key(&name)));
+                pending.extend(default.map(|default| &default.values[..]));
+                names.push(name);
+            }
+            let source = Source::new(text, &mut Rulebook::new(options.dialect));
+            let offers = source.placeholders().iter().map(|placeholder| placeholder.offer);
+            let offers: Vec<_> =
+                offers.map(|offer| Source::new(offer, &mut Rulebook::default())).collect();
+            for source in [&source].into_iter().chain(&offers) {
+                let named =
+                    source.words().filter_map(|word| self.defs.get(&source.key(&word))?.place.item);
+                let new = named.filter(|item| items.insert(*item));
+                pending.extend(new.map(|item| &self.text[self.def_items[item].clone()]));
+            }
+        }
+        names
+    }
+}

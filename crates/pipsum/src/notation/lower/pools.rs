@@ -1,0 +1,181 @@
+//! The functions of pools, and the choices `best` and `least`.
+
+use super::Lowerer;
+use super::collections::shows_chance;
+use crate::error::Result;
+use crate::model::{Binding, Choice, End, Expr, ExprKind, Loop, PoolFunction, whole_count};
+use crate::notation::syntax::{EachSyntax, Place, Syntax, SyntaxKind};
+use crate::number::Total;
+
+/// Each with an example of its arguments.
+const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 10] = [
+    ("count", PoolFunction::Count, &["5d6 >= 4"]),
+    ("highest", PoolFunction::Extreme(End::High), &["4d6", "3"]),
+    ("lowest", PoolFunction::Extreme(End::Low), &["4d6", "3"]),
+    ("nth", PoolFunction::Nth, &["4d6", "2"]),
+    ("unique", PoolFunction::Unique, &["5d6"]),
+    ("sets", PoolFunction::Sets, &["5d6"]),
+    ("straight", PoolFunction::Straight, &["5d6"]),
+    ("without", PoolFunction::Without, &["3d6", "2d6"]),
+    ("common", PoolFunction::Common, &["3d6", "2d6"]),
+    ("beats", PoolFunction::Beats, &["3d6", "2d6"]),
+];
+
+pub(super) fn game_functions<'a>() -> impl Iterator<Item = &'a str> {
+    POOL_FUNCTIONS.iter().map(|function| function.0).chain(["best", "least", "subsets"])
+}
+
+impl Lowerer<'_> {
+    /// `name` is one of the [`game_functions`].
+    #[inline(never)]
+    pub(super) fn game_call(
+        &mut self,
+        place: &Place,
+        name: &str,
+        arguments: &[Syntax],
+    ) -> Result<Expr> {
+        if let Some((_, function, example)) = POOL_FUNCTIONS.iter().find(|known| known.0 == name) {
+            let (function, arguments) = match (function, arguments) {
+                (PoolFunction::Count, [only]) => self.counted(only)?,
+                _ => (*function, self.exprs(arguments)?),
+            };
+            return self.read(place, name, function, arguments, example);
+        }
+        match name {
+            "best" => self.choose(place, End::High, arguments),
+            "least" => self.choose(place, End::Low, arguments),
+            _ => Err(self.source.blame(
+                place.start..place.start + name.len(),
+                "only lists the options of a choice",
+                "write it like `best(turn(kept) for kept in subsets(p))`",
+            )),
+        }
+    }
+
+    fn counted(&mut self, mut argument: &Syntax) -> Result<(PoolFunction, Vec<Expr>)> {
+        while let SyntaxKind::Brackets(inner) = &argument.kind {
+            argument = inner;
+        }
+        if let SyntaxKind::Compare { left, comparison, right, .. } = &argument.kind {
+            let sides = vec![self.expr(left)?, self.expr(right)?];
+            return Ok((PoolFunction::CountIf(self.comparison(*comparison)), sides));
+        }
+        let pool = self.expr(argument)?;
+        if matches!(argument.kind, SyntaxKind::And(_) | SyntaxKind::Or(_) | SyntaxKind::Not(..)) {
+            let help =
+                "test each item with `for`, as in `count({r for r in p if r > 1 and r < 6})`";
+            return Err(self.source.error(
+                argument.place.clone(),
+                "`count` takes a pool, or one comparison of a pool",
+                help,
+            ));
+        }
+        Ok((PoolFunction::Count, vec![pool]))
+    }
+
+    #[inline(never)]
+    fn read(
+        &mut self,
+        place: &Place,
+        name: &str,
+        function: PoolFunction,
+        mut arguments: Vec<Expr>,
+        example: &[&str],
+    ) -> Result<Expr> {
+        let is_extreme = matches!(function, PoolFunction::Extreme(_));
+        if is_extreme && arguments.len() == 1 {
+            arguments.push(self.at(place, ExprKind::Number(Total::ONE)));
+        }
+        if arguments.len() != example.len() && !matches!(function, PoolFunction::CountIf(_)) {
+            let wanted = match example.len() {
+                1 => "one argument",
+                _ if is_extreme => "one or two arguments",
+                _ => "two arguments",
+            };
+            return Err(self.wrong_count(
+                place,
+                wanted,
+                arguments.len(),
+                &format!("{name}({})", example.join(", ")),
+            ));
+        }
+        if is_extreme || function == PoolFunction::Nth {
+            self.check_count(&arguments[1], whole_count)?;
+        }
+        Ok(self.at(place, ExprKind::Read(function, arguments)))
+    }
+
+    fn choose(&mut self, place: &Place, end: End, arguments: &[Syntax]) -> Result<Expr> {
+        let is_listed = |argument: &&Syntax| matches!(&argument.kind, SyntaxKind::Each(each) if each.is_argument);
+        if let [Syntax { kind: SyntaxKind::Each(each), .. }] = arguments
+            && each.is_argument
+        {
+            return self.choose_each(place, end, each);
+        }
+        let options = self.exprs(arguments)?;
+        if let Some(listed) = arguments.iter().find(is_listed) {
+            let help = "give it a choice of its own, as in `best(0, best(f(n) for n in {1..6}))`";
+            return Err(self.source.error(
+                listed.place.clone(),
+                "options from `for` cannot stand beside others",
+                help,
+            ));
+        }
+        if options.len() < 2 {
+            let name = self.source.token_at(place.start);
+            let help = "write it like `best(r, d6)` or `best(f(n) for n in {1..6})`; the items of a pool are picked by `highest` and `lowest`";
+            return Err(self.source.blame(name, "needs two or more options, or a `for`", help));
+        }
+        Ok(self.at(
+            place,
+            ExprKind::Choose(Choice { end, loops: Vec::new(), test: None, options }.into()),
+        ))
+    }
+
+    #[inline(never)]
+    fn choose_each(&mut self, place: &Place, end: End, written: &EachSyntax) -> Result<Expr> {
+        let (mut loops, mut rolled_first) = (Vec::new(), None);
+        for (name, listed) in &written.loops {
+            let (listed, subsets) = self.without_subsets(listed)?;
+            let mut source = self.expr(listed)?;
+            // The dice to pick from fall before the choice is made.
+            if loops.is_empty() && shows_chance(&source) {
+                let value = std::mem::replace(
+                    &mut source,
+                    self.at(&listed.place, ExprKind::Name(self.bound)),
+                );
+                rolled_first = Some(Binding { name: "rolled".into(), value });
+                self.bound += 1;
+            }
+            loops.push(Loop { name: self.bind(name, None), source, subsets });
+        }
+        let options = vec![self.expr(&written.item)?];
+        let test = written.test.as_ref().map(|test| self.expr(test)).transpose()?;
+        self.unbind(written.loops.iter().map(|(name, _)| name));
+        let choice = self.at(place, ExprKind::Choose(Choice { end, loops, test, options }.into()));
+        let Some(binding) = rolled_first else { return Ok(choice) };
+        self.bound -= 1;
+        Ok(self.at(place, ExprKind::Let(vec![binding], choice.into())))
+    }
+
+    /// The pool of a `for`, and whether it stands in `subsets(…)`.
+    fn without_subsets<'s>(&mut self, source: &'s Syntax) -> Result<(&'s Syntax, bool)> {
+        let is_subsets = self.source.word_at(source.place.start) == b"subsets"
+            && self.def_named("subsets").is_none();
+        match &source.kind {
+            SyntaxKind::Call(arguments) if is_subsets => match &arguments[..] {
+                [pool] => Ok((pool, true)),
+                _ => {
+                    self.exprs(arguments)?;
+                    Err(self.wrong_count(
+                        &source.place,
+                        "one argument",
+                        arguments.len(),
+                        "subsets(p)",
+                    ))
+                }
+            },
+            _ => Ok((source, false)),
+        }
+    }
+}

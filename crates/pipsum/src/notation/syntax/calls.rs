@@ -1,0 +1,68 @@
+//! Calls and their arguments.
+
+use super::{FormulaParser, SyntaxKind};
+
+/// The functions that take totals, and `draw`.
+pub(crate) const NUMBER_FUNCTIONS: [&str; 11] =
+    ["floor", "ceil", "round", "abs", "sign", "trunc", "min", "max", "pow", "repeat", "draw"];
+
+/// In its argument a comparison is the test, even where it touches dice.
+pub(super) const COUNT: &str = "count";
+
+impl FormulaParser<'_> {
+    /// Reads the brackets after the name `word`.
+    #[inline(never)]
+    pub(super) fn call(&mut self, word: &[u8]) -> SyntaxKind {
+        let is = |name: &&str| name.as_bytes() == word;
+        let is_built_in = !self.source.redefined.iter().any(is);
+        if is_built_in && word == b"draw" {
+            return self.draw();
+        }
+        let opening = self.at;
+        self.at += 1;
+        if !is_built_in || !NUMBER_FUNCTIONS.iter().any(is) {
+            self.for_games();
+            if self.eat(")") {
+                return SyntaxKind::Call(Vec::new());
+            }
+        }
+        let mut arguments = Vec::with_capacity(1);
+        while arguments.is_empty() || self.list_goes_on(")") {
+            let argument = self.closed_formula(is_built_in && is(&COUNT));
+            arguments.push(if self.for_comes_next() {
+                self.each(argument, true)
+            } else {
+                argument
+            });
+        }
+        arguments.extend(self.close(opening, ")"));
+        SyntaxKind::Call(arguments)
+    }
+
+    #[inline(never)]
+    fn draw(&mut self) -> SyntaxKind {
+        const EXAMPLE: &str = "write a count and a deck, as in `draw(7, {1:24, 0:36})`";
+        let opening = self.at;
+        self.at += 1;
+        let count = self.inner_formula(false);
+        if !self.eat(",") {
+            return self.fail_after(count, self.missing("`,`", EXAMPLE)).kind;
+        }
+        let next = self.skip_blanks();
+        let after =
+            || self.source.text_from(self.source.past_blanks(self.source.bracket_end(next)));
+        let is_listed = match self.rest() {
+            [b'{', ..] => matches!(after(), [] | [b',' | b')', ..]),
+            rest => rest.starts_with(b"["),
+        };
+        let deck = if is_listed {
+            self.faces()
+        } else {
+            self.for_games();
+            self.closed_formula(false)
+        };
+        self.eat(",");
+        let parts = [count, deck].into_iter().chain(self.close(opening, ")"));
+        SyntaxKind::Draw(parts.collect())
+    }
+}

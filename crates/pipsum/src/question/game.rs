@@ -1,0 +1,189 @@
+//! A file of rolls as the public sees it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Roll;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::notation::{self, File, ParseOptions, ShiftedFile};
+
+/// A file of defs, defaults for parameters, and rolls. Cloning is cheap.
+///
+/// A broken line is the fault of the rolls that use it, and of no others.
+///
+/// ```
+/// use pipsum::{Game, ParseOptions};
+///
+/// let game = Game::parse("set AC = 15\ndef hit(bonus) = d20 + bonus >= @AC\n\"Sword\": hit(5)")?;
+/// let rolls = game.rolls(&ParseOptions::new())?;
+/// assert_eq!((rolls[0].label(), rolls[0].is_yes_or_no()), (Some("Sword"), true));
+/// # Ok::<(), pipsum::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Game {
+    file: Arc<File>,
+    entries: Arc<[GameEntry]>,
+}
+
+/// One of the rolls that a [`Game`] asks about.
+#[derive(Debug, Clone)]
+pub struct GameEntry {
+    label: Option<Arc<str>>,
+    text: Arc<str>,
+    span: Range<usize>,
+}
+
+impl Game {
+    /// Splits a file into its items. What is wrong with them is told by [`roll`](Self::roll) and
+    /// [`faults`](Self::faults).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is longer than 1 MiB.
+    pub fn parse(text: &str) -> Result<Self> {
+        let file = notation::index(text)?;
+        let entries = file.rolls.iter().map(|(span, label)| GameEntry {
+            label: label.as_deref().map(Into::into),
+            text: text[span.clone()].into(),
+            span: span.clone(),
+        });
+        Ok(Self { entries: entries.collect(), file: Arc::new(file) })
+    }
+
+    /// The file as it was given.
+    pub fn text(&self) -> &str {
+        &self.file.text
+    }
+
+    /// What is wrong with the defs, used or not, and with the `set` lines, in the order written.
+    pub fn faults(&self, options: &ParseOptions) -> Vec<Error> {
+        notation::faults(&self.file, options)
+    }
+
+    /// The name and the values of each `set` line, spelled as for a
+    /// [`Parameter`](crate::Parameter).
+    pub fn defaults(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.file.defaults.iter().map(|default| (&default.name[..], &default.values[..]))
+    }
+
+    /// The bytes of the `set` line for a parameter.
+    pub fn default_span(&self, name: &str) -> Option<Range<usize>> {
+        self.file.default_for(name).map(|default| default.span.clone())
+    }
+
+    /// The rolls, in the order written.
+    pub fn entries(&self) -> &[GameEntry] {
+        &self.entries
+    }
+
+    /// Reads one of the rolls, and the defs that it reaches. A default of a single value applies
+    /// unless `options` has the parameter. Every span is a place in [`text`](Self::text).
+    ///
+    /// # Errors
+    ///
+    /// As [`Roll::parse_with`].
+    pub fn roll(&self, entry: &GameEntry, options: &ParseOptions) -> Result<Roll> {
+        self.read_entry(entry, options, None)
+    }
+
+    /// As [`roll`](Self::roll), under a memory limit as for [`Roll::parse_within`].
+    ///
+    /// # Errors
+    ///
+    /// Also fails if that would pass the limit.
+    pub fn roll_within(
+        &self,
+        entry: &GameEntry,
+        options: &ParseOptions,
+        ctx: &Context,
+    ) -> Result<Roll> {
+        self.read_entry(entry, options, Some(ctx))
+    }
+
+    /// Reads a formula from elsewhere, which may use the file's defs and defaults. Every span is a
+    /// place in [`source_of`](Self::source_of).
+    ///
+    /// # Errors
+    ///
+    /// As [`Roll::parse_with`].
+    pub fn roll_of(&self, formula: &str, options: &ParseOptions) -> Result<Roll> {
+        self.read_formula(formula, options, None)
+    }
+
+    /// As [`roll_of`](Self::roll_of), under a memory limit as for [`Roll::parse_within`].
+    ///
+    /// # Errors
+    ///
+    /// Also fails if that would pass the limit.
+    pub fn roll_of_within(
+        &self,
+        formula: &str,
+        options: &ParseOptions,
+        ctx: &Context,
+    ) -> Result<Roll> {
+        self.read_formula(formula, options, Some(ctx))
+    }
+
+    /// The formula, a line end, and the file.
+    pub fn source_of(&self, formula: &str) -> String {
+        format!("{formula}\n{}", self.text())
+    }
+
+    /// Reads every roll.
+    ///
+    /// # Errors
+    ///
+    /// Fails with the first of the [`faults`](Self::faults), or else as [`roll`](Self::roll).
+    pub fn rolls(&self, options: &ParseOptions) -> Result<Vec<Roll>> {
+        if let Some(fault) = self.faults(options).into_iter().next() {
+            return Err(fault);
+        }
+        self.entries.iter().map(|entry| self.roll(entry, options)).collect()
+    }
+
+    /// As [`ParseOptions::parameters_in`], with those of the defs that the formula names and of the
+    /// defaults that it needs.
+    pub fn parameters_in(&self, formula: &str, options: &ParseOptions) -> Vec<String> {
+        self.file.parameters_in(formula, options)
+    }
+
+    fn read_entry(
+        &self,
+        entry: &GameEntry,
+        options: &ParseOptions,
+        ctx: Option<&Context>,
+    ) -> Result<Roll> {
+        let (file, options) =
+            (ShiftedFile { file: &self.file, shift: 0 }, self.file.completed(options));
+        let formula = notation::read_in(file, &entry.text, entry.span.start, &options, ctx)?;
+        Ok(Roll::labelled(formula, entry.label.clone()))
+    }
+
+    fn read_formula(
+        &self,
+        text: &str,
+        options: &ParseOptions,
+        ctx: Option<&Context>,
+    ) -> Result<Roll> {
+        let file = ShiftedFile { file: &self.file, shift: text.len() + 1 };
+        notation::read_in(file, text, 0, &self.file.completed(options), ctx).map(Roll::of)
+    }
+}
+
+impl GameEntry {
+    /// The label, without its quotes.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    /// The formula as written, without the label.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The bytes of the file that hold the [`text`](Self::text).
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+}

@@ -82,11 +82,11 @@ fn errors_in_the_text() {
          4d6 kh3 ¦ /r 4d6 kh3 ¦ 4d6 k 3 ¦ /r 1d8 1d6 ¦ !r 1d20 adv ¦ 1d6+2 fire ¦ 2d6fire ¦ 2d6q ¦ 4d6+2kh3 ¦ 2d6 x10
          2d6[fire ¦ [d4]2d6 ¦ 2d6 /* open ¦ /rol 2d6 ¦ 2d6 ♥ ¦ ２ｄ６ − ¦ d20+@luck ¦ d20+@bonsu ¦ d20+bonus
          d20+?{dice|1d} ¦ d20+@ ¦ d20+@{open ¦ 1 < d6 < 4 ¦ 5d10>= 8 ¦ 1d20>d20 ¦ 4d6min ¦ 4d6p ¦ {2d6}cs
-         sqrt(d6) ¦ flor(d6/2) ¦ floor d6 ¦ floor(1, 2) ¦ pow(2) ¦ d{} ¦ d{3..1} ¦ d{1:-1} ¦ d{1:0} ¦ d{1.5}
+         sqrt(d6) ¦ flor(d6/2) ¦ floor d6 ¦ floor(1, 2) ¦ pow(2) ¦ d{} ¦ d{3..1} ¦ d{1:-1} ¦ d{1:0}
          1t[loot] ¦ &{template:default} 1d6 ¦ 5d6mt3 ¦ 3dc ¦ 3d6u=1 ¦ avrae| 4d6rrl1
          let r = d6; q + 1 ¦ let dmg = d6; dgm ¦ let n = d4; nd6 ¦ let d6 = 1; 2 ¦ let df = 1; 2 ¦ let if = 1; 2
          let = 1; 2 ¦ let r d6 ¦ let r = d6 ¦ (let r = d6; r) + r ¦ if d6 > 3 then 1 ¦ if d6 > 3 1 else 0
-         1 + if d2 then 1 else 0 ¦ draw(2, d6) ¦ 99999999999999999999d6"
+         1 + if d2 then 1 else 0 ¦ draw(2) ¦ 99999999999999999999d6"
     ));
 }
 

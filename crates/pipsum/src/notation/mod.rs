@@ -60,7 +60,7 @@ pub(crate) fn read_in(
     let readable = |edited: &str| understand(file, edited, offset, options, ctx).is_ok();
     understand(file, text, offset, options, ctx).map_err(|error| match error.edit() {
         Some(edit) if !(offset..=offset + text.len()).contains(&edit.span.start) => {
-            checked_in_def(error, file, options)
+            file.checked(error, options)
         }
         _ => proposal::checked(error, text, offset, readable),
     })
@@ -114,45 +114,6 @@ fn check_length(what: &str, text: &str) -> Result<()> {
 
 pub(crate) fn index(text: &str) -> Result<File> {
     check_length("file", text).map(|()| File::new(text))
-}
-
-/// What is wrong with a file outside its rolls, in the order written.
-pub(crate) fn faults(file: &File, options: &ParseOptions) -> Vec<Error> {
-    let shifted = ShiftedFile { file, shift: 0 };
-    let mut faults = file.faults.clone();
-    for span in &file.def_items {
-        let found = faults_of_defs(shifted, &file.text[span.clone()], span.start, options);
-        // Trying an edit reads the whole item again, so only its first fault gets one.
-        faults.extend(found.into_iter().enumerate().map(|(index, fault)| match index {
-            0 => checked_in_def(fault, shifted, options),
-            _ => fault.with_edit(None),
-        }));
-    }
-    faults.sort_by_key(|fault| fault.span().map(|span| span.start));
-    faults.dedup();
-    faults
-}
-
-fn faults_of_defs(
-    file: ShiftedFile,
-    text: &str,
-    offset: usize,
-    options: &ParseOptions,
-) -> Vec<Error> {
-    let mut rulebook = Rulebook::new(options.dialect);
-    let source = file.source(text, offset, &mut rulebook);
-    let around = Surroundings { file, options, room: &Default::default() };
-    lower::faults_of_defs(&syntax::parse(source, rulebook, false), around)
-}
-
-/// Tries the edit of an error that lies in one of the file's defs.
-fn checked_in_def(error: Error, file: ShiftedFile, options: &ParseOptions) -> Error {
-    let Some(edit) = error.edit() else { return error };
-    let after = file.def_items.partition_point(|item| file.shift + item.start <= edit.span.start);
-    let Some(item) = file.def_items[..after].last() else { return error.with_edit(None) };
-    let offset = file.shift + item.start;
-    let readable = |edited: &str| faults_of_defs(file, edited, offset, options).is_empty();
-    proposal::checked(error, &file.text[item.clone()], offset, readable)
 }
 
 /// The parts of a formula, in order, for an editor to colour. The formula may be unfinished or

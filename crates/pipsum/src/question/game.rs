@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Roll;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::notation::{self, File, ParseOptions, ShiftedFile};
+use crate::notation::{self, File, FormulaToken, ParseOptions, ShiftedFile};
 
 /// A file of defs, defaults for parameters, and rolls. Cloning is cheap.
 ///
@@ -57,8 +57,14 @@ impl Game {
     }
 
     /// What is wrong with the defs, used or not, and with the `set` lines, in the order written.
+    /// Only the first fifty faults are given.
     pub fn faults(&self, options: &ParseOptions) -> Vec<Error> {
-        notation::faults(&self.file, options)
+        self.file.faults(options)
+    }
+
+    /// As [`tokens_in`](crate::tokens_in), for the whole file.
+    pub fn tokens(&self, options: &ParseOptions) -> Vec<FormulaToken> {
+        self.file.tokens(options)
     }
 
     /// The name and the values of each `set` line, spelled as for a

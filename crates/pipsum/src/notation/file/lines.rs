@@ -8,7 +8,13 @@ pub(super) enum Lines {
     /// What follows the word `set`, and the whole line.
     Set(Span, Span),
     /// Defs, a roll or both, and the label before them.
-    Formula(Span, Option<String>),
+    Formula(Span, Option<Label>),
+}
+
+pub(super) struct Label {
+    pub(super) text: String,
+    /// With its quotes.
+    pub(super) span: Span,
 }
 
 pub(super) fn split(text: &str) -> Vec<Lines> {
@@ -25,7 +31,7 @@ pub(super) fn split(text: &str) -> Vec<Lines> {
             continue;
         }
         let from = |rest: &str| span.end - rest.len()..span.end;
-        let labelled = after_label(line);
+        let labelled = after_label(line, span.start);
         runs_on = labelled.is_some() || after_word(line, "def").is_some();
         items.push(match (labelled, after_word(line, "set")) {
             (Some((label, rest)), _) => {
@@ -70,13 +76,14 @@ fn after_word<'t>(line: &'t str, word: &str) -> Option<&'t str> {
         .then_some(rest)
 }
 
-/// The label that a line starts with, and the rest after its colon.
-fn after_label(line: &str) -> Option<(String, &str)> {
+/// The label of a line that starts at `start`, and the rest after its colon.
+fn after_label(line: &str, start: usize) -> Option<(Label, &str)> {
     let is_quote = |character| fold(character) == '"';
     let (label, rest) = line.strip_prefix(is_quote)?.split_once(is_quote)?;
+    let span = start..start + line.len() - rest.len();
     let rest = rest.trim_start_matches(is_blank).strip_prefix(|colon| fold(colon) == ':')?;
-    let label = (!label.trim().is_empty()).then(|| label.chars().map(straightened).collect())?;
-    Some((label, rest.trim_start_matches(is_blank)))
+    let text = (!label.trim().is_empty()).then(|| label.chars().map(straightened).collect())?;
+    Some((Label { text, span }, rest.trim_start_matches(is_blank)))
 }
 
 /// The name and the values of a `set` line, without its comment.

@@ -3,8 +3,10 @@
 //! It is only indexed here. Each roll parses the defs that it reaches, in its own dialect, so a
 //! broken line harms nothing that does not use it.
 
+mod faults;
 mod lines;
 mod parameters;
+mod tokens;
 
 use std::collections::HashMap;
 use std::ops::Deref;
@@ -28,7 +30,7 @@ pub(crate) struct File {
     pub(super) texts: HashMap<String, usize>,
     pub(super) fields: HashMap<String, usize>,
     /// The faults of `set` lines, and defs that repeat a name.
-    pub(super) faults: Vec<Error>,
+    index_faults: Vec<Error>,
     /// See [`Source::redefined`].
     redefined: Vec<&'static str>,
     /// The place of each name among the defaults.
@@ -89,7 +91,9 @@ impl File {
                 Lines::Formula(span, None) if source.def_at(0).is_some() => {
                     file.add_defs(span, &syntax::parse(source, Rulebook::default(), false));
                 }
-                Lines::Formula(span, label) => file.rolls.push((span, label)),
+                Lines::Formula(span, label) => {
+                    file.rolls.push((span, label.map(|label| label.text)))
+                }
             }
         }
         file
@@ -100,7 +104,7 @@ impl File {
         if tree.has_roll {
             return self.rolls.push((span, None));
         }
-        self.faults.extend(add_heads(&mut self.defs, tree, Some(self.def_items.len())));
+        self.index_faults.extend(add_heads(&mut self.defs, tree, Some(self.def_items.len())));
         self.def_items.push(span);
         self.redefined.extend(&tree.source.redefined);
         self.redefined.sort_unstable();
@@ -113,12 +117,12 @@ impl File {
         };
         let Some((name, values)) = lines::name_and_values(rest) else {
             let help = "write it like `set AC = 16`, `set AC = 12..22` or `set damage = 1d8`";
-            return self.faults.push(fault("`set` needs a name and a value".into(), help));
+            return self.index_faults.push(fault("`set` needs a name and a value".into(), help));
         };
         if self.default_for(name).is_some() {
             let help = "give all its values at once, as in `set S = 4,6,8`";
             return self
-                .faults
+                .index_faults
                 .push(fault(format!("the parameter `{}` is set twice", excerpt(name)), help));
         }
         self.default_places.insert(name_key(name), self.defaults.len());
@@ -141,6 +145,7 @@ impl<'a> ShiftedFile<'a> {
         let mut source = Source::new(text, rulebook);
         source.offset = offset;
         source.redefined.extend(&self.redefined);
+        source.has_defs = !self.defs.is_empty();
         source
     }
 

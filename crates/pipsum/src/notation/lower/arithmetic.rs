@@ -103,9 +103,8 @@ impl Lowerer<'_> {
         right: &Syntax,
         of_total: bool,
     ) -> Result<Expr> {
-        let (left_side, right_side) = (left, right);
-        let (mut left, right) = (self.expr(left_side)?, self.expr(right_side)?);
-        self.note_touching_name(place, left_side, &right);
+        let (mut left, right, written_left) = (self.expr(left)?, self.expr(right)?, left);
+        self.note_touching_name(place, written_left, &right);
         let comparison = self.comparison(written);
         if self.rulebook.rules().compares_each_die && !of_total {
             let span = left.span.clone();
@@ -138,6 +137,17 @@ impl Lowerer<'_> {
         self.fractions |= self.negatives && !is_whole_number(&power);
         power
     }
+}
+
+/// Whether it has a part that can make a fraction of whole numbers.
+pub(super) fn has_fractions(expr: &Expr) -> bool {
+    expr.descendants().any(|part| match &part.kind {
+        ExprKind::Number(value) => value.to_i64().is_none(),
+        ExprKind::Chain(_, rest) => {
+            rest.iter().any(|(operator, _)| matches!(operator, Operator::Divide | Operator::Power))
+        }
+        _ => false,
+    })
 }
 
 fn is_whole_number(expr: &Expr) -> bool {

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             ));
         }
         let may_be_pool = match total.kind {
-            ExprKind::Name(_) => self.in_def || self.highest_face(only).is_some(),
+            ExprKind::Name(_) => self.reads_pools || self.highest_face(only).is_some(),
             ExprKind::Group(_)
             | ExprKind::Each(_)
             | ExprKind::Read(..)
@@ -102,10 +102,7 @@ impl Lowerer<'_> {
             _ => false,
         };
         if may_be_pool {
-            self.note(format!(
-                "{} is the total of a pool; {help}",
-                self.source.quote(place.clone())
-            ));
+            self.note(format!("{} is just the total; {help}", self.source.quote(place.clone())));
         }
         self.rulebook.native_to(native::FUNCTIONS);
         Ok(self.at(place, if self.reads_pools { sealed(total) } else { total.kind }))

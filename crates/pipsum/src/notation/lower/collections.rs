@@ -113,9 +113,8 @@ pub(super) fn only_if(test: Expr, result: Expr) -> Expr {
 /// Whether dice or cards are written in it. A call may hide more.
 pub(super) fn shows_chance(expr: &Expr) -> bool {
     use ExprKind::{DiceOf, Draw, DrawFrom, Pool};
-    let is_dice = |term: &crate::model::PoolTerm| term.entries.is_empty();
     expr.descendants().any(|part| match &part.kind {
-        Pool(term) => is_dice(term),
+        Pool(term) => term.entries.is_empty(),
         kind => matches!(kind, Draw { .. } | DiceOf { .. } | DrawFrom { .. }),
     })
 }

@@ -121,9 +121,7 @@ impl<'a> Lowerer<'a> {
             return Err(self.syntax_fault());
         }
         let (tree, notes) = (self.tree, self.notes.clone());
-        let mut links = Links::default();
-        links.stand_ins = Some(Vec::new());
-        let outer = self.links.replace(links);
+        let outer = self.links.replace(Links::for_checking());
         let lowered = self.within(tree, |inner| {
             inner.unreachable = true;
             inner.def(def)

@@ -30,6 +30,10 @@ pub(super) struct Symbols {
 }
 
 impl Links {
+    pub(super) fn for_checking() -> Self {
+        Self { stand_ins: Some(Vec::new()), ..Self::default() }
+    }
+
     pub(super) fn def_id(&mut self, place: DefPlace) -> usize {
         *self.def_ids.entry(place).or_insert_with(|| {
             self.defs.push(place);
@@ -43,6 +47,7 @@ impl Links {
 
     /// Fails for the first field that is read, but that no record has.
     pub(super) fn check_fields(&mut self, tree: &SyntaxTree, file: &File) -> Result<()> {
+        self.read.retain(|(key, _)| !file.fields.contains_key(key));
         if self.read.is_empty() {
             return Ok(());
         }

@@ -74,26 +74,27 @@ pub(super) fn lower(
     links.check_fields(tree, &around.file)?;
     let bodies = defs.iter_mut().map(|def| &mut def.body);
     let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
-    let is_number = texts.is_empty() && fields.is_empty();
-    if lowerer.fractions
-        && is_number
-        && lowerer.rulebook.rules().truncates_total
-        && !expr.is_yes_or_no()
-    {
+    // Around a def, `fractions` only says that nothing is known.
+    let may_be_fraction = lowerer.fractions
+        && texts.is_empty()
+        && fields.is_empty()
+        && (defs.is_empty()
+            || defs.iter().map(|def| &def.body).chain([&expr]).any(arithmetic::has_fractions));
+    if may_be_fraction && lowerer.rulebook.rules().truncates_total && !expr.is_yes_or_no() {
         expr = arithmetic::applied(Function::Trunc, expr);
     }
     Ok(Lowered { expr, defs, texts, fields, notes: lowerer.notes, rulebook: lowerer.rulebook })
 }
 
 /// The first fault of each def in an item of a file, whatever the values of the parameters.
-pub(super) fn faults_of_defs(tree: &SyntaxTree, around: Surroundings) -> Vec<Error> {
+pub(super) fn faults_of_defs(tree: &SyntaxTree, around: Surroundings, most: usize) -> Vec<Error> {
     let links = RefCell::default();
     let mut lowerer = Lowerer::new(tree, tree.rulebook, around, &links);
     let faults = tree.defs.iter().filter_map(|def| {
         let checked = lowerer.check_def(def);
         checked.and(links.borrow_mut().check_fields(tree, &around.file)).err()
     });
-    faults.collect()
+    faults.take(most).collect()
 }
 
 struct Lowerer<'a> {

@@ -5,7 +5,7 @@ use super::collections::only_if;
 use super::pools::game_functions;
 use super::scoring::holds_one_die;
 use crate::error::{Error, Result};
-use crate::model::{Binding, Expr, ExprKind, Member, OpenDie, Operand, Score};
+use crate::model::{Binding, Expr, ExprKind, Member, OpenDie, Operand, Score, SumTerm};
 use crate::notation::syntax::{
     NUMBER_FUNCTIONS as FUNCTIONS, Place, Syntax, SyntaxKind, comparison_in,
 };
@@ -172,7 +172,9 @@ impl Lowerer<'_> {
             let help = format!("for the parameter, write `@{}`", excerpt(&key));
             blame(UNKNOWN, help).with_edit(respelled(&format!("@{key}")))
         } else {
-            let known = nearest(&key, in_scope().chain(self.def_names()).chain(functions()));
+            // Any short name is near any other.
+            let defs = self.def_names().filter(|_| key.len() > 2);
+            let known = nearest(&key, in_scope().chain(defs).chain(functions()));
             let help = match known {
                 Some(known) => format!("did you mean `{}`?", excerpt(known)),
                 None if self.in_def => {
@@ -190,11 +192,27 @@ impl Lowerer<'_> {
 
 /// A bound on the faces, if this is a pool that can hold several dice.
 fn highest_of_several(value: &Expr) -> Option<i64> {
+    let term = match &value.kind {
+        ExprKind::Pool(term) => term,
+        ExprKind::Group(_) | ExprKind::Each(_) | ExprKind::DrawFrom { .. } => {
+            return Some(i64::MAX);
+        }
+        ExprKind::Sum(terms) if value.may_join_pools() => {
+            let is_dice = |term: &SumTerm| matches!(&term.expr.kind, ExprKind::Pool(term) if term.pool.score == Score::Sum);
+            let highest = || terms.iter().filter_map(|term| highest_of_dice(&term.expr)).max();
+            return terms.iter().all(is_dice).then(highest)?;
+        }
+        _ => return None,
+    };
+    highest_of_dice(value).filter(|_| !holds_one_die(&term.pool))
+}
+
+fn highest_of_dice(value: &Expr) -> Option<i64> {
     let ExprKind::Pool(term) = &value.kind else { return None };
     let ([Member::Dice(dice)], Score::Sum) = (&term.pool.members[..], &term.pool.score) else {
         return None;
     };
-    (!holds_one_die(&term.pool)).then(|| match &dice.die {
+    Some(match &dice.die {
         OpenDie::Sides(Operand::Fixed(sides)) => sides.floor(),
         OpenDie::Sides(_) => i64::MAX,
         OpenDie::Faces(faces) => faces.highest(),

@@ -7,7 +7,7 @@ use super::atom::starts_amount;
 use super::dice::starts_die;
 use super::folded::Folded;
 use super::phrases::{advantage, is_rule_word};
-use super::source::{LABEL, PARAMETER, is_letter, is_word_byte, run_length};
+use super::source::{LABEL, PARAMETER, TEXT, is_letter, is_word_byte, run_length};
 use super::spelling::{is_foreign_modifier, reads_as_modifiers};
 use super::{FormulaParser, TokenClass};
 use crate::notation::dialect::Rulebook;
@@ -114,6 +114,12 @@ impl FormulaParser<'_> {
                 _ => left_out(source.original(at..start + live.end)),
             }
         });
+        let in_quotes = |at: usize| {
+            let quoted = Folded::new(source.original(at..at + 1));
+            live_part(&quoted.bytes).map(|live| left_out(quoted.original(live)))
+        };
+        let doubt = doubt
+            .or_else(|| (start..end).filter(|&at| source.bytes[at] == TEXT).find_map(in_quotes));
         let doubt = doubt.unwrap_or_default();
         self.notes.push(format!("{} was read as a comment{doubt}", source.quote(start..end)));
         self.classify(start..end, TokenClass::Comment);
@@ -130,7 +136,7 @@ impl FormulaParser<'_> {
         let at = if bracketed { source.past_blanks(start + 1) } else { start };
         let (text, word) = (source.text_from(at), source.word_at(at));
         let is_call = bracketed && text[word.len()..].starts_with(b"(");
-        (word.iter().copied().any(is_letter) || matches!(text, [b'"' | b'\'', ..]))
+        (word.iter().copied().any(is_letter) || matches!(text, [b'"' | b'\'' | TEXT, ..]))
             && !(is_call
                 || starts_dice(text)
                 || reads_as_modifiers(text)

@@ -88,7 +88,9 @@ impl FormulaParser<'_> {
     }
 
     fn body(&mut self) -> Syntax {
+        self.in_def = true;
         let body = self.closed_formula(false);
+        self.in_def = false;
         let at = self.next();
         if self.eat(";") || self.ahead().is_empty() {
             return body;

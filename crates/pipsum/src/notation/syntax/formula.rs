@@ -39,7 +39,7 @@ impl FormulaParser<'_> {
     #[inline(never)]
     pub(super) fn conditioned(&mut self, formula: Syntax, comment_can_follow: bool) -> Syntax {
         if self.source.word_at(self.next()) != b"given"
-            || comment_can_follow && !self.is_game && self.takes_comments()
+            || comment_can_follow && !self.is_game && !self.source.has_defs && self.takes_comments()
         {
             return formula;
         }

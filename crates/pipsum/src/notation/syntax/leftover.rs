@@ -34,6 +34,10 @@ impl FormulaParser<'_> {
             [] if self.source.past_blanks(0) == at => {
                 self.source.error(at..at, "there is no roll here", EXAMPLE)
             }
+            [] if self.in_def => {
+                let help = "end it with dice or a number; in a file, indent the lines that go on with a def";
+                self.source.error(at..at, "the def ends too soon", help)
+            }
             [] => self.source.error(
                 at..at,
                 "the formula ends too soon",

@@ -239,7 +239,10 @@ impl<'a> FormulaParser<'a> {
             {
                 self.word()
             }
-            _ => self.name(),
+            _ => {
+                let name = self.name();
+                if self.field_comes_next() { self.field(name) } else { name }
+            }
         });
         Some(TestSyntax { start, comparison: Some(comparison), value })
     }

@@ -32,6 +32,11 @@ impl FormulaParser<'_> {
         Some(if word == b"given" {
             let help = "it ends a whole formula; put a part in brackets, as in `1 + (let r = d6; r given r > 1)`";
             source.blame(place, "cannot stand here", help)
+        } else if let Some(name) = after_name
+            .clone()
+            .filter(|name| source.word_at(name.start) == b"for" && !word.is_empty())
+        {
+            source.blame(name, "needs an item before it", "write it like `{r * 2 for r in 3d6}`")
         } else if let Some(name) = after_name.filter(|_| reads_as_modifiers(text)) {
             let name = excerpt(source.original(name));
             let help = format!(

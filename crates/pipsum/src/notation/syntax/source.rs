@@ -43,6 +43,8 @@ pub(crate) struct Source<'a> {
     pub(crate) offset: usize,
     /// The functions whose calls are parsed as any other, since a def has taken their name.
     pub(crate) redefined: Vec<&'static str>,
+    /// Whether its file has defs, so that it is no roll from a chat.
+    pub(crate) has_defs: bool,
 }
 
 impl<'a> Source<'a> {
@@ -72,6 +74,7 @@ impl<'a> Source<'a> {
             stands_for: None,
             offset: 0,
             redefined: Vec::new(),
+            has_defs: false,
         };
         source.strip(&folded, range, rulebook);
         source.pair_brackets();

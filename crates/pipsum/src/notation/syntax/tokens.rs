@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::FormulaParser;
-use super::source::{LABEL, PARAMETER, Source, TEXT, is_letter};
+use super::source::{LABEL, PARAMETER, Source, TEXT, is_letter, run_length};
 use crate::notation::dialect::Rulebook;
 
 /// A stretch of a formula, from [`tokens_in`](crate::tokens_in).
@@ -61,7 +61,8 @@ pub(crate) fn tokens(text: &str, mut rulebook: Rulebook, yes_or_no: bool) -> Vec
         parser.item(yes_or_no);
         parser.defs.clear();
         if let Some((_, at)) = parser.fault.take() {
-            parser.at = if at > start { at } else { at + source.word_at(at).len().max(1) };
+            let dots = run_length(source.text_from(at), |byte| byte == b'.');
+            parser.at = if at > start { at } else { source.token_at(at).end.max(at + dots) };
         }
     }
     let whole = source.span(0..length);

@@ -1,0 +1,247 @@
+//! How files and the constructs of whole games are read.
+
+use std::fmt::Write;
+
+use pipsum::{Context, Dialect, Error, ErrorKind, Game, ParseOptions, Roll, Roller};
+
+fn played(roll: &Roll) -> String {
+    Roller::new(1).play(roll, &Context::new()).unwrap().outcome().to_string()
+}
+
+fn rolls(file: &str) -> Vec<Roll> {
+    let rolls = Game::parse(file).unwrap().rolls(&ParseOptions::new());
+    rolls.unwrap_or_else(|error| panic!("{file}: {error}"))
+}
+
+/// Each roll's label and outcome.
+fn answers(file: &str) -> Vec<String> {
+    let answer = |roll: &Roll| format!("{}={}", roll.label().unwrap_or_default(), played(roll));
+    rolls(file).iter().map(answer).collect()
+}
+
+fn blamed<'t>(error: &Error, source: &'t str) -> &'t str {
+    &source[error.span().unwrap()]
+}
+
+#[test]
+fn each_construct_has_its_meaning() {
+    for (text, outcome) in [
+        ("count({2d1, d1}) * 10 + count(2d1 + d1)", "23"),
+        ("count({}) + count({1..0+0}) + count({1..3:2})", "6"),
+        ("count(3d1>=1) + count((3d1>=1)) + count(2 > 3d1)", "9"),
+        ("highest({1..5}) * 10 + lowest({1..5}, 2)", "53"),
+        ("nth({4, 9, 2}, 2) + straight({1, 2, 4}) + beats({3, 1}, {2, 2})", "7"),
+        ("without({1..4}, {2, 9}) * 10 + common({1, 1, 2}, {1, 2, 2})", "83"),
+        ("highest(sets({1:3, 2})) + unique({5:9})", "8"),
+        ("{a * b for a in {1, 2} for b in {1..3} if a != b}", "13"),
+        ("count(r for r in {1..6} if r > 4)", "2"),
+        ("((Hits: 2) + (hits: 1, crits: 4)).HITS", "3"),
+        ("2d{(a: 1, b: 2)}", "a: 2, b: 4"),
+        ("draw(2, {(rank: r) for r in {3, 4}}).rank", "7"),
+        ("if \"a\" == \"A\" then 0 else “It’s #1; [@x]”", "It's #1; [@x]"),
+        ("let r = d6; if r > 5 then 1 else 0 given r == 6", "1"),
+        ("let a = 5d1; a + (let b = d6; b given b > a)", "11"),
+        ("best(3, 4) * 10 + least(n for n in {5..9} if n > 6)", "47"),
+        ("best(count(kept) for kept in subsets(3d2))", "3"),
+        ("def odd(n) = n > 0 and even(n - 1); def even(n) = not n or odd(n - 1); odd(7)", "1"),
+        ("def draw(n) = n; def max(p) = count(p); draw(2) + max({7, 8})", "4"),
+        ("def count(x) = x; count(3d1>=1)", "3"),
+        ("def r = 1; def f(dice) = dice + r; let r = 5; f(r)", "6"),
+        ("let r = (level: 1); 3d1>=r.level", "3"),
+        ("def l = 3; 2d1-l", "-1"),
+        ("def two = 2; {{d1, 2d1}}kh2 + two", "4"),
+    ] {
+        let roll = Roll::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(played(&roll), outcome, "{text}");
+    }
+}
+
+#[test]
+fn no_new_word_is_reserved() {
+    for word in ["best", "def", "given", "for", "in", "count", "set", "dice", "subsets"] {
+        let text = format!("let {word} = 2d1; {{{word}, max({word}, 1)}} * {word}");
+        assert_eq!(answers(&text), ["=8"], "{text}");
+    }
+}
+
+#[test]
+fn comments_in_a_chat_stay_comments() {
+    for comment in ["given by the GM", "for damage", "says: \"a # b\"", "(\"luck\")", "\"luck\""] {
+        let roll = Roll::parse(&format!("/r 1d% {comment}")).unwrap();
+        assert_eq!(roll.reading(), "roll 1d100");
+        assert!(roll.notes()[0].contains("was read as a comment"), "{comment}");
+    }
+    let roll = Roll::parse("/r 1d20 with: \"1d4\"").unwrap();
+    assert!(roll.notes()[0].ends_with("is not part of the roll"));
+}
+
+#[test]
+fn a_bare_group_is_a_sum_until_something_can_read_a_pool() {
+    let readings = rolls("def f = 1\n{2d6, d8}\ncount({2d6, d8})");
+    assert_eq!(readings[0].reading(), Roll::parse("2d6 + d8").unwrap().reading());
+    assert_eq!(played(&readings[1]), "2");
+}
+
+#[test]
+fn a_dialect_cuts_fractions_that_come_from_defs() {
+    let avrae = ParseOptions::new().dialect(Dialect::Avrae);
+    let roll = |text| Roll::parse_with(text, &avrae).unwrap();
+    assert_eq!(played(&roll("def half(n) = n / 2; half(3)")), "1");
+    assert_eq!(roll("def f = d6; f").reading(), "roll f");
+}
+
+#[test]
+fn given_is_no_comment_in_a_file_with_defs() {
+    let game = Game::parse("def f = d6\nlet r = f; r given r == 6").unwrap();
+    let roll = &game.rolls(&ParseOptions::new().dialect(Dialect::Avrae)).unwrap()[0];
+    assert!(roll.reading().contains("start again unless r is 6"));
+}
+
+const FILE: &str = "# Two weapons
+set bonus = 2  # strength
+def hit(p) = highest(
+  p
+
+# the better one
+) + @bonus
+\"Sword, #1\": hit({1, 3})  # light
+\"Axe\": # heavy
+  hit(2d1)
+  * 2
+7
+ 8
+def own = 9; own
+";
+
+#[test]
+fn a_file_is_split_by_its_lines_however_it_was_saved() {
+    let indented: String = FILE.lines().map(|line| format!("    {line}\n")).collect();
+    for file in [
+        FILE.into(),
+        FILE.replace('\n', "\r\n"),
+        FILE.replace('\n', "\r"),
+        FILE.replace("  ", "\t").replace("def", "DEF").replace("set", "Set"),
+        format!("\u{feff}{}", FILE.replace("\"Axe\"", "“Axe” ").trim_end()),
+        indented,
+    ] {
+        assert_eq!(answers(&file), ["Sword, #1=5", "Axe=6", "=7", "=8", "=9"], "{file:?}");
+    }
+    let game = Game::parse(FILE).unwrap();
+    assert!(game.defaults().eq([("bonus", "2")]));
+    assert!(game.entries().iter().all(|entry| entry.text() == &FILE[entry.span()]));
+    let options = ParseOptions::new().parameter("Bonus", 10.into());
+    assert_eq!(played(&game.roll_of("hit({1})", &options).unwrap()), "11");
+}
+
+#[test]
+fn a_roll_needs_only_the_defs_that_it_reaches() {
+    let file = "def broken = 4d6 drop lowest\ndef unset = d{2..@x}kh1\ndef good = @y + other\n\
+                def other = ?{z|1}\nset y = helper\ndef helper = ?{w|2}\ngood\nbroken\n3 +\nunset";
+    let (game, options) = (Game::parse(file).unwrap(), ParseOptions::new());
+    let results: Vec<_> = game.entries().iter().map(|entry| game.roll(entry, &options)).collect();
+    assert_eq!(played(results[0].as_ref().unwrap()), "3");
+    let places = results[1..].iter().map(|result| blamed(result.as_ref().unwrap_err(), file));
+    assert!(places.eq(["drop lowest", "", "@x"]));
+    assert_eq!(game.parameters_in("good", &options), ["y", "z", "w"]);
+
+    let faults = game.faults(&options);
+    assert_eq!(faults.len(), 1);
+    assert!(faults[0].edit().unwrap().apply(file).unwrap().starts_with("def broken = 4d6dl1\n"));
+    for (formula, place) in [("1 + broken", "drop lowest"), ("1 + god", "god")] {
+        let error = game.roll_of(formula, &options).unwrap_err();
+        assert_eq!(blamed(&error, &game.source_of(formula)), place);
+    }
+}
+
+#[test]
+fn fields_belong_to_the_whole_file_and_come_in_the_order_written() {
+    let file = "def early = (a: 1, b: 1)\ndef unused = (c: 1)\n(b: 1) + early\nearly.c";
+    assert_eq!(answers(file), ["=a: 1, b: 2", "=0"]);
+}
+
+#[test]
+fn every_way_to_nest_meets_the_depth_limit() {
+    let work = || {
+        for (before, after) in [
+            ("(a:", ").a"),
+            ("highest({", "})"),
+            ("{1:", "}"),
+            ("{1 for a in ", "}"),
+            ("{1 for a in {1} if ", "}"),
+            ("(let a=1; a given a==", ")"),
+            ("d{1+", "}"),
+            ("draw(1,", ")"),
+            ("best(0,", ")"),
+            ("best(a for a in ", ")"),
+            ("f(", ")"),
+        ] {
+            let nested =
+                |depth| format!("def f(a) = a; {}1{}", before.repeat(depth), after.repeat(depth));
+            assert_eq!(Roll::parse(&nested(5000)).unwrap_err().kind(), ErrorKind::Limit);
+            // Some of these make no sense, but none may overflow the stack.
+            for depth in [120, 255] {
+                let _ = Roll::parse(&nested(depth));
+            }
+        }
+        let chain: String = (0..3000).map(|n| format!("def f{n} = 1 + f{}\n", n + 1)).collect();
+        assert_eq!(rolls(&(chain + "def f3000 = 0\nf0"))[0].reading(), "roll f0");
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn tokens_cover_a_file() {
+    let file = "# a\nset n = 1..2\ndef f(dice x) =\n  {x for r in p}.a\n\"b\": f(\"#\") # c";
+    let tokens = Game::parse(file).unwrap().tokens(&ParseOptions::new());
+    let shown =
+        tokens.iter().map(|token| format!("{:?}‹{}›", token.class, &file[token.span.clone()]));
+    assert_eq!(
+        shown.collect::<Vec<_>>().join(" "),
+        "Comment‹# a› Keyword‹set› Parameter‹n› Symbol‹=› Number‹1› Symbol‹..› Number‹2› \
+         Keyword‹def› Function‹f› Symbol‹(› Keyword‹dice› Name‹x› Symbol‹)› Symbol‹=› Symbol‹{› \
+         Name‹x› Keyword‹for› Name‹r› Keyword‹in› Name‹p› Symbol‹}.› Name‹a› \
+         Text‹\"b\"› Symbol‹:› Function‹f› Symbol‹(› Text‹\"#\"› Symbol‹)› Comment‹# c›"
+    );
+}
+
+/// Cases are parted by `¦` or a line end, and `⏎` is a line end inside one.
+fn report(cases: &str, describe: impl Fn(&str) -> String) -> String {
+    let mut report = String::new();
+    for case in cases.split(['¦', '\n']).map(str::trim) {
+        writeln!(report, "{case}\n    {}", describe(&case.replace('⏎', "\n"))).unwrap();
+    }
+    report
+}
+
+#[test]
+fn readings_and_notes() {
+    let cases = r#"count(5d10>=8) ¦ highest(4d6, 3) - lowest(2d6) ¦ nth(sets(5d6), 2) ¦ straight(unique(5d6))
+        beats(without(3d6, {6}), common(2d6, {1..3:2})) ¦ count({4d6kh3:6}) ¦ 2d{"hit":2, "miss"}
+        (hits: d6, crits: 1).hits ¦ def deck = {1..13:4}; draw(5, deck) ¦ def f(a, b) = a; f(d6, 2) + 1
+        {a * b for a in 2d6 for b in {1, 2} if a != b} ¦ let a = d6; a + 1 given a > 2
+        let r = d6; best(r, d6) ¦ least(kept for kept in subsets(2d6) if kept > 0)
+        let p = 5d6; max(p) ¦ let p = 5d6; p>=5 ¦ let p = 5d6; p>=20 ¦ let p = {3d6:6}; min(p)"#;
+    let report = report(cases, |text| {
+        let roll = &rolls(text)[0];
+        let notes = roll.notes().iter().map(|note| format!("\n    note: {note}"));
+        format!("{}{}", roll.reading(), notes.collect::<String>())
+    });
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn errors() {
+    let cases = r#""miss ¦ "" == 1 ¦ (a: 1, A: 2) ¦ (a: 1, 2) ¦ (hits: d6).hitz ¦ d6.hits ¦ (a: 1).a.b
+        {3d6:4}kh2 ¦ {5..1} ¦ {d6:-1} ¦ 3d{"a", "b"}kh1 ¦ d{d6, 2} ¦ d{} ¦ {r + for r in 2d6} ¦ {r for r of 2d6}
+        hihgest(3d6) ¦ highest ¦ nth(3d6) ¦ let p = 4d6; p kh3 ¦ let p = 4d6; count(p > 1 and p < 6)
+        max(r for r in 2d6) ¦ subsets(3d6) ¦ best(3d6) ¦ best(0, n for n in {1, 2})
+        3d6 given 3d6 > 10 ¦ let a = d6; (let b = d6; b given a > 1) ¦ let a = d6 given a > 1; a
+        def f(a, b) = a⏎f(1) ¦ def f = 1⏎def F = 2 ¦ def f = 1; def f = 2; f ¦ def f(a, a) = 1 ¦ def f(a = 1
+        def d6 = 1 ¦ def g = r⏎let r = 1; g ¦ def unused = @x + nope; d6 ¦ def attack = 1⏎atack
+        def f = let r = d6;⏎r + 1 ¦ def f = d6⏎  f + 1 ¦ set n ¦ set n = 1⏎set N = 2 ¦ "Axe":"#;
+    let report = report(cases, |text| {
+        let error = Game::parse(text).unwrap().rolls(&ParseOptions::new()).expect_err(text);
+        format!("at ‹{}›: {}\n    {}", blamed(&error, text), error.message(), error.help().unwrap())
+    });
+    insta::assert_snapshot!(report);
+}

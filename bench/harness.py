@@ -128,6 +128,8 @@ def process_seconds(commands: Sequence[Sequence[str | Path]], runs: int) -> list
     for _ in range(runs):
         for command, own in zip(commands, times, strict=True):
             start = time.perf_counter()
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            subprocess.run(
+                command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+            )
             own.append(time.perf_counter() - start)
     return [sorted(own)[runs // 2] for own in times]

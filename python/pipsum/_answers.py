@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Generic, TypeVar, Union
 
@@ -16,13 +16,15 @@ class Stats(Generic[Number_co]):
     """The statistics of a roll.
 
     Attributes:
-        min: The lowest total; None if totals fall without end.
-        max: The highest total; None if totals rise without end.
+        min: The lowest total; None if totals fall without end, or it is not known.
+        max: The highest total; None if totals rise without end, or it is not known.
         mean: The average total.
         variance: The average squared distance from the mean.
         sd: The standard deviation, always a float.
         median: The smallest total t with P(total <= t) >= 1/2; None if it could not be decided.
         mode: The smallest most likely total; None if it could not be decided.
+        endless_below: Whether totals are known to fall without end.
+        endless_above: Whether totals are known to rise without end.
     """
 
     min: Total | None
@@ -32,6 +34,8 @@ class Stats(Generic[Number_co]):
     sd: float
     median: Total | None
     mode: Total | None
+    endless_below: bool = field(default=False, repr=False, compare=False)
+    endless_above: bool = field(default=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ _ARGUMENTS = {
     "raise the time limit": "Limits.max_seconds",
     "raise the memory limit": "Limits.max_memory",
     "in floating point": "exact=False",
+    "for one chance": "Roll.prob",
+    "for statistics": "Roll.stats",
+    "sample it at random": "Roll.roll",
 }
 
 
@@ -39,7 +42,6 @@ class Error(Exception):
     ) -> None:
         super().__init__(message)
         if help is not None:
-            help = help.replace("--float", "exact=False")
             for words, argument in _ARGUMENTS.items():
                 if argument not in help:
                     help = help.replace(words, f"{words} ({argument})")

@@ -228,10 +228,11 @@ class Roll:
     def stats(self, *, exact: bool | None) -> Stats[float | Fraction]: ...
     def stats(self, *, exact: bool | None = None) -> Any:
         """The lowest and highest total, mean, variance, standard deviation, median and mode."""
-        low, high, mean, variance, sd, median, mode = self._formula.roll.stats(as_exact(exact))
+        figures = self._formula.roll.stats(as_exact(exact))
+        low, high, mean, variance, sd, median, mode, (falls, rises) = figures
         if type(variance) is Bounded:
             sd = bounded_root(sd, variance)
-        return Stats(low, high, mean, variance, sd, median, mode)
+        return Stats(low, high, mean, variance, sd, median, mode, falls, rises)
 
     def quantile(self, q: Number) -> Total:
         """The smallest total t with P(total <= t) >= q, where q is like 0.65, "65%" or "13/20".

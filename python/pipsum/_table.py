@@ -51,6 +51,11 @@ class Table(Mapping[Total, Number_co]):
         return self._rows.is_exact()
 
     @property
+    def cut_short(self) -> bool:
+        """Whether a program's explode depth or function depth cut this output short."""
+        return self._rows.is_cut_short()
+
+    @property
     def beyond(self) -> Number_co | None:
         """For a roll whose totals never end, the chance of those left out; otherwise None."""
         return self._rows.beyond()  # type: ignore[no-any-return]
@@ -118,11 +123,13 @@ class Table(Mapping[Total, Number_co]):
             facts.append(f"each within {self.error_bound:.2g}")
         if self._rows.is_endless():
             facts.append("endless")
+        if self.cut_short:
+            facts.append("cut short")
         return f"<pipsum.Table {self._label!r}: {', '.join(facts)}>"
 
     def __str__(self) -> str:
         text = _core.render([(self._label, self._rows)], "exactly", False, DEFAULT_LIMITS)
-        return text.rstrip("\n").replace("; --all lists", "; dict(table) lists")
+        return text.rstrip("\n")
 
     def _repr_svg_(self) -> str:
         return str(chart(self))

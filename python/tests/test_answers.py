@@ -199,3 +199,18 @@ def test_a_program_warns_of_what_it_cut_short() -> None:
         [table] = pipsum.run(program)
     assert table.notes == tuple(str(warning.message) for warning in caught)
     assert caught[0].filename == __file__
+
+
+def test_an_output_says_whether_it_was_cut_short():
+    with pytest.warns(pipsum.ProgramWarning):
+        cut, whole = pipsum.run("X: [explode d6] output X output d6")
+    assert (cut.cut_short, whole.cut_short) == (True, False)
+    for show in (str, repr, pipsum.chart):
+        assert "cut short" in str(show(cut))
+        assert "cut short" not in str(show(whole))
+
+
+def test_an_unknown_extreme_is_told_from_an_endless_one():
+    endless, unknown = Roll("-d6!").stats(), Roll("10/d6!").stats()
+    assert (endless.min, endless.endless_below) == (None, True)
+    assert (unknown.min, unknown.endless_below) == (None, False)

@@ -3,7 +3,6 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pipsum::{Error, ErrorKind, MissingOption, Roll, printable};
@@ -42,8 +41,8 @@ impl Failure {
         Self { help: Some(help.into()), ..Self::new(WRONG_INPUT, message.into()) }
     }
 
-    pub(crate) fn too_long(message: String) -> Self {
-        Self::new(PAST_A_LIMIT, message)
+    pub(crate) fn past_a_limit(message: String, help: Option<String>) -> Self {
+        Self { help, ..Self::new(PAST_A_LIMIT, message) }
     }
 
     pub(crate) fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
@@ -107,7 +106,8 @@ impl Failure {
         Self { help: help.or(failure.help.clone()), ..failure }
     }
 
-    pub(crate) fn report(self) -> ExitCode {
+    /// Prints it, and gives the exit status.
+    pub(crate) fn report(self) -> u8 {
         let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         if let Some(excerpt) = &self.excerpt {
             let fault = AnnotationKind::Primary
@@ -121,18 +121,21 @@ impl Failure {
         let renderer =
             if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
         crate::remark(&renderer.render(&[group]).to_string());
-        self.status.into()
+        self.status
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = if error.kind() == ErrorKind::Input { WRONG_INPUT } else { PAST_A_LIMIT };
-        // The library speaks of limits and precision in general; here they have flags.
+        // The library speaks in general; here there are flags and commands.
         let flags = [
             ("raise the time limit", "--max-seconds"),
             ("raise the memory limit", "--max-memory"),
             ("in floating point", "--float"),
+            ("for one chance", "pipsum prob"),
+            ("for statistics", "pipsum stats"),
+            ("sample it at random", "pipsum roll"),
         ];
         let name_flags = |help: &str| {
             let name =

@@ -27,8 +27,9 @@ pub(crate) fn formulas(words: &[String]) -> Result<Vec<String>, Failure> {
     }
 }
 
-pub(crate) fn face_counts() -> Result<String, Failure> {
-    piped("face counts or a roll", MOST_LIST_BYTES)
+/// The text may take half of the memory, and the numbers in it the rest.
+pub(crate) fn face_counts(memory: u64) -> Result<String, Failure> {
+    piped("face counts or a roll", (memory / 2).clamp(MOST_PROGRAM_BYTES, MOST_LIST_BYTES))
 }
 
 /// A program's name and text.
@@ -71,9 +72,10 @@ fn read(source: impl Read, name: &Path, most_bytes: u64) -> Result<String, Failu
     let name = pipsum::printable(&name.display().to_string());
     if bytes.len() as u64 > most_bytes {
         let message = format!(
-            "{name} is too long: a formula or program has at most 1 MiB, a list 10 million face counts"
+            "{name} is too long: a formula or program has at most 1 MiB, a list 10 million face counts, \
+             in at most half of --max-memory"
         );
-        return Err(Failure::too_long(message));
+        return Err(Failure::past_a_limit(message, None));
     }
     let resave = "save it as UTF-8, or as UTF-16 with a byte-order mark";
     if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes) {

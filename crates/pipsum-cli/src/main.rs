@@ -2,6 +2,7 @@
 
 mod args;
 mod failure;
+mod guard;
 mod input;
 mod progress;
 mod words;
@@ -15,6 +16,7 @@ use pipsum::{Context, Format, Layout, Precision, Question, Report, Request};
 
 use args::{Cli, Command, Global, Rolls, Rows};
 use failure::Failure;
+use guard::Guard;
 use progress::Progress;
 
 /// Text shows longer tables in bins, which need no table at all.
@@ -28,13 +30,15 @@ fn main() -> ExitCode {
         Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
     });
     let progress = Progress::new();
-    let outcome = run(&cli, &progress);
+    let guard = Guard::start(cli.global.max_seconds, cli.global.max_memory, progress.clone());
+    let outcome = run(&cli, &progress, &guard);
+    guard.finish();
     progress.hide();
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(Failure::report, |()| 0).into()
 }
 
-fn run(cli: &Cli, progress: &Progress) -> Result<(), Failure> {
-    let session = Session { options: &cli.global, progress };
+fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
+    let session = Session { options: &cli.global, progress, guard };
     match &cli.command {
         Command::Table { rolls, rows } => session.ask(
             session.table_request(rows),
@@ -60,7 +64,15 @@ fn run(cli: &Cli, progress: &Progress) -> Result<(), Failure> {
             let (words, share) = input::split_share(&rolls.words)?;
             session.ask_each(Question::Target(share), rolls, words)
         }
-        Command::Versus { rolls } => session.ask_each(Question::Versus, rolls, &rolls.words),
+        Command::Versus { rolls } => match input::formulas(&rolls.words)? {
+            two if two.len() == 2 => {
+                session.ask(session.request(Question::Versus), rolls, &two, false)
+            }
+            other => Err(Failure::usage(
+                format!("versus compares two rolls, not {}", other.len()),
+                "quote each roll, as in: versus '2d6 + 3' 'd12 + 3'",
+            )),
+        },
         Command::Roll { rolls, times, seed } => {
             let seed = seed.unwrap_or_else(random_seed);
             session.ask_each(Question::Rolls { times: *times, seed }, rolls, &rolls.words)
@@ -89,6 +101,7 @@ fn random_seed() -> u64 {
 struct Session<'a> {
     options: &'a Global,
     progress: &'a Progress,
+    guard: &'a Guard,
 }
 
 impl Session<'_> {
@@ -144,8 +157,12 @@ impl Session<'_> {
             request = request.view(pipsum::View::Exactly);
         }
         let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
-        let text =
-            if is_piped { input::face_counts()? } else { words::plain(&rolls.words).join(" ") };
+        let text = if is_piped {
+            input::face_counts(self.options.max_memory)?
+        } else {
+            words::plain(&rolls.words).join(" ")
+        };
+        self.guard.start_clock();
         let Some(faces) = pipsum::parse_face_counts(&text) else {
             let formulas = if is_piped { vec![text] } else { words::join(&rolls.words) };
             return self.ask(request, rolls, &formulas, all);
@@ -188,11 +205,12 @@ impl Session<'_> {
         if !io::stdout().is_terminal() {
             self.progress.allow();
         }
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut out = BufWriter::with_capacity(1 << 16, self.guard);
         report.write(&mut out, &layout, &ctx).and_then(|()| out.flush()).or_else(Failure::of_output)
     }
 
     fn context(&self) -> Context {
+        self.guard.start_clock();
         let mut ctx = Context::new()
             .with_time_limit(self.options.max_seconds)
             .with_memory_limit(self.options.max_memory)
@@ -204,8 +222,10 @@ impl Session<'_> {
     }
 
     fn layout(&self, all: bool) -> Layout {
-        let mut layout =
-            Layout::new(self.options.format.into()).all(all).colour(shows_colour(&io::stdout()));
+        let mut layout = Layout::new(self.options.format.into())
+            .all(all)
+            .advice("--all lists every total", "--from and --to show single totals")
+            .colour(shows_colour(&io::stdout()));
         if let Some((terminal_size::Width(columns), _)) =
             terminal_size::terminal_size_of(io::stdout())
         {

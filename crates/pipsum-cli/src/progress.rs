@@ -19,6 +19,7 @@ struct State {
 }
 
 /// Has no state when standard error is not a terminal.
+#[derive(Clone)]
 pub(crate) struct Progress(Option<Arc<Mutex<State>>>);
 
 impl Progress {

@@ -112,3 +112,23 @@ fn help_and_completions_name_the_commands() {
     }
     assert!(answer("prob --help").contains("Examples"));
 }
+
+#[test]
+fn the_memory_limit_covers_input_sweeps_and_charts() {
+    let faces = "1000000 ".repeat(5_000_000);
+    let sweep = "stats d6+@a+@b --set a=1..300 --set b=1..300";
+    let chart = "prob 'd6+@a>@b' --set a=1,2 --set b=1..20000 --plot wide.svg";
+    for (line, input) in [("mode", &*faces), (sweep, ""), (chart, "")] {
+        let run = piped(&format!("{line} --max-memory 12MB"), input.as_bytes());
+        assert_eq!((run.status, &*run.stdout), (3, ""), "{line}: {}", run.stderr);
+        assert!(run.stderr.contains("--max-memory"), "{line}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn a_slow_reader_does_not_use_up_the_time_limit() {
+    let child = command("d20000 --format csv --max-seconds 2").spawn().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b",20000,0.00005,true\n"));
+}

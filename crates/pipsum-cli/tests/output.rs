@@ -167,3 +167,52 @@ fn sweeps_drop_no_option_and_no_column() {
     assert_eq!(outputs("stats @x --set x=d4,2")[0]["parameters"]["x"], "d4");
     assert!(answer("prob 'd20>=@p' --set p=1,2 --format csv").starts_with("label,p_parameter,p,"));
 }
+
+#[test]
+fn a_sweep_shows_chances_only_if_every_value_asks_yes_or_no() {
+    let line = "'(@n)d6>=5' --set n=1..3";
+    assert_eq!(cells(line), [vec!["1", "0.33"], vec!["2", "0.67"], vec!["3", "1.00", "*"]]);
+    assert!(outputs(line).iter().all(|output| output["yes_or_no"] == false));
+}
+
+#[test]
+fn every_format_says_which_output_was_cut_short() {
+    let program = "output [explode d2] named \"a\" output d2 named \"b\"";
+    let shown = |format| piped(&format!("run - --format {format}"), program.as_bytes()).stdout;
+    let text = shown("text");
+    assert!(text.contains("(cut short by a depth setting)\nb: "), "{text}");
+    assert_eq!(text.matches("(exact)").count(), 1);
+    let json: serde_json::Value = serde_json::from_str(&shown("json")).unwrap();
+    assert!(json["outputs"][0]["cut_short"] == true && json["outputs"][1]["cut_short"] == false);
+    let csv = shown("csv");
+    assert!(csv.starts_with("label,total,p,exact,cut_short\na,1,0.5,true,true\n"), "{csv}");
+    assert!(csv.ends_with("b,2,0.5,true,false\n"));
+    let svg = chart("run -", "cut.svg", program);
+    assert!(svg.contains(">a (cut short)<") && svg.contains(">b<"));
+}
+
+#[test]
+fn whole_numbers_past_doubles_have_their_digits_beside_them() {
+    let (roll, digits) = ("d2+9007199254740992", "9007199254740993");
+    assert_eq!(outputs(roll)[0]["rows"][0]["total_text"], digits);
+    assert_eq!(outputs(&format!("stats '-({roll})'"))[0]["max_text"], format!("-{digits}"));
+    assert_eq!(outputs(&format!("quantile {roll} 50%"))[0]["total_text"], digits);
+    assert_eq!(outputs(&format!("mode {roll}"))[0]["modes_text"][0][0], digits);
+    assert_eq!(outputs(&format!("roll {digits}"))[0]["totals_text"][0], digits);
+    assert_eq!(outputs(&format!("stats @n --set n=1,{digits}"))[1]["parameters_text"]["n"], digits);
+    let half = &outputs("prob d2 --eq 1 --mod 2305843009213693951")[0];
+    assert_eq!(half["residue_text"], "1152921504606846976");
+    assert!(!answer("stats d2+9007199254740989 --format json").contains("_text"));
+}
+
+#[test]
+fn an_unknown_extreme_is_not_shown_as_endless() {
+    let line = "stats 10/d6! '(-d6!)'";
+    let [unknown, endless] = &outputs(line)[..] else { panic!() };
+    assert!(
+        unknown["min"].is_null() && unknown["min_status"] == "unknown" && unknown["min_bound"] == 0
+    );
+    assert!(endless["min"].is_null() && endless["min_status"] == "endless");
+    assert!(answer(line).contains("unknown (never below 0)  none"));
+    assert!(answer(&format!("{line} --format csv")).ends_with(",endless,reached\n"));
+}

@@ -171,7 +171,16 @@ impl Roll {
         let mean = convert::figure(py, &stats.mean, precision)?;
         let variance = convert::figure(py, &stats.variance, precision)?;
         let (min, max, sd) = (total(stats.min)?, total(stats.max)?, stats.deviation());
-        (min, max, mean, variance, sd, total(stats.median)?, total(stats.mode)?)
+        (
+            min,
+            max,
+            mean,
+            variance,
+            sd,
+            total(stats.median)?,
+            total(stats.mode)?,
+            [stats.lowest, stats.highest].map(|end| end == pipsum::Extreme::Endless),
+        )
             .into_bound_py_any(py)
     }
 

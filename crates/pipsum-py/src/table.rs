@@ -156,6 +156,10 @@ impl Table {
         self.rows.beyond().is_some()
     }
 
+    fn is_cut_short(&self) -> bool {
+        self.rows.is_cut_short()
+    }
+
     fn error_bound(&self) -> Option<f64> {
         self.rows.error_bound().map(convert::error_bound)
     }
@@ -226,7 +230,8 @@ pub(crate) fn render(
     }
     let request = Request::new(Question::Table { from: None, to: None }).view(view);
     let request = if has_window { request } else { request.with_summary() };
-    let layout = Layout::new(if chart { Format::Svg } else { Format::Text });
+    let layout = Layout::new(if chart { Format::Svg } else { Format::Text })
+        .advice("dict(table) lists every total", "ask for a range of totals");
     let titles: Vec<_> = tables.iter().map(|(label, table)| table.get().title(label)).collect();
     limits.run(py, None, |ctx| {
         let rows = tables.iter().map(|(_, table)| &table.get().rows);

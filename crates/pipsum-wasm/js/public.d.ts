@@ -1,4 +1,4 @@
-/** A total. It is a bigint only when it is whole and past 2^53. */
+/** A total. It is a bigint only when it is whole and past 2^53; `NAME_text` then has its digits. */
 export type Total = number | bigint;
 
 /** A number that is read exactly: `3`, `1.5`, `"3/2"`, `10n ** 18n`. */
@@ -81,10 +81,15 @@ export interface Modes extends RollOutput {
   modes: [Total, Total][];
 }
 
-/** `min` and `max` are null where totals never end; `median` and `mode` where undecided. */
+/** `min` and `max` are null where their status says why; `median` and `mode` where undecided. */
 export interface Stats extends RollOutput {
   min: Total | null;
   max: Total | null;
+  min_status?: "endless" | "unknown";
+  max_status?: "endless" | "unknown";
+  /** Beside an unknown end: a number that no total passes, if one is known. */
+  min_bound?: Total;
+  max_bound?: Total;
   mean: number;
   mean_fraction?: string;
   variance: number;
@@ -153,11 +158,17 @@ export function roll(
   options?: RollOptions & { times?: number; seed?: Amount },
 ): Rolls;
 
+/** One `output` of an AnyDice program. */
+export interface ProgramOutput extends Table {
+  /** Whether the explode depth or the function depth cut short something that it came from. */
+  cut_short: boolean;
+}
+
 /** The outputs of an AnyDice program, and warnings such as that a depth limit cut one short. */
 export function run(
   program: string,
   options?: Limits & Exactness,
-): { outputs: Table[]; warnings: string[] };
+): { outputs: ProgramOutput[]; warnings: string[] };
 
 /** Why there is no answer. The message may quote the input, so treat it as untrusted text. */
 export class PipsumError extends Error {

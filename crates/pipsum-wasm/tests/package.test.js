@@ -35,6 +35,13 @@ test("answers each question", () => {
   assert.deepEqual([outputs[0]?.label, outputs[0]?.rows.length, warnings], ["four", 4, []]);
 });
 
+test("an answer claims no more than is known", () => {
+  const marks = run("output [explode d6] output d6").outputs.map((output) => output.cut_short);
+  assert.deepEqual(marks, [true, false]);
+  const { min, min_status, min_bound } = stats("10/d6!");
+  assert.deepEqual([min, min_status, min_bound], [null, "unknown", 0]);
+});
+
 test("a seed repeats its rolls, and rolls without one differ", () => {
   const first = roll("10d1000", { times: 20 });
   assert.equal(first.totals.length, 20);

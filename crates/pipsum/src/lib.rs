@@ -52,8 +52,8 @@ mod sum;
 mod table;
 
 pub use answer::{
-    Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Figure, Histogram, Modes, Outcome, Outcomes,
-    Row, Stats, Threshold, Versus,
+    Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Extreme, Figure, Histogram, Modes, Outcome,
+    Outcomes, Row, Stats, Threshold, Versus,
 };
 pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use context::{Context, Precision, Progress};

@@ -373,3 +373,39 @@ fn ways_out_of(all: u32, distribution: &Distribution) -> Vec<u32> {
     let ways = |row: pipsum::Row| row.count().unwrap().to_u128().unwrap() * u128::from(all) / whole;
     distribution.rows().map(|row| ways(row) as u32).collect()
 }
+
+#[test]
+fn an_output_says_whether_a_depth_setting_cut_it_short() {
+    let functions = "function: tries R:n { if R = 6 { result: 1 } result: 1 + [tries d6] }
+        function: burst N:n { result: [explode dN] }
+        function: plus { result: X + 1 }
+        function: down N:n { if N = 0 { result: 0 } result: 1 + [down N - 1] }";
+    let cases: [(&str, &[bool]); 9] = [
+        ("output [tries d6] output 2d6 output [tries d6]", &[true, false, true]),
+        ("output [burst 6] output [burst 6] output d6", &[true, true, false]),
+        ("X: [explode d6] output d6 output X + 1 output [plus]", &[false, true, true]),
+        ("X: [explode d6] Y: {X} X: d6 output X output Y output [plus]", &[false, true, false]),
+        ("output [down 20] output [down 3]", &[true, false]),
+        (r#"output [down 20] set "maximum function depth" to 30 output [down 20]"#, &[true, false]),
+        (
+            "loop N over {1..[maximum of [explode d2]] / 3} { output N } output 1",
+            &[true, true, false],
+        ),
+        ("A: 1 B: 1 if [maximum of [explode d6]] > 20 { A: 2 } output A output B", &[true, false]),
+        (
+            "B: 1 if [maximum of [explode d6]] < 20 { A: 2 } else { B: 2 } output B output 1",
+            &[true, false],
+        ),
+    ];
+    for (program, marks) in cases {
+        let ctx = pipsum::Context::new();
+        let run = pipsum::run_program(&format!("{functions} {program}"), Default::default(), &ctx);
+        let found: Vec<_> = run
+            .unwrap()
+            .outputs()
+            .iter()
+            .map(|output| output.distribution().is_cut_short())
+            .collect();
+        assert_eq!(found, marks, "{program}");
+    }
+}

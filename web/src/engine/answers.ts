@@ -16,6 +16,7 @@ export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output
   roll?: string;
   parameters?: Record<string, Total | string>;
   yes_or_no?: boolean;
+  cut_short?: boolean;
 }
 
 /** The page would stall on more. */
@@ -47,18 +48,27 @@ function totalOf(answer: Answer, name: string): string | undefined {
 
 function headingOf(answer: Answer): Heading {
   return {
-    label: clipped(answer.roll ?? answer.label, 300),
+    label: clipped(answer.roll ?? answer.label, 300) + (answer.cut_short ? " (cut short)" : ""),
     reading: answer.reading && clipped(answer.reading, 2000),
     notes: answer.notes?.slice(0, MOST_REMARKS) ?? [],
     isExact: answer.exact,
+    isCutShort: answer.cut_short ?? false,
     isYesOrNo: answer.yes_or_no ?? false,
   };
+}
+
+function openEnd(answer: Answer, end: "min" | "max"): string {
+  if (answer[`${end}_status`] === "endless") return end === "min" ? "-∞" : "∞";
+  const bound = totalOf(answer, `${end}_bound`);
+  return bound === undefined ? "unknown" : `unknown (${end === "min" ? "≥" : "≤"} ${bound})`;
 }
 
 function summaryOf(answer: Answer): Summary | undefined {
   if (answer.mean === undefined) return undefined;
   const [mode, min, max] = ["mode", "min", "max"].map((name) => totalOf(answer, name));
-  return { mean: figureOf(answer, "mean"), deviation: answer.sd ?? Number.NaN, mode, min, max };
+  const range = `${min ?? openEnd(answer, "min")} to ${max ?? openEnd(answer, "max")}`;
+  const deviation = answer.sd ?? Number.NaN;
+  return { mean: figureOf(answer, "mean"), deviation, mode, min, max, range };
 }
 
 const linesOf = (answer: Answer): (Row | Bin)[] => answer.bins ?? answer.rows ?? [];

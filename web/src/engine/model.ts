@@ -20,6 +20,7 @@ export interface Heading {
   reading?: string;
   notes: string[];
   isExact: boolean;
+  isCutShort: boolean;
   isYesOrNo: boolean;
 }
 
@@ -28,9 +29,11 @@ export interface Summary {
   deviation: number;
   /** Absent where it could not be decided. */
   mode?: string;
-  /** Absent where the totals never end. */
+  /** Absent where the totals never end, or their end is not known. */
   min?: string;
   max?: string;
+  /** Both ends in words. */
+  range: string;
 }
 
 /** One table in columns, which cross from the worker quickly however long they are. */

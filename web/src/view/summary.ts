@@ -29,12 +29,12 @@ function statistic(name: string, value: string, fraction?: string, kind = ""): H
 
 function statistics({ summary, isYesOrNo }: Series): HTMLElement[] {
   if (!summary) return [];
-  const { mean, deviation, mode = "?", min = "-∞", max = "∞" } = summary;
+  const { mean, deviation, mode = "?", range } = summary;
   return [
     statistic(isYesOrNo ? "Chance" : "Mean", format.mean(mean, isYesOrNo), mean.fraction),
     statistic("Deviation", format.decimal(deviation)),
     statistic("Mode", mode),
-    statistic("Range", `${min} to ${max}`),
+    statistic("Range", range),
   ];
 }
 

@@ -62,17 +62,18 @@ function listing({ caption, head, count, centre, cells }: Listing): Child[] {
   return [pager, scroller(caption, table)];
 }
 
-function footnote({ isExact, isBinned, slack, beyond }: Series): HTMLElement {
+function footnote({ isExact, isCutShort, isBinned, slack, beyond }: Series): HTMLElement {
   const accuracy = slack.exactly
     ? `Bounded: each row is within ${slack.exactly.toExponential(1)} of the truth.`
     : isExact
       ? "Computed exactly."
       : "Computed in floating point.";
+  const cut = "Cut short by a depth setting, so these may not be the true chances.";
   const ranges = isBinned ? " There are too many totals to list, so they are in ranges." : "";
   const rest = beyond
     ? ` The totals never end; those not listed have a chance of ${format.percent(beyond)}.`
     : "";
-  return element("p", { class: "hint" }, accuracy + ranges + rest);
+  return element("p", { class: "hint" }, (isCutShort ? cut : accuracy) + ranges + rest);
 }
 
 /** The first row with the highest chance. */

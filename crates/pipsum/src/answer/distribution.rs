@@ -14,6 +14,7 @@ pub struct Distribution {
     pub(crate) legend: Option<Arc<[Total]>>,
     pub(crate) beyond: Option<Chance>,
     pub(crate) error_bound: Option<Float>,
+    pub(crate) is_cut_short: bool,
 }
 
 /// One total of a [`Distribution`].
@@ -26,7 +27,7 @@ pub struct Row<'a> {
 
 impl From<Table> for Distribution {
     fn from(table: Table) -> Self {
-        Self { table, legend: None, beyond: None, error_bound: None }
+        Self { table, legend: None, beyond: None, error_bound: None, is_cut_short: false }
     }
 }
 
@@ -85,6 +86,12 @@ impl Distribution {
     /// For rows that could only be bounded: how far the truth may be from any of them.
     pub fn error_bound(&self) -> Option<Float> {
         self.error_bound
+    }
+
+    /// For an AnyDice output: whether it was computed from something that the explode depth or the
+    /// function depth cut short. The rows are then the site's, and may not be the game's.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
     }
 }
 

@@ -14,4 +14,4 @@ pub use modes::Modes;
 pub use outcome::Outcome;
 pub use outcomes::Outcomes;
 pub use strategy::{ChoiceRow, ChoiceTable};
-pub use summary::{Stats, Threshold, Versus};
+pub use summary::{Extreme, Stats, Threshold, Versus};

@@ -73,6 +73,10 @@ impl Modes {
         })
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.runs.capacity() * size_of::<Run>()
+    }
+
     /// How many ranges [`ranges`](Self::ranges) gives.
     pub(crate) fn range_count(&self) -> u64 {
         let pieces = |run: &Run| if run.step == 1 { 1 } else { run.extra.saturating_add(1) };

@@ -7,10 +7,14 @@ use crate::number::Total;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The lowest total; `None` if totals fall without end.
+    /// The lowest total; `None` if totals fall without end or it is not known.
     pub min: Option<Total>,
-    /// The highest total; `None` if totals rise without end.
+    /// The highest total; `None` if totals rise without end or it is not known.
     pub max: Option<Total>,
+    /// What is known of the lowest total, which tells why `min` is `None`.
+    pub lowest: Extreme,
+    /// What is known of the highest total.
+    pub highest: Extreme,
     /// The average total.
     pub mean: Figure,
     /// The average squared distance from the mean.
@@ -21,7 +25,45 @@ pub struct Stats {
     pub mode: Option<Total>,
 }
 
+/// One end of the totals of a roll.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extreme {
+    /// This total is possible, and none past it.
+    At(Total),
+    /// The totals pass every number.
+    Endless,
+    /// No total is past this one, which may never come up itself: `10/d6!` only nears 0.
+    Within(Total),
+    /// Finite work could not tell.
+    Unknown,
+}
+
+impl Extreme {
+    fn total(self) -> Option<Total> {
+        if let Self::At(total) = self { Some(total) } else { None }
+    }
+}
+
 impl Stats {
+    pub(crate) fn new(
+        [lowest, highest]: [Extreme; 2],
+        (mean, variance): (Figure, Figure),
+        median: Option<Total>,
+        mode: Option<Total>,
+    ) -> Self {
+        Self {
+            min: lowest.total(),
+            max: highest.total(),
+            lowest,
+            highest,
+            mean,
+            variance,
+            median,
+            mode,
+        }
+    }
+
     /// The standard deviation.
     pub fn deviation(&self) -> f64 {
         self.variance.value().sqrt()

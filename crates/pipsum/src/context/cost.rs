@@ -77,6 +77,11 @@ impl Context {
         Ok(())
     }
 
+    /// Whether the clock leaves this long. It may decide a refusal, and never an answer.
+    pub(crate) fn has_time_for(&self, seconds: f64) -> bool {
+        seconds <= self.time_limit.saturating_sub(self.elapsed()).as_secs_f64()
+    }
+
     fn has_budget_for(&self, cost: Cost) -> bool {
         self.work_limit == u64::MAX
             || cost

@@ -1,6 +1,7 @@
 //! Work that an answer can do without, on a budget of counted work.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::Context;
 use crate::error::{ErrorKind, Result};
@@ -20,20 +21,7 @@ impl Context {
         let seconds = seconds.min(SHARE_OF_LIMIT * self.time_limit.as_secs_f64());
         let started = self.work.load(Relaxed);
         let limit = started.saturating_add((seconds * 1e9) as u64);
-        let budgeted = Self {
-            time_limit: self.time_limit,
-            work_limit: limit.min(self.work_limit),
-            clock: self.clock.clone(),
-            monitor: self.monitor.clone(),
-            cancelled: self.cancelled.clone(),
-            work: started.into(),
-            poll_is_due: false.into(),
-            step: Default::default(),
-            last_id: self.last_id.clone(),
-            memory: self.memory.clone(),
-            workers: self.workers.clone(),
-            explanation: self.explanation.clone(),
-        };
+        let budgeted = Self { work_limit: limit.min(self.work_limit), ..self.fork() };
         let result = work(&budgeted);
         let ended = budgeted.work.into_inner();
         self.work.fetch_add(ended.wrapping_sub(started), Relaxed);
@@ -42,6 +30,29 @@ impl Context {
             // Which thread notices the budget, and when, must not decide the answer.
             Ok(_) if ended > limit => Ok(None),
             result => result.map(Some),
+        }
+    }
+
+    /// For an answer that has begun to be written, and must be finished.
+    pub(crate) fn without_time_limit(&self) -> Self {
+        Self { time_limit: Duration::MAX, ..self.fork() }
+    }
+
+    /// A context with the same limits, which counts its work apart.
+    fn fork(&self) -> Self {
+        Self {
+            time_limit: self.time_limit,
+            work_limit: self.work_limit,
+            clock: self.clock.clone(),
+            monitor: self.monitor.clone(),
+            cancelled: self.cancelled.clone(),
+            work: self.work.load(Relaxed).into(),
+            poll_is_due: false.into(),
+            step: Default::default(),
+            last_id: self.last_id.clone(),
+            memory: self.memory.clone(),
+            workers: self.workers.clone(),
+            explanation: self.explanation.clone(),
         }
     }
 }

@@ -20,7 +20,9 @@ impl Double {
 
     /// Exact up to 106 bits.
     pub(crate) fn from_u128(value: u128) -> Self {
-        let part = |shift: u32| (value & (((1 << 48) - 1) << shift)) as f64;
+        let part = |shift: u32| {
+            ((value >> shift) as i64 & ((1 << 48) - 1)) as f64 * super::power_of_two(shift as i32)
+        };
         Self::sum(part(0), part(48)) + Self::new(part(96))
     }
 

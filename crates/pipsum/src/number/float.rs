@@ -1,7 +1,6 @@
 //! A double with an exponent of its own, so that no chance underflows to zero.
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul};
 
 use dashu_int::UBig;
@@ -157,12 +156,25 @@ impl Float {
 
     /// A non-zero value as `m * 10^e`, with `m` in `[1, 10)`.
     pub(crate) fn decimal(self) -> (f64, i128) {
+        self.decimal_with(|tens| Double::new(10.0).scaled_power(tens))
+    }
+
+    /// `power_of_ten` gives one as `m * 2^e`.
+    pub(super) fn decimal_with(
+        self,
+        power_of_ten: impl FnOnce(u128) -> (Double, i128),
+    ) -> (f64, i128) {
         const LOG10_2: Double =
             Double { hi: std::f64::consts::LOG10_2, lo: -2.803_728_127_785_170_4e-18 };
         let (mantissa, exponent) = self.parts();
-        let estimate = Double::from(exponent) * LOG10_2;
-        let mut tens = estimate.hi as i128 + estimate.lo as i128;
-        let (power, shift) = Double::new(10.0).scaled_power(tens.unsigned_abs());
+        let mut tens = match i32::try_from(exponent) {
+            Ok(small) => i128::from((f64::from(small) * LOG10_2.hi) as i32),
+            Err(_) => {
+                let estimate = Double::from(exponent) * LOG10_2;
+                estimate.hi as i128 + estimate.lo as i128
+            }
+        };
+        let (power, shift) = power_of_ten(tens.unsigned_abs());
         let (mut digits, twos) = if tens < 0 {
             (power * mantissa, exponent + shift)
         } else {
@@ -270,17 +282,5 @@ impl PartialOrd for Float {
 impl std::hash::Hash for Float {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (self.mantissa.to_bits(), self.band).hash(state);
-    }
-}
-
-impl fmt::Display for Float {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut buffer = ryu::Buffer::new();
-        let plain = self.to_f64();
-        if plain.is_normal() || self.is_zero() {
-            return f.write_str(buffer.format_finite(plain));
-        }
-        let (digits, tens) = self.decimal();
-        write!(f, "{}e{tens}", buffer.format_finite(digits))
     }
 }

@@ -60,6 +60,11 @@ impl Fraction {
         (&self.numer, &self.denom)
     }
 
+    /// The 64-bit words that it holds.
+    pub(crate) fn words(&self) -> u64 {
+        (self.numer.bit_len().div_ceil(64) + self.denom.bit_len().div_ceil(64)) as u64
+    }
+
     /// `1 - self`.
     pub(crate) fn complement(&self) -> Self {
         Self::reduced(IBig::from(self.denom.clone()) - &self.numer, self.denom.clone())

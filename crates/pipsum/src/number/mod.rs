@@ -9,6 +9,7 @@ mod fraction;
 pub(crate) mod limbs;
 mod mass;
 mod search;
+mod spelling;
 mod squaring;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ pub(crate) use float_sum::FloatSum;
 pub use fraction::Fraction;
 pub(crate) use mass::{Mass, Proportions};
 pub(crate) use search::{Probe, first_reached};
+pub(crate) use spelling::FloatSpeller;
 pub(crate) use squaring::{by_squaring, power_of};
 pub use total::Total;
 pub(crate) use weight::{WORD_BITS, Weight};

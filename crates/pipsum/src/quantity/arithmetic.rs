@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     Addend, Cut, Engine, Form, Growth, Interval, Odds, Outline, Quantity, Range, Tail, chance,
-    combine, compound, cut, fractions, linear, list, node, ranked, residues,
+    combine, compound, cut, endless, fractions, linear, list, node, ranked, residues,
 };
 use crate::error::Result;
 use crate::model::{Comparison, End, Function, Operator};
@@ -70,7 +70,11 @@ fn operate_on_rows(
     let listings = [&*list::of(engine, &a)?, &*list::of(engine, &b)?];
     let image = |x, y| image(operator, x, y);
     let listing = combine::combine(engine, listings, |x, y| operator.apply(x, y), image)?;
-    node::of_listing(engine, Rc::new(listing), range, growth)
+    let rises = operator == Operator::Power
+        && ((a.is_endless(End::High) && b.passes(Total::ZERO, End::High))
+            || (b.is_endless(End::High) && a.passes(Total::ONE, End::High)));
+    let value = node::of_listing(engine, Rc::new(listing), range, growth)?;
+    endless::proved(engine, value, |end| end == End::High && rises)
 }
 
 fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
@@ -105,17 +109,22 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
 pub(crate) fn extreme(engine: Engine, end: End, values: Vec<Quantity>) -> Result<Quantity> {
     let fixed = values.iter().filter_map(Quantity::fixed);
     let bound = if end == End::High { fixed.max() } else { fixed.min() };
+    let is_endless = [End::Low, End::High].map(|side| match side == end {
+        true => values.iter().any(|value| value.is_endless(side)),
+        false => values.iter().all(|value| value.is_endless(side)),
+    });
     let rolled = values.into_iter().filter(|value| value.fixed().is_none());
     let items: Vec<_> = rolled.map(|value| (1, value)).collect();
     let size = items.len() as u64;
     let best = Ranks::keeping(0, 1, size);
     let best =
         ranked::total_of(engine, items, if end == End::High { best } else { best.reversed() })?;
-    match bound {
-        Some(bound) if size == 0 => Ok(Quantity::Fixed(bound)),
-        Some(bound) => clamped(engine, &best, end, bound),
-        None => Ok(best),
-    }
+    let best = match bound {
+        Some(bound) if size == 0 => Quantity::Fixed(bound),
+        Some(bound) => clamped(engine, &best, end, bound)?,
+        None => best,
+    };
+    endless::proved(engine, best, |side| is_endless[side as usize])
 }
 
 /// `max(value, bound)` for the high end, and `min` for the low one.
@@ -205,7 +214,10 @@ pub(crate) fn apply(engine: Engine, function: Function, value: Quantity) -> Resu
     }
     match function {
         Function::Not => compare(engine, Comparison::Equal, value, Quantity::ZERO),
-        Function::Abs | Function::Sign => by_sign(engine, function, &value),
+        Function::Abs => endless::proved(engine, by_sign(engine, function, &value)?, |end| {
+            end == End::High && (value.is_endless(End::Low) || value.is_endless(End::High))
+        }),
+        Function::Sign => by_sign(engine, function, &value),
         _ if value.unit() == Some(1) => Ok(value),
         Function::Trunc | Function::RoundAway => by_sign(engine, function, &value),
         Function::Floor | Function::Ceil | Function::Round => {

@@ -279,7 +279,7 @@ fn run_chains<W: Weight>(
 fn of_draw(engine: Engine, deck: &Faces, hand: u64) -> Result<Listing> {
     let distinct = deck.runs().iter().map(|run| run.high.abs_diff(run.low) + 1).sum();
     let (mut cards, _memory) = engine.ctx.allocate(distinct).map_err(|error| {
-        error.with_help("ask for the mean and variance, or sample the draw with `roll`")
+        error.with_help("ask for the mean and variance, or sample it at random")
     })?;
     for run in deck.runs().iter().rev() {
         let copies = run.repeats;

@@ -10,6 +10,7 @@ mod combine;
 pub(crate) mod compound;
 mod counted;
 pub(crate) mod cut;
+pub(crate) mod endless;
 mod fractions;
 mod growth;
 pub(crate) mod hands;
@@ -138,6 +139,8 @@ struct Outline {
     tail: Tail,
     /// Part of it was listed while it was built, so a longer reach needs a new quantity.
     partial: bool,
+    /// For a partial value: whether it is proved to have no end, by `End`.
+    endless: [bool; 2],
     growth: Growth,
     depth: u32,
     /// The addends of a sum, once all the sums in it are opened.
@@ -177,6 +180,7 @@ impl Outline {
             rows: f64::INFINITY,
             tail: Tail::None,
             partial: false,
+            endless: [false; 2],
             growth: Growth::UNKNOWN,
             depth: 0,
             leaves: 1,

@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Cut, Engine, Form, Growth, Listing, Node, Outline, Quantity, Range, Tail, list};
+use super::{
+    Cut, Engine, Form, Growth, Listing, Node, Outline, Quantity, Range, Tail, endless, list,
+};
 use crate::error::Result;
+use crate::model::End;
 use crate::number::Mass;
 
 /// A deeper quantity is listed at once, which keeps every recursion over quantities shallow.
@@ -21,6 +24,11 @@ pub(super) fn of_form(engine: Engine, form: Form, mut outline: Outline) -> Resul
         outline.rows = outline.rows.min(keys as f64);
     }
     outline.growth = outline.growth.within(outline.range);
+    if outline.partial {
+        for end in [End::Low, End::High] {
+            outline.endless[end as usize] |= endless::follows_from(&form, end);
+        }
+    }
     let parts = match &form {
         Form::Sum(addends, _) => size_of_val(&addends[..]) as u64,
         Form::Mixture(parts) => parts.iter().map(|(mass, _)| 80 + 16 * mass.words()).sum(),

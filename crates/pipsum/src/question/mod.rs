@@ -5,6 +5,7 @@
 
 mod chance;
 mod choices;
+mod extremes;
 mod game;
 mod histogram;
 mod modes;

@@ -3,12 +3,12 @@
 use std::cell::Cell;
 
 use super::{Attempt, NEGLIGIBLE};
-use crate::answer::Threshold;
+use crate::answer::{Extreme, Threshold};
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Mass, Probe, Total, first_reached};
-use crate::quantity::{Cut, Engine, Interval, Keys, Range, chance, linear, list};
+use crate::quantity::{Cut, Engine, Interval, Keys, chance, linear, list};
 use crate::question::Roll;
 use crate::sum::Sum;
 
@@ -56,7 +56,7 @@ impl Roll {
 }
 
 /// The totals from one end up to and including `total`, and all the others.
-fn sides(from: End, total: Total) -> [Interval; 2] {
+pub(super) fn sides(from: End, total: Total) -> [Interval; 2] {
     match from {
         End::Low => [Interval::up_to(Cut::above(total)), Interval::beyond(Cut::above(total))],
         End::High => [Interval::beyond(Cut::below(total)), Interval::up_to(Cut::below(total))],
@@ -142,11 +142,15 @@ impl Attempt<'_> {
     fn end_at(&self, from: End, level: &Fraction) -> Result<Option<Total>> {
         let end =
             if (from == End::Low) == (*level == Fraction::ZERO) { End::Low } else { End::High };
-        let Some(extreme) = self.extreme(end)? else { return Ok(None) };
-        extreme.map(Some).ok_or_else(|| {
-            Error::input(format!("no total has the chance {level}, since the totals never end"))
-                .with_help("ask for a chance strictly between 0 and 1, such as 99.9%")
-        })
+        let error = match self.extreme(end)? {
+            None => return Ok(None),
+            Some(Extreme::At(total)) => return Ok(Some(total)),
+            Some(Extreme::Endless) => {
+                Error::input(format!("no total has the chance {level}, since the totals never end"))
+            }
+            Some(_) => Error::limit(format!("no total is known to have the chance {level}")),
+        };
+        Err(error.with_help("ask for a chance strictly between 0 and 1, such as 99.9%"))
     }
 
     /// `None` asks for a longer reach.
@@ -212,25 +216,5 @@ impl Attempt<'_> {
         let (near, far) = if from == End::Low { ends } else { (ends.1, ends.0) };
         let probe = |place| Ok(holds(total(place)?)?.map(Probe::from));
         first_reached(place(near).map(|near| near - 1), place(far), probe)?.map(total).transpose()
-    }
-
-    /// The lowest or highest possible total, which is missing if they never end.
-    pub(super) fn extreme(&self, end: End) -> Result<Option<Option<Total>>> {
-        let pick = |range: Range| if end == End::Low { range.low } else { range.high };
-        let bound = pick(self.value.range());
-        if self.value.is_tight() || (bound.is_none() && !self.value.is_partial()) {
-            return Ok(Some(bound));
-        }
-        if self.value.is_partial() {
-            return self.listed_extreme(pick);
-        }
-        let possible = |total| {
-            let odds =
-                chance::of_interval(self.engine.for_parts(), self.value, sides(end, total)[0])?;
-            let never = odds.slack.is_zero()
-                || (self.thorough && odds.slack.to_float() < Float::new(super::VANISHING));
-            Ok((!odds.sure.is_zero() || never).then_some(!odds.sure.is_zero()))
-        };
-        Ok(self.search(end, possible)?.map(Some))
     }
 }

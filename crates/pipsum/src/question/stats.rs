@@ -8,7 +8,7 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
-use crate::quantity::{Engine, Moments, Range, linear, list, moments};
+use crate::quantity::{Engine, Moments, linear, list, moments};
 use crate::question::Roll;
 
 /// How near a mean or a variance is to the truth where it can only be bounded.
@@ -53,13 +53,8 @@ impl Roll {
                 mode = attempt.if_quick(|attempt| attempt.smallest_mode())?;
             }
             let all = moments.clone().zip(extremes[0].zip(extremes[1])).zip(median.zip(mode));
-            Ok(all.map(|(((mean, variance), (min, max)), (median, mode))| Stats {
-                min,
-                max,
-                mean,
-                variance,
-                median,
-                mode,
+            Ok(all.map(|((moments, (low, high)), (median, mode))| {
+                Stats::new([low, high], moments, median, mode)
             }))
         })
     }
@@ -123,23 +118,6 @@ impl Attempt<'_> {
 
     fn median(&self) -> Result<Option<Total>> {
         Ok(self.first_reaching(End::Low, &Fraction::reduced(1, 2u8.into()))?.map(|found| found.0))
-    }
-
-    /// An extreme of a value that is partly out of reach. There is taken to be none if the rows
-    /// still spread when almost nothing is left unlisted.
-    pub(super) fn listed_extreme(
-        &self,
-        pick: impl Fn(Range) -> Option<Total>,
-    ) -> Result<Option<Option<Total>>> {
-        let listing = list::remembered(self.engine.for_parts(), self.value)?;
-        let Some(listed) = listing.listed_range().and_then(&pick) else { return Ok(None) };
-        let bound = pick(listing.range().within(self.value.range()));
-        if bound == Some(listed) {
-            return Ok(Some(bound));
-        }
-        let listed_enough = self.thorough && listing.unlisted().to_float() < Float::new(1e-30);
-        let earlier = self.earlier.and_then(pick).filter(|_| listed_enough);
-        Ok(earlier.map(|earlier| Some(listed).filter(|_| earlier == listed)))
     }
 }
 

@@ -1,58 +1,159 @@
-//! What writing an answer will cost.
+//! What writing an answer will cost, and keeping that within the limits.
 
-use std::io;
+use std::io::{self, Write};
 
+use super::view::record;
 use super::{Format, Layout};
-use crate::context::{Context, Cost};
-use crate::error::{Error, ErrorKind, Result};
-use crate::request::{Content, Finding, Question, Report};
+use crate::context::{Context, Cost, Reservation};
+use crate::error::{Error, Result};
+use crate::request::{Content, Finding, Report};
+
+/// Estimates can be off this many times on a slow or busy machine. Writing that might then pass the
+/// time limit is done in memory first, so that a refusal leaves no partial answer.
+const CAUTION: f64 = 10.0;
+
+/// The margin that is asked of writing that cannot be tried in memory.
+const STREAMING_CAUTION: f64 = 2.0;
+
+/// Nanoseconds to hand one byte to a file or a pipe.
+const BYTE: f64 = 0.4;
+
+/// Nanoseconds for one line: a row of JSON or CSV, a line of text with its bar (laid out twice,
+/// once to measure it), and an answer's fields.
+const DATA_ROW: f64 = 100.0;
+pub(super) const TEXT_LINE: f64 = 2000.0;
+const RECORD: f64 = 1500.0;
+
+/// Nanoseconds to fold one row into a bin or a tail.
+pub(super) const FOLDED_ROW: f64 = 50.0;
+
+/// Nanoseconds for each word of a count that a recurrence gives in decimal.
+const RECURRENT_WORD: f64 = 10.0;
+
+/// The bytes of a line, and of a curve with its legend, apart from labels and long digits.
+const LINE_BYTES: f64 = 60.0;
+const CURVE_BYTES: f64 = 600.0;
+
+/// Nanoseconds to turn a number of this many 64-bit words into decimal.
+fn conversion(words: f64) -> f64 {
+    8.0 * words.powf(1.5)
+}
 
 /// The time that writing takes, and the bytes written.
 pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
-    if layout.format == Format::Svg || (layout.format == Format::Text && !layout.all) {
-        return Cost::default();
-    }
-    let size = |finding: &Finding| {
-        let label = if layout.format == Format::Csv { finding.name.len() as f64 } else { 0.0 };
-        let (lines, words) = match &finding.content {
-            Content::Table(listing) if report.fractions || layout.digits.is_some() => {
-                (listing.rows.table.len() as u64, listing.rows.table.words())
-            }
-            Content::Table(listing) => (listing.rows.table.len() as u64, 0),
-            Content::Modes(modes) => (modes.range_count(), 0),
-            _ => (1, 0),
-        };
-        let places = layout.digits.unwrap_or(0) as f64;
-        let bytes =
-            60.0 + label + places + if report.fractions { 20.0 * words as f64 } else { 0.0 };
-        let words = words as f64 + places / 10.0;
-        // Text is laid out twice, once to measure it.
-        let passes = if layout.format == Format::Text { 4.0 } else { 1.0 };
-        Cost::new(
-            passes * lines as f64 * (100.0 + bytes / 2.0 + 6.0 * words.powf(1.5)),
-            lines as f64 * bytes,
-        )
+    report
+        .findings
+        .iter()
+        .fold(Cost::default(), |sum, finding| sum + size_of_one(finding, report, layout))
+}
+
+fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
+    let is_text = layout.format == Format::Text;
+    let is_overview = layout.format == Format::Svg || (is_text && !layout.all);
+    let each = if is_text { TEXT_LINE } else { DATA_ROW };
+    let (lines, each, words) = match &finding.content {
+        Content::Table(reported) if is_overview => {
+            return Cost::new(FOLDED_ROW * reported.rows.table.len() as f64, 0.0);
+        }
+        Content::Table(reported) => {
+            (reported.rows.table.len() as u64, each, reported.rows.table.words())
+        }
+        Content::Modes(modes) if !is_overview => (modes.range_count(), DATA_ROW, 0),
+        Content::Rolls(rolls) => (rolls.len() as u64, 2.0 * DATA_ROW, 0),
+        content => {
+            let words = |(_, datum): &(_, record::Datum<'_>)| {
+                datum.fraction().map_or(0, |exact| exact.words())
+            };
+            (1, RECORD, record::fields(content).iter().map(words).sum())
+        }
     };
-    report.findings.iter().map(size).fold(Cost::default(), |sum, cost| sum + cost)
+    let places = layout.digits.unwrap_or(0) as f64;
+    let printed = if report.fractions { words as f64 } else { 0.0 };
+    let divided = if layout.digits.is_some() { words as f64 + places / 10.0 + 10.0 } else { 0.0 };
+    let (label, copies) = match layout.format {
+        Format::Csv => (finding.name.len() as f64, 2.0),
+        Format::Text => (3.0 * layout.width as f64, 2.0),
+        _ => (0.0, 1.0),
+    };
+    let bytes = LINE_BYTES + label + places + 20.0 * copies * printed;
+    let has_rule = matches!(&finding.content, Content::Table(reported) if reported.rows.table.row_rule().is_some());
+    let spelling = match (is_text, has_rule) {
+        // Each line of text converts its ways and its denominator, in both passes.
+        (true, _) if lines > 1 => 8.0 * conversion(printed),
+        (false, true) => RECURRENT_WORD * printed,
+        _ => conversion(printed),
+    };
+    let nanoseconds = each + BYTE * bytes + spelling + conversion(divided);
+    Cost::new(lines as f64 * nanoseconds, lines as f64 * bytes)
 }
 
-pub(super) fn check(report: &Report, layout: &Layout, ctx: &Context) -> Result<()> {
-    let is_table = matches!(report.question, Question::Table { .. });
-    let is_residue = matches!(report.question, Question::Residue { .. });
-    if layout.format == Format::Svg && (is_residue || !(is_table || report.is_compact)) {
-        return Err(Error::input("this answer has nothing to chart")
-            .with_help("chart a table, a program's outputs, or a sweep of a parameter"));
+/// A chart is built whole before it is written.
+pub(super) fn chart_bytes(report: &Report) -> u64 {
+    let points = |finding: &Finding| match &finding.content {
+        Content::Table(reported) if !report.is_compact => {
+            reported.rows.table.len().min(super::svg::MOST_POINTS)
+        }
+        _ => 1,
+    };
+    let along = report.sweep.first_len().filter(|_| report.is_compact).unwrap_or(1);
+    let points: usize = report.findings.iter().map(points).sum();
+    (2.0 * LINE_BYTES * points as f64 + CURVE_BYTES * (report.findings.len() / along) as f64) as u64
+}
+
+/// Whether an answer of this cost is written to memory first.
+pub(super) fn is_held_back(cost: Cost, ctx: &Context) -> bool {
+    !ctx.has_time_for(CAUTION * cost.seconds) && fits_in_memory(cost, ctx)
+}
+
+fn fits_in_memory(cost: Cost, ctx: &Context) -> bool {
+    2.0 * cost.bytes <= ctx.memory_left() as f64
+}
+
+pub(super) fn admit(cost: Cost, ctx: &Context) -> Result<()> {
+    let seconds = cost.seconds;
+    ctx.admit(Cost { bytes: 0.0, seconds }).map_err(|error| too_long(error.message()))?;
+    if fits_in_memory(cost, ctx) || ctx.has_time_for(STREAMING_CAUTION * seconds) {
+        return Ok(());
     }
-    ctx.admit(Cost { bytes: 0.0, ..size(report, layout) }).map_err(|error| {
-        Error::limit(format!("the answer is too long to write out: {}", error.message()))
-            .with_help("ask for fewer rows or for the text overview, or raise the time limit")
-    })
+    Err(too_long("it might not be finished within the time limit"))
 }
 
-/// Shows progress and heeds cancelling, but lets an answer that has begun run past the time limit.
+fn too_long(why: &str) -> Error {
+    Error::limit(format!("the answer is too long to write out: {why}"))
+        .with_help("ask for fewer rows or for the text overview, or raise the time limit")
+}
+
 pub(super) fn tick(ctx: &Context, nanoseconds: u64) -> io::Result<()> {
-    match ctx.tick(nanoseconds) {
-        Err(error) if error.kind() == ErrorKind::Cancelled => Err(io::Error::other(error)),
-        _ => Ok(()),
+    ctx.tick(nanoseconds).map_err(io::Error::other)
+}
+
+/// An answer in memory, which counts against the limit as it grows.
+pub(super) struct HeldText {
+    pub(super) bytes: Vec<u8>,
+    memory: Reservation,
+}
+
+impl HeldText {
+    pub(super) fn new(ctx: &Context) -> Result<Self> {
+        Ok(Self { bytes: Vec::new(), memory: ctx.reserve(0)? })
+    }
+
+    pub(super) fn release(self, out: &mut dyn Write, ctx: &Context) -> io::Result<()> {
+        if !ctx.has_time_for(BYTE * 1e-9 * self.bytes.len() as f64) {
+            return Err(io::Error::other(too_long("no time is left for that")));
+        }
+        out.write_all(&self.bytes)
+    }
+}
+
+impl Write for HeldText {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // Twice over, for a vector that moves as it grows, or a string that the caller copies.
+        self.memory.grow(2 * bytes.len() as u64).map_err(io::Error::other)?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

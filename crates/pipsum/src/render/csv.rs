@@ -2,11 +2,14 @@
 
 use std::io::{self, Write};
 
+use super::rows::{self, Piece};
 use super::view::record::{self, Datum, Record};
 use super::view::rounding::{self, ShownChance, total_number};
-use super::{Layout, cost, rows, safe};
+use super::view::wording;
+use super::{Layout, cost, safe};
+use crate::answer::Extreme;
 use crate::context::Context;
-use crate::request::{Content, Finding, Listing, Report};
+use crate::request::{Content, Finding, Report, ReportedTable};
 
 /// Cells under the names of their columns.
 type NamedCells = Vec<(String, String)>;
@@ -16,6 +19,8 @@ struct Sheet<'a> {
     places: Option<usize>,
     has_bounds: bool,
     has_beyond: bool,
+    has_cuts: bool,
+    has_unknown_ends: bool,
     has_fractional_totals: bool,
 }
 
@@ -32,10 +37,16 @@ pub(super) fn write(
             .findings
             .iter()
             .any(|finding| record::error_bound(&finding.content).is_some()),
-        has_beyond: report.tables().any(|(_, listing)| listing.rows.beyond().is_some()),
-        has_fractional_totals: report.tables().any(|(_, listing)| listing.rows.legend.is_some()),
+        has_unknown_ends: report
+            .findings
+            .iter()
+            .flat_map(ends)
+            .any(|(_, end)| matches!(end, Extreme::Within(_) | Extreme::Unknown)),
+        has_cuts: report.tables().any(|(_, reported)| reported.rows.is_cut_short()),
+        has_beyond: report.tables().any(|(_, reported)| reported.rows.beyond().is_some()),
+        has_fractional_totals: report.tables().any(|(_, reported)| reported.rows.legend.is_some()),
     };
-    let has_bins = report.tables().any(|(_, listing)| listing.bins.is_some());
+    let has_bins = report.tables().any(|(_, reported)| reported.bins.is_some());
     if report.findings.is_empty() {
         return out.write_all(b"label,total,p,exact\n");
     }
@@ -57,11 +68,11 @@ pub(super) fn write(
             writeln!(out, "{}", joined(all)?)
         };
         match &finding.content {
-            Content::Table(listing) if !has_bins => {
+            Content::Table(reported) if !has_bins => {
                 if std::mem::take(&mut needs_header) {
                     header(out, sheet.row_names())?;
                 }
-                sheet.write_rows(out, listing, &start, &end, ctx)?;
+                sheet.write_rows(out, reported, &start, &end, ctx)?;
             }
             content => {
                 for record in record::observations(content) {
@@ -76,6 +87,12 @@ pub(super) fn write(
         }
     }
     Ok(())
+}
+
+/// The ends of statistics, under the columns that tell an unknown one from an endless one.
+fn ends(finding: &Finding) -> impl Iterator<Item = (&'static str, Extreme)> {
+    let Content::Stats(stats) = &finding.content else { return None.into_iter().flatten() };
+    Some([("min_status", stats.lowest), ("max_status", stats.highest)]).into_iter().flatten()
 }
 
 /// Cells joined and quoted, without a line end.
@@ -96,9 +113,9 @@ fn joined(cells: impl Iterator<Item = String>) -> io::Result<String> {
 impl Sheet<'_> {
     fn closing_cells(&self, finding: &Finding) -> NamedCells {
         let mut cells = NamedCells::new();
-        if let (Content::Table(listing), true) = (&finding.content, self.has_beyond) {
+        if let (Content::Table(reported), true) = (&finding.content, self.has_beyond) {
             let beyond =
-                listing.rows.beyond().map_or("0".into(), |beyond| self.cell(&beyond.into()));
+                reported.rows.beyond().map_or("0".into(), |beyond| self.cell(&beyond.into()));
             cells.push(("beyond".into(), beyond));
         }
         if self.has_bounds {
@@ -106,6 +123,12 @@ impl Sheet<'_> {
             cells.push(("error_bound".into(), bound.unwrap_or_default()));
         }
         cells.push(("exact".into(), record::is_exact(&finding.content).to_string()));
+        for (name, end) in ends(finding).filter(|_| self.has_unknown_ends) {
+            cells.push((name.into(), wording::status(end).into()));
+        }
+        if self.has_cuts {
+            cells.push(("cut_short".into(), record::is_cut_short(&finding.content).to_string()));
+        }
         cells
     }
 
@@ -119,27 +142,24 @@ impl Sheet<'_> {
     fn write_rows(
         &self,
         out: &mut dyn Write,
-        listing: &Listing,
+        reported: &ReportedTable,
         start: &str,
         end: &str,
         ctx: &Context,
     ) -> io::Result<()> {
-        let rows = &listing.rows;
-        let whole = rows.denominator().filter(|_| self.report.fractions);
-        let end =
-            whole.iter().map(|whole| format!(",{whole}")).collect::<String>() + "," + end + "\n";
-        rows::write(out, rows, whole.is_some(), self.places, ctx, |text, row| {
-            _ = write!(text, "{start},{},", total_number(row.total));
-            if self.has_fractional_totals {
-                _ = write!(text, "{},", row.total);
-            }
-            text.extend(row.chance);
-            if !row.count.is_empty() {
-                text.push(b',');
-                text.extend(row.count);
-            }
-            text.extend(end.as_bytes());
-        })
+        let whole = reported.rows.denominator().filter(|_| self.report.fractions);
+        let denominator = whole.as_ref().map_or_else(String::new, |whole| format!(",{whole}"));
+        let (start, end) = (format!("{start},"), format!("{denominator},{end}\n"));
+        let mut pieces = vec![Piece::Fixed(&start), Piece::Total];
+        if self.has_fractional_totals {
+            pieces.push(Piece::OfTotal(|text, total| _ = write!(text, ",{total}")));
+        }
+        pieces.extend([Piece::Fixed(","), Piece::Chance(self.places)]);
+        if whole.is_some() {
+            pieces.extend([Piece::Fixed(","), Piece::Count]);
+        }
+        pieces.push(Piece::Fixed(&end));
+        rows::write(out, &reported.rows, &pieces, ctx)
     }
 
     /// Every row has the same columns, so a fraction that is not known leaves its cell empty.
@@ -158,6 +178,7 @@ impl Sheet<'_> {
     fn cell(&self, datum: &Datum<'_>) -> String {
         match (datum, self.places) {
             (Datum::Total(total), _) => total.map(total_number).unwrap_or_default(),
+            (Datum::OpenEnd(_), _) => String::new(),
             (Datum::Chance(chance), places) => ShownChance::from(&**chance).decimal(places),
             (Datum::Figure(figure), Some(places)) => rounding::figure_text(figure, places),
             (Datum::Figure(figure), None) => figure.value().to_string(),

@@ -4,30 +4,33 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use super::rows::{self, Piece};
 use super::view::record::{self, Datum};
 use super::view::rounding::total_number;
 use super::view::wording;
-use super::{rows, safe};
-use crate::answer::Bin;
+use super::{cost, safe};
+use crate::answer::Extreme;
 use crate::context::Context;
 use crate::notation::ParameterValue;
-use crate::request::{Content, Finding, Listing, Question, Report};
+use crate::number::Total;
+use crate::request::{Content, Finding, Question, Report, ReportedTable};
 
 pub(super) fn write(report: &Report, out: &mut dyn Write, ctx: &Context) -> io::Result<()> {
     out.write_all(b"{\"outputs\":[")?;
     for (index, finding) in report.findings.iter().enumerate() {
+        cost::tick(ctx, 1500)?;
         let separator = if index == 0 { "" } else { "," };
         write!(
             out,
             "{separator}\n{{\"label\":{}",
             safe::json(&wording::label(report, finding, &finding.name))
         )?;
-        JsonObject { out, fractions: report.fractions }.finding(report, finding, ctx)?;
+        JsonObject { out, fractions: report.fractions, ctx }.finding(report, finding)?;
         out.write_all(b"}")?;
     }
     out.write_all(b"\n]")?;
     if !report.warnings.is_empty() {
-        JsonObject { out, fractions: false }.strings("warnings", &report.warnings)?;
+        JsonObject { out, fractions: false, ctx }.strings("warnings", &report.warnings)?;
     }
     out.write_all(b"}\n")
 }
@@ -36,10 +39,32 @@ pub(super) fn write(report: &Report, out: &mut dyn Write, ctx: &Context) -> io::
 struct JsonObject<'a> {
     out: &'a mut dyn Write,
     fractions: bool,
+    ctx: &'a Context,
 }
 
 fn number(value: f64) -> String {
     if value.is_finite() { ryu::Buffer::new().format_finite(value).into() } else { "null".into() }
+}
+
+/// From here on, a reader that keeps numbers as doubles cannot tell whole numbers apart.
+const PAST_DOUBLES: u64 = 1 << 53;
+
+fn is_past_doubles(total: Total) -> bool {
+    total.to_i64().is_some_and(|whole| whole.unsigned_abs() >= PAST_DOUBLES)
+}
+
+fn in_quotes(total: Total) -> String {
+    format!("\"{total}\"")
+}
+
+/// The field that goes beside a total which a double cannot hold.
+#[inline]
+fn write_digits(out: &mut (impl Write + ?Sized), name: &str, total: Total) -> io::Result<()> {
+    match total.to_i64() {
+        None => write!(out, ",\"{name}_fraction\":\"{total}\""),
+        Some(_) if is_past_doubles(total) => write!(out, ",\"{name}_text\":\"{total}\""),
+        Some(_) => Ok(()),
+    }
 }
 
 impl JsonObject<'_> {
@@ -54,6 +79,7 @@ impl JsonObject<'_> {
     fn list(&mut self, name: &str, items: impl Iterator<Item = String>) -> io::Result<()> {
         self.field(name, "[")?;
         for (index, item) in items.enumerate() {
+            cost::tick(self.ctx, 100)?;
             write!(self.out, "{}{item}", if index == 0 { "" } else { "," })?;
         }
         self.out.write_all(b"]")
@@ -66,6 +92,7 @@ impl JsonObject<'_> {
     fn datum(&mut self, name: &str, datum: &Datum<'_>) -> io::Result<()> {
         let value = match datum {
             Datum::Total(total) => total.map_or("null".into(), total_number),
+            Datum::OpenEnd(_) => "null".into(),
             Datum::Chance(chance) => chance.value().to_string(),
             Datum::Figure(figure) => number(figure.value()),
             Datum::Deviation(deviation) => number(*deviation),
@@ -73,33 +100,55 @@ impl JsonObject<'_> {
             Datum::Text(text) => safe::json(text),
         };
         self.field(name, value)?;
-        let name = format!("{name}_fraction");
         match (datum, datum.fraction()) {
-            (Datum::Total(Some(total)), _) if total.to_i64().is_none() => self.quoted(&name, total),
-            (_, Some(fraction)) if self.fractions => self.quoted(&name, fraction),
+            (&Datum::Total(Some(total)), _) => write_digits(self.out, name, total),
+            (&Datum::OpenEnd(end), _) => {
+                self.quoted(&format!("{name}_status"), wording::status(end))?;
+                let Extreme::Within(bound) = end else { return Ok(()) };
+                self.datum(&format!("{name}_bound"), &bound.into())
+            }
+            (Datum::Residue(residue @ PAST_DOUBLES..), _) => {
+                self.quoted(&format!("{name}_text"), residue)
+            }
+            (_, Some(fraction)) if self.fractions => {
+                self.quoted(&format!("{name}_fraction"), fraction)
+            }
             _ => Ok(()),
         }
     }
 
-    fn finding(&mut self, report: &Report, finding: &Finding, ctx: &Context) -> io::Result<()> {
+    fn finding(&mut self, report: &Report, finding: &Finding) -> io::Result<()> {
         self.field("exact", record::is_exact(&finding.content))?;
         if let Some(reading) = &finding.reading {
             self.field("reading", safe::json(reading))?;
             self.strings("notes", &finding.notes)?;
             self.field("yes_or_no", finding.is_yes_or_no)?;
+        } else if let Content::Table(reported) = &finding.content {
+            self.field("cut_short", reported.rows.is_cut_short())?;
         }
         if !report.warnings.is_empty() {
             self.strings("warnings", &report.warnings)?;
         }
         if report.sweep.points() > 1 {
-            let pair = |(name, value): (_, &ParameterValue)| {
-                let value =
-                    value.number().map_or_else(|| safe::json(&value.to_string()), total_number);
-                format!("{}:{value}", safe::json(name))
+            let values = |spell: fn(Total) -> String| {
+                let pair = |(name, value): (_, &ParameterValue)| {
+                    let value =
+                        value.number().map_or_else(|| safe::json(&value.to_string()), spell);
+                    format!("{}:{value}", safe::json(name))
+                };
+                let pairs: Vec<_> = report.sweep.at(finding.point).map(pair).collect();
+                format!("{{{}}}", pairs.join(","))
             };
-            let pairs: Vec<_> = report.sweep.at(finding.point).map(pair).collect();
             self.field("roll", safe::json(&finding.name))?;
-            self.field("parameters", format_args!("{{{}}}", pairs.join(",")))?;
+            self.field("parameters", values(total_number))?;
+            if report
+                .sweep
+                .at(finding.point)
+                .filter_map(|(_, value)| value.number())
+                .any(is_past_doubles)
+            {
+                self.field("parameters_text", values(in_quotes))?;
+            }
         }
         if let Some(bound) = record::error_bound(&finding.content) {
             self.field("error_bound", bound)?;
@@ -110,26 +159,31 @@ impl JsonObject<'_> {
         for (name, datum) in record::fields(&finding.content) {
             self.datum(name, &datum)?;
         }
-        self.lists(&finding.content, ctx)
+        self.lists(&finding.content)
     }
 
-    fn lists(&mut self, content: &Content, ctx: &Context) -> io::Result<()> {
+    fn lists(&mut self, content: &Content) -> io::Result<()> {
         match content {
-            Content::Table(listing) => self.table(listing, ctx),
+            Content::Table(reported) => self.table(reported),
             Content::Modes(modes) => {
-                let ends = modes.ranges().map(|range| range.into_inner());
-                self.list(
-                    "modes",
-                    ends.map(|(a, b)| format!("[{},{}]", total_number(a), total_number(b))),
-                )
+                let ends = || modes.ranges().map(|range| range.into_inner());
+                let ties = |spell: fn(Total) -> String| {
+                    ends().map(move |(a, b)| format!("[{},{}]", spell(a), spell(b)))
+                };
+                self.list("modes", ties(total_number))?;
+                if ends().any(|(a, b)| is_past_doubles(a) || is_past_doubles(b)) {
+                    self.list("modes_text", ties(in_quotes))?;
+                }
+                Ok(())
             }
             Content::Rolls(rolls) => {
-                self.list("totals", rolls.iter().map(|rolled| total_number(rolled.total())))?;
-                if rolls.iter().any(|rolled| rolled.total().to_i64().is_none()) {
-                    self.list(
-                        "total_fractions",
-                        rolls.iter().map(|rolled| format!("\"{}\"", rolled.total())),
-                    )?;
+                let totals = rolls.iter().map(|rolled| rolled.total());
+                self.list("totals", totals.clone().map(total_number))?;
+                if totals.clone().any(|total| total.to_i64().is_none()) {
+                    self.list("total_fractions", totals.clone().map(in_quotes))?;
+                }
+                if totals.clone().any(is_past_doubles) {
+                    self.list("totals_text", totals.map(in_quotes))?;
                 }
                 self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
             }
@@ -137,42 +191,45 @@ impl JsonObject<'_> {
         }
     }
 
-    fn table(&mut self, listing: &Listing, ctx: &Context) -> io::Result<()> {
-        let rows = &listing.rows;
+    fn table(&mut self, reported: &ReportedTable) -> io::Result<()> {
+        let rows = &reported.rows;
         match rows.beyond() {
             Some(beyond) => self.datum("beyond", &beyond.into())?,
             None => self.field("beyond", 0)?,
         }
-        if let Some(bins) = &listing.bins {
-            let bin = |bin: &Bin| {
-                format!(
-                    "{{\"from\":{},\"to\":{},\"p\":{}}}",
-                    total_number(bin.from),
-                    total_number(bin.to),
-                    bin.chance
-                )
-            };
-            return self.list("bins", bins.iter().map(bin));
+        if let Some(bins) = &reported.bins {
+            self.field("bins", "[")?;
+            for (index, bin) in bins.iter().enumerate() {
+                write!(
+                    self.out,
+                    "{}{{\"from\":{}",
+                    if index == 0 { "" } else { "," },
+                    total_number(bin.from)
+                )?;
+                write_digits(self.out, "from", bin.from)?;
+                self.datum("to", &bin.to.into())?;
+                write!(self.out, ",\"p\":{}}}", bin.chance)?;
+            }
+            return self.out.write_all(b"]");
         }
         let denominator = rows.denominator().filter(|_| self.fractions);
         if let Some(denominator) = &denominator {
             self.quoted("denominator", denominator)?;
         }
         self.field("rows", "[")?;
-        rows::write(self.out, rows, denominator.is_some(), None, ctx, |text, row| {
-            let comma = if row.is_first { "" } else { "," };
-            _ = write!(text, "{comma}\n{{\"total\":{},\"p\":", total_number(row.total));
-            text.extend(row.chance);
-            if row.total.to_i64().is_none() {
-                _ = write!(text, ",\"total_fraction\":\"{}\"", row.total);
-            }
-            if !row.count.is_empty() {
-                [&b",\"count\":\""[..], row.count, b"\""]
-                    .into_iter()
-                    .for_each(|part| text.extend(part));
-            }
-            text.push(b'}');
-        })?;
+        let mut pieces = vec![
+            Piece::Separator(","),
+            Piece::Fixed("\n{\"total\":"),
+            Piece::Total,
+            Piece::Fixed(",\"p\":"),
+            Piece::Chance(None),
+            Piece::OfTotal(|text, total| _ = write_digits(text, "total", total)),
+        ];
+        if denominator.is_some() {
+            pieces.extend([Piece::Fixed(",\"count\":\""), Piece::Count, Piece::Fixed("\"")]);
+        }
+        pieces.push(Piece::Fixed("}"));
+        rows::write(self.out, rows, &pieces, self.ctx)?;
         self.out.write_all(b"]")
     }
 }

@@ -17,9 +17,10 @@ use std::io::{self, Write};
 
 pub use safe::printable;
 
-use crate::context::Context;
+use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
 use crate::request::{Question, Report};
+use cost::HeldText;
 
 /// The form in which a [`Report`] is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -44,12 +45,13 @@ pub struct Layout {
     width: usize,
     colour: bool,
     all: bool,
+    advice: Option<[String; 2]>,
 }
 
 impl Layout {
     /// Eighty columns, no colour, and long text tables abridged.
     pub fn new(format: Format) -> Self {
-        Self { format, digits: None, width: 80, colour: false, all: false }
+        Self { format, digits: None, width: 80, colour: false, all: false, advice: None }
     }
 
     /// Sets the decimal places in text and CSV, at most 1000.
@@ -79,32 +81,42 @@ impl Layout {
         self.all = on;
         self
     }
+
+    /// Has abridged text say, in the front end's own words, how to get `every_row`, and how to get
+    /// `some_rows` of a table that is too long to compute whole.
+    #[must_use]
+    pub fn advice(mut self, every_row: &str, some_rows: &str) -> Self {
+        self.advice = Some([every_row.into(), some_rows.into()]);
+        self
+    }
 }
 
 impl Report {
-    /// Refuses a layout that does not suit this report, or whose writing would not end within the
-    /// time limit. Once this has passed, no limit cuts the writing short.
+    /// Refuses a layout that does not suit this report, or whose writing is not expected to end
+    /// within the time limit.
     pub fn check(&self, layout: &Layout, ctx: &Context) -> Result<()> {
-        cost::check(self, layout, ctx)
+        self.admitted_cost(layout, ctx).map(drop)
     }
 
-    /// Writes the report, after [`check`](Self::check)ing it. Give it a buffered writer.
+    /// Writes the report, after [`check`](Self::check)ing it. Give it a buffered writer. Once the
+    /// first byte is written, no limit cuts the writing short.
     ///
     /// # Errors
-    /// Those of `out`. A failed check or a cancelled context gives one that wraps an
-    /// [`Error`].
+    /// Those of `out`. A limit or a cancelled context gives one that wraps an [`Error`].
     pub fn write(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
-        self.check(layout, ctx).map_err(io::Error::other)?;
-        self.write_checked(out, layout, ctx)
+        let cost = self.admitted_cost(layout, ctx).map_err(io::Error::other)?;
+        if cost::is_held_back(cost, ctx) {
+            return self.held(layout, ctx).map_err(io::Error::other)?.release(out, ctx);
+        }
+        let ctx = ctx.without_time_limit();
+        cost::admit(cost, &ctx).map_err(io::Error::other)?;
+        self.write_checked(out, layout, &ctx)
     }
 
     /// The report as a string, which counts against the memory limit.
     pub fn render(&self, layout: &Layout, ctx: &Context) -> Result<String> {
         self.check(layout, ctx)?;
-        let _memory = ctx.reserve(2 * cost::size(self, layout).bytes as u64)?;
-        let mut bytes = Vec::new();
-        self.write_checked(&mut bytes, layout, ctx).map_err(|_| Error::cancelled())?;
-        Ok(String::from_utf8(bytes).unwrap_or_default())
+        Ok(String::from_utf8(self.held(layout, ctx)?.bytes).unwrap_or_default())
     }
 
     /// What a reader must be told that `format` has no place for, a printable line each: a
@@ -119,12 +131,39 @@ impl Report {
         lines
     }
 
+    fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
+        let has_chart = match self.question {
+            Question::Table { .. } => true,
+            Question::Residue { .. } => false,
+            _ => self.is_compact,
+        };
+        if layout.format == Format::Svg && !has_chart {
+            return Err(Error::input("this answer has nothing to chart")
+                .with_help("chart a table, a program's outputs, or a sweep of a parameter"));
+        }
+        let cost = cost::size(self, layout);
+        cost::admit(cost, ctx).map(|()| cost)
+    }
+
+    fn held(&self, layout: &Layout, ctx: &Context) -> Result<HeldText> {
+        let mut text = HeldText::new(ctx)?;
+        match self.write_checked(&mut text, layout, ctx) {
+            Ok(()) => Ok(text),
+            Err(error) => {
+                Err(error.downcast().unwrap_or_else(|other| Error::limit(other.to_string())))
+            }
+        }
+    }
+
     fn write_checked(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
         match layout.format {
             Format::Text => text::write(self, out, layout, ctx),
             Format::Json => json::write(self, out, ctx),
             Format::Csv => csv::write(self, out, layout, ctx),
-            Format::Svg => out.write_all(svg::draw(self).as_bytes()),
+            Format::Svg => {
+                let _memory = ctx.reserve(cost::chart_bytes(self)).map_err(io::Error::other)?;
+                out.write_all(svg::draw(self).as_bytes())
+            }
         }
     }
 }

@@ -2,63 +2,115 @@
 
 use std::io::{self, Write};
 
-use super::cost;
-use super::digits::Digits;
-use super::view::rounding::ShownChance;
+use super::digits::CountDigits;
+use super::view::rounding::{ShownChance, total_number};
 use crate::answer::Distribution;
 use crate::context::Context;
-use crate::number::Total;
+use crate::error::Result;
+use crate::number::{FloatSpeller, Total};
 
-/// The 64-bit words of counts in one thread's batch: enough to repay handing it over.
-const BATCH_WORDS: u64 = 1 << 14;
+/// The text in one thread's batch: enough to repay handing it over, and little enough to stay in
+/// the cache until it is written.
+const BATCH_BYTES: usize = 1 << 17;
 
-/// The batches that are held in memory before they are written.
-const BATCHES_AT_ONCE: usize = 8;
+/// The batches that each thread spells before they are written.
+const BATCHES_EACH: usize = 4;
 
-/// One row, with its figures as text.
-pub(super) struct SpelledRow<'a> {
-    pub(super) is_first: bool,
-    pub(super) total: Total,
-    pub(super) chance: &'a [u8],
-    /// Empty unless counts were asked for.
-    pub(super) count: &'a [u8],
+/// Less text than this does not repay starting threads and giving each its buffers.
+const SHARED_FROM_BYTES: usize = 10 << 20;
+const MOST_THREADS: usize = 8;
+
+/// The nanoseconds and bytes of a row, apart from its count and its fixed text.
+const ROW_COST: (u64, usize) = (100, 48);
+
+/// What a format's rows are made of, in order.
+pub(super) enum Piece<'a> {
+    Fixed(&'a str),
+    /// Left out of the first row.
+    Separator(&'a str),
+    Total,
+    /// Anything else that depends on the total.
+    OfTotal(fn(&mut Vec<u8>, Total)),
+    /// With every digit, or rounded to this many places.
+    Chance(Option<usize>),
+    Count,
 }
 
-/// Writes what `format` makes of each row. Chances have every digit, unless `places` rounds them.
 pub(super) fn write(
     out: &mut dyn Write,
     rows: &Distribution,
-    with_counts: bool,
-    places: Option<usize>,
+    pieces: &[Piece<'_>],
     ctx: &Context,
-    format: impl Fn(&mut Vec<u8>, SpelledRow<'_>) + Sync,
 ) -> io::Result<()> {
-    let (table, whole) = (&rows.table, rows.denominator());
-    let words = if with_counts { table.words() } else { 0 };
-    let (digits, chances) = (Digits::new(words as usize, table.len()), table.chances());
-    let per_batch = (BATCH_WORDS / (words + 8)).max(1) as usize;
-    let batch = |start: usize| {
-        let (mut text, mut count) = (Vec::new(), Vec::new());
-        for at in (start..table.len().min(start + per_batch)).filter(|&at| table.is_possible(at)) {
-            let row = rows.row_with(at, chances(at));
-            let ratio = places.and_then(|_| Some((row.count()?.0, whole.clone()?.0)));
-            let chance =
-                ShownChance { value: row.chance(), ratio, is_certain: false }.decimal(places);
-            count.clear();
-            if with_counts {
-                digits.push(&mut count, table.count(at));
-            }
-            let (total, chance) = (row.total(), chance.as_bytes());
-            format(&mut text, SpelledRow { is_first: at == 0, total, chance, count: &count });
-        }
+    let bytes = |piece: &Piece<'_>| match *piece {
+        Piece::Fixed(text) => text.len(),
+        Piece::Chance(places) => places.unwrap_or(0),
+        Piece::Count => 20 * rows.table.words() as usize,
+        _ => 0,
+    };
+    let row_bytes = ROW_COST.1 + pieces.iter().map(bytes).sum::<usize>();
+    let (len, per_batch) = (rows.table.len(), (BATCH_BYTES / row_bytes).max(1));
+    let has_counts = pieces.iter().any(|piece| matches!(piece, Piece::Count));
+    let digits = has_counts
+        .then(|| CountDigits::of(&rows.table, ctx))
+        .transpose()
+        .map_err(io::Error::other)?;
+    let batch = |(start, mut text): (usize, Vec<u8>)| {
+        text.clear();
+        spell(&mut text, rows, start..len.min(start + per_batch), pieces, digits.as_ref(), ctx)?;
         Ok(text)
     };
-    for round in (0..table.len()).step_by(per_batch * BATCHES_AT_ONCE) {
-        let starts = (round..table.len()).step_by(per_batch).take(BATCHES_AT_ONCE);
-        for text in ctx.par_map(starts.collect(), batch).map_err(io::Error::other)? {
-            out.write_all(&text)?;
-            cost::tick(ctx, per_batch as u64 * (130 + 10 * words + 6 * words * words.isqrt()))?;
+    let threads = if len.saturating_mul(row_bytes) < SHARED_FROM_BYTES { 1 } else { ctx.threads() };
+    let at_once = if threads == 1 { 1 } else { BATCHES_EACH * threads.min(MOST_THREADS) };
+    let mut texts = Vec::new();
+    for round in (0..len).step_by(per_batch * at_once) {
+        let starts = (round..len).step_by(per_batch).take(at_once);
+        let buffers = texts.into_iter().chain(std::iter::repeat(Vec::new()));
+        texts = ctx.par_map(starts.zip(buffers).collect(), batch).map_err(io::Error::other)?;
+        texts.iter().try_for_each(|text| out.write_all(text))?;
+    }
+    Ok(())
+}
+
+fn spell(
+    text: &mut Vec<u8>,
+    rows: &Distribution,
+    positions: std::ops::Range<usize>,
+    pieces: &[Piece<'_>],
+    digits: Option<&CountDigits<'_>>,
+    ctx: &Context,
+) -> Result<()> {
+    let (chances, mut floats, mut meter) =
+        (rows.table.chances(), FloatSpeller::default(), ctx.meter());
+    let mut scratch = Vec::new();
+    for at in positions.filter(|&at| rows.table.is_possible(at)) {
+        let (row, before) = (rows.row_with(at, chances(at)), text.len());
+        for piece in pieces {
+            match *piece {
+                Piece::Separator(_) if at == 0 => {}
+                Piece::Fixed(fixed) | Piece::Separator(fixed) => {
+                    text.extend_from_slice(fixed.as_bytes())
+                }
+                Piece::Total => match row.total().to_i64() {
+                    Some(whole) => {
+                        text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes())
+                    }
+                    None => text.extend(total_number(row.total()).bytes()),
+                },
+                Piece::OfTotal(spell) => spell(text, row.total()),
+                Piece::Chance(None) => floats.push(text, row.chance()),
+                Piece::Chance(places) => {
+                    let ratio =
+                        row.count().zip(rows.denominator()).map(|(ways, whole)| (ways.0, whole.0));
+                    let chance = ShownChance { value: row.chance(), ratio, is_certain: false };
+                    text.extend(chance.decimal(places).bytes());
+                }
+                Piece::Count => {
+                    digits.iter().for_each(|digits| digits.push(text, at, &mut scratch))
+                }
+            }
         }
+        meter.tick(ROW_COST.0 + (text.len() - before) as u64)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Content, Finding, Listing, Question, Report, Request};
+use super::{Content, Finding, Question, Report, ReportedTable, Request};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::notation::ParseOptions;
@@ -44,18 +44,23 @@ impl<'a> Asking<'a> {
         let names: Vec<Arc<str>> = match (&self.request.question, self.formulas.len()) {
             (Question::Versus, 2) => vec![trimmed.collect::<Vec<_>>().join(" vs ").into()],
             (Question::Versus, rolls) => {
-                return Err(Error::input(format!("versus compares two rolls, not {rolls}"))
-                    .with_help("quote each roll, as in: versus '2d6 + 3' 'd12 + 3'"));
+                return Err(Error::input(format!("versus compares two rolls, not {rolls}")));
             }
             _ => trimmed.map(Arc::from).collect(),
         };
+        let count = names.len().saturating_mul(self.report.sweep.points());
+        self.report.memory.grow((count as u64).saturating_mul(size_of::<Finding>() as u64))?;
+        self.report.findings.reserve_exact(count);
         for (index, name) in names.iter().enumerate() {
             for point in 0..self.report.sweep.points() {
                 let finding = self.find(index, name.clone(), point)?;
-                let text = name.len() + finding.reading.as_ref().map_or(0, String::len);
-                self.report.memory.grow((size_of::<Finding>() + text) as u64)?;
+                self.report.memory.grow(finding.heap_bytes())?;
                 self.report.findings.push(finding);
             }
+            // `(@n)d6>=5` asks yes or no of one die but counts several, and all are then means.
+            let own = &mut self.report.findings[index * self.report.sweep.points()..];
+            let is_yes_or_no = own.iter().all(|finding| finding.is_yes_or_no);
+            own.iter_mut().for_each(|finding| finding.is_yes_or_no = is_yes_or_no);
         }
         Ok(self.report)
     }
@@ -125,7 +130,7 @@ impl<'a> Asking<'a> {
                 Content::Mean(roll.moments(precision, ctx)?.0)
             }
             Question::Table { .. } | Question::Versus => {
-                Content::Table(Listing::of_roll(roll, request, ctx)?.into())
+                Content::Table(ReportedTable::of_roll(roll, request, ctx)?.into())
             }
             &Question::Chance { at_least, at_most } => {
                 Content::Chance(roll.chance(lowest(at_least)?, at_most, precision, ctx)?)

@@ -3,18 +3,18 @@
 //! The answer is a [`Report`] of plain data, which `render` writes out.
 
 mod asking;
-mod listing;
 mod parameter;
 mod question;
 mod report;
 mod sweep;
+mod table;
 
-pub(crate) use listing::Listing;
 pub use parameter::Parameter;
 pub use question::{Question, View};
 pub use report::Report;
 pub(crate) use report::{Content, Finding};
 pub(crate) use sweep::Sweep;
+pub(crate) use table::ReportedTable;
 
 use crate::answer::{Distribution, Modes};
 use crate::anydice::run_program;
@@ -133,7 +133,7 @@ impl Request {
         ctx: &Context,
     ) -> Result<Report> {
         let finding = |(label, rows): (&str, &Distribution)| {
-            Ok(Finding::new(label, Content::Table(Listing::of_rows(rows, self, ctx)?.into())))
+            Ok(Finding::new(label, Content::Table(ReportedTable::of_rows(rows, self, ctx)?.into())))
         };
         let findings = tables.into_iter().map(finding).collect::<Result<_>>()?;
         let (from, to) = self.question.window();

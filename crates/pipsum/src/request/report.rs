@@ -2,10 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Listing, Question, Sweep, View};
+use super::{Question, ReportedTable, Sweep, View};
 use crate::answer::{Chance, Figure, Modes, Stats, Threshold, Versus};
 use crate::context::Reservation;
+use crate::number::Fraction;
 use crate::question::Rolled;
+
+/// What an allocator spends on each block, with the handle that points to it.
+const BLOCK_BYTES: usize = 32;
+
+/// The small blocks that hold a table together.
+const TABLE_BYTES: usize = 300;
 
 /// The answers to a [`Request`](super::Request), ready to be written out.
 #[derive(Debug)]
@@ -38,7 +45,7 @@ pub(crate) struct Finding {
 /// A new kind of answer is a variant here, and its fields in `render::view::record`.
 #[derive(Debug)]
 pub(crate) enum Content {
-    Table(Box<Listing>),
+    Table(Box<ReportedTable>),
     /// All that a sweep shows of a table.
     Mean(Figure),
     Chance(Chance),
@@ -51,9 +58,9 @@ pub(crate) enum Content {
 }
 
 impl Report {
-    pub(crate) fn tables(&self) -> impl Iterator<Item = (&Finding, &Listing)> + Clone {
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (&Finding, &ReportedTable)> + Clone {
         self.findings.iter().filter_map(|finding| match &finding.content {
-            Content::Table(listing) => Some((finding, &**listing)),
+            Content::Table(reported) => Some((finding, &**reported)),
             _ => None,
         })
     }
@@ -63,5 +70,33 @@ impl Finding {
     pub(super) fn new(name: impl Into<Arc<str>>, content: Content) -> Self {
         let name = name.into();
         Self { name, point: 0, reading: None, notes: Vec::new(), is_yes_or_no: false, content }
+    }
+
+    /// The memory that it holds beside itself, less the rows and rolls, which count their own.
+    pub(super) fn heap_bytes(&self) -> u64 {
+        let of_fractions = |fractions: &[Option<&Fraction>]| -> usize {
+            fractions.iter().flatten().map(|exact| 9 * exact.words() as usize).sum()
+        };
+        let of_stats =
+            |stats: &Stats| of_fractions(&[stats.mean.fraction(), stats.variance.fraction()]);
+        let content = match &self.content {
+            Content::Table(reported) => {
+                let legend = reported.rows.legend.as_deref().map_or(0, size_of_val);
+                let summary =
+                    reported.summary.as_ref().map_or(0, |summary| of_stats(&summary.stats));
+                size_of::<ReportedTable>() + TABLE_BYTES + legend + summary
+            }
+            Content::Mean(mean) => of_fractions(&[mean.fraction()]),
+            Content::Chance(chance) | Content::Threshold(Threshold { chance, .. }) => {
+                of_fractions(&[chance.fraction()])
+            }
+            Content::Stats(stats) => size_of::<Stats>() + of_stats(stats),
+            Content::Versus(odds) => size_of::<Versus>() + 3 * of_fractions(&[odds.win.fraction()]),
+            Content::Modes(modes) => modes.bytes(),
+            Content::Residue(_) | Content::Rolls(_) => 0,
+        };
+        let texts =
+            self.reading.iter().chain(&self.notes).map(|text| text.capacity() + BLOCK_BYTES);
+        (content + BLOCK_BYTES + texts.sum::<usize>()) as u64
     }
 }

@@ -21,6 +21,11 @@ impl Sweep {
         self.0.iter().map(|parameter| parameter.values.len()).fold(1, usize::saturating_mul)
     }
 
+    /// How many values the first swept name takes.
+    pub(crate) fn first_len(&self) -> Option<usize> {
+        self.0.first().map(|parameter| parameter.values.len())
+    }
+
     pub(crate) fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.iter().map(|parameter| parameter.name.as_str())
     }

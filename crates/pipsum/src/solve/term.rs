@@ -3,9 +3,9 @@
 use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, spread};
 use crate::context::Cost;
 use crate::error::{Error, Result};
-use crate::model::{Datum, Expr, Faces, Member, Operand, PoolTerm, Score};
+use crate::model::{Datum, End, Expr, Faces, Member, Operand, PoolTerm, Score};
 use crate::number::{Mass, Total};
-use crate::quantity::{Engine, Growth, Quantity, Range, Tail, compound, cut, hands, node};
+use crate::quantity::{Engine, Growth, Quantity, Range, Tail, compound, cut, endless, hands, node};
 
 #[inline(never)]
 pub(super) fn dice(solver: &mut Solver, expr: &Expr, term: &PoolTerm, ask: Ask) -> Flow {
@@ -70,7 +70,7 @@ fn total(
         .collect::<Result<Vec<_>>>()?;
     let cases: f64 = points.iter().map(|points| points.len() as f64).product();
     engine.ctx.admit(Cost::new(2e3 * cases, 800.0 * cases)).map_err(|error| {
-        error.with_help("roll fewer or smaller counts and sizes, or sample it with `roll`")
+        error.with_help("roll fewer or smaller counts and sizes, or sample it at random")
     })?;
     let growth = hands::growth_of(&term.pool, entries, arguments);
     let (mut parts, mut picks) = (Vec::new(), vec![0; points.len()]);
@@ -83,7 +83,7 @@ fn total(
             None => {
                 let values: Vec<_> = picked().map(|(_, point)| point.clone()).collect();
                 check_far_end(term, &values)?;
-                let range = hands::range_of(&term.pool, entries, &values);
+                let range = hands::range_of_term(&term.pool, entries, &values);
                 node::unknown(engine, range, growth)?
             }
         };
@@ -94,7 +94,10 @@ fn total(
         picks[..next].fill(0);
         picks[next] += 1;
     }
-    node::growing_as(engine, compound::mixture(engine, parts)?, growth)
+    let value = node::growing_as(engine, compound::mixture(engine, parts)?, growth)?;
+    endless::proved(engine, value, |end| {
+        end == End::High && hands::rises_without_end(&term.pool, arguments)
+    })
 }
 
 /// If only the count is rolled, and each die fends for itself, one die is repeated.

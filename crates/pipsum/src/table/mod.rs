@@ -7,6 +7,7 @@ mod mixer;
 mod product;
 mod ranges;
 mod reshape;
+mod rule;
 mod statistics;
 mod tally;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use dashu_int::UBig;
 pub(crate) use convolve::TableSize;
 pub(crate) use counts::Counts;
 pub(crate) use mixer::{Cover, Mixer};
+pub(crate) use rule::{EarlierRow, RowRule};
 pub(crate) use tally::Tally;
 
 use crate::context::{Context, Reservation};
@@ -68,6 +70,7 @@ struct Column {
     stored: usize,
     len: usize,
     blocks: OnceLock<ranges::BlockSums>,
+    rule: Option<RowRule>,
     _memory: Option<Reservation>,
 }
 
@@ -104,6 +107,7 @@ impl Table {
             len,
             weights,
             blocks: OnceLock::new(),
+            rule: None,
             _memory: memory,
         };
         Self { totals, column: Arc::new(column), start: 0, len, reversed: false }

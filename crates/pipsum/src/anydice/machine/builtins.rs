@@ -41,6 +41,7 @@ impl Machine<'_> {
                 let (die, depth) = (total(first)?, self.settings.explode_depth);
                 if die.is_some() {
                     self.cuts.explode.get_or_insert(depth);
+                    self.cuts.count += 1;
                 }
                 die.map(|die| calculator.evaluate(Operation::Explode { die, depth })).transpose()?
             }

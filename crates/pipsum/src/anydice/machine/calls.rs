@@ -99,6 +99,7 @@ impl<'a> Machine<'a> {
         self.deepest = self.deepest.max(self.depth + 1);
         if self.depth >= self.settings.function_depth {
             self.cuts.function.get_or_insert((call.name, self.settings.function_depth));
+            self.cuts.count += 1;
             return Ok(self.deliver(call, at, DicePool::EMPTY.into()));
         }
         if let Some(builtin) = function.builtin
@@ -144,7 +145,7 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         self.habits[index].active += 1;
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
-        let started = Started { key, outer_deepest, work };
+        let started = Started { key, outer_deepest, work, cuts: self.cuts.count };
         self.frames.push(Frame { started, ..Frame::new(index, call, at) });
 
         for &register in &self.program.temporaries[..call.live] {

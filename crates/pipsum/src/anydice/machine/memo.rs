@@ -41,6 +41,7 @@ pub(super) struct Started {
     pub(super) key: Option<Box<Pending>>,
     pub(super) outer_deepest: u64,
     pub(super) work: u64,
+    pub(super) cuts: u64,
 }
 
 /// The key of a call.
@@ -56,6 +57,7 @@ struct Entry {
     /// How many levels of calls it tried to make, its own included.
     reach: u64,
     work: u64,
+    is_cut_short: bool,
 }
 
 pub(super) enum Recall {
@@ -103,7 +105,8 @@ impl Machine<'_> {
             }
         }
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
-        let started = Started { key, outer_deepest, work: self.calculator.work };
+        let started =
+            Started { key, outer_deepest, work: self.calculator.work, cuts: self.cuts.count };
         if let Some(expanding) = self.expanding() {
             expanding.run = started;
         }
@@ -159,6 +162,7 @@ impl Machine<'_> {
             .ctx
             .explain(|| "a call that was made before is answered from memory".to_owned());
         self.deepest = self.deepest.max(self.depth + entry.reach);
+        self.cuts.count += u64::from(entry.is_cut_short);
         self.memo.saved = self.memo.saved.saturating_add(entry.work);
         *debt = debt.saturating_sub_unsigned(entry.work).max(-MAX_CREDIT);
         Ok(Recall::Known(entry.value.clone()))
@@ -181,7 +185,12 @@ impl Machine<'_> {
         key.depth = (self.depth + reach > self.settings.function_depth).then_some(self.depth);
         let held = |value: &Value| if matches!(value, Value::Number(_)) { 16 } else { 300 };
         let bytes = key.values.iter().chain([value]).map(held).sum();
-        let entry = Entry { value: value.clone(), reach, work };
+        let entry = Entry {
+            value: value.clone(),
+            reach,
+            work,
+            is_cut_short: self.cuts.count != started.cuts,
+        };
         self.memo.entries.insert(*key, entry, bytes, self.calculator.ctx);
     }
 }

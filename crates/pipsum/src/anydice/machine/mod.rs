@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod cuts;
 mod faults;
 mod memo;
 mod sequences;
@@ -19,9 +20,10 @@ use crate::context::Reservation;
 use crate::error::Result;
 use crate::model::Comparison;
 use calls::{Frame, Habits};
+use cuts::{CutMarks, Cuts};
 use faults::Fault;
 use memo::CallMemo;
-use statements::{Cuts, Settings};
+use statements::Settings;
 
 /// An address past all the code, at which the machine stops.
 const HALT: usize = usize::MAX;
@@ -47,6 +49,7 @@ struct Machine<'a> {
     memo: CallMemo,
     calculator: Calculator<'a>,
     cuts: Cuts,
+    marks: CutMarks,
     outputs: Vec<super::ProgramOutput>,
 }
 
@@ -79,6 +82,7 @@ impl<'a> Machine<'a> {
             memo: CallMemo::default(),
             calculator,
             cuts: Cuts::default(),
+            marks: CutMarks::default(),
             outputs: Vec::new(),
         })
     }
@@ -86,6 +90,9 @@ impl<'a> Machine<'a> {
     fn run_from(&mut self, mut at: usize) -> Result<()> {
         let code = &self.program.code[..];
         while let Some(op) = code.get(at) {
+            if self.depth == 0 && self.cuts.count != 0 {
+                self.follow_cuts(at)?;
+            }
             at = match self.step(op, at) {
                 Ok(next) => next,
                 Err(fault) => self.recover(fault, at)?,

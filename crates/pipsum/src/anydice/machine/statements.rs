@@ -1,6 +1,7 @@
 //! The statements that stand outside functions: `output`, `set` and `function`.
 
 use super::{Fault, Machine, read};
+use crate::answer::Distribution;
 use crate::anydice::code::{LabelPart, Register, Setting};
 use crate::anydice::dice::{Calculator, DicePool};
 use crate::anydice::value::Value;
@@ -26,23 +27,6 @@ pub(super) struct Settings {
 impl Settings {
     pub(super) const DEFAULT: Self =
         Self { highest_first: true, explode_depth: 2, function_depth: 10 };
-}
-
-/// The first time that each depth setting cut a result short.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Cuts {
-    pub(super) explode: Option<u64>,
-    /// The name that was called, and the setting.
-    pub(super) function: Option<(usize, u64)>,
-}
-
-impl Cuts {
-    pub(super) fn absorb(&mut self, other: Self) {
-        *self = Self {
-            explode: self.explode.or(other.explode),
-            function: self.function.or(other.function),
-        };
-    }
 }
 
 impl Machine<'_> {
@@ -75,7 +59,8 @@ impl Machine<'_> {
         // Outputs may share their counts, but each has to be printed, and may list its own totals.
         self.memory.grow(OUTPUT_BYTES + text.len() as u64 + 8 * table.len() as u64)?;
         self.calculator.spend(200 + text.len() as u64)?;
-        self.outputs.push(ProgramOutput { label: text, distribution: table.into() });
+        let distribution = Distribution { is_cut_short: self.marks.is_marked, ..table.into() };
+        self.outputs.push(ProgramOutput { label: text, distribution });
         Ok(())
     }
 

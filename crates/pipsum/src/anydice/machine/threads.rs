@@ -1,8 +1,8 @@
 //! Sharing the runs of a long expansion among threads, each with a machine of its own.
 
 use super::calls::{Arguments, Expanding, Frame};
+use super::cuts::Cuts;
 use super::memo::Started;
-use super::statements::Cuts;
 use super::{HALT, Machine};
 use crate::anydice::dice::Calculator;
 use crate::anydice::expansion::{AnyExpansion, BLOCK, Next};

@@ -31,16 +31,20 @@ fn all_set_to(on: bool) -> SpeedUps {
     tuning
 }
 
-/// Labels and tables in lowest terms, and the number of warnings; or else the kind of failure.
+/// Labels with cut marks, tables in lowest terms, and the number of warnings; or else
+/// the kind of failure.
 type Answer = Result<(Vec<(String, Table)>, usize), ErrorKind>;
 
 fn answer(program: &str, precision: Precision, tuning: SpeedUps) -> Answer {
     let ctx = Context::new().with_memory_limit(256 << 20);
     let ProgramRun { outputs, warnings } =
         run_tuned(program, precision, tuning, &ctx).map_err(|error| error.kind())?;
-    let tables = outputs
-        .into_iter()
-        .map(|each| (each.label, each.distribution.table.reduced(&ctx).unwrap()));
+    let tables = outputs.into_iter().map(|each| {
+        (
+            format!("{} {}", each.label, each.distribution.is_cut_short),
+            each.distribution.table.reduced(&ctx).unwrap(),
+        )
+    });
     Ok((tables.collect(), warnings.len()))
 }
 

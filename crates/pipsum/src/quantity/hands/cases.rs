@@ -62,7 +62,7 @@ pub(super) fn together(run: &PoolRun, first: Vec<Hand>, second: Vec<Hand>) -> Re
     }
     let pairs = first.len() as f64 * second.len() as f64;
     run.engine.ctx.admit(Cost::new(1e3 * pairs, 500.0 * pairs)).map_err(|error| {
-        error.with_help("use fewer dice with these modifiers, or sample the pool with `roll`")
+        error.with_help("use fewer dice with these modifiers, or sample it at random")
     })?;
     let mut hands = Vec::new();
     for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {

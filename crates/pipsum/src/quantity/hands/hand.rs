@@ -165,7 +165,7 @@ impl Amount {
         let terms = most.min(limit - 1) as f64 + 1.0;
         let cost = Cost::new(terms * mass.work() as f64, terms * (400 + 16 * mass.words()) as f64);
         engine.ctx.admit(cost).map_err(|error| {
-            error.with_help("use fewer dice with these modifiers, or sample the pool with `roll`")
+            error.with_help("use fewer dice with these modifiers, or sample it at random")
         })?;
         let next = |mass: &Mass, hits: u64| {
             let choices = match self {

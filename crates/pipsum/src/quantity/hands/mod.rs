@@ -27,7 +27,8 @@ use rustc_hash::FxHashMap;
 
 use divide::{Criterion, Division};
 use hand::{Amount, Batch, Hand, Known, Worth};
-pub(crate) use outline::{growth_of, range_of};
+use outline::range_of;
+pub(crate) use outline::{growth_of, range_of_term, rises_without_end};
 
 use crate::context::Reservation;
 use crate::error::{Error, Result};

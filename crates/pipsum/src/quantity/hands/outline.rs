@@ -1,9 +1,11 @@
 //! Rough bounds on a pool's total, for the cases that lie out of reach.
 
 use crate::model::{
-    Dice, Explode, Extent, Faces, Member, OpenDie, Operand, Points, Pool, Score, Step,
+    Dice, End, Explode, Extent, Faces, Keep, Member, OpenDie, OpenPool, Operand, Operator, Points,
+    Pool, Score, Selector, Step,
 };
 use crate::number::Total;
+use crate::quantity::arithmetic::image;
 use crate::quantity::{Growth, Quantity, Range};
 
 /// A number or a die in a pool, which may itself be rolled.
@@ -103,6 +105,72 @@ pub(crate) fn range_of<C, V: PoolPart, D: PoolPart>(
         }
     };
     if never_negative { Range::from(0) } else { Range::ALL }
+}
+
+/// For one kind of dice that are added up: where their number lies in the end, and where each of
+/// their faces does. `None` for steps that make this hard to tell.
+fn dice_left(pool: &OpenPool, arguments: &[Quantity]) -> Option<(Range, Range)> {
+    let ([Member::Dice(dice)], [], Score::Sum) = (&pool.members[..], &pool.keeps[..], &pool.score)
+    else {
+        return None;
+    };
+    let mut left = dice.count.range(arguments).within(Range::from(0));
+    let mut faces = dice.die.range(arguments);
+    for step in &dice.steps {
+        match step {
+            Step::Keep(keep) => left = left_by(keep, left, arguments)?,
+            Step::Reroll { .. } | Step::RerollRanked { .. } | Step::Unique { .. } => {}
+            Step::Clamp { bound, .. } => faces = faces.hull(bound.range(arguments)),
+            Step::Explode(Explode { penetrate: true, .. }) => return None,
+            Step::Explode(Explode { compound: false, .. }) => left.high = None,
+            Step::Explode(_) if faces.never_negative() => faces.high = None,
+            Step::Explode(_) => return None,
+        }
+    }
+    Some((left, faces))
+}
+
+fn left_by(keep: &Keep<Operand, Operand>, dice: Range, arguments: &[Quantity]) -> Option<Range> {
+    Some(match &keep.selectors[..] {
+        [Selector::Take(_, count)] => image(Operator::Min, dice, count.range(arguments)),
+        [Selector::Skip(_, count)] => {
+            let rest = dice.plus(count.range(arguments).scaled(Total::from(-1)).ok()?).ok()?;
+            image(Operator::Max, rest, Range::point(Total::ZERO))
+        }
+        _ => Range { low: Some(Total::ZERO), ..dice },
+    })
+}
+
+/// [`range_of`] a whole term, narrowed by how many dice it keeps.
+pub(crate) fn range_of_term(
+    pool: &OpenPool,
+    entries: &[Quantity],
+    arguments: &[Quantity],
+) -> Range {
+    let rough = range_of(pool, entries, arguments);
+    let close = dice_left(pool, arguments).and_then(|(kept, faces)| kept.times(faces).ok());
+    close.map_or(rough, |close| close.within(rough))
+}
+
+/// Whether an endless count or size is sure to carry the total with it.
+pub(crate) fn rises_without_end(pool: &OpenPool, arguments: &[Quantity]) -> bool {
+    let is_endless = |operand: &Operand| matches!(*operand, Operand::Argument(index) if arguments[index].is_endless(End::High));
+    let (Some((kept, _)), [Member::Dice(dice)]) = (dice_left(pool, arguments), &pool.members[..])
+    else {
+        return false;
+    };
+    let is_uncapped = |step: &Step<_, _>| matches!(step, Step::Keep(keep) if matches!(keep.selectors[..], [Selector::Skip(..)]));
+    let by_count = is_endless(&dice.count) && dice.steps.iter().all(is_uncapped);
+    // Every die can then show its highest face.
+    let lands_freely = dice.landing.always.is_empty()
+        && dice.steps.iter().all(|step| matches!(step, Step::Keep(_)));
+    lands_freely
+        && match &dice.die {
+            OpenDie::Sides(sides) => {
+                by_count || (is_endless(sides) && kept.low > Some(Total::ZERO))
+            }
+            OpenDie::Faces(faces) => by_count && faces.highest() > 0,
+        }
 }
 
 /// The number of rolls that end up in the pool, times the most that one can add.

@@ -46,7 +46,7 @@ pub(super) fn best_dice(
     };
     let cases = levels.len() as f64 * count as f64;
     run.engine.ctx.admit(Cost::new(3e3 * cases, 600.0 * cases)).map_err(|error| {
-        error.with_help("make the keep or drop the last modifier, or sample the pool with `roll`")
+        error.with_help("make the keep or drop the last modifier, or sample it at random")
     })?;
     let mut parted = Vec::new();
     for level in levels {

@@ -90,9 +90,8 @@ fn unique_sets(run: &PoolRun, hand: &Hand, again: bool) -> Result<FxHashMap<Prog
     let sets: f64 = (0..dice).map(|taken| choices(taken) / (taken + 1) as f64).product();
     let cost =
         crate::context::Cost::new(sets * dice as f64 * 500.0, sets * (200.0 + 32.0 * dice as f64));
-    ctx.admit(cost).map_err(|error| {
-        error.with_help("use fewer or smaller dice, or sample the pool with `roll`")
-    })?;
+    ctx.admit(cost)
+        .map_err(|error| error.with_help("use fewer or smaller dice, or sample it at random"))?;
 
     let start = (hand.batches.iter().filter_map(Batch::size).collect(), Vec::new());
     let mut states = FxHashMap::<Progression, Mass>::from_iter([(start, Mass::ONE)]);

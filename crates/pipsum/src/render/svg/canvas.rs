@@ -115,7 +115,8 @@ fn longest(ticks: &[(f64, String)]) -> usize {
 fn legend(plot: &Plot) -> (String, f64) {
     let (mut svg, mut x, mut y) = (String::new(), MARGIN, MARGIN + 4.0);
     for (index, curve) in plot.curves.iter().enumerate() {
-        let name = shortened(&curve.name, 90);
+        let mark = if curve.is_cut_short { " (cut short)" } else { "" };
+        let name = shortened(&curve.name, 90 - mark.len()) + mark;
         let width = 34.0 + GLYPH * name.width() as f64;
         if x > MARGIN && x + width > WIDTH - MARGIN {
             (x, y) = (MARGIN, y + LEGEND_ROW);

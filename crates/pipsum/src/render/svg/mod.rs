@@ -5,6 +5,8 @@ mod canvas;
 mod sweep;
 mod tables;
 
+pub(super) use tables::MOST_POINTS;
+
 use crate::number::Float;
 use crate::request::Report;
 
@@ -23,6 +25,7 @@ const SMALLEST_UNSCALED: f64 = 1e-100;
 
 struct Curve<Y = f64> {
     name: String,
+    is_cut_short: bool,
     points: Vec<(f64, Y)>,
 }
 
@@ -44,6 +47,7 @@ impl Plot {
         let in_units = |curve: Curve<Float>| Curve {
             points: curve.points.iter().map(|&(x, y)| (x, (y / unit).to_f64())).collect(),
             name: curve.name,
+            is_cut_short: curve.is_cut_short,
         };
         let curves = curves.into_iter().map(in_units).collect();
         Self { curves, x_title, y_title, y_is_chance: unit == Float::ONE, bar_width: None }

@@ -35,7 +35,11 @@ fn curves<Y>(report: &Report, height: fn(&Datum<'_>) -> Option<Y>) -> Vec<Curve<
             let prefix = if others.is_empty() { String::new() } else { format!("[{others}] ") };
             let place = *places.entry(others).or_insert(curves.len());
             if place == curves.len() {
-                curves.push(Curve { name: prefix + trend.name, points: Vec::new() });
+                curves.push(Curve {
+                    name: prefix + trend.name,
+                    is_cut_short: false,
+                    points: Vec::new(),
+                });
             }
             curves[place].points.extend(height(&trend.at(point)).map(|y| (x.to_f64(), y)));
         }

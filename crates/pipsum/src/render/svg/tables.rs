@@ -5,10 +5,10 @@ use crate::number::{Float, Total};
 use crate::render::view::lines::{self, ShownLine, ShownLines};
 use crate::render::view::running::RunningChances;
 use crate::render::view::wording;
-use crate::request::{Finding, Listing, Report, View};
+use crate::request::{Finding, Report, ReportedTable, View};
 
 /// More points than this cannot be told apart, so they are binned.
-const MOST_POINTS: usize = 160;
+pub(crate) const MOST_POINTS: usize = 160;
 const BINS: u64 = 120;
 
 /// Totals this many times their range from zero keep too few digits in a double to be told apart.
@@ -21,7 +21,7 @@ const INVISIBLE: f64 = 1e-3;
 struct SharedScale<'a> {
     view: View,
     /// The tables that come as rows, and their lines. The others come in bins of their own.
-    listed: Vec<&'a Listing>,
+    listed: Vec<&'a ReportedTable>,
     lines: ShownLines,
     /// The totals worth drawing, if some tails are left out.
     core: Option<(Total, Total)>,
@@ -31,11 +31,12 @@ struct SharedScale<'a> {
 }
 
 pub(super) fn plot(report: &Report) -> Plot {
-    let tables: Vec<_> = report.tables().map(|(_, listing)| listing).collect();
+    let tables: Vec<_> = report.tables().map(|(_, reported)| reported).collect();
     let scale = SharedScale::new(&tables, report.view);
-    let curve = |(finding, listing): (&Finding, _)| Curve {
+    let curve = |(finding, reported): (&Finding, &ReportedTable)| Curve {
         name: wording::label(report, finding, &finding.name),
-        points: scale.points(listing),
+        is_cut_short: reported.rows.is_cut_short(),
+        points: scale.points(reported),
     };
     let y_title = match (report.view, scale.bin_width) {
         (View::Exactly, Some(width)) => format!("chance per bin of {}", width as f32),
@@ -67,9 +68,9 @@ fn width(line: ShownLine) -> Option<f64> {
 }
 
 impl<'a> SharedScale<'a> {
-    fn new(tables: &[&'a Listing], view: View) -> Self {
+    fn new(tables: &[&'a ReportedTable], view: View) -> Self {
         let listed: Vec<_> =
-            tables.iter().copied().filter(|listing| listing.bins.is_none()).collect();
+            tables.iter().copied().filter(|reported| reported.bins.is_none()).collect();
         let lines = ShownLines::fit(&listed, MOST_POINTS, BINS);
         let core = lines::joint_core(tables);
         let is_far = |(low, high): &(Total, Total)| {
@@ -88,16 +89,16 @@ impl<'a> SharedScale<'a> {
         total.checked_sub(self.origin.into()).unwrap_or(total).to_f64()
     }
 
-    fn points(&self, listing: &Listing) -> Vec<(f64, Float)> {
-        let Some(last) = listing.rows.table.len().checked_sub(1) else { return Vec::new() };
-        let (first, last) = (listing.span(0).0, listing.span(last).1);
+    fn points(&self, reported: &ReportedTable) -> Vec<(f64, Float)> {
+        let Some(last) = reported.rows.table.len().checked_sub(1) else { return Vec::new() };
+        let (first, last) = (reported.span(0).0, reported.span(last).1);
         let (low, high) =
             self.core.map_or((first, last), |(low, high)| (low.max(first), high.min(last)));
-        let own = listing.bins.is_some().then(|| ShownLines::fit(&[listing], 0, 0));
+        let own = reported.bins.is_some().then(|| ShownLines::fit(&[reported], 0, 0));
         let own_width = own.as_ref().and_then(usual_width);
         // Bins of their own are scaled to the width that the axis names.
         let stretch = Float::new(own_width.map_or(1.0, |own| self.bin_width.unwrap_or(1.0) / own));
-        let mut reader = RunningChances::new(listing, self.view, false);
+        let mut reader = RunningChances::new(reported, self.view, false);
         let point = |line: ShownLine| {
             let (y, from, to) = (reader.read(line)?.value, line.from?, line.to?);
             let is_stretched = width(line)? > 2.0 * own_width.unwrap_or(f64::MAX);

@@ -156,7 +156,9 @@ impl Page<'_> {
 
     fn statistic(&self, (name, datum): (&str, Datum<'_>)) -> String {
         let text = match datum {
-            Datum::Total(None) if matches!(name, "min" | "max") => return "none".into(),
+            Datum::OpenEnd(end) => {
+                return wording::extreme(end, if name == "min" { "below" } else { "above" });
+            }
             Datum::Total(None) => return "out of reach".into(),
             _ => super::datum_text(&datum, self.layout.digits.unwrap_or(4)),
         };

@@ -64,18 +64,16 @@ fn heading(
     if let Some(rest) = lines[0].strip_prefix(&label) {
         lines[0] = paint(label.clone()) + rest;
     }
-    lines.extend(
-        finding
-            .notes
-            .iter()
-            .flat_map(|note| grid::wrap(&format!("note: {}", printable(note)), columns)),
-    );
+    for note in &finding.notes {
+        lines.extend(grid::wrap(&format!("note: {}", printable(note)), columns));
+    }
     lines
 }
 
 fn datum_text(datum: &Datum<'_>, places: usize) -> String {
     match datum {
         Datum::Total(total) => total.map_or("?".into(), |total| total.to_string()),
+        &Datum::OpenEnd(end) => wording::extreme(end, "past"),
         Datum::Chance(chance) => rounding::chance_text(chance, Some(places)),
         Datum::Figure(figure) => rounding::figure_text(figure, places),
         &Datum::Deviation(deviation) => rounding::deviation_text(deviation, places),

@@ -13,7 +13,7 @@ use crate::render::view::lines::{self, ShownLine, ShownLines};
 use crate::render::view::rounding::{self, ShownChance};
 use crate::render::view::running::RunningChances;
 use crate::render::view::wording::{self, accuracy};
-use crate::request::{Finding, Listing, View};
+use crate::request::{Finding, ReportedTable, View};
 
 /// A `d100` still gets a line for each face.
 const MOST_LINES: usize = 120;
@@ -27,7 +27,7 @@ const LONGEST_BAR: usize = 60;
 const SHORTEST_BAR: usize = 6;
 const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
 
-type NamedTable<'a> = (&'a Finding, &'a Listing);
+type NamedTable<'a> = (&'a Finding, &'a ReportedTable);
 
 /// The widths of a block's columns, and the chance that fills a bar.
 #[derive(Default)]
@@ -50,6 +50,15 @@ fn modes_in_words(modes: &Modes) -> String {
     }
 }
 
+/// The nanoseconds to read one line off the tables and lay it out.
+fn line_cost(tables: &[&ReportedTable], lines: &ShownLines) -> u64 {
+    let folded = |reported: &&ReportedTable| match lines {
+        ShownLines::Every => 0,
+        _ => cost::FOLDED_ROW as u64 * reported.rows.table.len() as u64 / BINS,
+    };
+    tables.iter().map(|reported| cost::TEXT_LINE as u64 + folded(reported)).sum::<u64>() / 2
+}
+
 impl Page<'_> {
     pub(super) fn tables(&mut self) -> io::Result<()> {
         let entries: Vec<_> = self.report.tables().collect();
@@ -70,8 +79,12 @@ impl Page<'_> {
 
     /// They must fit the width, and none may be squeezed into a line or two by the others' range.
     fn fit_side_by_side(&self, entries: &[NamedTable<'_>]) -> bool {
+        if entries.len() == 1 {
+            return true;
+        }
         let column = self.places() + 9 + SHORTEST_BAR + if self.report.fractions { 12 } else { 0 };
-        let is_plain = |listing: &Listing| listing.bins.is_none() && !listing.rows.is_empty();
+        let is_plain =
+            |reported: &ReportedTable| reported.bins.is_none() && !reported.rows.is_empty();
         if 8 + entries.len() * column > self.layout.width
             || !entries.iter().all(|entry| is_plain(entry.1))
         {
@@ -82,16 +95,19 @@ impl Page<'_> {
         let spans_bins = |(low, high): (Total, Total)| {
             high.to_f64() - low.to_f64() >= FEWEST_BINS * width.unwrap_or(0) as f64
         };
-        tables.iter().filter_map(|listing| lines::core(listing)).all(spans_bins)
+        tables.iter().filter_map(|reported| lines::core(reported)).all(spans_bins)
     }
 
-    fn lines(&self, tables: &[&Listing]) -> ShownLines {
+    fn lines(&self, tables: &[&ReportedTable]) -> ShownLines {
         ShownLines::fit(tables, if self.layout.all { usize::MAX } else { MOST_LINES }, BINS)
     }
 
-    fn readers<'a>(&self, tables: &[&'a Listing]) -> Vec<RunningChances<'a>> {
+    fn readers<'a>(&self, tables: &[&'a ReportedTable]) -> Vec<RunningChances<'a>> {
         let exact = self.report.fractions || self.places() > MOST_FLOAT_PLACES;
-        tables.iter().map(|listing| RunningChances::new(listing, self.report.view, exact)).collect()
+        tables
+            .iter()
+            .map(|reported| RunningChances::new(reported, self.report.view, exact))
+            .collect()
     }
 
     fn cells(&self, share: Option<&ShownChance>) -> (String, String) {
@@ -123,10 +139,10 @@ impl Page<'_> {
         }
     }
 
-    fn measure(&self, tables: &[&Listing], lines: &ShownLines) -> io::Result<Measures> {
+    fn measure(&self, tables: &[&ReportedTable], lines: &ShownLines) -> io::Result<Measures> {
         let (mut readers, mut measures) = (self.readers(tables), Measures::default());
         for line in lines.iter(tables) {
-            cost::tick(self.ctx, 300 * tables.len() as u64)?;
+            cost::tick(self.ctx, line_cost(tables, lines))?;
             measures.total = measures.total.max(self.line_name(line).width());
             for share in readers.iter_mut().map(|reader| reader.read(line)) {
                 let (percent, fraction) = self.cells(share.as_ref());
@@ -148,7 +164,7 @@ impl Page<'_> {
         }
         let tables: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let lines = self.lines(&tables);
-        if tables.iter().all(|listing| listing.rows.is_empty()) {
+        if tables.iter().all(|reported| reported.rows.is_empty()) {
             self.line(if tables[0].is_window {
                 "no possible total in that range"
             } else {
@@ -159,17 +175,17 @@ impl Page<'_> {
         }
         self.line("")?;
         entries.iter().try_for_each(|entry| self.summary(entry, &lines, is_alone))?;
-        match lines {
-            ShownLines::Every => Ok(()),
-            ShownLines::Trimmed(_) => {
-                self.remark("the tails are trimmed to a line each; --all lists every total")
+        let abridged = match lines {
+            ShownLines::Every => return Ok(()),
+            ShownLines::Trimmed(_) => "the tails are trimmed to a line each",
+            ShownLines::Binned(..) => "binned: each line is a range of totals",
+        };
+        match &self.layout.advice {
+            Some([_, some_rows]) if tables[0].bins.is_some() => {
+                self.remark(&format!("{abridged}; {some_rows}"))
             }
-            ShownLines::Binned(..) if tables[0].bins.is_some() => self.remark(
-                "binned: each line is a range of totals; --from and --to show single totals",
-            ),
-            ShownLines::Binned(..) => {
-                self.remark("binned: each line is a range of totals; --all lists every total")
-            }
+            Some([every_row, _]) => self.remark(&format!("{abridged}; {every_row}")),
+            None => self.remark(abridged),
         }
     }
 
@@ -205,7 +221,7 @@ impl Page<'_> {
 
         let mut readers = self.readers(&tables);
         for line in lines.iter(&tables) {
-            cost::tick(self.ctx, 500 * tables.len() as u64)?;
+            cost::tick(self.ctx, line_cost(&tables, lines))?;
             let mut text = grid::flush_right(&self.line_name(line), total);
             for (index, share) in readers.iter_mut().map(|reader| reader.read(line)).enumerate() {
                 let (chance, ways) = self.cells(share.as_ref());
@@ -219,7 +235,8 @@ impl Page<'_> {
                     grid::flush_right(&chance, percent),
                     grid::flush_right(&ways, fraction)
                 );
-                text += &(paint(self.layout, colour, &drawn) + &" ".repeat(bar - drawn.width()));
+                text += &(paint(self.layout, colour, &drawn)
+                    + &" ".repeat(bar - drawn.chars().count()));
             }
             self.line(&text)?;
         }
@@ -238,12 +255,12 @@ impl Page<'_> {
 
     fn summary(
         &mut self,
-        (finding, listing): &NamedTable<'_>,
+        (finding, reported): &NamedTable<'_>,
         lines: &ShownLines,
         is_alone: bool,
     ) -> io::Result<()> {
         let mut parts = Vec::new();
-        if let Some(summary) = &listing.summary {
+        if let Some(summary) = &reported.summary {
             parts.push(format!(
                 "mean {}",
                 rounding::figure_text(&summary.stats.mean, self.places())
@@ -253,15 +270,10 @@ impl Page<'_> {
                 rounding::deviation_text(summary.stats.deviation(), self.places())
             ));
             parts.extend(summary.modes.as_ref().map(modes_in_words));
-            parts.push(match (summary.stats.min, summary.stats.max) {
-                (Some(min), Some(max)) => format!("range {min} to {max}"),
-                (Some(min), None) => format!("from {min} without end"),
-                (None, Some(max)) => format!("without end up to {max}"),
-                (None, None) => "without end either way".into(),
-            });
+            parts.push(wording::range(&summary.stats));
         }
         if let Some(beyond) =
-            listing.rows.beyond().filter(|_| listing.is_window || !lines.has_tail())
+            reported.rows.beyond().filter(|_| reported.is_window || !lines.has_tail())
         {
             let fraction = beyond.fraction().filter(|_| self.report.fractions);
             let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Fits tables of any length to a page: which lines to show, and each table's chance on each.
 
 use crate::number::{Float, Total, gcd};
-use crate::request::Listing;
+use crate::request::ReportedTable;
 
 /// Each tail that is folded into one line holds at most this share of a table, which would show
 /// as 0.00%.
@@ -42,15 +42,16 @@ pub(crate) enum ShownLines {
 
 impl ShownLines {
     /// At most `most` lines; where that takes bins, about `bins` of them.
-    pub(crate) fn fit(tables: &[&Listing], most: usize, bins: u64) -> Self {
-        if let [Listing { bins: Some(bins), .. }] = tables {
+    pub(crate) fn fit(tables: &[&ReportedTable], most: usize, bins: u64) -> Self {
+        if let [ReportedTable { bins: Some(bins), .. }] = tables {
             return Self::Binned(
                 bins.iter().map(|bin| ShownLine::new(Some(bin.from), Some(bin.to))).collect(),
                 None,
             );
         }
         // The rows of an endless table run on to chances that nobody reads.
-        let is_endless = |listing: &&Listing| listing.rows.beyond.is_some() && !listing.is_window;
+        let is_endless =
+            |reported: &&ReportedTable| reported.rows.beyond.is_some() && !reported.is_window;
         if most == usize::MAX
             || (totals(tables).nth(most).is_none() && !tables.iter().any(is_endless))
         {
@@ -81,7 +82,7 @@ impl ShownLines {
 
     pub(crate) fn iter<'a>(
         &'a self,
-        tables: &'a [&Listing],
+        tables: &'a [&ReportedTable],
     ) -> Box<dyn Iterator<Item = ShownLine> + 'a> {
         match self {
             Self::Every => {
@@ -93,9 +94,9 @@ impl ShownLines {
 }
 
 /// Every total of any of the tables, rising.
-fn totals<'a>(tables: &'a [&Listing]) -> impl Iterator<Item = Total> + 'a {
-    let own = |listing: &'a &Listing| {
-        listing.rows.table.possible().map(|at| listing.span(at).0).peekable()
+fn totals<'a>(tables: &'a [&ReportedTable]) -> impl Iterator<Item = Total> + 'a {
+    let own = |reported: &'a &ReportedTable| {
+        reported.rows.table.possible().map(|at| reported.span(at).0).peekable()
     };
     let mut queues: Vec<_> = tables.iter().map(own).collect();
     std::iter::from_fn(move || {
@@ -106,8 +107,8 @@ fn totals<'a>(tables: &'a [&Listing]) -> impl Iterator<Item = Total> + 'a {
 }
 
 /// The totals between which nearly all of a table lies.
-pub(crate) fn core(listing: &Listing) -> Option<(Total, Total)> {
-    let table = &listing.rows.table;
+pub(crate) fn core(reported: &ReportedTable) -> Option<(Total, Total)> {
+    let table = &reported.rows.table;
     let chance = table.chances();
     let tail = table.possible().map(chance).sum::<Float>() * Float::new(TAIL);
     let past_tail = || {
@@ -118,11 +119,11 @@ pub(crate) fn core(listing: &Listing) -> Option<(Total, Total)> {
         }
     };
     let (first, last) = (table.possible().find(past_tail())?, table.possible().rfind(past_tail())?);
-    Some((listing.span(first).0, listing.span(last).1))
+    Some((reported.span(first).0, reported.span(last).1))
 }
 
-pub(crate) fn joint_core(tables: &[&Listing]) -> Option<(Total, Total)> {
-    tables.iter().filter_map(|listing| core(listing)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+pub(crate) fn joint_core(tables: &[&ReportedTable]) -> Option<(Total, Total)> {
+    tables.iter().filter_map(|reported| core(reported)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 /// The smallest of 1, 2, 5, 10, 20 and so on that is at least `size`.
@@ -136,17 +137,17 @@ pub(crate) fn round_step(size: f64) -> f64 {
 }
 
 fn equal_bins(
-    tables: &[&Listing],
+    tables: &[&ReportedTable],
     low: Total,
     high: Total,
     bins: u64,
 ) -> (Vec<ShownLine>, Option<u64>) {
-    let is_whole = tables.iter().all(|listing| listing.rows.legend.is_none());
+    let is_whole = tables.iter().all(|reported| reported.rows.legend.is_none());
     let span = high.to_f64() - low.to_f64();
     if is_whole {
         // A width that is no multiple of the totals' spacing would make a comb of a smooth curve.
         let step =
-            tables.iter().fold(0, |step, listing| gcd(step, listing.rows.table.step())).max(1);
+            tables.iter().fold(0, |step, reported| gcd(step, reported.rows.table.step())).max(1);
         let span = high.floor().abs_diff(low.floor()) as f64;
         let width =
             (round_step(span / step as f64 / bins as f64).max(1.0) as u64).saturating_mul(step);
@@ -171,26 +172,26 @@ fn equal_bins(
 }
 
 /// Adds a line at each end for whatever lies outside `lines`, or else narrows the end to the rows.
-fn with_tails(tables: &[&Listing], mut lines: Vec<ShownLine>) -> Vec<ShownLine> {
+fn with_tails(tables: &[&ReportedTable], mut lines: Vec<ShownLine>) -> Vec<ShownLine> {
     let (Some(&first), Some(&last)) = (lines.first(), lines.last()) else { return lines };
-    let ends = |listing: &Listing, at: Option<usize>| at.map(|at| listing.span(at).0);
-    let before = |listing: &&Listing| {
+    let ends = |reported: &ReportedTable, at: Option<usize>| at.map(|at| reported.span(at).0);
+    let before = |reported: &&ReportedTable| {
         ends(
-            listing,
-            listing
+            reported,
+            reported
                 .position_after(|total| first.from.is_some_and(|from| total < from))
                 .checked_sub(1),
         )
     };
-    let after = |listing: &&Listing| {
+    let after = |reported: &&ReportedTable| {
         let mut rest =
-            listing.position_after(|total| last.reaches(total))..listing.rows.table.len();
-        ends(listing, rest.find(|&at| listing.rows.table.is_possible(at)))
+            reported.position_after(|total| last.reaches(total))..reported.rows.table.len();
+        ends(reported, rest.find(|&at| reported.rows.table.is_possible(at)))
     };
-    let top = |listing: &&Listing| ends(listing, listing.rows.table.len().checked_sub(1));
+    let top = |reported: &&ReportedTable| ends(reported, reported.rows.table.len().checked_sub(1));
     let (lowest, highest) = (totals(tables).next(), tables.iter().filter_map(top).max());
     // Totals outside a window are on no line, so its tails stop where it does.
-    let is_window = tables.iter().any(|listing| listing.is_window);
+    let is_window = tables.iter().any(|reported| reported.is_window);
     match tables.iter().filter_map(before).max() {
         Some(total) => lines.insert(0, ShownLine::new(lowest.filter(|_| is_window), Some(total))),
         None => lines[0].from = lowest,

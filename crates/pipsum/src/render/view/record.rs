@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
-use crate::answer::{Chance, Figure, Stats};
+use crate::answer::{Chance, Extreme, Figure, Stats};
 use crate::number::{Float, Fraction, Total};
 use crate::request::Content;
 
 /// One value of an answer. Each format says once how it spells each kind.
 #[derive(Clone)]
 pub(crate) enum Datum<'a> {
-    /// `None` where there is no such total, or it is out of reach.
+    /// `None` where it is out of reach.
     Total(Option<Total>),
+    /// An end of the totals that is not itself a known total.
+    OpenEnd(Extreme),
     Chance(Cow<'a, Chance>),
     Figure(&'a Figure),
     /// A square root, which has no fraction.
@@ -34,6 +36,12 @@ impl From<Total> for Datum<'_> {
     }
 }
 
+impl From<Extreme> for Datum<'_> {
+    fn from(extreme: Extreme) -> Self {
+        if let Extreme::At(total) = extreme { total.into() } else { Self::OpenEnd(extreme) }
+    }
+}
+
 impl Datum<'_> {
     /// Whether it is a chance or a figure, which may come as a fraction or only as a float.
     pub(crate) fn is_real(&self) -> bool {
@@ -53,7 +61,7 @@ impl Datum<'_> {
 /// The figures that stand once in an answer, beside any rows, ties or rolls.
 pub(crate) fn fields(content: &Content) -> Record<'_> {
     match content {
-        Content::Table(listing) => listing.summary.as_ref().map_or_else(Vec::new, |summary| {
+        Content::Table(reported) => reported.summary.as_ref().map_or_else(Vec::new, |summary| {
             let mode = summary.modes.as_ref().map(|modes| modes.smallest());
             [spread(&summary.stats), vec![("mode", Datum::Total(mode))]].concat()
         }),
@@ -82,8 +90,8 @@ pub(crate) fn fields(content: &Content) -> Record<'_> {
 
 fn spread(stats: &Stats) -> Record<'_> {
     vec![
-        ("min", Datum::Total(stats.min)),
-        ("max", Datum::Total(stats.max)),
+        ("min", stats.lowest.into()),
+        ("max", stats.highest.into()),
         ("mean", Datum::Figure(&stats.mean)),
         ("variance", Datum::Figure(&stats.variance)),
         ("sd", Datum::Deviation(stats.deviation())),
@@ -92,8 +100,11 @@ fn spread(stats: &Stats) -> Record<'_> {
 
 /// How far the truth may be from any figure of an answer, if some are only bounded.
 pub(crate) fn error_bound(content: &Content) -> Option<Float> {
-    if let Content::Table(listing) = content {
-        return listing.rows.error_bound().max(listing.rows.beyond().and_then(Chance::error_bound));
+    if let Content::Table(reported) = content {
+        return reported
+            .rows
+            .error_bound()
+            .max(reported.rows.beyond().and_then(Chance::error_bound));
     }
     let bound = |(_, datum)| match datum {
         Datum::Chance(chance) => chance.error_bound(),
@@ -105,7 +116,7 @@ pub(crate) fn error_bound(content: &Content) -> Option<Float> {
 
 pub(crate) fn is_exact(content: &Content) -> bool {
     match content {
-        Content::Table(listing) => listing.rows.is_exact(),
+        Content::Table(reported) => reported.rows.is_exact(),
         Content::Modes(modes) => modes.is_exact(),
         _ => {
             fields(content).iter().all(|(_, datum)| datum.fraction().is_some() || !datum.is_real())
@@ -113,13 +124,17 @@ pub(crate) fn is_exact(content: &Content) -> bool {
     }
 }
 
+pub(crate) fn is_cut_short(content: &Content) -> bool {
+    matches!(content, Content::Table(reported) if reported.rows.is_cut_short())
+}
+
 /// An answer in tidy form: a record for each bin, tie or roll, or else its one record.
 pub(crate) fn observations(content: &Content) -> Box<dyn Iterator<Item = Record<'_>> + '_> {
     let between = |(from, to): (Total, Total)| vec![("from", from.into()), ("to", to.into())];
     match content {
-        Content::Table(listing) => Box::new(listing.rows.rows().map(move |row| {
+        Content::Table(reported) => Box::new(reported.rows.rows().map(move |row| {
             let chance = Datum::Chance(Cow::Owned(Chance::float(row.chance())));
-            [between(listing.span(row.position)), vec![("p", chance)]].concat()
+            [between(reported.span(row.position)), vec![("p", chance)]].concat()
         })),
         Content::Modes(modes) => Box::new(
             modes.ranges().map(move |tie| [fields(content), between(tie.into_inner())].concat()),

@@ -7,14 +7,14 @@ use super::lines::ShownLine;
 use super::rounding::ShownChance;
 use crate::answer::Chance;
 use crate::number::{Float, FloatSum, limbs};
-use crate::request::{Listing, View};
+use crate::request::{ReportedTable, View};
 
 /// At-least sums restart from a stored figure this often, since floats cannot be subtracted.
 const CHECKPOINT: usize = 32;
 
 /// Reads one table's chances off rising lines.
 pub(crate) struct RunningChances<'a> {
-    listing: &'a Listing,
+    reported: &'a ReportedTable,
     view: View,
     next: usize,
     passed: FloatSum,
@@ -25,8 +25,8 @@ pub(crate) struct RunningChances<'a> {
 }
 
 impl<'a> RunningChances<'a> {
-    pub(crate) fn new(listing: &'a Listing, view: View, exact: bool) -> Self {
-        let table = &listing.rows.table;
+    pub(crate) fn new(reported: &'a ReportedTable, view: View, exact: bool) -> Self {
+        let table = &reported.rows.table;
         let mut tails = Vec::new();
         if view == View::AtLeast {
             let (chance, mut tail) = (table.chances(), FloatSum::default());
@@ -36,22 +36,22 @@ impl<'a> RunningChances<'a> {
                 tails[at / CHECKPOINT] = tail.value();
             }
         }
-        let counts = (exact && listing.rows.is_exact())
-            .then(|| (UBig::ZERO, count(listing, 0..table.len())));
-        Self { listing, view, next: 0, passed: FloatSum::default(), tails, counts }
+        let counts = (exact && reported.rows.is_exact())
+            .then(|| (UBig::ZERO, count(reported, 0..table.len())));
+        Self { reported, view, next: 0, passed: FloatSum::default(), tails, counts }
     }
 
     /// The chance that the view shows on the next line; `None` if the table stops short of it.
     pub(crate) fn read(&mut self, line: ShownLine) -> Option<ShownChance> {
-        let (listing, table) = (self.listing, &self.listing.rows.table);
+        let (reported, table) = (self.reported, &self.reported.rows.table);
         let start = self.next;
-        while self.next < table.len() && line.reaches(listing.span(self.next).1) {
+        while self.next < table.len() && line.reaches(reported.span(self.next).1) {
             self.next += 1;
         }
         let (own, chance) = (start..self.next, table.chances());
         let here: Float = own.clone().map(chance).sum();
         self.passed.add(here);
-        let [below, above] = [&listing.below, &listing.above]
+        let [below, above] = [&reported.below, &reported.above]
             .map(|side| side.as_ref().filter(|c| !c.value().is_zero()));
         let is_unlisted =
             (start == table.len() && above.is_some()) || (self.next == 0 && below.is_some());
@@ -63,7 +63,7 @@ impl<'a> RunningChances<'a> {
         if takes_all {
             let whole = table.denominator().filter(|_| self.counts.is_some());
             if let Some((passed, _)) = &mut self.counts {
-                *passed += count(listing, own);
+                *passed += count(reported, own);
             }
             return Some(ShownChance {
                 value: Float::ONE,
@@ -71,7 +71,7 @@ impl<'a> RunningChances<'a> {
                 is_certain: true,
             });
         }
-        if is_unlisted && !listing.is_window {
+        if is_unlisted && !reported.is_window {
             return None;
         }
         let (value, outside, is_all) = match self.view {
@@ -81,7 +81,7 @@ impl<'a> RunningChances<'a> {
                 (
                     here,
                     tail,
-                    own.len() == table.len() && below.or(above).is_none() && !listing.is_window,
+                    own.len() == table.len() && below.or(above).is_none() && !reported.is_window,
                 )
             }
             View::AtMost => {
@@ -96,7 +96,7 @@ impl<'a> RunningChances<'a> {
         };
         let ratio =
             self.counts.as_mut().zip(table.denominator()).and_then(|((passed, all), whole)| {
-                let here = count(listing, own);
+                let here = count(reported, own);
                 *passed += &here;
                 let ways = match self.view {
                     View::Exactly => here,
@@ -115,6 +115,6 @@ impl<'a> RunningChances<'a> {
     }
 }
 
-fn count(listing: &Listing, positions: std::ops::Range<usize>) -> UBig {
-    positions.map(|at| limbs::to_big(listing.rows.table.count(at))).sum()
+fn count(reported: &ReportedTable, positions: std::ops::Range<usize>) -> UBig {
+    positions.map(|at| limbs::to_big(reported.rows.table.count(at))).sum()
 }

@@ -33,7 +33,7 @@ impl<'a> Trend<'a> {
     pub(crate) fn at(&self, point: usize) -> Datum<'a> {
         let finding = &self.findings[point];
         let mean = match &finding.content {
-            Content::Table(listing) => match &listing.summary {
+            Content::Table(reported) => match &reported.summary {
                 Some(summary) => &summary.stats.mean,
                 None => return Datum::Total(None),
             },

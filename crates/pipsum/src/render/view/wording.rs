@@ -2,7 +2,7 @@
 
 use super::record;
 use super::rounding::{self, ShownChance};
-use crate::answer::Chance;
+use crate::answer::{Chance, Extreme, Stats};
 use crate::number::{Fraction, Total};
 use crate::request::{Content, Finding, Question, Report};
 
@@ -46,6 +46,35 @@ pub(crate) fn subject(report: &Report) -> String {
     }
 }
 
+/// What JSON and CSV call an end of the totals.
+pub(crate) fn status(extreme: Extreme) -> &'static str {
+    match extreme {
+        Extreme::At(_) => "reached",
+        Extreme::Endless => "endless",
+        Extreme::Within(_) | Extreme::Unknown => "unknown",
+    }
+}
+
+/// `past` is "below" or "above".
+pub(crate) fn extreme(extreme: Extreme, past: &str) -> String {
+    match extreme {
+        Extreme::At(total) => total.to_string(),
+        Extreme::Endless => "none".into(),
+        Extreme::Within(bound) => format!("unknown (never {past} {bound})"),
+        Extreme::Unknown => "unknown".into(),
+    }
+}
+
+pub(crate) fn range(stats: &Stats) -> String {
+    let (min, max) = (extreme(stats.lowest, "below"), extreme(stats.highest, "above"));
+    match (stats.lowest, stats.highest) {
+        (Extreme::Endless, Extreme::Endless) => "without end either way".into(),
+        (Extreme::Endless, _) => format!("without end up to {max}"),
+        (_, Extreme::Endless) => format!("from {min} without end"),
+        _ => format!("range {min} to {max}"),
+    }
+}
+
 /// How far an answer's figures can be trusted.
 pub(crate) fn accuracy(content: &Content) -> String {
     match record::error_bound(content) {
@@ -53,6 +82,10 @@ pub(crate) fn accuracy(content: &Content) -> String {
             format!("bounded to within {}", rounding::ceiling(bound))
         }
         Some(bound) => format!("bounded to within {}", rounding::ceiling_percent(bound)),
+        None if record::is_cut_short(content) => {
+            let floats = if record::is_exact(content) { "" } else { "floating point, and " };
+            format!("{floats}cut short by a depth setting")
+        }
         None if record::is_exact(content) => "exact".into(),
         None => "floating point".into(),
     }

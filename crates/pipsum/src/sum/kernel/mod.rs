@@ -23,10 +23,9 @@ use crate::error::{Error, Result};
 use crate::number::Weight;
 use crate::table::{Counts, Table, Totals, Weights};
 
-const TRY_FLOATS: &str =
-    "ask for it in floating point, for fewer rows, or for one chance with `prob`";
+const TRY_FLOATS: &str = "ask for it in floating point, for fewer rows, or for one chance";
 const NO_TABLE_NEEDED: &str =
-    "ask for fewer rows, for one chance with `prob`, or for `stats`: these need no whole table";
+    "ask for fewer rows, for one chance, or for statistics: these need no whole table";
 
 /// A way to build a table.
 #[derive(Debug)]
@@ -104,7 +103,9 @@ impl Sum {
             let kind = if is_exact { "exact" } else { "float" };
             format!("{kind} table of a sum by {method}, the cheapest way to its rows ({cost})")
         });
-        method.build(self, is_exact, ctx)
+        let table = method.build(self, is_exact, ctx)?;
+        let rule = recurrence::rule_for_printing(self, &table);
+        Ok(table.with_row_rule(rule))
     }
 }
 

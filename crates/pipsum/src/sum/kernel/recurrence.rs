@@ -16,7 +16,7 @@ use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Weight, limbs};
 use crate::sum::{Group, Shape, Sum};
-use crate::table::{Counts, Table, Totals};
+use crate::table::{Counts, EarlierRow, RowRule, Table, Totals};
 
 /// An exponent and its coefficient.
 type Monomial = (u64, i128);
@@ -34,20 +34,6 @@ const FACES_REPAID_BY_A_DIE: u64 = 4;
 
 /// Finding the next possible row doubles its work, so it pays when most steps are impossible.
 const SPARSE_FROM: f64 = 3.0;
-
-/// The weight of `a[k − offset]` is `constant − k·slope`.
-#[derive(Debug)]
-pub(super) struct EarlierRow {
-    pub(super) offset: u64,
-    constant: i64,
-    pub(super) slope: i64,
-}
-
-impl EarlierRow {
-    pub(super) fn factor(&self, k: i64) -> i64 {
-        self.constant - k * self.slope
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Recurrence {
@@ -256,6 +242,23 @@ impl Recurrence {
         drop(memory);
         Table::new(Totals::Listed(totals), weights(sum, counts), found.len(), ctx)
     }
+}
+
+/// Shorter counts, or those of a longer recurrence, are converted to decimal as fast as found again.
+const FEWEST_LIMBS_FOR_RULE: u64 = 24;
+const LIMBS_REPAYING_A_TERM: u64 = 3;
+
+/// The recurrence of a sum's exact table, where it would speed up printing.
+pub(super) fn rule_for_printing(sum: &Sum, table: &Table) -> Option<RowRule> {
+    let has_every_step = table.is_exact() && table.len() as u64 - 1 == sum.reach();
+    if !has_every_step
+        || table.words() < FEWEST_LIMBS_FOR_RULE
+        || sum.groups().len() > MOST_JOINT_GROUPS
+    {
+        return None;
+    }
+    let Recurrence { terms, lead, .. } = Recurrence::of(sum)?;
+    (terms.len() as u64 * LIMBS_REPAYING_A_TERM <= table.words()).then_some(RowRule { terms, lead })
 }
 
 pub(super) fn plan(sum: &Sum) -> Option<(TableMethod, Cost)> {

@@ -10,11 +10,11 @@
 //! and the divisor's twos are then shifted out of `q`.
 
 use super::avx2::{LANES, StoredVector, Vector};
-use super::recurrence::{EarlierRow, Recurrence};
+use super::recurrence::Recurrence;
 use crate::context::{Context, Meter, Reservation};
 use crate::error::Result;
 use crate::number::limbs;
-use crate::table::Counts;
+use crate::table::{Counts, EarlierRow};
 
 /// Shorter counts leave most lanes empty, and are quicker one at a time.
 const LEAST_LIMBS: usize = 6;

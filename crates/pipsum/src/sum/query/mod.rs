@@ -16,7 +16,7 @@ use super::Sum;
 use super::exact::modulo;
 use super::moments::moments_of;
 use super::pile::Pile;
-use crate::answer::{Chance, Figure, Modes, Stats, Versus};
+use crate::answer::{Chance, Extreme, Figure, Modes, Stats, Versus};
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Float, Fraction, Total};
@@ -154,16 +154,9 @@ impl Sum {
         let median = |ctx: &Context| {
             TailSearch { pile: &pile, level, seconds: OPTIONAL / PROBES, ctx }.run()
         };
-        Ok(Stats {
-            min: Some(self.min().into()),
-            max: Some(self.max().into()),
-            mean: figure(mean),
-            variance: figure(variance),
-            median: ctx
-                .optionally(MOST_OPTIONAL, median)?
-                .flatten()
-                .map(|at| grid.total(at).into()),
-            mode: self.mode_if_quick(ctx)?,
-        })
+        let median =
+            ctx.optionally(MOST_OPTIONAL, median)?.flatten().map(|at| grid.total(at).into());
+        let extremes = [self.min(), self.max()].map(|total| Extreme::At(total.into()));
+        Ok(Stats::new(extremes, (figure(mean), figure(variance)), median, self.mode_if_quick(ctx)?))
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Request, View};
-use crate::answer::{Bin, Chance, Distribution, Modes, Stats};
+use crate::answer::{Bin, Chance, Distribution, Extreme, Modes, Stats};
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Float, Fraction, Total};
@@ -24,7 +24,7 @@ const ROUNDING_SHARE: f64 = 1e-9;
 
 /// Rows are read by position, and only [`span`](Self::span) says which outcome a position is.
 #[derive(Debug)]
-pub(crate) struct Listing {
+pub(crate) struct ReportedTable {
     /// The rows; with `bins`, the chance of each bin by its index.
     pub(crate) rows: Distribution,
     pub(crate) bins: Option<Vec<Bin>>,
@@ -43,7 +43,7 @@ pub(crate) struct TableSummary {
     pub(crate) modes: Option<Modes>,
 }
 
-impl Listing {
+impl ReportedTable {
     fn new(rows: Distribution, is_window: bool) -> Self {
         Self { rows, bins: None, below: None, above: None, is_window, summary: None }
     }
@@ -56,7 +56,7 @@ impl Listing {
         let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
         let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
         let rows = || [roll.row_estimate(), width].into_iter().flatten().min();
-        let mut listing = match request.most_rows.filter(|_| request.precision != Precision::Exact)
+        let mut reported = match request.most_rows.filter(|_| request.precision != Precision::Exact)
         {
             None => table()?,
             Some(most) if rows().is_some_and(|rows| rows > most) => {
@@ -74,42 +74,42 @@ impl Listing {
             })?,
         };
         if request.summary {
-            listing.summary = listing.summarize_roll(roll, request.precision, ctx)?;
+            reported.summary = reported.summarize_roll(roll, request.precision, ctx)?;
         }
-        let is_endless = listing.rows.beyond.is_some();
-        match listing.summary.as_ref().map(|summary| &summary.stats) {
+        let is_endless = reported.rows.beyond.is_some();
+        match reported.summary.as_ref().map(|summary| &summary.stats) {
             Some(Stats { min: Some(_), .. }) if !is_window => {
-                listing.above = listing.rows.beyond.clone()
+                reported.above = reported.rows.beyond.clone()
             }
             Some(Stats { max: Some(_), .. }) if !is_window => {
-                listing.below = listing.rows.beyond.clone()
+                reported.below = reported.rows.beyond.clone()
             }
             _ if (is_window || is_endless)
                 && request.view.is_some_and(|view| view != View::Exactly)
                 || (is_endless && !is_window && request.summary) =>
             {
-                listing.find_outside(roll, request.precision, ctx)?;
+                reported.find_outside(roll, request.precision, ctx)?;
             }
             _ => {}
         }
-        Ok(listing)
+        Ok(reported)
     }
 
     pub(super) fn of_rows(whole: &Distribution, request: &Request, ctx: &Context) -> Result<Self> {
         let (from, to) = request.question.window();
-        let mut listing = Self::new(whole.clone(), from.or(to).is_some());
+        let mut reported = Self::new(whole.clone(), from.or(to).is_some());
         if request.summary && whole.beyond.is_none() {
-            listing.summary = listing.summarize_rows(ctx)?;
+            reported.summary = reported.summarize_rows(ctx)?;
         }
-        listing.above = whole.beyond.clone();
-        if listing.is_window {
-            let Range { start, end } = listing.positions(from, to);
+        reported.above = whole.beyond.clone();
+        if reported.is_window {
+            let Range { start, end } = reported.positions(from, to);
             let part = |positions| whole.table.clone().slice(positions);
-            listing.below = Some(part(0..start).chance_between(None, None, ctx)?);
-            listing.above = Some(part(end..whole.table.len()).chance_between(None, None, ctx)?);
-            listing.rows.table = part(start..end);
+            reported.below = Some(part(0..start).chance_between(None, None, ctx)?);
+            reported.above = Some(part(end..whole.table.len()).chance_between(None, None, ctx)?);
+            reported.rows.table = part(start..end);
         }
-        Ok(listing)
+        Ok(reported)
     }
 
     fn binned(bins: Vec<Bin>, is_window: bool, ctx: &Context) -> Result<Self> {
@@ -151,8 +151,8 @@ impl Listing {
         let modes = table.modes();
         let is_decided = table.is_exact() || modes.len() == 1;
         let modes = Modes::listed(modes.into_iter().map(Total::from)).filter(|_| is_decided);
-        let (min, max) = (Some(min.into()), Some(max.into()));
-        let stats = |(mean, variance)| Stats { min, max, mean, variance, median: None, mode: None };
+        let extremes = [min, max].map(|total| Extreme::At(total.into()));
+        let stats = |moments| Stats::new(extremes, moments, None, None);
         Ok(table.moments(ctx)?.map(stats).map(|stats| TableSummary { stats, modes }))
     }
 

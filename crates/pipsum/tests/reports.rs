@@ -1,0 +1,61 @@
+//! Writing a report under limits. Time comes from a clock that the tests wind.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use pipsum::{Context, Error, ErrorKind, Format, Layout, Question, Report, Request};
+
+fn table(formula: &str) -> Report {
+    let request = Request::new(Question::Table { from: None, to: None });
+    request.with_summary().answer(&[formula], &Context::new()).unwrap()
+}
+
+#[test]
+fn writing_that_runs_out_of_time_leaves_no_partial_answer() {
+    let report = table("d200000");
+    for format in [Format::Text, Format::Json, Format::Csv] {
+        let readings = AtomicU64::new(0);
+        let slow = move || Duration::from_millis(10 * readings.fetch_add(1, Relaxed));
+        let ctx = Context::new().with_time_limit(Duration::from_millis(250)).with_clock(slow);
+        let mut out = Vec::new();
+        let error = report.write(&mut out, &Layout::new(format).all(true), &ctx).unwrap_err();
+        assert_eq!((error.downcast::<Error>().unwrap().kind(), out.len()), (ErrorKind::Limit, 0));
+    }
+}
+
+#[test]
+fn an_answer_that_has_begun_is_finished() {
+    /// Takes an hour over each write.
+    struct Pager(Arc<AtomicU64>, Vec<u8>);
+    impl Write for Pager {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0.fetch_add(3600, Relaxed);
+            self.1.write(bytes)
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let seconds = Arc::new(AtomicU64::new(0));
+    let mut pager = Pager(seconds.clone(), Vec::new());
+    let ctx = Context::new().with_clock(move || Duration::from_secs(seconds.load(Relaxed)));
+    table("d50000").write(&mut pager, &Layout::new(Format::Json), &ctx).unwrap();
+    assert!(pager.1.ends_with(b"]}\n]}\n"));
+}
+
+#[test]
+fn a_rendered_string_counts_against_the_memory_limit() {
+    let ctx = Context::new().with_memory_limit(2_000_000);
+    let error = table("d100000").render(&Layout::new(Format::Csv), &ctx).unwrap_err();
+    assert!(error.message().contains("memory"), "{error}");
+}
+
+#[test]
+fn advice_is_the_front_ends_own() {
+    let (report, layout) = (table("300d6"), Layout::new(Format::Text));
+    let text = |layout: &Layout| report.render(layout, &Context::new()).unwrap();
+    assert!(text(&layout).ends_with("each line is a range of totals\n"));
+    assert!(text(&layout.advice("press More", "zoom in")).ends_with("of totals; press More\n"));
+}

@@ -9,5 +9,6 @@ export default defineConfig({
   expect: { timeout: 45_000 },
   forbidOnly: true,
   reporter: "list",
-  use: { launchOptions },
+  // A service worker would hide requests from the tests that intercept them.
+  use: { launchOptions, serviceWorkers: "block" },
 });

@@ -3,44 +3,93 @@
 import { Editor } from "./editor/editor";
 import { Calculation } from "./engine/calculation";
 import { OPENING } from "./examples";
-import { readAddress, readDraft, save, writeAddress } from "./state/keeper";
+import { keepForOffline } from "./offline/register";
+import { readAddress, writeAddress } from "./state/address";
+import { Desk } from "./state/desk";
+import { listDrafts, migrateSingleDraft } from "./state/drafts";
+import { FileError, textOf } from "./state/files";
 import { LinkError } from "./state/link";
-import { BLANK, type State } from "./state/state";
-import { forgetExample, offerExamples, offerLink, saveFile } from "./view/actions";
-import { announce } from "./view/announce";
+import { BLANK, type State, sameState } from "./state/state";
+import { forgetExample, offerExamples, saveFile } from "./view/actions";
+import { announce, followKeyboard } from "./view/announce";
 import { Controls } from "./view/controls";
 import { byId, whenChanged } from "./view/dom";
+import { draftsView } from "./view/drafts";
 import { likelierLanguage, problemView } from "./view/problem";
 import { showResults } from "./view/results";
+import { offerLink } from "./view/share";
 import { workView } from "./view/work";
 
 let state = BLANK;
-/** Whether the last change was a paste, which may switch the language. */
+/** Whether the last change was a paste or a file, which may switch the language. */
 let wasPasted = false;
 
 const calculation = new Calculation(state, onOutcome);
-const editor = new Editor((text, isPaste) => edit({ text }, { isPaste }));
+const editor = new Editor({
+  onEdit: (text, isPaste) => edit({ text }, isPaste),
+  onRestore(restored) {
+    show(restored);
+    desk.open(state);
+    void writeAddress(state);
+  },
+});
+const desk = new Desk(() => showDrafts());
+const showDrafts = draftsView(desk, {
+  open,
+  openFile,
+  current: () => [state, calculation.inspection.result?.parameters ?? []],
+});
 const controls = new Controls((part) => edit(part(state)));
 const showProblem = problemView(editor, calculation, (language) => edit({ language }));
 const showWork = workView(calculation, () => editor.focus());
 const saveNewFile = whenChanged(saveFile);
 
-function show(next: State, linkMessage = ""): void {
-  // The editor has one kind of line end, and the engine's positions must agree with it.
-  state = { ...next, text: next.text.replace(/\r\n?/g, "\n") };
-  byId("link-message").textContent = linkMessage;
-  byId("link-message").hidden = !linkMessage;
+function warn(message: string): void {
+  byId("open-message").textContent = message;
+  byId("open-message").hidden = !message;
+}
+
+function show(next: State, isPaste = false): void {
+  state = next;
+  wasPasted = isPaste;
+  warn("");
   forgetExample();
-  editor.show(state.text, state.language);
+  editor.readAs(state);
   controls.show(state);
   calculation.update(state);
 }
 
-function edit(part: Partial<State>, { isPaste = false, isNewEntry = false } = {}): void {
-  wasPasted = isPaste;
-  const wasDamaged = !byId("link-message").hidden;
-  show({ ...state, ...part });
-  save(state, isNewEntry || wasDamaged);
+function edit(part: Partial<State>, isPaste = false): void {
+  // A damaged link stays in the history.
+  const isNewEntry = !byId("open-message").hidden;
+  show({ ...state, ...part }, isPaste);
+  desk.save(state, "text" in part);
+  void writeAddress(state, isNewEntry);
+}
+
+/** Puts another text on the page, in a way that Undo takes back. */
+function replace(given: State, isPaste = false): void {
+  // The editor has one kind of line end, and the engine's positions must agree with it.
+  const next = { ...given, text: given.text.replace(/\r\n?/g, "\n") };
+  if (!sameState(next, state)) editor.replace(next, state === BLANK ? undefined : state);
+  show(next, isPaste);
+}
+
+function open(next: State, draftId?: string): void {
+  replace(next);
+  desk.open(state, draftId);
+  void writeAddress(state, true);
+}
+
+async function openFile(file: File): Promise<void> {
+  try {
+    replace({ ...BLANK, text: await textOf(file) }, true);
+    desk.start(state, file.name.replace(/\.\w+$/, ""));
+    void writeAddress(state, true);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    warn(error.message);
+  }
 }
 
 function onOutcome(): void {
@@ -57,25 +106,25 @@ function onOutcome(): void {
   announce(calculation);
 }
 
-/** Opening a link leaves the draft alone until the first edit. */
-async function open(): Promise<void> {
-  wasPasted = false;
+async function openAddress(): Promise<void> {
+  const migrated = migrateSingleDraft();
+  const draft = migrated ?? listDrafts()[0]?.state;
   try {
-    show((await readAddress()) ?? readDraft() ?? OPENING);
-    await writeAddress(state);
+    replace((await readAddress()) ?? draft ?? OPENING);
+    void writeAddress(state);
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
-    const draft = readDraft();
-    show(
-      draft ?? OPENING,
-      `${error.message} ${draft ? "Your last draft" : "An example"} is shown instead.`,
-    );
+    replace(draft ?? OPENING);
+    warn(`${error.message} ${draft ? "Your last draft" : "An example"} is shown instead.`);
   }
+  desk.open(state);
 }
 
-offerExamples((example) => edit(example, { isNewEntry: true }));
+offerExamples(open);
 offerLink(() => state);
 byId("download-csv").addEventListener("click", () => calculation.download("csv"));
 byId("download-svg").addEventListener("click", () => calculation.download("svg"));
-addEventListener("hashchange", open);
-void open();
+addEventListener("hashchange", openAddress);
+followKeyboard();
+void openAddress();
+void keepForOffline();

@@ -1,16 +1,8 @@
-import { readFileSync } from "node:fs";
-import { deflateSync } from "node:zlib";
-import { App, expect, test } from "./page";
-
-/** Written by the first release. Add to this file, but never change what it holds. */
-const frozen = JSON.parse(readFileSync(new URL("fixtures/v1.json", import.meta.url), "utf8"));
-
-const fragmentOf = (stored: unknown) =>
-  `#v1.${deflateSync(JSON.stringify(stored)).toString("base64url")}`;
+import { App, expect, fragmentOf, frozen, test } from "./page";
 
 async function expectFrozenState(app: App) {
   const { page } = app;
-  await expect(app.editor).toHaveValue("# Würfel 🎲\n(@pool)d10>7");
+  await app.expectText("# Würfel 🎲\n(@pool)d10>7");
   await expect(page.getByLabel("Dialect")).toHaveValue("roll20");
   await expect(app.parameter("pool")).toHaveValue("2");
   await expect(page.getByRole("radio", { name: "At most" })).toBeChecked();
@@ -59,11 +51,11 @@ test("a draft survives a reload, a new visit and a look at someone's link", asyn
 }) => {
   await app.editor.fill("7d8 +");
   await page.reload();
-  await expect(app.editor).toHaveValue("7d8 +");
+  await app.expectText("7d8 +");
   await page.goto(app.url + frozen.rollLink);
   await expectFrozenState(app);
   await page.goto(app.url);
-  await expect(app.editor).toHaveValue("7d8 +");
+  await app.expectText("7d8 +");
 });
 
 test("Back returns from an example to what was typed", async ({ app, page }) => {
@@ -72,7 +64,7 @@ test("Back returns from an example to what was typed", async ({ app, page }) => 
   await page.getByLabel("Examples").selectOption("Yahtzee hands");
   await app.address();
   await page.goBack();
-  await expect(app.editor).toHaveValue("7d8");
+  await app.expectText("7d8");
   await expect(app.statistic("Mean")).toHaveText(["31.50"]);
 });
 
@@ -121,4 +113,38 @@ test("markup in a label, an error or a parameter stays text", async ({ app, page
   await expect(app.parameter("<u>")).toHaveValue(markup);
   await expect(app.problem).toBeVisible();
   await expect(strays).toHaveCount(0);
+});
+
+test("a link opens with the punctuation that followed it", async ({ app, page }) => {
+  for (const [index, tail] of [")", ".", ").", "%3E,"].entries()) {
+    await page.goto(app.url + fragmentOf({ text: `d6 + ${index}` }) + tail);
+    await app.expectText(`d6 + ${index}`);
+  }
+});
+
+test("in a link of version 1, each line is a roll however it is indented", async ({
+  app,
+  page,
+}) => {
+  const text = "d4\r\n  -d6\n\n # none\n\t/r 2d6 fire\n  (d8) # last";
+  await page.goto(app.url + fragmentOf({ text }));
+  await expect(app.statistic("Mean")).toHaveText(["2.50", /^.3.50$/, "7.00", "4.50"]);
+});
+
+test("Copy link writes during the click itself, as Safari demands", async ({
+  app,
+  page,
+  context,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate(() => {
+    for (const name of ["write", "writeText"] as const) {
+      const write = navigator.clipboard[name].bind(navigator.clipboard);
+      navigator.clipboard[name] = (data: unknown) =>
+        window.event?.type === "click" ? write(data as never) : Promise.reject(new Error("late"));
+    }
+  });
+  const address = await app.address();
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(address);
 });

@@ -1,12 +1,22 @@
 // The page as its tests drive it.
 
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { deflateSync, inflateSync } from "node:zlib";
 import { test as base, expect, type Page } from "@playwright/test";
 import { serve } from "../tools/browser.js";
 
 /** Runs until a limit or a person stops it, in little memory. */
 export const ENDLESS_PROGRAM =
   "X: 0 loop A over {1..100000} { loop B over {1..100000} { loop C over {1..1000} { X: (X + A + B + C) / 2 } } } output X";
+
+/** Written by the first release. Add to this file, but never change what it holds. */
+export const frozen = JSON.parse(
+  readFileSync(new URL("fixtures/v1.json", import.meta.url), "utf8"),
+);
+
+export const fragmentOf = (stored: unknown) =>
+  `#v1.${deflateSync(JSON.stringify(stored)).toString("base64url")}`;
 
 export class App {
   readonly editor;
@@ -20,7 +30,7 @@ export class App {
     readonly page: Page,
     readonly url: string,
   ) {
-    this.editor = page.getByRole("textbox").first();
+    this.editor = page.locator("#source");
     this.results = page.locator("#results");
     this.summary = page.locator("#summary");
     this.problem = page.locator("#problem");
@@ -44,6 +54,19 @@ export class App {
     await this.answered();
   }
 
+  /** What the editor holds, as far as it is drawn. */
+  text() {
+    return this.editor.evaluate((source) =>
+      [...source.querySelectorAll(".cm-line")]
+        .map((line) => (line.querySelector(".cm-placeholder") ? "" : line.textContent))
+        .join("\n"),
+    );
+  }
+
+  async expectText(text: string) {
+    await expect.poll(() => this.text()).toBe(text);
+  }
+
   async choose(radio: string) {
     await this.page.getByRole("radio", { name: radio }).check();
   }
@@ -64,9 +87,12 @@ export class App {
 
   /** The address, once it has caught up with the last edit. */
   async address() {
-    await this.page.waitForFunction(
-      () => location.hash && sessionStorage.getItem("pipsum.behind") === null,
-    );
+    await expect(async () => {
+      const [hash, shown] = await this.page.evaluate(
+        () => [location.hash, sessionStorage.getItem("pipsum.shown")] as const,
+      );
+      expect(String(inflateSync(Buffer.from(hash.slice(4), "base64url"))).trim()).toBe(shown);
+    }).toPass();
     return this.page.evaluate(() => location.href);
   }
 

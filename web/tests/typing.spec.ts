@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { GUIDE } from "../src/guide";
 import { expect, test } from "./page";
 
 test("opens on a working example, and answers as keys are typed", async ({ app, page }) => {
@@ -173,20 +172,11 @@ test("every example works, and together they hold the cookbook's rolls", async (
     await menu.selectOption(name);
     await app.answered();
     await expect(page.locator("tbody tr").first(), name).toBeVisible();
-    texts.push(await app.editor.inputValue());
+    texts.push(await app.text());
   }
   const cookbook = readFileSync(new URL("../../docs/cookbook.md", import.meta.url), "utf8");
   const commands = cookbook.match(/^\$ pipsum .*/gm) ?? [];
   const quoted = commands.flatMap((command) => command.split("'").filter((_, index) => index % 2));
   expect(quoted.length).toBeGreaterThan(5);
   expect(quoted.filter((roll) => !texts.some((text) => text.includes(roll)))).toEqual([]);
-});
-
-test("every line of the guide works", async ({ app }) => {
-  await app.editor.fill(GUIDE.notation.map(([code]) => code).join("\n"));
-  await app.parameter("bonus").fill("1");
-  await expect(app.summary.getByRole("heading")).toHaveCount(GUIDE.notation.length);
-  await app.choose("AnyDice");
-  await app.ask(GUIDE.anydice.map(([code]) => code).join("\n"));
-  await expect(app.summary.getByRole("heading").first()).toHaveText("sum");
 });

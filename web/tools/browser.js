@@ -1,28 +1,36 @@
-// What the tests and the benchmark share: a Chromium, and the built page on localhost.
+// What the tests and the benchmark share: the browsers, and the built page on localhost.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { preview } from "vite";
 
-function findChromium() {
+/** @param {string[]} names */
+function findProgram(...names) {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
 /** With no Chromium named by `CHROMIUM` or on the path, Playwright looks for its own. */
 export const launchOptions = {
-  executablePath: process.env.CHROMIUM || findChromium(),
+  executablePath:
+    process.env.CHROMIUM || findProgram("chromium", "chromium-browser", "google-chrome"),
   args: ["--disable-gpu", "--disable-quic"],
 };
 
-/** Serves dist/ on a free port, under a path that the build knows nothing of. */
-export async function serve() {
+/** This channel drives an ordinary Firefox, through WebDriver BiDi. */
+export const firefoxOptions = {
+  channel: "moz-firefox",
+  executablePath: process.env.FIREFOX || findProgram("firefox-esr", "firefox"),
+};
+
+/** Serves a built page on a free port, under a path that the build knows nothing of. */
+export async function serve(outDir = "dist") {
   const server = await preview({
     root: fileURLToPath(new URL("..", import.meta.url)),
     configFile: false,
     base: "/any/path/",
+    build: { outDir },
     appType: "mpa",
     preview: { host: "127.0.0.1", port: 0 },
   });

@@ -3,6 +3,8 @@ export class PipsumError extends Error {
   help;
   /** @type {{start: number, end: number} | undefined} */
   span;
+  /** @type {{start: number, end: number, replacement: string} | undefined} */
+  edit;
   /** @type {number | undefined} */
   source;
   /** @type {string | undefined} */
@@ -25,12 +27,14 @@ export class LimitError extends PipsumError {
  * @param {string} message
  * @param {string | undefined} help
  * @param {string | undefined} parameter
- * @param {Uint32Array} place The index of the source, a start and an end; or empty.
+ * @param {Uint32Array} place The index of the source, the ends of the fault and of any edit; or empty.
+ * @param {string | undefined} replacement
  * @param {string[]} calls
  */
-export function makeError(isLimit, message, help, parameter, place, calls) {
-  const [source, start, end] = place;
+export function makeError(isLimit, message, help, parameter, place, replacement, calls) {
+  const [source, start, end, from, to] = place;
+  const edit = to === undefined ? undefined : { start: from, end: to, replacement };
   const span = start === undefined || end === undefined ? undefined : { start, end };
   const error = isLimit ? new LimitError(message) : new InputError(message);
-  return Object.assign(error, { help, span, source, parameter, calls });
+  return Object.assign(error, { help, span, edit, source, parameter, calls });
 }

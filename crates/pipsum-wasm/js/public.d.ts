@@ -176,6 +176,8 @@ export class PipsumError extends Error {
   readonly help?: string;
   /** The part of the text that is at fault, as `slice` counts. */
   readonly span?: { start: number; end: number };
+  /** A change that mends the text, where the intention is plain. */
+  readonly edit?: { start: number; end: number; replacement: string };
   /** Which text the span is in: 1 for the second roll of {@link versus}, else 0. */
   readonly source?: number;
 }

@@ -1,8 +1,6 @@
 //! The library's errors as JavaScript exceptions.
 
-use std::ops::Range;
-
-use pipsum::{Error, ErrorKind};
+use pipsum::{Edit, Error, ErrorKind, MissingOption};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "../js/errors.js")]
@@ -14,6 +12,7 @@ extern "C" {
         help: Option<&str>,
         parameter: Option<&str>,
         place: &[u32],
+        replacement: Option<&str>,
         calls: Vec<String>,
     ) -> JsValue;
 }
@@ -22,8 +21,9 @@ extern "C" {
 pub(crate) struct Failure {
     error: Error,
     parameter: Option<String>,
-    /// The index of a source, and a range of UTF-16 code units in it.
-    place: Option<(usize, Range<usize>)>,
+    /// The index of a source, then the start and end of the fault and of any edit, in UTF-16 code
+    /// units. Empty if no source is at fault.
+    place: Vec<u32>,
 }
 
 impl Failure {
@@ -31,7 +31,9 @@ impl Failure {
     pub(crate) fn within(self, index: usize, source: &str) -> Self {
         let bytes = self.error.span().unwrap_or(0..source.len());
         let units = |end| source.get(..end).unwrap_or(source).encode_utf16().count();
-        Self { place: Some((index, units(bytes.start)..units(bytes.end))), ..self }
+        let spans = [bytes].into_iter().chain(self.error.edit().map(Edit::span));
+        let ends = spans.flat_map(|span| [span.start, span.end]).map(units);
+        Self { place: [index].into_iter().chain(ends).map(|n| n as u32).collect(), ..self }
     }
 
     pub(crate) fn in_parameter(self, name: &str) -> Self {
@@ -41,19 +43,23 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, parameter: None, place: None }
+        let parameter = match error.missing_option() {
+            Some(MissingOption::Parameter(name)) => Some(name.clone()),
+            _ => None,
+        };
+        Self { error, parameter, place: Vec::new() }
     }
 }
 
 impl From<Failure> for JsValue {
     fn from(Failure { error, parameter, place }: Failure) -> Self {
-        let place = place.map(|(index, units)| [index, units.start, units.end].map(|n| n as u32));
         make_error(
             error.kind() != ErrorKind::Input,
             error.message(),
             error.help(),
             parameter.as_deref(),
-            place.as_ref().map_or(&[], |place| place),
+            &place,
+            error.edit().map(Edit::replacement),
             error.calls().iter().map(|call| call.name().into()).collect(),
         )
     }

@@ -1,6 +1,7 @@
 //! The engine as WebAssembly: a job goes in, and a rendered report comes out. `js/engine.js` is the
 //! only caller, and `js/job.d.ts` describes a job.
 
+mod editor;
 mod failure;
 mod job;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 use pipsum::Context;
 use wasm_bindgen::prelude::*;
 
+pub use editor::tokens_in;
 use failure::Failure;
 pub use job::Job;
 

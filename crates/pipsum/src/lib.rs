@@ -55,7 +55,7 @@ pub use answer::{
     Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Extreme, Figure, Histogram, Modes, Outcome,
     Outcomes, Row, Stats, Threshold, Versus,
 };
-pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program};
+pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program, tokens_in_program};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{

@@ -1,60 +1,160 @@
-// A plain text box, whose own text is transparent, over a coloured copy. An editor library would take
-// a seventh of the page's size budget, and phones and screen readers know a text box best.
+// The text editor. Its history also holds the settings that went with a replaced text.
 
-import type { Language } from "../state/state";
-import { byId, fill, whenChanged } from "../view/dom";
-import { highlighted, type Range } from "./highlight";
+import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import {
+  history,
+  historyKeymap,
+  insertNewlineKeepIndent,
+  invertedEffects,
+  isolateHistory,
+  standardKeymap,
+  undo,
+  undoDepth,
+} from "@codemirror/commands";
+import { Compartment, type Extension, StateEffect, Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import { BLANK, type Language, type State } from "../state/state";
+import { byId } from "../view/dom";
+import { completions } from "./completion";
+import { fault, grammar, type Range, setFault, tokens, visibleRange } from "./marks";
+import { type Grammar, tokensReady } from "./tokens";
 
 const WORDING: Record<Language, { name: string; hint: string }> = {
   notation: { name: "Rolls, one on each line", hint: "A roll on each line, such as 2d6 + 3" },
   anydice: { name: "AnyDice program", hint: "A program, such as: output 3d6" },
 };
 
-export class Editor {
-  private readonly box = byId<HTMLTextAreaElement>("source");
-  private language: Language = "notation";
-  private readonly paint = whenChanged((text: string, language: Language, fault?: Range) => {
-    fill(byId("colours"), highlighted(text, language, fault));
-    this.box.setAttribute("aria-invalid", String(fault !== undefined));
-    // The box may have scrolled to its caret before the copy, which sets its height, grew.
-    this.box.scrollTop = 0;
-  });
+/** Keeps the caret clear of the result that a phone shows above its keyboard. */
+const PEEK_PIXELS = 72;
 
-  constructor(onEdit: (text: string, isPaste: boolean) => void) {
-    this.box.addEventListener("input", (event) => {
-      onEdit(this.box.value, /^insertFrom(Paste|Drop)/.test((event as InputEvent).inputType));
+const replacement = StateEffect.define<{ before: State; after: State }>();
+
+const undoableReplacements = invertedEffects.of(({ effects }) =>
+  effects
+    .filter((effect) => effect.is(replacement))
+    .map(({ value }) => replacement.of({ before: value.after, after: value.before })),
+);
+
+function extensionsFor({ language, dialect }: Grammar): Extension {
+  return [
+    grammar.of({ language, dialect }),
+    placeholder(WORDING[language].hint),
+    EditorView.contentAttributes.of({
+      id: "source",
+      tabindex: "0",
+      "aria-label": WORDING[language].name,
+      "aria-describedby": "problem",
+    }),
+  ];
+}
+
+export interface EditorListener {
+  onEdit(text: string, isPaste: boolean): void;
+  /** Undo or redo has brought back a text that was replaced, and these settings went with it. */
+  onRestore(state: State): void;
+}
+
+export class Editor {
+  private readonly view: EditorView;
+  private readonly settings = new Compartment();
+  private readonly undoButton = byId<HTMLButtonElement>("undo");
+  private grammar: Grammar = BLANK;
+
+  constructor(private readonly listener: EditorListener) {
+    this.view = new EditorView({
+      parent: byId("editor"),
+      extensions: [
+        this.settings.of(extensionsFor(BLANK)),
+        tokens,
+        fault,
+        lineNumbers(),
+        history(),
+        undoableReplacements,
+        autocompletion({ override: [completions], icons: false }),
+        keymap.of([
+          { key: "Tab", run: acceptCompletion },
+          { key: "Enter", run: insertNewlineKeepIndent },
+          ...standardKeymap,
+          ...historyKeymap,
+        ]),
+        EditorView.lineWrapping,
+        EditorView.scrollMargins.of(() => ({
+          bottom: byId("peek").offsetHeight ? PEEK_PIXELS : 0,
+        })),
+        EditorView.updateListener.of((update) => this.report(update)),
+      ],
+    });
+    this.undoButton.addEventListener("click", () => undo(this.view));
+    void tokensReady.then(() => this.configure());
+  }
+
+  /** The line that holds the caret, counted from 1. */
+  get cursorLine(): number {
+    return this.lineAt(this.view.state.selection.main.head);
+  }
+
+  /** Shows another text. Undo returns to `before`, if that is given. */
+  replace(after: State, before: State | undefined): void {
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: after.text },
+      selection: { anchor: 0 },
+      effects: before && replacement.of({ before, after }),
+      annotations: [
+        Transaction.remote.of(true),
+        before ? isolateHistory.of("full") : Transaction.addToHistory.of(false),
+      ],
+    });
+    this.view.scrollDOM.scrollTop = 0;
+  }
+
+  readAs(next: Grammar): void {
+    if (next.language === this.grammar.language && next.dialect === this.grammar.dialect) return;
+    this.grammar = next;
+    this.configure();
+  }
+
+  /** Makes a change as if it were typed. */
+  change({ start, end }: Range, insert: string): void {
+    this.view.dispatch({
+      changes: { from: start, to: end, insert },
+      selection: { anchor: start + insert.length },
+      annotations: isolateHistory.of("full"),
+      scrollIntoView: true,
     });
   }
 
-  show(text: string, language: Language): void {
-    if (this.box.value !== text) this.box.value = text;
-    this.language = language;
-    this.box.placeholder = WORDING[language].hint;
-    this.box.setAttribute("aria-label", WORDING[language].name);
-    this.underline(undefined);
-  }
-
-  /** A blank range, as at the end of unfinished text, is shown on the character before it. */
   underline(range: Range | undefined): void {
-    const text = this.box.value;
-    if (!range || text.slice(range.start, range.end).trim()) {
-      this.paint(text, this.language, range);
-      return;
-    }
-    const before = text.slice(0, range.end).trimEnd();
-    const last = [...before.slice(-2)].at(-1) ?? "";
-    this.paint(text, this.language, { start: before.length - last.length, end: before.length });
+    const { state } = this.view;
+    if (!range && !state.field(fault)) return;
+    const visible = range && visibleRange(state.doc.toString(), range);
+    this.view.dispatch({ effects: setFault.of(visible) });
   }
 
   lineAt(offset: number): number {
-    return this.box.value.slice(0, offset).split("\n").length;
+    const { doc } = this.view.state;
+    return doc.lineAt(Math.min(offset, doc.length)).number;
   }
 
-  /** Takes the focus, and with an `offset` puts the caret there and the underline in view. */
+  /** Takes the focus, and with an `offset` puts the caret there and in view. */
   focus(offset?: number): void {
-    this.box.focus({ preventScroll: true });
+    this.view.focus();
     if (offset === undefined) return;
-    this.box.setSelectionRange(offset, offset);
-    document.querySelector(".fault")?.scrollIntoView({ block: "nearest" });
+    this.view.dispatch({ selection: { anchor: offset }, scrollIntoView: true });
+  }
+
+  private configure(): void {
+    this.view.dispatch({ effects: this.settings.reconfigure(extensionsFor(this.grammar)) });
+  }
+
+  private report({ transactions, docChanged, state }: ViewUpdate): void {
+    this.undoButton.disabled = undoDepth(state) === 0;
+    if (transactions.some((each) => each.annotation(Transaction.remote))) return;
+    const effects = transactions.flatMap((each) => each.effects);
+    const restored = effects.findLast((effect) => effect.is(replacement));
+    const isPaste = transactions.some(
+      (each) => each.isUserEvent("input.paste") || each.isUserEvent("input.drop"),
+    );
+    if (restored) this.listener.onRestore({ ...restored.value.after, text: state.doc.toString() });
+    else if (docChanged) this.listener.onEdit(state.doc.toString(), isPaste);
   }
 }

@@ -1,6 +1,6 @@
 // The page's side of the worker: a queue of tasks, cancelling, and recovery.
 
-import engineUrl from "../../../crates/pipsum-wasm/generated/pipsum_bg.wasm?url";
+import { engineModule } from "./download";
 import type { Problem } from "./model";
 import type { Tasks } from "./tasks";
 import type { Order, Reply } from "./worker";
@@ -18,7 +18,7 @@ const CRASHED: Problem = {
 };
 const NOT_LOADED: Problem = {
   message: "the engine could not be loaded",
-  help: "check the connection, or use a newer browser",
+  help: "check the connection",
 };
 
 export type Outcome<T> = { result: T } | { problem: Problem };
@@ -26,7 +26,6 @@ export type Outcome<T> = { result: T } | { problem: Problem };
 export class Engine {
   /** The share of the current step that is done, where the engine knows it. */
   progress: number | undefined;
-  private module: WebAssembly.Module | undefined;
   private worker: Worker | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -44,11 +43,10 @@ export class Engine {
 
   /** The engine is compiled once, and handed to each new worker. */
   private async connect(): Promise<Worker> {
-    // Not `compileStreaming`, which fails where a server gives .wasm files the wrong type.
-    this.module ??= await WebAssembly.compile(await (await fetch(engineUrl)).arrayBuffer());
+    const module = await engineModule();
     if (!this.worker) {
       this.worker = new EngineWorker();
-      this.worker.postMessage({ module: this.module } satisfies Order);
+      this.worker.postMessage({ module } satisfies Order);
     }
     return this.worker;
   }

@@ -84,6 +84,8 @@ export interface Problem {
   /** The index of the roll at fault, and the place in it or in the program. */
   source?: number;
   span?: { start: number; end: number };
+  /** A change that mends it, placed as `span` is. */
+  edit?: { start: number; end: number; replacement: string };
   parameter?: string;
   calls?: string[];
 }

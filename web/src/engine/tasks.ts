@@ -51,8 +51,8 @@ export const tasks = {
     const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
     return {
       parameters: [...distinct.values()].slice(0, MOST_PARAMETERS),
-      // A roll's comment may well hold the word "output".
-      isProgram: looksLikeProgram(text.replace(/#.*/g, "")),
+      // A roll's comment may well hold the word "output", and a program's comment or text a `#`.
+      isProgram: looksLikeProgram(text.replace(/(\\[^\\]*\\|"[^"\n]*")|#.*/g, "$1")),
     };
   },
 

@@ -19,7 +19,9 @@ export async function toFragment(state: State): Promise<string> {
 }
 
 export async function fromFragment(fragment: string): Promise<State> {
-  const [, version, data = ""] = /^v(\d{1,4})\.(.*)$/s.exec(fragment) ?? [];
+  // A link that ends a sentence or a bracket is often copied with the punctuation.
+  const bare = fragment.replace(/(?:[).,;:!?'*\]]|%22|%3E){1,8}$/i, "");
+  const [, version, data = ""] = /^v(\d{1,4})\.(.*)$/s.exec(bare) ?? [];
   if (Number(version) > VERSION) {
     throw new LinkError(
       "This link was made by a newer version of pipsum, and cannot be opened here.",

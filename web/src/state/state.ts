@@ -67,6 +67,11 @@ export function fromStored(stored: unknown): State {
   return { ...BLANK, ...stored };
 }
 
+export function sameState(a: State, b: State): boolean {
+  const fields = Object.keys(BLANK) as (keyof State)[];
+  return fields.every((field) => JSON.stringify(a[field]) === JSON.stringify(b[field]));
+}
+
 /** Parameter names are case-blind. */
 export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();

@@ -1,7 +1,6 @@
-// The Examples menu, the Copy link button and saving a file.
+// The Examples menu, and saving a file.
 
 import { EXAMPLES } from "../examples";
-import { linkTo } from "../state/keeper";
 import type { State } from "../state/state";
 import { byId, element } from "./dom";
 
@@ -23,22 +22,6 @@ export function offerExamples(onChoose: (example: State) => void): void {
 
 export function forgetExample(): void {
   byId<HTMLSelectElement>("examples").value = "";
-}
-
-export function offerLink(current: () => State): void {
-  const copy = byId("copy-link");
-  const { textContent: invitation } = copy;
-  copy.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(await linkTo(current()));
-      copy.textContent = "Copied";
-    } catch {
-      copy.textContent = "Copy it from the address bar";
-    }
-    setTimeout(() => {
-      copy.textContent = invitation;
-    }, 2500);
-  });
 }
 
 export function saveFile(file: Blob | undefined): void {

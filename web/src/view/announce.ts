@@ -1,41 +1,98 @@
-// Tells a screen reader the outcome, once typing pauses.
+// Repeats the outcome for those who cannot see it: to a screen reader once typing pauses, and above
+// a phone's keyboard. It is read off the page, so it says what the page says.
 
-import type { Calculation } from "../engine/calculation";
-import type { Series } from "../engine/model";
 import { byId } from "./dom";
-import * as format from "./format";
 
 const PAUSE_MS = 700;
+/** Of rolls whose figures were not asked for, and of a table's rows. */
 const MOST_SPOKEN = 3;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-function outcomeOf({ problem, overview: { result }, chances }: Calculation): string {
-  if (problem) return `No result: ${problem.message}.`;
-  if (!result) return "";
-  if (result.kind === "sweep") return `A sweep of ${result.values.length} values is in the table.`;
-  const spoken = ({ label, reading, summary, isYesOrNo }: Series, index: number) => {
-    const mean =
-      summary && `${isYesOrNo ? "chance" : "mean"} ${format.mean(summary.mean, isYesOrNo)}`;
-    const chance = chances.result?.[index];
-    return [reading ?? label, mean, chance && `chance asked for ${format.percent(chance)}`]
-      .filter(Boolean)
-      .join(", ");
-  };
-  const more = result.series.length - MOST_SPOKEN;
-  return [
-    ...result.series.slice(0, MOST_SPOKEN).map(spoken),
-    ...(more > 0 ? [`${more} more`] : []),
-  ].join(". ");
+const textOf = (node: Element | null) => node?.textContent?.trim() ?? "";
+const all = (parent: Element, selector: string) => [...parent.querySelectorAll(selector)];
+
+function figureOf(term: Element): string {
+  return `${textOf(term).toLowerCase()} ${textOf(term.nextElementSibling)}`;
 }
 
-export function announce(calculation: Calculation): void {
+/** The first figure of a roll, and the chance that was asked for. */
+function figuresOf(roll: Element): string[] {
+  const terms = all(roll, "dt").filter((term, index) => !index || term.closest(".asked, .duel"));
+  return terms.map(figureOf);
+}
+
+function firstRows(): string[] {
+  const rows = all(byId("tables"), "tbody tr");
+  const spoken = rows.slice(0, MOST_SPOKEN).map((row) => [...row.children].map(textOf).join(" "));
+  return rows.length > MOST_SPOKEN ? [...spoken, "more in the table"] : spoken;
+}
+
+function spokenAnswer(): string[] {
+  const summary = byId("summary");
+  const rolls = all(summary, ".roll");
+  const spoken = rolls.filter(
+    (roll, index) => index < MOST_SPOKEN || roll.querySelector(".asked, .remark"),
+  );
+  const more = rolls.length - spoken.length;
+  const remarks = all(byId("answer"), ".remark").filter((remark) => !remark.closest(".roll"));
+  return [
+    ...spoken.flatMap((roll) => [
+      [...all(roll, "h3, .reading").map(textOf), ...figuresOf(roll)].join(", "),
+      ...all(roll, ".remark").map(textOf),
+    ]),
+    ...(more ? [`${more} more`] : []),
+    ...(summary.querySelector("dt") ? [] : firstRows()),
+    ...remarks.map(textOf),
+  ];
+}
+
+function briefAnswer(): string {
+  const rolls = all(byId("summary"), ".roll:not(.duel)").filter((roll) => roll.querySelector("dt"));
+  const brief = (roll: Element) =>
+    `${textOf(roll.querySelector("h3")).replace(/^(.{16}).{2,}/su, "$1…")}: ${figuresOf(roll).join(", ")}`;
+  return (rolls.length ? rolls.slice(0, MOST_SPOKEN).map(brief) : firstRows()).join(" · ");
+}
+
+/** What to say, and the same in short. */
+function outcome(isWorking: boolean): [spoken: string[], brief: string] {
+  const problem = byId("problem");
+  if (!problem.hidden) {
+    return [["No result", ...[...problem.children].map(textOf)], textOf(problem.firstElementChild)];
+  }
+  if (isWorking) return [["Working"], "Working…"];
+  return byId("answer").hidden ? [[], ""] : [spokenAnswer(), briefAnswer()];
+}
+
+/** Call it after the problem and the results are drawn. */
+export function announce({ isWorking }: { isWorking: boolean }): void {
+  const [sentences, brief] = outcome(isWorking);
+  const peek = byId("peek");
+  // Most answers come at once, so the last one stays, greyed, instead of blinking.
+  if (!isWorking || !peek.textContent) peek.textContent = brief;
+  peek.classList.toggle("waiting", isWorking);
+  peek.classList.toggle("bad", !byId("problem").hidden);
+
   const announcer = byId("announcer");
-  const text = calculation.isWorking ? "Working." : outcomeOf(calculation);
+  const text = sentences.map((sentence) => sentence.replace(/(?<![.?])$/, ".")).join(" ");
   clearTimeout(timer);
   if (announcer.textContent === text) return;
   announcer.textContent = "";
   timer = setTimeout(() => {
     announcer.textContent = text;
   }, PAUSE_MS);
+}
+
+/** A keyboard covers the page without resizing it, so the style sheet is told what is left. */
+export function followKeyboard(): void {
+  const viewport = visualViewport;
+  if (!viewport) return;
+  const measure = () => {
+    const { style } = byId("question");
+    style.setProperty("--visible-height", `${viewport.height * viewport.scale}px`);
+    style.setProperty("--visible-bottom", `${viewport.offsetTop + viewport.height}px`);
+  };
+  viewport.addEventListener("resize", measure);
+  viewport.addEventListener("scroll", measure);
+  measure();
 }

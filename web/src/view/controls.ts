@@ -16,7 +16,11 @@ function showGuide(language: Language): void {
     element("dt", {}, element("code", {}, code)),
     element("dd", {}, meaning),
   ];
-  fill(byId("guide-entries"), GUIDE[language].flatMap(entry));
+  const topic = ([title, entries]: [string, [string, string][]]) => [
+    element("h2", {}, title),
+    element("dl", {}, ...entries.flatMap(entry)),
+  ];
+  fill(byId("guide-entries"), Object.entries(GUIDE[language]).flatMap(topic));
 }
 
 export class Controls {

@@ -1,11 +1,13 @@
 // Says why there is no answer, underlines the place, and offers a way on.
 
 import type { Editor } from "../editor/editor";
-import type { Range } from "../editor/highlight";
+import type { Range } from "../editor/marks";
 import { type Calculation, STOPPED } from "../engine/calculation";
+import { restartDownload } from "../engine/download";
 import type { Problem } from "../engine/model";
 import { rollsIn } from "../engine/query";
 import type { Language, State } from "../state/state";
+import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
 
 const OFFERS: Record<Language, string> = {
@@ -28,9 +30,27 @@ function rangeOf({ span, source = 0 }: Problem, state: State): Range | undefined
   return span && { start: offset + span.start, end: offset + span.end };
 }
 
-/** The page has no control that raises a limit. */
-function helpFor({ help = "" }: Problem): string {
-  return help.replace(/,? or raise the (time limit|memory limit|limits)/, "");
+function describe({ start, end }: Range, replacement: string, text: string): string {
+  const quoted = (piece: string) => `\`${piece.trim().replace(/^(.{30}).{2,}/su, "$1…")}\``;
+  const old = text.slice(start, end);
+  if (!old.trim() && !replacement.trim()) return replacement ? "Add a space" : "Remove the space";
+  if (!old.trim()) return `Insert ${quoted(replacement)}`;
+  if (!replacement.trim()) return `Remove ${quoted(old)}`;
+  return `Replace ${quoted(old)} with ${quoted(replacement)}`;
+}
+
+/** A button that makes the engine's proposed edit. */
+function proposal(problem: Problem, state: State, editor: Editor): HTMLElement | undefined {
+  const { edit } = problem;
+  const range = edit && rangeOf({ ...problem, span: edit }, state);
+  if (!edit || !range) return undefined;
+  const made = button("", () => {
+    editor.focus();
+    editor.change(range, edit.replacement);
+  });
+  made.classList.add("primary");
+  fill(made, sentence(describe(range, edit.replacement, state.text)));
+  return made;
 }
 
 export function problemView(
@@ -45,7 +65,7 @@ export function problemView(
     box.hidden = !problem;
     if (!problem) return fill(box, []);
 
-    const help = helpFor(problem);
+    const help = adviceFor(problem);
     const place =
       range && button(`Line ${editor.lineAt(range.start)}`, () => editor.focus(range.start));
     place?.classList.add("place");
@@ -60,8 +80,13 @@ export function problemView(
       element("p", { class: "cause" }, place, " ", ...sentence(problem.message)),
       calls && element("p", {}, ...sentence(`in ${calls}`)),
       help && element("p", {}, ...sentence(help)),
+      proposal(problem, state, editor),
       other && act(OFFERS[other], () => switchTo(other)),
-      !problem.isInput && act("Try again", () => calculation.retry()),
+      !problem.isInput &&
+        act("Try again", () => {
+          restartDownload();
+          calculation.retry();
+        }),
     ]);
   });
   return (state: State) => draw(calculation.problem, state, likelierLanguage(state, calculation));

@@ -99,6 +99,20 @@ fn run_tuned(
     machine::run(&program, dice::Calculator::new(precision, tuning, ctx))
 }
 
+/// The parts of a program, in order, for an editor to colour. The program may be unfinished or
+/// wrong. Its variables have the class of parameters.
+///
+/// ```
+/// use pipsum::{TokenClass::*, tokens_in_program};
+///
+/// let tokens = tokens_in_program(r"\ # of dice \ output Nd6");
+/// let classes: Vec<_> = tokens.iter().map(|token| token.class).collect();
+/// assert_eq!(classes, [Comment, Keyword, Parameter, Dice, Number]);
+/// ```
+pub fn tokens_in_program(text: &str) -> Vec<crate::notation::FormulaToken> {
+    syntax::tokens(text)
+}
+
 /// Whether text given as a roll seems to be an AnyDice program instead.
 ///
 /// ```

@@ -1,0 +1,77 @@
+// Which draft this tab's edits go to. It writes only to a draft that it made, or that it opened
+// unchanged while no other tab had it. Any other edit starts a new draft.
+
+import { type Draft, listDrafts, newDraft, readDraft, writeDraft } from "./drafts";
+import { type State, sameState } from "./state";
+
+export class Desk {
+  /** Whether storage refused the last edit. */
+  isUnsaved = false;
+  private held: Draft | undefined;
+  /** Aborting it gives up the lock on the draft, or the wish for one. */
+  private tenure = new AbortController();
+
+  constructor(private readonly onChange: () => void) {}
+
+  get draftId(): string | undefined {
+    return this.held?.id;
+  }
+
+  /** Another state is on the page. If it is one of the drafts, edits go on there. */
+  open(state: State, id?: string): void {
+    const isWanted = (draft: Draft) => sameState(draft.state, state) && (!id || draft.id === id);
+    if (this.held && isWanted(this.held)) return;
+    this.release();
+    const draft = listDrafts().find(isWanted);
+    if (draft) {
+      this.lock(draft, () => {
+        this.held = draft;
+        this.onChange();
+      });
+    }
+    this.onChange();
+  }
+
+  /** A change of settings alone does not make someone else's text the visitor's own. */
+  save(state: State, isNewText: boolean): void {
+    const stored = this.held && readDraft(this.held.id);
+    if (stored && this.held && sameState(stored.state, this.held.state)) {
+      this.write({ ...stored, state, edited: Date.now() });
+    } else if (isNewText && state.text.trim()) {
+      this.start(state);
+    } else {
+      this.release();
+    }
+  }
+
+  start(state: State, name = ""): void {
+    this.release();
+    const draft = newDraft(state, name);
+    this.lock(draft);
+    this.write(draft);
+  }
+
+  private write(draft: Draft): void {
+    this.isUnsaved = !writeDraft(draft);
+    if (!this.isUnsaved) this.held = draft;
+    this.onChange();
+  }
+
+  private release(): void {
+    this.tenure.abort();
+    this.tenure = new AbortController();
+    this.held = undefined;
+  }
+
+  /** A page served without HTTPS has no locks, and so never resumes a draft in place. */
+  private lock({ id }: Draft, onGranted?: () => void): void {
+    const { signal } = this.tenure;
+    const hold = async (lock: Lock | null) => {
+      if (!lock || signal.aborted) return;
+      onGranted?.();
+      await new Promise((released) => signal.addEventListener("abort", released));
+    };
+    // Where storage is forbidden, so are locks.
+    navigator.locks?.request(`pipsum.${id}`, { ifAvailable: true }, hold).catch(() => undefined);
+  }
+}

@@ -1,0 +1,24 @@
+// The engine words its advice for the command line. This fits it to the page.
+
+import type { Problem } from "../engine/model";
+
+const REWORDINGS: [RegExp, string][] = [
+  // The page has no control that raises a limit, or that asks another kind of question.
+  [/,? or raise the (time limit|memory limit|limits)/, ""],
+  [
+    /^ask (for|it).*`(prob|stats)`.*/,
+    "use fewer or smaller dice, or ask for one chance by ending the roll in a test such as `>= 15`",
+  ],
+];
+
+/** A parameter's box takes its values alone, without `name=`. */
+const FOR_A_BOX: [RegExp, string][] = [
+  [/^set it( \(`.*?`\))?/, "type its value in the box below"],
+  [/^write it like AC=.*/, "write a value like `16` or `1d8`, or a sweep like `12..22` or `4,6,8`"],
+  [/^write [^=`]+=(\S+)$/, "write `$1`"],
+];
+
+export function adviceFor({ help = "", parameter }: Problem): string {
+  const rules = parameter ? [...REWORDINGS, ...FOR_A_BOX] : REWORDINGS;
+  return rules.reduce((text, [pattern, wording]) => text.replace(pattern, wording), help);
+}

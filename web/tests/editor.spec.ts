@@ -1,0 +1,49 @@
+import { expect, test } from "./page";
+
+test("colours a file as the engine reads it", async ({ app, page }) => {
+  await app.editor.fill(
+    '# Würfel 🎲\nset AC = 15\ndef hit(b) =\n  if 2d20kh1 + b >= @AC then "é" else 0 # why\n"Axe": hit(2)',
+  );
+  await expect(page.locator(".token-comment")).toHaveText(["# Würfel 🎲", "# why"]);
+  await expect(page.locator(".token-keyword")).toHaveText(["set", "def", "if", "then", "else"]);
+  await expect(page.locator(".token-parameter")).toHaveText(["AC", "@AC"]);
+  await expect(page.locator(".token-function")).toHaveText(["hit", "hit"]);
+  await expect(page.locator(".token-modifier")).toHaveText(["kh1"]);
+  await expect(page.locator(".token-text")).toHaveText(['"é"', /^"Axe"/]);
+  await app.choose("AnyDice");
+  await app.editor.fill('\\ two\nlines \\ output [explode d6] named "x"');
+  await expect(page.locator(".token-comment")).toHaveText(["\\ two", "lines \\"]);
+  await expect(page.locator(".token-keyword")).toHaveText(["output", "named"]);
+});
+
+test("completes functions and defs, but not dice or comments", async ({ app, page }) => {
+  const options = page.locator(".cm-tooltip-autocomplete li");
+  await app.editor.fill("def hit(bonus) = d20 + bonus\n1 + ");
+  await page.keyboard.type("hi");
+  await expect(options).toHaveText(["hit(bonus)", "highest(pool, n)"]);
+  await options.last().click();
+  await page.keyboard.type("2d6) # hi");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("4d6dl");
+  await page.keyboard.press("Enter");
+  await app.expectText("def hit(bonus) = d20 + bonus\n1 + highest(2d6) # hi\n4d6dl\n");
+  await expect(options).toHaveCount(0);
+});
+
+test("one click makes a proposed edit, and Undo takes it back", async ({ app, page }) => {
+  await app.editor.fill("# 🎲\nd6\n4d6 [é🎲] + 4d6 drop lowest");
+  await app.problem.getByRole("button", { name: /^Replace.*dl1/ }).click();
+  await app.expectText("# 🎲\nd6\n4d6 [é🎲] + 4d6dl1");
+  await expect(app.statistic("Mean")).toHaveText(["3.50", "26.24"]);
+  await page.getByRole("button", { name: "Undo" }).click();
+  await app.expectText("# 🎲\nd6\n4d6 [é🎲] + 4d6 drop lowest");
+});
+
+test("a program whose comment or text holds # is recognised", async ({ app, page }) => {
+  for (const program of ["\\ # of dice \\ output 2d4", 'X: 1 \\ #1 \\\noutput 2d4 named "#2"']) {
+    await app.choose("Notation");
+    await app.editor.fill(program);
+    await page.getByRole("button", { name: "Run it as an AnyDice program" }).click();
+    await expect(app.statistic("Mean")).toHaveText(["5.00"]);
+  }
+});

@@ -17,6 +17,7 @@ Examples:
   pipsum stats 4d6kh3 '3d6!'             keep the highest three; exploding dice
   echo 3 2 3 | pipsum mode               the likeliest total of d3 + d2 + d3
   pipsum prob 'd20+7 >= @AC' --set AC=12..22 --plot hit.svg
+  pipsum --file game.dice                the rolls of a file, with its defs
   pipsum run program.txt                 an AnyDice program
 
 `pipsum help COMMAND` lists a command's own options.
@@ -51,9 +52,9 @@ pub(crate) enum Command {
     Prob {
         #[command(flatten)]
         rolls: Rolls,
-        /// Exactly this total
-        #[arg(long, value_name = "T", conflicts_with_all = ["at_least", "at_most"])]
-        eq: Option<Total>,
+        /// Exactly this total, or this named outcome
+        #[arg(long, value_name = "T", conflicts_with_all = ["at_least", "at_most"], value_parser = wanted)]
+        eq: Option<Wanted>,
         /// This total or more
         #[arg(long, value_name = "T")]
         at_least: Option<Total>,
@@ -144,6 +145,12 @@ pub(crate) struct Rolls {
     /// Rolls such as 2d6+3 or 4d6kh3, or - for standard input
     #[arg(value_name = "ROLL")]
     pub(crate) words: Vec<String>,
+    /// A file of defs and rolls, or - for standard input. Any ROLL is answered in place of its rolls
+    #[arg(long, value_name = "FILE")]
+    pub(crate) file: Option<PathBuf>,
+    /// Also list what each `best` and `least` chooses, situation by situation
+    #[arg(long)]
+    pub(crate) choices: bool,
     /// Read rolls as this program does
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = dialects())]
     pub(crate) dialect: Option<Dialect>,
@@ -231,6 +238,23 @@ impl From<View> for pipsum::View {
             View::AtLeast => Self::AtLeast,
             View::AtMost => Self::AtMost,
         }
+    }
+}
+
+/// The outcome that `--eq` asks for.
+#[derive(Clone)]
+pub(crate) enum Wanted {
+    Total(Total),
+    Text(String),
+}
+
+/// Quotes make text of anything; without them it takes a letter.
+fn wanted(word: &str) -> Result<Wanted, pipsum::Error> {
+    let quotes = ['"', '“', '”'];
+    match (word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)), word.parse()) {
+        (Some(text), _) => Ok(Wanted::Text(text.into())),
+        (_, Err(_)) if word.contains(char::is_alphabetic) => Ok(Wanted::Text(word.into())),
+        (_, total) => total.map(Wanted::Total),
     }
 }
 

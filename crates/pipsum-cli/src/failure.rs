@@ -77,7 +77,34 @@ impl Failure {
         failure
     }
 
-    pub(crate) fn in_rolls(error: Error, formulas: &[&str]) -> Self {
+    /// A fault in one of `formulas`, or in the `game` beside them, given as its name and its text.
+    pub(crate) fn in_request(
+        error: Error,
+        formulas: &[&str],
+        game: Option<&(String, String)>,
+    ) -> Self {
+        let excerpt = |formula: Option<usize>, span| match formula {
+            Some(index) => Excerpt::of(formulas[index], span),
+            None => game.and_then(|(name, text)| Excerpt::in_file(name, text, span)),
+        };
+        let call = |call: &pipsum::Call| {
+            let place = excerpt(call.formula(), call.span()).map(|excerpt| excerpt.place);
+            format!("in {}, called at {}", call.name(), place.unwrap_or_default())
+        };
+        let mut calls: Vec<_> = error.calls().iter().map(call).collect();
+        calls.dedup();
+        let mut failure = match game {
+            None => Self::in_rolls(error, formulas),
+            Some(_) => {
+                let excerpt = error.span().and_then(|span| excerpt(error.formula(), span));
+                Self { excerpt, ..error.into() }
+            }
+        };
+        failure.notes.splice(..0, calls);
+        failure
+    }
+
+    fn in_rolls(error: Error, formulas: &[&str]) -> Self {
         let Some(index) = error.formula() else { return error.into() };
         let formula = formulas[index];
         if error.kind() != ErrorKind::Input {
@@ -95,6 +122,8 @@ impl Failure {
             |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
         let help = if pipsum::looks_like_program(formula) {
             Some("this looks like an AnyDice program: give it to `pipsum run FILE`, or pipe it to `pipsum run -`".into())
+        } else if formula.to_lowercase().ends_with(".dice") {
+            Some(format!("to answer the rolls in this file, write `--file {formula}`"))
         } else if Path::new(formula).is_file() {
             Some(format!("to run this file as an AnyDice program, write `pipsum run {formula}`"))
         } else {
@@ -160,6 +189,13 @@ fn flag_for(missing: &MissingOption) -> Option<String> {
 }
 
 impl Excerpt {
+    fn in_file(name: &str, text: &str, span: Range<usize>) -> Option<Box<Self>> {
+        let mut excerpt = Self::of(text, span)?;
+        let line = if excerpt.place.starts_with("line") { "" } else { "line 1, " };
+        excerpt.place = format!("{line}{} of {name}", excerpt.place);
+        Some(excerpt)
+    }
+
     /// Only the fault's first line is shown, and of a long line only what is near it.
     fn of(source: &str, span: Range<usize>) -> Option<Box<Self>> {
         let (before, fault, after) =

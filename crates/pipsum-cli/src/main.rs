@@ -12,9 +12,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use pipsum::{Context, Format, Layout, Precision, Question, Report, Request};
+use pipsum::{Context, Format, Fraction, Layout, Precision, Question, Report, Request};
 
-use args::{Cli, Command, Global, Rolls, Rows};
+use args::{Cli, Command, Global, Rolls, Rows, Wanted};
 use failure::Failure;
 use guard::Guard;
 use progress::Progress;
@@ -43,29 +43,33 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
         Command::Table { rolls, rows } => session.ask(
             session.table_request(rows),
             rolls,
-            &input::formulas(&rolls.words)?,
+            &rolls.formulas(&rolls.words)?,
             rows.all,
         ),
         Command::Prob { rolls, eq, at_least, at_most, modulus } => {
-            let (at_least, at_most) = (eq.or(*at_least), eq.or(*at_most));
-            let question = match *modulus {
-                Some(prime) => Question::Residue { at_least, at_most, prime },
-                None => Question::Chance { at_least, at_most },
+            let (at_least, at_most) = match eq {
+                Some(Wanted::Total(total)) => (Some(*total), Some(*total)),
+                _ => (*at_least, *at_most),
+            };
+            let question = match (eq, *modulus) {
+                (Some(Wanted::Text(text)), prime) => Question::Named { text: text.clone(), prime },
+                (_, Some(prime)) => Question::Residue { at_least, at_most, prime },
+                (_, None) => Question::Chance { at_least, at_most },
             };
             session.ask_each(question, rolls, &rolls.words)
         }
         Command::Mode { rolls, all } => session.mode(rolls, *all),
         Command::Stats { rolls } => session.ask_each(Question::Stats, rolls, &rolls.words),
         Command::Quantile { rolls } => {
-            let (words, share) = input::split_share(&rolls.words)?;
+            let (words, share) = rolls.split_share()?;
             session.ask_each(Question::Quantile(share), rolls, words)
         }
         Command::Target { rolls } => {
-            let (words, share) = input::split_share(&rolls.words)?;
+            let (words, share) = rolls.split_share()?;
             session.ask_each(Question::Target(share), rolls, words)
         }
-        Command::Versus { rolls } => match input::formulas(&rolls.words)? {
-            two if two.len() == 2 => {
+        Command::Versus { rolls } => match rolls.formulas(&rolls.words)? {
+            two if two.len() == 2 || two.is_empty() => {
                 session.ask(session.request(Question::Versus), rolls, &two, false)
             }
             other => Err(Failure::usage(
@@ -89,6 +93,27 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "pipsum", &mut script);
             io::stdout().write_all(&script).or_else(Failure::of_output)
+        }
+    }
+}
+
+impl Rolls {
+    /// The rolls in `words`. With a file there need be none.
+    fn formulas(&self, words: &[String]) -> Result<Vec<String>, Failure> {
+        match &self.file {
+            Some(_) if words.is_empty() => Ok(Vec::new()),
+            Some(file) if file == Path::new("-") && words == ["-"] => Err(Failure::usage(
+                "standard input cannot be both the file and the roll",
+                "leave out the `-` that stands alone",
+            )),
+            _ => input::formulas(words),
+        }
+    }
+
+    fn split_share(&self) -> Result<(&[String], Fraction), Failure> {
+        match &self.words[..] {
+            [share] if self.file.is_some() => Ok((&[], share.parse()?)),
+            words => input::split_share(words),
         }
     }
 }
@@ -126,7 +151,7 @@ impl Session<'_> {
     }
 
     fn ask_each(&self, question: Question, rolls: &Rolls, words: &[String]) -> Result<(), Failure> {
-        self.ask(self.request(question), rolls, &input::formulas(words)?, false)
+        self.ask(self.request(question), rolls, &rolls.formulas(words)?, false)
     }
 
     fn ask(
@@ -145,9 +170,17 @@ impl Session<'_> {
         if rolls.plot.is_some() {
             request = request.with_summary();
         }
+        if rolls.choices {
+            request = request.with_choices();
+        }
+        let game = rolls.file.as_deref().map(input::program).transpose()?;
+        if let Some((_, text)) = &game {
+            request = request.game(text);
+        }
         let formulas: Vec<_> = formulas.iter().map(String::as_str).collect();
         self.answer(rolls.plot.as_deref(), all, |ctx| {
-            request.answer(&formulas, ctx).map_err(|error| Failure::in_rolls(error, &formulas))
+            let report = request.answer(&formulas, ctx);
+            report.map_err(|error| Failure::in_request(error, &formulas, game.as_ref()))
         })
     }
 
@@ -155,6 +188,9 @@ impl Session<'_> {
         let mut request = self.request(Question::Mode);
         if all {
             request = request.view(pipsum::View::Exactly);
+        }
+        if rolls.file.is_some() || rolls.choices {
+            return self.ask(request, rolls, &rolls.formulas(&rolls.words)?, all);
         }
         let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
         let text = if is_piped {

@@ -16,7 +16,8 @@ pub(crate) const COMMANDS: [&str; 11] = [
     "help",
 ];
 
-const FLAGS: [&str; 6] = ["--exact", "--float", "--all", "--explain", "--help", "--version"];
+const FLAGS: [&str; 7] =
+    ["--exact", "--float", "--all", "--choices", "--explain", "--help", "--version"];
 
 /// Puts the command first, `table` if none is named, and keeps words such as `-1` and `-d4` from
 /// being taken for options: an option's value is joined to it, and a roll's dash hides behind a space.

@@ -53,6 +53,7 @@ enum Cause {
 pub struct Call {
     name: String,
     span: Range<usize>,
+    formula: Option<usize>,
 }
 
 /// A change to the input that mends an [`Error`], for an editor to offer.
@@ -172,7 +173,7 @@ impl Error {
     /// Adds the next call outwards.
     pub(crate) fn with_call(mut self, name: impl Into<String>, span: Range<usize>) -> Self {
         if self.0.calls.len() < MOST_CALLS {
-            self.0.calls.push(Call { name: name.into(), span });
+            self.0.calls.push(Call { name: name.into(), span, formula: None });
         }
         self
     }
@@ -181,6 +182,32 @@ impl Error {
     pub(crate) fn in_formula(mut self, index: Option<usize>, values: &str) -> Self {
         self.0.formula = index;
         self.0.span = index.and(self.0.span);
+        self.0.calls.retain(|_| index.is_some());
+        self.0.calls.iter_mut().for_each(|call| call.formula = index);
+        self.under(values)
+    }
+
+    /// Says that the text from `start` on is not the formula but the request's game.
+    pub(crate) fn in_game_from(mut self, start: usize) -> Self {
+        let moved = |span: &mut Span| {
+            let is_in_game = span.start >= start;
+            if is_in_game {
+                *span = span.start - start..span.end - start;
+            }
+            is_in_game
+        };
+        if self.0.span.as_mut().is_some_and(moved) {
+            self.0.formula = None;
+            self.0.edit.take_if(|edit| !moved(&mut edit.span));
+        }
+        for call in &mut self.0.calls {
+            call.formula.take_if(|_| moved(&mut call.span));
+        }
+        self
+    }
+
+    /// Says under which swept values it failed.
+    pub(crate) fn under(mut self, values: &str) -> Self {
         if !values.is_empty() {
             self.0.message = format!("with {values}, {}", self.0.message);
         }
@@ -188,6 +215,7 @@ impl Error {
     }
 
     /// Which of the formulas given to a [`Request`](crate::Request) is at fault, counted from 0.
+    /// With `None`, a span is in the request's game.
     pub fn formula(&self) -> Option<usize> {
         self.0.formula
     }
@@ -257,6 +285,11 @@ impl Call {
     /// The function as it was defined, such as `[reroll ROLL below LIMIT]`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Which of a request's formulas makes the call; `None` if its game or a program does.
+    pub fn formula(&self) -> Option<usize> {
+        self.formula
     }
 
     /// The bytes of the program that make the call.

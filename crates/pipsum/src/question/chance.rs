@@ -67,16 +67,8 @@ impl Roll {
         {
             return sum.chance_modulo(low, high, prime, ctx);
         }
-        // The certain question checks that the modulus is prime.
-        Sum::constant(0).chance_modulo(None, None, prime, ctx)?;
-        let chance = self.chance(at_least, at_most, Precision::Exact, ctx)?;
-        let (above, below) = chance.fraction().ok_or_else(super::only_bounded)?.parts();
-        let ring = ConstDivisor::new(UBig::from(prime.max(2)));
-        let inverse = ring.reduce(below.clone()).inv().ok_or_else(|| {
-            Error::input(format!("{prime} divides the denominator of this chance"))
-                .with_help("use a larger prime, such as 998244353")
-        })?;
-        Ok(u64::try_from((inverse * ring.reduce(above.unsigned_abs())).residue()).unwrap_or(0))
+        check_prime(prime, ctx)?;
+        self.chance(at_least, at_most, Precision::Exact, ctx)?.modulo(prime, ctx)
     }
 
     /// The same question about a plain sum, where the roll is one or compares two.
@@ -120,6 +112,24 @@ impl Roll {
         };
         let largest = || largest_number(self.program().roots().chain(other.program().roots()), &[]);
         ask(build, largest, self.engine(precision, ctx), |attempt| attempt.versus(attempt.value))
+    }
+}
+
+/// The certain question checks that the modulus is prime.
+fn check_prime(prime: u64, ctx: &Context) -> Result<()> {
+    Sum::constant(0).chance_modulo(None, None, prime, ctx).map(drop)
+}
+
+impl Chance {
+    pub(crate) fn modulo(&self, prime: u64, ctx: &Context) -> Result<u64> {
+        check_prime(prime, ctx)?;
+        let (above, below) = self.fraction().ok_or_else(super::only_bounded)?.parts();
+        let ring = ConstDivisor::new(UBig::from(prime.max(2)));
+        let inverse = ring.reduce(below.clone()).inv().ok_or_else(|| {
+            Error::input(format!("{prime} divides the denominator of this chance"))
+                .with_help("use a larger prime, such as 998244353")
+        })?;
+        Ok(u64::try_from((inverse * ring.reduce(above.unsigned_abs())).residue()).unwrap_or(0))
     }
 }
 

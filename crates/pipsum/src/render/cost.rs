@@ -41,10 +41,9 @@ fn conversion(words: f64) -> f64 {
 
 /// The time that writing takes, and the bytes written.
 pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
-    report
-        .findings
-        .iter()
-        .fold(Cost::default(), |sum, finding| sum + size_of_one(finding, report, layout))
+    let choices = report.choices().map(|(_, choice)| choice.table.rows().len() as f64).sum::<f64>();
+    let choices = Cost::new(choices * RECORD, choices * 2.0 * LINE_BYTES);
+    report.findings.iter().fold(choices, |sum, finding| sum + size_of_one(finding, report, layout))
 }
 
 fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
@@ -60,6 +59,11 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
         }
         Content::Modes(modes) if !is_overview => (modes.range_count(), DATA_ROW, 0),
         Content::Rolls(rolls) => (rolls.len() as u64, 2.0 * DATA_ROW, 0),
+        Content::Plays(plays) => (plays.len() as u64, RECORD, 0),
+        Content::Outcomes(table) => {
+            let words = table.denominator.as_ref().map_or(0, |whole| whole.as_words().len());
+            (table.rows.len() as u64, TEXT_LINE, words as u64)
+        }
         content => {
             let words = |(_, datum): &(_, record::Datum<'_>)| {
                 datum.fraction().map_or(0, |exact| exact.words())
@@ -93,6 +97,8 @@ pub(super) fn chart_bytes(report: &Report) -> u64 {
         Content::Table(reported) if !report.is_compact => {
             reported.rows.table.len().min(super::svg::MOST_POINTS)
         }
+        Content::Outcomes(table) => 4 * table.rows.len(),
+        _ if report.is_of_a_game => 4,
         _ => 1,
     };
     let along = report.sweep.first_len().filter(|_| report.is_compact).unwrap_or(1);

@@ -19,7 +19,7 @@ pub use safe::printable;
 
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
-use crate::request::{Question, Report};
+use crate::request::{Content, Finding, Question, Report};
 use cost::HeldText;
 
 /// The form in which a [`Report`] is written.
@@ -122,7 +122,7 @@ impl Report {
     /// What a reader must be told that `format` has no place for, a printable line each: a
     /// program's warnings, and the readings and notes of CSV and of bare numbers.
     pub fn remarks(&self, format: Format) -> Vec<String> {
-        let is_bare = matches!(self.question, Question::Mode | Question::Residue { .. });
+        let is_bare = self.question == Question::Mode || self.question.is_modular();
         let unsaid =
             format == Format::Csv || (format == Format::Text && is_bare && !self.is_compact);
         let mut lines = if unsaid { text::readings(self, usize::MAX) } else { Vec::new() };
@@ -132,10 +132,11 @@ impl Report {
     }
 
     fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
+        let is_named_mode = |finding: &Finding| matches!(finding.content, Content::Likeliest(_));
         let has_chart = match self.question {
             Question::Table { .. } => true,
-            Question::Residue { .. } => false,
-            _ => self.is_compact,
+            _ if self.question.is_modular() => false,
+            _ => self.is_compact && !self.findings.iter().any(is_named_mode),
         };
         if layout.format == Format::Svg && !has_chart {
             return Err(Error::input("this answer has nothing to chart")

@@ -3,16 +3,24 @@
 //! The answer is a [`Report`] of plain data, which `render` writes out.
 
 mod asking;
+mod named;
+mod outcomes;
 mod parameter;
 mod question;
 mod report;
+mod rolls;
+mod strategy;
 mod sweep;
 mod table;
 
+use std::sync::Arc;
+
+pub(crate) use outcomes::{Likeliest, ReportedOutcomes, field_of, with_fields};
 pub use parameter::Parameter;
 pub use question::{Question, View};
 pub use report::Report;
 pub(crate) use report::{Content, Finding};
+pub(crate) use strategy::ReportedChoice;
 pub(crate) use sweep::Sweep;
 pub(crate) use table::ReportedTable;
 
@@ -20,8 +28,9 @@ use crate::answer::{Distribution, Modes};
 use crate::anydice::run_program;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
-use crate::notation::Dialect;
+use crate::notation::{Dialect, ParseOptions};
 use asking::Asking;
+use rolls::AskedRolls;
 
 /// A [`Question`] with its settings. Answering it gives a [`Report`], as the command line prints.
 ///
@@ -42,6 +51,8 @@ pub struct Request {
     most_rows: Option<u64>,
     dialect: Option<Dialect>,
     parameters: Vec<Parameter>,
+    game: Option<Arc<str>>,
+    choices: bool,
 }
 
 impl Request {
@@ -55,6 +66,8 @@ impl Request {
             most_rows: None,
             dialect: None,
             parameters: Vec::new(),
+            game: None,
+            choices: false,
         }
     }
 
@@ -76,6 +89,34 @@ impl Request {
     #[must_use]
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
+        self
+    }
+
+    /// Gives the text of a game's file. Formulas can then use its defs, and with no formula its own
+    /// rolls are answered. Its `set` lines are defaults for [`parameter`](Self::parameter).
+    ///
+    /// An error whose [`formula`](Error::formula) is `None` has its span in this text.
+    ///
+    /// ```
+    /// use pipsum::{Context, Format, Layout, Question, Request};
+    ///
+    /// let (ctx, game) = (Context::new(), "def pair(n) = d(n) + d(n)\npair(6)");
+    /// let request = Request::new(Question::Mode).game(game);
+    /// let text = Layout::new(Format::Text);
+    /// assert_eq!(request.answer(&[], &ctx)?.render(&text, &ctx)?, "7\n");
+    /// assert_eq!(request.answer(&["pair(10)"], &ctx)?.render(&text, &ctx)?, "11\n");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    #[must_use]
+    pub fn game(mut self, text: &str) -> Self {
+        self.game = Some(text.into());
+        self
+    }
+
+    /// Adds what each `best` and `least` chooses in each situation. CSV then holds only that.
+    #[must_use]
+    pub fn with_choices(mut self) -> Self {
+        self.choices = true;
         self
     }
 
@@ -104,8 +145,9 @@ impl Request {
 
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
-        parameter::check_names(&self.parameters, formulas, self.dialect)?;
-        let sweep = Sweep::over(&self.parameters)?;
+        let rolls = AskedRolls::new(formulas, self.game.as_deref())?;
+        let parameters = rolls.parameters(&self.parameters, &self.options())?;
+        let sweep = Sweep::over(&parameters)?;
         let is_compact = sweep.points() > 1
             && match self.question {
                 Question::Table { from, to } => self.view.is_none() && from.or(to).is_none(),
@@ -114,7 +156,13 @@ impl Request {
                 _ => true,
             };
         let report = Report { sweep, is_compact, ..self.report(Vec::new(), ctx)? };
-        Asking::new(self, formulas, report, ctx).finish()
+        Asking::new(self, &rolls, &parameters, report, ctx).finish()
+    }
+
+    /// How to read the rolls, apart from their parameters.
+    fn options(&self) -> ParseOptions {
+        let options = ParseOptions::new().yes_or_no(self.question.wants_yes_or_no());
+        self.dialect.into_iter().fold(options, ParseOptions::dialect)
     }
 
     /// Runs an AnyDice program, and reports its outputs as tables.
@@ -159,6 +207,7 @@ impl Request {
             fractions: self.precision == Precision::Exact,
             sweep: Sweep::default(),
             is_compact: false,
+            is_of_a_game: self.game.is_some(),
             findings,
             warnings: Vec::new(),
             memory: ctx.reserve(0)?,

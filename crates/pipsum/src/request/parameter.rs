@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::notation::{Dialect, ParameterValue, ParseOptions, split_list, starts_with_sign};
+use crate::notation::{ParameterValue, ParseOptions, split_list, starts_with_sign};
 
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
@@ -57,6 +57,26 @@ impl FromStr for Parameter {
     }
 }
 
+impl Parameter {
+    pub(super) fn is_called(&self, name: &str) -> bool {
+        same(&self.name, name)
+    }
+
+    /// The values that are formulas or labels.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter_map(ParameterValue::text)
+    }
+
+    /// `options` with this parameter at its first value.
+    pub(super) fn set_first(&self, options: ParseOptions) -> ParseOptions {
+        options.with_value(&self.name, self.values[0].clone())
+    }
+}
+
+fn same(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
+
 pub(super) fn too_many() -> Error {
     Error::limit(format!("a sweep has at most {MOST_VALUES} combinations of values"))
         .with_help("use shorter ranges")
@@ -66,20 +86,7 @@ pub(super) fn too_many() -> Error {
 const MOST_COMPARED: usize = 100;
 
 /// A value that no formula uses is most likely a slip of the pen, and must not pass unseen.
-pub(super) fn check_names(
-    parameters: &[Parameter],
-    formulas: &[&str],
-    dialect: Option<Dialect>,
-) -> Result<()> {
-    if parameters.is_empty() {
-        return Ok(());
-    }
-    let options = dialect.into_iter().fold(ParseOptions::new(), ParseOptions::dialect);
-    let values =
-        parameters.iter().flat_map(|parameter| &parameter.values).filter_map(ParameterValue::text);
-    let texts = formulas.iter().copied().chain(values);
-    let used: Vec<_> = texts.flat_map(|text| options.parameters_in(text)).collect();
-    let same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+pub(super) fn check_names(parameters: &[Parameter], used: &[String]) -> Result<()> {
     for (index, Parameter { name, .. }) in parameters.iter().enumerate() {
         if parameters[..index].iter().any(|earlier| same(&earlier.name, name)) {
             return Err(Error::input(format!("the parameter `{name}` is set twice"))

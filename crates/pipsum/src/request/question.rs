@@ -29,6 +29,13 @@ pub enum Question {
         /// The modulus.
         prime: u64,
     },
+    /// The chance of a named outcome. It is an error if no roll can come to it.
+    Named {
+        /// The text, without quotes; or a record, as in `hits: 2, crits: 1`.
+        text: String,
+        /// Asks for the exact chance modulo this prime.
+        prime: Option<u64>,
+    },
     /// The most likely totals.
     Mode,
     /// The range, mean, variance, median and mode.
@@ -68,6 +75,10 @@ impl Question {
             Self::Table { from, to } => (from, to),
             _ => (None, None),
         }
+    }
+
+    pub(crate) fn is_modular(&self) -> bool {
+        matches!(self, Self::Residue { .. } | Self::Named { prime: Some(_), .. })
     }
 
     /// With no bounds at all, a chance is that of the formula saying yes.

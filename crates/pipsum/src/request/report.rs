@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Question, ReportedTable, Sweep, View};
+use super::{Likeliest, Question, ReportedChoice, ReportedOutcomes, ReportedTable, Sweep, View};
 use crate::answer::{Chance, Figure, Modes, Stats, Threshold, Versus};
 use crate::context::Reservation;
 use crate::number::Fraction;
-use crate::question::Rolled;
+use crate::question::{Played, Rolled};
 
 /// What an allocator spends on each block, with the handle that points to it.
 const BLOCK_BYTES: usize = 32;
@@ -24,7 +24,9 @@ pub struct Report {
     pub(crate) sweep: Sweep,
     /// Whether each finding is reduced to one figure, in a table or chart over the swept values.
     pub(crate) is_compact: bool,
-    /// Roll by roll, and within a roll by point of the sweep.
+    /// Whether there is a game's file or a roll with named outcomes.
+    pub(crate) is_of_a_game: bool,
+    /// Roll by roll, and within a roll by field and by point of the sweep.
     pub(crate) findings: Vec<Finding>,
     pub(crate) warnings: Vec<String>,
     pub(super) memory: Reservation,
@@ -33,13 +35,19 @@ pub struct Report {
 /// The answer for one roll at one point of the sweep, or for one output of a program.
 #[derive(Debug)]
 pub(crate) struct Finding {
-    /// The formula, or the name that a program gave.
+    /// The label or the formula, or the name that a program gave.
     pub(crate) name: Arc<str>,
+    /// The field of a record that it is about.
+    pub(crate) field: Option<String>,
+    /// Whether an earlier finding is about another field of the same roll.
+    pub(crate) repeats_roll: bool,
     pub(crate) point: usize,
     pub(crate) reading: Option<String>,
     pub(crate) notes: Vec<String>,
     pub(crate) is_yes_or_no: bool,
     pub(crate) content: Content,
+    /// `None` unless they were asked for.
+    pub(crate) choices: Option<Vec<ReportedChoice>>,
 }
 
 /// A new kind of answer is a variant here, and its fields in `render::view::record`.
@@ -55,21 +63,45 @@ pub(crate) enum Content {
     Threshold(Threshold),
     Versus(Box<Versus>),
     Rolls(Vec<Rolled>),
+    Outcomes(Box<ReportedOutcomes>),
+    Likeliest(Likeliest),
+    /// Random rolls that need not be numbers.
+    Plays(Vec<Played>),
 }
 
 impl Report {
     pub(crate) fn tables(&self) -> impl Iterator<Item = (&Finding, &ReportedTable)> + Clone {
-        self.findings.iter().filter_map(|finding| match &finding.content {
-            Content::Table(reported) => Some((finding, &**reported)),
-            _ => None,
+        self.findings.iter().filter_map(Finding::with_table)
+    }
+
+    pub(crate) fn choices(&self) -> impl Iterator<Item = (&Finding, &ReportedChoice)> {
+        self.findings.iter().flat_map(|finding| {
+            finding.choices.iter().flatten().map(move |choice| (finding, choice))
         })
     }
 }
 
 impl Finding {
     pub(super) fn new(name: impl Into<Arc<str>>, content: Content) -> Self {
-        let name = name.into();
-        Self { name, point: 0, reading: None, notes: Vec::new(), is_yes_or_no: false, content }
+        Self {
+            name: name.into(),
+            field: None,
+            repeats_roll: false,
+            point: 0,
+            reading: None,
+            notes: Vec::new(),
+            is_yes_or_no: false,
+            content,
+            choices: None,
+        }
+    }
+
+    pub(crate) fn with_table(&self) -> Option<(&Self, &ReportedTable)> {
+        if let Content::Table(reported) = &self.content { Some((self, reported)) } else { None }
+    }
+
+    pub(crate) fn outcomes(&self) -> Option<&ReportedOutcomes> {
+        if let Content::Outcomes(outcomes) = &self.content { Some(outcomes) } else { None }
     }
 
     /// The memory that it holds beside itself, less the rows and rolls, which count their own.
@@ -93,7 +125,13 @@ impl Finding {
             Content::Stats(stats) => size_of::<Stats>() + of_stats(stats),
             Content::Versus(odds) => size_of::<Versus>() + 3 * of_fractions(&[odds.win.fraction()]),
             Content::Modes(modes) => modes.bytes(),
-            Content::Residue(_) | Content::Rolls(_) => 0,
+            Content::Outcomes(_) => size_of::<ReportedOutcomes>() + TABLE_BYTES,
+            Content::Likeliest(likeliest) => likeliest
+                .ties
+                .iter()
+                .map(|tie| size_of_val(tie) + super::outcomes::bytes_of(tie))
+                .sum(),
+            Content::Residue(_) | Content::Rolls(_) | Content::Plays(_) => 0,
         };
         let texts =
             self.reading.iter().chain(&self.notes).map(|text| text.capacity() + BLOCK_BYTES);

@@ -30,6 +30,14 @@ impl Sweep {
         self.0.iter().map(|parameter| parameter.name.as_str())
     }
 
+    /// Both names, each with its values in words, if just two are swept.
+    pub(crate) fn sides(&self) -> Option<[(&str, Vec<String>); 2]> {
+        let [first, second] = &self.0[..] else { return None };
+        Some([first, second].map(|Parameter { name, values }| {
+            (name.as_str(), values.iter().map(ToString::to_string).collect())
+        }))
+    }
+
     /// Each swept name with its value at `point`.
     pub(crate) fn at(&self, point: usize) -> impl Iterator<Item = (&str, &ParameterValue)> {
         let mut stride = self.points();

@@ -6,21 +6,21 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::axis::ChartAxis;
-use super::{Curve, Plot};
+use super::{Curve, Panel, Plot};
 use crate::render::safe::{shortened, xml};
 
-const WIDTH: f64 = 760.0;
+pub(super) const WIDTH: f64 = 760.0;
 const PLOT_HEIGHT: f64 = 320.0;
-const MARGIN: f64 = 20.0;
-const LEGEND_ROW: f64 = 20.0;
+pub(super) const MARGIN: f64 = 20.0;
+pub(super) const LEGEND_ROW: f64 = 20.0;
 /// A generous width for one column of 13-pixel text.
-const GLYPH: f64 = 7.4;
+pub(super) const GLYPH: f64 = 7.4;
 /// More markers than this would touch.
 const MOST_MARKERS: usize = 45;
 
 /// Okabe and Ito's palette for colour-blind readers, less its yellow, which fades on white.
 /// Marker shapes and dashes tell curves apart too.
-const COLOURS: [&str; 7] =
+pub(super) const COLOURS: [&str; 7] =
     ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 const MARKERS: [&str; 4] = [
@@ -33,7 +33,36 @@ const MARKERS: [&str; 4] = [
 const STYLE: &str = "<style>@media (prefers-color-scheme:dark){.pipsum-paper{fill:#16181d}\
     .pipsum-ink{fill:#e4e6eb}.pipsum-grid{stroke:#363a43}.pipsum-axis{stroke:#9aa0ab}}</style>";
 
-pub(super) fn draw(plot: &Plot) -> String {
+/// The panels one above the other.
+pub(super) fn picture(panels: &[Panel]) -> String {
+    let height: f64 = panels.iter().map(|panel| panel.height).sum();
+    let titles: Vec<_> = panels.iter().map(|panel| panel.title.as_str()).collect();
+    let title = xml(&titles.join("; "));
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-size=\"13\" \
+         role=\"img\">\n<title>{title}</title>\n{STYLE}\n\
+         <rect class=\"pipsum-paper\" width=\"{WIDTH}\" height=\"{height}\" rx=\"6\" fill=\"#fff\"/>\n"
+    );
+    let mut top = 0.0;
+    for Panel { height, body, .. } in panels {
+        match top {
+            0.0 => svg += body,
+            _ => _ = writeln!(svg, "<g transform=\"translate(0 {top})\">\n{body}</g>"),
+        }
+        top += height;
+    }
+    svg + "</svg>\n"
+}
+
+/// A line that names the panels below it.
+pub(super) fn heading(name: &str) -> Panel {
+    let (mut body, title) = (String::new(), shortened(name, 95));
+    text(&mut body, (MARGIN, MARGIN + 4.0), "start", &title);
+    Panel { title, height: MARGIN + 8.0, body }
+}
+
+pub(super) fn draw(plot: &Plot) -> Panel {
     let (legend, top) = legend(plot);
     let bottom = top + PLOT_HEIGHT;
     let points = || plot.curves.iter().flat_map(|curve| &curve.points);
@@ -57,13 +86,7 @@ pub(super) fn draw(plot: &Plot) -> String {
     let x = x_axis((WIDTH - left) / (GLYPH * longest(&x_axis(20.0).ticks(1.0)) as f64 + 18.0));
 
     let height = bottom + 2.0 * MARGIN + 16.0;
-    let title = xml(&format!("{} by {}", plot.y_title, plot.x_title));
-    let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-size=\"13\" \
-         role=\"img\">\n<title>{title}</title>\n{STYLE}\n\
-         <rect class=\"pipsum-paper\" width=\"{WIDTH}\" height=\"{height}\" rx=\"6\" fill=\"#fff\"/>\n{legend}"
-    );
+    let mut svg = legend;
     for (at, label) in y_ticks {
         rule(&mut svg, "grid", (left, at), (x.ends.1, at));
         text(&mut svg, (left - 8.0, at + 4.0), "end", &(label + unit));
@@ -97,10 +120,10 @@ pub(super) fn draw(plot: &Plot) -> String {
             }
         }
     }
-    svg + "</svg>\n"
+    Panel { title: format!("{} by {}", plot.y_title, plot.x_title), height, body: svg }
 }
 
-fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub(super) fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values
         .map(|value| (value, value))
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
@@ -138,12 +161,12 @@ fn legend(plot: &Plot) -> (String, f64) {
     (svg, y + 1.3 * LEGEND_ROW)
 }
 
-fn text(svg: &mut String, (x, y): (f64, f64), anchor: &str, words: &str) {
+pub(super) fn text(svg: &mut String, (x, y): (f64, f64), anchor: &str, words: &str) {
     let attributes = format!("x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" fill=\"#22252b\"");
     _ = writeln!(svg, "<text class=\"pipsum-ink\" {attributes}>{}</text>", xml(words));
 }
 
-fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f64)) {
+pub(super) fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f64)) {
     let colour = if class == "grid" { "#e1e3e8" } else { "#5c626d" };
     let path = format!("M{:.1} {:.1}L{:.1} {:.1}", from.0, from.1, to.0, to.1);
     _ = writeln!(svg, "<path class=\"pipsum-{class}\" d=\"{path}\" stroke=\"{colour}\"/>");

@@ -2,6 +2,8 @@
 
 mod axis;
 mod canvas;
+mod grid;
+mod outcomes;
 mod sweep;
 mod tables;
 
@@ -29,8 +31,22 @@ struct Curve<Y = f64> {
     points: Vec<(f64, Y)>,
 }
 
+/// One chart of those that stand above each other in a picture.
+struct Panel {
+    title: String,
+    height: f64,
+    body: String,
+}
+
 pub(super) fn draw(report: &Report) -> String {
-    canvas::draw(&if report.is_compact { sweep::plot(report) } else { tables::plot(report) })
+    if report.is_compact {
+        return canvas::picture(&sweep::panels(report));
+    }
+    let mut panels = outcomes::panels(report);
+    if panels.is_empty() || report.tables().next().is_some() {
+        panels.insert(0, canvas::draw(&tables::plot(report)));
+    }
+    canvas::picture(&panels)
 }
 
 impl Plot {

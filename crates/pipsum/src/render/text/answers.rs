@@ -22,7 +22,10 @@ impl Page<'_> {
     pub(super) fn answers(&mut self) -> io::Result<()> {
         let report = self.report;
         for (index, finding) in report.findings.iter().enumerate() {
-            if !matches!(finding.content, Content::Modes(_) | Content::Residue(_)) {
+            if !matches!(
+                finding.content,
+                Content::Modes(_) | Content::Likeliest(_) | Content::Residue(_)
+            ) {
                 if index > 0 {
                     self.line("")?;
                 }
@@ -83,7 +86,15 @@ impl Page<'_> {
                     self.line(&format!("{total} = {}", printable(rolled.detail())))
                 })
             }
-            Content::Table(_) | Content::Mean(_) | Content::Stats(_) => Ok(()),
+            Content::Plays(plays) => self.plays(plays),
+            Content::Likeliest(likeliest) => {
+                let mut ties =
+                    likeliest.ties.iter().take(if self.layout.all { usize::MAX } else { 1 });
+                ties.try_for_each(|tie| self.line(&printable(&tie.to_string())))
+            }
+            Content::Table(_) | Content::Outcomes(_) | Content::Mean(_) | Content::Stats(_) => {
+                Ok(())
+            }
         }
     }
 
@@ -131,18 +142,19 @@ impl Page<'_> {
         let findings = &self.report.findings;
         let names = ["", "min", "max", "mean", "variance", "deviation", "median", "mode"];
         let mut rows: Vec<_> = names.map(|name| vec![name.to_owned()]).into();
+        let short = |name: &str| shortened(name, LABEL_COLUMNS / 4);
         for finding in findings {
             self.heading(finding)?;
             let figures =
                 record::fields(&finding.content).into_iter().map(|field| self.statistic(field));
             let column =
-                std::iter::once(shortened(&finding.name, LABEL_COLUMNS / 4)).chain(figures);
+                std::iter::once(wording::column_name(self.report, finding, short)).chain(figures);
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
         }
         self.line("")?;
         let mut widths = vec![0; findings.len() + 1];
         rows.iter().for_each(|row| grid::widen(&mut widths, row));
-        for row in &rows[usize::from(findings.len() == 1)..] {
+        for row in &rows[usize::from(findings.len() == 1 && findings[0].field.is_none())..] {
             let cells: Vec<_> = row
                 .iter()
                 .zip(&widths)

@@ -1,7 +1,10 @@
 //! The text form, for people.
 
 mod answers;
+mod figures;
 mod grid;
+mod outcomes;
+mod strategy;
 mod sweep;
 mod table;
 
@@ -9,8 +12,7 @@ use std::io::{self, Write};
 
 use super::Layout;
 use super::safe::{printable, shortened};
-use super::view::record::Datum;
-use super::view::{rounding, wording};
+use super::view::wording::{self, datum_text};
 use crate::context::Context;
 use crate::request::{Finding, Question, Report};
 
@@ -39,7 +41,8 @@ pub(super) fn write(
         Question::Table { .. } => page.tables(),
         Question::Stats => page.stats(),
         _ => page.answers(),
-    }
+    }?;
+    page.strategies()
 }
 
 /// How each roll was read, and its notes. A sweep is read at its first values.
@@ -55,6 +58,9 @@ fn heading(
     columns: usize,
     paint: &dyn Fn(String) -> String,
 ) -> Vec<String> {
+    if finding.repeats_roll {
+        return Vec::new();
+    }
     let label = shortened(&finding.name, LABEL_COLUMNS);
     let Some(reading) = &finding.reading else { return vec![paint(label)] };
     let mut lines = grid::wrap(
@@ -68,18 +74,6 @@ fn heading(
         lines.extend(grid::wrap(&format!("note: {}", printable(note)), columns));
     }
     lines
-}
-
-fn datum_text(datum: &Datum<'_>, places: usize) -> String {
-    match datum {
-        Datum::Total(total) => total.map_or("?".into(), |total| total.to_string()),
-        &Datum::OpenEnd(end) => wording::extreme(end, "past"),
-        Datum::Chance(chance) => rounding::chance_text(chance, Some(places)),
-        Datum::Figure(figure) => rounding::figure_text(figure, places),
-        &Datum::Deviation(deviation) => rounding::deviation_text(deviation, places),
-        Datum::Residue(residue) => residue.to_string(),
-        Datum::Text(text) => printable(text),
-    }
 }
 
 fn paint(layout: &Layout, style: &str, text: &str) -> String {

@@ -5,7 +5,7 @@ use std::io;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, Page, grid, paint};
-use crate::answer::Modes;
+use crate::answer::{Chance, Modes};
 use crate::number::{Float, Total};
 use crate::render::cost;
 use crate::render::safe::shortened;
@@ -16,16 +16,16 @@ use crate::render::view::wording::{self, accuracy};
 use crate::request::{Finding, ReportedTable, View};
 
 /// A `d100` still gets a line for each face.
-const MOST_LINES: usize = 120;
+pub(super) const MOST_LINES: usize = 120;
 /// About a screenful.
 const BINS: u64 = 50;
 /// A table that spans fewer bins than this beside the others has no shape left, and stands alone.
 const FEWEST_BINS: f64 = 5.0;
 /// A percentage to more places than this outruns the accuracy of floats, and is taken from counts.
 const MOST_FLOAT_PLACES: usize = 9;
-const LONGEST_BAR: usize = 60;
-const SHORTEST_BAR: usize = 6;
-const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
+pub(super) const LONGEST_BAR: usize = 60;
+pub(super) const SHORTEST_BAR: usize = 6;
+pub(super) const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
 
 type NamedTable<'a> = (&'a Finding, &'a ReportedTable);
 
@@ -61,12 +61,29 @@ fn line_cost(tables: &[&ReportedTable], lines: &ShownLines) -> u64 {
 
 impl Page<'_> {
     pub(super) fn tables(&mut self) -> io::Result<()> {
-        let entries: Vec<_> = self.report.tables().collect();
-        if entries.is_empty() {
+        let findings = &self.report.findings;
+        if findings.is_empty() {
             return self.remark("no outputs");
         }
-        if self.fit_side_by_side(&entries) {
-            return self.block(&entries, 0);
+        let are_alike = |a: &Finding, b: &Finding| a.outcomes().is_some() == b.outcomes().is_some();
+        for (index, run) in findings.chunk_by(are_alike).enumerate() {
+            if index > 0 {
+                self.line("")?;
+            }
+            let named: Vec<_> = run.iter().filter_map(|it| Some((it, it.outcomes()?))).collect();
+            match &named[..] {
+                [] => self.number_tables(
+                    &run.iter().filter_map(Finding::with_table).collect::<Vec<_>>(),
+                )?,
+                named => self.outcome_tables(named)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn number_tables(&mut self, entries: &[NamedTable<'_>]) -> io::Result<()> {
+        if self.fit_side_by_side(entries) {
+            return self.block(entries, 0);
         }
         for (index, entry) in entries.iter().enumerate() {
             if index > 0 {
@@ -110,7 +127,7 @@ impl Page<'_> {
             .collect()
     }
 
-    fn cells(&self, share: Option<&ShownChance>) -> (String, String) {
+    pub(super) fn cells(&self, share: Option<&ShownChance>) -> (String, String) {
         let Some(share) = share else { return ("…".into(), String::new()) };
         if share.value.is_zero() {
             return Default::default();
@@ -244,13 +261,19 @@ impl Page<'_> {
     }
 
     /// In a sweep the values tell the columns apart, so they are the last to be cut.
-    fn short_label(&self, finding: &Finding, columns: usize) -> String {
+    pub(super) fn short_label(&self, finding: &Finding, columns: usize) -> String {
         match wording::label(self.report, finding, &finding.name) {
             label if label.width() <= columns || self.report.sweep.points() == 1 => {
                 shortened(&label, columns)
             }
             _ => shortened(&self.report.sweep.describe(finding.point, 0), columns),
         }
+    }
+
+    pub(super) fn beyond(&self, beyond: &Chance) -> String {
+        let fraction = beyond.fraction().filter(|_| self.report.fractions);
+        let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
+        format!("beyond these rows {}{fraction}", ShownChance::from(beyond).percent(self.places()))
     }
 
     fn summary(
@@ -275,12 +298,7 @@ impl Page<'_> {
         if let Some(beyond) =
             reported.rows.beyond().filter(|_| reported.is_window || !lines.has_tail())
         {
-            let fraction = beyond.fraction().filter(|_| self.report.fractions);
-            let fraction = fraction.map(|fraction| format!(" = {fraction}")).unwrap_or_default();
-            parts.push(format!(
-                "beyond these rows {}{fraction}",
-                ShownChance::from(beyond).percent(self.places())
-            ));
+            parts.push(self.beyond(beyond));
         }
         let name = if is_alone { String::new() } else { self.short_label(finding, 24) + ": " };
         let last = parts.pop().map(|part| part + " ");

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::answer::{Chance, Extreme, Figure, Stats};
+use crate::answer::{Chance, Extreme, Figure, Outcome, Stats};
 use crate::number::{Float, Fraction, Total};
 use crate::request::Content;
 
@@ -19,6 +19,7 @@ pub(crate) enum Datum<'a> {
     Deviation(f64),
     Residue(u64),
     Text(&'a str),
+    Outcome(&'a Outcome),
 }
 
 /// Values under the names that JSON and CSV give them.
@@ -84,7 +85,8 @@ pub(crate) fn fields(content: &Content) -> Record<'_> {
                 ("lose", (&odds.lose).into()),
             ]
         }
-        Content::Rolls(_) => Vec::new(),
+        Content::Likeliest(likeliest) => vec![("mode", Datum::Outcome(&likeliest.ties[0]))],
+        Content::Rolls(_) | Content::Plays(_) | Content::Outcomes(_) => Vec::new(),
     }
 }
 
@@ -106,6 +108,9 @@ pub(crate) fn error_bound(content: &Content) -> Option<Float> {
             .error_bound()
             .max(reported.rows.beyond().and_then(Chance::error_bound));
     }
+    if let Content::Outcomes(table) = content {
+        return table.error_bound;
+    }
     let bound = |(_, datum)| match datum {
         Datum::Chance(chance) => chance.error_bound(),
         Datum::Figure(figure) => figure.error_bound().map(Float::new),
@@ -118,6 +123,8 @@ pub(crate) fn is_exact(content: &Content) -> bool {
     match content {
         Content::Table(reported) => reported.rows.is_exact(),
         Content::Modes(modes) => modes.is_exact(),
+        Content::Outcomes(table) => table.is_exact,
+        Content::Likeliest(likeliest) => likeliest.is_proven,
         _ => {
             fields(content).iter().all(|(_, datum)| datum.fraction().is_some() || !datum.is_real())
         }
@@ -139,6 +146,10 @@ pub(crate) fn observations(content: &Content) -> Box<dyn Iterator<Item = Record<
         Content::Modes(modes) => Box::new(
             modes.ranges().map(move |tie| [fields(content), between(tie.into_inner())].concat()),
         ),
+        Content::Likeliest(likeliest) => Box::new(likeliest.ties.iter().map(|tie| {
+            let ends = ["from", "to"].map(|name| (name, Datum::Outcome(tie)));
+            [fields(content), ends.into()].concat()
+        })),
         Content::Rolls(rolls) => Box::new(rolls.iter().map(|rolled| {
             vec![("total", rolled.total().into()), ("detail", Datum::Text(rolled.detail()))]
         })),

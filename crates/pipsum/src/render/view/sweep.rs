@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::outcomes::JointOutcomes;
 use super::record::{self, Datum};
-use super::wording::SIDES;
-use crate::answer::Chance;
+use super::wording::{SIDES, column_name};
+use crate::answer::{Chance, Outcome};
 use crate::number::Float;
 use crate::request::{Content, Finding, Report};
 
@@ -13,25 +14,60 @@ const TIE: f64 = 2e-12;
 
 /// One figure at every point of a sweep: a column of text, or curves in a chart.
 pub(crate) struct Trend<'a> {
-    pub(crate) name: &'a str,
-    findings: &'a [Finding],
-    /// Which of each finding's fields, where it has several of equal rank.
-    field: usize,
+    pub(crate) name: String,
+    pub(crate) findings: &'a [Finding],
+    pick: Pick<'a>,
 }
 
+/// Which of each finding's figures, where it has several of equal rank.
+enum Pick<'a> {
+    Field(usize),
+    Outcome(&'a Outcome),
+}
+
+/// The trends of the rolls that do not have named outcomes.
 pub(crate) fn trends<'a>(report: &'a Report) -> Vec<Trend<'a>> {
     let of_roll = |findings: &'a [Finding]| {
-        let first = &findings[0];
-        let names =
-            if let Content::Versus(_) = first.content { SIDES.into() } else { vec![&*first.name] };
-        names.into_iter().enumerate().map(move |(field, name)| Trend { name, findings, field })
+        let names = match findings[0].content {
+            Content::Versus(_) => SIDES.map(String::from).into(),
+            Content::Outcomes(_) => Vec::new(),
+            _ => vec![column_name(report, &findings[0], str::to_owned)],
+        };
+        let trend = move |(field, name)| Trend { name, findings, pick: Pick::Field(field) };
+        names.into_iter().enumerate().map(trend)
     };
     report.findings.chunks(report.sweep.points()).flat_map(of_roll).collect()
+}
+
+/// The chance of each named outcome of one roll.
+pub(crate) struct OutcomeTrends<'a> {
+    pub(crate) findings: &'a [Finding],
+    pub(crate) trends: Vec<Trend<'a>>,
+    /// How many unlikely outcomes have no trend.
+    pub(crate) left_out: usize,
+}
+
+/// For each roll with named outcomes, the `most` likeliest.
+pub(crate) fn outcome_trends<'a>(report: &'a Report, most: usize) -> Vec<OutcomeTrends<'a>> {
+    let of_roll = |findings: &'a [Finding]| {
+        let tables: Vec<_> = findings.iter().map(Finding::outcomes).collect::<Option<_>>()?;
+        let joint = JointOutcomes::of(&tables).likeliest(&tables, most);
+        let trend =
+            |&outcome| Trend { name: joint.name(outcome), findings, pick: Pick::Outcome(outcome) };
+        let trends = joint.outcomes.iter().map(trend).collect();
+        Some(OutcomeTrends { findings, trends, left_out: joint.others.len() })
+    };
+    report.findings.chunks(report.sweep.points()).filter_map(of_roll).collect()
 }
 
 impl<'a> Trend<'a> {
     pub(crate) fn at(&self, point: usize) -> Datum<'a> {
         let finding = &self.findings[point];
+        let field = match (&self.pick, finding.outcomes()) {
+            (Pick::Outcome(outcome), Some(table)) => return table.chance_of(outcome).into(),
+            (Pick::Outcome(_), None) => return Datum::Total(None),
+            (&Pick::Field(field), _) => field,
+        };
         let mean = match &finding.content {
             Content::Table(reported) => match &reported.summary {
                 Some(summary) => &summary.stats.mean,
@@ -39,7 +75,7 @@ impl<'a> Trend<'a> {
             },
             Content::Stats(stats) => &stats.mean,
             Content::Mean(mean) => mean,
-            other => return record::fields(other).swap_remove(self.field).1,
+            other => return record::fields(other).swap_remove(field).1,
         };
         Datum::Chance(Cow::Owned(match mean.fraction() {
             _ if !finding.is_yes_or_no => return Datum::Figure(mean),

@@ -1,9 +1,12 @@
 //! What answers are called, and how far they can be trusted.
 
-use super::record;
+use std::sync::Arc;
+
+use super::record::{self, Datum};
 use super::rounding::{self, ShownChance};
 use crate::answer::{Chance, Extreme, Stats};
 use crate::number::{Fraction, Total};
+use crate::render::safe::printable;
 use crate::request::{Content, Finding, Question, Report};
 
 /// The fields of a contest between two rolls, in words.
@@ -14,6 +17,24 @@ pub(crate) fn label(report: &Report, finding: &Finding, name: &str) -> String {
     match report.sweep.describe(finding.point, 0) {
         values if values.is_empty() => name.into(),
         values => format!("{name} [{values}]"),
+    }
+}
+
+/// What heads a finding's column: its roll, its field, or both if there are several rolls.
+pub(crate) fn column_name(
+    report: &Report,
+    finding: &Finding,
+    shorten: fn(&str) -> String,
+) -> String {
+    let is_only_roll = || {
+        report.findings.last().is_some_and(|last| {
+            last.field.is_some() && Arc::ptr_eq(&last.name, &report.findings[0].name)
+        })
+    };
+    match &finding.field {
+        None => shorten(&finding.name),
+        Some(field) if is_only_roll() => printable(field),
+        Some(field) => format!("{}.{}", shorten(&finding.name), printable(field)),
     }
 }
 
@@ -30,7 +51,7 @@ pub(crate) fn subject(report: &Report) -> String {
     };
     match &report.question {
         Question::Table { .. } | Question::Stats
-            if report.findings.iter().all(|finding| finding.is_yes_or_no) =>
+            if report.findings.iter().all(|it| it.is_yes_or_no || it.outcomes().is_some()) =>
         {
             "chance".into()
         }
@@ -39,10 +60,28 @@ pub(crate) fn subject(report: &Report) -> String {
         &Question::Residue { at_least, at_most, prime } => {
             format!("{} modulo {prime}", event(at_least, at_most))
         }
+        Question::Named { text, prime } => {
+            let modulo = prime.map(|prime| format!(" modulo {prime}")).unwrap_or_default();
+            format!("chance of \"{}\"{modulo}", printable(text))
+        }
         Question::Mode => "mode".into(),
         Question::Quantile(share) => format!("{} quantile", percent(share)),
         Question::Target(share) => format!("highest target met {} of the time", percent(share)),
         Question::Versus => "chance".into(),
+    }
+}
+
+/// A value for people to read.
+pub(crate) fn datum_text(datum: &Datum<'_>, places: usize) -> String {
+    match datum {
+        Datum::Total(total) => total.map_or("?".into(), |total| total.to_string()),
+        &Datum::OpenEnd(end) => extreme(end, "past"),
+        Datum::Chance(chance) => rounding::chance_text(chance, Some(places)),
+        Datum::Figure(figure) => rounding::figure_text(figure, places),
+        &Datum::Deviation(deviation) => rounding::deviation_text(deviation, places),
+        Datum::Residue(residue) => residue.to_string(),
+        Datum::Text(text) => printable(text),
+        Datum::Outcome(outcome) => printable(&outcome.to_string()),
     }
 }
 
@@ -92,9 +131,9 @@ pub(crate) fn accuracy(content: &Content) -> String {
 }
 
 /// The accuracy of the least accurate finding.
-pub(crate) fn joint_accuracy(findings: &[Finding]) -> String {
+pub(crate) fn joint_accuracy<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let worst = findings
-        .iter()
+        .into_iter()
         .map(|finding| &finding.content)
         .max_by_key(|content| (record::error_bound(content), !record::is_exact(content)));
     worst.map(accuracy).unwrap_or_default()

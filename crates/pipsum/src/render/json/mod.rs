@@ -1,6 +1,8 @@
 //! The JSON form. It is written by hand because chances may pass a double's range, and because a
 //! table of millions of rows must stream.
 
+mod games;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -9,7 +11,7 @@ use super::view::record::{self, Datum};
 use super::view::rounding::total_number;
 use super::view::wording;
 use super::{cost, safe};
-use crate::answer::Extreme;
+use crate::answer::{Chance, Extreme};
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::Total;
@@ -98,6 +100,7 @@ impl JsonObject<'_> {
             Datum::Deviation(deviation) => number(*deviation),
             Datum::Residue(residue) => residue.to_string(),
             Datum::Text(text) => safe::json(text),
+            Datum::Outcome(outcome) => games::value(outcome),
         };
         self.field(name, value)?;
         match (datum, datum.fraction()) {
@@ -118,6 +121,9 @@ impl JsonObject<'_> {
     }
 
     fn finding(&mut self, report: &Report, finding: &Finding) -> io::Result<()> {
+        if let Some(field) = &finding.field {
+            self.field("field", safe::json(field))?;
+        }
         self.field("exact", record::is_exact(&finding.content))?;
         if let Some(reading) = &finding.reading {
             self.field("reading", safe::json(reading))?;
@@ -159,12 +165,18 @@ impl JsonObject<'_> {
         for (name, datum) in record::fields(&finding.content) {
             self.datum(name, &datum)?;
         }
-        self.lists(&finding.content)
+        self.lists(&finding.content)?;
+        finding.choices.as_ref().map_or(Ok(()), |choices| self.choices(choices))
     }
 
     fn lists(&mut self, content: &Content) -> io::Result<()> {
         match content {
             Content::Table(reported) => self.table(reported),
+            Content::Outcomes(table) => self.outcomes(table),
+            Content::Likeliest(likeliest) => {
+                self.list("modes", likeliest.ties.iter().map(games::value))
+            }
+            Content::Plays(plays) => self.plays(plays),
             Content::Modes(modes) => {
                 let ends = || modes.ranges().map(|range| range.into_inner());
                 let ties = |spell: fn(Total) -> String| {
@@ -191,12 +203,16 @@ impl JsonObject<'_> {
         }
     }
 
+    fn beyond(&mut self, beyond: Option<&Chance>) -> io::Result<()> {
+        match beyond {
+            Some(beyond) => self.datum("beyond", &beyond.into()),
+            None => self.field("beyond", 0),
+        }
+    }
+
     fn table(&mut self, reported: &ReportedTable) -> io::Result<()> {
         let rows = &reported.rows;
-        match rows.beyond() {
-            Some(beyond) => self.datum("beyond", &beyond.into())?,
-            None => self.field("beyond", 0)?,
-        }
+        self.beyond(rows.beyond())?;
         if let Some(bins) = &reported.bins {
             self.field("bins", "[")?;
             for (index, bin) in bins.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! The CSV form: tidy, with a row per observation.
 
+mod games;
+
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
@@ -7,7 +9,7 @@ use super::view::record::{self, Datum, Record};
 use super::view::rounding::{self, ShownChance, total_number};
 use super::view::wording;
 use super::{Layout, cost, safe};
-use crate::answer::Extreme;
+use crate::answer::{Chance, Extreme};
 use crate::context::Context;
 use crate::request::{Content, Finding, Report, ReportedTable};
 
@@ -17,6 +19,9 @@ type NamedCells = Vec<(String, String)>;
 struct Sheet<'a> {
     report: &'a Report,
     places: Option<usize>,
+    /// Whether the rows are the choices, in place of the answers.
+    is_strategy: bool,
+    has_fields: bool,
     has_bounds: bool,
     has_beyond: bool,
     has_cuts: bool,
@@ -33,6 +38,8 @@ pub(super) fn write(
     let sheet = Sheet {
         report,
         places: layout.digits,
+        is_strategy: report.choices().next().is_some(),
+        has_fields: report.findings.iter().any(|finding| finding.field.is_some()),
         has_bounds: report
             .findings
             .iter()
@@ -43,13 +50,15 @@ pub(super) fn write(
             .flat_map(ends)
             .any(|(_, end)| matches!(end, Extreme::Within(_) | Extreme::Unknown)),
         has_cuts: report.tables().any(|(_, reported)| reported.rows.is_cut_short()),
-        has_beyond: report.tables().any(|(_, reported)| reported.rows.beyond().is_some()),
+        has_beyond: report.findings.iter().any(|finding| beyond(finding).is_some()),
         has_fractional_totals: report.tables().any(|(_, reported)| reported.rows.legend.is_some()),
     };
     let has_bins = report.tables().any(|(_, reported)| reported.bins.is_some());
     if report.findings.is_empty() {
         return out.write_all(b"label,total,p,exact\n");
     }
+    let (outcomes, situations) =
+        (games::OutcomeColumns::of(report), games::situation_names(report));
     let mut needs_header = true;
     for finding in &report.findings {
         let values = report.sweep.at(finding.point).map(|(_, value)| {
@@ -67,26 +76,38 @@ pub(super) fn write(
                 std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
             writeln!(out, "{}", joined(all)?)
         };
-        match &finding.content {
-            Content::Table(reported) if !has_bins => {
+        let observations = match (&finding.content, &outcomes) {
+            _ if sheet.is_strategy => games::choice_rows(&situations, finding),
+            (_, Some(columns)) => sheet.outcome_rows(columns, finding),
+            (Content::Table(reported), None) if !has_bins => {
                 if std::mem::take(&mut needs_header) {
                     header(out, sheet.row_names())?;
                 }
                 sheet.write_rows(out, reported, &start, &end, ctx)?;
+                continue;
             }
-            content => {
-                for record in record::observations(content) {
-                    let (names, cells): (Vec<_>, Vec<_>) = sheet.cells(record).into_iter().unzip();
-                    if std::mem::take(&mut needs_header) {
-                        header(out, names)?;
-                    }
-                    writeln!(out, "{start},{},{end}", joined(cells.into_iter())?)?;
-                    cost::tick(ctx, 500)?;
-                }
+            (content, None) => {
+                Box::new(record::observations(content).map(|record| sheet.cells(finding, record)))
             }
+        };
+        for cells in observations {
+            let (names, cells): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
+            if std::mem::take(&mut needs_header) {
+                header(out, names)?;
+            }
+            writeln!(out, "{start},{},{end}", joined(cells.into_iter())?)?;
+            cost::tick(ctx, 500)?;
         }
     }
     Ok(())
+}
+
+fn beyond(finding: &Finding) -> Option<&Chance> {
+    match &finding.content {
+        Content::Table(reported) => reported.rows.beyond(),
+        Content::Outcomes(table) => table.beyond.as_ref(),
+        _ => None,
+    }
 }
 
 /// The ends of statistics, under the columns that tell an unknown one from an endless one.
@@ -113,9 +134,8 @@ fn joined(cells: impl Iterator<Item = String>) -> io::Result<String> {
 impl Sheet<'_> {
     fn closing_cells(&self, finding: &Finding) -> NamedCells {
         let mut cells = NamedCells::new();
-        if let (Content::Table(reported), true) = (&finding.content, self.has_beyond) {
-            let beyond =
-                reported.rows.beyond().map_or("0".into(), |beyond| self.cell(&beyond.into()));
+        if self.has_beyond {
+            let beyond = beyond(finding).map_or("0".into(), |beyond| self.cell(&beyond.into()));
             cells.push(("beyond".into(), beyond));
         }
         if self.has_bounds {
@@ -163,8 +183,11 @@ impl Sheet<'_> {
     }
 
     /// Every row has the same columns, so a fraction that is not known leaves its cell empty.
-    fn cells(&self, record: Record<'_>) -> NamedCells {
+    fn cells(&self, finding: &Finding, record: Record<'_>) -> NamedCells {
         let mut cells = NamedCells::new();
+        if self.has_fields {
+            cells.push(("field".into(), safe::cell(finding.field.as_deref().unwrap_or_default())));
+        }
         for (name, datum) in record {
             cells.push((name.into(), self.cell(&datum)));
             if self.report.fractions && datum.is_real() {
@@ -188,6 +211,7 @@ impl Sheet<'_> {
             (Datum::Deviation(deviation), None) => deviation.to_string(),
             (Datum::Residue(residue), _) => residue.to_string(),
             (Datum::Text(text), _) => safe::cell(text),
+            (Datum::Outcome(outcome), _) => games::cell(outcome),
         }
     }
 }

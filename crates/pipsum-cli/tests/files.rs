@@ -1,0 +1,134 @@
+//! Games in files, named outcomes and choices, through the real binary.
+
+#[allow(dead_code)]
+mod common;
+
+use common::{Run, answer, outputs, piped};
+use serde_json::{Value, json};
+
+const WEAPONS: &str = "# Two weapons\nset ac = 11\ndef hit(bonus) = d20 + bonus >= @ac\n\n\
+    \"Sword, +5\": hit(5)\n\"=Axe\":\n  hit(0)\n";
+
+const GRADE: &str = "set n = 1..2\n\
+    def grade(p) = if count(p == 6) >= 2 then \"critical\" else if highest(p) >= 4 then \"hit\"\n  \
+    else \"miss\"\ngrade((@n)d6)\n";
+
+fn with_file(line: &str, file: &str) -> Run {
+    piped(&format!("{line} --file -"), file.as_bytes())
+}
+
+/// One field of each output.
+#[track_caller]
+fn column(line: &str, file: &str, field: &str) -> Value {
+    let run = with_file(&format!("{line} --exact --format json"), file);
+    assert_eq!(run.status, 0, "{line}: {}", run.stderr);
+    let json: Value = serde_json::from_str(&run.stdout).unwrap();
+    json["outputs"].as_array().unwrap().iter().map(|output| output[field].clone()).collect()
+}
+
+#[track_caller]
+fn refusal(run: Run) -> String {
+    assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{}", run.stderr);
+    run.stderr
+}
+
+#[test]
+fn every_command_answers_the_rolls_of_a_file() {
+    assert_eq!(column("table", WEAPONS, "label"), json!(["Sword, +5", "=Axe"]));
+    assert_eq!(column("prob", WEAPONS, "p_fraction"), json!(["3/4", "1/2"]));
+    assert_eq!(column("stats", WEAPONS, "mean_fraction"), json!(["3/4", "1/2"]));
+    assert_eq!(column("mode", WEAPONS, "mode"), json!([1, 0]));
+    assert_eq!(column("quantile 40%", WEAPONS, "total"), json!([1, 0]));
+    assert_eq!(column("target 60%", WEAPONS, "total"), json!([1, 0]));
+    assert_eq!(column("versus", WEAPONS, "win_fraction"), json!(["3/8"]));
+    assert_eq!(column("roll --set ac=1", WEAPONS, "totals"), json!([[1], [1]]));
+}
+
+#[test]
+fn rolls_on_the_command_line_take_the_place_of_the_files() {
+    assert_eq!(column("prob 'hit(9)'", WEAPONS, "p_fraction"), json!(["19/20"]));
+    // The file's sweep is of a name that this roll does not use.
+    assert_eq!(column("prob 'grade(d6)' --eq hit", GRADE, "p_fraction"), json!(["1/2"]));
+}
+
+#[test]
+fn set_overrides_a_default() {
+    assert_eq!(column("prob --eq miss", GRADE, "p_fraction"), json!(["1/2", "1/4"]));
+    assert_eq!(column("prob --eq miss --set N=3", GRADE, "p_fraction"), json!(["1/8"]));
+    assert!(refusal(with_file("table --set m=3", GRADE)).contains("did you mean `n`?"));
+}
+
+#[test]
+fn a_file_reads_alike_however_it_was_saved() {
+    let clean = with_file("stats", WEAPONS).stdout;
+    assert!(clean.contains("Sword, +5"), "{clean}");
+    let windows = format!("\u{feff}{}", WEAPONS.replace('\n', "\r\n"));
+    let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [windows.as_bytes(), &wide] {
+        assert_eq!(piped("stats --file -", bytes).stdout, clean);
+    }
+}
+
+#[test]
+fn errors_name_the_text_that_is_at_fault() {
+    let file = "def share(n) =\n  12 / n\nshare(d2 - 1)\n";
+    let own = refusal(with_file("table", file));
+    assert!(own.contains("line 2, column") && own.contains("of standard input"), "{own}");
+    let called = refusal(with_file("table '1 + share(0)'", file));
+    assert!(called.contains("12 / n") && called.contains("line 2, column"), "{called}");
+    let typed = refusal(with_file("table 'share(1) + 3d'", file));
+    assert!(typed.contains("share(1) + 3d") && !typed.contains("standard input"), "{typed}");
+    assert!(refusal(with_file("table", "d6\nset n = 5..1\n")).contains("line 2"));
+    assert!(refusal(with_file("table", "def x = d6\n")).contains("no roll"));
+    assert!(refusal(with_file("table -", "d6")).contains("both"));
+    assert!(refusal(piped("game.dice", b"")).contains("--file game.dice"));
+    assert_eq!(piped("--file absent.dice", b"").status, 1);
+}
+
+#[test]
+fn eq_takes_a_named_outcome() {
+    let chance = |line: &str| outputs(&format!("prob {line} --exact"))[0]["p_fraction"].clone();
+    assert_eq!(chance(r#"'d{"hit":2, "miss"}' --eq hit"#), "2/3");
+    assert_eq!(chance(r#"'d{"20":2, 20, "miss"}' --eq 20"#), "1/4");
+    assert_eq!(chance(r#"'d{"20":2, 20, "miss"}' --eq '"20"'"#), "1/2");
+    assert_eq!(chance("'(a: d2, b: d3)' --eq 'a: 1, b: 3'"), "1/6");
+    assert_eq!(answer(r#"prob 'd{"hit":2, "miss"}' --eq hit --mod 7"#), "3\n");
+    assert_eq!(column("prob --eq critical", GRADE, "p_fraction"), json!(["0", "1/36"]));
+    assert!(refusal(with_file("prob --eq crit", GRADE)).contains(r#""critical", "hit", "miss""#));
+    assert!(refusal(piped("prob d6 --eq six", b"")).contains("only numbers"));
+}
+
+#[test]
+fn text_has_no_order_and_no_mean() {
+    for line in ["prob --at-least 2", "prob", "stats", "quantile 50%", "table --to 3"] {
+        assert!(refusal(with_file(line, GRADE)).contains(r#""hit", "miss""#), "{line}");
+    }
+    assert!(refusal(with_file("versus d6 'grade(d6)'", GRADE)).contains("text"));
+}
+
+#[test]
+fn records_have_statistics_for_each_numeric_field() {
+    let file = r#"let r = d4; (low: r, kind: if r > 2 then "big" else "small", high: 2 * r)"#;
+    assert_eq!(column("stats", file, "field"), json!(["low", "high"]));
+    assert_eq!(column("stats", file, "mean_fraction"), json!(["5/2", "5"]));
+}
+
+#[test]
+fn random_rolls_have_named_outcomes() {
+    let rolled = &outputs(r#"roll 'd{"hit", (a: 1)}' --times 50 --seed 1"#)[0];
+    let outcomes = rolled["outcomes"].as_array().unwrap();
+    let count = |wanted: Value| outcomes.iter().filter(|&outcome| *outcome == wanted).count();
+    let (hits, records) = (count(json!("hit")), count(json!({"a": 1})));
+    assert!(hits > 0 && records > 0 && hits + records == 50, "{rolled}");
+}
+
+#[test]
+fn choices_are_listed_only_when_asked_for() {
+    let file = "let r = d4; best(r, 5/2)";
+    assert_eq!(column("stats", file, "choices"), json!([null]));
+    let choices = column("stats --choices", file, "choices");
+    let rows = choices[0][0]["rows"].as_array().unwrap().iter();
+    let taken: Value = rows.map(|row| json!([row["situation"]["r"], row["option"]])).collect();
+    assert_eq!(taken, json!([[1, "5/2"], [2, "5/2"], [3, "r"], [4, "r"]]));
+    assert!(refusal(piped("d6 --choices", b"")).contains("no choices"));
+}

@@ -1,0 +1,97 @@
+//! How named outcomes, labels and choices are written out.
+
+use pipsum::{Context, Format, Layout, Precision, Question, Request};
+
+const TABLE: Question = Question::Table { from: None, to: None };
+
+const GRADE: &str = r#"def grade(p) = if count(p == 6) >= 2 then "critical"
+  else if highest(p) >= 4 then "hit" else "miss"
+"#;
+
+fn written(request: Request, game: &str, format: Format) -> String {
+    let ctx = Context::new();
+    let report = request.game(game).answer(&[], &ctx).unwrap();
+    report.render(&Layout::new(format), &ctx).unwrap()
+}
+
+fn in_each_format(request: &Request, game: &str) -> String {
+    [Format::Text, Format::Json, Format::Csv]
+        .map(|it| written(request.clone(), game, it))
+        .join("\n")
+}
+
+#[test]
+fn text_outcomes_side_by_side() {
+    let game = format!("{GRADE}\"One\": grade(d6)\n\"Two\": grade(2d6)");
+    insta::assert_snapshot!(in_each_format(
+        &Request::new(TABLE).precision(Precision::Exact),
+        &game
+    ));
+}
+
+#[test]
+fn records_beside_numbers_and_text() {
+    let game = "\"Grid\": let p = 2d6; (hits: count(p >= 5), ones: count(p == 1))\n\
+        \"Plain\": d2\n\"Mixed\": d{\"miss\", 1/2, 2}\n\"List\": (hits: d2, p: 1, kind: \"odd\")";
+    insta::assert_snapshot!(in_each_format(&Request::new(TABLE).with_summary(), game));
+}
+
+#[test]
+fn sweeps() {
+    let text =
+        |question, game: &str| written(Request::new(question).abridged(100), game, Format::Text);
+    let both = "set n = 1..2\nset dc = 4..6\n";
+    let sweeps = [
+        text(TABLE, &format!("{GRADE}set n = 1..3\n\"Grade\": grade((@n)d6)\n\"Sum\": (@n)d6")),
+        text(TABLE, "set dc = 1..3\n\"Damage\": if d2 >= @dc then 5 else \"miss\""),
+        text(
+            TABLE,
+            &format!("{both}\"Check\": if highest((@n)d6) >= @dc then \"hit\" else \"miss\""),
+        ),
+        text(TABLE, &format!("{both}\"Hits\": count((@n)d6 >= @dc)")),
+        text(Question::Stats, "set n = 1..2\n\"Pair\": (low: (@n)d4, high: (@n)d6)"),
+        text(Question::Mode, &format!("{GRADE}set n = 2,12\n\"Grade\": grade((@n)d6)")),
+    ];
+    insta::assert_snapshot!(sweeps.join("\n"));
+}
+
+#[test]
+fn statistics_modes_and_rolls() {
+    let pair = "\"Pair\": (low: d4, kind: \"odd\", high: d6)";
+    let tie = "\"Tie\": d{\"a\":2, \"b\", \"c\":2}";
+    let answers = [
+        in_each_format(&Request::new(Question::Stats), pair),
+        in_each_format(&Request::new(Question::Mode), tie),
+        in_each_format(&Request::new(Question::Rolls { times: 10, seed: 1 }), tie),
+    ];
+    insta::assert_snapshot!(answers.join("\n"));
+}
+
+#[test]
+fn choices() {
+    let request = Request::new(Question::Stats).with_choices();
+    let merged = "\"Swap\": let a = d6; let b = d4; best(a, 7/2 + (b == 4))";
+    let held = "\"Hold\": let p = 2d2; best(kept + (2 - count(kept))d2 for kept in subsets(p))";
+    insta::assert_snapshot!(
+        written(request.clone(), merged, Format::Text) + &in_each_format(&request, held)
+    );
+}
+
+#[test]
+fn a_long_table_keeps_its_likeliest_outcomes_and_says_so() {
+    let text = written(Request::new(TABLE), "(a: d200 + d2, b: 1, c: 1)", Format::Text);
+    assert_eq!(text.matches("0.50%").count(), 120);
+    assert!(text.contains("others  40.00%") && text.contains("81 least likely"), "{text}");
+}
+
+#[test]
+fn labels_and_outcomes_stay_text() {
+    let game = "\"=<b>\": d{\"@<i>\", \"ok\"}\n\"<u>\": (a: d{\"<s>\", \"-x\"}, b: d2)\nd2";
+    let chart = written(Request::new(TABLE), game, Format::Svg);
+    for tag in ["b", "i", "u", "s"] {
+        assert!(chart.contains(&format!("&lt;{tag}&gt;")) && !chart.contains(&format!("<{tag}>")));
+    }
+    assert!(chart.contains("chance by total; chance by outcome; chance by a and b"), "{chart}");
+    let sheet = written(Request::new(TABLE), game, Format::Csv);
+    assert!(sheet.contains("\n'=<b>,'@<i>,") && sheet.contains(",'-x,"), "{sheet}");
+}

@@ -46,6 +46,11 @@ ACCEPTED: list[Accepted] = [
         "a question no longer takes a modifier's own test for its comparison",
     ),
     Accepted("rust", "work_that_cannot_fit_is_refused_before_it_starts", "`30d30uo` now fits"),
+    Accepted(
+        "formulas",
+        r"(?s)^pipsum stats .*\n *(min|max) was [^\n]*, now None|max was None, now -?\d",
+        "an extreme is proved or said to be unknown, where the release went by the rows so far",
+    ),
     Accepted("python", "(test_wrong_input and d4)", "a parameter may be a roll"),
 ]
 

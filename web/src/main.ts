@@ -16,7 +16,7 @@ import { Controls } from "./view/controls";
 import { byId, whenChanged } from "./view/dom";
 import { draftsView } from "./view/drafts";
 import { likelierLanguage, problemView } from "./view/problem";
-import { showResults } from "./view/results";
+import { saveChart, showResults } from "./view/results";
 import { offerLink } from "./view/share";
 import { workView } from "./view/work";
 
@@ -122,8 +122,8 @@ async function openAddress(): Promise<void> {
 
 offerExamples(open);
 offerLink(() => state);
-byId("download-csv").addEventListener("click", () => calculation.download("csv"));
-byId("download-svg").addEventListener("click", () => calculation.download("svg"));
+byId("download-csv").addEventListener("click", () => calculation.downloadCsv());
+byId("download-svg").addEventListener("click", saveChart);
 addEventListener("hashchange", openAddress);
 followKeyboard();
 void openAddress();

@@ -69,11 +69,11 @@ test("never rounds the possible to 0 or the doubtful to 100%", async ({ app, pag
 
 test("answers huge rolls, and keeps every digit of huge totals", async ({ app }) => {
   await app.ask("50d1000000000");
-  await expect(app.statistic("Mode")).toHaveText(["25000000025"]);
+  await expect(app.statistic("Mode")).toHaveText(["25,000,000,025"]);
   await app.atLeast.fill("25000000025");
   await expect(app.statistic("At least 25000000025")).toHaveText(["50.00%"]);
   await app.ask("2d6 + 9000000000000000000");
-  await expect(app.row("9000000000000000007")).toHaveText(["16.67%"]);
+  await expect(app.row("9,000,000,000,000,000,007")).toHaveText(["16.67%"]);
   await app.ask("d4/3");
   await expect(app.row("2/3")).toHaveText(["25.00%"]);
 });

@@ -1,7 +1,8 @@
 // The engine's JSON, and its rearrangement into what the page shows.
 
 import type { Output, Row, Stats, Table, Total } from "../../../crates/pipsum-wasm/js/public";
-import type { Figure, Heading, Series, Summary, Sweep, Tables } from "./model";
+import type { Figure, Heading, Series, Summary, Tables } from "./model";
+import { tiedRows } from "./modes";
 
 interface Bin {
   from: Total;
@@ -10,8 +11,18 @@ interface Bin {
   p_text?: string;
 }
 
+type Outcome = Total | string | { [field: string]: Outcome };
+
+/** A row of a roll that can give text or a record. */
+interface NamedRow extends Omit<Row, "total"> {
+  outcome: Outcome;
+  outcome_text?: string;
+}
+
 /** One output of any question that the page asks. */
-export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output>> {
+export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output | "rows">> {
+  rows?: (Row | NamedRow)[];
+  modes?: [Total, Total][];
   bins?: Bin[];
   roll?: string;
   parameters?: Record<string, Total | string>;
@@ -20,8 +31,8 @@ export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output
 }
 
 /** The page would stall on more. */
-const MOST_SERIES = 200;
-const MOST_REMARKS = 20;
+export const MOST_SERIES = 200;
+export const MOST_REMARKS = 20;
 
 function clipped(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
@@ -46,7 +57,20 @@ function totalOf(answer: Answer, name: string): string | undefined {
   return field<string>(answer, `${name}_fraction`) ?? field<Total | null>(answer, name)?.toString();
 }
 
-function headingOf(answer: Answer): Heading {
+function spelled(outcome: Outcome): string {
+  if (typeof outcome !== "object") return String(outcome);
+  const fields = Object.entries(outcome).map(([name, value]) => `${name}: ${spelled(value)}`);
+  return `(${fields.join(", ")})`;
+}
+
+export function outcomeName(row: Row | NamedRow): string {
+  if ("total" in row) return row.total_fraction ?? String(row.total);
+  // The text "1" is another outcome than the number.
+  const isLikeNumber = typeof row.outcome === "string" && !Number.isNaN(Number(row.outcome));
+  return row.outcome_text ?? (isLikeNumber ? `"${row.outcome}"` : spelled(row.outcome));
+}
+
+export function headingOf(answer: Answer): Heading {
   return {
     label: clipped(answer.roll ?? answer.label, 300) + (answer.cut_short ? " (cut short)" : ""),
     reading: answer.reading && clipped(answer.reading, 2000),
@@ -54,6 +78,7 @@ function headingOf(answer: Answer): Heading {
     isExact: answer.exact,
     isCutShort: answer.cut_short ?? false,
     isYesOrNo: answer.yes_or_no ?? false,
+    isNamed: answer.rows?.some((row) => "outcome" in row) ?? false,
   };
 }
 
@@ -68,10 +93,16 @@ function summaryOf(answer: Answer): Summary | undefined {
   const [mode, min, max] = ["mode", "min", "max"].map((name) => totalOf(answer, name));
   const range = `${min ?? openEnd(answer, "min")} to ${max ?? openEnd(answer, "max")}`;
   const deviation = answer.sd ?? Number.NaN;
-  return { mean: figureOf(answer, "mean"), deviation, mode, min, max, range };
+  const mean = figureOf(answer, "mean");
+  mean.isCertain ||= min === "1" && max === "1";
+  const ties = answer.modes?.map(([first, last]): [string, string] => [`${first}`, `${last}`]);
+  return { mean, ties, deviation, mode, min, max, range };
 }
 
-const linesOf = (answer: Answer): (Row | Bin)[] => answer.bins ?? answer.rows ?? [];
+function linesOf({ bins, rows = [] }: Answer): (Row | Bin)[] {
+  return bins ?? rows.map((row, index) => ("total" in row ? row : { ...row, total: index }));
+}
+
 const lowEnd = (line: Row | Bin) => ("total" in line ? line.total : line.from);
 const highEnd = (line: Row | Bin) => ("total" in line ? line.total : line.to);
 
@@ -131,7 +162,11 @@ function seriesOf(answer: Answer, origin: bigint): Series {
     if ("total_fraction" in line) names.set(row, String(line.total_fraction));
     else if (low !== high) names.set(row, `${low} to ${high}`);
     else if (origin || typeof low === "bigint") names.set(row, String(low));
+    if (answer.yes_or_no) names.set(row, low ? "yes" : "no");
     if (line.p_text) tiny.set(row, line.p_text);
+  });
+  answer.rows?.forEach((line, row) => {
+    if ("outcome" in line) names.set(row, outcomeName(line));
   });
 
   const exactly = Float64Array.from(lines, (line) => line.p);
@@ -139,7 +174,7 @@ function seriesOf(answer: Answer, origin: bigint): Series {
   const beyondIf = (wanted: typeof side) => (side === wanted ? (answer.beyond ?? 0) : 0);
   const bound = answer.error_bound ?? 0;
   const summedSlack = bound * (lines.length + 1) + beyondIf("unknown");
-  return {
+  const series: Series = {
     ...headingOf(answer),
     summary: summaryOf(answer),
     isBinned: answer.bins !== undefined,
@@ -156,43 +191,30 @@ function seriesOf(answer: Answer, origin: bigint): Series {
     beyond: side === "none" ? undefined : figureOf(answer, "beyond"),
     ways: waysOf(answer),
   };
+  if (series.summary?.mode !== undefined && !series.isBinned) {
+    const name = (row: number) => names.get(row) ?? String(series.from[row]);
+    series.summary.ties = tiedRows(series).map(([first, last]) => [name(first), name(last)]);
+  }
+  return series;
 }
 
-function leftOut(count: number): string[] {
+export function leftOut(count: number): string[] {
   return count > MOST_SERIES
     ? [`Only the first ${MOST_SERIES} of ${count} are shown. The CSV has all.`]
     : [];
 }
 
-export function tablesOf(answers: Answer[], warnings: string[]): Tables {
-  const shown = answers.slice(0, MOST_SERIES);
+export function tablesOf(answers: Answer[], warnings: string[], most = MOST_SERIES): Tables {
+  const shown = answers.slice(0, most);
   const origin = originOf(shown);
   return {
     kind: "tables",
     series: shown.map((answer) => seriesOf(answer, origin)),
+    count: answers.length,
     origin,
     remarks: [
       ...warnings.slice(0, MOST_REMARKS).map((warning) => clipped(warning, 2000)),
       ...leftOut(answers.length),
     ],
-  };
-}
-
-export function sweepOf(answers: Answer[], rollCount: number): Sweep {
-  const perRoll = answers.length / rollCount;
-  const shown = answers.slice(0, MOST_SERIES * perRoll);
-  const rolls = shown.flatMap((first, index) => {
-    if (index % perRoll) return [];
-    const own = shown.slice(index, index + perRoll);
-    const notes = [...new Set(own.flatMap((answer) => answer.notes ?? []))];
-    return [headingOf({ ...first, notes, exact: own.every((answer) => answer.exact) })];
-  });
-  return {
-    kind: "sweep",
-    names: Object.keys(answers[0]?.parameters ?? {}),
-    values: answers.slice(0, perRoll).map((answer) => Object.values(answer.parameters ?? {})),
-    rolls,
-    means: shown.map((answer) => figureOf(answer, "mean")),
-    remarks: leftOut(rollCount),
   };
 }

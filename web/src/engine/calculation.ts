@@ -1,13 +1,16 @@
 // Decides which tasks the state calls for, and holds only results that belong to it.
 
-import type { Job } from "../../../crates/pipsum-wasm/js/job";
 import type { State } from "../state/state";
+import { isLabelled } from "./chances";
 import { Engine } from "./client";
 import type { Problem } from "./model";
 import { type Query, queryOf } from "./query";
 import type { Tasks } from "./tasks";
 
 export const STOPPED: Problem = { message: "stopped before there was an answer" };
+
+/** The only kind of total that a program has. */
+export const WHOLE_NUMBER = /^[-+]?\d{1,30}$/;
 
 /** One task, and its outcome for the arguments that are wanted now. */
 class Step<Name extends keyof Tasks> {
@@ -59,7 +62,7 @@ export class Calculation {
   readonly chances = this.step("chances");
   readonly fractions = this.step("overview");
   readonly versus = this.step("versus");
-  readonly file = this.step("file");
+  readonly file = this.step("csv");
   private readonly steps = [
     this.inspection,
     this.overview,
@@ -100,21 +103,21 @@ export class Calculation {
     this.advance();
   }
 
-  /** Renders what the page shows; the outcome arrives in `file`. */
-  download(format: "csv" | "svg"): void {
-    const { query, state } = this;
+  /** Whether any roll has totals, of which "at least" can be asked. */
+  get hasTotals(): boolean {
     const overview = this.overview.result;
-    if (!query || !overview) return;
-    const low = state.atLeast.trim();
-    const job: Job = {
-      ...query,
-      format,
-      exact: this.fractions.result && format === "csv" ? true : undefined,
-    };
-    if (overview.kind === "tables") job.view = state.view;
-    else if (this.chances.result) Object.assign(job, { question: "prob", low });
+    if (!overview) return false;
+    return !(overview.kind === "tables" ? overview.series : overview.rolls).every(isLabelled);
+  }
+
+  /** Writes what the page shows as CSV; the outcome arrives in `file`. */
+  downloadCsv(): void {
+    const { query, state } = this;
+    if (!query || !this.overview.result) return;
+    const total = state.atLeast.trim();
+    const isShown = query.question === "run" ? WHOLE_NUMBER.test(total) : this.chances.result;
     this.file.want();
-    this.file.want([job]);
+    this.file.want([query, state.view, isShown ? total : undefined, this.fractions.result && true]);
     this.onChange();
   }
 
@@ -139,7 +142,7 @@ export class Calculation {
     const answered = overview && query;
     const rolls = answered?.question === "table" ? answered : undefined;
     const series = overview?.kind === "tables" ? overview.series : [];
-    const atLeast = state.atLeast.trim();
+    const atLeast = this.hasTotals && state.atLeast.trim();
     const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
     this.chances.want(rolls && atLeast ? [rolls, atLeast, state.fractions] : undefined);
     this.fractions.want(answered && canListFractions ? [answered, true] : undefined);

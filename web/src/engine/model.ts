@@ -22,6 +22,8 @@ export interface Heading {
   isExact: boolean;
   isCutShort: boolean;
   isYesOrNo: boolean;
+  /** Whether its outcomes are text or records. Their rows stand at 0, 1, 2 and so on. */
+  isNamed: boolean;
 }
 
 export interface Summary {
@@ -29,6 +31,8 @@ export interface Summary {
   deviation: number;
   /** Absent where it could not be decided. */
   mode?: string;
+  /** The ends of each run of totals that tie for the mode. Absent where ties are not known. */
+  ties?: [string, string][];
   /** Absent where the totals never end, or their end is not known. */
   min?: string;
   max?: string;
@@ -57,6 +61,8 @@ export interface Series extends Heading {
 export interface Tables {
   kind: "tables";
   series: Series[];
+  /** How many there are, with those left out of `series`. */
+  count: number;
   /** Not 0 only where totals are so large and close together that doubles would merge them. */
   origin: bigint;
   remarks: string[];
@@ -67,7 +73,10 @@ export interface Sweep {
   names: string[];
   /** Every combination of the named parameters' values. */
   values: (number | bigint | string)[][];
+  /** A roll with named outcomes has one for each outcome, whose chances stand for means. */
   rolls: Heading[];
+  /** How many there are, with those left out of `rolls`. */
+  count: number;
   /** Roll by roll, and within a roll in the order of `values`. */
   means: Figure[];
   remarks: string[];

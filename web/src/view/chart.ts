@@ -9,6 +9,7 @@ export class Chart {
   private readonly surface = element("div", { class: "plot", tabindex: "0", role: "img" });
   private readonly readout = element("div", { class: "readout", "aria-live": "polite" });
   private readonly legend = element("div", { class: "legend" });
+  private readonly remarks = element("div");
   private plot: Plot | undefined;
   private drawing: Drawing | undefined;
   /** Every place at which some curve has a point, and the index of the one being read. */
@@ -18,7 +19,11 @@ export class Chart {
 
   constructor(parent: HTMLElement) {
     const { surface } = this;
-    parent.append(surface, this.readout, this.legend);
+    parent.append(
+      surface,
+      element("div", { class: "key" }, this.readout, this.legend),
+      this.remarks,
+    );
     // Asking for the size at each drawing would lay the page out twice.
     new ResizeObserver(() => {
       if (!surface.clientWidth) return;
@@ -34,17 +39,15 @@ export class Chart {
 
   show(plot: Plot): void {
     this.plot = plot;
-    this.xs = [...new Set(plot.curves.flatMap((curve) => curve.xs))].sort((a, b) => a - b);
+    this.xs = plot.places;
     const labels = plot.curves.map(({ label }) => label);
     const help = "The left and right arrow keys read its values, which are also in the table.";
     this.surface.setAttribute("aria-label", `Chart. ${plot.title}: ${labels.join("; ")}. ${help}`);
-    const entries = labels.map((label, index) =>
-      element("span", {}, swatch(index), element("bdi", {}, label)),
+    const entries = plot.curves.map(({ label, series }) =>
+      element("span", {}, swatch(series), element("bdi", {}, label)),
     );
-    fill(this.legend, [
-      ...entries,
-      plot.leftOut > 0 && remark(`${plot.leftOut} more are not drawn.`),
-    ]);
+    fill(this.legend, entries);
+    fill(this.remarks, plot.remarks.map(remark));
     this.redraw();
   }
 
@@ -52,7 +55,7 @@ export class Chart {
     const { plot, xs, size } = this;
     this.read(-1);
     this.drawing =
-      plot && xs.length && size.width ? draw(plot, xs, size.width, size.height) : undefined;
+      plot && xs.length && size.width ? draw(plot, size.width, size.height) : undefined;
     fill(this.surface, [this.drawing?.picture]);
   }
 
@@ -62,22 +65,15 @@ export class Chart {
     this.reading = index;
     const x = this.xs[index];
     drawing.point(x);
-    const readings = plot.curves.flatMap((curve, series) => {
+    const readings = plot.curves.flatMap((curve) => {
       const reading = x === undefined ? undefined : curve.read(x);
-      return reading ? [{ ...reading, label: curve.label, series }] : [];
+      return reading ? [{ ...reading, label: curve.label, series: curve.series }] : [];
     });
     const lines = readings.flatMap(({ place, value, label, series }, line) => [
       place !== readings[line - 1]?.place && element("strong", {}, place),
       element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${value} `)),
     ]);
     fill(this.readout, lines);
-    if (x === undefined) return;
-    const [at, width] = [drawing.x(x), this.readout.offsetWidth];
-    // The side with the lower tail hides less, if there is room on it.
-    const [left, right] = [at - width - 14, at + 14];
-    const goesRight = at > this.size.width / 2 ? right + width <= this.size.width : left < 0;
-    const beside = goesRight ? right : left;
-    this.readout.style.left = `${Math.max(0, Math.min(beside, this.size.width - width))}px`;
   }
 
   private onKey(event: KeyboardEvent): void {

@@ -1,6 +1,7 @@
 // A plot as SVG. A chart library would not fit in the page's size budget beside the engine.
 
-import { tick } from "./format";
+import { shape } from "./dom";
+import { shortened, tick } from "./format";
 import { seriesStyle } from "./palette";
 import type { Curve, Plot } from "./plots";
 
@@ -16,17 +17,6 @@ export interface Drawing {
   x: Scale;
   /** Marks the place `at` on the axis and on each curve; with no place, nothing. */
   point(at: number | undefined): void;
-}
-
-function shape(
-  tag: string,
-  attributes: Record<string, string | number>,
-  ...children: (Node | string)[]
-) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
 }
 
 function scale(low: number, high: number, start: number, end: number): Scale {
@@ -52,27 +42,37 @@ const widest = (all: { label: string }[]) =>
 /** A path of no length with round ends is a dot. */
 const dot = (x: number, y: number) => `M${x} ${y}h0`;
 
-function line({ xs, ys }: Curve, x: Scale, y: Scale, isAlone: boolean): SVGElement[] {
+function line(curve: Curve, x: Scale, y: Scale, isAlone: boolean): SVGElement[] {
+  const { xs, ys, join, dots } = curve;
   const points = xs.map((at, index) => [x(at), y(ys[index] ?? 0)] as const);
-  const [first, last] = [points[0], points.at(-1)];
-  if (!first || !last) return [];
-  const d = `M${points.join("L")}`;
+  const [first, ...rest] = points;
+  if (!first) return [];
+  const moves = rest.map(([across, up]) => {
+    if (join === "straight") return `L${across} ${up}`;
+    return join === "step-first" ? `V${up}H${across}` : `H${across}V${up}`;
+  });
+  const d = `M${first.join(" ")}${moves.join("")}`;
+  const marked = dots.length <= MOST_DOTS ? dots : [];
   return [
     ...(isAlone ? [shape("path", { class: "area", d: `${d}V${y(0)}H${first[0]}` })] : []),
     shape("path", { class: "curve", d }),
-    ...(xs.length <= MOST_DOTS
-      ? [shape("path", { class: "dots", d: points.map((at) => dot(...at)).join("") })]
-      : []),
+    shape("path", {
+      class: "dots",
+      d: marked.map((at) => dot(x(at), y(ys[xs.indexOf(at)] ?? 0))).join(""),
+    }),
   ];
 }
 
+/** Each is drawn from its top, so that a gap in its stripes never shortens it. */
 function bars({ xs, ys }: Curve, x: Scale, y: Scale, width: number, shift: number): SVGElement[] {
-  const d = xs.map((at, index) => `M${x(at) + shift} ${y(0)}V${y(ys[index] ?? 0)}`).join("");
-  return [shape("path", { class: "bars", d, "stroke-width": width })];
+  const d = xs.map((at, index) => `M${x(at) + shift} ${y(ys[index] ?? 0)}V${y(0)}`).join("");
+  return ["bars wash", "bars"].map((kind) =>
+    shape("path", { class: kind, d, "stroke-width": width }),
+  );
 }
 
-/** `xs` are the places of all the curves' points, rising. */
-export function draw(plot: Plot, xs: number[], width: number, height: number): Drawing {
+export function draw(plot: Plot, width: number, height: number): Drawing {
+  const xs = plot.places;
   const [first = 0, last = 0] = [xs[0], xs.at(-1)];
   const gap = xs.reduce(
     (least, at, index) => Math.min(least, at - (xs[index - 1] ?? -Infinity)),
@@ -85,8 +85,8 @@ export function draw(plot: Plot, xs: number[], width: number, height: number): D
   );
   const [low, high] = [first - margin, last + margin];
   const heights = plot.curves.flatMap(({ ys }) => ys).filter(Number.isFinite);
-  const bottom = 1.04 * Math.min(0, ...heights);
-  const top = 1.04 * Math.max(0, ...heights) || (bottom ? 0 : 1);
+  const bottom = 1.04 * heights.reduce((least, at) => Math.min(least, at), 0);
+  const top = 1.04 * heights.reduce((most, at) => Math.max(most, at), 0) || (bottom ? 0 : 1);
 
   const [factor, unit] = plot.isChance ? [100, "%"] : [1, ""];
   const yMarks = marks(factor * bottom, factor * top, (height - TOP - BOTTOM) / 32).map(
@@ -98,7 +98,10 @@ export function draw(plot: Plot, xs: number[], width: number, height: number): D
   const left = widest(yMarks) + 14;
   const room = width - left - RIGHT;
   const least = xs.every(Number.isInteger) ? 1 : 0;
-  const xMarks = marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
+  const letters = Math.max(2, Math.floor(room / (high - low) / CHARACTER_WIDTH));
+  const xMarks =
+    plot.labels?.map((label, value) => ({ value, label: shortened(label, letters) })) ??
+    marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
   const x = scale(low, high, left, width - RIGHT);
   const y = scale(bottom, top, height - BOTTOM, TOP);
 
@@ -124,7 +127,7 @@ export function draw(plot: Plot, xs: number[], width: number, height: number): D
       const parts = plot.hasBars
         ? bars(curve, x, y, barWidth, shiftOf(index))
         : line(curve, x, y, count === 1);
-      return shape("g", { style: seriesStyle(index) }, ...parts);
+      return shape("g", { style: seriesStyle(curve.series) }, ...parts);
     }),
     cursor,
   );
@@ -133,7 +136,7 @@ export function draw(plot: Plot, xs: number[], width: number, height: number): D
     cursor.replaceChildren();
     if (at === undefined) return;
     cursor.append(shape("path", { class: "cursor", d: `M${x(at)} ${TOP}V${height - BOTTOM}` }));
-    plot.curves.forEach(({ xs, ys }, index) => {
+    plot.curves.forEach(({ xs, ys, series }, index) => {
       const value = ys[xs.indexOf(at)];
       if (value === undefined) return;
       cursor.append(
@@ -141,7 +144,7 @@ export function draw(plot: Plot, xs: number[], width: number, height: number): D
           cx: x(at) + shiftOf(index),
           cy: y(value),
           r: 5.5,
-          style: seriesStyle(index),
+          style: seriesStyle(series),
         }),
       );
     });

@@ -5,6 +5,19 @@ import type { Figure } from "../engine/model";
 /** Longer numbers are shown by their ends. */
 const MOST_DIGITS = 40;
 
+/** Longer denominators would take too long to reduce. */
+const MOST_REDUCED = 10n ** 2000n;
+
+/** Commas in each whole part of five digits or more. */
+export function grouped(text: string): string {
+  return text.replace(/(?<![\d.])\d{5,}/g, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+export function shortened(text: string, length: number): string {
+  const characters = [...text];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
 /** Halves go up, as they do for the exact figure that a double stands for. */
 function twoPlaces(value: number): string {
   return (value * (1 + 4 * Number.EPSILON)).toFixed(2);
@@ -33,8 +46,8 @@ export function decimal(value: number): string {
   if (!Number.isFinite(value)) return "?";
   const size = Math.abs(value);
   if (size >= 1e13) return Number(value.toPrecision(13)).toExponential().replace("+", "");
-  if (size >= 1e11) return value.toFixed(0);
-  return size > 0 && size < 0.005 ? value.toExponential(1) : twoPlaces(value);
+  if (size >= 1e11) return grouped(value.toFixed(1));
+  return size > 0 && size < 0.005 ? value.toExponential(1) : grouped(twoPlaces(value));
 }
 
 export function mean(figure: Figure, isChance: boolean): string {
@@ -44,19 +57,18 @@ export function mean(figure: Figure, isChance: boolean): string {
 }
 
 export function fraction(text: string): string {
-  const shortened = (digits: string) =>
+  const ends = (digits: string) =>
     `${digits.slice(0, 8)}…${digits.slice(-4)} (${digits.length} digits)`;
-  return text.replace(/\d+/g, (digits) =>
-    digits.length > MOST_DIGITS ? shortened(digits) : digits,
-  );
+  return text.replace(/\d+/g, (digits) => (digits.length > MOST_DIGITS ? ends(digits) : digits));
 }
 
-/** `6/36 = 1/6`. Long numbers are not reduced, which would be slow and tell little. */
+/** `6/36 = 1/6`. Long numbers are given in lowest terms alone. */
 export function ways(count: bigint, denominator: bigint): string {
   let [divisor, rest] = [denominator, count];
-  if (denominator > 10n ** 12n) return fraction(`${count}/${denominator}`);
+  if (denominator > MOST_REDUCED) return `${fraction(`${count}/${denominator}`)}, not reduced`;
   while (rest) [divisor, rest] = [rest, divisor % rest];
   const lowest = count === denominator ? "1" : `${count / divisor}/${denominator / divisor}`;
+  if (denominator > 10n ** 12n) return fraction(lowest);
   return divisor > 1n ? `${count}/${denominator} = ${lowest}` : `${count}/${denominator}`;
 }
 
@@ -68,7 +80,7 @@ export function tick(value: number, step: number): string {
   if (size < 1e-4) return plain.toExponential();
   const [unit = 1, suffix = ""] =
     SUFFIXES.find(([unit]) => size >= unit && step >= unit / 1000) ?? [];
-  return `${Number((plain / unit).toPrecision(13))}${suffix}`;
+  return grouped(`${Number((plain / unit).toPrecision(13))}${suffix}`);
 }
 
 const SUFFIXES: [number, string][] = [

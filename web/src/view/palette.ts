@@ -1,20 +1,21 @@
 // A series keeps its colour and dashes in the chart, the summary and the tables.
 
-import { element } from "./dom";
+import { element, shape } from "./dom";
 
 const COLOURS = 8;
-const PATTERNS = [
-  "--border-style: solid; --dashes: none",
-  "--border-style: dashed; --dashes: 8 5",
-  "--border-style: dotted; --dashes: 2 4",
-];
+/** Their number shares no factor with the colours', so the first 40 series all differ. */
+const DASHES = ["none", "7 3", "2 3", "9 3 2 3", "14 5"];
 
-/** For a `style` attribute: sets `--series` and the pattern for all within. */
+/** For a `style` attribute: sets `--series` and `--dashes` for all within. */
 export function seriesStyle(series: number): string {
-  const pattern = PATTERNS[Math.floor(series / COLOURS) % PATTERNS.length];
-  return `--series: var(--series-${series % COLOURS}); ${pattern}`;
+  return `--series: var(--series-${series % COLOURS}); --dashes: ${DASHES[series % DASHES.length]}`;
 }
 
 export function swatch(series: number): HTMLElement {
-  return element("span", { class: "swatch", style: seriesStyle(series) });
+  const sample = shape(
+    "svg",
+    { viewBox: "0 0 26 4", "aria-hidden": "true" },
+    shape("path", { d: "M0 2h26" }),
+  );
+  return element("span", { class: "swatch", style: seriesStyle(series) }, sample);
 }

@@ -1,11 +1,16 @@
 // The results column. An answer to an earlier question is greyed and labelled as out of date.
 
-import type { Calculation } from "../engine/calculation";
+import { type Calculation, WHOLE_NUMBER } from "../engine/calculation";
+import { isLabelled } from "../engine/chances";
 import type { Figure, Overview, Problem, Sweep, Tables } from "../engine/model";
 import type { State, View } from "../state/state";
+import { saveFile } from "./actions";
 import { Chart } from "./chart";
 import { byId, type Child, fill, remark, whenChanged } from "./dom";
-import { type Plot, plotOfSweep, plotOfTables, type Scores } from "./plots";
+import { pictureFile } from "./picture";
+import { plotOfSweep, type Scores } from "./plot-sweep";
+import { plotOfTables } from "./plot-tables";
+import type { Plot } from "./plots";
 import { chanceOfAtLeast } from "./rows";
 import { duel, summaryOfSweep, summaryOfTables, type Threshold } from "./summary";
 import { tableOfSweep, tablesOfSeries } from "./tables";
@@ -17,7 +22,14 @@ const results = byId("results");
 const answer = byId("answer");
 const chart = new Chart(byId("chart"));
 
+let shownPlot: Plot | undefined;
+
+export function saveChart(): void {
+  saveFile(shownPlot && pictureFile(shownPlot));
+}
+
 function showPlot(plot: Plot): void {
+  shownPlot = plot;
   byId("chart-title").textContent = plot.title;
   chart.show(plot);
 }
@@ -41,17 +53,22 @@ const drawTables = whenChanged(
   },
 );
 
-let lastScores: Scores | undefined;
+let last: { sweep: Sweep; chances: Figure[] | undefined; scores: Scores } | undefined;
 
 /** The same object while the figures are the same, so that nothing is drawn twice. */
-function scoresOf(sweep: Sweep, total: string, chances: Figure[] | undefined): Scores | undefined {
-  const figures = chances ?? sweep.means;
-  const isChance = (roll: number) => chances !== undefined || Boolean(sweep.rolls[roll]?.isYesOrNo);
-  const ofMeans = sweep.rolls.every((_, roll) => isChance(roll)) ? "Chance" : "Mean";
-  if (lastScores?.figures !== figures) {
-    lastScores = { figures, isChance, subject: chances ? `Chance of at least ${total}` : ofMeans };
-  }
-  return lastScores;
+function scoresOf(sweep: Sweep, total: string, chances: Figure[] | undefined): Scores {
+  if (last?.sweep === sweep && last.chances === chances) return last.scores;
+  const labelled = sweep.rolls.map(isLabelled);
+  // A threshold means nothing to a yes/no roll, which keeps its chance of yes.
+  const figures = sweep.means.map((mean, index) =>
+    labelled[Math.floor(index / sweep.values.length)] ? mean : (chances?.[index] ?? mean),
+  );
+  const isChance = (roll: number) => chances !== undefined || Boolean(labelled[roll]);
+  const ofTotals = chances ? `Chance of at least ${total}` : "Mean";
+  const mixed = labelled.includes(true) ? ` or ${chances ? "of yes" : "chance"}` : "";
+  const subject = labelled.includes(false) ? ofTotals + mixed : "Chance";
+  last = { sweep, chances, scores: { figures, isChance, subject } };
+  return last.scores;
 }
 
 function thresholdOf(
@@ -62,7 +79,7 @@ function thresholdOf(
   const total = state.atLeast.trim();
   if (!total) return undefined;
   if (state.language === "notation") return chances.problem ?? { total, chances: chances.result };
-  if (!/^[-+]?\d{1,30}$/.test(total))
+  if (!WHOLE_NUMBER.test(total))
     return { message: "a program's totals are whole numbers, so give one" };
   return { total, chances: tables.series.map((series) => chanceOfAtLeast(series, BigInt(total))) };
 }
@@ -72,7 +89,8 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
   const finest = fractions.result ?? overview;
   const scores =
     finest.kind === "sweep" ? scoresOf(finest, state.atLeast.trim(), chances.result) : undefined;
-  byId("view").hidden = overview.kind === "sweep";
+  byId("view").hidden = overview.kind === "sweep" || !calculation.hasTotals;
+  byId("threshold").hidden = !calculation.hasTotals;
   drawChart(overview, state.view, scores);
   drawTables(finest, state.view, scores, state.fractions);
 

@@ -1,8 +1,9 @@
-// Reads single rows of a series.
+// Puts single rows of a series into words.
 
+import { chanceAt, firstRow } from "../engine/chances";
 import type { Figure, Series } from "../engine/model";
 import type { View } from "../state/state";
-import { ways } from "./format";
+import { grouped, ways } from "./format";
 
 export const VIEW_NAMES: Record<View, string> = {
   exactly: "Exactly",
@@ -10,28 +11,15 @@ export const VIEW_NAMES: Record<View, string> = {
   "at-most": "At most",
 };
 
-/** Sums of doubles cannot be trusted below this. */
-const UNDERFLOW = 1e-300;
-
 export function totalAt(series: Series, row: number): string {
   return series.names.get(row) ?? String(series.from[row]);
 }
 
-export function chanceAt(series: Series, row: number, view: View): Figure {
-  const { beyond, summary, chances } = series;
-  const value = chances[view][row] ?? 0;
-  const isWhole = !beyond && !series.isBinned;
-  const isLowest = row === 0 && (isWhole || summary?.min !== undefined);
-  const isHighest = row === series.from.length - 1 && (isWhole || summary?.max !== undefined);
-  const certain = { exactly: isLowest && isHighest, "at-least": isLowest, "at-most": isHighest };
-  const isAlone = { exactly: true, "at-least": isHighest, "at-most": isLowest }[view];
-  const slack = series.slack[view] || (!isAlone && value < UNDERFLOW ? UNDERFLOW : 0);
-  return {
-    value,
-    slack,
-    tiny: isAlone ? series.tiny.get(row) : undefined,
-    isCertain: certain[view] && !slack,
-  };
+/** A bin's running chance belongs to one of its ends. */
+export function rowName(series: Series, row: number, view: View): string {
+  if (series.isNamed) return totalAt(series, row);
+  const name = grouped(totalAt(series, row));
+  return view === "exactly" ? name : (name.split(" to ").at(view === "at-least" ? 0 : -1) ?? name);
 }
 
 export function fractionAt(series: Series, row: number, view: View): string | undefined {
@@ -40,17 +28,6 @@ export function fractionAt(series: Series, row: number, view: View): string | un
   const start = view === "at-most" ? 0n : (before[row] ?? 0n);
   const end = view === "at-least" ? all : (before[row + 1] ?? 0n);
   return ways(end - start, denominator);
-}
-
-/** The first of `count` rows for which `isPast` holds, or `count`. */
-export function firstRow(count: number, isPast: (row: number) => boolean): number {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (isPast(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** For a program's output, whose totals are whole and all listed. */

@@ -1,10 +1,14 @@
 // A line for each roll: its reading, notes and main figures.
 
-import type { Figure, Heading, Series, Sweep } from "../engine/model";
+import { isLabelled } from "../engine/chances";
+import type { Figure, Heading, Series, Summary, Sweep } from "../engine/model";
 import { type Child, element, remark } from "./dom";
 import * as format from "./format";
 import { swatch } from "./palette";
-import { describeValues } from "./plots";
+import { describeValues } from "./plot-sweep";
+
+/** Further runs of tied modes are left to the table. */
+const MOST_TIES = 4;
 
 /** The chance of at least `total` for each series; a figure is missing while it is computed. */
 export interface Threshold {
@@ -27,14 +31,25 @@ function statistic(name: string, value: string, fraction?: string, kind = ""): H
   return element("div", { class: kind }, element("dt", {}, name), element("dd", {}, value, exact));
 }
 
+function modes({ mode, ties }: Summary): string {
+  if (mode === undefined) return "?";
+  if (!ties) return `${mode}, perhaps tied`;
+  const runs = ties.slice(0, MOST_TIES).map(([first, last]) => {
+    if (first === last) return first;
+    return `${first} ${BigInt(last) - BigInt(first) > 1n ? "to" : "or"} ${last}`;
+  });
+  return [...runs, ...(ties.length > MOST_TIES ? ["others"] : [])].join(" or ");
+}
+
 function statistics({ summary, isYesOrNo }: Series): HTMLElement[] {
   if (!summary) return [];
-  const { mean, deviation, mode = "?", range } = summary;
+  const { mean, deviation, range } = summary;
+  if (isYesOrNo) return [statistic("Chance", format.percent(mean), mean.fraction)];
   return [
-    statistic(isYesOrNo ? "Chance" : "Mean", format.mean(mean, isYesOrNo), mean.fraction),
+    statistic("Mean", format.mean(mean, false), mean.fraction),
     statistic("Deviation", format.decimal(deviation)),
-    statistic("Mode", mode),
-    statistic("Range", range),
+    statistic("Mode", format.grouped(modes(summary))),
+    statistic("Range", format.grouped(range)),
   ];
 }
 
@@ -47,6 +62,7 @@ export function summaryOfTables(
     const chance = threshold?.chances?.[index];
     const asked =
       threshold &&
+      !isLabelled(series) &&
       statistic(
         `At least ${threshold.total}`,
         chance ? format.percent(chance) : "…",
@@ -61,7 +77,7 @@ export function summaryOfTables(
       { class: "roll" },
       identity(series, swatch(index)),
       series.summary || asked ? element("dl", {}, ...statistics(series), asked) : undefined,
-      !series.summary && remark(lack),
+      !series.summary && !series.isNamed && remark(lack),
     );
   });
 }

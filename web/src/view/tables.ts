@@ -1,12 +1,14 @@
 // The tables of totals and of sweeps, a page of rows at a time.
 
+import { chanceAt, isLabelled, viewFor } from "../engine/chances";
 import type { Figure, Series, Sweep } from "../engine/model";
 import type { View } from "../state/state";
 import { button, type Child, element, fill, scroller } from "./dom";
 import * as format from "./format";
 import { seriesStyle, swatch } from "./palette";
-import { MOST_CURVES, rowName, type Scores } from "./plots";
-import { chanceAt, fractionAt, VIEW_NAMES } from "./rows";
+import type { Scores } from "./plot-sweep";
+import { MOST_CURVES } from "./plots";
+import { fractionAt, rowName, VIEW_NAMES } from "./rows";
 
 /** Up to `WHOLE` rows are listed at once, and more are listed `PAGE` at a time. */
 const WHOLE = 60;
@@ -34,7 +36,7 @@ function listing({ caption, head, count, centre, cells }: Listing): Child[] {
       body,
       Array.from({ length: size }, (_, index) => element("tr", {}, ...cells(start + index))),
     );
-    status.textContent = `${start + 1}–${start + size} of ${count}`;
+    status.textContent = format.grouped(`${start + 1}–${start + size} of ${count}`);
   };
   const turner = (sign: string, name: string, target: () => number) => {
     const made = button(sign, () => turnTo(target()));
@@ -62,7 +64,8 @@ function listing({ caption, head, count, centre, cells }: Listing): Child[] {
   return [pager, scroller(caption, table)];
 }
 
-function footnote({ isExact, isCutShort, isBinned, slack, beyond }: Series): HTMLElement {
+function footnote(series: Series): HTMLElement {
+  const { isExact, isCutShort, isBinned, isNamed, slack, beyond, from } = series;
   const accuracy = slack.exactly
     ? `Bounded: each row is within ${slack.exactly.toExponential(1)} of the truth.`
     : isExact
@@ -70,9 +73,11 @@ function footnote({ isExact, isCutShort, isBinned, slack, beyond }: Series): HTM
       : "Computed in floating point.";
   const cut = "Cut short by a depth setting, so these may not be the true chances.";
   const ranges = isBinned ? " There are too many totals to list, so they are in ranges." : "";
-  const rest = beyond
-    ? ` The totals never end; those not listed have a chance of ${format.percent(beyond)}.`
-    : "";
+  const ends = `${rowName(series, 0, "at-least")} to ${rowName(series, from.length - 1, "at-most")}`;
+  const unlisted = isNamed
+    ? "Outcomes in none of the rows"
+    : `The whole table runs from ${ends}; totals past it`;
+  const rest = beyond ? ` ${unlisted} have a chance of ${format.percent(beyond)}.` : "";
   return element("p", { class: "hint" }, (isCutShort ? cut : accuracy) + ranges + rest);
 }
 
@@ -92,14 +97,15 @@ function rowsOf(series: Series, view: View, full: number): Child[] {
   const cells = (row: number) => {
     const chance = chanceAt(series, row, view);
     const share = `--share: ${((100 * chance.value) / full).toFixed(1)}%`;
+    const kind = series.isNamed ? "outcome" : "";
     return [
-      element("th", { scope: "row" }, rowName(series, row, view)),
+      element("th", { scope: "row", class: kind }, rowName(series, row, view)),
       element("td", { class: "chance", style: share }, element("span", {}, format.percent(chance))),
       ...(hasFractions ? [element("td", {}, fractionAt(series, row, view))] : []),
     ];
   };
   const head = [
-    [view === "exactly" ? "Total" : VIEW_NAMES[view]],
+    [isLabelled(series) ? "Outcome" : view === "exactly" ? "Total" : VIEW_NAMES[view]],
     ["Chance"],
     ...(hasFractions ? [["Fraction"]] : []),
   ];
@@ -115,7 +121,8 @@ export function tablesOfSeries(all: Series[], view: View): HTMLElement {
   const tables = all.map((series, index) => {
     const title = element("summary", {}, swatch(index), element("bdi", {}, series.label));
     const details = element("details", { class: "totals", style: seriesStyle(index) }, title);
-    const build = () => details.append(element("div", {}, ...rowsOf(series, view, full)));
+    const build = () =>
+      details.append(element("div", {}, ...rowsOf(series, viewFor(series, view), full)));
     details.open = index < OPEN_TABLES;
     if (details.open) build();
     else details.addEventListener("toggle", build, { once: true });
@@ -155,7 +162,7 @@ export function tableOfSweep(sweep: Sweep, scores: Scores, showsFractions: boole
   ];
   const accuracy = rolls.every(({ isExact }) => isExact) ? "" : " Some are in floating point.";
   const marks = rolls.length > 1 ? " The highest in each row is marked." : "";
-  const rest = rolls.length < sweep.rolls.length ? " The CSV has the other rolls." : "";
+  const rest = rolls.length < sweep.count ? " The CSV has the other rolls." : "";
   return element(
     "div",
     { class: "sweep" },

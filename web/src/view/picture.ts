@@ -1,0 +1,74 @@
+// The chart as a file: the same drawing as on the screen, with its title and legend.
+
+import { element, shape } from "./dom";
+import { draw } from "./drawing";
+import { shortened } from "./format";
+import { seriesStyle } from "./palette";
+import type { Plot } from "./plots";
+
+const [WIDTH, HEIGHT, MARGIN, LINE] = [760, 400, 16, 20];
+const MOST_CHARACTERS = 100;
+/** Written out as attributes, since few programs besides browsers know CSS variables. */
+const PAINT = [
+  "fill",
+  "fill-opacity",
+  "stroke",
+  "stroke-opacity",
+  "stroke-width",
+  "stroke-dasharray",
+  "stroke-linecap",
+  "stroke-linejoin",
+  "font-size",
+  "text-anchor",
+];
+
+function caption(text: string, x: number, y: number, kind = "caption"): SVGElement {
+  return shape("text", { x, y, class: kind }, shortened(text, MOST_CHARACTERS));
+}
+
+function fixPaint(picture: SVGElement): void {
+  const stage = element("div", { class: "plot", hidden: "" }, picture);
+  document.body.append(stage);
+  const parts = [...picture.querySelectorAll("path, text, rect")];
+  const paints = parts.map((part) => {
+    const style = getComputedStyle(part);
+    return PAINT.map((name) => [name, style.getPropertyValue(name).replaceAll("px", "")] as const);
+  });
+  stage.remove();
+  parts.forEach((part, index) => {
+    for (const [name, value] of paints[index] ?? []) part.setAttribute(name, value);
+  });
+}
+
+export function pictureFile(plot: Plot): Blob {
+  const top = MARGIN + LINE;
+  const lineAt = (line: number) => top + HEIGHT + LINE * (line + 1);
+  const legend = plot.curves.flatMap(({ label, series }, line) => [
+    shape("path", {
+      class: "curve",
+      style: seriesStyle(series),
+      d: `M${MARGIN} ${lineAt(line) - 4}h26`,
+    }),
+    caption(label, MARGIN + 34, lineAt(line)),
+  ]);
+  const remarks = plot.remarks.map((text, line) =>
+    caption(text, MARGIN, lineAt(plot.curves.length + line)),
+  );
+  const [width, height] = [WIDTH, lineAt(plot.curves.length + remarks.length)];
+  const picture = shape(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": "sans-serif", role: "img" },
+    shape("title", {}, plot.title),
+    shape("rect", { width, height, class: "paper" }),
+    caption(plot.title, MARGIN, MARGIN + 8, "caption heading"),
+    shape("g", { transform: `translate(0 ${top})` }, ...draw(plot, WIDTH, HEIGHT).picture.children),
+    ...legend,
+    ...remarks,
+  );
+  fixPaint(picture);
+  // XML has no way to write these characters.
+  const text = new XMLSerializer()
+    .serializeToString(picture)
+    .replace(/[\p{Cc}\ufffe\uffff]/gu, " ");
+  return new Blob([text], { type: "image/svg+xml" });
+}

@@ -1,0 +1,140 @@
+// No figure on the screen or in a file may mislead, and the three must agree.
+
+import type { Page } from "@playwright/test";
+import { expect, test } from "./page";
+
+const ATTACK = "if d20+7 >= 15 then 2d6+4 else 0";
+
+const curves = (page: Page) =>
+  page.locator("#chart .curve").evaluateAll((all) => all.map((path) => path.getAttribute("d")));
+
+const savedCurves = (svg: string, count: number) =>
+  [...svg.matchAll(/class="curve" d="([^"]+)"/g)].slice(0, count).map(([, d]) => d ?? "");
+
+/** The heights of a path's points, from 0 at its lowest to 1 at its highest. */
+function heights(d: string | null | undefined) {
+  const ys = [...(d ?? "").matchAll(/(?:V|[ML][\d.]+ )([\d.]+)/g)].map(([, y]) => Number(y));
+  const [top, bottom] = [Math.min(...ys), Math.max(...ys)];
+  return ys.map((y) => (bottom - y) / (bottom - top));
+}
+
+function records(csv: string) {
+  const [names = [], ...lines] = csv
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split(","));
+  return lines.map((cells) => Object.fromEntries(names.map((name, at) => [name, cells[at]])));
+}
+
+async function readAt(page: Page, steps: number) {
+  const chart = page.getByRole("img", { name: /^Chart/ });
+  await chart.press("Home");
+  for (let step = 0; step < steps; step++) await chart.press("ArrowRight");
+  return page.locator(".readout");
+}
+
+test("the table, the chart, the CSV and the SVG agree in every view", async ({ app, page }) => {
+  await app.ask(`${ATTACK}\nd4+1`);
+  for (const [view, column, atThree, atSix] of [
+    ["Exactly", "p", "0%", "1.81%"],
+    ["At least", "p_at_least", "65.00%", "65.00%"],
+    ["At most", "p_at_most", "35.00%", "36.81%"],
+  ] as const) {
+    await app.choose(view);
+    await expect(app.row("6")).toHaveText([atSix]);
+    const line = records(await app.download("CSV")).find(({ total }) => total === "6");
+    expect(`${(100 * Number(line?.[column])).toFixed(2)}%`).toBe(atSix);
+    const readout = await readAt(page, view === "Exactly" ? 3 : 2);
+    await expect(readout).toContainText(`${view} 3${ATTACK} ${atThree}`);
+
+    const [shown] = await curves(page);
+    const [saved] = savedCurves(await app.download("SVG"), 1);
+    expect(heights(saved)).toEqual(heights(shown).map((height) => expect.closeTo(height, 2)));
+    for (const d of [shown, saved]) {
+      if (view === "Exactly") expect(heights(d).slice(0, 3)).toEqual([1, 0, 0]);
+      else
+        expect(d).toMatch(
+          view === "At least" ? /^M[\d. ]+(V[\d.]+H[\d.]+)+$/ : /^M[\d. ]+(H[\d.]+V[\d.]+)+$/,
+        );
+    }
+  }
+});
+
+test("series differ by dashes, and the readout is clear of the chart", async ({ app, page }) => {
+  await app.ask("2d6\nd12\n3d4");
+  const dashes = await page
+    .locator("#chart .curve")
+    .evaluateAll((all) => all.map((path) => getComputedStyle(path).strokeDasharray));
+  expect(new Set(dashes).size).toBe(3);
+  const readout = await (await readAt(page, 4)).boundingBox();
+  const plot = await page.locator(".plot").boundingBox();
+  expect(readout?.y).toBeGreaterThanOrEqual((plot?.y ?? NaN) + (plot?.height ?? NaN));
+});
+
+test("a sweep shows means as means, and each note once", async ({ app, page }) => {
+  await app.editor.fill("(@n)d10>=8");
+  await app.parameter("n").fill("1..10");
+  await expect(app.row("10")).toHaveText(["3.00"]);
+  await expect(page.locator("#chart-title")).toHaveText("Mean, by n");
+  await app.ask("(@n)d10>7");
+  await expect(app.summary.locator(".remark")).toHaveText([
+    /^With n = 1: .* total/,
+    /^With n = 2: .* count/,
+  ]);
+});
+
+test("the CSV names the threshold and the fixed parameters", async ({ app }) => {
+  await app.editor.fill("d4 + @a + @b");
+  await app.parameter("a").fill("1");
+  await app.parameter("b").fill("-2");
+  await app.answered();
+  await app.atLeast.fill("3");
+  await expect(app.statistic("At least 3")).toHaveText([/^25.00%/]);
+  expect(await app.download("CSV")).toContain(
+    "label,total,p,exact,threshold,p_threshold,a_parameter,b_parameter\nd4 + @a + @b,0,0.25,true,3,0.25,1,-2\n",
+  );
+  await app.parameter("a").fill("1..2");
+  await app.ask("d4 + @a + @b\nd4 + @a >= 4");
+  await expect(app.row("2")).toHaveText(["50.00%", "75.00%"]);
+  const lines = records(await app.download("CSV")).filter(({ a }) => a === "2");
+  expect(lines).toMatchObject([
+    { p: "0.5", threshold: "3", b_parameter: "-2" },
+    { p: "0.75", threshold: "" },
+  ]);
+});
+
+test("tied modes, halves and long fractions are whole", async ({ app, page }) => {
+  await app.ask("3d6\nd20\n2*d2\nd1000000000000");
+  await expect(app.statistic("Mode")).toHaveText([
+    "10 or 11",
+    "1 to 20",
+    "2 or 4",
+    "1 to 1,000,000,000,000",
+  ]);
+  await expect(app.statistic("Mean").last()).toHaveText("500,000,000,000.5");
+  await app.ask("3d6!");
+  await page.getByLabel("Fractions").check();
+  await expect(app.row("3")).toHaveText(["0.46%", "1/216"]);
+  await expect(page.locator("#tables .hint")).toContainText(/whole table runs from 3 to \d{3};/);
+});
+
+test("a yes/no roll says yes and no, and has no threshold", async ({ app, page }) => {
+  await app.atLeast.fill("15");
+  await app.choose("At least");
+  await app.ask("d20+5 >= 15\nd20+5 >= 2");
+  await expect(app.statistic("Chance")).toHaveText(["55.00%", "100%"]);
+  await expect(app.row("no")).toHaveText(["45.00%"]);
+  await expect(page.locator("#chart text", { hasText: /^(no|yes)$/ })).toHaveText(["no", "yes"]);
+  await expect(app.atLeast).toBeHidden();
+  await app.ask("d20+5 >= 15\nd20");
+  await expect(app.summary.locator(".asked dd")).toHaveText(["30.00%"]);
+  await app.editor.fill("d20 + @n >= 3");
+  await app.parameter("n").fill("1..2");
+  await expect(app.row("2")).toHaveText(["100%"]);
+});
+
+test("counts every series that is not drawn", async ({ app, page }) => {
+  await app.choose("AnyDice");
+  await app.ask("loop N over {1..300} { output d2 + N }");
+  await expect(page.locator("#chart")).toContainText("276 more are not drawn");
+});

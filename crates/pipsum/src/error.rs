@@ -6,6 +6,9 @@ use std::ops::Range;
 /// Bytes of the text as the user gave it.
 pub(crate) type Span = Range<usize>;
 
+/// The span of what was never written. An error does not take it as its place.
+pub(crate) const NOWHERE: Span = usize::MAX..usize::MAX;
+
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,11 +43,17 @@ struct Details {
     formula: Option<usize>,
 }
 
-/// The failures that the library itself reacts to.
+/// The failures that the library or its host can tell apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Cause {
     Overflow,
     OutOfTime,
+    /// One method cannot finish in time, though the time has not run out.
+    TooSlow,
+    OutOfMemory,
+    NotExact,
+    DivisionByZero,
+    Unreadable,
     Other,
 }
 
@@ -123,6 +132,36 @@ impl Error {
             .with_help("ask a smaller question, or raise the time limit")
     }
 
+    pub(crate) fn out_of_memory(message: String) -> Self {
+        Self::limit(message).caused_by(Cause::OutOfMemory)
+    }
+
+    /// Exact fractions were asked for, and no limit would give them.
+    pub(crate) fn not_exact(message: &str) -> Self {
+        Self::limit(message).caused_by(Cause::NotExact)
+    }
+
+    pub(crate) fn division_by_zero(message: &str) -> Self {
+        Self::input(message).caused_by(Cause::DivisionByZero)
+    }
+
+    /// Says that this was found in reading the text, before any question.
+    pub(crate) fn in_reading(self) -> Self {
+        match (self.0.kind, self.0.cause) {
+            (ErrorKind::Input, Cause::Other) => self.caused_by(Cause::Unreadable),
+            _ => self,
+        }
+    }
+
+    /// For a refusal that rewords `original`, and must keep its code.
+    pub(crate) fn rewording(self, original: &Self) -> Self {
+        self.caused_by(match original.0.cause {
+            Cause::OutOfTime => Cause::TooSlow,
+            cause @ (Cause::TooSlow | Cause::OutOfMemory) => cause,
+            _ => Cause::Other,
+        })
+    }
+
     fn caused_by(mut self, cause: Cause) -> Self {
         self.0.cause = cause;
         self
@@ -139,7 +178,9 @@ impl Error {
 
     /// Sets the place, unless deeper code already knew a narrower one.
     pub(crate) fn with_span(mut self, span: Range<usize>) -> Self {
-        self.0.span.get_or_insert(span);
+        if span != NOWHERE {
+            self.0.span.get_or_insert(span);
+        }
         self
     }
 
@@ -172,7 +213,7 @@ impl Error {
 
     /// Adds the next call outwards.
     pub(crate) fn with_call(mut self, name: impl Into<String>, span: Range<usize>) -> Self {
-        if self.0.calls.len() < MOST_CALLS {
+        if self.0.calls.len() < MOST_CALLS && span != NOWHERE {
             self.0.calls.push(Call { name: name.into(), span, formula: None });
         }
         self
@@ -223,6 +264,36 @@ impl Error {
     /// Whether the input is wrong, past a limit, or was cancelled.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// A name for the cause that, unlike the message, stays the same in later releases. Those may
+    /// add codes for new failures, so fall back on [`kind`](Self::kind).
+    ///
+    /// | Code | Cause |
+    /// |---|---|
+    /// | `unreadable` | the text is no formula or program |
+    /// | `missing-parameter`, `missing-dialect` | see [`missing_option`](Self::missing_option) |
+    /// | `division-by-zero` | some outcome divides by zero |
+    /// | `input` | any other wrong input |
+    /// | `time-limit`, `memory-limit` | a limit of the context, passed or foreseen |
+    /// | `overflow` | a total does not fit in 64 bits |
+    /// | `not-exact` | fractions were asked for, and the answer has none |
+    /// | `limit` | any other limit |
+    /// | `cancelled` | the host stopped the work |
+    pub fn code(&self) -> &'static str {
+        match (&self.0.missing, self.0.cause, self.0.kind) {
+            (Some(MissingOption::Parameter(_)), ..) => "missing-parameter",
+            (Some(MissingOption::Dialect), ..) => "missing-dialect",
+            (_, Cause::Unreadable, _) => "unreadable",
+            (_, Cause::DivisionByZero, _) => "division-by-zero",
+            (_, Cause::OutOfTime | Cause::TooSlow, _) => "time-limit",
+            (_, Cause::OutOfMemory, _) => "memory-limit",
+            (_, Cause::Overflow, _) => "overflow",
+            (_, Cause::NotExact, _) => "not-exact",
+            (_, Cause::Other, ErrorKind::Input) => "input",
+            (_, Cause::Other, ErrorKind::Limit) => "limit",
+            (_, Cause::Other, ErrorKind::Cancelled) => "cancelled",
+        }
     }
 
     /// The cause, in one line.

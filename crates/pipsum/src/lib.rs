@@ -23,6 +23,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ask about one roll | [`Roll`], with [`ParseOptions`] for dialects and parameters |
+//! | build rolls from rolls | `+`, `-`, `*` and `/`, [`Roll::from_weights`], [`Roll::map`] |
 //! | read a file of defs and rolls | [`Game`] |
 //! | find the mode of a list of dice | [`modes_of_faces`] |
 //! | roll at random | [`Roller`] |
@@ -36,6 +37,7 @@
 mod answer;
 mod anydice;
 mod chain;
+mod compose;
 mod context;
 mod error;
 mod model;
@@ -53,9 +55,12 @@ mod table;
 
 pub use answer::{
     Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Extreme, Figure, Histogram, Modes, Outcome,
-    Outcomes, Row, Stats, Threshold, Versus,
+    Outcomes, RolledDie, Row, Stats, Threshold, Versus,
 };
-pub use anydice::{ProgramOutput, ProgramRun, looks_like_program, run_program, tokens_in_program};
+pub use anydice::{
+    ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program, run_program_with,
+    tokens_in_program,
+};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{

@@ -1,5 +1,6 @@
 //! The public types that answers come in.
 
+mod die;
 mod distribution;
 mod figures;
 mod modes;
@@ -8,6 +9,7 @@ mod outcomes;
 mod strategy;
 mod summary;
 
+pub use die::RolledDie;
 pub use distribution::{Bin, Distribution, Histogram, Row};
 pub use figures::{Chance, Figure};
 pub use modes::Modes;

@@ -10,6 +10,7 @@ mod expansion;
 mod integer;
 mod machine;
 mod operators;
+mod options;
 mod sequence;
 mod syntax;
 #[cfg(test)]
@@ -20,7 +21,8 @@ mod watch;
 
 use crate::answer::Distribution;
 use crate::context::{Context, Precision};
-use crate::error::Result;
+use crate::error::{Error, Result};
+pub use options::ProgramOptions;
 use tuning::SpeedUps;
 
 /// All that an AnyDice program gave.
@@ -86,17 +88,32 @@ impl ProgramOutput {
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 pub fn run_program(source: &str, precision: Precision, ctx: &Context) -> Result<ProgramRun> {
-    run_tuned(source, precision, SpeedUps::ALL, ctx)
+    run_program_with(source, &ProgramOptions::new(), precision, ctx)
+}
+
+/// Runs an AnyDice program that starts with other settings.
+///
+/// # Errors
+///
+/// As [`run_program`].
+pub fn run_program_with(
+    source: &str,
+    options: &ProgramOptions,
+    precision: Precision,
+    ctx: &Context,
+) -> Result<ProgramRun> {
+    run_tuned(source, options, precision, SpeedUps::ALL, ctx)
 }
 
 fn run_tuned(
     source: &str,
+    options: &ProgramOptions,
     precision: Precision,
     tuning: SpeedUps,
     ctx: &Context,
 ) -> Result<ProgramRun> {
-    let program = code::compile(&syntax::parse(source)?);
-    machine::run(&program, dice::Calculator::new(precision, tuning, ctx))
+    let program = code::compile(&syntax::parse(source).map_err(Error::in_reading)?);
+    machine::run(&program, options.0, dice::Calculator::new(precision, tuning, ctx))
 }
 
 /// The parts of a program, in order, for an editor to colour. The program may be unfinished or

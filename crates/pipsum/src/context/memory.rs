@@ -19,6 +19,10 @@ impl Ledger {
         Arc::new(Self { limit: limit.min(isize::MAX as u64), held: AtomicU64::new(0) })
     }
 
+    pub(super) fn emptied(&self) -> Arc<Self> {
+        Self::new(self.limit)
+    }
+
     fn take(&self, bytes: u64) -> Result<()> {
         let add = |held: u64| held.checked_add(bytes).filter(|&sum| sum <= self.limit);
         match self.held.fetch_update(Relaxed, Relaxed, add) {
@@ -29,8 +33,10 @@ impl Ledger {
 
     pub(super) fn refusal(&self, needed: f64) -> Error {
         let (needed, limit) = (bytes_in_words(needed), bytes_in_words(self.limit as f64));
-        Error::limit(format!("this needs {needed} of memory or more, and the limit is {limit}"))
-            .with_help("ask a smaller question, or raise the memory limit")
+        Error::out_of_memory(format!(
+            "this needs {needed} of memory or more, and the limit is {limit}"
+        ))
+        .with_help("ask a smaller question, or raise the memory limit")
     }
 
     pub(super) fn held(&self) -> u64 {
@@ -72,7 +78,10 @@ impl Context {
         let reservation = self.reserve(bytes)?;
         let mut items = Vec::new();
         items.try_reserve_exact(len as usize).map_err(|_| {
-            Error::limit(format!("the system cannot supply {}", bytes_in_words(bytes as f64)))
+            Error::out_of_memory(format!(
+                "the system cannot supply {}",
+                bytes_in_words(bytes as f64)
+            ))
         })?;
         super::pages::prefer_huge(&mut items);
         Ok((items, reservation))

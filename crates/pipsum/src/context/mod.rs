@@ -34,7 +34,7 @@ const BATCH: u64 = 1 << 15;
 /// The limits under which questions are answered, and the host's way to watch or stop them.
 ///
 /// The time limit runs from the moment the context is made and covers all the work given to it,
-/// so make one for each request.
+/// so make one for each request, or call [`renewed`](Self::renewed) on one that holds the limits.
 ///
 /// ```
 /// use std::time::Duration;
@@ -49,6 +49,8 @@ pub struct Context {
     /// The value of `work` at which optional work gives up.
     work_limit: u64,
     clock: Option<Clock>,
+    /// What the clock showed when the time limit began to run.
+    started: Duration,
     monitor: Option<Monitor>,
     cancelled: Arc<AtomicBool>,
     /// Estimated nanoseconds of work done.
@@ -89,6 +91,7 @@ impl Context {
             time_limit: Duration::from_secs(60),
             work_limit: u64::MAX,
             clock: system_clock(),
+            started: Duration::ZERO,
             monitor: None,
             cancelled: Arc::default(),
             work: AtomicU64::new(0),
@@ -98,6 +101,30 @@ impl Context {
             memory: memory::Ledger::new(2 << 30),
             workers: Arc::default(),
             explanation: None,
+        }
+    }
+
+    /// A context with the same limits, monitor and threads, whose time starts now. It has used no
+    /// memory, and cancelling either leaves the other alone.
+    ///
+    /// ```
+    /// let limits = pipsum::Context::new().with_time_limit(std::time::Duration::from_secs(5));
+    /// for text in ["3d6", "4d6kh3"] {
+    ///     pipsum::Roll::parse(text)?.modes(&limits.renewed())?;
+    /// }
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    #[must_use]
+    pub fn renewed(&self) -> Self {
+        Self {
+            time_limit: self.time_limit,
+            clock: self.clock.clone(),
+            started: self.clock.as_ref().map_or(Duration::ZERO, |clock| clock()),
+            monitor: self.monitor.clone(),
+            memory: self.memory.emptied(),
+            workers: self.workers.clone(),
+            explanation: self.explanation.as_ref().map(|_| Arc::default()),
+            ..Self::new()
         }
     }
 
@@ -126,8 +153,8 @@ impl Context {
     /// without this the time limit there counts estimated work instead.
     #[must_use]
     pub fn with_clock(mut self, now: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
-        let start = now();
-        self.clock = Some(Arc::new(move || now().saturating_sub(start)));
+        self.started = now();
+        self.clock = Some(Arc::new(now));
         self
     }
 
@@ -223,7 +250,7 @@ impl Context {
 
     fn elapsed(&self) -> Duration {
         match &self.clock {
-            Some(clock) => clock(),
+            Some(clock) => clock().saturating_sub(self.started),
             None => Duration::from_nanos(self.work.load(Relaxed)),
         }
     }

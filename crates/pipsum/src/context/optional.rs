@@ -44,6 +44,7 @@ impl Context {
             time_limit: self.time_limit,
             work_limit: self.work_limit,
             clock: self.clock.clone(),
+            started: self.started,
             monitor: self.monitor.clone(),
             cancelled: self.cancelled.clone(),
             work: self.work.load(Relaxed).into(),

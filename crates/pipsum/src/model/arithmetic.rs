@@ -78,7 +78,7 @@ impl Operator {
 }
 
 fn division_by_zero() -> Error {
-    Error::input("this can divide by zero")
+    Error::division_by_zero("this can divide by zero")
         .with_help("keep the divisor away from zero, as in `6/max(1, d4-1)`")
 }
 

@@ -19,6 +19,7 @@ macro_rules! children {
             ExprKind::And(parts)
             | ExprKind::Or(parts)
             | ExprKind::Call(_, parts)
+            | ExprKind::OneOf(_, parts)
             | ExprKind::Read(_, parts) => parts.$iter().collect(),
             ExprKind::If(branches, otherwise) => {
                 let branches = branches.$iter().flat_map(|(when, then)| [when, then]);

@@ -21,6 +21,7 @@ mod pool;
 mod program;
 mod reads;
 mod recursion;
+mod shares;
 mod term;
 
 pub(crate) use arithmetic::{Comparison, Function, Operator, whole_count};
@@ -34,7 +35,10 @@ pub(crate) use pool::{
 pub(crate) use program::{Def, DefParameter, Program};
 pub(crate) use reads::Reads;
 pub(crate) use recursion::{CallShape, Recursion};
+pub(crate) use shares::Shares;
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
+
+use std::sync::Arc;
 
 use crate::error::Span;
 use crate::number::Total;
@@ -115,6 +119,8 @@ pub(crate) enum ExprKind {
     /// `if` stand between it and that node.
     Reject,
     Choose(Box<Choice>),
+    /// The total of one of the options, picked at random. Only composing makes it.
+    OneOf(Arc<Shares>, Vec<Expr>),
 }
 
 /// `first`, `first..last`, and either with `:copies`. The copies are rolled first. Then `first` is
@@ -242,6 +248,7 @@ impl Expr {
             ExprKind::Let(_, body) | ExprKind::Given(body) => holds(body),
             ExprKind::Call(def, _) => defs.get(*def) == Some(&true),
             ExprKind::Choose(choice) => choice.options.iter().all(holds),
+            ExprKind::OneOf(_, options) => options.iter().all(holds),
             _ => false,
         }
     }

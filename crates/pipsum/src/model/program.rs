@@ -66,6 +66,7 @@ impl Program {
                     pending.extend(branches.iter().map(|branch| &branch.1).chain([&**otherwise]))
                 }
                 ExprKind::Sum(terms) => pending.extend(terms.iter().map(|term| &term.expr)),
+                ExprKind::OneOf(_, options) => pending.extend(options),
                 ExprKind::Group(entries) => {
                     pending.extend(entries.iter().map(|entry| &entry.first))
                 }

@@ -26,7 +26,7 @@ pub(crate) use value::{ParameterValue, starts_with_sign};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::Program;
+use crate::model::{Def, Expr, Program};
 use dialect::Rulebook;
 use lower::{Lowered, Surroundings};
 use room::ReadingRoom;
@@ -58,7 +58,8 @@ pub(crate) fn read_in(
     ctx: Option<&Context>,
 ) -> Result<Formula> {
     let readable = |edited: &str| understand(file, edited, offset, options, ctx).is_ok();
-    understand(file, text, offset, options, ctx).map_err(|error| match error.edit() {
+    let formula = understand(file, text, offset, options, ctx).map_err(Error::in_reading);
+    formula.map_err(|error| match error.edit() {
         Some(edit) if !(offset..=offset + text.len()).contains(&edit.span.start) => {
             file.checked(error, options)
         }
@@ -92,6 +93,22 @@ fn understand(
 }
 
 impl Formula {
+    /// A formula that has no text.
+    pub(crate) fn composed(
+        expr: Expr,
+        defs: Vec<Def>,
+        texts: Vec<String>,
+        fields: Vec<String>,
+        notes: impl Iterator<Item = String>,
+    ) -> Self {
+        let (notes, rulebook) = (notes.take(MOST_NOTES).collect(), Rulebook::new(None));
+        let lowered = Lowered { expr, defs, texts, fields, notes, rulebook };
+        let reading = reading::in_words(&lowered);
+        let Lowered { expr, defs, texts, fields, notes, .. } = lowered;
+        let program = Program::new(expr, defs, texts, fields);
+        Self { program, reading, notes, _room: ReadingRoom::default() }
+    }
+
     /// The formula for one field of this one's records.
     pub(crate) fn field(&self, name: &str) -> Result<Self> {
         let unknown = || Error::input(format!("no record here has a field `{name}`"));

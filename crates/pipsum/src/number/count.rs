@@ -9,6 +9,11 @@ use dashu_int::UBig;
 pub struct Count(pub(crate) UBig);
 
 impl Count {
+    /// The number with these bytes, lowest first.
+    pub fn from_le_bytes(bytes: &[u8]) -> Self {
+        Self(UBig::from_le_bytes(bytes))
+    }
+
     /// The number, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
         u128::try_from(&self.0).ok()

@@ -41,6 +41,11 @@ impl Fraction {
         Self::reduced(IBig::from_parts(sign, size / &common), denom / common)
     }
 
+    /// The quotient of two numbers of any size, unless the second is zero.
+    pub fn from_counts(numerator: Count, denominator: Count) -> Option<Self> {
+        (!denominator.0.is_zero()).then(|| Self::new(numerator.0, denominator.0))
+    }
+
     /// For parts that are known to share no factor.
     pub(crate) fn reduced(numer: impl Into<IBig>, denom: UBig) -> Self {
         Self { numer: numer.into(), denom }
@@ -118,6 +123,12 @@ fn common_factor(numer: &UBig, denom: &UBig) -> UBig {
 impl From<Total> for Fraction {
     fn from(total: Total) -> Self {
         Self::reduced(total.numerator(), total.denominator().unsigned_abs().into())
+    }
+}
+
+impl From<i64> for Fraction {
+    fn from(whole: i64) -> Self {
+        Self::reduced(whole, UBig::ONE)
     }
 }
 

@@ -6,12 +6,13 @@ use std::sync::{MutexGuard, PoisonError};
 use super::Roll;
 use crate::answer::{ChoiceRow, ChoiceTable};
 use crate::context::{Context, Precision};
-use crate::error::Result;
-use crate::model::{Datum, ExprKind, NodeId};
+use crate::error::{NOWHERE, Result, Span};
+use crate::model::{Datum, Expr, ExprKind, NodeId};
 use crate::solve::{self, Decisions, Strategy};
 
 impl Roll {
-    /// What each `best` and `least` chooses, in every situation that had to be weighed.
+    /// What each `best` and `least` chooses, in every situation that had to be weighed. The
+    /// spans are empty if the roll was composed.
     pub fn choices(&self, ctx: &Context) -> Result<Vec<ChoiceTable>> {
         let (program, strategy) = (self.program(), self.strategy(ctx)?);
         let mut taken: Vec<_> = strategy.iter().flatten().collect();
@@ -25,7 +26,7 @@ impl Roll {
             let rows = rows.iter().map(|((_, situation), decision)| ChoiceRow {
                 situation: situation.iter().map(|datum| program.spell(datum)).collect(),
                 option: decision.option,
-                span: choice.options[decision.option.min(choice.options.len() - 1)].span.clone(),
+                span: written_at(&choice.options[decision.option.min(choice.options.len() - 1)]),
                 picks: choice
                     .loops
                     .iter()
@@ -35,7 +36,7 @@ impl Roll {
             });
             let names = program.reads.captures(expr.id).iter().map(|capture| capture.name.clone());
             tables.push(ChoiceTable {
-                span: expr.span.clone(),
+                span: written_at(expr),
                 names: names.collect(),
                 rows: rows.collect(),
             });
@@ -87,4 +88,8 @@ impl Roll {
             Ok,
         )
     }
+}
+
+fn written_at(expr: &Expr) -> Span {
+    if expr.span == NOWHERE { 0..0 } else { expr.span.clone() }
 }

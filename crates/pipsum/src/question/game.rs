@@ -59,7 +59,7 @@ impl Game {
     /// What is wrong with the defs, used or not, and with the `set` lines, in the order written.
     /// Only the first fifty faults are given.
     pub fn faults(&self, options: &ParseOptions) -> Vec<Error> {
-        self.file.faults(options)
+        self.file.faults(options).into_iter().map(Error::in_reading).collect()
     }
 
     /// As [`tokens_in`](crate::tokens_in), for the whole file.

@@ -3,6 +3,7 @@
 //! A finite roll is asked once. An endless one is asked with a reach that doubles until what is
 //! out of reach cannot change the answer, or changes it by too little to see.
 
+mod arithmetic;
 mod chance;
 mod choices;
 mod extremes;
@@ -17,6 +18,7 @@ mod stats;
 mod table;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use game::{Game, GameEntry};
 pub use roll::Roll;
@@ -159,7 +161,7 @@ fn largest_number<'a>(exprs: impl Iterator<Item = &'a Expr>, numbers: &[Option<T
 }
 
 fn only_bounded() -> Error {
-    Error::limit("this draws on an endless tail, so finite work can only bound the answer")
+    Error::not_exact("this draws on an endless tail, so finite work can only bound the answer")
         .with_help("ask without exact fractions, for bounds within 1e-12")
 }
 

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use crate::answer::Outcome;
+use crate::compose::{self, Method, Recipe};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Expr, Program};
@@ -30,9 +32,11 @@ use crate::solve::Strategy;
 #[derive(Debug, Clone)]
 pub struct Roll(pub(super) Arc<Shared>, pub(super) &'static Tuning);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Shared {
-    formula: Formula,
+    /// A roll starts with one of these two, and makes the other from it when that is needed.
+    formula: OnceLock<Arc<Formula>>,
+    recipe: OnceLock<Arc<Recipe>>,
     label: Option<Arc<str>>,
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
@@ -81,8 +85,31 @@ impl Roll {
     }
 
     pub(super) fn labelled(formula: Formula, label: Option<Arc<str>>) -> Self {
-        let (fault, strategy, close_call) = Default::default();
-        Self(Arc::new(Shared { formula, label, fault, strategy, close_call }), &Tuning::USUAL)
+        let formula = Arc::new(formula).into();
+        Self(Arc::new(Shared { formula, label, ..Shared::default() }), &Tuning::USUAL)
+    }
+
+    pub(super) fn composed<'a>(method: Method, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let recipe = Recipe::new(method, parts.into_iter().map(|it| it.recipe().clone()).collect());
+        Self(Arc::new(Shared { recipe: recipe.into(), ..Shared::default() }), &Tuning::USUAL)
+    }
+
+    pub(super) fn certain(outcome: Outcome) -> Self {
+        Self::composed(Method::Certain(outcome), [])
+    }
+
+    fn recipe(&self) -> &Arc<Recipe> {
+        let written = || Recipe::new(Method::Written(self.formula().clone()), Vec::new());
+        self.0.recipe.get_or_init(written)
+    }
+
+    fn formula(&self) -> &Arc<Formula> {
+        self.0.formula.get_or_init(|| Arc::new(compose::flatten(self.recipe())))
+    }
+
+    /// The fields of all the records that the roll mentions, in the order first written.
+    pub fn fields(&self) -> &[String] {
+        &self.program().fields
     }
 
     /// The roll of one field of this roll's records, where an absent field is 0.
@@ -91,11 +118,11 @@ impl Roll {
     ///
     /// Fails if no record in the text has that field.
     pub fn field(&self, name: &str) -> Result<Self> {
-        self.0.formula.field(name).map(Self::of)
+        self.formula().field(name).map(Self::of)
     }
 
     pub(crate) fn program(&self) -> &Program {
-        &self.0.formula.program
+        &self.formula().program
     }
 
     pub(crate) fn expr(&self) -> &Expr {
@@ -109,12 +136,12 @@ impl Roll {
 
     /// The roll in words, such as "roll 5d10, count dice showing 8 or more".
     pub fn reading(&self) -> &str {
-        &self.0.formula.reading
+        &self.formula().reading
     }
 
     /// Remarks on how the text was read, such as where another dialect would differ.
     pub fn notes(&self) -> &[String] {
-        &self.0.formula.notes
+        &self.formula().notes
     }
 
     /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.

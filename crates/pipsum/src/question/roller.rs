@@ -1,12 +1,12 @@
 //! Rolling at random, as the public sees it.
 
 use super::Roll;
-use crate::answer::Outcome;
+use crate::answer::{Outcome, RolledDie};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Datum;
 use crate::number::Total;
-use crate::simulate::{self, Seeded};
+use crate::simulate::{self, DiceLog, Seeded};
 
 /// Rolls dice. The same seed gives the same rolls on every platform.
 ///
@@ -26,6 +26,7 @@ pub struct Roller(Seeded);
 pub struct Played {
     outcome: Outcome,
     detail: String,
+    dice: Option<Vec<RolledDie>>,
 }
 
 /// One outcome of a roll that came to a number.
@@ -47,7 +48,7 @@ impl Roller {
     ///
     /// As [`play`](Self::play), and if the outcome is text or a record.
     pub fn roll(&mut self, roll: &Roll, context: &Context) -> Result<Rolled> {
-        let (outcome, detail) = self.run(roll, context)?;
+        let (outcome, detail) = self.run(roll, &mut DiceLog::default(), context)?;
         let total = outcome.as_number().ok_or_else(|| {
             let outcome = roll.program().spell(&outcome);
             Error::input(format!("this came to {outcome}, which is not a number"))
@@ -66,18 +67,39 @@ impl Roller {
     /// it passes a limit of the context. It also fails if a brief look shows that another outcome
     /// would divide by zero or make no sense, so that such a formula does not work only at times.
     pub fn play(&mut self, roll: &Roll, context: &Context) -> Result<Played> {
-        let (outcome, detail) = self.run(roll, context)?;
-        Ok(Played { outcome: roll.program().outcome(&outcome), detail })
+        let mut log = DiceLog::open();
+        let (outcome, detail) = self.run(roll, &mut log, context)?;
+        Ok(Played { outcome: roll.program().outcome(&outcome), detail, dice: log.finish() })
     }
 
-    fn run(&mut self, roll: &Roll, context: &Context) -> Result<(Datum, String)> {
+    fn run(
+        &mut self,
+        roll: &Roll,
+        log: &mut DiceLog,
+        context: &Context,
+    ) -> Result<(Datum, String)> {
         roll.check_outcomes(context)?;
         let strategy = |node, situation: &[Datum]| roll.option_taken(node, situation, context);
-        simulate::play(roll.program(), &mut self.0, &strategy, context)
+        simulate::play(roll.program(), &mut self.0, &strategy, log, context)
     }
 }
 
 impl Played {
+    /// Each die and card, in the order first rolled; `None` if they showed over 10,000 faces. The
+    /// tries that a `given` rejected are left out, and a pick by weight is no die.
+    ///
+    /// ```
+    /// use pipsum::{Context, Roll, Roller};
+    ///
+    /// let played = Roller::new(1).play(&Roll::parse("4d6kh3")?, &Context::new())?;
+    /// let dropped = played.dice().unwrap().iter().find(|die| !die.is_kept()).unwrap();
+    /// assert_eq!((dropped.sides(), dropped.value().to_string()), (6, "1".into()));
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    pub fn dice(&self) -> Option<&[RolledDie]> {
+        self.dice.as_deref()
+    }
+
     /// What the roll came to.
     pub fn outcome(&self) -> &Outcome {
         &self.outcome

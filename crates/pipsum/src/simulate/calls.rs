@@ -124,6 +124,7 @@ impl<'a> Player<'a> {
         }
         frame.note += std::mem::take(&mut frame.step) as u64;
         self.detail.rewind(frame.start.length);
+        self.log.rewind(frame.start.dice);
         match frame.note {
             0 => {}
             1 => self.detail.add("after 1 rejected try: "),

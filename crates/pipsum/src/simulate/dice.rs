@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::player::{Player, STEP_NANOSECONDS};
 use super::pool::{Item, Tray};
+use crate::answer::Outcome;
 use crate::error::{Error, Result};
 use crate::model::{Dice, End, Explode, Faces, Keep, Selector, Step, Test};
 use crate::number::Total;
@@ -67,6 +68,8 @@ impl Player<'_> {
             item.face = self.face(&dice.die)?;
             item.worth = item.face;
             item.history.add(item.face);
+            item.logged =
+                self.log.add(item.logged, dice.die.count(), || Outcome::Number(item.face));
             let rerolled = self.passes(&dice.landing.always, item.face)?
                 || self.passes(&dice.landing.once, item.face)? && std::mem::take(&mut once_left);
             if !rerolled {
@@ -144,6 +147,9 @@ impl Player<'_> {
             while explodes && explode.extent.limit() != Some(added) {
                 added += 1;
                 item.history.add(if compounds { "!+" } else { "!" });
+                if let Some(die) = self.log.die(item.logged) {
+                    die.exploded = true;
+                }
                 let (face, worth) = (item.face, item.worth);
                 if !compounds {
                     after.push(std::mem::replace(&mut item, tray.new_item()?));

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
 use super::tally::Tally;
+use crate::answer::Outcome;
 use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, Faces, hand_size, whole_count};
 use crate::number::Total;
@@ -34,6 +35,7 @@ impl<'a> Player<'a> {
             let card = self.face_at(deck, moved.insert(place, top).unwrap_or(place))?;
             self.detail.add(if drawn > 0 { ", " } else { "" });
             self.detail.add(card);
+            self.log.add(None, deck.count(), || Outcome::Number(card));
             match &mut hand {
                 Some(hand) => self.hold(hand, card.into(), 1)?,
                 None => sum = sum.checked_add(card).ok_or_else(Error::overflow)?,
@@ -85,6 +87,7 @@ impl<'a> Player<'a> {
             let item: &Datum = &items.runs()[run].0;
             self.detail.add(if index > 0 { ", " } else { "" });
             self.show(item);
+            self.log.add(None, items.size(), || self.program.outcome(item));
             self.hold(&mut picked, item.clone(), 1)?;
         }
         self.detail.add("]");

@@ -8,6 +8,8 @@ mod collections;
 mod detail;
 mod dice;
 mod draws;
+mod log;
+mod one_of;
 mod player;
 mod pool;
 mod stack;
@@ -19,6 +21,7 @@ use rand_chacha::ChaCha12Rng;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Datum, NodeId, Program};
+pub(crate) use log::DiceLog;
 use player::Player;
 
 /// Where chance comes from.
@@ -62,9 +65,10 @@ pub(crate) fn play(
     program: &Program,
     randomness: &mut dyn Randomness,
     strategy: &Strategy,
+    log: &mut DiceLog,
     context: &Context,
 ) -> Result<(Datum, String)> {
-    let mut player = Player::new(program, randomness, strategy, context);
+    let mut player = Player::new(program, randomness, strategy, log, context);
     let outcome = player.run()?;
     context.tick(200)?;
     Ok((outcome, player.detail.finish()))

@@ -12,7 +12,7 @@ use super::choice::Search;
 use super::detail::Detail;
 use super::stack::Stack;
 use super::tally::Tally;
-use super::{Randomness, Strategy};
+use super::{DiceLog, Randomness, Strategy};
 use crate::context::{Context, Cost, Meter, Reservation};
 use crate::error::Result;
 use crate::model::{Datum, Expr, ExprKind, NodeId, Operator, Program};
@@ -36,6 +36,7 @@ pub(super) struct Player<'a> {
     pub(super) context: &'a Context,
     pub(super) meter: Meter<'a>,
     pub(super) detail: Detail,
+    pub(super) log: &'a mut DiceLog,
     /// How often chance or a choice has had a say.
     pub(super) events: u64,
     /// Where the child that ended last began.
@@ -96,6 +97,7 @@ pub(super) enum Next<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
     pub(super) length: usize,
+    pub(super) dice: usize,
     events: u64,
 }
 
@@ -104,6 +106,7 @@ impl<'a> Player<'a> {
         program: &'a Program,
         randomness: &'a mut dyn Randomness,
         strategy: &'a Strategy,
+        log: &'a mut DiceLog,
         context: &'a Context,
     ) -> Self {
         Self {
@@ -113,6 +116,7 @@ impl<'a> Player<'a> {
             context,
             meter: context.meter(),
             detail: Detail::new(LONGEST_DETAIL),
+            log,
             events: 0,
             child_start: Mark::default(),
             values: Stack::default(),
@@ -218,6 +222,7 @@ impl<'a> Player<'a> {
             ExprKind::Each(each) => self.each(frame, each),
             ExprKind::Read(function, arguments) => self.read(frame, *function, arguments),
             ExprKind::Choose(choice) => self.choose(frame, choice),
+            ExprKind::OneOf(shares, options) => self.one_of(frame, shares, options),
         }
     }
 
@@ -313,7 +318,7 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn mark(&self) -> Mark {
-        Mark { length: self.detail.length(), events: self.events }
+        Mark { length: self.detail.length(), dice: self.log.length(), events: self.events }
     }
 
     pub(super) fn show(&mut self, datum: &Datum) {

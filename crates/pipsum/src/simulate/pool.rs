@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::detail::Detail;
+use super::log::Logged;
 use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
 use super::tally::Tally;
+use crate::answer::Outcome;
 use crate::context::Reservation;
 use crate::error::{Error, Result};
 use crate::model::{Datum, Dice, Keep, Member, Points, Pool, PoolTerm, Score};
@@ -25,6 +27,7 @@ pub(super) struct Item {
     pub(super) face: Total,
     pub(super) worth: Total,
     pub(super) dropped: bool,
+    pub(super) logged: Logged,
     /// What it has shown and what was done to it.
     pub(super) history: Detail,
 }
@@ -45,6 +48,7 @@ impl Tray {
             face: Total::ZERO,
             worth: Total::ZERO,
             dropped: false,
+            logged: None,
             history: Detail::new(longest),
         })
     }
@@ -126,6 +130,7 @@ impl<'a> Player<'a> {
         self.detail.add("[");
         for index in 0..dice.count {
             let face = self.face(&dice.die)?;
+            self.log.add(None, dice.die.count(), || Outcome::Number(face));
             self.detail.add(if index > 0 { ", " } else { "" });
             self.detail.add(face);
             match &mut tally {
@@ -166,6 +171,9 @@ impl<'a> Player<'a> {
         for (index, item) in items.into_iter().enumerate() {
             self.meter.tick(STEP_NANOSECONDS)?;
             self.detail.add(if index > 0 { ", " } else { "" });
+            if let Some(die) = self.log.die(item.logged) {
+                (die.value, die.is_kept) = (Outcome::Number(item.worth), !item.dropped);
+            }
             let history =
                 if self.detail.has_room() { item.history.finish() } else { String::new() };
             if item.dropped {

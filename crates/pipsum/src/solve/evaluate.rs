@@ -4,8 +4,8 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Flow, Solver, Spread, Stop, best, calls, conditions, memo, names, operators, pools,
-    records, term,
+    Ask, Flow, Solver, Spread, Stop, best, calls, conditions, memo, names, one_of, operators,
+    pools, records, term,
 };
 use crate::model::{Datum, Expr, ExprKind};
 use crate::quantity::Quantity;
@@ -73,6 +73,7 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Field(inner, field) => records::field(solver, inner, *field),
         ExprKind::Call(def, arguments) => calls::call(solver, expr, *def, arguments, ask),
         ExprKind::Choose(choice) => best::choose(solver, expr, choice),
+        ExprKind::OneOf(shares, options) => one_of::one_of(solver, shares, options),
         ExprKind::Group(entries) => pools::group(solver, entries, ask),
         ExprKind::DiceOf { count, faces } => pools::from_items(solver, count, faces, false),
         ExprKind::DrawFrom { count, deck } => pools::from_items(solver, count, deck, true),

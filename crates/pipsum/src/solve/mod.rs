@@ -11,6 +11,7 @@ mod cycles;
 mod evaluate;
 mod memo;
 mod names;
+mod one_of;
 mod operators;
 mod pools;
 mod process;

@@ -278,6 +278,7 @@ fn with_growing_argument(error: Error, program: &Program, exploring: &Exploring)
     let def = &program.defs[def as usize];
     let (name, argument) = (&def.name, &def.parameters[place].name);
     Error::limit(format!("`{name}` has too many different calls, as its argument `{argument}` keeps growing: {}", error.message()))
+        .rewording(&error)
         .with_span(def.span.clone())
         .with_help(format!(
             "stop at a bound, as in `if {argument} >= 100 then …`; or if `{argument}` only collects a total, add to the result instead, as in `r + {name}`"

@@ -23,7 +23,7 @@ use calls::{Frame, Habits};
 use cuts::{CutMarks, Cuts};
 use faults::Fault;
 use memo::CallMemo;
-use statements::Settings;
+pub(super) use statements::Settings;
 
 /// An address past all the code, at which the machine stops.
 const HALT: usize = usize::MAX;
@@ -53,9 +53,14 @@ struct Machine<'a> {
     outputs: Vec<super::ProgramOutput>,
 }
 
-pub(super) fn run<'a>(program: &'a Program<'a>, calculator: Calculator<'a>) -> Result<ProgramRun> {
+pub(super) fn run<'a>(
+    program: &'a Program<'a>,
+    settings: Settings,
+    calculator: Calculator<'a>,
+) -> Result<ProgramRun> {
     calculator.ctx.poll()?;
     let mut machine = Machine::new(program, program.registers.clone(), calculator)?;
+    machine.settings = settings;
     machine.run_from(0)?;
     Ok(ProgramRun { warnings: machine.warnings(), outputs: machine.outputs })
 }

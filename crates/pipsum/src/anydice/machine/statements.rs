@@ -17,15 +17,15 @@ const OUTPUT_BYTES: u64 = 500;
 /// A label is not worth building a longer table for.
 const MAX_DESCRIBED_ROWS: u64 = 1 << 16;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Settings {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::anydice) struct Settings {
     pub(super) highest_first: bool,
-    pub(super) explode_depth: u64,
-    pub(super) function_depth: u64,
+    pub(in crate::anydice) explode_depth: u64,
+    pub(in crate::anydice) function_depth: u64,
 }
 
 impl Settings {
-    pub(super) const DEFAULT: Self =
+    pub(in crate::anydice) const DEFAULT: Self =
         Self { highest_first: true, explode_depth: 2, function_depth: 10 };
 }
 

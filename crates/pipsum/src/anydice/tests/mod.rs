@@ -38,7 +38,8 @@ type Answer = Result<(Vec<(String, Table)>, usize), ErrorKind>;
 fn answer(program: &str, precision: Precision, tuning: SpeedUps) -> Answer {
     let ctx = Context::new().with_memory_limit(256 << 20);
     let ProgramRun { outputs, warnings } =
-        run_tuned(program, precision, tuning, &ctx).map_err(|error| error.kind())?;
+        run_tuned(program, &Default::default(), precision, tuning, &ctx)
+            .map_err(|error| error.kind())?;
     let tables = outputs.into_iter().map(|each| {
         (
             format!("{} {}", each.label, each.distribution.is_cut_short),
@@ -80,7 +81,7 @@ fn assert_same_however_tuned(program: &str) {
 
 fn assert_uses(method: &str, program: &str) {
     let ctx = Context::new().with_explanation();
-    run_tuned(program, Precision::Exact, all_set_to(true), &ctx).unwrap();
+    run_tuned(program, &Default::default(), Precision::Exact, all_set_to(true), &ctx).unwrap();
     let lines = ctx.take_explanation();
     assert!(lines.iter().any(|line| line.contains(method)), "{lines:?} from {program}");
 }

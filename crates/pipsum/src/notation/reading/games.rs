@@ -36,7 +36,7 @@ impl<'a> Words<'a> {
         Ok(())
     }
 
-    fn listed<T>(
+    pub(super) fn listed<T>(
         &mut self,
         [opener, closer]: [&str; 2],
         items: &'a [T],

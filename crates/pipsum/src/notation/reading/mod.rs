@@ -125,6 +125,9 @@ impl<'a> Words<'a> {
             ExprKind::Given(inner) => self.given(inner)?,
             ExprKind::Reject => self.write_str("leave this run out")?,
             ExprKind::Choose(choice) => self.choice(choice)?,
+            ExprKind::OneOf(_, options) => {
+                self.listed(["pick by weight one of (", ")"], options, Self::operand)?
+            }
         }
         self.depth -= 1;
         Ok(())

@@ -61,11 +61,12 @@ pub(super) fn enumerate(roll: &Roll, rarest: u64) -> Result<Enumeration> {
     let mut path = Path { choices: Vec::new(), used: 0, rarity: 1, rarest };
     let mut paths = BTreeMap::<(Option<Total>, u64), u64>::new();
     loop {
-        let total = match play(roll.program(), &mut path, &strategy, &context) {
-            Ok((total, _)) => total.as_number(),
-            Err(error) if error.kind() == ErrorKind::Cancelled => None,
-            Err(error) => return Err(error),
-        };
+        let total =
+            match play(roll.program(), &mut path, &strategy, &mut Default::default(), &context) {
+                Ok((total, _)) => total.as_number(),
+                Err(error) if error.kind() == ErrorKind::Cancelled => None,
+                Err(error) => return Err(error),
+            };
         *paths.entry((total, path.rarity)).or_default() += 1;
         if !path.advance() {
             break;

@@ -97,6 +97,7 @@ impl Sum {
             };
             let (rows, cause) = (self.row_bound(), error.message());
             Error::limit(format!("the table of up to {rows} totals does not fit: {cause}"))
+                .rewording(&error)
                 .with_help(help)
         })?;
         ctx.explain(|| {

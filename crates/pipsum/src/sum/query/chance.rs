@@ -99,6 +99,7 @@ fn out_of_reach(error: Error) -> Error {
         return error;
     }
     Error::limit(format!("the exact chance is out of reach: {}", error.message()))
+        .rewording(&error)
         .with_help("ask for it in floating point, which is good to 12 digits")
 }
 

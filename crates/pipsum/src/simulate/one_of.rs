@@ -1,0 +1,44 @@
+//! A pick among rolls, by weight.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+
+use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
+use crate::error::Result;
+use crate::model::{Expr, Shares};
+
+impl<'a> Player<'a> {
+    pub(super) fn one_of(
+        &mut self,
+        frame: &Frame,
+        shares: &Shares,
+        options: &'a [Expr],
+    ) -> Result<Next<'a>> {
+        if frame.step > 0 {
+            self.detail.add("]");
+            return Ok(Next::Give(self.values.pop()));
+        }
+        let place = self.below_any(&shares.ends[options.len() - 1])?;
+        self.detail.add("[");
+        Ok(Next::Roll(&options[shares.ends.partition_point(|end| *end <= place)], Want::Total))
+    }
+
+    /// Draws as many bits as the bound has, until they make a number below it.
+    fn below_any(&mut self, bound: &UBig) -> Result<UBig> {
+        if let Ok(small) = u64::try_from(bound) {
+            return self.below(small).map(UBig::from);
+        }
+        loop {
+            let mut bytes = Vec::new();
+            for done in (0..bound.bit_len()).step_by(32) {
+                self.meter.tick(STEP_NANOSECONDS)?;
+                let piece = self.below(1 << (bound.bit_len() - done).min(32))?;
+                bytes.extend((piece as u32).to_le_bytes());
+            }
+            let number = UBig::from_le_bytes(&bytes);
+            if number < *bound {
+                return Ok(number);
+            }
+        }
+    }
+}

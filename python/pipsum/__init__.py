@@ -13,7 +13,9 @@ from ._accuracy import Bounded
 from ._answers import Bin, Rolled, Stats, Versus
 from ._errors import AccuracyWarning, Error, InputError, LimitError, ProgramWarning
 from ._functions import mode, modes, run
+from ._game import Game, load
 from ._limits import Limits
+from ._outcomes import Outcomes, Played, Record, RolledDie, Strategy
 from ._roll import Roll
 from ._table import Chart, Table, chart
 
@@ -23,16 +25,23 @@ __all__ = [
     "Bounded",
     "Chart",
     "Error",
+    "Game",
     "InputError",
     "LimitError",
     "Limits",
+    "Outcomes",
+    "Played",
     "ProgramWarning",
+    "Record",
     "Roll",
     "Rolled",
+    "RolledDie",
     "Stats",
+    "Strategy",
     "Table",
     "Versus",
     "chart",
+    "load",
     "mode",
     "modes",
     "run",

@@ -23,14 +23,17 @@ class Error(Exception):
 
     Attributes:
         message: The cause, as the command line words it.
+        code: A name for the cause that stays the same in later releases, such as "time-limit".
         help: What to write or ask instead, or None.
         source: The formula or program at fault. This and the next three are None for an error
             that has no position.
         span: The start and end of the fault, so that `source[slice(*span)]` is its text.
         line: The line where the fault starts, counted from 1.
         column: Its column, in characters counted from 1.
-        calls: The name, line and column of each AnyDice call under way, innermost first.
+        calls: The name, line and column of each call under way, innermost first.
     """
+
+    code = "input"
 
     def __init__(
         self,
@@ -84,6 +87,8 @@ class InputTypeError(InputError, TypeError):
 
 class LimitError(Error):
     """The input is past a limit on time, memory or size."""
+
+    code = "limit"
 
 
 class AccuracyWarning(RuntimeWarning):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Union
 
 from . import _core
 from ._arguments import as_total
 from ._errors import InputError, wrong_type
-from ._limits import as_limits
+from ._limits import NativeLimits, as_limits
+
+Parameters = Sequence[tuple[str, Union[int, str]]]
 
 
 class Formula:
@@ -16,24 +18,40 @@ class Formula:
 
     Attributes:
         understood: The reading as a number, or the other if the text can only be a question.
+        arguments: What makes it again; None if it needs a game.
     """
 
-    __slots__ = ("_question", "_roll", "_settings", "arguments", "label", "text", "understood")
+    __slots__ = (
+        "_question",
+        "_roll",
+        "_settings",
+        "arguments",
+        "label",
+        "limits",
+        "text",
+        "understood",
+    )
 
-    def __init__(self, text: str, params: Any, dialect: str | None, limits: object) -> None:
+    def __init__(
+        self,
+        text: str,
+        params: Any,
+        dialect: str | None,
+        limits: object,
+        game: tuple[_core.Game, int | None] | None = None,
+        of_game: Parameters = (),
+    ) -> None:
         if not isinstance(text, str):
             raise wrong_type("formula", "a str", text)
-        if dialect is not None and not isinstance(dialect, str):
-            raise wrong_type("dialect", "a str", dialect)
-        values = []
-        if params is not None:
-            if not isinstance(params, (dict, Mapping)):
-                raise wrong_type("params", "a mapping from names to numbers or text", params)
-            params = dict(params)
-            values = [_parameter(name, value) for name, value in params.items()]
+        dialect, values = as_dialect(dialect), as_parameters(params)
         self.text = text
-        self.arguments = (text, params, dialect, limits)
-        self._settings = (values, dialect, as_limits(limits))
+        params = None if params is None else dict(params)
+        self.arguments = None if game else (text, params, dialect, limits)
+        self.limits = as_limits(limits)
+        if of_game:
+            overridden = {_key(name) for name, _ in values}
+            of_game = [value for value in of_game if _key(value[0]) not in overridden]
+        self._settings = ([*of_game, *values], dialect, self.limits, game)
         self._question: _core.Roll | None = None
         self._roll: _core.Roll | None = None
         try:
@@ -45,7 +63,7 @@ class Formula:
                 raise as_number from None
         self.label = text.strip()
         if values:
-            _check_names(values, self.understood.parameter_names())
+            check_names(values, self.understood.parameter_names())
             self.label += f" [{', '.join([f'{name}={value}' for name, value in values])}]"
 
     @property
@@ -56,14 +74,58 @@ class Formula:
     @property
     def question(self) -> _core.Roll:
         if self._question is None:
-            question = _core.Roll(self.text, True, *self._settings)
-            if not question.is_yes_or_no():
-                raise InputError(
-                    "this roll is not a yes/no question",
-                    "add a comparison such as `>= 15`, or give eq, at_least or at_most",
-                )
-            self._question = question
+            self._question = _yes_or_no(_core.Roll(self.text, True, *self._settings))
         return self._question
+
+
+class Made:
+    """Stands in for the `Formula` of a roll that has no text of its own, and so one reading."""
+
+    __slots__ = ("limits", "roll", "understood")
+    arguments = None
+
+    def __init__(self, roll: _core.Roll, limits: NativeLimits) -> None:
+        self.roll = self.understood = roll
+        self.limits = limits
+
+    @property
+    def text(self) -> str:
+        return self.roll.reading()
+
+    @property
+    def label(self) -> str:
+        return self.text
+
+    @property
+    def question(self) -> _core.Roll:
+        return _yes_or_no(self.roll)
+
+
+def _yes_or_no(roll: _core.Roll) -> _core.Roll:
+    if not roll.is_yes_or_no():
+        raise InputError(
+            "this roll is not a yes/no question",
+            "add a comparison such as `>= 15`, or give eq, at_least or at_most",
+        )
+    return roll
+
+
+def as_dialect(dialect: object) -> str | None:
+    if dialect is not None and not isinstance(dialect, str):
+        raise wrong_type("dialect", "a str", dialect)
+    return dialect
+
+
+def as_parameters(params: object) -> Parameters:
+    if params is None:
+        return ()
+    if not isinstance(params, (dict, Mapping)):
+        raise wrong_type("params", "a mapping from names to numbers or text", params)
+    return [_parameter(name, value) for name, value in params.items()]
+
+
+def _key(name: str) -> str:
+    return name.strip().removeprefix("@").lower()
 
 
 def _parameter(name: object, value: object) -> tuple[str, int | str]:
@@ -72,11 +134,11 @@ def _parameter(name: object, value: object) -> tuple[str, int | str]:
     return name, as_total(f"the parameter `{name}`", value)
 
 
-def _check_names(values: list[tuple[str, int | str]], used: list[str]) -> None:
+def check_names(values: Parameters, used: list[str]) -> None:
     """A value that the formula does not use is most likely a slip, and must not pass unseen."""
     is_set = dict.fromkeys(map(str.lower, used), False)
     for name, _ in values:
-        key = name.strip().removeprefix("@").lower()
+        key = _key(name)
         if key not in is_set:
             from difflib import get_close_matches
 

@@ -67,4 +67,4 @@ def run(program: str, *, exact: bool | None = None, limits: Limits | None = None
     for warning in warnings:
         warn(warning, ProgramWarning)
     notes = tuple(warnings)
-    return [Table(rows, label, notes) for label, rows in outputs]
+    return [Table(rows, label, notes, as_limits(limits)) for label, rows in outputs]

@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, SupportsIndex, overload
+from typing import Any, Literal, NoReturn, SupportsIndex, Union, overload
 
 from . import _core
-from ._accuracy import Bounded, bounded_root
-from ._answers import Bin, Rolled, Stats, Total, Versus
-from ._arguments import Bounds, Number, as_bounds, as_exact, as_text, as_total, as_whole
-from ._errors import InputError, wrong_type
-from ._formula import Formula
-from ._limits import Limits
+from ._answers import Rolled
+from ._arguments import Number, as_bounds, as_exact, as_whole
+from ._errors import InputError, InputTypeError, wrong_type
+from ._formula import Formula, Made
+from ._limits import DEFAULT_LIMITS, Limits, as_limits
+from ._operands import NUMBERS, as_native, as_weight
+from ._outcomes import Outcomes, Played, Record, RolledDie, Strategy, as_outcome, outcomes_of
+from ._questions import Questions
 from ._table import Table
 
+Operand = Union["Roll", Table[Any], Record, SupportsIndex, float, Fraction, Decimal]
 
-class Roll:
+
+def _operator(symbol: str, reflected: bool = False) -> Callable[[Roll, Operand], Roll]:
+    def method(self: Roll, other: Operand) -> Roll:
+        if not isinstance(other, (Questions, Record, *NUMBERS)):
+            return NotImplemented  # type: ignore[no-any-return]
+        return _combined(symbol, other, self) if reflected else _combined(symbol, self, other)
+
+    return method
+
+
+class Roll(Questions):
     """A formula in dice notation, such as `4d6kh3 + 2`. Nothing is computed until it is asked for.
 
     Args:
@@ -35,10 +49,15 @@ class Roll:
     A total may be given as an int, a Fraction, a Decimal, a float or text such as "7/2". A float
     stands for the decimal that it prints as.
 
+    `+ - * / // %`, unary minus and `< <= > >=` make rolls of rolls and numbers, each rolled
+    separately, and `n @ roll` adds up n runs. `==` compares objects, so `eq` and `ne` make those
+    rolls. The limits are those of the first operand that has any.
+
     A roll never changes, so threads may share it.
     """
 
     __slots__ = ("_formula",)
+    _formula: Formula | Made
 
     def __init__(
         self,
@@ -50,9 +69,35 @@ class Roll:
     ) -> None:
         self._formula = Formula(formula, params, dialect, limits)
 
+    @staticmethod
+    def _of(formula: Formula | Made) -> Roll:
+        roll = Roll.__new__(Roll)
+        roll._formula = formula
+        return roll
+
+    @staticmethod
+    def from_weights(weights: Mapping[Any, Any], *, limits: Limits | None = None) -> Roll:
+        """Picks a key in proportion to its weight: an int of any size, a Fraction or a float.
+
+        A key is a number, text, a `Record`, or a roll that is then rolled.
+
+        >>> Roll.from_weights({"hit": 1, "miss": 3}).prob(eq="hit")
+        0.25
+        """
+        if isinstance(weights, Table):
+            help = "call its to_roll(), or pass dict(table) to use just its rows"
+            raise wrong_type("weights", "a plain mapping", weights, help)
+        if not isinstance(weights, Mapping):
+            raise wrong_type("weights", "a mapping from outcomes to weights", weights)
+        if isinstance(weights, Outcomes) and weights.beyond is not None:
+            raise _endless()
+        options = [(_native("an outcome", it), *as_weight(size)) for it, size in weights.items()]
+        native = as_limits(limits)
+        return Roll._of(Made(_core.from_weights(options, native), native))
+
     @property
     def formula(self) -> str:
-        """The text of the roll, as it was given."""
+        """The text of the roll, as it was given; for a composed roll, its `reading`."""
         return self._formula.text
 
     @property
@@ -95,176 +140,100 @@ class Roll:
         """
         roll = self._formula.roll
         rows = roll.table(as_bounds(at_least, at_most), as_exact(exact))
-        return Table(rows, self._formula.label, tuple(roll.notes()))
+        return Table(rows, self._formula.label, tuple(roll.notes()), self._formula.limits, roll)
 
-    def bins(
-        self,
-        count: SupportsIndex = 40,
-        *,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-    ) -> list[Bin]:
-        """About `count` adjoining ranges of totals with their chances, for a roll too long to list.
+    @overload
+    def outcomes(self, *, exact: Literal[True]) -> Outcomes[Fraction]: ...
+    @overload
+    def outcomes(self, *, exact: Literal[False] | None = None) -> Outcomes[float]: ...
+    @overload
+    def outcomes(self, *, exact: bool | None) -> Outcomes[float | Fraction]: ...
+    def outcomes(self, *, exact: bool | None = None) -> Any:
+        """Every outcome with its chance, be it a number, text or a `Record`."""
+        roll = self._formula.understood
+        return Outcomes(roll.outcomes(as_exact(exact)), roll.fields())
 
-        The first and last range may be wider than the others, to take in the tails.
+    def choices(self) -> list[Strategy]:
+        """What each `best` and `least` chooses, in every situation that had to be weighed."""
+        return [Strategy(*table) for table in self._formula.understood.choices()]
+
+    def field(self, name: str) -> Roll:
+        """The roll of one field of this roll's records."""
+        if not isinstance(name, str):
+            raise wrong_type("name", "a str", name)
+        return Roll._of(Made(self._formula.understood.field(name), self._formula.limits))
+
+    def map(self, change: Callable[[Any], Operand | str], *, exact: bool | None = None) -> Roll:
+        """The roll of `change(outcome)`, which may return a number, text, a `Record` or a roll.
+
+        The outcomes are listed now, and must not be endless. Where listing them exactly is not
+        cheap, the new roll has exact answers only with `exact=True`.
+
+        >>> d6 = Roll("d6")
+        >>> d6.map(lambda face: d6 if face == 1 else face).mean(exact=True)
+        Fraction(47, 12)
         """
-        count = as_whole("count", count, 1, bits=32)
-        return [Bin(*row) for row in self._formula.roll.bins(as_bounds(at_least, at_most), count)]
+        return self._replaced(change, lambda it: _native("what map makes", change(it)), exact)
 
-    @overload
-    def prob(
-        self,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-        exact: Literal[True],
-    ) -> Fraction: ...
-    @overload
-    def prob(
-        self,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-        exact: Literal[False] | None = None,
-    ) -> float: ...
-    @overload
-    def prob(
-        self,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-        exact: bool | None,
-    ) -> float | Fraction: ...
-    def prob(
-        self,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-        exact: bool | None = None,
-    ) -> Any:
-        """The chance of the total `eq`, or of a total within the bounds, which are included.
+    def given(self, test: Callable[[Any], object], *, exact: bool | None = None) -> Roll:
+        """This roll, rolled again until `test(outcome)` holds. It lists outcomes as `map` does.
 
-        With none of the three, the formula must be a yes/no question, and this is the chance of a
-        yes. As on the command line, `2d6>=5` then compares the total instead of counting dice.
-
-        >>> Roll("2d6").prob(eq=7, exact=True)
-        Fraction(1, 6)
-        >>> Roll("d20 + 5 >= 15").prob()
-        0.55
+        >>> Roll("2d6").given(lambda total: total > 10).prob(eq=12, exact=True)
+        Fraction(1, 3)
         """
-        roll, bounds = self._event(eq, at_least, at_most)
-        return roll.chance(bounds, as_exact(exact))
+        return self._replaced(test, lambda it: _native("it", it) if test(it) else None, exact)
 
-    def log_prob(
-        self,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-    ) -> float:
-        """The natural logarithm of `prob`. It never underflows: -inf means impossible."""
-        roll, bounds = self._event(eq, at_least, at_most)
-        return roll.log_chance(bounds)
+    def _replaced(self, given: object, option: Callable[[Any], object], exact: object) -> Roll:
+        if not callable(given):
+            raise wrong_type("the argument", "a function of an outcome", given)
+        roll, limits = self._formula.understood, self._formula.limits
+        rows = roll.outcomes(as_exact(exact))
+        if rows.beyond() is not None:
+            raise _endless()
+        options = [option(outcome) for outcome in outcomes_of(rows, roll.fields())]
+        return Roll._of(Made(rows.replaced(options, limits), limits))
 
-    def prob_mod(
-        self,
-        prime: SupportsIndex,
-        *,
-        eq: Number | None = None,
-        at_least: Number | None = None,
-        at_most: Number | None = None,
-    ) -> int:
-        """The exact `prob` modulo a prime: its numerator times the inverse of its denominator."""
-        roll, bounds = self._event(eq, at_least, at_most)
-        return roll.chance_modulo(bounds, as_whole("prime", prime, 2))
+    def eq(self, other: Operand | str) -> Roll:
+        """1 if this roll comes to the same as `other`, else 0. A str is text, not a formula."""
+        return _combined("==", self, other)
 
-    def _event(self, eq: object, at_least: object, at_most: object) -> tuple[_core.Roll, Bounds]:
-        if at_least is None and at_most is None:
-            if eq is None:
-                return self._formula.question, (1, None)
-            total = as_total("eq", eq)
-            return self._formula.roll, (total, total)
-        if eq is not None:
-            raise InputError("eq cannot go with at_least or at_most", "give one total or a range")
-        return self._formula.roll, as_bounds(at_least, at_most)
+    def ne(self, other: Operand | str) -> Roll:
+        """The opposite of `eq`."""
+        return _combined("!=", self, other)
 
-    def mode(self) -> Total:
-        """The smallest most likely total."""
-        return self._formula.roll.modes(False)
+    __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
+    __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
+    __mod__, __rmod__ = _operator("%"), _operator("%", reflected=True)
+    __matmul__, __rmatmul__ = _operator("@"), _operator("@", reflected=True)
+    __lt__, __le__ = _operator("<"), _operator("<=")
+    __gt__, __ge__ = _operator(">"), _operator(">=")
+    # NumPy's numbers then leave their operators to these.
+    __array_ufunc__ = None
 
-    def modes(self) -> list[tuple[Total, Total]]:
-        """Every most likely total, as rising inclusive ranges. There may be billions in a range."""
-        return self._formula.roll.modes(True)
+    def __neg__(self) -> Roll:
+        return 0 - self
 
-    @overload
-    def mean(self, *, exact: Literal[True]) -> Fraction: ...
-    @overload
-    def mean(self, *, exact: Literal[False] | None = None) -> float: ...
-    @overload
-    def mean(self, *, exact: bool | None) -> float | Fraction: ...
-    def mean(self, *, exact: bool | None = None) -> Any:
-        """The average total."""
-        return self._formula.roll.moment(False, as_exact(exact))
+    def __bool__(self) -> NoReturn:
+        raise InputTypeError(
+            "a roll is neither true nor false",
+            "call .prob() for the chance of a yes, .map() to branch on it, or .roll() to roll it",
+        )
 
-    @overload
-    def variance(self, *, exact: Literal[True]) -> Fraction: ...
-    @overload
-    def variance(self, *, exact: Literal[False] | None = None) -> float: ...
-    @overload
-    def variance(self, *, exact: bool | None) -> float | Fraction: ...
-    def variance(self, *, exact: bool | None = None) -> Any:
-        """The average squared distance from the mean."""
-        return self._formula.roll.moment(True, as_exact(exact))
+    def play(self, *, seed: SupportsIndex | None = None) -> Played:
+        """Rolls once, whatever the roll comes to, and gives each die. Seeds are as for `rolls`."""
+        roll = self._formula.understood
+        outcome, detail, dice = roll.play(_seed(seed))
+        known = roll.fields()
 
-    @overload
-    def stats(self, *, exact: Literal[True]) -> Stats[Fraction]: ...
-    @overload
-    def stats(self, *, exact: Literal[False] | None = None) -> Stats[float]: ...
-    @overload
-    def stats(self, *, exact: bool | None) -> Stats[float | Fraction]: ...
-    def stats(self, *, exact: bool | None = None) -> Any:
-        """The lowest and highest total, mean, variance, standard deviation, median and mode."""
-        figures = self._formula.roll.stats(as_exact(exact))
-        low, high, mean, variance, sd, median, mode, (falls, rises) = figures
-        if type(variance) is Bounded:
-            sd = bounded_root(sd, variance)
-        return Stats(low, high, mean, variance, sd, median, mode, falls, rises)
+        def die(sides: int, faces: list[Any], value: Any, kept: bool, exploded: bool) -> RolledDie:
+            shown = tuple(as_outcome(face, known) for face in faces)
+            return RolledDie(sides, shown, as_outcome(value, known), kept, exploded)
 
-    def quantile(self, q: Number) -> Total:
-        """The smallest total t with P(total <= t) >= q, where q is like 0.65, "65%" or "13/20".
-
-        `prob(at_most=t)` gives the chance that t reaches.
-        """
-        return self._formula.roll.threshold(as_text("q", q), False)
-
-    def target(self, q: Number) -> Total:
-        """The highest total t with P(total >= t) >= q: the number to beat that often.
-
-        `prob(at_least=t)` gives the chance that t reaches.
-
-        >>> Roll("d20 + 5").target(0.65)
-        13
-        """
-        return self._formula.roll.threshold(as_text("q", q), True)
-
-    @overload
-    def versus(self, other: Roll, *, exact: Literal[True]) -> Versus[Fraction]: ...
-    @overload
-    def versus(self, other: Roll, *, exact: Literal[False] | None = None) -> Versus[float]: ...
-    @overload
-    def versus(self, other: Roll, *, exact: bool | None) -> Versus[float | Fraction]: ...
-    def versus(self, other: Roll, *, exact: bool | None = None) -> Any:
-        """The chances that this roll is higher than, equal to and lower than `other`.
-
-        The limits are those of this roll.
-        """
-        if not isinstance(other, Roll):
-            raise wrong_type("other", "a Roll", other, "write it like versus(Roll('d20'))")
-        return Versus(*self._formula.roll.versus(other._formula.roll, as_exact(exact)))
+        listed = None if dice is None else tuple(die(*it) for it in dice)
+        return Played(as_outcome(outcome, known), detail, listed)
 
     def roll(self, *, seed: SupportsIndex | None = None) -> Rolled:
         """Rolls once. This is the first of `rolls` with the same seed."""
@@ -276,18 +245,43 @@ class Roll:
         A seed from 0 to 2**64 - 1 gives the same rolls everywhere, the command line included.
         Without one, the operating system supplies it.
         """
-        seed = int.from_bytes(os.urandom(8), "little") if seed is None else seed
-        rolls = self._formula.roll.rolls(as_whole("times", times, 0), as_whole("seed", seed, 0))
+        rolls = self._formula.roll.rolls(as_whole("times", times, 0), _seed(seed))
         return [Rolled(total, detail) for total, detail in rolls]
 
     def __repr__(self) -> str:
+        if self._formula.arguments is None:
+            return f"<pipsum.Roll {self._formula.label!r}>"
         text, *options = self._formula.arguments
         given = zip(("params", "dialect", "limits"), options)
         named = "".join(f", {name}={value!r}" for name, value in given if value is not None)
         return f"Roll({text!r}{named})"
 
     def __getstate__(self) -> tuple[Any, ...]:
+        if self._formula.arguments is None:
+            raise TypeError("only a roll made from a formula alone can be pickled or copied")
         return self._formula.arguments
 
     def __setstate__(self, arguments: tuple[Any, ...]) -> None:
         self._formula = Formula(*arguments)
+
+
+def _native(name: str, value: object) -> object:
+    return value._formula.understood if isinstance(value, Questions) else as_native(name, value)
+
+
+def _combined(symbol: str, left: object, right: object) -> Roll:
+    given = (it._formula.limits for it in (left, right) if isinstance(it, Questions))
+    limits = next((it for it in given if it is not DEFAULT_LIMITS), DEFAULT_LIMITS)
+    roll = _core.combine(symbol, _native("an operand", left), _native("an operand", right), limits)
+    return Roll._of(Made(roll, limits))
+
+
+def _endless() -> InputError:
+    return InputError(
+        "these outcomes never end, so no list of them makes a whole roll",
+        "cap the roll first, as in `min(d6!, 100)`",
+    )
+
+
+def _seed(seed: object) -> int:
+    return int.from_bytes(os.urandom(8), "little") if seed is None else as_whole("seed", seed, 0)

@@ -8,32 +8,66 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from . import _core
 from ._answers import Number_co, Total
 from ._errors import InputError, wrong_type
-from ._limits import DEFAULT_LIMITS
+from ._formula import Made
+from ._limits import DEFAULT_LIMITS, NativeLimits
+from ._questions import Questions
+
+if TYPE_CHECKING:
+    from ._roll import Roll
 
 _VIEWS = ("exactly", "at-least", "at-most")
 
 
-class Table(Mapping[Total, Number_co]):
+class Table(Questions, Mapping[Total, Number_co]):
     """A read-only mapping from each possible total, in rising order, to its chance.
 
     `Roll.table` and `run` make tables. A total is an int, or a Fraction if it is not whole. A
     chance is a Fraction if the table was asked for with `exact=True`, and otherwise a float. Rows
     become Python objects only as they are read.
 
+    A whole table answers `mean`, `prob` and the other questions of a roll. If it came from one,
+    the answers are that roll's, so they take in what an endless table leaves out.
+
     `print` shows a table as the command line does, and Jupyter shows it as a chart.
     """
 
-    __slots__ = ("_label", "_notes", "_rows")
+    __slots__ = ("_label", "_limits", "_notes", "_roll", "_rows")
 
-    def __init__(self, rows: _core.Table, label: str, notes: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        rows: _core.Table,
+        label: str,
+        notes: tuple[str, ...],
+        limits: NativeLimits = DEFAULT_LIMITS,
+        roll: _core.Roll | None = None,
+    ) -> None:
         self._rows = rows
         self._label = label
         self._notes = notes
+        self._limits = limits
+        self._roll = roll
+
+    @property
+    def _formula(self) -> Made:
+        if self._rows.is_part():
+            raise InputError(
+                "a part of a table is not a roll",
+                "ask the roll itself, or use Roll.from_weights(dict(table)) for just these totals",
+            )
+        if self._roll is None:
+            self._roll = self._rows.to_roll(self._limits)
+        return Made(self._roll, self._limits)
+
+    def to_roll(self) -> Roll:
+        """The roll that has this table."""
+        from ._roll import Roll
+
+        return Roll._of(self._formula)
 
     @property
     def label(self) -> str:

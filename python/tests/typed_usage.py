@@ -18,3 +18,8 @@ def usage(roll: pipsum.Roll, exact: bool) -> None:
     assert_type(roll.table(exact=True)[7], Fraction)
     assert_type(roll.table(exact=False).beyond, "float | None")
     assert_type(pipsum.run("output 3d6"), list[pipsum.Table[float]])
+
+
+composed: pipsum.Roll = 2 @ (1 + pipsum.Roll("d6")) >= 7
+by_name: Fraction = pipsum.load("d6")["d6"].outcomes(exact=True)["hit"]
+of_table: float = composed.table().mean()

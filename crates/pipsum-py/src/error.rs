@@ -6,6 +6,8 @@ use pyo3::prelude::*;
 /// An exception that can be put together without the GIL.
 pub(crate) struct Failure {
     class: &'static str,
+    /// The library's, in place of the class's own.
+    code: Option<&'static str>,
     message: String,
     help: Option<String>,
     /// The text at fault, and the range of its characters.
@@ -16,7 +18,14 @@ pub(crate) struct Failure {
 
 impl Failure {
     fn new(class: &'static str, message: &str) -> Self {
-        Self { class, message: printable(message), help: None, place: None, calls: Vec::new() }
+        Self {
+            class,
+            code: None,
+            message: printable(message),
+            help: None,
+            place: None,
+            calls: Vec::new(),
+        }
     }
 
     pub(crate) fn input(message: &str) -> Self {
@@ -43,6 +52,7 @@ impl Failure {
         let call =
             |call: &pipsum::Call| Some((printable(call.name()), character(call.span().start)?));
         Self {
+            code: Some(error.code()),
             help: error.help().map(printable),
             place: span.and_then(|span| Some((source?.to_owned(), span))),
             calls: error.calls().iter().filter_map(call).collect(),
@@ -50,12 +60,33 @@ impl Failure {
         }
     }
 
+    /// For a source that is a formula, a line end and a file: keeps the one with the fault, so that
+    /// its lines are counted as their author sees them.
+    pub(crate) fn in_formula_or_file(mut self, formula: &str) -> Self {
+        let Some((source, (start, end))) = &mut self.place else { return self };
+        let shift = formula.chars().count() + 1;
+        let is_in_file = *start >= shift;
+        self.calls.retain(|call| (call.1 >= shift) == is_in_file);
+        if is_in_file {
+            source.drain(..=formula.len());
+            (*start, *end) = (*start - shift, *end - shift);
+            self.calls.iter_mut().for_each(|call| call.1 -= shift);
+        } else {
+            source.truncate(formula.len());
+        }
+        self
+    }
+
     pub(crate) fn raise(self, py: Python<'_>) -> PyErr {
         let (source, span) = self.place.unzip();
         let arguments = (self.message, self.help, source, span, self.calls);
         let exception = py
             .import("pipsum._errors")
-            .and_then(|errors| errors.call_method1(self.class, arguments));
+            .and_then(|errors| errors.call_method1(self.class, arguments))
+            .and_then(|exception| match self.code {
+                Some(code) => exception.setattr("code", code).map(|()| exception),
+                None => Ok(exception),
+            });
         exception.map_or_else(|failed| failed, PyErr::from_value)
     }
 }

@@ -3,19 +3,29 @@
 //! The classes that users see are in `python/pipsum`, which checks arguments and holds the
 //! documentation. `_core.pyi` there describes this module.
 
+mod compose;
 mod convert;
 mod error;
 mod faces;
+mod game;
+mod outcomes;
 mod roll;
 mod table;
 mod work;
+mod written;
 
 #[pyo3::pymodule]
 mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::compose::{combine, from_weights};
+    #[pymodule_export]
     use crate::faces::modes_of_faces;
+    #[pymodule_export]
+    use crate::game::Game;
+    #[pymodule_export]
+    use crate::outcomes::Outcomes;
     #[pymodule_export]
     use crate::roll::Roll;
     #[pymodule_export]

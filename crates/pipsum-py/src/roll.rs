@@ -1,14 +1,17 @@
 //! A parsed roll and the questions that it answers.
 
-use pipsum::{Chance, Context, ParseOptions, Precision, Roller, Total};
+use pipsum::{Chance, Context, Precision, Roller, Total};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::convert::{self, Given, Object, RECORD_BYTES, precision};
 use crate::error::Failure;
+use crate::game::{self, Game, Parameters};
+use crate::outcomes::{self, Outcomes};
 use crate::table::{Table, Window};
 use crate::work::{Limits, detached, with_stack};
+use crate::written::Written;
 
 /// The lowest and highest total that a question is about.
 type Bounds = (Option<Given>, Option<Given>);
@@ -31,8 +34,8 @@ fn window(py: Python<'_>, bounds: Bounds) -> PyResult<Window> {
 
 #[pyclass(frozen, module = "pipsum._core")]
 pub(crate) struct Roll {
-    formula: String,
-    options: ParseOptions,
+    /// `None` for a roll that was composed.
+    written: Option<Written>,
     /// `None` only while it is dropped.
     parsed: Option<pipsum::Roll>,
     limits: Limits,
@@ -46,7 +49,11 @@ impl Drop for Roll {
 }
 
 impl Roll {
-    fn roll(&self) -> &pipsum::Roll {
+    pub(crate) fn made(roll: pipsum::Roll, limits: Limits) -> Self {
+        Self { written: None, parsed: Some(roll), limits }
+    }
+
+    pub(crate) fn roll(&self) -> &pipsum::Roll {
         self.parsed.as_ref().expect("a roll is whole until it is dropped")
     }
 
@@ -55,7 +62,12 @@ impl Roll {
         py: Python<'_>,
         question: impl FnOnce(&pipsum::Roll, &Context) -> pipsum::Result<T> + Send,
     ) -> PyResult<T> {
-        self.limits.run(py, Some(&self.formula), |ctx| question(self.roll(), ctx))
+        let answer = self.limits.run(py, None, |ctx| Ok(question(self.roll(), ctx)))?;
+        answer.map_err(|error| self.failure(&error).raise(py))
+    }
+
+    fn failure(&self, error: &pipsum::Error) -> Failure {
+        self.written.as_ref().map_or_else(|| Failure::of(error, None), |it| it.failure(error))
     }
 
     fn chance_of(&self, py: Python<'_>, bounds: Bounds, precision: Precision) -> PyResult<Chance> {
@@ -70,39 +82,62 @@ impl Roll {
     fn new(
         formula: &Bound<'_, PyString>,
         yes_or_no: bool,
-        parameters: Vec<(Bound<'_, PyString>, Bound<'_, PyAny>)>,
+        parameters: Parameters<'_>,
         dialect: Option<&Bound<'_, PyString>>,
-
         limits: Limits,
+        game: Option<(Py<Game>, Option<usize>)>,
     ) -> PyResult<Self> {
         let (py, formula) = (formula.py(), convert::text(formula)?.into_owned());
-        let mut options = ParseOptions::new().yes_or_no(yes_or_no);
-        if let Some(dialect) = dialect {
-            options = options.dialect(convert::parsed(dialect)?);
-        }
-        for (name, value) in parameters {
-            options =
-                options.parameter_text(&convert::text(&name)?, &convert::text(&value.str()?)?);
-        }
+        let options = game::options(parameters, dialect)?.yes_or_no(yes_or_no);
+        let game = game.map(|(file, place)| (file.get().game.clone(), place));
+        let written = Written { formula, options, game };
         let parse = || {
-            pipsum::Roll::parse_with(&formula, &options).map_err(|error| {
-                let failure = Failure::of(&error, Some(&formula));
-                Box::new(match pipsum::looks_like_program(&formula) {
+            written.read().map_err(|error| {
+                let failure = written.failure(&error);
+                Box::new(match pipsum::looks_like_program(&written.formula) {
                     true => failure.with_help("this looks like an AnyDice program: use pipsum.run"),
                     false => failure,
                 })
             })
         };
         let parsed = Some(detached(py, parse).map_err(|failure| failure.raise(py))?);
-        Ok(Self { formula, options, parsed, limits })
+        Ok(Self { written: Some(written), parsed, limits })
     }
 
     fn reading(&self) -> &str {
-        self.roll().reading()
+        with_stack(|| self.roll().reading())
     }
 
     fn notes(&self) -> &[String] {
-        self.roll().notes()
+        with_stack(|| self.roll().notes())
+    }
+
+    fn fields(&self) -> &[String] {
+        with_stack(|| self.roll().fields())
+    }
+
+    fn is_named(&self) -> bool {
+        with_stack(|| self.roll().is_named())
+    }
+
+    fn field(&self, name: &Bound<'_, PyString>) -> PyResult<Self> {
+        let (py, name) = (name.py(), convert::text(name)?);
+        let parsed = Some(self.ask(py, |roll, _| roll.field(&name))?);
+        Ok(Self { written: self.written.clone(), parsed, limits: self.limits })
+    }
+
+    fn outcomes(&self, py: Python<'_>, exact: Option<bool>) -> PyResult<Outcomes> {
+        let precision = precision(exact);
+        Ok(Outcomes(self.ask(py, |roll, ctx| roll.outcomes(precision, ctx))?, precision))
+    }
+
+    fn choices<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let source = self.written.as_ref().map(Written::source).unwrap_or_default();
+        outcomes::choices(py, &self.ask(py, pipsum::Roll::choices)?, &source)
+    }
+
+    fn play<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Object<'py>> {
+        outcomes::played(py, &self.ask(py, |roll, ctx| Roller::new(seed).play(roll, ctx))?)
     }
 
     fn is_yes_or_no(&self) -> bool {
@@ -110,7 +145,11 @@ impl Roll {
     }
 
     fn parameter_names(&self, py: Python<'_>) -> Vec<String> {
-        detached(py, || self.options.parameters_in(&self.formula))
+        let Some(Written { formula, options, game }) = &self.written else { return Vec::new() };
+        detached(py, || match game {
+            Some((game, _)) => game.parameters_in(formula, options),
+            None => options.parameters_in(formula),
+        })
     }
 
     fn table(&self, py: Python<'_>, bounds: Bounds, exact: Option<bool>) -> PyResult<Table> {

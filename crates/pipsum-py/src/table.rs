@@ -8,6 +8,7 @@ use pyo3::types::{PyBytes, PyString};
 
 use crate::convert::{self, Object, precision};
 use crate::error::Failure;
+use crate::roll::Roll;
 use crate::work::{Limits, with_stack};
 
 /// The rows that are read between two looks for Ctrl-C.
@@ -152,6 +153,15 @@ impl Table {
         self.rows.beyond().map(|chance| convert::chance(py, chance, self.precision)).transpose()
     }
 
+    fn is_part(&self) -> bool {
+        self.window != (None, None)
+    }
+
+    fn to_roll(&self, py: Python<'_>, limits: Limits) -> PyResult<Roll> {
+        let roll = limits.run(py, None, |ctx| pipsum::Roll::from_table(&self.rows, ctx))?;
+        Ok(Roll::made(roll, limits))
+    }
+
     fn is_endless(&self) -> bool {
         self.rows.beyond().is_some()
     }
@@ -216,7 +226,7 @@ pub(crate) fn render(
     chart: bool,
     limits: Limits,
 ) -> PyResult<String> {
-    let has_window = tables.iter().any(|(_, table)| table.get().window != (None, None));
+    let has_window = tables.iter().any(|(_, table)| table.get().is_part());
     let view = match view {
         "at-least" => View::AtLeast,
         "at-most" => View::AtMost,

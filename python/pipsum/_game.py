@@ -1,0 +1,83 @@
+"""A file of defs and rolls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from . import _core
+from ._arguments import Number
+from ._errors import wrong_type
+from ._formula import Formula, as_dialect, as_parameters, check_names
+from ._limits import Limits, as_limits
+from ._roll import Roll
+
+
+class Game(Mapping[str, Roll]):
+    """A read-only mapping from the labels of a file to its rolls. `load` makes one.
+
+    A roll without a label goes by its text, and a second roll named "a" is "a (2)". Each is read
+    when it is looked up, so a broken one leaves the others usable.
+    """
+
+    __slots__ = ("_dialect", "_entries", "_file", "_limits", "_values")
+
+    def __init__(self, text: str, params: object, dialect: object, limits: object) -> None:
+        if not isinstance(text, str):
+            raise wrong_type("text", "a str", text, "give the file's text")
+        as_limits(limits)
+        self._values, self._dialect = as_parameters(params), as_dialect(dialect)
+        self._limits = limits
+        self._file = _core.Game(text, self._values, self._dialect)
+        if self._values:
+            check_names(self._values, self._file.parameter_names())
+        self._entries: dict[str, tuple[int, str]] = {}
+        uses: dict[str, int] = {}
+        for place, (label, formula) in enumerate(self._file.entries()):
+            key = name = formula if label is None else label
+            while key in self._entries:
+                uses[name] = uses.get(name, 1) + 1
+                key = f"{name} ({uses[name]})"
+            self._entries[key] = (place, formula)
+
+    def roll(self, formula: str, *, params: Mapping[str, Number] | None = None) -> Roll:
+        """Any formula over the file's defs. `params` override those given to `load`."""
+        return Roll._of(self._read(formula, params, None))
+
+    def _read(self, text: str, params: object, place: int | None) -> Formula:
+        return Formula(text, params, self._dialect, self._limits, (self._file, place), self._values)
+
+    def __getitem__(self, label: str) -> Roll:
+        place, text = self._entries[label]
+        formula = self._read(text, None, place)
+        formula.label = label
+        return Roll._of(formula)
+
+    def __contains__(self, label: object) -> bool:
+        return label in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return f"<pipsum.Game {list(self._entries)!r}>"
+
+
+def load(
+    text: str,
+    *,
+    params: Mapping[str, Number] | None = None,
+    dialect: str | None = None,
+    limits: Limits | None = None,
+) -> Game:
+    """Reads the text of a game file. The settings are as for `Roll`, and hold for all its rolls.
+
+    `params` override the file's `set` lines. One that sweeps several values needs a single one.
+
+    >>> game = load('def hit(bonus) = d20 + bonus >= 15\\n"Sword": hit(5)')
+    >>> game["Sword"].prob(), game.roll("hit(0)").prob()
+    (0.55, 0.3)
+    """
+    return Game(text, params, dialect, limits)

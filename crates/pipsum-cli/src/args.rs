@@ -138,6 +138,12 @@ pub(crate) enum Command {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
+    /// Write the man pages into a folder
+    #[command(after_help = "Example:\n  pipsum man ~/.local/share/man/man1")]
+    Man {
+        /// The folder, which is made if need be
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]

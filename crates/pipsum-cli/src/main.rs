@@ -89,6 +89,9 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
                 request.run(&program, ctx).map_err(|error| Failure::in_file(error, &name, &program))
             })
         }
+        Command::Man { folder } => std::fs::create_dir_all(folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+            .map_err(|error| Failure::file("write into", folder, &error)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "pipsum", &mut script);

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-pub(crate) const COMMANDS: [&str; 11] = [
+pub(crate) const COMMANDS: [&str; 12] = [
     "table",
     "prob",
     "mode",
@@ -13,6 +13,7 @@ pub(crate) const COMMANDS: [&str; 11] = [
     "roll",
     "run",
     "completions",
+    "man",
     "help",
 ];
 

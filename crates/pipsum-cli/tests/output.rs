@@ -216,3 +216,14 @@ fn an_unknown_extreme_is_not_shown_as_endless() {
     assert!(answer(line).contains("unknown (never below 0)  none"));
     assert!(answer(&format!("{line} --format csv")).ends_with(",endless,reached\n"));
 }
+
+#[test]
+fn each_command_gets_a_man_page() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("man");
+    _ = std::fs::remove_dir_all(&folder);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_pipsum"));
+    assert!(command.arg("man").arg(&folder).status().unwrap().success());
+    let page = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
+    assert!(page("pipsum.1").contains(r"pipsum\-prob(1)"));
+    assert!(page("pipsum-prob.1").contains(r"\-\-at\-least"));
+}

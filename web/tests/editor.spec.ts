@@ -20,7 +20,7 @@ test("completes functions and defs, but not dice or comments", async ({ app, pag
   const options = page.locator(".cm-tooltip-autocomplete li");
   await app.editor.fill("def hit(bonus) = d20 + bonus\n1 + ");
   await page.keyboard.type("hi");
-  await expect(options).toHaveText(["hit(bonus)", "highest(pool, n)"]);
+  await expect(options).toHaveText(["hit(bonus)", /^highest\(pool, n\)/]);
   await options.last().click();
   await page.keyboard.type("2d6) # hi");
   await page.keyboard.press("Enter");

@@ -1,26 +1,44 @@
-// The main paths once more, in Firefox, which is driven through WebDriver BiDi.
+// The main paths once more, in an ordinary Firefox. Puppeteer drives it through WebDriver BiDi,
+// since Playwright sends commands that the extended support release lacks.
 
-import { firefoxOptions } from "../tools/browser.js";
-import { App, expect, frozen, test } from "./page";
+import { type Browser, launch } from "puppeteer-core";
+import { firefoxPath } from "../tools/browser.js";
+import { expect, frozen, test } from "./page";
 
-test("Firefox answers, edits, keeps a draft and opens links", async ({ playwright, site }) => {
-  const browser = await playwright.firefox.launch(firefoxOptions);
+let browser: Browser;
+test.beforeAll(async () => {
+  browser = await launch({ browser: "firefox", executablePath: firefoxPath, timeout: 0 });
+});
+test.afterAll(() => browser.close());
+
+test("Firefox answers, mends a roll, keeps a draft and opens links", async ({ site }) => {
   const page = await browser.newPage();
-  const app = new App(page, site);
-  await app.open();
-  await app.editor.press("ControlOrMeta+a");
-  await page.keyboard.type("4d6 drop lowest ");
-  await app.problem.getByRole("button", { name: /^Replace/ }).click();
-  await expect(app.statistic("Mean")).toHaveText(["12.24"]);
-  await expect(page.locator(".token-modifier")).toHaveText(["dl1"]);
-  const link = await app.address();
-
-  await app.open(site + frozen.rollLink);
-  await expect(app.parameter("pool")).toHaveValue("2");
-  for (const address of [site, link]) {
+  page.setDefaultTimeout(0);
+  const shown = (selector: string) =>
+    expect.poll(() => page.$$eval(selector, (all) => all.map((each) => each.textContent).join()));
+  const visit = async (address: string) => {
     await page.goto("about:blank");
-    await app.open(address);
-    await app.expectText("4d6dl1 ");
-  }
-  await browser.close();
+    await page.goto(address);
+  };
+
+  await visit(site);
+  await shown("#summary").toContain("10.50");
+  await page.focus("#source");
+  await page.keyboard.down("Control");
+  await page.keyboard.press("a");
+  await page.keyboard.up("Control");
+  await page.keyboard.type("5d6 drop lowest ");
+  await shown("#problem .primary").toContain("drop lowest with dl1");
+  await page.click("#problem .primary");
+  await shown("#summary").toContain("15.93");
+  await shown(".token-modifier").toBe("dl1");
+  await page.click("#copy-link");
+  await shown("#copy-link").toBe("Copied");
+
+  await page.waitForFunction(() => navigator.serviceWorker.controller !== null);
+  await visit(site + frozen.rollLink);
+  await shown("#summary").toContain("16/25");
+  await visit(site);
+  await shown("#source").toContain("5d6dl1");
+  await shown("#summary").toContain("15.93");
 });

@@ -39,11 +39,10 @@ test("advice on a parameter can be typed into its box", async ({ app }) => {
   }
 });
 
-test("advice names no command of the command line", async ({ app }) => {
-  await app.editor.fill("1000000d1000000 * d6");
-  await expect(app.problem).toBeVisible();
-  await expect(app.problem).not.toContainText(/\b(prob|stats)\b/);
-  const help = "ask for fewer rows, for one chance with `prob`, or for `stats`";
+test("advice asks for nothing that the page lacks", async ({ app }) => {
+  await app.editor.fill("d1000000000 * d1000000000");
+  await expect(app.problem.getByText("Ask a smaller question", { exact: true })).toBeVisible();
+  const help = "ask for fewer rows, for one chance, or for statistics: these need no whole table";
   expect(adviceFor({ message: "", help })).toContain("ending the roll in a test");
 });
 
@@ -53,7 +52,7 @@ test("a screen reader hears errors, proposals, notes and every chance asked for"
 }) => {
   const announcer = page.locator("#announcer");
   await app.editor.fill("d6\n4d6 drop lowest");
-  await expect(announcer).toContainText(/Line 2 .*is not notation.*Replace.*dl1/);
+  await expect(announcer).toContainText(/Line 2: .*is not notation.*Replace.*dl1/);
   await app.ask("d4\nd6\nd8\n5d10>7");
   await expect(announcer).toContainText("Roll20");
   await app.atLeast.fill("5");

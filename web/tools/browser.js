@@ -18,11 +18,7 @@ export const launchOptions = {
   args: ["--disable-gpu", "--disable-quic"],
 };
 
-/** This channel drives an ordinary Firefox, through WebDriver BiDi. */
-export const firefoxOptions = {
-  channel: "moz-firefox",
-  executablePath: process.env.FIREFOX || findProgram("firefox-esr", "firefox"),
-};
+export const firefoxPath = process.env.FIREFOX || findProgram("firefox-esr", "firefox");
 
 /** Serves a built page on a free port, under a path that the build knows nothing of. */
 export async function serve(outDir = "dist") {

@@ -1,13 +1,21 @@
 // Offers the built-in functions and the text's own, as a name is typed.
 
-import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+} from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
+import { element } from "../view/dom";
 import { FUNCTIONS } from "./functions";
 import { grammar, tokens } from "./marks";
 
 /** A single letter is more often the start of `d6`, or a short name. */
 const FEWEST_LETTERS = 2;
 const WORD = /[@\p{L}\d_.]*/u;
+
+type Offer = Completion & { meaning?: string };
 
 /** The head of each def or function, such as `hit(bonus)` or `twice N:n`. */
 function ownCalls(state: EditorState): string[] {
@@ -21,13 +29,13 @@ function ownCalls(state: EditorState): string[] {
   });
 }
 
-function completionOf(call: string, meaning: string, boost: number): Completion {
+function completionOf(call: string, meaning?: string): Offer {
   const [label = "", opening = ""] = /^[\p{L}\d_]*(?=(\s*\(|\s|))/u.exec(call) ?? [];
   const apply = label + (opening.trim() || opening);
-  return { label, apply, detail: call.slice(label.length), info: meaning, boost };
+  return { label, apply, detail: call.slice(label.length), meaning };
 }
 
-export function completions(context: CompletionContext): CompletionResult | null {
+function completions(context: CompletionContext): CompletionResult | null {
   const { state, pos, explicit } = context;
   const { from = pos, text = "" } = context.matchBefore(WORD) ?? {};
   const all = state.field(tokens);
@@ -42,8 +50,15 @@ export function completions(context: CompletionContext): CompletionResult | null
   const { language } = state.facet(grammar);
   const typed = language === "anydice" ? text : text.toLowerCase();
   const options = [
-    ...ownCalls(state).map((call) => completionOf(call, "defined in this text", 1)),
-    ...FUNCTIONS[language].map(([call, meaning]) => completionOf(call, meaning, 0)),
+    ...ownCalls(state).map((call) => completionOf(call)),
+    ...FUNCTIONS[language].map(([call, meaning]) => completionOf(call, meaning)),
   ].filter(({ label }) => label !== "" && label.toLowerCase().startsWith(typed));
   return { from, options, filter: false };
 }
+
+export const completion = autocompletion({
+  override: [completions],
+  icons: false,
+  // In the list itself, since a phone has no room beside it.
+  addToOptions: [{ position: 90, render: ({ meaning }: Offer) => element("small", {}, meaning) }],
+});

@@ -1,6 +1,6 @@
 // The text editor. Its history also holds the settings that went with a replaced text.
 
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { acceptCompletion } from "@codemirror/autocomplete";
 import {
   history,
   historyKeymap,
@@ -15,7 +15,7 @@ import { Compartment, type Extension, StateEffect, Transaction } from "@codemirr
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { BLANK, type Language, type State } from "../state/state";
 import { byId } from "../view/dom";
-import { completions } from "./completion";
+import { completion } from "./completion";
 import { fault, grammar, type Range, setFault, tokens, visibleRange } from "./marks";
 import { type Grammar, tokensReady } from "./tokens";
 
@@ -70,7 +70,7 @@ export class Editor {
         lineNumbers(),
         history(),
         undoableReplacements,
-        autocompletion({ override: [completions], icons: false }),
+        completion,
         keymap.of([
           { key: "Tab", run: acceptCompletion },
           { key: "Enter", run: insertNewlineKeepIndent },

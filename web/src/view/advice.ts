@@ -6,7 +6,7 @@ const REWORDINGS: [RegExp, string][] = [
   // The page has no control that raises a limit, or that asks another kind of question.
   [/,? or raise the (time limit|memory limit|limits)/, ""],
   [
-    /^ask (for|it).*`(prob|stats)`.*/,
+    /^ask .*fewer rows, (or )?for one chance.*/,
     "use fewer or smaller dice, or ask for one chance by ending the roll in a test such as `>= 15`",
   ],
 ];

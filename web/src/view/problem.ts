@@ -77,7 +77,14 @@ export function problemView(
       });
     box.classList.toggle("bad", problem !== STOPPED);
     fill(box, [
-      element("p", { class: "cause" }, place, " ", ...sentence(problem.message)),
+      element(
+        "p",
+        { class: "cause" },
+        place,
+        place && element("span", { class: "unseen" }, ":"),
+        " ",
+        ...sentence(problem.message),
+      ),
       calls && element("p", {}, ...sentence(`in ${calls}`)),
       help && element("p", {}, ...sentence(help)),
       proposal(problem, state, editor),

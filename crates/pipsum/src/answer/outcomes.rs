@@ -27,7 +27,7 @@ impl Outcomes {
 
     /// How far any row may be from its true chance, beyond rounding.
     pub fn error_bound(&self) -> Option<f64> {
-        self.beyond.as_ref().map(Chance::to_f64)
+        self.beyond.as_ref().map(|beyond| beyond.to_f64().max(f64::MIN_POSITIVE))
     }
 
     /// Whether every chance is a fraction.

@@ -19,6 +19,7 @@ mod faces;
 mod items;
 mod pool;
 mod program;
+mod projection;
 mod reads;
 mod recursion;
 mod shares;

@@ -1,6 +1,6 @@
 //! A roll together with the defs that it may call.
 
-use super::{Datum, Expr, ExprKind, GroupEntry, NodeId, PoolFunction, Reads, Recursion};
+use super::{Datum, Expr, ExprKind, NodeId, PoolFunction, Reads, Recursion};
 use crate::answer::Outcome;
 use crate::error::Span;
 
@@ -87,23 +87,6 @@ impl Program {
             }
         }
         false
-    }
-
-    /// The program for one field of the roll's total.
-    pub(crate) fn of_field(&self, name: &str) -> Option<Self> {
-        let field = self.fields.iter().position(|known| known.eq_ignore_ascii_case(name))?;
-        let span = || self.main.span.clone();
-        // As the only item of a pool, the roll is added up before its field is read.
-        let total = Expr::new(
-            ExprKind::Group(vec![GroupEntry {
-                first: self.main.clone(),
-                last: None,
-                copies: None,
-            }]),
-            span(),
-        );
-        let main = Expr::new(ExprKind::Field(Box::new(total), field as u32), span());
-        Some(Self::new(main, self.defs.clone(), self.texts.clone(), self.fields.clone()))
     }
 
     /// The roll, then the body of each def.

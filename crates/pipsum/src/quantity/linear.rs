@@ -82,6 +82,12 @@ pub(crate) fn sum_of(
         }
     }
     addends.retain(|addend| addend.scale != 0);
+    // A def that adds a roll to itself, level upon level, must not double the addends each time.
+    addends.dedup_by(|later, earlier| {
+        let same = later.value == earlier.value && later.scale == earlier.scale;
+        let both = earlier.count.checked_add(later.count).filter(|_| same);
+        both.map(|both| earlier.count = both).is_some()
+    });
     match &addends[..] {
         [] => Ok(Quantity::Fixed(offset)),
         [only] if only.scale == 1 && only.count == 1 && offset == 0 => Ok(only.value.clone()),

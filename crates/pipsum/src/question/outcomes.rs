@@ -44,9 +44,9 @@ impl Roll {
             if precision == Precision::Exact && thorough {
                 return Err(only_bounded());
             }
-            let bound = if thorough { LEFT_OUT } else { VANISHING };
+            let bound = if thorough { LEFT_OUT / 2.0 } else { VANISHING };
             if precision != Precision::Exact && unlisted <= Float::new(bound) {
-                return self.tabulated(listed, precision);
+                return self.tabulated(without_rarest(listed), precision);
             }
             engine = farther(engine)?;
         }
@@ -82,4 +82,18 @@ impl Roll {
             beyond: (!unlisted.is_zero()).then(|| Chance::float(unlisted.to_float())),
         })
     }
+}
+
+/// Where outcomes never end, the rows stop too. Text stays, since each was written to be seen.
+fn without_rarest(Listed { mut rows, mut unlisted }: Listed) -> Listed {
+    /// Far below [`LEFT_OUT`], so that the rows that stay keep nearly all their digits.
+    const TOO_RARE: f64 = 1e-20;
+    rows.retain(|(datum, mass)| {
+        let stays = matches!(datum, Datum::Text(_)) || mass.to_float() > Float::new(TOO_RARE);
+        if !stays {
+            unlisted = Mass::Float(unlisted.to_float() + mass.to_float());
+        }
+        stays
+    });
+    Listed { rows, unlisted }
 }

@@ -37,7 +37,11 @@ fn project(root: &mut Expr, field: FieldId, first_twin: usize, twins: &mut Vec<u
                 *def = first_twin + twin;
             }
             ExprKind::Reject | ExprKind::Number(Total::ZERO) => {}
-            ExprKind::Sum(_) | ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Given(_) | ExprKind::Repeat { .. } => {
+            ExprKind::Sum(_)
+            | ExprKind::If(..)
+            | ExprKind::Let(..)
+            | ExprKind::Given(_)
+            | ExprKind::Repeat { .. } => {
                 pending.extend(results_of(expr));
             }
             kind => {
@@ -54,8 +58,12 @@ fn project(root: &mut Expr, field: FieldId, first_twin: usize, twins: &mut Vec<u
 fn results_of(expr: &mut Expr) -> Vec<&mut Expr> {
     match &mut expr.kind {
         ExprKind::Sum(terms) => terms.iter_mut().map(|term| &mut term.expr).collect(),
-        ExprKind::If(branches, otherwise) => branches.iter_mut().map(|branch| &mut branch.1).chain([&mut **otherwise]).collect(),
-        ExprKind::Let(_, inner) | ExprKind::Given(inner) | ExprKind::Repeat { body: inner, .. } => vec![inner],
+        ExprKind::If(branches, otherwise) => {
+            branches.iter_mut().map(|branch| &mut branch.1).chain([&mut **otherwise]).collect()
+        }
+        ExprKind::Let(_, inner) | ExprKind::Given(inner) | ExprKind::Repeat { body: inner, .. } => {
+            vec![inner]
+        }
         _ => Vec::new(),
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::machine::{self, Joint};
+use super::machine::{self, Chances, Joint};
 use super::make;
 use super::reading::{self, Measure, Reading};
 use super::view::{Heap, PoolShape, PoolView, Unlisted};
@@ -36,8 +36,11 @@ pub(crate) struct Hidden {
     pub(crate) asked_at: Option<Span>,
     /// The readings of pools that nothing else reads.
     pub(super) fresh: FxHashMap<Rc<Reading>, Spread>,
-    walks: FxHashMap<(Vec<Rc<Reading>>, Vec<Heap>), Rc<Joint>>,
+    walks: FxHashMap<WalkKey, Rc<Joint>>,
 }
+
+/// Some readings, and the heaps that they are of.
+type WalkKey = (Vec<Rc<Reading>>, Vec<Heap>);
 
 type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
 
@@ -167,7 +170,7 @@ impl Owner {
         solver: &mut Solver,
         reading: &Rc<Reading>,
         earliest: usize,
-    ) -> Flow<Rc<[(Mass, Datum)]>> {
+    ) -> Flow<Chances> {
         /// Each fact deepens a recursion, and a pool that is asked so much is best listed.
         const MOST_FACTS: usize = 48;
         let hidden = &mut solver.hidden;

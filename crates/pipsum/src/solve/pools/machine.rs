@@ -24,14 +24,17 @@ pub(super) const MOVES_TO_START: f64 = 500.0;
 /// What a move takes at the least, by which a walk that cannot end in time is refused early.
 const MOVE_NANOSECONDS: f64 = 20.0;
 
+/// The values that a reading can have.
+pub(super) type Chances = Rc<[(Mass, Datum)]>;
+
 /// The chances of the last of some readings, for each set of values of the others.
 pub(super) struct Joint {
-    outcomes: FxHashMap<Vec<Datum>, Rc<[(Mass, Datum)]>>,
+    outcomes: FxHashMap<Vec<Datum>, Chances>,
     pub(super) moves: f64,
 }
 
 impl Joint {
-    pub(super) fn given(&self, values: &[Datum]) -> Rc<[(Mass, Datum)]> {
+    pub(super) fn given(&self, values: &[Datum]) -> Chances {
         self.outcomes
             .get(values)
             .expect("facts come from this walk or from one with fewer readings")
@@ -140,19 +143,13 @@ fn turns(plan: &WalkPlan) -> Vec<Turn> {
         });
         by_level.then(is_rival(b_effects).cmp(&is_rival(a_effects))).then(a_heap.cmp(b_heap))
     });
-    let turn = |(place, (&(level, heap, effects), weight)): (
-        usize,
-        (&(&Option<Datum>, usize, &Vec<Effect>), &Mass),
-    )| {
+    let mut turns = Vec::with_capacity(merged.len());
+    for (place, (&(level, heap, effects), weight)) in merged.iter().enumerate() {
         let goes_on = merged.get_index(place + 1).is_some_and(|(next, _)| next.0 == level);
-        Turn {
-            heap,
-            weight: weight.clone(),
-            effects: effects.clone(),
-            ends_level: level.clone().filter(|_| !goes_on),
-        }
-    };
-    merged.iter().enumerate().map(turn).collect()
+        let ends_level = level.clone().filter(|_| !goes_on);
+        turns.push(Turn { heap, weight: weight.clone(), effects: effects.clone(), ends_level });
+    }
+    turns
 }
 
 fn run<W: Weight>(

@@ -5,7 +5,7 @@
 //! the faces of a level are counted first, and then passed through a stream of such functions.
 //! What neither can do collects the items that it needs, and is finished once they are known.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::reading::{Measure, Reading};
@@ -144,18 +144,29 @@ impl WalkPlan {
         };
         let pools = readings.iter().map(own).collect::<Result<Vec<_>>>()?;
         plan.list_faces(solver)?;
-        for (reading, pools) in readings.iter().zip(pools) {
+        // A face has one level, so cards go either by rank or by suit. The reading that tells more
+        // items apart gets its way, since the other has fewer to collect.
+        let mut order: Vec<_> = (0..readings.len()).collect();
+        if views().any(|view| matches!(view.shape, PoolShape::Field(_) | PoolShape::Replaced(_))) {
+            let levels = pools.iter().map(|pools| Ok(plan.levels_in(&pools[0])?.len()));
+            let levels = levels.collect::<Result<Vec<_>>>()?;
+            order.sort_by_key(|&place| std::cmp::Reverse(levels[place]));
+        }
+        let mut finishes = BTreeMap::new();
+        for place in order {
+            let (reading, pools) = (&readings[place], &pools[place]);
             let nodes: u64 = pools.iter().map(|pool| pool.nodes).sum();
             solver.meter.tick(60 * nodes * plan.faces.len() as u64)?;
-            let finish = match plan.figure(&reading.measure, &pools)? {
+            let finish = match plan.figure(&reading.measure, pools)? {
                 Some(finish) => finish,
                 None => Finish::Known(
                     reading.measure.clone(),
                     pools.iter().map(|pool| plan.collected(pool)).collect::<Result<_>>()?,
                 ),
             };
-            plan.finishes.push(finish);
+            finishes.insert(place, finish);
         }
+        plan.finishes = finishes.into_values().collect();
         Ok(plan)
     }
 

@@ -221,8 +221,11 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
     })
 }
 
+/// So many separate rolls of each number.
+type Copies = Vec<(u64, Quantity)>;
+
 /// The pool as some ranks, from the highest, of copies of numbers.
-fn ranks_of(pool: &PoolView) -> Option<(Vec<(u64, Quantity)>, std::ops::Range<u64>)> {
+fn ranks_of(pool: &PoolView) -> Option<(Copies, std::ops::Range<u64>)> {
     let items: Vec<_> = match &pool.shape {
         &PoolShape::Window { end, skip, take } => {
             let (items, ranks) = ranks_of(&pool.parts[0])?;

@@ -66,6 +66,8 @@ pub(super) struct Unlisted {
     pub(super) face: Quantity,
 }
 
+type ViewChange<'a, E> = dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>, E> + 'a;
+
 impl Heap {
     pub(super) fn count(&self) -> u64 {
         let (Self::Dice { count, .. } | Self::Hand { count, .. }) = self;
@@ -172,7 +174,7 @@ impl PoolView {
     /// The same view, with each part for which `change` has something replaced by that.
     pub(super) fn rebuilt<E: From<crate::error::Error>>(
         self: &Rc<Self>,
-        change: &mut dyn FnMut(&Rc<Self>) -> Result<Option<Rc<Self>>, E>,
+        change: &mut ViewChange<E>,
     ) -> Result<Rc<Self>, E> {
         match change(self)? {
             Some(changed) => Ok(changed),

@@ -40,6 +40,7 @@ fn assert_near(got: f64, wanted: f64, tolerance: f64, what: &str) {
 /// Pairs with the same distribution, which the engine works out in different ways.
 const TWINS: &[[&str; 2]] = &[
     ["4d6kh3", "let a=d6; let b=d6; let c=d6; let e=d6; a+b+c+e-min(a,b,c,e)"],
+    ["d3+3*d4+d5", "let a=d4; let b=d5; (let c=d3; c) + (let c=a; c+2*a) + b"],
     ["5d6kh3", "5d6kh3k>0"],
     ["6d5dh2dl1", "6d5dh2dl1k>0"],
     ["{2d4+2d6+1d8}kl3", "{d4,d4,d6,d6,d8}kl3"],
@@ -384,4 +385,20 @@ fn a_quotient_by_an_endless_roll_stops_once_its_rows_are_bounded() {
         1e-13,
         "a quotient of 1",
     );
+}
+
+#[test]
+fn a_roll_doubled_again_and_again_keeps_its_moments() {
+    let twice = "def twice(n) = if n == 0 then d3 else twice(n - 1) + twice(n - 1); twice(30)";
+    assert_eq!(exact_moments(twice), ["2147483648", "2147483648/3"]);
+}
+
+#[test]
+fn each_field_of_records_that_a_process_adds_up_has_exact_moments() {
+    let fight = roll("def fight = (turns: 1, harm: d4) + (if d6 == 6 then 0 else fight); fight");
+    let mean = |name| {
+        let moments = fight.field(name).unwrap().moments(Precision::Exact, &Context::new());
+        moments.unwrap().0.fraction().unwrap().to_string()
+    };
+    assert_eq!([mean("turns"), mean("harm")], ["6", "15"]);
 }

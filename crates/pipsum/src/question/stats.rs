@@ -123,5 +123,5 @@ impl Attempt<'_> {
 
 fn unbounded() -> Error {
     Error::limit("the mean of this roll may be infinite, and cannot be bounded")
-        .with_help("ask for chances, or cap the exploding dice, as in `min(d6!, 100)`")
+        .with_help("ask for chances, or cap the exploding dice, as in `min(d6!, 100)`; a def has a mean if it calls itself once and adds to the result, as in `d6 + turn`")
 }

@@ -159,7 +159,11 @@ impl<'e> Binder<'e> {
     fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
         let terms = self.terms.iter().filter(|(waits, _)| (due..=bound).contains(waits));
         solver.meter.tick(2 * self.terms.len() as u64)?;
+        // A `let` inside a term expects the names that are still to come to hold their places.
+        let height = solver.names.len();
+        solver.names.resize(height + self.len() - bound, Spread::ZERO);
         let ready = operators::sum(solver, terms.map(|term| term.1), false);
+        solver.names.truncate(height);
         let total = match ready {
             Ok(ready) if bound < self.len() => self
                 .rest(solver, bound, Ask::TOTAL)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import Any, Literal, SupportsIndex, overload
 
 from . import _core
 from ._accuracy import Bounded, bounded_root
@@ -20,10 +21,9 @@ class Questions:
 
     __slots__ = ()
 
-    if TYPE_CHECKING:
-
-        @property
-        def _formula(self) -> Formula | Made: ...
+    @property
+    @abstractmethod
+    def _formula(self) -> Formula | Made: ...
 
     def bins(
         self,
@@ -167,7 +167,7 @@ class Questions:
         low, high, mean, variance, sd, median, mode, (falls, rises) = figures
         if type(variance) is Bounded:
             sd = bounded_root(sd, variance)
-        return Stats(low, high, mean, variance, sd, median, mode, falls, rises)
+        return Stats(low, high, mean, variance, sd, median, mode, (falls, rises))
 
     def quantile(self, q: Number) -> Total:
         """The smallest total t with P(total <= t) >= q, where q is like 0.65, "65%" or "13/20".

@@ -183,7 +183,7 @@ class Roll(Questions):
         """
         return self._replaced(test, lambda it: _native("it", it) if test(it) else None, exact)
 
-    def _replaced(self, given: object, option: Callable[[Any], object], exact: object) -> Roll:
+    def _replaced(self, given: Any, option: Callable[[Any], object], exact: object) -> Roll:
         if not callable(given):
             raise wrong_type("the argument", "a function of an outcome", given)
         roll, limits = self._formula.understood, self._formula.limits

@@ -138,3 +138,22 @@ test("counts every series that is not drawn", async ({ app, page }) => {
   await app.ask("loop N over {1..300} { output d2 + N }");
   await expect(page.locator("#chart")).toContainText("276 more are not drawn");
 });
+
+test("text and records are labelled bars, with no totals to add up", async ({ app, page }) => {
+  await app.choose("At least");
+  await app.ask('if d4 == 1 then "hit" else "miss"');
+  await expect(app.row("miss")).toHaveText(["75.00%"]);
+  await expect(await readAt(page, 0)).toHaveText(/^hit.* 25.00% $/);
+  await expect(app.statistic("Mean")).toHaveCount(0);
+  await page.setViewportSize({ width: 380, height: 800 });
+  await app.ask("(a: d2, b: d3)");
+  await expect(page.locator("#chart text", { hasText: "(a: 2, b: 3)" })).toBeVisible();
+  await app.ask("(a: d2, b: d2)\nd4");
+  await expect(app.row("(a: 1, b: 2)")).toHaveText(["25.00%"]);
+  await expect(app.row("2")).toHaveText(["75.00%"]);
+  await expect(page.locator("#chart")).toContainText("in the tables only");
+  await app.editor.fill('if d4 <= @n then "hit" else 0');
+  await app.parameter("n").fill("0..2");
+  await expect(app.row("0")).toHaveText(["100%", "0%"]);
+  await expect(app.row("1")).toHaveText(["75.00%", "25.00%"]);
+});

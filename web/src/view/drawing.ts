@@ -8,6 +8,8 @@ import type { Curve, Plot } from "./plots";
 const CHARACTER_WIDTH = 7.5;
 const [TOP, RIGHT, BOTTOM] = [10, 12, 40];
 const MOST_DOTS = 60;
+/** Labels too wide for their bars stand upright, in at most this share of the height. */
+const UPRIGHT_SHARE = 0.4;
 
 type Scale = (value: number) => number;
 
@@ -98,12 +100,20 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
   const left = widest(yMarks) + 14;
   const room = width - left - RIGHT;
   const least = xs.every(Number.isInteger) ? 1 : 0;
-  const letters = Math.max(2, Math.floor(room / (high - low) / CHARACTER_WIDTH));
+  const labels = plot.labels?.map((label, value) => ({ value, label }));
+  const isUpright = labels !== undefined && widest(labels) > room / (high - low);
+  const depth = isUpright ? Math.min(widest(labels), UPRIGHT_SHARE * height) : 0;
+  const floor = height - BOTTOM - depth;
   const xMarks =
-    plot.labels?.map((label, value) => ({ value, label: shortened(label, letters) })) ??
-    marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
+    labels ?? marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
+  const under = ({ value, label }: { value: number; label: string }) => {
+    if (!isUpright) return shape("text", { x: x(value), y: floor + 17 }, label);
+    const transform = `translate(${x(value) + 4} ${floor + 6}) rotate(-90)`;
+    const letters = Math.floor((depth + 17) / CHARACTER_WIDTH);
+    return shape("text", { transform, class: "beside" }, shortened(label, letters));
+  };
   const x = scale(low, high, left, width - RIGHT);
-  const y = scale(bottom, top, height - BOTTOM, TOP);
+  const y = scale(bottom, top, floor, TOP);
 
   const count = plot.curves.length;
   const barWidth = Math.max(1, Math.min((0.86 * room * gap) / (high - low) / count, 120));
@@ -119,9 +129,7 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
     ...yMarks.map(({ value, label }) =>
       shape("text", { x: left - 8, y: y(value) + 4, class: "beside" }, label),
     ),
-    ...xMarks.map(({ value, label }) =>
-      shape("text", { x: x(value), y: height - BOTTOM + 17 }, label),
-    ),
+    ...xMarks.map(under),
     shape("text", { x: left + room / 2, y: height - 5 }, plot.xTitle),
     ...plot.curves.map((curve, index) => {
       const parts = plot.hasBars
@@ -135,7 +143,7 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
   const point = (at: number | undefined) => {
     cursor.replaceChildren();
     if (at === undefined) return;
-    cursor.append(shape("path", { class: "cursor", d: `M${x(at)} ${TOP}V${height - BOTTOM}` }));
+    cursor.append(shape("path", { class: "cursor", d: `M${x(at)} ${TOP}V${floor}` }));
     plot.curves.forEach(({ xs, ys, series }, index) => {
       const value = ys[xs.indexOf(at)];
       if (value === undefined) return;

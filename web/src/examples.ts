@@ -1,4 +1,4 @@
-// The Examples menu: a few first steps, then the recipes of docs/cookbook.md.
+// The Examples menu: first steps, the recipes of docs/cookbook.md, and the files of examples/.
 
 import blades from "../../examples/blades.txt?raw";
 import risk from "../../examples/risk.txt?raw";
@@ -11,6 +11,20 @@ function rolls(lines: string[], settings: Partial<State> = {}): State {
 
 function program(text: string): State {
   return { ...BLANK, language: "anydice", text: text.trimEnd() };
+}
+
+/** Each is named after its file. */
+function games(): Record<string, State> {
+  const files = import.meta.glob<string>("../../examples/*.dice", {
+    query: "?raw",
+    import: "default",
+    eager: true,
+  });
+  const named = Object.entries(files).map(([path, text]) => {
+    const words = path.replace(/^.*\/|\.dice$/g, "").replace(/(?<=..)-/g, " ");
+    return [words.replace(/^./, (first) => first.toUpperCase()), rolls([text.trimEnd()])];
+  });
+  return Object.fromEntries(named);
 }
 
 export const OPENING = rolls(["# Ability scores, one roll a line", "4d6kh3", "3d6", "2d6 + 6"]);
@@ -74,6 +88,7 @@ export const EXAMPLES: Record<string, Record<string, State>> = {
     ]),
     "Contest: every total, exactly": rolls(["# Dices Sum (LintCode)", "2d6"], { fractions: true }),
   },
+  "Whole games": games(),
   "AnyDice programs": {
     "A round of Risk": program(risk),
     "Blades in the Dark": program(blades),

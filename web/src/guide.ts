@@ -26,6 +26,12 @@ export const GUIDE: Record<Language, Record<string, [code: string, meaning: stri
       ["repeat(3, 4d6kh3)", "add independent runs"],
       ["draw(7, {1:24, 0:36})", "cards, without replacement"],
     ],
+    "Whole games": [
+      ['"Axe": d12 + 3', "a label for a roll"],
+      ["set AC = 15", "a parameter's value, unless its box has another"],
+      ["def hit(bonus) = d20 + bonus >= 15", "a rule with a name, to use as hit(5)"],
+      ["let p = 5d6; highest(p) + count(p == 6)", "read one pool in several ways"],
+    ],
   },
   anydice: {
     Programs: [

@@ -47,3 +47,17 @@ test("a program whose comment or text holds # is recognised", async ({ app, page
     await expect(app.statistic("Mean")).toHaveText(["5.00"]);
   }
 });
+
+test("answers a game's file, whose boxes override its set lines", async ({ app, page }) => {
+  const file = 'set AC = 11\ndef hit(b) =\n  d20 + b >= @AC\n"Axe": 10 * hit(0)\n"Bow": 4 * hit(5)';
+  await app.ask(file);
+  await expect(app.statistic("Mean")).toHaveText(["5.00", "3.00"]);
+  await expect(app.summary.getByRole("heading").first()).toHaveText("Axe");
+  await app.parameter("AC").fill("16..17");
+  await expect(app.row("16")).toHaveText(["2.50", "2.00"]);
+  await app.editor.fill(`# 🎲\n${file.replace("d20 +", "2d20 drop lowest +")}`);
+  await expect(page.locator(".fault")).toHaveText("drop lowest");
+  await app.problem.getByRole("button", { name: /^Replace/ }).click();
+  await expect(app.editor).toContainText("2d20dl1 + b");
+  await app.answered();
+});

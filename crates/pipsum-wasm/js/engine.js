@@ -3,7 +3,12 @@
 import * as bindings from "../generated/pipsum.js";
 import { LimitError, PipsumError } from "./errors.js";
 
-export { looksLikeProgram, parametersIn } from "../generated/pipsum.js";
+export {
+  looksLikeProgram,
+  parametersIn,
+  parametersInGame,
+  rollsInGame,
+} from "../generated/pipsum.js";
 
 /** WebAssembly memory never shrinks, so an instance that has grown past this is replaced. */
 const KEPT_BYTES = 128 << 20;

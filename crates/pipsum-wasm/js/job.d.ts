@@ -3,6 +3,8 @@ export interface Job {
   question: "table" | "prob" | "mode" | "stats" | "quantile" | "target" | "versus" | "roll" | "run";
   /** Formulas, or the one program of `run`. */
   sources: string[];
+  /** A game's file, whose rolls are answered in place of `sources`. Errors have their place in it. */
+  game?: string;
   dialect?: string;
   /** Each like `AC=16` or `AC=12..22`. */
   settings?: string[];

@@ -25,6 +25,21 @@ pub fn tokens_in(text: &str, is_program: bool, dialect: &str) -> Vec<u32> {
     triples.flatten().collect()
 }
 
+/// The formula of each roll in a game's file.
+#[wasm_bindgen(js_name = rollsInGame)]
+pub fn rolls_in_game(text: &str) -> Vec<String> {
+    let Ok(game) = Game::parse(text) else { return Vec::new() };
+    game.entries().iter().map(|entry| entry.text().into()).collect()
+}
+
+/// The parameters that each roll of a game's file needs, through its defs too.
+#[wasm_bindgen(js_name = parametersInGame)]
+pub fn parameters_in_game(text: &str) -> Vec<String> {
+    let Ok(game) = Game::parse(text) else { return Vec::new() };
+    let options = ParseOptions::new();
+    game.entries().iter().flat_map(|entry| game.parameters_in(entry.text(), &options)).collect()
+}
+
 fn class_index(class: TokenClass) -> u32 {
     match class {
         TokenClass::Name => 1,

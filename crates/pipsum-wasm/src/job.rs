@@ -14,6 +14,8 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub(crate) fn sources(this: &Job) -> Vec<String>;
     #[wasm_bindgen(method, getter)]
+    pub(crate) fn game(this: &Job) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
     fn dialect(this: &Job) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn settings(this: &Job) -> Option<Vec<String>>;
@@ -52,6 +54,9 @@ impl Job {
             Some(false) => Precision::Float,
             None => Precision::Auto,
         });
+        if let Some(game) = self.game() {
+            request = request.game(&game);
+        }
         if let Some(dialect) = self.dialect() {
             request = request.dialect(dialect.parse()?);
         }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use pipsum::Context;
 use wasm_bindgen::prelude::*;
 
-pub use editor::tokens_in;
+pub use editor::{parameters_in_game, rolls_in_game, tokens_in};
 use failure::Failure;
 pub use job::Job;
 
@@ -33,9 +33,10 @@ pub fn answer(job: &Job) -> Result<String, JsValue> {
         [program] if job.is_program() => {
             request.run(program, &ctx).map_err(|error| Failure::from(error).within(0, program))
         }
-        _ => request.answer(&sources, &ctx).map_err(|error| match error.formula() {
-            Some(index) => Failure::from(error).within(index, sources[index]),
-            None => error.into(),
+        _ => request.answer(&sources, &ctx).map_err(|error| match (error.formula(), job.game()) {
+            (_, Some(game)) if error.span().is_some() => Failure::from(error).within(0, &game),
+            (Some(index), None) => Failure::from(error).within(index, sources[index]),
+            _ => error.into(),
         }),
     }?;
     Ok(report.render(&job.layout(), &ctx).map_err(Failure::from)?)

@@ -3,8 +3,10 @@
 import {
   looksLikeProgram,
   parametersIn,
+  parametersInGame,
   parse,
   render,
+  rollsInGame,
 } from "../../../crates/pipsum-wasm/js/engine.js";
 import { LimitError, PipsumError } from "../../../crates/pipsum-wasm/js/errors.js";
 import type { Job } from "../../../crates/pipsum-wasm/js/job";
@@ -20,7 +22,7 @@ import {
   withColumns,
 } from "./csv";
 import type { Figure, Overview } from "./model";
-import { type Query, rollsIn } from "./query";
+import { isGame, type Query, rollsIn } from "./query";
 import { sweepOf } from "./sweeps";
 
 /** A roll with more totals comes in bins. */
@@ -32,6 +34,8 @@ const MOST_PARAMETERS = 50;
 const VERSUS_SECONDS = 2;
 /** Nor for the ties of a mode, or the proof that a yes is certain. */
 const DETAIL_SECONDS = 0.5;
+
+const rollsOf = ({ game, sources }: Query) => (game ? rollsInGame(game) : sources);
 
 function ask(job: Job) {
   const json = render(job);
@@ -92,8 +96,8 @@ function tableColumns(query: Query, outputs: Answer[], view: View, threshold?: s
 /** The CSV of a sweep with a threshold. A yes/no roll has its chance of yes, and no threshold. */
 function sweptChances(job: Job, outputs: Answer[], threshold: string): string {
   const linesFor = (low: string) => render({ ...job, question: "prob", low }).split("\n");
-  const perRoll = outputs.length / job.sources.length;
-  const rolls = job.sources.map((_, roll) =>
+  const perRoll = outputs.length / rollsOf(job).length;
+  const rolls = rollsOf(job).map((_, roll) =>
     outputs.slice(roll * perRoll, (roll + 1) * perRoll).every((answer) => answer.yes_or_no),
   );
   const asked = linesFor(threshold);
@@ -108,7 +112,9 @@ function sweptChances(job: Job, outputs: Answer[], threshold: string): string {
 
 export const tasks = {
   inspect(text: string): { parameters: string[]; isProgram: boolean } {
-    const names = rollsIn(text).flatMap(({ formula }) => parametersIn(formula));
+    const names = isGame(text)
+      ? parametersInGame(text)
+      : rollsIn(text).flatMap(({ formula }) => parametersIn(formula));
     const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
     return {
       parameters: [...distinct.values()].slice(0, MOST_PARAMETERS),
@@ -126,7 +132,7 @@ export const tasks = {
     }
     const mayBeCertain = !exact && outputs.some((one) => one.yes_or_no && one.mean === 1);
     const proven = mayBeCertain ? askBriefly({ ...job, exact: true }) : undefined;
-    return sweepOf(proven ?? outputs, query.sources.length);
+    return sweepOf(proven ?? outputs, rollsOf(query).length);
   },
 
   chances(query: Query, atLeast: string, wantsFractions: boolean): Figure[] {

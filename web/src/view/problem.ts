@@ -5,7 +5,7 @@ import type { Range } from "../editor/marks";
 import { type Calculation, STOPPED } from "../engine/calculation";
 import { restartDownload } from "../engine/download";
 import type { Problem } from "../engine/model";
-import { rollsIn } from "../engine/query";
+import { isGame, rollsIn } from "../engine/query";
 import type { Language, State } from "../state/state";
 import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
@@ -26,7 +26,8 @@ export function likelierLanguage(
 }
 
 function rangeOf({ span, source = 0 }: Problem, state: State): Range | undefined {
-  const offset = state.language === "anydice" ? 0 : (rollsIn(state.text)[source]?.start ?? 0);
+  const isWhole = state.language === "anydice" || isGame(state.text);
+  const offset = isWhole ? 0 : (rollsIn(state.text)[source]?.start ?? 0);
   return span && { start: offset + span.start, end: offset + span.end };
 }
 

@@ -9,7 +9,7 @@ export function offerExamples(onChoose: (example: State) => void): void {
   const byName = new Map(Object.values(EXAMPLES).flatMap(Object.entries));
   for (const [label, group] of Object.entries(EXAMPLES)) {
     const options = Object.keys(group).map((name) => element("option", { value: name }, name));
-    menu.append(element("optgroup", { label }, ...options));
+    if (options.length) menu.append(element("optgroup", { label }, ...options));
   }
   menu.addEventListener("change", () => {
     const { value } = menu;

@@ -39,6 +39,7 @@ test("shows the three views, fractions and the chance of at least a total", asyn
 test("claims no more than is known", async ({ app }) => {
   await app.ask("10/d6!");
   await expect(app.statistic("Range")).toHaveText(["unknown (≥ 0) to 10"], { timeout: 30_000 });
+  await app.choose("AnyDice");
   await app.ask('output [explode d6] named "burst"');
   await expect(app.summary).toContainText("burst (cut short)");
   await expect(app.results).toContainText("Cut short by a depth setting");

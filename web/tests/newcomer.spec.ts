@@ -53,6 +53,8 @@ test("a screen reader hears errors, proposals, notes and every chance asked for"
   const announcer = page.locator("#announcer");
   await app.editor.fill("d6\n4d6 drop lowest");
   await expect(announcer).toContainText(/Line 2: .*is not notation.*Replace.*dl1/);
+  await app.ask('d6\nif d4 == 1 then "hit" else "miss"');
+  await expect(announcer).toContainText("hit 25.00%, miss 75.00%");
   await app.ask("d4\nd6\nd8\n5d10>7");
   await expect(announcer).toContainText("Roll20");
   await app.atLeast.fill("5");

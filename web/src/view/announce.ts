@@ -16,21 +16,21 @@ function figureOf(term: Element): string {
   return `${textOf(term).toLowerCase()} ${textOf(term.nextElementSibling)}`;
 }
 
-/** The first figure of a roll, and the chance that was asked for. */
-function figuresOf(roll: Element): string[] {
-  const terms = all(roll, "dt").filter((term, index) => !index || term.closest(".asked, .duel"));
-  return terms.map(figureOf);
-}
-
-function firstRows(): string[] {
-  const rows = all(byId("tables"), "tbody tr");
+function firstRows(table: Element | undefined): string[] {
+  const rows = table ? all(table, "tbody tr") : [];
   const spoken = rows.slice(0, MOST_SPOKEN).map((row) => [...row.children].map(textOf).join(" "));
   return rows.length > MOST_SPOKEN ? [...spoken, "more in the table"] : spoken;
 }
 
+/** A roll's first figure and the chance asked for. Named outcomes and sweeps have only rows. */
+function figuresOf(roll: Element): string[] {
+  const terms = all(roll, "dt").filter((term, index) => !index || term.closest(".asked, .duel"));
+  if (terms.length) return terms.map(figureOf);
+  return firstRows(all(byId("tables"), "table")[all(byId("summary"), ".roll").indexOf(roll)]);
+}
+
 function spokenAnswer(): string[] {
-  const summary = byId("summary");
-  const rolls = all(summary, ".roll");
+  const rolls = all(byId("summary"), ".roll");
   const spoken = rolls.filter(
     (roll, index) => index < MOST_SPOKEN || roll.querySelector(".asked, .remark"),
   );
@@ -42,16 +42,18 @@ function spokenAnswer(): string[] {
       ...all(roll, ".remark").map(textOf),
     ]),
     ...(more ? [`${more} more`] : []),
-    ...(summary.querySelector("dt") ? [] : firstRows()),
     ...remarks.map(textOf),
   ];
 }
 
 function briefAnswer(): string {
-  const rolls = all(byId("summary"), ".roll:not(.duel)").filter((roll) => roll.querySelector("dt"));
-  const brief = (roll: Element) =>
-    `${textOf(roll.querySelector("h3")).replace(/^(.{16}).{2,}/su, "$1…")}: ${figuresOf(roll).join(", ")}`;
-  return (rolls.length ? rolls.slice(0, MOST_SPOKEN).map(brief) : firstRows()).join(" · ");
+  const rolls = all(byId("summary"), ".roll:not(.duel)").slice(0, MOST_SPOKEN);
+  const briefs = rolls.flatMap((roll) => {
+    const name = textOf(roll.querySelector("h3")).replace(/^(.{16}).{2,}/su, "$1…");
+    const figures = figuresOf(roll).join(", ");
+    return figures ? `${name}: ${figures}` : [];
+  });
+  return briefs.join(" · ");
 }
 
 /** What to say, and the same in short. */

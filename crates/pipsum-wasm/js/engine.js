@@ -33,9 +33,21 @@ function restart() {
  * The answer as text, in the job's format.
  * @param {import("./job.js").Job} job
  */
-export function render(job) {
+export const render = (job) => guarded(() => bindings.answer(job));
+
+/** @param {import("./job.js").Job} job */
+export const diceOf = (job) => guarded(() => bindings.diceOf(job));
+
+/** @param {string} game */
+export const rollsIn = (game) => guarded(() => bindings.rollsIn(game));
+
+/**
+ * @template Result
+ * @param {() => Result} call
+ */
+function guarded(call) {
   try {
-    return bindings.answer(job);
+    return call();
   } catch (cause) {
     if (cause instanceof PipsumError) throw cause;
     // A trap leaves the instance in an unknown state.

@@ -1,4 +1,9 @@
+/** The index that the engine gives for the game. */
+const GAME = 2 ** 32 - 1;
+
 export class PipsumError extends Error {
+  code = "input";
+  inGame = false;
   /** @type {string | undefined} */
   help;
   /** @type {{start: number, end: number} | undefined} */
@@ -19,11 +24,13 @@ export class InputError extends PipsumError {
 
 export class LimitError extends PipsumError {
   name = "LimitError";
+  code = "limit";
 }
 
 /**
  * Called by the engine.
  * @param {boolean} isLimit
+ * @param {string} code
  * @param {string} message
  * @param {string | undefined} help
  * @param {string | undefined} parameter
@@ -31,10 +38,12 @@ export class LimitError extends PipsumError {
  * @param {string | undefined} replacement
  * @param {string[]} calls
  */
-export function makeError(isLimit, message, help, parameter, place, replacement, calls) {
-  const [source, start, end, from, to] = place;
+export function makeError(isLimit, code, message, help, parameter, place, replacement, calls) {
+  const [index, start, end, from, to] = place;
   const edit = to === undefined ? undefined : { start: from, end: to, replacement };
   const span = start === undefined || end === undefined ? undefined : { start, end };
+  const inGame = index === GAME;
+  const source = inGame ? undefined : index;
   const error = isLimit ? new LimitError(message) : new InputError(message);
-  return Object.assign(error, { help, span, edit, source, parameter, calls });
+  return Object.assign(error, { code, help, span, inGame, edit, source, parameter, calls });
 }

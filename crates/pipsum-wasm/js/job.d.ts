@@ -3,8 +3,11 @@ export interface Job {
   question: "table" | "prob" | "mode" | "stats" | "quantile" | "target" | "versus" | "roll" | "run";
   /** Formulas, or the one program of `run`. */
   sources: string[];
-  /** A game's file, whose rolls are answered in place of `sources`. Errors have their place in it. */
+  /** The text of a file whose defs the formulas may use. With no formula, its rolls are answered. */
   game?: string;
+  choices?: boolean;
+  /** The text or record that `prob` asks for. */
+  outcome?: string;
   dialect?: string;
   /** Each like `AC=16` or `AC=12..22`. */
   settings?: string[];

@@ -2,7 +2,8 @@
 
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { parse, render, start } from "./engine.js";
+import { diceOf, rollsIn as entriesOf, parse, render, start } from "./engine.js";
+import { InputError } from "./errors.js";
 import { amount, readOptions, text } from "./options.js";
 
 export { InputError, LimitError, PipsumError } from "./errors.js";
@@ -14,21 +15,63 @@ start(
   new WebAssembly.Module(readFileSync(new URL("../generated/pipsum_bg.wasm", import.meta.url))),
 );
 
+/** @typedef {import("./options.js").OptionName} OptionName */
+
+/** @type {OptionName[]} */
+const OF_EVERY_ROLL = ["game", "choices", "dialect", "params", "maxSeconds", "maxMemory"];
+
 /**
- * @template Output
  * @param {Job["question"]} question
  * @param {unknown[]} formulas
  * @param {unknown} options
- * @param {import("./options.js").OptionName[]} names The options besides those of every roll.
+ * @param {OptionName[]} names The options besides those of every roll.
  * @param {Partial<Job>} [preset]
+ * @returns {Job}
  */
-function answer(question, formulas, options, names, preset) {
+function jobOf(question, formulas, options, names, preset) {
   const sources = formulas.map((formula) => text(formula, "a roll"));
-  const given = readOptions(options, [...names, "dialect", "params", "maxSeconds", "maxMemory"]);
-  return /** @type {Output} */ (
-    parse(render({ ...preset, ...given, question, sources })).outputs[0]
-  );
+  return { ...preset, ...readOptions(options, [...names, ...OF_EVERY_ROLL]), question, sources };
 }
+
+/** @param {string} message @param {string} help @returns {never} */
+function refuse(message, help) {
+  throw Object.assign(new InputError(message), { help });
+}
+
+/**
+ * The one output of a job. Its fields depend on the question, as `public.d.ts` says.
+ * @param {Job} job
+ */
+function only(job) {
+  const [output] = parse(render(job)).outputs;
+  if ("parameters" in output) {
+    const names = Object.keys(output.parameters).join(", ");
+    refuse(`the game sets several values for ${names}`, "choose one with params");
+  }
+  return output;
+}
+
+/**
+ * An answer whose totals are all numbers.
+ * @param {Parameters<typeof jobOf>} request
+ */
+function answer(...request) {
+  const output = only(jobOf(...request));
+  if (
+    output.field ||
+    output.outcomes ||
+    output.rows?.[0]?.outcome !== undefined ||
+    output.modes?.some((/** @type {unknown} */ tie) => !Array.isArray(tie))
+  ) {
+    refuse(
+      "this roll can come to text or a record",
+      "use outcomes or play, or ask about one field, as in `(ROLL).hits`",
+    );
+  }
+  return output;
+}
+
+const randomRoll = () => ({ times: 1, seed: randomBytes(8).readBigUInt64LE() });
 
 /** @type {Api["table"]} */
 export const table = (formula, options = {}) =>
@@ -36,7 +79,7 @@ export const table = (formula, options = {}) =>
 
 /** @type {Api["prob"]} */
 export const prob = (formula, options = {}) =>
-  answer("prob", [formula], options, ["eq", "atLeast", "atMost", "exact"]);
+  answer("prob", [formula], options, ["outcome", "eq", "atLeast", "atMost", "exact"]);
 
 /** @type {Api["mode"]} */
 export const mode = (formula, options = {}) => answer("mode", [formula], options, []);
@@ -58,10 +101,31 @@ export const versus = (first, second, options = {}) =>
 
 /** @type {Api["roll"]} */
 export const roll = (formula, options = {}) =>
-  answer("roll", [formula], options, ["times", "seed"], {
-    times: 1,
-    seed: randomBytes(8).readBigUInt64LE(),
-  });
+  answer("roll", [formula], options, ["times", "seed"], randomRoll());
+
+/** @type {Api["outcomes"]} */
+export function outcomes(formula, options = {}) {
+  const table = only(jobOf("table", [formula], options, ["exact"]));
+  /** @param {Record<string, unknown>} row */
+  const named = ({ total, total_fraction, total_text, ...rest }) => {
+    const digits = total_fraction ?? total_text;
+    return { outcome: total, ...(digits ? { outcome_text: digits } : {}), ...rest };
+  };
+  return { ...table, rows: table.rows.map(named) };
+}
+
+/** @type {Api["play"]} */
+export function play(formula, options = {}) {
+  const job = jobOf("roll", [formula], options, ["seed"], randomRoll());
+  const { totals, outcomes = totals, details, ...rest } = only(job);
+  const { total_fractions, totals_text, outcomes_text, ...common } = rest;
+  const [digits] = outcomes_text ?? total_fractions ?? totals_text ?? [];
+  const played = { outcome: outcomes[0], detail: details[0], dice: diceOf(job) ?? null };
+  return { ...common, ...played, ...(digits ? { outcome_text: digits } : {}) };
+}
+
+/** @type {Api["rollsIn"]} */
+export const rollsIn = (game) => entriesOf(text(game, "a game"));
 
 /** @type {Api["run"]} */
 export function run(program, options = {}) {

@@ -33,6 +33,11 @@ function positive(value, name) {
   return typeof value === "number" && value > 0 ? value : refuse(name, "a number above 0");
 }
 
+/** @param {unknown} value @param {string} name */
+function flag(value, name) {
+  return typeof value === "boolean" ? value : refuse(name, "true or false");
+}
+
 /** @param {[string, unknown]} entry */
 function setting([name, value]) {
   const written = amount(value, `the parameter ${name}`);
@@ -51,9 +56,10 @@ function entries(value, name) {
 const READERS = {
   maxSeconds: (value, name) => ({ maxSeconds: positive(value, name) }),
   maxMemory: (value, name) => ({ maxMemory: positive(value, name) }),
-  exact: (value, name) => ({
-    exact: typeof value === "boolean" ? value : refuse(name, "true or false"),
-  }),
+  exact: (value, name) => ({ exact: flag(value, name) }),
+  choices: (value, name) => ({ choices: flag(value, name) }),
+  game: (value, name) => ({ game: text(value, name) }),
+  outcome: (value, name) => ({ outcome: text(value, name) }),
   dialect: (value, name) => ({ dialect: text(value, name) }),
   params: (value, name) => ({ settings: entries(value, name).map(setting) }),
   from: (value, name) => ({ low: amount(value, name) }),
@@ -91,6 +97,9 @@ export function readOptions(options, names) {
       throw new InputError("give either eq, or atLeast and atMost");
     }
     Object.assign(job, part);
+  }
+  if ("outcome" in job && ("low" in job || "high" in job)) {
+    throw new InputError("give either an outcome, or totals");
   }
   return job;
 }

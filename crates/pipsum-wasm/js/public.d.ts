@@ -17,6 +17,10 @@ export interface Limits {
 
 /** How a formula is read. */
 export interface RollOptions extends Limits {
+  /** The text of a file, whose defs and `set` lines the formula may use. */
+  game?: string;
+  /** Adds `choices` to the answer. */
+  choices?: boolean;
   dialect?: Dialect;
   /** The value of each `@name`. */
   params?: Record<string, Amount>;
@@ -46,6 +50,27 @@ export interface RollOutput extends Output {
   reading: string;
   /** What the reader should know, such as that a dialect reads the formula differently. */
   notes: string[];
+  /** With `choices: true`: what each `best` and `least` chose. */
+  choices?: Strategy[];
+}
+
+/** A number, text, or a record of those. */
+export type Outcome = Total | string | { [field: string]: Total | string };
+
+/** One choice of a formula. A value that is not a small whole number is spelled as in a formula. */
+export interface Strategy {
+  /** Its text. */
+  choice: string;
+  /** The names that make up a situation. */
+  names: string[];
+  rows: {
+    situation: Record<string, number | string>;
+    /** The text of the option taken, and its place among those on offer, from 0. */
+    option: string;
+    place: number;
+    /** What each `for` of the choice picked. */
+    picks: Record<string, number | string>;
+  }[];
 }
 
 /**
@@ -71,6 +96,41 @@ export interface Row {
 export interface Table extends Output, Chance<"beyond"> {
   rows: Row[];
   denominator?: string;
+}
+
+/** One possible outcome and its chance. A record has every field that occurs. */
+export interface OutcomeRow extends Pick<Row, "p" | "p_text" | "count"> {
+  outcome: Outcome;
+  /** The outcome in full, if it has a number that a double cannot hold. */
+  outcome_text?: string;
+}
+
+/** Numbers first, then text in the order first written, then records. */
+export interface Outcomes extends RollOutput, Chance<"beyond"> {
+  rows: OutcomeRow[];
+  denominator?: string;
+}
+
+/** A die that was rolled, or a card that was drawn. */
+export interface RolledDie {
+  /** How many faces the die has, or cards the deck had. */
+  sides: Total;
+  /** Each face that it showed: several if it was rerolled or compounded. */
+  faces: Outcome[];
+  /** What it came to after its modifiers, before any scoring. */
+  value: Outcome;
+  /** False if a modifier such as `kh3` dropped this die. */
+  kept: boolean;
+  exploded: boolean;
+}
+
+/** One random roll. */
+export interface Played extends RollOutput, Pick<OutcomeRow, "outcome" | "outcome_text"> {
+  /** The formula with its dice filled in. */
+  detail: string;
+  /** In the order first rolled; null if they showed more than 10,000 faces. */
+  dice: RolledDie[] | null;
+  seed: string;
 }
 
 /** The most likely totals. */
@@ -126,8 +186,24 @@ export function table(
 /** The chance of a total or a range; with neither, of a yes/no formula like `d20+5 >= 15`. */
 export function prob(
   formula: string,
-  options?: RollOptions & Exactness & { eq?: Amount; atLeast?: Amount; atMost?: Amount },
+  options?: RollOptions &
+    Exactness & {
+      eq?: Amount;
+      atLeast?: Amount;
+      atMost?: Amount;
+      /** Text such as `"hit"`, or a record such as `"hits: 2, crits: 1"`. */
+      outcome?: string;
+    },
 ): RollOutput & Chance<"p">;
+
+/** Every outcome with its chance, be it a number, text or a record. */
+export function outcomes(formula: string, options?: RollOptions & Exactness): Outcomes;
+
+/** Rolls once, whatever the roll comes to, and gives each die. */
+export function play(formula: string, options?: RollOptions & { seed?: Amount }): Played;
+
+/** The rolls of a file, to ask about with the option `game`. One with no label goes by its text. */
+export function rollsIn(game: string): { label: string; formula: string }[];
 
 /** The most likely totals. */
 export function mode(formula: string, options?: RollOptions): Modes;
@@ -172,6 +248,10 @@ export function run(
 
 /** Why there is no answer. The message may quote the input, so treat it as untrusted text. */
 export class PipsumError extends Error {
+  /** A name for the cause that stays the same in later releases, such as `"time-limit"`. */
+  readonly code: string;
+  /** Whether the span is in the text of the game. */
+  readonly inGame: boolean;
   /** What to write or ask instead. */
   readonly help?: string;
   /** The part of the text that is at fault, as `slice` counts. */

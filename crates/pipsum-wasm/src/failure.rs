@@ -8,6 +8,7 @@ extern "C" {
     #[wasm_bindgen(js_name = makeError)]
     fn make_error(
         is_limit: bool,
+        code: &str,
         message: &str,
         help: Option<&str>,
         parameter: Option<&str>,
@@ -16,6 +17,9 @@ extern "C" {
         calls: Vec<String>,
     ) -> JsValue;
 }
+
+/// The index that stands for the game among the sources. `js/errors.js` knows it too.
+const GAME: usize = u32::MAX as usize;
 
 /// An error, and the part of the job that is at fault.
 pub(crate) struct Failure {
@@ -34,6 +38,10 @@ impl Failure {
         let spans = [bytes].into_iter().chain(self.error.edit().map(Edit::span));
         let ends = spans.flat_map(|span| [span.start, span.end]).map(units);
         Self { place: [index].into_iter().chain(ends).map(|n| n as u32).collect(), ..self }
+    }
+
+    pub(crate) fn within_game(self, game: &str) -> Self {
+        self.within(GAME, game)
     }
 
     pub(crate) fn in_parameter(self, name: &str) -> Self {
@@ -55,6 +63,7 @@ impl From<Failure> for JsValue {
     fn from(Failure { error, parameter, place }: Failure) -> Self {
         make_error(
             error.kind() != ErrorKind::Input,
+            error.code(),
             error.message(),
             error.help(),
             parameter.as_deref(),

@@ -16,9 +16,13 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub(crate) fn game(this: &Job) -> Option<String>;
     #[wasm_bindgen(method, getter)]
-    fn dialect(this: &Job) -> Option<String>;
+    fn choices(this: &Job) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
-    fn settings(this: &Job) -> Option<Vec<String>>;
+    fn outcome(this: &Job) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    pub(crate) fn dialect(this: &Job) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    pub(crate) fn settings(this: &Job) -> Option<Vec<String>>;
     #[wasm_bindgen(method, getter)]
     fn exact(this: &Job) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
@@ -28,7 +32,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn share(this: &Job) -> String;
     #[wasm_bindgen(method, getter)]
-    fn seed(this: &Job) -> u64;
+    pub(crate) fn seed(this: &Job) -> u64;
     #[wasm_bindgen(method, getter)]
     fn times(this: &Job) -> f64;
     #[wasm_bindgen(method, getter, js_name = mostRows)]
@@ -54,11 +58,14 @@ impl Job {
             Some(false) => Precision::Float,
             None => Precision::Auto,
         });
+        if let Some(dialect) = self.dialect() {
+            request = request.dialect(dialect.parse()?);
+        }
         if let Some(game) = self.game() {
             request = request.game(&game);
         }
-        if let Some(dialect) = self.dialect() {
-            request = request.dialect(dialect.parse()?);
+        if self.choices() == Some(true) {
+            request = request.with_choices();
         }
         for setting in self.settings().unwrap_or_default() {
             let name = setting.split('=').next().unwrap_or_default();
@@ -88,7 +95,10 @@ impl Job {
         let total = |text: Option<String>| text.map(|text| text.parse::<Total>()).transpose();
         let (low, high) = (total(self.low())?, total(self.high())?);
         Ok(match self.question().as_str() {
-            "prob" => Question::Chance { at_least: low, at_most: high },
+            "prob" => match self.outcome() {
+                Some(text) => Question::Named { text, prime: None },
+                None => Question::Chance { at_least: low, at_most: high },
+            },
             "mode" => Question::Mode,
             "stats" => Question::Stats,
             "quantile" => Question::Quantile(self.share().parse()?),

@@ -3,6 +3,7 @@
 
 mod editor;
 mod failure;
+mod games;
 mod job;
 
 use std::ops::ControlFlow;
@@ -13,6 +14,7 @@ use wasm_bindgen::prelude::*;
 
 pub use editor::{parameters_in_game, rolls_in_game, tokens_in};
 use failure::Failure;
+pub use games::{dice_of, rolls_in};
 pub use job::Job;
 
 #[wasm_bindgen(raw_module = "../js/host.js")]
@@ -33,10 +35,13 @@ pub fn answer(job: &Job) -> Result<String, JsValue> {
         [program] if job.is_program() => {
             request.run(program, &ctx).map_err(|error| Failure::from(error).within(0, program))
         }
-        _ => request.answer(&sources, &ctx).map_err(|error| match (error.formula(), job.game()) {
-            (_, Some(game)) if error.span().is_some() => Failure::from(error).within(0, &game),
-            (Some(index), None) => Failure::from(error).within(index, sources[index]),
-            _ => error.into(),
+        _ => request.answer(&sources, &ctx).map_err(|error| match error.formula() {
+            Some(index) => Failure::from(error).within(index, sources[index]),
+            None => match job.game().filter(|_| error.span().is_some()) {
+                Some(game) if sources.is_empty() => Failure::from(error).within(0, &game),
+                Some(game) => Failure::from(error).within_game(&game),
+                None => error.into(),
+            },
         }),
     }?;
     Ok(report.render(&job.layout(), &ctx).map_err(Failure::from)?)

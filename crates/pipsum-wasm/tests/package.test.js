@@ -8,9 +8,9 @@ import * as pipsum from "pipsum";
 const { InputError, LimitError, mode, prob, quantile, roll, run, stats, table, target, versus } =
   pipsum;
 
-test("exports what version 0.1 did", () => {
+test("exports these names, and no others", () => {
   const names =
-    "InputError LimitError PipsumError mode prob quantile roll run stats table target versus";
+    "InputError LimitError PipsumError mode outcomes play prob quantile roll rollsIn run stats table target versus";
   assert.deepEqual(Object.keys(pipsum), names.split(" "));
 });
 
@@ -108,4 +108,47 @@ test("the engine goes on after a trap", () => {
   const flags = ["--wasm-max-mem-pages=512", "--input-type=module", "--eval", script];
   const printed = execFileSync(process.execPath, flags, { encoding: "utf8" });
   assert.equal(printed, "LimitError RuntimeError\n7\n");
+});
+
+const game = `set AC = 15..16
+def attack(bonus) = if d20 + bonus >= @AC then "hit" else "miss"
+def share(n) = 6 / n
+"Sword": attack(5)
+"Reroll": let r = d4;
+  best(r, d4)`;
+
+test("answers the rolls of a file, and formulas over it", () => {
+  const [sword, reroll] = pipsum.rollsIn(game);
+  assert.ok(sword && reroll);
+  assert.deepEqual(sword, { label: "Sword", formula: "attack(5)" });
+  const params = { AC: 15 };
+  assert.deepEqual(pipsum.outcomes(sword.formula, { game, params }).rows, [
+    { outcome: "hit", p: 0.55 },
+    { outcome: "miss", p: 0.45 },
+  ]);
+  assert.equal(prob("attack(0)", { game, params, outcome: "hit" }).p, 0.3);
+  const taken = stats(reroll.formula, { game, choices: true }).choices?.[0]?.rows;
+  assert.equal(taken?.map((row) => `${row.situation.r} ${row.option}`).join(), "1 d4,2 d4,3 r,4 r");
+  assert.deepEqual(pipsum.outcomes("d1/2").rows, [{ outcome: 0.5, outcome_text: "1/2", p: 1 }]);
+});
+
+test("gives no part of an answer as the whole", () => {
+  assert.throws(() => pipsum.outcomes("attack(5)", { game }), /several values for AC/);
+  for (const ask of [table, mode, stats, roll]) {
+    assert.throws(() => ask("(a: d2, b: d3)"), /text or a record/);
+  }
+  const start = game.indexOf("6 / n");
+  assert.throws(
+    () => stats("share(d2 - 1)", { game }),
+    (/** @type {pipsum.InputError} */ { code, inGame, span }) =>
+      code === "division-by-zero" && inGame && span !== undefined && span.start >= start,
+  );
+});
+
+test("gives each die of a roll", () => {
+  const { outcome, dice } = pipsum.play("4d6kh3 + @b", { seed: 1, params: { b: 2 } });
+  assert.equal(outcome, 13);
+  assert.equal(dice?.map((die) => (die.kept ? die.value : `(${die.value})`)).join(), "5,(1),2,4");
+  const symbols = pipsum.play("2d{(a: 1)}");
+  assert.deepEqual([symbols.outcome, symbols.dice?.[1]?.faces], [{ a: 2 }, [{ a: 1 }]]);
 });

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, NoReturn, SupportsIndex, Union, overload
+from typing import Any, Literal, SupportsIndex, Union, overload
 
 from . import _core
 from ._answers import Rolled
@@ -216,9 +216,12 @@ class Roll(Questions):
     def __neg__(self) -> Roll:
         return 0 - self
 
-    def __bool__(self) -> NoReturn:
+    def __bool__(self) -> bool:
+        # Programs rely on `if roll:` to tell a roll that they have read from None.
+        if isinstance(self._formula, Formula):
+            return True
         raise InputTypeError(
-            "a roll is neither true nor false",
+            "a composed roll is neither true nor false",
             "call .prob() for the chance of a yes, .map() to branch on it, or .roll() to roll it",
         )
 

@@ -40,6 +40,7 @@ def test_equality_and_truth():
     )
     with pytest.raises(TypeError, match=r"call \.prob\(\)"):
         bool(d6 > 3)
+    assert (d6 or None) is d6
     with pytest.raises(TypeError):
         d6 + "d6"
 

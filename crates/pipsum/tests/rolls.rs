@@ -41,6 +41,7 @@ fn assert_near(got: f64, wanted: f64, tolerance: f64, what: &str) {
 const TWINS: &[[&str; 2]] = &[
     ["4d6kh3", "let a=d6; let b=d6; let c=d6; let e=d6; a+b+c+e-min(a,b,c,e)"],
     ["d3+3*d4+d5", "let a=d4; let b=d5; (let c=d3; c) + (let c=a; c+2*a) + b"],
+    ["3d3kh1", "let p = without(3d3kh2, {}); nth(p + p, 2)"],
     ["5d6kh3", "5d6kh3k>0"],
     ["6d5dh2dl1", "6d5dh2dl1k>0"],
     ["{2d4+2d6+1d8}kl3", "{d4,d4,d6,d6,d8}kl3"],

@@ -84,6 +84,7 @@ pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap
             ctx,
         )?;
         bits += match (heap, &own) {
+            _ if heap.count() == 0 => 0.0,
             (Heap::Hand { count, deck }, _) => {
                 // Partial hands can outnumber whole ones.
                 choice_bits(deck.size() as f64, (*count as f64).min(deck.size() as f64 / 2.0))

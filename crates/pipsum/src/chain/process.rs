@@ -49,7 +49,9 @@ pub(super) fn parts(
     let effects = || graph.effects.iter().zip(&survey.used).filter(|(_, used)| **used);
     let addends: Vec<_> = effects().map(|(effect, _)| effect.number()).collect();
     let magnifies = effects().any(|(effect, _)| effect.scale.to_f64().abs() > 1.0);
-    let (range, is_guess) = (ranges.extremes(), ranges.is_guess);
+    let range = ranges.extremes();
+    // Totals that only come ever closer to a limit have no extreme there, yet are not endless.
+    let is_guess = ranges.is_guess || range != ranges.of(0);
     let unit = lazy::unit_of(&addends).filter(|_| !survey.scales);
     let all = |tail| addends.iter().all(|addend| addend.is_finite() || addend.tail() == tail);
     let is_exact = unit.is_some() || !groups.has_cycle();

@@ -269,7 +269,8 @@ fn a_limit_that_totals_only_approach_is_no_extreme() {
     for (other, highest) in [(3, None), (4, Some(4.into()))] {
         let states = [weighted([(1, to(1)), (1, end(other))]), halving.clone()];
         let value = quantity(solution(&states, engine), engine);
-        assert!(value.is_tight() && !value.is_partial());
+        assert_eq!(value.is_tight(), highest.is_some());
+        assert!(!value.is_endless(crate::model::End::High));
         assert_eq!(value.range(), Range { low: Some(Total::ZERO), high: highest });
     }
 }

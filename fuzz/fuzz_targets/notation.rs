@@ -1,6 +1,7 @@
 //! Parses, evaluates and rolls any text under small limits.
 //!
-//! The first byte picks the dialect and the question; the rest is the formula. Run it with
+//! The first byte picks the dialect and the question; the rest is read as a formula, and as a file.
+//! Run it with
 //! `cargo fuzz run notation -- -dict=fuzz/notation.dict -max_len=128 -malloc_limit_mb=64`.
 
 #![no_main]
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use libfuzzer_sys::fuzz_target;
 use pipsum::{
-    Context, Dialect, Error, Fraction, ParseOptions, Precision, Roll, Roller, parameters_in,
+    Context, Dialect, Error, Fraction, Game, ParseOptions, Precision, Roll, Roller, parameters_in,
     parse_face_counts,
 };
 
@@ -23,6 +24,7 @@ fn context() -> Context {
 
 fn check_place(error: &Error, text: &str) {
     assert!(error.span().is_none_or(|span| text.get(span).is_some()), "{error:?} points nowhere");
+    assert!(error.calls().iter().all(|call| text.get(call.span()).is_some()), "{error:?}");
 }
 
 fn ask(roll: &Roll, question: u8) -> Result<(), Error> {
@@ -35,6 +37,13 @@ fn ask(roll: &Roll, question: u8) -> Result<(), Error> {
         2 => roll.quantile(&half, precision, &context()).map(drop),
         3 => roll.versus(roll, precision, &context()).map(drop),
         4 => roll.modes(&context()).map(drop),
+        5 => {
+            let outcomes = roll.outcomes(precision, &context())?;
+            let listed: f64 = outcomes.rows().map(|(_, chance)| chance.to_f64()).sum();
+            let beyond = outcomes.beyond().map_or(0.0, |beyond| beyond.to_f64());
+            assert!((listed + beyond - 1.0).abs() < 1e-6, "the chances are {listed} + {beyond}");
+            Ok(())
+        }
         _ => {
             let table = roll.table(precision, &context())?;
             let listed: f64 = table.rows().map(|row| row.chance().to_f64()).sum();
@@ -42,6 +51,18 @@ fn ask(roll: &Roll, question: u8) -> Result<(), Error> {
             assert!((listed + beyond - 1.0).abs() < 1e-6, "the chances are {listed} + {beyond}");
             Ok(())
         }
+    }
+}
+
+fn try_roll(roll: Result<Roll, Error>, source: &str, choice: u8) {
+    let roll = match roll {
+        Ok(roll) => roll,
+        Err(error) => return check_place(&error, source),
+    };
+    assert!(!roll.reading().is_empty());
+    let played = Roller::new(choice.into()).play(&roll, &context()).map(drop);
+    for result in [played, ask(&roll, choice % 23)] {
+        result.unwrap_or_else(|error| check_place(&error, source));
     }
 }
 
@@ -60,15 +81,14 @@ fuzz_target!(|data: &[u8]| {
     for name in parameters_in(text).iter().take(2) {
         options = options.parameter(name, 3.into());
     }
-    match Roll::parse_with(text, &options) {
-        Ok(roll) => {
-            assert!(!roll.reading().is_empty());
-            let rolled = Roller::new(choice.into()).roll(&roll, &context()).map(drop);
-            for result in [rolled, ask(&roll, choice % 23)] {
-                result.unwrap_or_else(|error| check_place(&error, text));
-            }
+    try_roll(Roll::parse_with(text, &options), text, choice);
+    // A file of one plain line would repeat that work.
+    if text.contains(['\n', '"']) && let Ok(game) = Game::parse(text) {
+        game.faults(&options).iter().for_each(|error| check_place(error, text));
+        for entry in game.entries().iter().take(3) {
+            try_roll(game.roll(entry, &options), text, choice);
         }
-        Err(error) => check_place(&error, text),
+        try_roll(game.roll_of("f(2)", &options), &game.source_of("f(2)"), choice);
     }
     assert!(start.elapsed() < OVERRUN, "the time limit was overrun");
 });

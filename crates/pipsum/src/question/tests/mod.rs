@@ -1,8 +1,12 @@
-//! Checks the exact engine and the roller against each other, on random formulas.
+//! Checks the exact engine and the roller against each other, on random formulas and games.
 //!
-//! `PIPSUM_FORMULAS=20000 PIPSUM_SEED=2 cargo test -p pipsum --lib random_formulas` searches further.
+//! `PIPSUM_FORMULAS=20000 PIPSUM_SEED=2 cargo test -p pipsum --lib random_formulas` searches further,
+//! as do `PIPSUM_GAMES` for `random_games` and `PIPSUM_CHAINS` for `random_chains`.
 
+mod chains;
+mod files;
 mod formulas;
+mod games;
 mod paths;
 mod routes;
 
@@ -43,11 +47,19 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Outcome {
 
 /// A limit counted in work instead of time, so that every machine checks the same formulas.
 fn context() -> Context {
+    context_for(Duration::from_millis(250))
+}
+
+fn context_for(limit: Duration) -> Context {
     let polls = std::sync::atomic::AtomicU64::new(0);
     let clock = move || {
         Duration::from_micros(250 * polls.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
     };
-    Context::new().with_threads(1).with_clock(clock).with_time_limit(Duration::from_millis(250))
+    Context::new().with_threads(1).with_clock(clock).with_time_limit(limit)
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
 fn same_fraction(ours: Option<&Fraction>, exact: &RBig) -> bool {
@@ -109,6 +121,10 @@ fn check_exactly(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
     require(same_fraction(moments.1.fraction(), &variance), || {
         format!("the variance should be {variance}")
     })?;
+
+    let stats = roll.stats(Precision::Exact, &context()).map_err(failed)?;
+    let ends = (found.chances.keys().next().copied(), found.chances.keys().next_back().copied());
+    require((stats.min, stats.max) == ends, || format!("the range should be {ends:?}"))?;
 
     let middle = found.chances.keys().copied().nth(found.chances.len() / 2);
     let upper =
@@ -175,7 +191,6 @@ fn check_in_part(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
 
 #[test]
 fn random_formulas_agree_with_the_engine() {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let wanted = setting("PIPSUM_FORMULAS", 300);
     let mut formulas = Formulas::new(setting("PIPSUM_SEED", 1));
     let mut tally = BTreeMap::<Checked, u64>::new();

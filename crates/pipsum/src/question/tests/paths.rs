@@ -1,18 +1,19 @@
 //! The plain, obvious oracle: drives the roller down every path that its dice can take.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use dashu_ratio::RBig;
 
-use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::Datum;
 use crate::number::Total;
 use crate::question::Roll;
 use crate::simulate::{Randomness, play};
 
-/// The exact chance of each total over the paths followed to their end.
-pub(super) struct Enumeration {
-    pub(super) chances: BTreeMap<Total, RBig>,
+/// The exact chance of each outcome over the paths followed to their end.
+pub(super) struct Enumeration<T = Total> {
+    pub(super) chances: BTreeMap<T, RBig>,
     /// The chance of the paths that were given up.
     pub(super) unexplored: RBig,
 }
@@ -54,16 +55,31 @@ impl Path {
     }
 }
 
-/// Follows every path whose chance is at least 1 in `rarest`. Fails if one of them does.
+impl Enumeration<Datum> {
+    /// The same, if every outcome is a number.
+    pub(super) fn totals(&self) -> Option<Enumeration> {
+        let total = |(datum, chance): (&Datum, &RBig)| Some((datum.as_number()?, chance.clone()));
+        let chances = self.chances.iter().map(total).collect::<Option<_>>()?;
+        Some(Enumeration { chances, unexplored: self.unexplored.clone() })
+    }
+}
+
+/// As [`enumerate_outcomes`], for a roll that gives only numbers.
 pub(super) fn enumerate(roll: &Roll, rarest: u64) -> Result<Enumeration> {
-    let context = Context::new();
+    enumerate_outcomes(roll, rarest).map(|found| found.totals().unwrap())
+}
+
+/// Follows every path whose chance is at least 1 in `rarest`. Fails if one of them does.
+pub(super) fn enumerate_outcomes(roll: &Roll, rarest: u64) -> Result<Enumeration<Datum>> {
+    // A condition that never holds may roll no dice on the way.
+    let context = super::context_for(Duration::from_secs(1));
     let strategy = |node, situation: &[_]| roll.option_taken(node, situation, &context);
     let mut path = Path { choices: Vec::new(), used: 0, rarity: 1, rarest };
-    let mut paths = BTreeMap::<(Option<Total>, u64), u64>::new();
+    let mut paths = BTreeMap::<(Option<Datum>, u64), u64>::new();
     loop {
         let total =
             match play(roll.program(), &mut path, &strategy, &mut Default::default(), &context) {
-                Ok((total, _)) => total.as_number(),
+                Ok((total, _)) => Some(total),
                 Err(error) if error.kind() == ErrorKind::Cancelled => None,
                 Err(error) => return Err(error),
             };

@@ -3,7 +3,7 @@
 //! Each takes its own route through the engine. One that is past a limit is let go.
 
 use super::{Outcome, context, require};
-use crate::answer::Distribution;
+use crate::answer::{Distribution, Extreme};
 use crate::context::Precision;
 use crate::error::{ErrorKind, Result};
 use crate::number::Total;
@@ -105,7 +105,15 @@ fn statistics(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
     let Some(stats) = within_limits(roll.stats(precision, &context()))? else { return Ok(()) };
     let (first, last) = (known.rows[0].0, known.rows[known.rows.len() - 1].0);
     let ends_agree = match known.is_whole {
-        true => (stats.min, stats.max) == (Some(first), Some(last)),
+        true => {
+            // Of a pool without a largest size, an extreme may be only bounded, or unknown.
+            let allows = |extreme, total, is_past: fn(&Total, &Total) -> bool| match extreme {
+                Extreme::At(at) => at == total,
+                Extreme::Within(bound) => !is_past(&total, &bound),
+                extreme => extreme == Extreme::Unknown,
+            };
+            allows(stats.lowest, first, Total::lt) && allows(stats.highest, last, Total::gt)
+        }
         false => {
             stats.min.is_none_or(|min| min <= first) && stats.max.is_none_or(|max| max >= last)
         }

@@ -1,0 +1,252 @@
+"""Whole games beside icepool 2.1.3 and probl-cli 0.4.0.
+
+pipsum and probl are timed as whole processes. icepool gets a fresh process for each run, and only
+its computation is timed.
+"""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import games_by_icepool
+from harness import PIPSUM, TARGET, Measured, Row, Workload, against, require
+from suites.anydice import PATIENCE, best
+from suites.pools import Work, uncached, within
+
+PROBL = TARGET / "probl" / "bin" / "probl"
+
+RISK = """
+def battle(a, b) = if b == 0 then 1 else if a == 0 then 0 else
+  let won = beats((min(a, 3))d6, (min(b, 2))d6);
+  battle(a - (min(a, b, 2) - won), b - won)
+battle(@n, @n)
+"""
+SNAKES = f"""
+def jump(s) = {"".join(f"if s == {a} then {b} else " for a, b in games_by_icepool.JUMPS.items())} s
+def turns(s) = if s == 100 then 0 else let t = s + d6; 1 + turns(if t > 100 then s else jump(t))
+turns(0)
+"""
+# Two dice are passed round a table of n until one player holds both.
+CHASE = """
+def move = d{-1, 0:4, 1}
+def turns(gap) = if gap == 0 then 0 else 1 + turns((gap + move - move) % @n)
+turns(@n / 2)
+"""
+LARGE_STRAIGHT = """
+def turn(held, throws) = let p = held + (5 - count(held))d6;
+  if throws == 1 then straight(p) == 5 else best(turn(kept, throws - 1) for kept in subsets(p))
+turn({}, 3)
+"""
+PIG = """
+def win(me, you, turn) = if me + turn >= @n then 1 else
+  if turn == 0 then throw(me, you, 0) else best(throw(me, you, turn), 1 - win(you, me + turn, 0))
+def throw(me, you, turn) = let r = d6;
+  if r == 1 then 1 - win(you, me, 0) else win(me, you, turn + r)
+win(0, 0, 0)
+"""
+
+# A round is a function, so that probl works out each pairing of dice only once.
+RISK_IN_PROBL = """
+fn won(attack, defence) {
+  let ours ~ roll(attack, d6)
+  let theirs ~ roll(defence, d6)
+  var wins = 0
+  for pair in 0..<min(attack, defence) { if ours[pair] > theirs[pair] { wins += 1 } }
+  return wins
+}
+var a = 200
+var b = 200
+while a > 0 and b > 0 {
+  let wins = won(min(a, 3), min(b, 2))
+  a -= min(min(a, b), 2) - wins
+  b -= wins
+}
+report if b == 0 { 1000000 } else { 0 } as "wins in a million"
+"""
+CHASE_IN_PROBL = """
+let move = one_of([-1, 0, 0, 0, 0, 1])
+var gap = 50
+var turns = 0
+while gap != 0 {
+  let change ~ move - move
+  gap = (gap + change) mod 100
+  turns += 1
+}
+report turns
+"""
+
+# A child's peak memory starts at its parent's, so a bare interpreter is made the parent.
+PEAK_OF_CHILD = """
+import os, sys
+print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)
+"""
+
+Case = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A file, and the arguments that make pipsum answer it in JSON."""
+
+    text: str
+    arguments: list[str]
+
+    def measure(self) -> Measured:
+        command = [PIPSUM, *self.arguments]
+        finished = best(command, self.text)
+        if finished is None:
+            raise SystemExit(f"pipsum failed, or took over {PATIENCE:g} s:\n{self.text}")
+        watched = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *command]
+        done = subprocess.run(watched, input=self.text, capture_output=True, text=True, check=True)
+        peak_mb = int(done.stderr.split()[-1]) * 1024 / 1e6
+        return Measured(finished.seconds, peak_mb, json.loads(finished.printed)["outputs"][0])
+
+
+def stats(text: str, size: int | None = None, *, exact: bool) -> Question:
+    flags = ["--exact" if exact else "--float", *(["--set", f"n={size}"] if size else [])]
+    return Question(text, ["stats", "--file", "-", "--format", "json", *flags])
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "games",
+        "A file of cases has a JSON object on each line: `id`, pipsum's `args`, and the game as "
+        "`stdin`. One whose `expect` has an `exit` is meant to be refused.",
+    )
+    group.add_argument("--games-large", type=Path, metavar="FILE", help="pools, beside icepool")
+    group.add_argument("--games-small", type=Path, metavar="FILE", help="cases to take a median of")
+
+
+def cases(path: Path) -> list[Case]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def beside_icepool(
+    name: str, question: Question, work: Work, factor: float
+) -> tuple[Row, Measured]:
+    ours = question.measure()
+    seconds, [(counts, whole)] = uncached(work)
+    chances = {outcome: Fraction(count, whole) for outcome, count in counts.items() if count}
+    if rows := ours.answer.get("rows"):
+        out_of = int(ours.answer["denominator"])
+        table = {r.get("outcome", r.get("total")): Fraction(int(r["count"]), out_of) for r in rows}
+        require(table == chances, name)
+    else:
+        mean = sum(outcome * chance for outcome, chance in chances.items())
+        require(Fraction(ours.answer["mean_fraction"]) == mean, name)
+    return against(name, ours, "icepool", seconds, factor), ours
+
+
+def pools(path: Path) -> Iterator[Row]:
+    known, times = {case["id"]: case for case in cases(path)}, []
+    for name, work in games_by_icepool.POOL_CASES.items():
+        row, ours = beside_icepool(
+            name, Question(known[name]["stdin"], known[name]["args"]), work, 5
+        )
+        times.append((row.seconds, row.peer_seconds))
+        yield within(row, ours, 200)
+    mine, theirs = map(statistics.geometric_mean, zip(*times, strict=True))
+    yield Row("geometric mean of the pools", mine, "icepool", theirs, "50x", theirs >= 50 * mine)
+
+
+def small(path: Path) -> Iterator[Row]:
+    times = {}
+    for case in cases(path):
+        # A refusal counts by its time too, so the shell turns its status into success.
+        refusal = ["sh", "-c", '! "$@"', "sh"] if "exit" in case["expect"] else []
+        finished = best([*refusal, PIPSUM, *case["args"]], case.get("stdin", ""))
+        times[case["id"]] = finished.seconds if finished else PATIENCE
+    median, slowest = statistics.median(times.values()), max(times, key=times.__getitem__)
+    yield Row(f"median of {len(times)} small games", median, target="10 ms", met=median < 0.01)
+    yield Row("the slowest", times[slowest], target="2 s", met=times[slowest] < 2, note=slowest)
+
+
+def by_probl(program: str) -> tuple[float, float, float]:
+    """Its time, and the mean and deviation that it prints."""
+    with tempfile.NamedTemporaryFile("w", suffix=".probl") as file:
+        file.write(program)
+        file.flush()
+        finished = best([PROBL, "run", file.name], "")
+    if finished is None:
+        raise SystemExit(f"probl failed:\n{program}")
+    figures = re.findall(r"(?:mean|sd) ([\d,.]+)", finished.printed.decode())
+    mean, deviation = (float(figure.replace(",", "")) for figure in figures)
+    return finished.seconds, mean, deviation
+
+
+def beside_probl(name: str, question: Question, program: str, scale: int, factor: float) -> Row:
+    ours = question.measure()
+    seconds, mean, deviation = by_probl(program)
+    for theirs, mine in (mean, ours.answer["mean"]), (deviation, ours.answer["sd"]):
+        # probl rounds figures of this size to whole numbers.
+        require(abs(theirs - scale * mine) <= 0.5, name)
+    return against(name, ours, "probl", seconds, factor)
+
+
+def processes() -> Iterator[Row]:
+    peer = games_by_icepool
+    for name, question, work, factor in [
+        ("Risk, 40 against 40, exact", stats(RISK, 40, exact=True), partial(peer.risk, 40), 1000),
+        ("snakes and ladders, exact mean", stats(SNAKES, exact=True), peer.snakes, 50),
+        (
+            "holds for a large straight, exact",
+            stats(LARGE_STRAIGHT, exact=True),
+            peer.large_straight,
+            5,
+        ),
+    ]:
+        yield beside_icepool(name, question, work, factor)[0]
+    risk, chase = stats(RISK, 200, exact=False), stats(CHASE, 100, exact=False)
+    yield beside_probl("Risk, 200 against 200", risk, RISK_IN_PROBL, 1_000_000, 3)
+    yield beside_probl("the chase round 100 seats", chase, CHASE_IN_PROBL, 1, 10)
+
+    pig = stats(PIG, 100, exact=False).measure()
+    # Neller and Presser (2004) give four digits.
+    require(round(pig.answer["mean"], 4) == 0.5306, "Pig")
+    met = pig.seconds < 10 and pig.peak_mb * 1e6 < 2**30
+    yield Row(
+        "Pig to 100", pig.seconds, target="10 s, 1 GiB", met=met, note=f"{pig.peak_mb:.0f} MB"
+    )
+
+
+def scaling() -> Iterator[Row]:
+    """Ten times the states may take twice as long for each, since they no longer fit in a cache."""
+    for name, text, sizes in [
+        ("Risk", RISK, (200, 632)),
+        ("the chase", CHASE, (10_000, 100_000)),
+        ("Pig", PIG, (46, 100)),
+    ]:
+        less, more = (stats(text, size, exact=False).measure() for size in sizes)
+        time, memory = more.seconds / less.seconds, more.peak_mb / less.peak_mb
+        note = f"{time:.1f}x the time, {memory:.1f}x the memory ({more.peak_mb:.0f} MB)"
+        row = Row(
+            f"{name}, {sizes[1]} for {sizes[0]}: ten times the states", more.seconds, note=note
+        )
+        yield replace(row, target="under 20x", met=max(time, memory) < 20)
+
+
+def run(options: argparse.Namespace) -> Iterator[Row]:
+    if not PROBL.exists():
+        install = ["cargo", "install", "--quiet", "--locked", "probl-cli@0.4.0"]
+        subprocess.run([*install, "--root", PROBL.parent.parent], check=True)
+    if options.games_large:
+        yield from pools(options.games_large)
+    if options.games_small:
+        yield from small(options.games_small)
+    yield from processes()
+    yield from scaling()
+
+
+def workloads(_: argparse.Namespace) -> Iterator[Workload]:
+    """The release cannot read games."""
+    yield from ()

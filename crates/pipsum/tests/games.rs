@@ -1,0 +1,299 @@
+//! Whole games: right values, errors that teach, and the roller's details and limits.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use pipsum::{
+    Context, Error, ErrorKind, Game, Outcome, ParseOptions, Precision, Result, Roll, Roller,
+};
+
+/// Each outcome with its exact chance, as in `miss 1/4; hit 3/4`.
+fn chances(roll: &Roll) -> Result<String> {
+    let outcomes = roll.outcomes(Precision::Exact, &Context::new())?;
+    let rows = outcomes.rows().map(|(it, chance)| format!("{it} {}", chance.fraction().unwrap()));
+    Ok(rows.collect::<Vec<_>>().join("; "))
+}
+
+fn mean(roll: &Roll) -> Result<String> {
+    Ok(roll.moments(Precision::Exact, &Context::new())?.0.fraction().unwrap().to_string())
+}
+
+#[track_caller]
+fn check(question: fn(&Roll) -> Result<String>, cases: &[(&str, &str)]) {
+    for (text, expected) in cases {
+        let answer = Roll::parse(text).and_then(|roll| question(&roll));
+        assert_eq!(answer.as_deref(), Ok(*expected), "{text}");
+    }
+}
+
+#[test]
+fn pool_functions_on_fixed_pools() {
+    check(
+        mean,
+        &[
+            ("count({4, 1..3, 7:2})", "6"),
+            ("count({4, 1..3, 7:2} > 3)", "3"),
+            ("count(3 > {4, 1..3, 7:2})", "2"),
+            ("highest({4, 9, 9, 2}, 3)", "22"),
+            ("lowest({4, 9, 9, 2}, 9)", "24"),
+            ("nth({4, 9, 9, 2}, 3)", "4"),
+            ("unique({4, 9, 9, 2})", "15"),
+            ("lowest(sets({1, 1, 1, 5, 5}))", "2"),
+            ("straight({-1, 0, 1, 1, 3, 4})", "3"),
+            ("without({1, 2, 2, 6}, {2, 5, 6, 6})", "3"),
+            ("common({1, 2, 2, 6}, {2, 5, 6, 6})", "8"),
+            ("beats({6, 3, 3}, {5, 3})", "1"),
+            ("{10 * a + b for a in {1, 2} for b in {1..a} if a + b > 2}", "43"),
+            ("let n = 2; count({3..n})", "0"),
+        ],
+    );
+}
+
+#[test]
+fn names_share_a_roll_and_defs_do_not() {
+    check(
+        chances,
+        &[
+            ("def same(x) = x == x; same(d3)", "1 1"),
+            ("def same(dice x) = x == x; same(d3)", "0 2/3; 1 1/3"),
+            ("def same(dice x) = x == x; let n = d3; same(n + 0)", "1 1"),
+            ("def one(dice x) = x; def same(dice y) = one(y) == one(y); same(d2)", "0 1/2; 1 1/2"),
+            // The argument sees the caller's `n`, not the def's.
+            ("def add(n, dice x) = n + x; let n = 10; add(1, n * d2)", "11 1/2; 21 1/2"),
+            ("let p = 2d2; p - count(p == 2)", "2 1"),
+            ("let hand = draw(1, {1, 2}); hand + draw(1, without({1, 2}, hand))", "3 1"),
+        ],
+    );
+}
+
+#[test]
+fn pools_of_dice() {
+    check(
+        mean,
+        &[
+            // The birthday problem: 1 - (6 * 5 * 4) / 6^3.
+            ("count(unique(3d6)) < 3", "4/9"),
+            // Four runs, each in 3! orders.
+            ("straight(3d6) == 3", "1/9"),
+            ("beats(d6, d6)", "5/12"),
+            // The middle of three is symmetric about 7/2.
+            ("nth(3d6, 2)", "7/2"),
+            // A die ends on 6 with the chance 1/6 + 5/36.
+            ("count({if r < 6 then d6 else r for r in 3d6} == 6)", "11/12"),
+            // Both dice must miss their explosion.
+            ("count(2d4!) == 2", "9/16"),
+        ],
+    );
+}
+
+#[test]
+fn text_and_records() {
+    check(
+        chances,
+        &[
+            ("if d3 == 1 then \"z\" else d{7, \"a\"}", "7 1/3; z 1/3; a 1/3"),
+            ("let r = repeat(2, d{(a: 1), (b: 1)}); r.a * r.b", "0 1/2; 1 1/2"),
+            ("(a: 2, b: 1) - (b: 1) == (a: 2)", "1 1"),
+            ("\"Hit\" == \"hit\"", "0 1"),
+        ],
+    );
+}
+
+#[test]
+fn conditions_reroll_only_their_own_names() {
+    check(
+        chances,
+        &[
+            // Two children, of whom one is a boy.
+            ("let kids = 2d{0, 1}; kids == 2 given count(kids == 1) > 0", "0 2/3; 1 1/3"),
+            ("let a = d2; let b = d2; a given b >= a", "1 2/3; 2 1/3"),
+            ("let a = d2; (let b = d2; a given b >= a)", "1 1/2; 2 1/2"),
+        ],
+    );
+}
+
+#[test]
+fn processes_and_choices() {
+    let ruin = "def ruin(n) = if n == 0 or n == 5 then n == 5 else ruin(n + d{-1, 1:2}); ruin(1)";
+    check(
+        mean,
+        &[
+            // Gambler's ruin: (1 - 1/2) / (1 - 1/32).
+            (ruin, "16/31"),
+            // A fair walk from k lasts k (n - k) steps.
+            ("def steps(k) = if k % 10 == 0 then 0 else 1 + steps(k + d{-1, 1}); steps(3)", "21"),
+            // Collecting every face: 6 (1 + 1/2 + ... + 1/6).
+            ("def all(n) = if n == 6 then 0 else 1 + all(n + (d6 > n)); all(0)", "147/10"),
+            // The highest of n throws, if each is taken or left for good: 7/2, 17/4, 14/3.
+            (
+                "def take(n) = let r = d6; if n == 1 then r else best(r, take(n - 1)); take(3)",
+                "14/3",
+            ),
+            // More dice are worth the risk of a 1 up to five: 5 * 4 * (5/6)^5.
+            (
+                "best((let p = (n)d6; if count(p == 1) > 0 then 0 else p) for n in {1..9})",
+                "15625/1944",
+            ),
+            // A choice does not see dice that are rolled after it.
+            ("best(d6 == guess for guess in {1..6})", "1/6"),
+            ("let r = d6; best(r == guess for guess in {1..6})", "1"),
+        ],
+    );
+}
+
+fn example(name: &str, options: &ParseOptions) -> Vec<Roll> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../examples/{name}.dice"));
+    let game = Game::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+    game.rolls(options).unwrap()
+}
+
+/// The figures are the published ones, or come from enumeration by other means.
+#[test]
+fn the_examples_give_the_known_figures() {
+    let options = ParseOptions::new().parameter("rating", 2.into()).parameter("armour", 18.into());
+    for (name, roll, outcome, expected) in [
+        ("attack", 0, None, 5.85),
+        ("blackjack", 0, Some("bust"), 345_176_856.0 / 815_730_721.0),
+        ("blades", 0, Some("partial"), 4.0 / 9.0),
+        ("craps", 0, Some("win"), 244.0 / 495.0),
+        ("craps", 1, None, 557.0 / 165.0),
+        ("pig", 0, None, 0.615_558_549_804_745),
+        ("poker", 0, Some("straight"), 10_200.0 / 2_598_960.0),
+        ("poker", 0, Some("flush"), 5_108.0 / 2_598_960.0),
+        ("risk", 0, Some("2"), 2_890.0 / 7_776.0),
+        ("risk", 1, Some("attacker"), 0.567_592_872_135_130),
+        ("snakes-and-ladders", 0, None, 39.225_122_308_235),
+        ("x-wing", 0, Some("hits: 1, crits: 1"), 1_875.0 / 16_384.0),
+        ("yahtzee", 0, Some("small straight"), 960.0 / 7_776.0),
+        ("yahtzee-holds", 0, None, 5_485_535.0 / 15_116_544.0),
+    ] {
+        let (roll, context) = (&example(name, &options)[roll], Context::new());
+        let figure = match outcome {
+            None => roll.moments(Precision::Auto, &context).unwrap().0.value(),
+            Some(outcome) => {
+                let outcomes = roll.outcomes(Precision::Auto, &context).unwrap();
+                outcomes.rows().find(|row| row.0.to_string() == outcome).unwrap().1.to_f64()
+            }
+        };
+        assert!((figure / expected - 1.0).abs() < 1e-11, "{name}: {figure}, not {expected}");
+        Roller::new(1).play(roll, &context).unwrap();
+    }
+}
+
+fn describe(text: &str, error: &Error) -> String {
+    let place = error.span().map_or("", |span| &text[span]);
+    let mut report = format!("{text}\n    at `{place}`: {}\n", error.message());
+    error.calls().iter().for_each(|call| writeln!(report, "    in {}", call.name()).unwrap());
+    report + &format!("    help: {}\n", error.help().unwrap_or_else(|| panic!("{text}: no help")))
+}
+
+#[test]
+fn errors_in_play_teach() {
+    let report = [
+        "highest(3d6 + 1)",
+        "count(5d10>=8f1)",
+        "def top(p) = highest(p); def score(n) = top(n * 2); score(d1)",
+        "(if d2 == 1 then \"miss\" else 3) + 1",
+        "d{\"low\", \"high\"} > \"low\"",
+        "(hits: d2) * 2",
+        "def share(n) = if n > 2 then share(n - 1) else 6 / (n - 2); share(4)",
+        "let a = d4; a given a == 5",
+        "draw(3, unique(2d6))",
+        "def stuck(n) = if n == 2 then stuck(2) else n; stuck(d3)",
+        "def more = best(0, 1 + (if d1 then more else 0)); more",
+        "best(\"left\", \"right\")",
+    ]
+    .map(|text| {
+        describe(text, &Roll::parse(text).and_then(|roll| chances(&roll)).expect_err(text))
+    });
+    insta::assert_snapshot!(report.concat());
+}
+
+#[test]
+fn details_of_seeded_games() {
+    let report = [
+        "def hit(armour) = d20 + 5 >= armour; hit(10 + 2) + hit(d4 + 10)",
+        "def bonus(score) = (score - 10) // 2; d20 + bonus(15)",
+        "def twice(dice damage) = damage + damage; twice(d8 + 1)",
+        "def tries(left) = if left == 0 then 0 else if d3 == 3 then 1 else 1 + tries(left - 1); tries(4)",
+        "let p = 5d6; 10 * count(p >= 4) + highest(p, 2) + straight(p)",
+        "{if r < 3 then d6 else r for r in 5d6 if r != 6}",
+        "{d6:3, 1..2, 5:2}",
+        "let r = 2d{0, (hits: 1), (hits: 1, crits: 1)}; (hits: r.hits, grade: if r.crits then \"good\" else \"fair\")",
+        "def deck = {1..13:4}; let hand = draw(2, deck); hand + draw(1, without(deck, hand))",
+        "let r = d6; r given r == 6",
+        "let r = d6; best(r, d6)",
+        "let p = 3d6; best(kept + (3 - count(kept))d6 for kept in subsets(p))",
+    ]
+    .map(|text| {
+        let played = Roller::new(7).play(&Roll::parse(text).unwrap(), &Context::new()).unwrap();
+        format!("{text}\n    {} = {}\n", played.outcome(), played.detail())
+    });
+    insta::assert_snapshot!(report.concat());
+}
+
+#[test]
+fn a_roll_for_a_number_refuses_text() {
+    let roll = Roll::parse("d{\"hit\"}").unwrap();
+    let error = Roller::new(0).roll(&roll, &Context::new()).unwrap_err();
+    assert_eq!(error.message(), "this came to \"hit\", which is not a number");
+    let played = Roller::new(0).play(&roll, &Context::new()).unwrap();
+    assert_eq!(played.outcome(), &Outcome::Text("hit".into()));
+}
+
+fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn deep_recursion_fits_a_small_stack() {
+    on_a_small_stack(|| {
+        for text in [
+            "def down(n) = if n == 0 then 0 else 1 + down(n - 1); down(30000)",
+            "def down(n) = if n == 0 then 0 else max(d1, 1 + down(n - d1)); down(30000)",
+            "def a(n) = if n == 30000 then n else b(n + 1); def b(n) = highest({a(n), 0}); a(0)",
+        ] {
+            let roll = Roll::parse(text).unwrap();
+            assert_eq!(
+                Roller::new(0).roll(&roll, &Context::new()).unwrap().total(),
+                30000,
+                "{text}"
+            );
+            // The engine may refuse such a depth, but must not crash.
+            match mean(&roll) {
+                Ok(mean) => assert_eq!(mean, "30000", "{text}"),
+                Err(error) => assert_eq!(error.kind(), ErrorKind::Limit, "{text}: {error}"),
+            }
+        }
+        let tries =
+            Roll::parse("def tries = if d100000 == 1 then 1 else 1 + tries; tries").unwrap();
+        let rolled = Roller::new(0).roll(&tries, &Context::new()).unwrap();
+        assert!(rolled.total() > 10_000.into() && rolled.detail().len() < 20_000);
+    });
+}
+
+#[test]
+fn endless_rolls_end_at_the_limits() {
+    on_a_small_stack(|| {
+        for text in [
+            "def up(n) = if d6 > 6 + n then 0 else 1 + up(n + 1); up(0)",
+            "def grow(p) = grow(p + {count(p)}); grow({})",
+            "count({1..1000000000000})",
+            "count({d1000000000:1000000000})",
+            "let r = d1000000000000; r given r % 999999999999 == 0",
+        ] {
+            let context =
+                Context::new().with_memory_limit(4 << 20).with_time_limit(Duration::from_secs(1));
+            let played = Roll::parse(text).and_then(|roll| Roller::new(0).play(&roll, &context));
+            assert!(played.is_err(), "{text}");
+        }
+    });
+}
+
+#[test]
+fn equal_dice_take_no_room() {
+    let context = Context::new().with_memory_limit(64 << 10);
+    let roll = Roll::parse("let p = 300000d6; count(p < 3) + count(p >= 3)").unwrap();
+    assert_eq!(Roller::new(0).roll(&roll, &context).unwrap().total(), 300_000);
+}

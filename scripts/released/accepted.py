@@ -45,6 +45,11 @@ ACCEPTED: list[Accepted] = [
         r"(?s)^pipsum prob [^\n]*[fkoprs][<>=!]=?[^\n]*\n.*not a yes/no question",
         "a question no longer takes a modifier's own test for its comparison",
     ),
+    Accepted(
+        "formulas",
+        r"wording was\nerror: `draw` needs a deck in braces",
+        "any pool may be a deck, so the fault is found further on",
+    ),
     Accepted("rust", "work_that_cannot_fit_is_refused_before_it_starts", "`30d30uo` now fits"),
     Accepted(
         "formulas",

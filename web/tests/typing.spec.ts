@@ -177,7 +177,12 @@ test("every example works, and together they hold the cookbook's rolls", async (
   }
   const cookbook = readFileSync(new URL("../../docs/cookbook.md", import.meta.url), "utf8");
   const commands = cookbook.match(/^\$ pipsum .*/gm) ?? [];
-  const quoted = commands.flatMap((command) => command.split("'").filter((_, index) => index % 2));
+  const quoted = commands.flatMap((command) => {
+    const file = command.match(/--file (\S+)/)?.[1];
+    // A recipe that asks about a game needs that game in the menu.
+    if (file) return [readFileSync(new URL(`../../${file}`, import.meta.url), "utf8").trim()];
+    return command.split("'").filter((_, index) => index % 2);
+  });
   expect(quoted.length).toBeGreaterThan(5);
   expect(quoted.filter((roll) => !texts.some((text) => text.includes(roll)))).toEqual([]);
 });

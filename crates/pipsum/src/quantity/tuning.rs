@@ -13,7 +13,7 @@ pub(crate) struct Tuning {
     pub(crate) many_dice: f64,
     /// From this many faces, a few small pools give a pool's moments sooner than its own table.
     pub(crate) many_faces: f64,
-    /// Up to this many totals, building a body for each is quicker than trying the roll whole.
+    /// Up to this many totals, building a body for each is quicker than cutting the roll up.
     pub(crate) few_totals: f64,
     /// Up to this many rows, one table is cheaper than a chance for every step of a search.
     pub(crate) listed_for_search: f64,

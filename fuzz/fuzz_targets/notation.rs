@@ -83,7 +83,9 @@ fuzz_target!(|data: &[u8]| {
     }
     try_roll(Roll::parse_with(text, &options), text, choice);
     // A file of one plain line would repeat that work.
-    if text.contains(['\n', '"']) && let Ok(game) = Game::parse(text) {
+    if text.contains(['\n', '"'])
+        && let Ok(game) = Game::parse(text)
+    {
         game.faults(&options).iter().for_each(|error| check_place(error, text));
         for entry in game.entries().iter().take(3) {
             try_roll(game.roll(entry, &options), text, choice);

@@ -247,6 +247,16 @@ fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
 }
 
 #[test]
+fn dice_arguments_wrapped_without_end_are_refused() {
+    on_a_small_stack(|| {
+        let pile = "def pile(dice x, n) = if n == 0 then x else pile(x + 1, n - 1)";
+        check(mean, &[(&format!("{pile}; pile(d6, 50)"), "107/2")]);
+        let error = mean(&Roll::parse(&format!("{pile}; pile(0, 30000)")).unwrap()).unwrap_err();
+        assert_eq!(error.message(), "too many `dice` arguments are wrapped in each other");
+    });
+}
+
+#[test]
 fn deep_recursion_fits_a_small_stack() {
     on_a_small_stack(|| {
         for text in [

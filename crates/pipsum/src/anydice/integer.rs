@@ -1,27 +1,27 @@
 //! The operators on plain numbers.
 
-use super::syntax::tree::Arithmetic;
+use super::syntax::tree::NumericOperator;
 use crate::error::Error;
 
-impl Arithmetic {
+impl NumericOperator {
     /// `None` where there is no answer; [`failure`](Self::failure) then says why.
     #[inline(always)]
     pub(crate) fn apply(self, left: i64, right: i64) -> Option<i64> {
         match self {
-            Arithmetic::Add => left.checked_add(right),
-            Arithmetic::Subtract => left.checked_sub(right),
-            Arithmetic::Multiply => left.checked_mul(right),
-            Arithmetic::Divide if right == 0 => Some(0),
-            Arithmetic::Divide => left.checked_div(right),
-            Arithmetic::Power => power(left, right),
-            Arithmetic::And => Some((left != 0 && right != 0).into()),
-            Arithmetic::Or => Some((left != 0 || right != 0).into()),
+            NumericOperator::Add => left.checked_add(right),
+            NumericOperator::Subtract => left.checked_sub(right),
+            NumericOperator::Multiply => left.checked_mul(right),
+            NumericOperator::Divide if right == 0 => Some(0),
+            NumericOperator::Divide => left.checked_div(right),
+            NumericOperator::Power => power(left, right),
+            NumericOperator::And => Some((left != 0 && right != 0).into()),
+            NumericOperator::Or => Some((left != 0 || right != 0).into()),
         }
     }
 
     #[cold]
     pub(crate) fn failure(self, left: i64) -> Error {
-        if self == Arithmetic::Power && left == 0 {
+        if self == NumericOperator::Power && left == 0 {
             Error::input("zero cannot be raised to a negative power")
         } else {
             Error::overflow()

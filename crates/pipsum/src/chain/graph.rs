@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::groups::Groups;
 use super::rows::make_room;
-use super::{Ending, Next, StateId};
+use super::{ChanceId, Ending, Next, StateId};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::model::End;
@@ -105,6 +105,8 @@ impl Masses {
 pub(crate) struct Graph {
     states: Vec<State>,
     moves: Vec<Move>,
+    /// How many of the moves belong to a state.
+    described: usize,
     pub(super) masses: Masses,
     pub(super) effects: Vec<Effect>,
     effect_places: FxHashMap<Effect, u32>,
@@ -112,7 +114,7 @@ pub(crate) struct Graph {
 }
 
 /// What the moves that can be reached do to a result.
-pub(super) struct Survey {
+pub(super) struct MoveSurvey {
     /// By effect, whether any has it.
     pub(super) used: Vec<bool>,
     /// These four are about the moves from state to state.
@@ -123,10 +125,13 @@ pub(super) struct Survey {
 }
 
 impl Graph {
+    pub(crate) const CERTAIN: ChanceId = CERTAIN;
+
     pub(crate) fn new(ctx: &Context) -> Result<Self> {
         let mut graph = Self {
             states: vec![UNDESCRIBED],
             moves: vec![Move { to: OUT, mass: CERTAIN, effect: UNEXPLORED }],
+            described: 1,
             masses: Masses::new(),
             effects: Vec::new(),
             effect_places: FxHashMap::default(),
@@ -137,28 +142,45 @@ impl Graph {
         Ok(graph)
     }
 
-    /// The state makes one of these moves, whose chances add up to 1. A target may repeat, and may
-    /// be the state itself. The caller accounts for the time: about 20 ns a move.
-    pub(crate) fn set_moves<'a>(
-        &mut self,
-        state: StateId,
-        moves: impl Iterator<Item = (&'a Mass, Next)>,
-    ) -> Result<()> {
-        let first = self.moves.len();
-        for (mass, next) in moves.filter(|(mass, _)| !mass.is_zero()) {
-            let (to, effect) = match next {
-                Next::End(ending) => (OUT, self.effect(Total::ZERO, ending)?),
-                Next::State { state, scale: Total::ONE, addend: Quantity::Fixed(Total::ZERO) } => {
-                    (state, PLAIN)
-                }
-                Next::State { state, scale, addend } => {
-                    (state, self.effect(scale, Ending::Number(addend))?)
-                }
-            };
-            let mass = self.masses.place(mass, &mut self.memory)?;
-            self.push(Move { to, mass, effect })?;
-        }
-        self.describe(state, first, None)
+    pub(crate) fn chance(&mut self, mass: &Mass) -> Result<ChanceId> {
+        self.masses.place(mass, &mut self.memory)
+    }
+
+    /// Adds a move, with a share of some chance, to the state being described. A target may repeat,
+    /// and may be the state itself. The caller accounts for the time: about 20 ns a move.
+    pub(crate) fn add_move(&mut self, chance: ChanceId, share: &Mass, next: Next) -> Result<()> {
+        let mass = match chance {
+            _ if share.is_zero() => return Ok(()),
+            _ if share.is_one() => chance,
+            CERTAIN => self.chance(share)?,
+            _ => self.chance(&share.times(&self.masses.list[chance as usize]))?,
+        };
+        let (to, effect) = match next {
+            Next::End(ending) => (OUT, self.effect(Total::ZERO, ending)?),
+            Next::State { state, scale: Total::ONE, addend: Quantity::Fixed(Total::ZERO) } => {
+                (state, PLAIN)
+            }
+            Next::State { state, scale, addend } => {
+                (state, self.effect(scale, Ending::Number(addend))?)
+            }
+        };
+        self.push(Move { to, mass, effect })
+    }
+
+    /// Adds a move that hands on the result of its target.
+    #[inline]
+    pub(crate) fn add_call(&mut self, chance: ChanceId, to: StateId) -> Result<()> {
+        self.push(Move { to, mass: chance, effect: PLAIN })
+    }
+
+    /// Gives the state the moves added since the last was described. Their chances add up to 1.
+    pub(crate) fn end_moves(&mut self, state: StateId) -> Result<()> {
+        self.describe(state, None)
+    }
+
+    /// Forgets those moves instead.
+    pub(crate) fn forget_moves(&mut self) {
+        self.moves.truncate(self.described);
     }
 
     /// The state takes the option whose result has the highest or lowest mean, the first on a tie.
@@ -168,9 +190,8 @@ impl Graph {
         end: End,
         options: &[StateId],
     ) -> Result<()> {
-        let first = self.moves.len();
-        options.iter().try_for_each(|&to| self.push(Move { to, mass: CERTAIN, effect: PLAIN }))?;
-        self.describe(state, first, Some(end))
+        options.iter().try_for_each(|&to| self.add_call(CERTAIN, to))?;
+        self.describe(state, Some(end))
     }
 
     /// An empty graph in which the masses of this one have the same places.
@@ -204,14 +225,9 @@ impl Graph {
         Ok(())
     }
 
-    /// Gives the state the moves that were pushed since there were `first`.
-    pub(super) fn describe(
-        &mut self,
-        state: StateId,
-        first: usize,
-        choice: Option<End>,
-    ) -> Result<()> {
+    fn describe(&mut self, state: StateId, choice: Option<End>) -> Result<()> {
         self.include(state)?;
+        let first = std::mem::replace(&mut self.described, self.moves.len());
         let len = (self.moves.len() - first) as u32;
         self.states[state as usize] = State { first: first as u32, len, choice };
         Ok(())
@@ -269,11 +285,16 @@ impl Graph {
         closed.states.iter().copied().min()
     }
 
-    pub(super) fn survey(&self, groups: &Groups, ctx: &Context) -> Result<Survey> {
+    pub(super) fn survey(&self, groups: &Groups, ctx: &Context) -> Result<MoveSurvey> {
         ctx.tick(3 * self.moves.len() as u64)?;
         let used = vec![false; self.effects.len()];
-        let mut survey =
-            Survey { used, scales: false, adds: false, adds_rolls: false, adds_on_cycle: false };
+        let mut survey = MoveSurvey {
+            used,
+            scales: false,
+            adds: false,
+            adds_rolls: false,
+            adds_on_cycle: false,
+        };
         for group in groups.iter() {
             for step in group.states.iter().flat_map(|&state| self.moves(state)) {
                 survey.used[step.effect as usize] = true;

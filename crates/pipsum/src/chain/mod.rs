@@ -37,6 +37,9 @@ use unfold::Carry;
 /// States are numbered from 0, the root, without gaps.
 pub(crate) type StateId = u32;
 
+/// The place of a chance among the different ones of a graph.
+pub(crate) type ChanceId = u32;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Ending {
     Number(Quantity),

@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::algebra::{Exact, Quick, Tabular};
-use super::graph::{Graph, Survey, UNEXPLORED};
+use super::graph::{Graph, MoveSurvey, UNEXPLORED};
 use super::groups::Groups;
 use super::ladder::{Grid, Ladder};
 use super::levels::Climb;
@@ -42,7 +42,7 @@ struct Process {
 pub(super) fn parts(
     graph: Graph,
     groups: Groups,
-    survey: &Survey,
+    survey: &MoveSurvey,
     engine: Engine,
 ) -> Result<Vec<(Mass, Ending)>> {
     let ranges = Ranges::new(&graph, &groups, engine.ctx)?;
@@ -78,13 +78,15 @@ pub(super) fn parts(
     if survey.used[UNEXPLORED as usize] {
         return within_reach(&process.list(engine)?, engine);
     }
-    let rolls = if magnifies || range.ends().is_some() {
-        Growth::UNKNOWN
+    let (rolls, seconds_to_bulk) = if magnifies || range.ends().is_some() {
+        (Growth::UNKNOWN, 0.0)
     } else {
         let stay = means::longest_stay(&process.graph, &process.groups, engine.ctx)?;
-        Growth::tries(Growth::at_most(stay))
+        // The median lies some way before the mean, and each turn until then makes every move.
+        let products = stay / 2.0 * process.graph.move_count() as f64;
+        (Growth::tries(Growth::at_most(stay)), Cost::new(FLOAT_PRODUCT * products, 0.0).seconds)
     };
-    let sketch = Sketch { range, is_guess, unit, tail, rolls };
+    let sketch = Sketch { range, is_guess, unit, tail, rolls, seconds_to_bulk };
     Ok(vec![(
         Mass::ONE,
         Ending::Number(lazy::quantity(engine, Rc::new(process), sketch, &addends)?),

@@ -27,7 +27,7 @@ pub(super) enum Carry {
 
 /// The root's result is `scale * result + offset`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Frame {
+struct Carried {
     scale: Total,
     offset: Total,
 }
@@ -52,8 +52,8 @@ struct Unfolding<'a> {
     old: &'a Graph,
     new: Graph,
     carry: Carry,
-    frames: Vec<Frame>,
-    frame_places: FxHashMap<Frame, u32>,
+    frames: Vec<Carried>,
+    frame_places: FxHashMap<Carried, u32>,
     /// From a frame and an old effect to the new effect and the target's frame, or `OUT`.
     translations: FxHashMap<(u32, u32), (u32, u32)>,
 }
@@ -62,7 +62,7 @@ impl Unfolding<'_> {
     fn run(&mut self, engine: Engine) -> Result<bool> {
         let (ctx, count) = (engine.ctx, self.old.state_count());
         let most = MOST_PER_STATE * count + ALLOWED_STATES;
-        let root = self.frame(Frame { scale: Total::ONE, offset: Total::ZERO });
+        let root = self.frame(Carried { scale: Total::ONE, offset: Total::ZERO });
         // New states by old state: in a list for the first frames, which are mostly all there are.
         let (mut listed, mut memory) = ctx.allocate_filled(count as u64, [OUT; MOST_PER_STATE])?;
         let mut others = FxHashMap::<(StateId, u32), StateId>::default();
@@ -70,7 +70,6 @@ impl Unfolding<'_> {
         let (mut states, mut next, mut meter) = (vec![(0, root)], 0, ctx.meter());
         listed[0][root as usize] = 0;
         while let Some(&(state, frame)) = states.get(next) {
-            let first = self.new.move_count();
             meter.tick(20 + 20 * self.old.moves(state).len() as u64)?;
             for &step in self.old.moves(state) {
                 let (effect, frame) = match self.translations.get(&(frame, step.effect)) {
@@ -99,13 +98,13 @@ impl Unfolding<'_> {
                 }
                 self.new.push(Move { to, mass: step.mass, effect })?;
             }
-            self.new.describe(next as StateId, first, None)?;
+            self.new.end_moves(next as StateId)?;
             next += 1;
         }
         Ok(true)
     }
 
-    fn frame(&mut self, frame: Frame) -> u32 {
+    fn frame(&mut self, frame: Carried) -> u32 {
         *self.frame_places.entry(frame).or_insert_with(|| {
             self.frames.push(frame);
             self.frames.len() as u32 - 1
@@ -124,10 +123,10 @@ impl Unfolding<'_> {
         let translation = match addend {
             _ if scale == 0 => (self.new.effect(scale, addend)?, OUT),
             Ending::Number(Quantity::Fixed(offset)) if self.carry == Carry::ScaleAndOffset => {
-                (PLAIN, self.frame(Frame { scale, offset }))
+                (PLAIN, self.frame(Carried { scale, offset }))
             }
             _ => {
-                let frame = self.frame(Frame { scale, offset: Total::ZERO });
+                let frame = self.frame(Carried { scale, offset: Total::ZERO });
                 (self.new.effect(Total::ONE, addend)?, frame)
             }
         };

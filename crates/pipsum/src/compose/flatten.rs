@@ -3,12 +3,10 @@
 //! A run of `+` and `-` becomes one sum. A large part that is used twice, or any part that lies deep,
 //! becomes a def: that is rolled afresh at each use, solved once, and takes no native stack.
 
-use std::hash::{Hash, Hasher};
-
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::{COPIED_NODES, Method, Recipe};
+use super::{COPIED_NODES, Method, Recipe, RecipeId};
 use crate::answer::Outcome;
 use crate::error::NOWHERE;
 use crate::model::{Def, Expr, ExprKind, FieldId, Program, SumTerm, TextId};
@@ -30,30 +28,12 @@ pub(crate) fn flatten(recipe: &Recipe) -> Formula {
     Formula::composed(main, defs, texts, fields, notes.into_iter().map(String::from))
 }
 
-/// A part, which equals only itself.
-#[derive(Clone, Copy)]
-struct SamePart<'a>(&'a Recipe);
-
-impl PartialEq for SamePart<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for SamePart<'_> {}
-
-impl Hash for SamePart<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.0, state);
-    }
-}
-
 /// How many places use each part that is too large to copy.
-fn uses_within(recipe: &Recipe) -> FxHashMap<SamePart<'_>, usize> {
+fn uses_within(recipe: &Recipe) -> FxHashMap<RecipeId, usize> {
     let (mut uses, mut pending) = (FxHashMap::default(), vec![recipe]);
     while let Some(recipe) = pending.pop() {
         for part in recipe.parts.iter().filter(|part| part.nodes > COPIED_NODES) {
-            let count = uses.entry(SamePart(part)).or_insert(0);
+            let count = uses.entry(part.id).or_insert(0);
             *count += 1;
             if *count == 1 {
                 pending.push(part);
@@ -65,12 +45,12 @@ fn uses_within(recipe: &Recipe) -> FxHashMap<SamePart<'_>, usize> {
 
 #[derive(Default)]
 struct Writer<'a> {
-    uses: FxHashMap<SamePart<'a>, usize>,
+    uses: FxHashMap<RecipeId, usize>,
     defs: Vec<Def>,
     /// The def of each part that has one, and those whose bodies are still to come.
-    def_of: FxHashMap<SamePart<'a>, usize>,
+    def_of: FxHashMap<RecipeId, usize>,
     unwritten: Vec<(usize, &'a Recipe)>,
-    renumberings: FxHashMap<SamePart<'a>, Renumbering>,
+    renumberings: FxHashMap<RecipeId, Renumbering>,
     texts: IndexSet<&'a str>,
     /// Each field as first written, by its name in lower case.
     fields: IndexMap<String, &'a str>,
@@ -85,15 +65,15 @@ struct Renumbering {
 }
 
 impl<'a> Writer<'a> {
-    fn is_shared(&self, part: &'a Recipe) -> bool {
-        self.uses.get(&SamePart(part)).is_some_and(|&uses| uses > 1)
+    fn is_shared(&self, part: &Recipe) -> bool {
+        self.uses.get(&part.id).is_some_and(|&uses| uses > 1)
     }
 
     fn part(&mut self, part: &'a Recipe, depth: usize) -> Expr {
         if !self.is_shared(part) && (depth < DEEPEST || part.parts.is_empty()) {
             return self.in_place(part, depth + 1);
         }
-        let def = *self.def_of.entry(SamePart(part)).or_insert(self.defs.len());
+        let def = *self.def_of.entry(part.id).or_insert(self.defs.len());
         if def == self.defs.len() {
             let (name, body) = (format!("part{}", def + 1), Expr::new(ExprKind::Reject, NOWHERE));
             self.defs.push(Def { name, span: NOWHERE, parameters: Vec::new(), body });
@@ -125,7 +105,7 @@ impl<'a> Writer<'a> {
         let (mut terms, mut pending) = (Vec::new(), vec![(false, sum)]);
         while let Some((subtracted, term)) = pending.pop() {
             let is_sum = matches!(term.method, Method::Add | Method::Subtract);
-            if !is_sum || SamePart(term) != SamePart(sum) && self.is_shared(term) {
+            if !is_sum || term.id != sum.id && self.is_shared(term) {
                 terms.push(SumTerm { subtracted, expr: self.part(term, depth) });
                 continue;
             }
@@ -164,7 +144,7 @@ impl<'a> Writer<'a> {
     /// A copy of the formula's roll. The first also brings in all that it refers to.
     fn written(&mut self, recipe: &'a Recipe, formula: &'a Formula) -> Expr {
         let Program { main, defs, texts, fields, .. } = &formula.program;
-        if !self.renumberings.contains_key(&SamePart(recipe)) {
+        if !self.renumberings.contains_key(&recipe.id) {
             let renumbering = Renumbering {
                 first_def: self.defs.len(),
                 texts: texts.iter().map(|text| self.text(text)).collect(),
@@ -176,10 +156,10 @@ impl<'a> Writer<'a> {
                 self.defs.push(def);
             }
             self.notes.extend(formula.notes.iter().map(String::as_str));
-            self.renumberings.insert(SamePart(recipe), renumbering);
+            self.renumberings.insert(recipe.id, renumbering);
         }
         let mut copy = main.clone();
-        self.renumberings[&SamePart(recipe)].apply(&mut copy);
+        self.renumberings[&recipe.id].apply(&mut copy);
         copy
     }
 }

@@ -7,6 +7,7 @@ mod flatten;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use flatten::flatten;
 
@@ -18,7 +19,11 @@ use crate::notation::Formula;
 /// than a call would.
 const COPIED_NODES: usize = 32;
 
+/// Tells a recipe from every other, on whichever threads they were made.
+type RecipeId = u64;
+
 pub(crate) struct Recipe {
+    id: RecipeId,
     method: Method,
     parts: Vec<Arc<Recipe>>,
     /// The nodes that it would take if every part were copied; not counted far past [`COPIED_NODES`].
@@ -41,6 +46,7 @@ pub(crate) enum Method {
 
 impl Recipe {
     pub(crate) fn new(method: Method, parts: Vec<Arc<Self>>) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let own = match &method {
             Method::Written(formula) => {
                 formula.program.main.descendants().take(COPIED_NODES + 1).count()
@@ -48,7 +54,7 @@ impl Recipe {
             _ => 1,
         };
         let nodes = parts.iter().fold(own, |nodes, part| nodes.saturating_add(part.nodes));
-        Arc::new(Self { method, parts, nodes })
+        Arc::new(Self { id: NEXT_ID.fetch_add(1, Relaxed), method, parts, nodes })
     }
 }
 

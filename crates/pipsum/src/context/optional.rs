@@ -33,6 +33,11 @@ impl Context {
         }
     }
 
+    /// The estimated work done so far.
+    pub(crate) fn seconds_worked(&self) -> f64 {
+        self.work.load(Relaxed) as f64 * 1e-9
+    }
+
     /// For an answer that has begun to be written, and must be finished.
     pub(crate) fn without_time_limit(&self) -> Self {
         Self { time_limit: Duration::MAX, ..self.fork() }

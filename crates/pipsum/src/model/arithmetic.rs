@@ -52,6 +52,23 @@ pub(crate) enum Function {
 }
 
 impl Operator {
+    /// The quick way for whole numbers, which gives up on a fraction, a fault or a rare case.
+    #[inline(always)]
+    pub(crate) fn of_whole(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            Self::Compare(comparison) => Some(comparison.holds(left, right).into()),
+            Self::Multiply => left.checked_mul(right),
+            Self::Min => Some(left.min(right)),
+            Self::Max => Some(left.max(right)),
+            _ if right <= 0 => None,
+            Self::Divide => (left % right == 0).then(|| left / right),
+            Self::FloorDivide => Some(left.div_euclid(right)),
+            Self::Modulo => Some(left.rem_euclid(right)),
+            Self::Remainder => Some(left % right),
+            Self::Power => left.checked_pow(right.try_into().ok()?),
+        }
+    }
+
     pub(crate) fn apply(self, left: Total, right: Total) -> Result<Total> {
         // Both sides over one denominator: left = a / scale, right = b / scale.
         let (p, q) = (i128::from(left.denominator()), i128::from(right.denominator()));
@@ -123,6 +140,11 @@ impl Comparison {
 }
 
 impl Function {
+    #[inline(never)]
+    pub(crate) fn of_whole(self, value: i64) -> Option<i64> {
+        self.apply(value.into()).ok()?.to_i64()
+    }
+
     pub(crate) fn apply(self, value: Total) -> Result<Total> {
         let (numer, denom) = (i128::from(value.numerator()), i128::from(value.denominator()));
         let round = |numer: i128| (2 * numer + denom).div_euclid(2 * denom);
@@ -176,6 +198,21 @@ mod tests {
             ("-2", Operator::Power, "63", "-9223372036854775808"),
         ] {
             assert_eq!(operator.apply(total(left), total(right)), Ok(total(expected)));
+        }
+    }
+
+    #[test]
+    fn the_quick_way_agrees_wherever_it_answers() {
+        use Operator::*;
+        let values = [i64::MIN, -64, -7, -2, -1, 0, 1, 2, 3, 63, 1 << 40, i64::MAX];
+        let less = Compare(Comparison::Less);
+        for operator in [Multiply, Divide, FloorDivide, Modulo, Remainder, Power, Min, Max, less] {
+            assert!(operator.of_whole(6, 3).is_some());
+            for (left, right) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+                if let Some(quick) = operator.of_whole(left, right) {
+                    assert_eq!(operator.apply(left.into(), right.into()), Ok(quick.into()));
+                }
+            }
         }
     }
 

@@ -19,8 +19,9 @@ use super::tails::at_least;
 use crate::error::Result;
 use crate::number::{Weight, binomial_terms};
 
-/// What a state takes besides its load, in terms of a polynomial.
-const STATE_TERMS: u64 = 8;
+/// What a state takes besides its load, and a shelf besides its states, in terms of a polynomial.
+const STATE_TERMS: u64 = 6;
+const SHELF_TERMS: u64 = 16;
 
 /// One decision of the walk.
 #[derive(Debug, Clone, Copy)]
@@ -76,7 +77,8 @@ pub(crate) trait Evaluator {
 /// How many items of each kind are decided.
 type Decided = SmallVec<[u32; 4]>;
 
-type States<E> = FxHashMap<(Decided, <E as Evaluator>::State), <E as Evaluator>::Load>;
+/// The states that agree on the items decided. They move together, and so land in one small map.
+type Shelf<E> = FxHashMap<<E as Evaluator>::State, <E as Evaluator>::Load>;
 
 /// A kind, with the faces that have been walked cut off.
 struct Remainder<'a, W> {
@@ -93,8 +95,8 @@ struct FaceWalk<'a, 'c, E: Evaluator> {
     kinds: Vec<Remainder<'a, E::Weight>>,
     deciding: u64,
     /// By the number of items decided.
-    open: Vec<States<E>>,
-    finished: FxHashMap<E::State, E::Load>,
+    open: Vec<FxHashMap<Decided, Shelf<E>>>,
+    finished: Shelf<E>,
 }
 
 /// Every final state of the evaluator, with its load. Kinds that may merge must be neighbours.
@@ -102,7 +104,7 @@ pub(crate) fn walk_faces<E: Evaluator>(
     kinds: &[Kind<E::Weight>],
     evaluator: &mut E,
     budget: &mut Budget,
-) -> Result<FxHashMap<E::State, E::Load>> {
+) -> Result<Shelf<E>> {
     let weights_left: Vec<_> = kinds.iter().map(Kind::weights_left).collect();
     let remainders = kinds.iter().zip(&weights_left).map(|(kind, weights_left)| Remainder {
         count: kind.count,
@@ -114,9 +116,8 @@ pub(crate) fn walk_faces<E: Evaluator>(
     let deciding = if has_deck { u64::MAX } else { evaluator.deciding() };
     let items = kinds.iter().fold(1u64, |items, kind| items.saturating_add(kind.count));
     budget.hold(items.min(deciding).saturating_mul(STATE_TERMS))?;
-    let mut open: Vec<States<E>> = (0..items.min(deciding)).map(|_| <_>::default()).collect();
-    let (state, load) = evaluator.start();
-    open[0].insert((Decided::from_elem(0, kinds.len()), state), load);
+    let mut open: Vec<_> = (0..items.min(deciding)).map(|_| FxHashMap::default()).collect();
+    open[0].insert(Decided::from_elem(0, kinds.len()), Shelf::<E>::from_iter([evaluator.start()]));
 
     let (finished, all) = (FxHashMap::default(), depths(kinds));
     let mut walk =
@@ -128,8 +129,7 @@ pub(crate) fn walk_faces<E: Evaluator>(
         }
     }
     // Every item has been decided by now, so these states differ.
-    let complete = walk.open.into_iter().flatten().map(|((_, state), load)| (state, load));
-    walk.finished.extend(complete);
+    walk.finished.extend(walk.open.into_iter().flatten().flat_map(|(_, shelf)| shelf));
     Ok(walk.finished)
 }
 
@@ -160,11 +160,11 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
     fn merge(&mut self, later: usize, depth: i64) -> Result<()> {
         self.kinds[later - 1].count += self.kinds.remove(later).count;
         for placed in 0..self.open.len() as u64 {
-            for ((mut decided, state), load) in std::mem::take(&mut self.open[placed as usize]) {
+            for (mut decided, shelf) in std::mem::take(&mut self.open[placed as usize]) {
                 self.budget.scalars(decided.len() as u64)?;
                 decided[later - 1] += decided.remove(later);
                 let nothing = Shown { depth, count: 0, placed, ends_face: false };
-                self.keep((decided, state), load, nothing)?;
+                self.keep(decided, shelf.into_iter(), nothing, |_, state| Ok(state))?;
             }
         }
         Ok(())
@@ -176,13 +176,11 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
         let Remainder { count: size, faces, cards, .. } = self.kinds[kind];
         // By the number of these items already decided, the ways for each further number.
         let mut rows: Vec<Vec<E::Weight>> = Vec::new();
+        let mut states = Vec::new();
         for placed in (0..self.open.len() as u64).rev() {
             self.budget.scalars(1)?;
             let need = self.deciding - placed;
-            for ((decided, state), load) in std::mem::take(&mut self.open[placed as usize]) {
-                if self.evaluator.gives_up() {
-                    return Ok(());
-                }
+            for (decided, shelf) in std::mem::take(&mut self.open[placed as usize]) {
                 let left = size - u64::from(decided[kind]);
                 let (least, most) = match cards {
                     Some((copies, all)) => {
@@ -190,14 +188,9 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
                     }
                     None => (if faces.len() == 1 { left } else { 0 }, left),
                 };
+                states.extend(shelf);
                 if most >= need {
-                    self.finish(
-                        kind,
-                        &decided,
-                        &state,
-                        &load,
-                        Shown { count: need, placed, ..face },
-                    )?;
+                    self.finish(kind, &decided, &states, Shown { count: need, placed, ..face })?;
                 }
                 let counts = least.max(1)..most.min(need - 1) + 1;
                 let row = if cards.is_some() { 0 } else { decided[kind] as usize };
@@ -214,32 +207,24 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
                     }
                 }
                 for count in counts {
-                    self.budget.scalars(2)?;
-                    let shown = Shown { count, placed, ..face };
-                    let mut key =
-                        (Decided::from_slice(&decided), self.evaluator.next(&state, shown)?);
-                    key.0[kind] += count as u32;
-                    let to = match self.open[(placed + count) as usize].entry(key) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => {
-                            self.budget.hold(STATE_TERMS + decided.len() as u64 / 4)?;
-                            new.insert(E::Load::default())
-                        }
-                    };
-                    self.evaluator.carry(
-                        &load,
-                        shown,
-                        &rows[row][count as usize],
-                        to,
-                        self.budget,
-                    )?;
+                    if self.evaluator.gives_up() {
+                        return Ok(());
+                    }
+                    let mut onward = Decided::from_slice(&decided);
+                    onward[kind] += count as u32;
+                    let to =
+                        shelf_in(&mut self.open[(placed + count) as usize], onward, self.budget)?;
+                    let (shown, ways) =
+                        (Shown { count, placed, ..face }, &rows[row][count as usize]);
+                    advance(self.evaluator, &states, shown, ways, to, self.budget)?;
                 }
                 if least == 0 {
                     let nothing = Shown { placed, ..face };
-                    let state = self.evaluator.next(&state, nothing)?;
-                    self.keep((decided, state), load, nothing)?;
+                    let next = |evaluator: &mut E, state| evaluator.next(&state, nothing);
+                    self.keep(decided, states.drain(..), nothing, next)?;
                 } else {
-                    self.budget.release(STATE_TERMS + E::terms(&load));
+                    let terms = states.drain(..).map(|(_, load)| STATE_TERMS + E::terms(&load));
+                    self.budget.release(SHELF_TERMS + terms.sum::<u64>());
                 }
             }
         }
@@ -247,19 +232,26 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
         Ok(())
     }
 
-    /// Puts back a state to which no item was added, without copying its load if it is alone there.
-    fn keep(&mut self, key: (Decided, E::State), load: E::Load, nothing: Shown) -> Result<()> {
-        match self.open[nothing.placed as usize].entry(key) {
-            Entry::Vacant(new) => drop(new.insert(load)),
-            Entry::Occupied(mut known) => {
-                self.evaluator.carry(
-                    &load,
-                    nothing,
-                    &Weight::one(),
-                    known.get_mut(),
-                    self.budget,
-                )?;
-                self.budget.release(STATE_TERMS + E::terms(&load));
+    /// Puts back states to which no item was added, without copying a load that is alone there.
+    fn keep(
+        &mut self,
+        decided: Decided,
+        states: impl ExactSizeIterator<Item = (E::State, E::Load)>,
+        nothing: Shown,
+        next: impl Fn(&mut E, E::State) -> Result<E::State>,
+    ) -> Result<()> {
+        self.budget.release(SHELF_TERMS);
+        self.budget.scalars(states.len() as u64)?;
+        let shelf = shelf_in(&mut self.open[nothing.placed as usize], decided, self.budget)?;
+        shelf.reserve(states.len());
+        for (state, load) in states {
+            match shelf.entry(next(self.evaluator, state)?) {
+                Entry::Vacant(new) => drop(new.insert(load)),
+                Entry::Occupied(mut known) => {
+                    let (one, to) = (Weight::one(), known.get_mut());
+                    self.evaluator.carry(&load, nothing, &one, to, self.budget)?;
+                    self.budget.release(STATE_TERMS + E::terms(&load));
+                }
             }
         }
         Ok(())
@@ -270,8 +262,7 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
         &mut self,
         kind: usize,
         decided: &Decided,
-        state: &E::State,
-        load: &E::Load,
+        states: &[(E::State, E::Load)],
         shown: Shown,
     ) -> Result<()> {
         let left = |kind: usize| self.kinds[kind].count - u64::from(decided[kind]);
@@ -282,12 +273,43 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
             self.budget.scalars(4)?;
             ways = ways.times(&self.kinds[other].weights_left[0].power(left(other)));
         }
-        let to = match self.finished.entry(self.evaluator.next(state, shown)?) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                self.budget.hold(STATE_TERMS).map(|()| new.insert(<_>::default()))?
-            }
-        };
-        self.evaluator.carry(load, shown, &ways, to, self.budget)
+        advance(self.evaluator, states, shown, &ways, &mut self.finished, self.budget)
     }
+}
+
+fn shelf_in<'a, S: Default>(
+    shelves: &'a mut FxHashMap<Decided, S>,
+    decided: Decided,
+    budget: &mut Budget,
+) -> Result<&'a mut S> {
+    budget.scalars(1)?;
+    Ok(match shelves.entry(decided) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => {
+            budget.hold(SHELF_TERMS)?;
+            new.insert(S::default())
+        }
+    })
+}
+
+/// Continues each of the states in `ways` ways, as `shown` says.
+#[inline]
+fn advance<E: Evaluator>(
+    evaluator: &mut E,
+    states: &[(E::State, E::Load)],
+    shown: Shown,
+    ways: &E::Weight,
+    to: &mut Shelf<E>,
+    budget: &mut Budget,
+) -> Result<()> {
+    budget.scalars(states.len() as u64)?;
+    for (state, load) in states {
+        let next = evaluator.next(state, shown)?;
+        let sum = match to.get_mut(&next) {
+            Some(known) => known,
+            None => budget.hold(STATE_TERMS).map(|()| to.entry(next).or_default())?,
+        };
+        evaluator.carry(load, shown, ways, sum, budget)?;
+    }
+    Ok(())
 }

@@ -30,6 +30,7 @@ pub(crate) struct Sketch {
     pub(crate) tail: Tail,
     /// Of a number of rolls whose sizes add up to at least the size of the total.
     pub(crate) rolls: Growth,
+    pub(crate) seconds_to_bulk: f64,
 }
 
 pub(crate) fn quantity(
@@ -42,6 +43,7 @@ pub(crate) fn quantity(
     let largest = parts.iter().map(Quantity::growth).fold(Growth::at_most(0.0), Growth::either);
     (outline.unit, outline.tail) = (sketch.unit, sketch.tail);
     outline.growth = sketch.rolls.times(largest);
+    outline.seconds_to_bulk += sketch.seconds_to_bulk;
     outline.tight &= !sketch.is_guess;
     outline.partial |= sketch.is_guess;
     node::of_form(engine, Form::Lazy(lazy), outline)

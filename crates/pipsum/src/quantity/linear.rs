@@ -1,9 +1,12 @@
 //! Sums of quantities, and their way down to the kernels for sums of dice.
 
+use std::rc::Rc;
+
 use super::{
     Addend, Chain, ChainLength, Engine, Form, Growth, Listing, Outline, Quantity, Range, Tail,
     combine, common_unit, list, moments, node,
 };
+use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::number::Total;
 use crate::sum::Sum;
@@ -226,7 +229,7 @@ pub(super) fn list(
         None => None,
     };
     let mut listing = match plain {
-        Some((sum, unit)) => Listing::over(sum.table(engine.precision, engine.ctx)?, unit),
+        Some((sum, unit)) => finite_part(engine, value, &sum, unit)?,
         None => {
             others.append(&mut finite);
             Listing::certain(offset)
@@ -248,6 +251,18 @@ pub(super) fn list(
         listing = listing.trimmed(engine)?;
     }
     Ok(listing)
+}
+
+fn finite_part(engine: Engine, value: &Quantity, sum: &Sum, unit: i64) -> Result<Listing> {
+    let list = || Ok(Listing::over(sum.table(engine.precision, engine.ctx)?, unit));
+    let (Quantity::Rolled(node), false) = (value, value.is_finite()) else { return list() };
+    let will_do = |known: &Rc<Listing>| match engine.precision {
+        Precision::Exact => known.table.is_exact(),
+        _ => true,
+    };
+    let known = node.finite_part.take().filter(will_do).map_or_else(|| list().map(Rc::new), Ok)?;
+    node.finite_part.replace(Some(known.clone()));
+    Ok(Listing::clone(&known))
 }
 
 /// Too long to list, and not a die that the kernels for sums know.

@@ -73,6 +73,8 @@ pub(crate) struct Node {
     outline: Outline,
     /// The listing, and the reach that it was listed with.
     listing: RefCell<Option<(u64, Rc<Listing>)>>,
+    /// For an endless sum, the listing of its finite addends, which no reach changes.
+    finite_part: RefCell<Option<Rc<Listing>>>,
     moments: OnceCell<Option<Box<Moments>>>,
     _memory: Reservation,
 }
@@ -147,6 +149,8 @@ struct Outline {
     leaves: u64,
     /// The parts of mixtures that one chance has to ask, if it is found without a listing.
     cases: u64,
+    /// About how long it takes to list as far as most of the chance, if a process must run for that.
+    seconds_to_bulk: f64,
 }
 
 /// How a quantity's totals go on without end.
@@ -185,6 +189,7 @@ impl Outline {
             depth: 0,
             leaves: 1,
             cases: 1,
+            seconds_to_bulk: 0.0,
         }
     }
 
@@ -197,6 +202,7 @@ impl Outline {
             self.tail = self.tail.joined(part.tail);
             self.partial |= part.partial;
             self.cases = self.cases.max(part.cases);
+            self.seconds_to_bulk = self.seconds_to_bulk.max(part.seconds_to_bulk);
             self.depth = self.depth.max(part.depth + 1);
         }
     }
@@ -270,6 +276,10 @@ impl Quantity {
 
     pub(crate) fn growth(&self) -> Growth {
         self.outline().map_or(Growth::at_most(self.range().size()), |outline| outline.growth)
+    }
+
+    pub(crate) fn seconds_to_bulk(&self) -> f64 {
+        self.outline().map_or(0.0, |outline| outline.seconds_to_bulk)
     }
 
     fn leaves(&self) -> u64 {

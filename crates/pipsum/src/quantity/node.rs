@@ -37,13 +37,14 @@ pub(super) fn of_form(engine: Engine, form: Form, mut outline: Outline) -> Resul
     };
     engine.ctx.tick(100 + parts)?;
     let memory = engine.ctx.reserve(size_of::<Node>() as u64 + parts)?;
-    let (listing, moments) = Default::default();
+    let (listing, finite_part, moments) = Default::default();
     let too_deep = outline.depth > DEEPEST || outline.leaves > MOST_LEAVES;
     let value = Quantity::Rolled(Rc::new(Node {
         id: engine.ctx.fresh_id(),
         form,
         outline,
         listing,
+        finite_part,
         moments,
         _memory: memory,
     }));

@@ -63,6 +63,7 @@ impl Game {
     }
 
     /// As [`tokens_in`](crate::tokens_in), for the whole file.
+    #[doc(hidden)]
     pub fn tokens(&self, options: &ParseOptions) -> Vec<FormulaToken> {
         self.file.tokens(options)
     }

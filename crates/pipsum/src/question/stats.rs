@@ -17,8 +17,12 @@ const BOUNDED_WITHIN: f64 = 1e-14;
 /// The moment whose growth bounds what the unlisted totals can add.
 const ORDER: f64 = 16.0;
 
-/// The time that the median and the mode may each take.
-const OPTIONAL_SECONDS: f64 = 3.0;
+/// The time that the median and the mode may each take, over all attempts.
+const OPTIONAL_SECONDS: f64 = 4.0;
+
+/// What they get where most of the chance is known to lie further out than that. It finds them if
+/// they lie near the start after all.
+const LONG_SHOT_SECONDS: f64 = 0.02;
 
 impl Roll {
     /// The mean and the variance. They are exact for endless rolls too, wherever there is a
@@ -31,6 +35,7 @@ impl Roll {
     /// them would take long.
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
         let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
+        let mut spent = [0.0; 2];
         self.ask(&[], precision, ctx, |attempt| {
             if let Some((sum, 1)) = linear::plain_sum(attempt.engine, attempt.value)? {
                 return sum.stats(precision, ctx).map(Some);
@@ -47,10 +52,10 @@ impl Roll {
                 *known = known.map_or_else(|| attempt.extreme(end), |known| Ok(Some(known)))?;
             }
             if median.is_none() {
-                median = attempt.if_quick(|attempt| attempt.median())?;
+                median = attempt.if_quick(&mut spent[0], |attempt| attempt.median())?;
             }
             if mode.is_none() {
-                mode = attempt.if_quick(|attempt| attempt.smallest_mode())?;
+                mode = attempt.if_quick(&mut spent[1], |attempt| attempt.smallest_mode())?;
             }
             let all = moments.clone().zip(extremes[0].zip(extremes[1])).zip(median.zip(mode));
             Ok(all.map(|((moments, (low, high)), (median, mode))| {
@@ -64,15 +69,17 @@ impl Attempt<'_> {
     /// `Some(None)` for a figure that is left out, and `None` for one that needs a longer reach.
     fn if_quick(
         &self,
+        spent: &mut f64,
         figure: impl FnOnce(Attempt) -> Result<Option<Total>>,
     ) -> Result<Option<Option<Total>>> {
         let briefly =
             |ctx: &Context| figure(Attempt { engine: Engine { ctx, ..self.engine }, ..*self });
-        Ok(self
-            .engine
-            .ctx
-            .optionally(OPTIONAL_SECONDS, briefly)?
-            .map_or(Some(None), |found| found.map(Some)))
+        let (ctx, is_far) = (self.engine.ctx, self.value.seconds_to_bulk() > OPTIONAL_SECONDS);
+        let (seconds, before) =
+            (if is_far { LONG_SHOT_SECONDS } else { OPTIONAL_SECONDS }, ctx.seconds_worked());
+        let found = ctx.optionally((seconds - *spent).max(0.0), briefly)?;
+        *spent += ctx.seconds_worked() - before;
+        Ok(found.map_or(Some(None), |found| found.map(Some)))
     }
 
     pub(super) fn moments(&self) -> Result<Option<(Figure, Figure)>> {

@@ -1,11 +1,11 @@
 //! Sums, operators, logic and `if`.
 
-use super::player::{Frame, Next, Player, Want};
+use super::player::{OpenNode, Player, PlayerStep, Want};
 use crate::error::Result;
 use crate::model::{Comparison, Datum, Expr, ExprKind, Function, Operator, SumTerm, whole_count};
 
 impl<'a> Player<'a> {
-    pub(super) fn sum(&mut self, frame: &Frame, terms: &'a [SumTerm]) -> Result<Next<'a>> {
+    pub(super) fn sum(&mut self, frame: &OpenNode, terms: &'a [SumTerm]) -> Result<PlayerStep<'a>> {
         let joins = frame.want == Want::Pool && frame.expr.may_join_pools();
         if let Some(last) = frame.step.checked_sub(1) {
             let value = self.values.pop();
@@ -21,22 +21,24 @@ impl<'a> Player<'a> {
             };
             self.values.push(sum);
         }
-        let Some(term) = terms.get(frame.step) else { return Ok(Next::Give(self.values.pop())) };
+        let Some(term) = terms.get(frame.step) else {
+            return Ok(PlayerStep::Give(self.values.pop()));
+        };
         self.detail.add(match (frame.step, term.subtracted) {
             (0, false) => "",
             (0, true) => "-",
             (_, false) => " + ",
             (_, true) => " - ",
         });
-        Ok(Next::Operand(&term.expr, if joins { Want::Pool } else { Want::Total }))
+        Ok(PlayerStep::Operand(&term.expr, if joins { Want::Pool } else { Want::Total }))
     }
 
     pub(super) fn chain(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         first: &'a Expr,
         rest: &'a [(Operator, Expr)],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         let (opening, closing) = match rest[0].0 {
             Operator::Min => ("min(", ")"),
             Operator::Max => ("max(", ")"),
@@ -47,7 +49,11 @@ impl<'a> Player<'a> {
             let want = wanted_by(rest[0].0);
             let loosest =
                 matches!(rest[0].0, Operator::Compare(_)) && matches!(first.kind, ExprKind::Sum(_));
-            return Ok(if loosest { Next::Roll(first, want) } else { Next::Operand(first, want) });
+            return Ok(if loosest {
+                PlayerStep::Roll(first, want)
+            } else {
+                PlayerStep::Operand(first, want)
+            });
         }
         if frame.step > 1 {
             let (right, left) = (self.values.pop(), self.values.pop());
@@ -58,21 +64,21 @@ impl<'a> Player<'a> {
         }
         let Some((operator, right)) = rest.get(frame.step - 1) else {
             self.detail.add(closing);
-            return Ok(Next::Give(self.values.pop()));
+            return Ok(PlayerStep::Give(self.values.pop()));
         };
         self.detail.add(symbol(*operator));
-        Ok(Next::Operand(right, wanted_by(*operator)))
+        Ok(PlayerStep::Operand(right, wanted_by(*operator)))
     }
 
     pub(super) fn apply(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         function: Function,
         argument: &'a Expr,
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step > 0 {
             self.detail.add(")");
-            return Ok(Next::Give(function.apply(self.values.pop().number()?)?.into()));
+            return Ok(PlayerStep::Give(function.apply(self.values.pop().number()?)?.into()));
         }
         self.detail.add(match function {
             Function::Floor => "floor(",
@@ -83,43 +89,43 @@ impl<'a> Player<'a> {
             Function::Sign => "sign(",
             Function::Not => "not (",
         });
-        Ok(Next::Roll(argument, Want::Number))
+        Ok(PlayerStep::Roll(argument, Want::Number))
     }
 
     /// Rolls the parts until one has the `decisive` truth, which is then the result.
     pub(super) fn until(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         parts: &'a [Expr],
         decisive: bool,
         joint: &str,
-    ) -> Next<'a> {
+    ) -> PlayerStep<'a> {
         if frame.step > 0 && (self.values.pop() != Datum::ZERO) == decisive {
-            return Next::Give(decisive.into());
+            return PlayerStep::Give(decisive.into());
         }
-        let Some(part) = parts.get(frame.step) else { return Next::Give((!decisive).into()) };
+        let Some(part) = parts.get(frame.step) else { return PlayerStep::Give((!decisive).into()) };
         self.detail.add(if frame.step > 0 { joint } else { "" });
         match part.kind {
-            ExprKind::Chain(..) => Next::Roll(part, Want::Number),
-            _ => Next::Operand(part, Want::Number),
+            ExprKind::Chain(..) => PlayerStep::Roll(part, Want::Number),
+            _ => PlayerStep::Operand(part, Want::Number),
         }
     }
 
     /// The frame's note says whether a result is being rolled.
     pub(super) fn branch(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut OpenNode,
         branches: &'a [(Expr, Expr)],
         otherwise: &'a Expr,
-    ) -> Next<'a> {
+    ) -> PlayerStep<'a> {
         if frame.note > 0 {
-            return Next::Give(self.values.pop());
+            return PlayerStep::Give(self.values.pop());
         }
         if let Some(last) = frame.step.checked_sub(1) {
             if self.values.pop() != Datum::ZERO {
                 self.detail.add("? yes: ");
                 frame.note = 1;
-                return Next::Roll(&branches[last].1, frame.want);
+                return PlayerStep::Roll(&branches[last].1, frame.want);
             }
             // A def tends to start with cases that do not apply, and would show them at each call.
             if !(self.open_calls > 0 && self.hide_if_certain(self.child_start)) {
@@ -127,19 +133,19 @@ impl<'a> Player<'a> {
             }
         }
         if let Some((condition, _)) = branches.get(frame.step) {
-            return Next::Roll(condition, Want::Number);
+            return PlayerStep::Roll(condition, Want::Number);
         }
         frame.note = 1;
-        Next::Roll(otherwise, frame.want)
+        PlayerStep::Roll(otherwise, frame.want)
     }
 
     /// The frame's note counts the runs that are left.
     pub(super) fn repeat(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut OpenNode,
         count: &'a Expr,
         body: &'a Expr,
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         let sum = match frame.step {
             0 => return Ok(self.argument(count)),
             1 => {
@@ -157,11 +163,11 @@ impl<'a> Player<'a> {
         };
         if frame.note == 0 {
             self.detail.add(")");
-            return Ok(Next::Give(sum));
+            return Ok(PlayerStep::Give(sum));
         }
         frame.note -= 1;
         self.values.push(sum);
-        Ok(Next::Operand(body, Want::Total))
+        Ok(PlayerStep::Operand(body, Want::Total))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::player::{Brief, Frame, Next, Player, Want};
+use super::player::{Brief, OpenNode, Player, PlayerStep, Want};
 use crate::error::{Error, Result};
 use crate::model::{Binding, Datum, Expr, ExprKind};
 
@@ -11,24 +11,29 @@ const MOST_TRACED: usize = 16;
 
 impl<'a> Player<'a> {
     /// How to roll something that is to be given a name.
-    fn named(&self, value: &'a Expr) -> Next<'a> {
-        Next::Roll(value, if self.program.reads.as_pool(value) { Want::Pool } else { Want::Total })
+    fn named(&self, value: &'a Expr) -> PlayerStep<'a> {
+        PlayerStep::Roll(
+            value,
+            if self.program.reads.as_pool(value) { Want::Pool } else { Want::Total },
+        )
     }
 
     pub(super) fn bind(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         bindings: &'a [Binding],
         body: &'a Expr,
-    ) -> Next<'a> {
+    ) -> PlayerStep<'a> {
         if frame.step > bindings.len() {
-            return Next::Give(self.values.pop());
+            return PlayerStep::Give(self.values.pop());
         }
         if frame.step > 0 {
             self.detail.add("; ");
             self.names.push(self.values.pop());
         }
-        let Some(binding) = bindings.get(frame.step) else { return Next::Roll(body, frame.want) };
+        let Some(binding) = bindings.get(frame.step) else {
+            return PlayerStep::Roll(body, frame.want);
+        };
         self.detail.add(&binding.name);
         self.detail.add(" = ");
         self.named(&binding.value)
@@ -36,10 +41,10 @@ impl<'a> Player<'a> {
 
     /// A `dice` parameter is rolled among the names that its argument saw, while the frame's note
     /// keeps the scope to come back to.
-    pub(super) fn name(&mut self, frame: &mut Frame, place: usize) -> Result<Next<'a>> {
+    pub(super) fn name(&mut self, frame: &mut OpenNode, place: usize) -> Result<PlayerStep<'a>> {
         if frame.step > 0 {
             self.scope = frame.note as usize;
-            return Ok(Next::Give(self.values.pop()));
+            return Ok(PlayerStep::Give(self.values.pop()));
         }
         let deferred = match self.names[self.scope + place].clone() {
             Datum::Deferred(deferred) => deferred,
@@ -56,7 +61,7 @@ impl<'a> Player<'a> {
             self.names.push(seen.map_or(Datum::ZERO, |(_, datum)| datum.clone()));
         }
         self.meter.tick(4 * reads.height(argument) as u64)?;
-        Ok(Next::Operand(argument, frame.want))
+        Ok(PlayerStep::Operand(argument, frame.want))
     }
 
     fn defer(&mut self, argument: &'a Expr) -> Result<Datum> {
@@ -75,10 +80,10 @@ impl<'a> Player<'a> {
     /// While the body is rolled, the frame's note is 1 more than the scope to come back to.
     pub(super) fn call(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut OpenNode,
         def: usize,
         arguments: &'a [Expr],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         let def = &self.program.defs[def];
         if frame.note > 0 {
             (self.scope, frame.note) = (frame.note as usize - 1, 0);
@@ -89,7 +94,7 @@ impl<'a> Player<'a> {
                 return Ok(self.shown(result));
             }
             self.detail.add(")");
-            return Ok(Next::Give(result));
+            return Ok(PlayerStep::Give(result));
         }
         if frame.step == 0 {
             self.detail.add(&def.name);
@@ -114,13 +119,13 @@ impl<'a> Player<'a> {
         let first = self.values.len() - arguments.len();
         self.values[first..].iter().for_each(|argument| self.names.push(argument.clone()));
         self.values.truncate(first);
-        Ok(Next::Roll(&def.body, frame.want))
+        Ok(PlayerStep::Roll(&def.body, frame.want))
     }
 
     /// The frame's note counts the runs that failed. They are not shown.
-    pub(super) fn given(&mut self, frame: &mut Frame, inner: &'a Expr) -> Next<'a> {
+    pub(super) fn given(&mut self, frame: &mut OpenNode, inner: &'a Expr) -> PlayerStep<'a> {
         if !self.rolled(frame).is_empty() {
-            return Next::Give(self.values.pop());
+            return PlayerStep::Give(self.values.pop());
         }
         frame.note += std::mem::take(&mut frame.step) as u64;
         self.detail.rewind(frame.start.length);
@@ -130,12 +135,12 @@ impl<'a> Player<'a> {
             1 => self.detail.add("after 1 rejected try: "),
             tries => self.detail.add(format_args!("after {tries} rejected tries: ")),
         }
-        Next::Roll(inner, frame.want)
+        PlayerStep::Roll(inner, frame.want)
     }
 
     /// Adds the place of the innermost node, and the calls that led to it.
     #[cold]
-    pub(super) fn traced(&self, mut error: Error, frames: &[Frame]) -> Error {
+    pub(super) fn traced(&self, mut error: Error, frames: &[OpenNode]) -> Error {
         if let Some(innermost) = frames.last() {
             error = error.with_span(innermost.expr.span.clone());
         }

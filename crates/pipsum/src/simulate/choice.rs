@@ -1,12 +1,12 @@
 //! `best` and `least`: asks the strategy for an option's number, finds that option and rolls it.
 
-use super::player::{Brief, Frame, Next, Player, Want};
+use super::player::{Brief, OpenNode, Player, PlayerStep, Want};
 use crate::context::Reservation;
 use crate::error::{Error, Result};
 use crate::model::{Choice, Datum, End, Loop};
 
 /// The walk through the options of a choice that has loops.
-pub(super) struct Search {
+pub(super) struct OptionSearch {
     /// How many options are still to be passed over.
     to_skip: usize,
     /// For each loop entered, the values that its name has yet to take.
@@ -15,9 +15,13 @@ pub(super) struct Search {
 
 impl<'a> Player<'a> {
     /// The frame's note says whether the option is being rolled.
-    pub(super) fn choose(&mut self, frame: &mut Frame, choice: &'a Choice) -> Result<Next<'a>> {
+    pub(super) fn choose(
+        &mut self,
+        frame: &mut OpenNode,
+        choice: &'a Choice,
+    ) -> Result<PlayerStep<'a>> {
         if frame.note > 0 {
-            return Ok(Next::Give(self.values.pop()));
+            return Ok(PlayerStep::Give(self.values.pop()));
         }
         let word = if choice.end == End::High { "best" } else { "least" };
         if frame.step == 0 {
@@ -29,9 +33,9 @@ impl<'a> Player<'a> {
                 self.detail.add(format_args!("{word} is option {}: ", number + 1));
                 frame.note = 1;
                 let option = choice.options.get(number).ok_or_else(no_option)?;
-                return Ok(Next::Roll(option, Want::Number));
+                return Ok(PlayerStep::Roll(option, Want::Number));
             }
-            self.searches.push(Search { to_skip: number, loops: Vec::new() });
+            self.searches.push(OptionSearch { to_skip: number, loops: Vec::new() });
         }
         let mut search = self.searches.pop().expect("a search is under way");
         if let Some(next) = self.search(frame, choice, &mut search)? {
@@ -48,19 +52,21 @@ impl<'a> Player<'a> {
         }
         self.detail.add(": ");
         frame.note = 1;
-        Ok(Next::Roll(&choice.options[0], Want::Number))
+        Ok(PlayerStep::Roll(&choice.options[0], Want::Number))
     }
 
     /// Asks for the next source or test, or for nothing once the names are those of the option.
     fn search(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         choice: &'a Choice,
-        search: &mut Search,
-    ) -> Result<Option<Next<'a>>> {
+        search: &mut OptionSearch,
+    ) -> Result<Option<PlayerStep<'a>>> {
         let mut passes = false;
         match choice.loops.get(search.loops.len()) {
-            Some(over) if frame.step == 0 => return Ok(Some(Next::Roll(&over.source, Want::Pool))),
+            Some(over) if frame.step == 0 => {
+                return Ok(Some(PlayerStep::Roll(&over.source, Want::Pool)));
+            }
             Some(over) => {
                 let source = self.values.pop();
                 let values = self.values_of(over, &source);
@@ -82,8 +88,8 @@ impl<'a> Player<'a> {
             self.names.truncate(frame.names + search.loops.len() - 1);
             self.names.push(value);
             match (choice.loops.get(search.loops.len()), &choice.test) {
-                (Some(over), _) => return Ok(Some(Next::Roll(&over.source, Want::Pool))),
-                (None, Some(test)) => return Ok(Some(Next::Roll(test, Want::Number))),
+                (Some(over), _) => return Ok(Some(PlayerStep::Roll(&over.source, Want::Pool))),
+                (None, Some(test)) => return Ok(Some(PlayerStep::Roll(test, Want::Number))),
                 (None, None) => passes = true,
             }
         }

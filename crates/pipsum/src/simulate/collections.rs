@@ -1,8 +1,8 @@
 //! Records, groups, `for`, and the functions of pools.
 
 use super::arithmetic::symbol;
-use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
-use super::tally::Tally;
+use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
+use super::tally::DiceTally;
 use crate::error::{Error, Result};
 use crate::model::{
     Datum, Each, End, Expr, FieldId, GroupEntry, Operator, PoolFunction, whole_count, whole_range,
@@ -11,30 +11,31 @@ use crate::model::{
 impl<'a> Player<'a> {
     pub(super) fn record(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         fields: &'a [(FieldId, Expr)],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step > 0 {
             self.simplify_last_child();
         }
         let Some((field, value)) = fields.get(frame.step) else {
             self.detail.add(")");
             let values = self.rolled(frame).iter().cloned();
-            return Datum::record(fields.iter().map(|field| field.0).zip(values)).map(Next::Give);
+            return Datum::record(fields.iter().map(|field| field.0).zip(values))
+                .map(PlayerStep::Give);
         };
         self.detail.add(if frame.step == 0 { "(" } else { ", " });
         self.detail.add(format_args!("{}: ", self.program.fields[*field as usize]));
-        Ok(Next::Roll(value, Want::Total))
+        Ok(PlayerStep::Roll(value, Want::Total))
     }
 
     pub(super) fn field(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         inner: &'a Expr,
         field: FieldId,
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step == 0 {
-            return Ok(Next::Operand(inner, Want::Pool));
+            return Ok(PlayerStep::Operand(inner, Want::Pool));
         }
         let value = self.values.pop().field(field)?;
         let value = self.as_wanted(value, frame.want)?;
@@ -42,16 +43,16 @@ impl<'a> Player<'a> {
             return Ok(self.shown(value));
         }
         self.detail.add(format_args!(".{}", self.program.fields[field as usize]));
-        Ok(Next::Give(value))
+        Ok(PlayerStep::Give(value))
     }
 
     /// The frame's note is the entry at hand. Of that, the copies still to be made lie on the
     /// stack, and above them `first` and `last` once they are rolled.
     pub(super) fn group(
         &mut self,
-        frame: &mut Frame,
+        frame: &mut OpenNode,
         entries: &'a [GroupEntry],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         self.open_pool(frame)?;
         while let Some(entry) = entries.get(frame.note as usize) {
             let rolled = self.rolled(frame).len();
@@ -60,7 +61,7 @@ impl<'a> Player<'a> {
             match (rolled, &entry.copies, &entry.last) {
                 (0, Some(copies), _) => {
                     self.separate(frame);
-                    return Ok(Next::Roll(copies, Want::Number));
+                    return Ok(PlayerStep::Roll(copies, Want::Number));
                 }
                 (0, None, _) => {
                     self.separate(frame);
@@ -72,14 +73,14 @@ impl<'a> Player<'a> {
                         self.detail.add(" times: ");
                     }
                     if last.is_some() {
-                        return Ok(Next::Operand(&entry.first, Want::Number));
+                        return Ok(PlayerStep::Operand(&entry.first, Want::Number));
                     } else if copies > 0 {
-                        return Ok(Next::Roll(&entry.first, Want::Total));
+                        return Ok(PlayerStep::Roll(&entry.first, Want::Total));
                     }
                 }
                 (2, _, Some(last)) => {
                     self.detail.add("..");
-                    return Ok(Next::Operand(last, Want::Number));
+                    return Ok(PlayerStep::Operand(last, Want::Number));
                 }
                 (2, _, None) => {
                     let item = self.values.pop();
@@ -94,7 +95,7 @@ impl<'a> Player<'a> {
                             self.values.pop();
                             self.values.push(Datum::count(copies - 1)?);
                             self.detail.add(", ");
-                            return Ok(Next::Roll(&entry.first, Want::Total));
+                            return Ok(PlayerStep::Roll(&entry.first, Want::Total));
                         }
                     }
                 }
@@ -102,7 +103,7 @@ impl<'a> Player<'a> {
                     let (last, first) = (self.values.pop().number()?, self.values.pop().number()?);
                     let range = whole_range(first, last)?;
                     if !range.is_empty() {
-                        Tally::admit(self.context, range.end().abs_diff(*range.start()))?;
+                        DiceTally::admit(self.context, range.end().abs_diff(*range.start()))?;
                     }
                     self.gather_copies(range.map(|number| Datum::Number(number.into())), copies)?;
                 }
@@ -115,18 +116,18 @@ impl<'a> Player<'a> {
 
     /// The source lies on the stack. The frame's note is the run of equal items at hand, and the
     /// number above the source is how many of them have had their turn.
-    pub(super) fn each(&mut self, frame: &mut Frame, each: &'a Each) -> Result<Next<'a>> {
+    pub(super) fn each(&mut self, frame: &mut OpenNode, each: &'a Each) -> Result<PlayerStep<'a>> {
         let mut done = 0;
         match self.rolled(frame).len() {
             0 => {
                 self.detail.add(format_args!("for {} in ", each.over.name));
-                return Ok(Next::Operand(&each.over.source, Want::Pool));
+                return Ok(PlayerStep::Operand(&each.over.source, Want::Pool));
             }
             1 => {
                 self.simplify_last_child();
                 self.detail.add(": {");
                 frame.start_of_body = self.mark();
-                self.tallies.push(Tally::new(self.context)?);
+                self.tallies.push(DiceTally::new(self.context)?);
             }
             rolled => {
                 match (rolled > 2).then(|| self.values.pop()) {
@@ -161,19 +162,19 @@ impl<'a> Player<'a> {
         self.separate(frame);
         self.names.push(item);
         self.values.push(Datum::count(done + 1)?);
-        Ok(Next::Roll(&each.item, if each.joins { Want::Pool } else { Want::Total }))
+        Ok(PlayerStep::Roll(&each.item, if each.joins { Want::Pool } else { Want::Total }))
     }
 
-    fn open_pool(&mut self, frame: &mut Frame) -> Result<()> {
+    fn open_pool(&mut self, frame: &mut OpenNode) -> Result<()> {
         if frame.step == 0 {
             self.detail.add("{");
             frame.start_of_body = self.mark();
-            self.tallies.push(Tally::new(self.context)?);
+            self.tallies.push(DiceTally::new(self.context)?);
         }
         Ok(())
     }
 
-    fn separate(&mut self, frame: &Frame) {
+    fn separate(&mut self, frame: &OpenNode) {
         self.detail.add(if self.detail.length() > frame.start_of_body.length { ", " } else { "" });
     }
 
@@ -189,21 +190,21 @@ impl<'a> Player<'a> {
         items.into_iter().try_for_each(|item| self.gather(item, copies))
     }
 
-    fn close_pool(&mut self, frame: &Frame) -> Result<Next<'a>> {
+    fn close_pool(&mut self, frame: &OpenNode) -> Result<PlayerStep<'a>> {
         let pool = self.tallies.pop().expect("a pool is open").into_pool();
         if self.hide_if_certain(frame.start) {
             return Ok(self.shown(pool));
         }
         self.detail.add("}");
-        Ok(Next::Give(pool))
+        Ok(PlayerStep::Give(pool))
     }
 
     pub(super) fn read(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         function: PoolFunction,
         arguments: &'a [Expr],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         let Some(argument) = arguments.get(frame.step) else {
             let result = apply(function, self.rolled(frame), arguments)?;
             let result = self.as_wanted(result, frame.want)?;
@@ -225,7 +226,7 @@ impl<'a> Player<'a> {
             }
             _ => self.detail.add(", "),
         }
-        Ok(Next::Roll(argument, want))
+        Ok(PlayerStep::Roll(argument, want))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
-use super::tally::Tally;
+use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
+use super::tally::DiceTally;
 use crate::answer::Outcome;
 use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, Faces, hand_size, whole_count};
@@ -13,10 +13,10 @@ impl<'a> Player<'a> {
     /// A Fisher-Yates shuffle of the top of the deck that records only the cards it has moved.
     pub(super) fn draw(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         count: &'a Expr,
         deck: &Faces,
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step == 0 {
             return Ok(self.argument(count));
         }
@@ -24,7 +24,8 @@ impl<'a> Player<'a> {
         let cards = deck.hand_size(self.values.pop().number()?)?;
         self.admit(cards)?;
         let _room = self.context.reserve(cards.saturating_mul(64))?;
-        let mut hand = (frame.want == Want::Pool).then(|| Tally::new(self.context)).transpose()?;
+        let mut hand =
+            (frame.want == Want::Pool).then(|| DiceTally::new(self.context)).transpose()?;
         let mut moved = FxHashMap::default();
         let mut sum = Total::ZERO;
         self.detail.add("[");
@@ -42,23 +43,23 @@ impl<'a> Player<'a> {
             }
         }
         self.detail.add("]");
-        Ok(Next::Give(hand.map_or(sum.into(), Tally::into_pool)))
+        Ok(PlayerStep::Give(hand.map_or(sum.into(), DiceTally::into_pool)))
     }
 
     /// Picks items of the source at random. Dice put each back, and a draw does not.
     pub(super) fn pick_items(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         count: &'a Expr,
         source: &'a Expr,
         puts_back: bool,
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step > 0 && !self.hide_if_certain(self.child_start) {
             self.detail.add(": ");
         }
         match frame.step {
-            0 => return Ok(Next::Roll(count, Want::Number)),
-            1 => return Ok(Next::Roll(source, Want::Pool)),
+            0 => return Ok(PlayerStep::Roll(count, Want::Number)),
+            1 => return Ok(PlayerStep::Roll(source, Want::Pool)),
             _ => {}
         }
         let (items, count) = (self.values.pop(), self.values.pop().number()?);
@@ -71,7 +72,7 @@ impl<'a> Player<'a> {
         }
         self.admit(picks)?;
         let mut left: Vec<_> = items.runs().iter().map(|run| run.1).collect();
-        let mut picked = Tally::new(self.context)?;
+        let mut picked = DiceTally::new(self.context)?;
         self.detail.add("[");
         for index in 0..picks {
             let (mut place, mut run) = (self.below(size)?, 0);
@@ -91,6 +92,6 @@ impl<'a> Player<'a> {
             self.hold(&mut picked, item.clone(), 1)?;
         }
         self.detail.add("]");
-        Ok(Next::Give(picked.into_pool()))
+        Ok(PlayerStep::Give(picked.into_pool()))
     }
 }

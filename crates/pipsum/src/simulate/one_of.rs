@@ -3,24 +3,27 @@
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
+use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use crate::error::Result;
 use crate::model::{Expr, Shares};
 
 impl<'a> Player<'a> {
     pub(super) fn one_of(
         &mut self,
-        frame: &Frame,
+        frame: &OpenNode,
         shares: &Shares,
         options: &'a [Expr],
-    ) -> Result<Next<'a>> {
+    ) -> Result<PlayerStep<'a>> {
         if frame.step > 0 {
             self.detail.add("]");
-            return Ok(Next::Give(self.values.pop()));
+            return Ok(PlayerStep::Give(self.values.pop()));
         }
         let place = self.below_any(&shares.ends[options.len() - 1])?;
         self.detail.add("[");
-        Ok(Next::Roll(&options[shares.ends.partition_point(|end| *end <= place)], Want::Total))
+        Ok(PlayerStep::Roll(
+            &options[shares.ends.partition_point(|end| *end <= place)],
+            Want::Total,
+        ))
     }
 
     /// Draws as many bits as the bound has, until they make a number below it.

@@ -8,10 +8,10 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::choice::Search;
+use super::choice::OptionSearch;
 use super::detail::Detail;
 use super::stack::Stack;
-use super::tally::Tally;
+use super::tally::DiceTally;
 use super::{DiceLog, Randomness, Strategy};
 use crate::context::{Context, Cost, Meter, Reservation};
 use crate::error::Result;
@@ -49,15 +49,15 @@ pub(super) struct Player<'a> {
     /// The `dice` arguments met so far.
     pub(super) deferred: FxHashMap<NodeId, &'a Expr>,
     /// One for each group or `for` under way.
-    pub(super) tallies: Vec<Tally>,
+    pub(super) tallies: Vec<DiceTally>,
     /// One for each choice that is looking for its option.
-    pub(super) searches: Vec<Search>,
+    pub(super) searches: Vec<OptionSearch>,
     room: Vec<Reservation>,
     paid_bytes: u64,
 }
 
 /// A node under way.
-pub(super) struct Frame<'a> {
+pub(super) struct OpenNode<'a> {
     pub(super) expr: &'a Expr,
     pub(super) want: Want,
     bracketed: bool,
@@ -84,7 +84,7 @@ pub(super) enum Want {
 }
 
 /// What a node does next.
-pub(super) enum Next<'a> {
+pub(super) enum PlayerStep<'a> {
     Roll(&'a Expr, Want),
     /// Rolls a part of something larger, in brackets if it has parts of its own.
     Operand(&'a Expr, Want),
@@ -141,10 +141,10 @@ impl<'a> Player<'a> {
         Ok(self.values.pop())
     }
 
-    fn frame(&self, expr: &'a Expr, want: Want, bracketed: bool) -> Frame<'a> {
+    fn frame(&self, expr: &'a Expr, want: Want, bracketed: bool) -> OpenNode<'a> {
         let start = self.mark();
         let (values, names) = (self.values.len(), self.names.len());
-        Frame {
+        OpenNode {
             expr,
             want,
             bracketed,
@@ -159,26 +159,26 @@ impl<'a> Player<'a> {
 
     /// Takes one step of the innermost node. If that fails, the node stays innermost.
     #[inline]
-    fn advance(&mut self, frames: &mut Vec<Frame<'a>>) -> Result<()> {
+    fn advance(&mut self, frames: &mut Vec<OpenNode<'a>>) -> Result<()> {
         self.meter.tick(STEP_NANOSECONDS)?;
         self.pay_for_stacks(frames)?;
         let Some(frame) = frames.last_mut() else { return Ok(()) };
         let (child, want, bracketed) = match self.step(frame)? {
-            Next::Roll(child, want) => (child, want, false),
-            Next::Operand(child, want) => {
+            PlayerStep::Roll(child, want) => (child, want, false),
+            PlayerStep::Operand(child, want) => {
                 let bracketed = has_parts(child);
                 self.detail.add(if bracketed { "(" } else { "" });
                 (child, want, bracketed)
             }
-            Next::Give(datum) => {
+            PlayerStep::Give(datum) => {
                 let datum = self.as_wanted(datum, frame.want)?;
                 self.close(frame);
                 self.values.push(datum);
                 frames.pop();
                 return Ok(());
             }
-            Next::Reject => {
-                let catches = |frame: &Frame| {
+            PlayerStep::Reject => {
+                let catches = |frame: &OpenNode| {
                     matches!(frame.expr.kind, ExprKind::Given(_) | ExprKind::Each(_))
                 };
                 while let Some(frame) = frames.pop_if(|frame| !catches(frame)) {
@@ -193,11 +193,11 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn step(&mut self, frame: &mut Frame<'a>) -> Result<Next<'a>> {
+    fn step(&mut self, frame: &mut OpenNode<'a>) -> Result<PlayerStep<'a>> {
         match &frame.expr.kind {
             ExprKind::Number(value) => {
                 self.detail.add(value);
-                Ok(Next::Give((*value).into()))
+                Ok(PlayerStep::Give((*value).into()))
             }
             ExprKind::Text(text) => Ok(self.shown(Datum::Text(*text))),
             ExprKind::Pool(term) => self.pool(frame, term),
@@ -212,7 +212,7 @@ impl<'a> Player<'a> {
             ExprKind::Name(place) => self.name(frame, *place),
             ExprKind::Call(def, arguments) => self.call(frame, *def, arguments),
             ExprKind::Given(inner) => Ok(self.given(frame, inner)),
-            ExprKind::Reject => Ok(Next::Reject),
+            ExprKind::Reject => Ok(PlayerStep::Reject),
             ExprKind::Draw { count, deck } => self.draw(frame, count, deck),
             ExprKind::DiceOf { count, faces } => self.pick_items(frame, count, faces, true),
             ExprKind::DrawFrom { count, deck } => self.pick_items(frame, count, deck, false),
@@ -245,7 +245,7 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn close(&mut self, frame: &Frame) {
+    fn close(&mut self, frame: &OpenNode) {
         self.values.truncate(frame.values);
         self.names.truncate(frame.names);
         self.child_start = frame.start;
@@ -255,7 +255,7 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn pay_for_stacks(&mut self, frames: &[Frame]) -> Result<()> {
+    fn pay_for_stacks(&mut self, frames: &[OpenNode]) -> Result<()> {
         let sides = size_of_val(&self.tallies[..]) + size_of_val(&self.searches[..]);
         let bytes =
             2 * (size_of_val(frames) + sides) as u64 + self.values.bytes() + self.names.bytes();
@@ -268,7 +268,7 @@ impl<'a> Player<'a> {
     }
 
     /// What the children of this node have left.
-    pub(super) fn rolled(&self, frame: &Frame) -> &[Datum] {
+    pub(super) fn rolled(&self, frame: &OpenNode) -> &[Datum] {
         &self.values[frame.values..]
     }
 
@@ -282,14 +282,14 @@ impl<'a> Player<'a> {
         self.context.admit(Cost::new(steps as f64 * STEP_NANOSECONDS as f64, 0.0))
     }
 
-    pub(super) fn hold(&mut self, tally: &mut Tally, item: Datum, copies: u64) -> Result<()> {
+    pub(super) fn hold(&mut self, tally: &mut DiceTally, item: Datum, copies: u64) -> Result<()> {
         self.meter.tick(2 * STEP_NANOSECONDS)?;
         tally.add(item, copies)
     }
 
     /// Rolls a count, a size or a target, showing it only if it is not a constant.
-    pub(super) fn argument(&self, expr: &'a Expr) -> Next<'a> {
-        Next::Operand(expr, Want::Number)
+    pub(super) fn argument(&self, expr: &'a Expr) -> PlayerStep<'a> {
+        PlayerStep::Operand(expr, Want::Number)
     }
 
     /// Follows [`argument`](Self::argument), if the last child was one.
@@ -325,9 +325,9 @@ impl<'a> Player<'a> {
         self.detail.add(Brief(self.program, datum));
     }
 
-    pub(super) fn shown(&mut self, datum: Datum) -> Next<'a> {
+    pub(super) fn shown(&mut self, datum: Datum) -> PlayerStep<'a> {
         self.show(&datum);
-        Next::Give(datum)
+        PlayerStep::Give(datum)
     }
 }
 

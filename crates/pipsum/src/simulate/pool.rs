@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::detail::Detail;
 use super::log::Logged;
-use super::player::{Frame, Next, Player, STEP_NANOSECONDS, Want};
-use super::tally::Tally;
+use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
+use super::tally::DiceTally;
 use crate::answer::Outcome;
 use crate::context::Reservation;
 use crate::error::{Error, Result};
@@ -60,7 +60,7 @@ impl Tray {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn pool(&mut self, frame: &Frame, term: &'a PoolTerm) -> Result<Next<'a>> {
+    pub(super) fn pool(&mut self, frame: &OpenNode, term: &'a PoolTerm) -> Result<PlayerStep<'a>> {
         self.end_argument(frame.step.checked_sub(1).and_then(|last| term.arguments.get(last)));
         if let Some(argument) = term.arguments.get(frame.step) {
             return Ok(self.argument(argument));
@@ -68,7 +68,7 @@ impl<'a> Player<'a> {
         let index = frame.step - term.arguments.len();
         if let Some(entry) = term.entries.get(index) {
             self.detail.add(if index == 0 { "{" } else { ", " });
-            return Ok(Next::Roll(entry, Want::Number));
+            return Ok(PlayerStep::Roll(entry, Want::Number));
         }
         self.detail.add(if index == 0 { "" } else { "}: " });
         let rolled: SmallVec<[_; 4]> =
@@ -76,11 +76,11 @@ impl<'a> Player<'a> {
         let (arguments, entries) = rolled.split_at(term.arguments.len());
         let is_held = frame.want == Want::Pool && term.pool.score == Score::Sum;
         if !is_held {
-            return Ok(Next::Give(self.fixed_pool(term, arguments, entries, None)?.into()));
+            return Ok(PlayerStep::Give(self.fixed_pool(term, arguments, entries, None)?.into()));
         }
-        let mut tally = Tally::new(self.context)?;
+        let mut tally = DiceTally::new(self.context)?;
         self.fixed_pool(term, arguments, entries, Some(&mut tally))?;
-        Ok(Next::Give(tally.into_pool()))
+        Ok(PlayerStep::Give(tally.into_pool()))
     }
 
     /// Gives the total, unless there is a tally to take the dice that count.
@@ -89,7 +89,7 @@ impl<'a> Player<'a> {
         term: &PoolTerm,
         arguments: &[Total],
         entries: &[Total],
-        tally: Option<&mut Tally>,
+        tally: Option<&mut DiceTally>,
     ) -> Result<Total> {
         let pool = term.resolve(arguments)?;
         self.meter.tick(resolving_cost(&pool))?;
@@ -123,7 +123,7 @@ impl<'a> Player<'a> {
         &mut self,
         dice: &Dice,
         score: &Score,
-        mut tally: Option<&mut Tally>,
+        mut tally: Option<&mut DiceTally>,
     ) -> Result<Total> {
         self.admit(dice.count)?;
         let mut total = Total::ZERO;
@@ -163,7 +163,7 @@ impl<'a> Player<'a> {
         &mut self,
         score: &Score,
         items: Vec<Item>,
-        mut tally: Option<&mut Tally>,
+        mut tally: Option<&mut DiceTally>,
     ) -> Result<Total> {
         let mut total = Total::ZERO;
         let mut seen = FxHashMap::<Total, u64>::default();

@@ -12,12 +12,12 @@ use crate::model::Datum;
 const RUN_BYTES: u64 = 4 * size_of::<(Datum, u64)>() as u64;
 
 /// Equal items take no more room than one.
-pub(super) struct Tally {
+pub(super) struct DiceTally {
     copies: BTreeMap<Datum, u64>,
     room: Reservation,
 }
 
-impl Tally {
+impl DiceTally {
     pub(super) fn new(context: &Context) -> Result<Self> {
         Ok(Self { copies: BTreeMap::new(), room: context.reserve(0)? })
     }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::process::Exploring;
+use super::states::States;
 use super::{
     Ask, Flow, Solver, Spread, Stop, cycles, evaluate, memo, names, pools, process, spread,
 };
@@ -66,7 +66,7 @@ pub(super) struct Calls {
     under_way: u64,
     /// The calls that were taken off the stack to wait for a deeper one.
     waiting: Vec<usize>,
-    pub(super) exploring: Option<Box<Exploring>>,
+    pub(super) exploring: Option<Box<States>>,
     pub(super) guessing: Option<Box<cycles::Guessing>>,
     /// What was asked for. Small parts are worked out exactly in any case.
     pub(super) precision: Precision,
@@ -104,7 +104,10 @@ impl Calls {
 }
 
 /// Runs `work`, and before it each call that it finds too deep.
-pub(super) fn drive(solver: &mut Solver, work: &mut dyn FnMut(&mut Solver) -> Flow) -> Flow {
+pub(super) fn drive<'a>(
+    solver: &mut Solver<'a>,
+    work: &mut dyn FnMut(&mut Solver<'a>) -> Flow,
+) -> Flow {
     // Each with the number of calls that were waiting before those that it is needed by.
     let mut goals: Vec<(usize, usize)> = Vec::new();
     loop {
@@ -158,10 +161,9 @@ pub(super) fn call(
         arguments.push(if is_read { value } else { Spread::ZERO });
     }
     let site = Site::Call { def: def as u32, pool: ask.pool };
-    let sure = |argument: &Spread| {
-        if let Spread::Sure(datum) = argument { Some(datum.clone()) } else { None }
-    };
-    let result = match arguments.iter().map(sure).collect() {
+    let mut data = SmallVec::new();
+    arguments.iter().map_while(Spread::as_sure).for_each(|datum| data.push(datum));
+    let result = match (data.len() == arguments.len()).then_some(data) {
         Some(data) => invoke(solver, def, Situation { site, data }),
         None if program.recursion.circle_of(def).is_none() && solver.depth < DEEPEST_CALL => {
             names::bind_passed(solver, &arguments, &called.body, ask)
@@ -172,7 +174,19 @@ pub(super) fn call(
             })
         }
     };
-    result.map_err(|stop| stop.map_error(|error| error.with_call(&called.name, expr.span.clone())))
+    result.map_err(|stop| in_call(solver, stop, expr, def, &arguments))
+}
+
+/// Names a call in an error, with its arguments if they are known.
+#[cold]
+fn in_call(solver: &Solver, stop: Stop, expr: &Expr, def: usize, arguments: &[Spread]) -> Stop {
+    let program = solver.program;
+    let is_all_read = program.reads.names(&program.defs[def].body).len() == arguments.len();
+    let data: Option<Vec<_>> = arguments.iter().map(Spread::as_sure).collect();
+    stop.map_error(|error| {
+        let name = program.spell_call(def, &data.filter(|_| is_all_read).unwrap_or_default());
+        error.with_call(name, expr.span.clone())
+    })
 }
 
 #[inline(never)]
@@ -294,9 +308,7 @@ pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Flow {
     let named = solver.scope()[place].clone();
     let Spread::Sure(Datum::Deferred(argument)) = named else { return Ok(named) };
     if solver.depth > DEEPEST_DEFERRED {
-        return Err(Error::limit("too many `dice` arguments are wrapped in each other")
-            .with_help("hand the parameter on as it is, or pass a count beside it")
-            .into());
+        return Err(too_deeply_wrapped().into());
     }
     let expr = solver.program.node(argument.0);
     among_captured(solver, expr, &argument.1, |solver| {
@@ -306,6 +318,28 @@ pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Flow {
 
 /// A `dice` argument that mentions another cannot wait for an empty stack, as a call can.
 const DEEPEST_DEFERRED: usize = 4 * DEEPEST_CALL;
+
+/// Comparing a `dice` argument visits every one that it mentions, as often as it does.
+const MOST_WRAPPED: usize = 1000;
+
+fn too_deeply_wrapped() -> Error {
+    Error::limit("too many `dice` arguments are wrapped in each other")
+        .with_help("hand the parameter on as it is, or pass a count beside it")
+}
+
+fn wraps_too_many(data: &[Datum]) -> bool {
+    let mut pending: Vec<_> = data.iter().collect();
+    let wrapped = std::iter::from_fn(|| {
+        while let Some(datum) = pending.pop() {
+            if let Datum::Deferred(argument) = datum {
+                pending.extend(&argument.1);
+                return Some(());
+            }
+        }
+        None
+    });
+    wrapped.take(MOST_WRAPPED).count() == MOST_WRAPPED
+}
 
 /// Runs `work` among the names that `expr` had where it was written.
 pub(super) fn among_captured<T>(
@@ -345,6 +379,7 @@ fn deferred(solver: &mut Solver, argument: &Expr) -> Flow {
         return Ok(handed_on.clone());
     }
     Ok(match captured(solver, argument)? {
+        Some(data) if wraps_too_many(&data) => return Err(too_deeply_wrapped().into()),
         Some(data) => Spread::Sure(Datum::Deferred(Arc::new((argument.id, data.into_vec())))),
         None => spread::anything(solver)?,
     })

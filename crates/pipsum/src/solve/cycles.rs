@@ -81,14 +81,14 @@ fn run(solver: &mut Solver, call: usize) -> Flow<(SureOutcomes, Float)> {
 
 /// `x = constant + Σ factor * other`, for the chance `x` that one call has one outcome.
 #[derive(Default)]
-struct Equation {
+struct OutcomeEquation {
     constant: RBig,
     factors: FxHashMap<usize, RBig>,
 }
 
 /// `None` if the outcomes are too many, or some chance is not exact.
 fn exactly(solver: &mut Solver) -> Flow<Option<Spread>> {
-    let mut unknowns = IndexMap::<(usize, Datum), Equation, FxBuildHasher>::default();
+    let mut unknowns = IndexMap::<(usize, Datum), OutcomeEquation, FxBuildHasher>::default();
     let (mut alone, mut callers) = (Vec::new(), FxHashMap::<usize, IndexSet<usize>>::default());
     while alone.len() < guessing(solver).guesses.len() {
         let (call, rows) = (alone.len(), run(solver, alone.len())?.0);
@@ -100,7 +100,10 @@ fn exactly(solver: &mut Solver) -> Flow<Option<Spread>> {
             return Ok(None);
         }
         unknowns.extend(rows.iter().map(|(outcome, mass)| {
-            ((call, outcome.clone()), Equation { constant: mass.to_ratio(), ..<_>::default() })
+            (
+                (call, outcome.clone()),
+                OutcomeEquation { constant: mass.to_ratio(), ..<_>::default() },
+            )
         }));
         alone.push(rows);
     }
@@ -149,7 +152,10 @@ fn exactly(solver: &mut Solver) -> Flow<Option<Spread>> {
 }
 
 /// Substitutes each equation into all the others.
-fn eliminate(solver: &mut Solver, mut equations: Vec<Equation>) -> Result<Option<Vec<RBig>>> {
+fn eliminate(
+    solver: &mut Solver,
+    mut equations: Vec<OutcomeEquation>,
+) -> Result<Option<Vec<RBig>>> {
     for pivot in 0..equations.len() {
         let mut own = std::mem::take(&mut equations[pivot]);
         let leaves = RBig::ONE - own.factors.remove(&pivot).unwrap_or_default();

@@ -5,9 +5,10 @@
 
 use super::{
     Ask, Flow, Solver, Spread, Stop, best, calls, conditions, memo, names, one_of, operators,
-    pools, records, term,
+    pools, records, term, whole,
 };
 use crate::model::{Datum, Expr, ExprKind};
+use crate::number::Total;
 use crate::quantity::Quantity;
 
 /// About how long one node takes by itself.
@@ -26,6 +27,11 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
 
 #[inline(never)]
 pub(super) fn compound_value(solver: &mut Solver, expr: &Expr, ask: Ask, remember: bool) -> Flow {
+    if solver.program.reads.is_arithmetic(expr)
+        && let Some(total) = whole::total(solver, expr)?
+    {
+        return Ok(Total::from(total).into());
+    }
     solver.meter.tick(NODE_NANOSECONDS)?;
     solver.depth += 1;
     let spread =

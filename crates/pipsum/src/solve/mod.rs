@@ -9,16 +9,23 @@ mod calls;
 mod conditions;
 mod cycles;
 mod evaluate;
+mod linear_form;
 mod memo;
+mod moves;
 mod names;
 mod one_of;
 mod operators;
+mod pieces;
 mod pools;
 mod process;
 mod records;
 mod residual;
 mod spread;
+mod states;
 mod term;
+mod together;
+mod tuples;
+mod whole;
 
 pub(crate) use best::{Decisions, Strategy};
 use calls::{Calls, Route};
@@ -82,6 +89,8 @@ enum Stop {
     TooDeep(usize),
     /// The calls of this circle of defs need another method.
     Reroute(usize, Route),
+    /// Taking the innermost names one by one has had its share of time.
+    Overrun,
 }
 
 type Flow<T = Spread> = std::result::Result<T, Stop>;

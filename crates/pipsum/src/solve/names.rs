@@ -1,24 +1,20 @@
 //! `let`, and the arguments of a call: rolls that are made once and read any number of times.
 //!
 //! A small roll is taken outcome by outcome, and cases that leave the same [residual](residual)
-//! are worked out once. A wide or endless one is cut into pieces until the range of each settles
-//! all but one of its uses; that use can then treat the piece as a roll of its own.
+//! are worked out once. A wide or endless one is cut into [pieces](super::pieces).
 
 use rustc_hash::FxHashMap;
 
+use super::pieces::is_few;
 use super::residual::{self, Ahead, Residuals};
+use super::together::{SHORTEST_SECONDS, Together};
 use super::{Ask, Flow, Solver, Spread, Stop, evaluate, memo, operators, pools, spread};
-use crate::context::Cost;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::{Binding, Expr, ExprKind, SumTerm};
-use crate::number::{Mass, Total};
-use crate::quantity::{Cut, EXACT_REACH, Engine, Interval, Part, Quantity, Range, Tail, cut, list};
+use crate::quantity::{Engine, Range};
 
 /// Each rolled name deepens a recursion.
 const MOST_ROLLED_NAMES: usize = 256;
-
-/// After this many totals have had to be taken singly, the rest are expected to be too.
-const TOTALS_BEFORE_JUDGING: u64 = 2048;
 
 /// Names being bound one after another, and what reads them.
 pub(super) struct Binder<'e> {
@@ -32,10 +28,12 @@ pub(super) struct Binder<'e> {
     /// A term is added as soon as it can be, so that its names need not be carried further.
     pub(super) terms: Vec<(usize, &'e SumTerm)>,
     /// Where each name can lie, once that has been asked.
-    ranges: Option<Vec<Option<Range>>>,
+    pub(super) ranges: Option<Vec<Option<Range>>>,
     residuals: Residuals,
     /// By the number of names bound, and what is left of the formula then.
     rests: FxHashMap<(usize, u32), Spread>,
+    /// The estimated work by which the names are to be bound [together](Together) instead.
+    deadline: Option<f64>,
 }
 
 #[inline(never)]
@@ -101,6 +99,7 @@ impl<'e> Binder<'e> {
             ranges,
             residuals,
             rests,
+            deadline: None,
         });
         let (reads, start) = (&solver.program.reads, binder.start);
         // Pools that are read together are best told apart together, by the last of their names.
@@ -139,7 +138,63 @@ impl<'e> Binder<'e> {
     }
 
     fn bind(&mut self, solver: &mut Solver, ask: Ask) -> Flow {
+        if self.may_go_together(solver) {
+            return self.bind_either_way(solver, ask);
+        }
         self.after(solver, 0, ask)
+    }
+
+    /// Whether the rolls are independent, and the body only calculates with them and known numbers.
+    fn may_go_together(&self, solver: &Solver) -> bool {
+        let (reads, scope) = (&solver.program.reads, solver.scope());
+        let is_known = |&place: &u32| matches!(scope.get(place as usize), Some(Spread::Sure(_)));
+        let is_own = |&place: &u32| place as usize >= self.start;
+        let is_alone = |it: &Binding| {
+            reads.names(&it.value).iter().all(is_known)
+                && !reads.as_pool(&it.value)
+                && !solver.program.recursion.calls_back(&it.value)
+        };
+        self.len() > 1
+            && solver.engine.tuning.merge_cases
+            && reads.is_arithmetic(self.body)
+            && reads.names(self.body).iter().all(|place| is_own(place) || is_known(place))
+            && self.written.iter().all(is_alone)
+    }
+
+    #[inline(never)]
+    fn bind_either_way(&mut self, solver: &mut Solver, ask: Ask) -> Flow {
+        if let Some(result) = self.within(solver, SHORTEST_SECONDS, ask)? {
+            return Ok(result);
+        }
+        let (height, mut named) = (solver.names.len(), self.passed.to_vec());
+        let rolled = self.written.iter().try_for_each(|binding| {
+            named.push(evaluate::value(solver, &binding.value, Ask::TOTAL)?);
+            solver.names.push(Spread::ZERO);
+            Ok::<_, Stop>(())
+        });
+        solver.names.truncate(height);
+        if let Some(together) = rolled.and_then(|()| Together::plan(solver, &named))? {
+            if together.seconds > SHORTEST_SECONDS
+                && let Some(result) = self.within(solver, together.seconds, ask)?
+            {
+                return Ok(result);
+            }
+            if let Some(result) = together.total(solver, self.body)? {
+                return Ok(result);
+            }
+        }
+        self.deadline = None;
+        self.after(solver, 0, ask)
+    }
+
+    /// Binds the names one by one, unless that takes more than a share of so much estimated work.
+    fn within(&mut self, solver: &mut Solver, seconds: f64, ask: Ask) -> Flow<Option<Spread>> {
+        let Engine { ctx, tuning, .. } = solver.engine;
+        self.deadline = Some(ctx.seconds_worked() + tuning.patience * seconds);
+        match self.after(solver, 0, ask) {
+            Err(Stop::Overrun) => Ok(None),
+            result => result.map(Some),
+        }
     }
 
     /// The result once the names so far are bound, but for the terms that wait for fewer than `due`.
@@ -204,7 +259,7 @@ impl<'e> Binder<'e> {
     }
 
     /// The range of each name that is a number whatever the others are.
-    fn ranges(&mut self, solver: &mut Solver) -> Vec<Option<Range>> {
+    pub(super) fn ranges(&mut self, solver: &mut Solver) -> Vec<Option<Range>> {
         self.ranges.take().unwrap_or_else(|| {
             let written =
                 self.written.iter().map(|it| residual::range_before_binding(solver, &it.value));
@@ -232,7 +287,16 @@ impl<'e> Binder<'e> {
         }
     }
 
-    fn with(&mut self, solver: &mut Solver, named: Spread, due: usize, ask: Ask) -> Flow {
+    pub(super) fn with(
+        &mut self,
+        solver: &mut Solver,
+        named: Spread,
+        due: usize,
+        ask: Ask,
+    ) -> Flow {
+        if self.deadline.is_some_and(|deadline| solver.engine.ctx.seconds_worked() >= deadline) {
+            return Err(Stop::Overrun);
+        }
         solver.with_name(named, |solver| self.after(solver, due, ask))
     }
 
@@ -255,138 +319,4 @@ impl<'e> Binder<'e> {
             _ => self.each_case(solver, case, due, ask),
         })
     }
-
-    #[inline(never)]
-    fn each_piece(&mut self, solver: &mut Solver, whole: &Quantity, due: usize, ask: Ask) -> Flow {
-        let mut pieces = Box::new(Pieces {
-            pending: vec![(Mass::ONE, whole.clone())],
-            done: Vec::new(),
-            singly: 0,
-        });
-        while let Some((piece, is_sound)) = self.next_piece(solver, &mut pieces, whole, due)? {
-            let result = self.with(solver, piece.into(), due, ask);
-            pieces.settle(solver, result, is_sound)?;
-        }
-        Ok(spread::mix(solver, std::mem::take(&mut pieces.done))?)
-    }
-
-    /// A piece that needs no further cutting, and whether its uses are independent. If they are
-    /// not, it lies out of reach.
-    #[inline(never)]
-    fn next_piece(
-        &mut self,
-        solver: &mut Solver,
-        pieces: &mut Pieces,
-        whole: &Quantity,
-        due: usize,
-    ) -> Result<Option<(Quantity, bool)>> {
-        let engine = solver.engine;
-        while let Some((mass, piece)) = pieces.pending.pop() {
-            solver.meter.tick(100)?;
-            let (mut smaller, mut is_sound) = (None, true);
-            if piece.fixed().is_none() {
-                let ranges = self.ranges(solver);
-                let ahead = Ahead { binder: self, ranges: &ranges, due };
-                let uses = solver.with_name(piece.clone().into(), |solver| {
-                    residual::uses_of_last(solver, &ahead)
-                });
-                self.ranges = Some(ranges);
-                let (uses, needed) = uses?;
-                is_sound = uses <= 1;
-                if !is_sound {
-                    smaller = divided(engine, &piece, whole, needed)?;
-                }
-            }
-            let Some(smaller) = smaller else {
-                pieces.done.push((mass, Spread::ZERO));
-                return Ok(Some((piece, is_sound)));
-            };
-            pieces.singly +=
-                smaller.iter().filter(|(_, piece)| piece.fixed().is_some()).count() as u64;
-            pieces.pending.extend(
-                smaller.into_iter().rev().map(|(share, piece)| (share.times(&mass), piece)),
-            );
-            if pieces.singly > TOTALS_BEFORE_JUDGING && whole.is_finite() {
-                let rows = whole.rows() - pieces.singly as f64;
-                engine.ctx.admit(Cost::new(1e3 * rows, 200.0 * rows)).map_err(|error| {
-                    error.with_help("name a roll with fewer totals, or use the name only once")
-                })?;
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// The pieces of a wide roll.
-struct Pieces {
-    pending: Vec<Part>,
-    /// The last still waits for its result.
-    done: Vec<(Mass, Spread)>,
-    singly: u64,
-}
-
-impl Pieces {
-    /// Where the uses of a name were taken for separate rolls and are not, the result is still right
-    /// in its range and growth. A fault there may lie where no single total leads.
-    #[inline(never)]
-    fn settle(&mut self, solver: &Solver, result: Flow, is_sound: bool) -> Flow<()> {
-        let result = match result {
-            Ok(spread) if !is_sound => spread::blurred(solver, [&spread])?,
-            Err(Stop::Failed(error)) if !is_sound && error.kind() != ErrorKind::Cancelled => {
-                spread::anything(solver)?
-            }
-            result => result?,
-        };
-        if let Some(last) = self.done.last_mut() {
-            last.1 = result;
-        }
-        Ok(())
-    }
-}
-
-fn is_few(engine: Engine, roll: &Quantity) -> bool {
-    roll.is_finite() && roll.rows() <= engine.tuning.few_totals
-}
-
-/// Smaller pieces: cut where a comparison needs it, or else in the middle. `None` if this piece is
-/// out of reach.
-fn divided(
-    engine: Engine,
-    piece: &Quantity,
-    whole: &Quantity,
-    needed: Option<Cut>,
-) -> Result<Option<Vec<Part>>> {
-    let within_reach = |&cut: &Cut| {
-        piece.is_finite()
-            || list::reach_for(whole, Interval::beyond(cut))
-                .is_some_and(|reach| reach <= EXACT_REACH)
-    };
-    if let Some(cut) = needed.filter(within_reach) {
-        let pieces = cut::at(engine, piece, &[cut])?;
-        if pieces.iter().all(|(_, piece)| !piece.range().is_split_by(cut)) {
-            return Ok(Some(pieces));
-        }
-    }
-    let (range, start) = (piece.range(), whole.range());
-    // An endless roll is followed in stretches that double.
-    let onwards = |from: Option<Total>, start: Option<Total>, sign: i64| {
-        let (from, start) = (from?.floor(), start?.floor());
-        let covered = from.abs_diff(start);
-        let step = i64::try_from(covered.max(8)).ok().filter(|_| covered < engine.reach)?;
-        from.checked_add(sign * step).map(|edge| Cut::below(edge.into()))
-    };
-    let cut = match piece.tail() {
-        _ if is_few(engine, piece) => Some(None),
-        Tail::Vague => (piece == whole).then_some(None),
-        Tail::Rising if range.high.is_none() => onwards(range.low, start.low, 1).map(Some),
-        Tail::Falling if range.low.is_none() => onwards(range.high, start.high, -1).map(Some),
-        _ => Some(
-            range.ends().map(|(low, high)| Cut::above(low.floor().midpoint(high.floor()).into())),
-        ),
-    };
-    let pieces = |cut: Option<Cut>| match cut.filter(|&cut| range.is_split_by(cut)) {
-        Some(cut) => cut::at(engine, piece, &[cut]),
-        None => cut::into_totals(engine, piece),
-    };
-    cut.map(pieces).transpose()
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::residual::{self, Linear};
+use super::linear_form::{self, Linear};
 use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, process, records, spread};
 use crate::error::{Error, Result};
 use crate::model::{Comparison, Datum, End, Expr, Function, Operator, SumTerm, whole_count};
@@ -71,7 +71,7 @@ impl Summands {
 
     #[inline(never)]
     fn add_linear(&mut self, solver: &mut Solver, term: &Expr, sign: i64) -> Result<bool> {
-        let Some(term) = residual::linear(solver, term) else { return Ok(false) };
+        let Some(term) = linear_form::of(solver, term) else { return Ok(false) };
         let sum = self.names.take().unwrap_or_default().plus(&term, sign.into());
         self.names = Some(sum.ok_or_else(Error::overflow)?);
         Ok(true)
@@ -196,7 +196,7 @@ pub(super) fn chain(
     rest: &[(Operator, Expr)],
 ) -> Flow {
     if solver.lazy_names > 0
-        && let Some(result) = residual::in_lazy_names(solver, expr)?
+        && let Some(result) = linear_form::in_lazy_names(solver, expr)?
     {
         return Ok(result.into());
     }

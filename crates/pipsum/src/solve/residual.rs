@@ -9,58 +9,13 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::linear_form::{Linear, LinearReader, verdict};
 use super::names::Binder;
-use super::{Ask, Solver, Spread, evaluate};
+use super::{Solver, Spread, evaluate};
 use crate::error::Result;
 use crate::model::{Comparison, Datum, Expr, ExprKind, NodeId, Operator, SumTerm};
 use crate::number::Total;
-use crate::quantity::{Addend, Cut, Quantity, Range, arithmetic, linear};
-
-/// A constant, plus multiples of names that are numbers but not yet known ones.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Linear {
-    /// By rising place; no multiple is 0.
-    names: SmallVec<[(usize, Total); 3]>,
-    offset: Total,
-}
-
-impl Default for Linear {
-    fn default() -> Self {
-        Self { names: SmallVec::new(), offset: Total::ZERO }
-    }
-}
-
-impl Linear {
-    /// `self + times * other`, if that fits.
-    pub(super) fn plus(mut self, other: &Self, times: Total) -> Option<Self> {
-        self.offset = self.offset.checked_add(other.offset.checked_mul(times)?)?;
-        for &(place, multiple) in &other.names {
-            let more = multiple.checked_mul(times)?;
-            match self.names.binary_search_by_key(&place, |name| name.0) {
-                Ok(known) => self.names[known].1 = self.names[known].1.checked_add(more)?,
-                Err(new) => self.names.insert(new, (place, more)),
-            }
-        }
-        self.names.retain(|name| name.1 != 0);
-        Some(self)
-    }
-
-    fn as_constant(&self) -> Option<Total> {
-        self.names.is_empty().then_some(self.offset)
-    }
-
-    /// Its names must all be bound.
-    pub(super) fn addends(&self, solver: &Solver) -> Vec<Addend> {
-        let name = |&(place, multiple): &(usize, Total)| {
-            Some(Addend::once(multiple, solver.scope()[place].as_number()?))
-        };
-        self.names
-            .iter()
-            .filter_map(name)
-            .chain([Addend::once(1, Quantity::Fixed(self.offset))])
-            .collect()
-    }
-}
+use crate::quantity::{Cut, Quantity, Range, arithmetic};
 
 /// What a binder has yet to do.
 pub(super) struct Ahead<'a> {
@@ -88,7 +43,7 @@ enum Residual {
 
 /// What reading a node found.
 #[derive(Clone, Copy)]
-struct Finding {
+struct Remnant {
     id: u32,
     /// For a number that cannot fail, where it lies.
     range: Option<Range>,
@@ -96,20 +51,15 @@ struct Finding {
     uses: u8,
 }
 
-impl Finding {
+impl Remnant {
     fn constant(self) -> Option<Total> {
         self.range?.as_point()
     }
 }
 
-struct Reader<'r, 's, 'a> {
-    solver: &'r mut Solver<'s>,
-    /// The ranges of the names after those that are bound.
-    later: &'a [Option<Range>],
+struct ResidualReader<'r, 's, 'a> {
+    forms: LinearReader<'r, 's, 'a>,
     residuals: Option<&'r mut Residuals>,
-    /// Where the last name bound should first be cut.
-    cut: Option<Cut>,
-    visited: u64,
 }
 
 /// A number for all that the binder has yet to do.
@@ -133,16 +83,17 @@ fn read_ahead(
     solver: &mut Solver,
     ahead: &Ahead,
     residuals: Option<&mut Residuals>,
-) -> Result<(Finding, Option<Cut>)> {
+) -> Result<(Remnant, Option<Cut>)> {
     let Ahead { binder, ranges, due } = *ahead;
     let bound = solver.scope().len() - binder.start;
-    let mut reader = Reader { solver, later: &ranges[bound..], residuals, cut: None, visited: 0 };
+    let mut reader =
+        ResidualReader { forms: LinearReader::new(solver, &ranges[bound..]), residuals };
     let mut parts = Vec::new();
     for (place, binding) in binder.written.iter().enumerate().skip(bound) {
-        reader.later = &ranges[bound..place];
+        reader.forms.later = &ranges[bound..place];
         parts.push(reader.read(&binding.value));
     }
-    reader.later = &ranges[bound..];
+    reader.forms.later = &ranges[bound..];
     // Terms that are added at different times must not count on being merged.
     let mut terms: Vec<_> = binder.terms.iter().filter(|term| term.0 >= due).collect();
     terms.sort_by_key(|term| term.0.max(bound));
@@ -152,39 +103,10 @@ fn read_ahead(
     if binder.terms.is_empty() {
         parts.push(reader.read(binder.body));
     }
-    let (finding, Reader { cut, visited, .. }) = (reader.node(binder.body, &parts, None), reader);
+    let (finding, LinearReader { cut, visited, .. }) =
+        (reader.node(binder.body, &parts, None), reader.forms);
     solver.meter.tick(80 * visited)?;
     Ok((finding, cut))
-}
-
-/// The node as a sum of multiples of names that stand for whole rolls, if it is one.
-pub(super) fn linear(solver: &mut Solver, expr: &Expr) -> Option<Linear> {
-    Reader { solver, later: &[], residuals: None, cut: None, visited: 0 }.linear(expr)
-}
-
-/// A chain that is linear, or compares two things that are, with each name entering once.
-#[inline(never)]
-pub(super) fn in_lazy_names(solver: &mut Solver, chain: &Expr) -> Result<Option<Quantity>> {
-    let is_lazy = |&place: &u32| matches!(solver.scope()[place as usize], Spread::Rolled(_));
-    if !solver.program.reads.names(chain).iter().any(is_lazy) {
-        return Ok(None);
-    }
-    let mut reader = Reader { solver, later: &[], residuals: None, cut: None, visited: 0 };
-    let (sum, comparison) = match reader.compared(chain) {
-        Some((difference, comparison)) => {
-            match reader.range(&difference).and_then(|range| verdict(range, comparison)) {
-                Some(holds) => return Ok(Some(i64::from(holds).into())),
-                None => (difference, Some(comparison)),
-            }
-        }
-        None => match reader.linear(chain) {
-            Some(sum) => (sum, None),
-            None => return Ok(None),
-        },
-    };
-    let sum = linear::sum_of(solver.engine, sum.addends(solver), Total::ZERO)?;
-    let Some(comparison) = comparison else { return Ok(Some(sum)) };
-    arithmetic::operate(solver.engine, Operator::Compare(comparison), sum, Quantity::ZERO).map(Some)
 }
 
 /// Where the value of a `let` lies, if it is surely a number. Only plain dice are looked at.
@@ -199,141 +121,27 @@ pub(super) fn range_before_binding(solver: &mut Solver, value: &Expr) -> Option<
     Some(evaluate::number(solver, value).ok()?.range())
 }
 
-/// Whether all the numbers in a range compare so with 0, or none does.
-fn verdict(range: Range, comparison: Comparison) -> Option<bool> {
-    let (passing, negated) = arithmetic::interval_of(comparison, Total::ZERO);
-    (passing.covers(range) || !passing.meets(range)).then(|| passing.covers(range) != negated)
-}
-
-impl Reader<'_, '_, '_> {
-    fn range_of_name(&self, place: usize) -> Option<Range> {
-        let scope = self.solver.scope();
-        match scope.get(place) {
-            Some(Spread::Rolled(roll)) => {
-                Some(roll.range()).filter(|&range| range != Range::ALL || !roll.is_partial())
-            }
-            Some(_) => None,
-            None => *self.later.get(place - scope.len())?,
-        }
-    }
-
-    fn range(&self, sum: &Linear) -> Option<Range> {
-        sum.names.iter().try_fold(Range::point(sum.offset), |range, &(place, multiple)| {
-            range.plus(self.range_of_name(place)?.scaled(multiple).ok()?).ok()
-        })
-    }
-
-    /// The result of a node that only calculates with known names.
-    fn sure(&mut self, expr: &Expr) -> Option<Datum> {
-        let (reads, scope) = (&self.solver.program.reads, self.solver.scope());
-        let is_sure = |&place: &u32| matches!(scope.get(place as usize), Some(Spread::Sure(_)));
-        if !(reads.is_arithmetic(expr) && reads.names(expr).iter().all(is_sure)) {
-            return None;
-        }
-        let lazy_names = std::mem::take(&mut self.solver.lazy_names);
-        let result = evaluate::value(self.solver, expr, Ask::inner(reads.as_pool(expr)));
-        self.solver.lazy_names = lazy_names;
-        if let Ok(Spread::Sure(datum)) = result { Some(datum) } else { None }
-    }
-
-    fn linear(&mut self, expr: &Expr) -> Option<Linear> {
-        self.visited += 1;
-        if !self.solver.program.reads.is_arithmetic(expr) {
-            return None;
-        }
-        if let Some(datum) = self.sure(expr) {
-            return Some(Linear { offset: datum.as_number()?, ..Linear::default() });
-        }
-        match &expr.kind {
-            ExprKind::Name(place) => {
-                self.range_of_name(*place)?;
-                Some(Linear {
-                    names: [(*place, Total::ONE)].into_iter().collect(),
-                    offset: Total::ZERO,
-                })
-            }
-            ExprKind::Sum(terms) => terms.iter().try_fold(Linear::default(), |sum, term| {
-                sum.plus(&self.linear(&term.expr)?, (if term.subtracted { -1 } else { 1 }).into())
-            }),
-            ExprKind::Chain(first, rest) => {
-                rest.iter().try_fold(self.linear(first)?, |left, (operator, right)| {
-                    let right = self.linear(right)?;
-                    self.combined(*operator, left, right)
-                })
-            }
-            _ => None,
-        }
-    }
-
-    fn combined(&mut self, operator: Operator, left: Linear, right: Linear) -> Option<Linear> {
-        match (operator, left.as_constant(), right.as_constant()) {
-            (Operator::Multiply, _, Some(factor)) => Linear::default().plus(&left, factor),
-            (Operator::Multiply, Some(factor), _) => Linear::default().plus(&right, factor),
-            (Operator::Divide, _, Some(divisor)) => {
-                Linear::default().plus(&left, Total::ONE.checked_div(divisor)?)
-            }
-            (Operator::Min | Operator::Max, ..) => {
-                let lead = left.clone().plus(&right, (-1).into())?;
-                let is_higher = self
-                    .settled(&lead, Comparison::AtLeast)
-                    .or_else(|| self.settled(&lead, Comparison::Greater))?;
-                Some(if is_higher == (operator == Operator::Max) { left } else { right })
-            }
-            _ => None,
-        }
-    }
-
-    /// A comparison of two linear sides, as their difference.
-    fn compared(&mut self, expr: &Expr) -> Option<(Linear, Comparison)> {
-        let ExprKind::Chain(left, rest) = &expr.kind else { return None };
-        let [(Operator::Compare(comparison), right)] = &rest[..] else { return None };
-        Some((self.linear(left)?.plus(&self.linear(right)?, (-1).into())?, *comparison))
-    }
-
-    /// Whether the sum compares so with 0, if the ranges decide that. If not, notes where the last
-    /// name bound would have to be cut for them to decide it on one side.
-    fn settled(&mut self, sum: &Linear, comparison: Comparison) -> Option<bool> {
-        let holds = verdict(self.range(sum)?, comparison);
-        let last = self.solver.scope().len().wrapping_sub(1);
-        if let (None, None, Some(&(_, multiple))) =
-            (holds, self.cut, sum.names.iter().find(|name| name.0 == last))
-        {
-            let others = Linear {
-                names: sum.names.iter().copied().filter(|name| name.0 != last).collect(),
-                offset: sum.offset,
-            };
-            let (Range { low, high }, own) = (self.range(&others)?, self.range_of_name(last)?);
-            let passing = arithmetic::interval_of(comparison, Total::ZERO).0;
-            let before = |end: Option<Total>| {
-                crate::quantity::chance::interval_before_affine(multiple, end?, passing)
-            };
-            let cuts = [low, high]
-                .into_iter()
-                .filter_map(before)
-                .flat_map(|interval| [interval.from, interval.to]);
-            self.cut = cuts.into_iter().find(|&cut| own.is_split_by(cut));
-        }
-        holds
-    }
-
+impl ResidualReader<'_, '_, '_> {
     fn intern(&mut self, residual: impl FnOnce(&Solver) -> Residual) -> u32 {
-        let solver = &*self.solver;
+        let solver = &*self.forms.solver;
         self.residuals.as_mut().map_or(0, |known| known.0.insert_full(residual(solver)).0 as u32)
     }
 
-    fn known(&mut self, datum: Datum) -> Finding {
+    fn known(&mut self, datum: Datum) -> Remnant {
         let range = datum.as_number().map(Range::point);
-        Finding { id: self.intern(|_| Residual::Known(Spread::Sure(datum))), range, uses: 0 }
+        Remnant { id: self.intern(|_| Residual::Known(Spread::Sure(datum))), range, uses: 0 }
     }
 
-    fn of_linear(&mut self, sum: Linear, comparison: Option<Comparison>) -> Finding {
+    fn of_linear(&mut self, sum: Linear, comparison: Option<Comparison>) -> Remnant {
         if let (Some(total), None) = (sum.as_constant(), comparison) {
             return self.known(total.into());
         }
         let range = self
+            .forms
             .range(&sum)
             .map(|range| if comparison.is_some() { Range::new(0, 1) } else { range });
-        let uses = sum.names.iter().any(|name| name.0 + 1 == self.solver.scope().len()).into();
+        let uses =
+            sum.names.iter().any(|name| name.0 + 1 == self.forms.solver.scope().len()).into();
         let id = self.intern(|solver| {
             let bound = sum
                 .names
@@ -342,24 +150,24 @@ impl Reader<'_, '_, '_> {
                 .collect();
             Residual::Linear(sum, bound, comparison)
         });
-        Finding { id, range, uses }
+        Remnant { id, range, uses }
     }
 
     /// A node whose parts each run at most once.
-    fn node(&mut self, expr: &Expr, parts: &[Finding], range: Option<Range>) -> Finding {
+    fn node(&mut self, expr: &Expr, parts: &[Remnant], range: Option<Range>) -> Remnant {
         if let Some(total) = range.and_then(Range::as_point) {
             return self.known(total.into());
         }
         let id =
             self.intern(|_| Residual::Node(expr.id, parts.iter().map(|part| part.id).collect()));
-        Finding { id, range, uses: parts.iter().fold(0, |uses, part| 2.min(uses + part.uses)) }
+        Remnant { id, range, uses: parts.iter().fold(0, |uses, part| 2.min(uses + part.uses)) }
     }
 
-    fn read(&mut self, expr: &Expr) -> Finding {
-        if let Some(datum) = self.sure(expr) {
+    fn read(&mut self, expr: &Expr) -> Remnant {
+        if let Some(datum) = self.forms.sure(expr) {
             return self.known(datum);
         }
-        let (program, bound) = (self.solver.program, self.solver.scope().len());
+        let (program, bound) = (self.forms.solver.program, self.forms.solver.scope().len());
         if !program.reads.is_arithmetic(expr)
             && program.reads.names(expr).first().is_none_or(|&place| place as usize >= bound)
         {
@@ -372,17 +180,17 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn read_linear(&mut self, expr: &Expr) -> Option<Finding> {
-        let Some((difference, comparison)) = self.compared(expr) else {
-            return self.linear(expr).map(|sum| self.of_linear(sum, None));
+    fn read_linear(&mut self, expr: &Expr) -> Option<Remnant> {
+        let Some((difference, comparison)) = self.forms.compared(expr) else {
+            return self.forms.linear(expr).map(|sum| self.of_linear(sum, None));
         };
-        Some(match self.settled(&difference, comparison) {
+        Some(match self.forms.settled(&difference, comparison) {
             Some(holds) => self.known(holds.into()),
             None => self.of_linear(difference, Some(comparison)),
         })
     }
 
-    fn read_parts(&mut self, expr: &Expr) -> Finding {
+    fn read_parts(&mut self, expr: &Expr) -> Remnant {
         match &expr.kind {
             ExprKind::Name(place) => self.name(expr, *place),
             ExprKind::Sum(terms) => self.sum(expr, terms.iter()),
@@ -395,21 +203,21 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn name(&mut self, expr: &Expr, place: usize) -> Finding {
-        let Some(named) = self.solver.scope().get(place).cloned() else {
+    fn name(&mut self, expr: &Expr, place: usize) -> Remnant {
+        let Some(named) = self.forms.solver.scope().get(place).cloned() else {
             return self.node(expr, &[], None);
         };
-        let uses = (place + 1 == self.solver.scope().len()).into();
+        let uses = (place + 1 == self.forms.solver.scope().len()).into();
         let id = self.intern(|solver| match named {
             Spread::Pool(_) => Residual::Hidden(named, solver.hidden.version),
             _ => Residual::Known(named),
         });
-        Finding { id, range: None, uses }
+        Remnant { id, range: None, uses }
     }
 
     #[inline(never)]
-    fn any_node(&mut self, expr: &Expr) -> Finding {
-        let defs = &self.solver.program.defs;
+    fn any_node(&mut self, expr: &Expr) -> Remnant {
+        let defs = &self.forms.solver.program.defs;
         let mut parts = Vec::new();
         for (place, child) in expr.children().into_iter().enumerate() {
             let part = self.read(child);
@@ -418,12 +226,12 @@ impl Reader<'_, '_, '_> {
             let is_repeated = is_deferred || expr.repeats_child(place);
             // What a choice or a `dice` argument captures is read whole, whatever its range settles.
             let captures = (is_deferred || matches!(expr.kind, ExprKind::Choose(_)))
-                .then(|| self.solver.program.reads.names(child));
-            parts.extend(captures.unwrap_or_default().iter().map(|&place| Finding {
+                .then(|| self.forms.solver.program.reads.names(child));
+            parts.extend(captures.unwrap_or_default().iter().map(|&place| Remnant {
                 uses: 2 * self.name(child, place as usize).uses,
                 ..self.name(child, place as usize)
             }));
-            parts.push(Finding {
+            parts.push(Remnant {
                 uses: if is_repeated { 2 * part.uses } else { part.uses },
                 ..part
             });
@@ -438,15 +246,16 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn sum<'e>(&mut self, expr: &Expr, terms: impl Iterator<Item = &'e SumTerm>) -> Finding {
+    fn sum<'e>(&mut self, expr: &Expr, terms: impl Iterator<Item = &'e SumTerm>) -> Remnant {
         let (mut merged, mut parts, mut range) =
             (Linear::default(), Vec::new(), Some(Range::point(Total::ZERO)));
         for term in terms {
             let sign = Total::from(if term.subtracted { -1 } else { 1 });
-            let linear =
-                self.linear(&term.expr).ok_or_else(|| self.read(&term.expr)).or_else(|part| {
-                    part.constant().map(|offset| Linear { offset, ..Linear::default() }).ok_or(part)
-                });
+            let linear = self
+                .forms
+                .linear(&term.expr)
+                .ok_or_else(|| self.read(&term.expr))
+                .or_else(|part| part.constant().map(Linear::constant).ok_or(part));
             match linear.map(|linear| merged.clone().plus(&linear, sign)) {
                 Ok(Some(sum)) => merged = sum,
                 other => {
@@ -464,7 +273,7 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn chain(&mut self, expr: &Expr, first: &Expr, rest: &[(Operator, Expr)]) -> Finding {
+    fn chain(&mut self, expr: &Expr, first: &Expr, rest: &[(Operator, Expr)]) -> Remnant {
         let mut parts = vec![self.read(first)];
         parts.extend(rest.iter().map(|(_, right)| self.read(right)));
         let ranges = rest.iter().map(|link| link.0).zip(&parts[1..]);
@@ -504,7 +313,7 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn branches(&mut self, expr: &Expr, branches: &[(Expr, Expr)], otherwise: &Expr) -> Finding {
+    fn branches(&mut self, expr: &Expr, branches: &[(Expr, Expr)], otherwise: &Expr) -> Remnant {
         let (mut parts, mut tests, mut most) = (Vec::new(), 0, 0);
         let mut chosen = None;
         for (condition, result) in branches {
@@ -525,11 +334,11 @@ impl Reader<'_, '_, '_> {
             return last;
         }
         parts.push(last);
-        Finding { uses: 2.min(most.max(tests + last.uses)), ..self.node(expr, &parts, None) }
+        Remnant { uses: 2.min(most.max(tests + last.uses)), ..self.node(expr, &parts, None) }
     }
 
     #[inline(never)]
-    fn until(&mut self, expr: &Expr, written: &[Expr], stops: bool) -> Finding {
+    fn until(&mut self, expr: &Expr, written: &[Expr], stops: bool) -> Remnant {
         let (mut parts, mut cannot_fail) = (Vec::new(), true);
         for part in written {
             let part = self.read(part);
@@ -553,6 +362,6 @@ impl Reader<'_, '_, '_> {
             parts.sort_unstable_by_key(|part| part.id);
             parts.dedup_by_key(|part| part.id);
         }
-        Finding { uses, ..self.node(expr, &parts, cannot_fail.then(|| Range::new(0, 1))) }
+        Remnant { uses, ..self.node(expr, &parts, cannot_fail.then(|| Range::new(0, 1))) }
     }
 }

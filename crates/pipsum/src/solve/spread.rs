@@ -79,6 +79,10 @@ impl Spread {
         }
     }
 
+    pub(super) fn as_sure(&self) -> Option<Datum> {
+        if let Self::Sure(datum) = self { Some(datum.clone()) } else { None }
+    }
+
     pub(super) fn is_number(&self) -> bool {
         matches!(self, Self::Sure(Datum::Number(_)) | Self::Rolled(_))
     }
@@ -137,6 +141,27 @@ pub(super) fn mix(solver: &mut Solver, mut parts: Vec<(Mass, Spread)>) -> Result
     if !(is_flat && parts.iter().any(is_pending)) {
         parts = merged(solver, &parts)?;
     }
+    of_parts(solver, parts)
+}
+
+/// The mixture with each sure outcome changed, by a rule that keeps different pools apart.
+pub(super) fn relabelled(
+    solver: &mut Solver,
+    spread: &Spread,
+    change: impl Fn(&Datum) -> Result<Datum>,
+) -> Result<Spread> {
+    let changed = |part: &Spread| match part {
+        Spread::Sure(datum) => change(datum).map(Spread::Sure),
+        _ => anything(solver),
+    };
+    let Spread::Mixed(mixed) = spread else { return changed(spread) };
+    let parts = mixed.parts.iter().map(|(mass, part)| Ok((mass.clone(), changed(part)?)));
+    let parts = parts.collect::<Result<Vec<_>>>()?;
+    solver.meter.tick(100 * parts.len() as u64)?;
+    of_parts(solver, parts)
+}
+
+fn of_parts(solver: &mut Solver, parts: Vec<(Mass, Spread)>) -> Result<Spread> {
     let (ctx, has_pools) = (solver.engine.ctx, parts.iter().any(|(_, part)| part.is_pool()));
     let bytes = parts.iter().map(|(mass, _)| PART_BYTES + 16 * mass.words()).sum();
     solver.meter.tick(30 * parts.len() as u64)?;

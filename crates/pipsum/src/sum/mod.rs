@@ -33,17 +33,17 @@ pub(crate) struct Sum {
     min: i64,
     max: i64,
     /// No die is in two groups.
-    groups: Vec<Group>,
+    groups: Vec<DiceGroup>,
 }
 
 /// `count` of the same die; at least one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Group {
+pub(crate) struct DiceGroup {
     pub(crate) count: u64,
     pub(crate) die: Die,
 }
 
-impl Group {
+impl DiceGroup {
     /// The distance from the group's lowest total to its highest.
     pub(crate) fn span(&self) -> u64 {
         self.count * self.die.span()
@@ -82,11 +82,14 @@ impl Sum {
     }
 
     fn of_die(min: i64, max: i64, die: Option<Die>) -> Self {
-        Self { min, max, groups: die.map(|die| Group { count: 1, die }).into_iter().collect() }
+        Self { min, max, groups: die.map(|die| DiceGroup { count: 1, die }).into_iter().collect() }
     }
 
     /// `min` plus the given groups, in which a die may appear more than once.
-    pub(crate) fn from_groups(min: i64, groups: impl IntoIterator<Item = Group>) -> Result<Self> {
+    pub(crate) fn from_groups(
+        min: i64,
+        groups: impl IntoIterator<Item = DiceGroup>,
+    ) -> Result<Self> {
         const SCAN_UP_TO: usize = 8;
         let mut sum = Self::constant(min);
         let mut places = rustc_hash::FxHashMap::default();
@@ -140,10 +143,10 @@ impl Sum {
         }
         let end = |total: i64| total.checked_mul(factor).ok_or_else(Error::overflow);
         let (a, b) = (end(self.min)?, end(self.max)?);
-        let scale = |group: &Group| {
+        let scale = |group: &DiceGroup| {
             let mut die = if factor < 0 { group.die.reflected()? } else { group.die.clone() };
             die.step *= factor.unsigned_abs();
-            Ok(Group { count: group.count, die })
+            Ok(DiceGroup { count: group.count, die })
         };
         let groups = self.groups.iter().map(scale).collect::<Result<_>>()?;
         Ok(Self { min: a.min(b), max: a.max(b), groups })
@@ -158,7 +161,7 @@ impl Sum {
         self.max
     }
 
-    pub(crate) fn groups(&self) -> &[Group] {
+    pub(crate) fn groups(&self) -> &[DiceGroup] {
         &self.groups
     }
 

@@ -3,13 +3,13 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::{Group, Shape};
+use super::{DiceGroup, Shape};
 use crate::answer::Figure;
 use crate::context::Context;
 use crate::error::Result;
 
 /// The mean and variance of dice that start at 0. A die in floats enters with its rounded moments.
-pub(super) fn moments_of(groups: &[Group], ctx: &Context) -> Result<(RBig, RBig)> {
+pub(super) fn moments_of(groups: &[DiceGroup], ctx: &Context) -> Result<(RBig, RBig)> {
     let (mut mean, mut variance) = (RBig::ZERO, RBig::ZERO);
     for group in groups {
         ctx.tick(1000)?;

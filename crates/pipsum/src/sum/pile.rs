@@ -10,14 +10,14 @@ use super::float::series::{PowerSeries, SeriesDice, WeightedFace};
 use crate::context::{Context, Cost, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
-use crate::sum::{Die, Group, Shape, Sum, only_in_floats};
+use crate::sum::{DiceGroup, Die, Shape, Sum, only_in_floats};
 use crate::table::Table;
 
 /// Dice whose totals run from 0 to `span`. Unlike a [`Sum`]'s, they may pass 64 bits, as those of
 /// a difference do. It keeps what it works out, for a search that asks about it many times.
 #[derive(Debug, Default)]
 pub(crate) struct Pile {
-    pub(crate) groups: Vec<Group>,
+    pub(crate) groups: Vec<DiceGroup>,
     pub(crate) span: i128,
     mirror: OnceCell<Box<Pile>>,
     series: OnceCell<(PowerSeries, Reservation)>,
@@ -60,13 +60,13 @@ impl Spacing {
 }
 
 impl Pile {
-    pub(crate) fn new(groups: Vec<Group>) -> Self {
+    pub(crate) fn new(groups: Vec<DiceGroup>) -> Self {
         let span =
             groups.iter().map(|group| i128::from(group.count) * i128::from(group.die.span()));
         Self { span: span.sum(), groups, ..Self::default() }
     }
 
-    pub(super) fn on_grid(mut groups: Vec<Group>, origin: i128) -> (Self, Spacing) {
+    pub(super) fn on_grid(mut groups: Vec<DiceGroup>, origin: i128) -> (Self, Spacing) {
         let step = groups.iter().fold(0, |step, group| gcd(step, group.die.step)).max(1);
         groups.iter_mut().for_each(|group| group.die.step /= step);
         (Self::new(groups), Spacing { origin, step: step.into() })
@@ -87,7 +87,7 @@ impl Pile {
                 Some(known) if known.count.checked_add(group.count).is_some() => {
                     known.count += group.count
                 }
-                _ => groups.push(Group { count: group.count, die }),
+                _ => groups.push(DiceGroup { count: group.count, die }),
             }
         }
         Ok(Self::on_grid(groups, i128::from(sum.min()) - i128::from(other.max())))
@@ -107,7 +107,7 @@ impl Pile {
 
     /// The base-2 logarithm of the number of ways to roll the dice.
     pub(crate) fn bits(&self) -> f64 {
-        self.groups.iter().map(Group::bits).sum()
+        self.groups.iter().map(DiceGroup::bits).sum()
     }
 
     /// The same dice, counted down from their highest total.
@@ -115,7 +115,8 @@ impl Pile {
         if self.groups.iter().all(|group| group.die.is_fair()) {
             return Ok(self);
         }
-        let reflect = |group: &Group| Ok(Group { count: group.count, die: group.die.reflected()? });
+        let reflect =
+            |group: &DiceGroup| Ok(DiceGroup { count: group.count, die: group.die.reflected()? });
         let make =
             || Ok(Box::new(Self::new(self.groups.iter().map(reflect).collect::<Result<_>>()?)));
         cached(&self.mirror, make).map(|mirror| &**mirror)
@@ -142,13 +143,13 @@ impl Pile {
     /// their own gaps.
     pub(crate) fn is_dense(&self) -> bool {
         self.fills_gaps(
-            |Group { count, die }| if *count >= die.shape.top() { 1 } else { widest_gap(die) },
+            |DiceGroup { count, die }| if *count >= die.shape.top() { 1 } else { widest_gap(die) },
         )
     }
 
     /// Whether the finer dice always span the gap, in steps, of the next coarser.
-    fn fills_gaps(&self, gap: impl Fn(&Group) -> u64) -> bool {
-        let gap_and_reach = |group: &Group| {
+    fn fills_gaps(&self, gap: impl Fn(&DiceGroup) -> u64) -> bool {
+        let gap_and_reach = |group: &DiceGroup| {
             let reach = u128::from(group.count) * u128::from(group.die.span());
             (u128::from(gap(group) * group.die.step), reach)
         };
@@ -234,7 +235,7 @@ impl Event<'_> {
 }
 
 /// The coarse dice and the fine, if some together span less than the common step of the others.
-pub(crate) fn separate_scales(groups: &[Group]) -> Option<[Vec<Group>; 2]> {
+pub(crate) fn separate_scales(groups: &[DiceGroup]) -> Option<[Vec<DiceGroup>; 2]> {
     let mut coarse = groups.to_vec();
     coarse.sort_by_key(|group| std::cmp::Reverse(group.die.step));
     let (mut step, mut fine_span) =
@@ -255,7 +256,7 @@ fn widest_gap(die: &Die) -> u64 {
     gap.unwrap_or(1)
 }
 
-fn dice_of(group: &Group, memory: &mut Reservation, ctx: &Context) -> Result<SeriesDice> {
+fn dice_of(group: &DiceGroup, memory: &mut Reservation, ctx: &Context) -> Result<SeriesDice> {
     let (count, step) = (group.count.into(), group.die.step.into());
     let table = match &group.die.shape {
         &Shape::Uniform(sides) => return Ok(SeriesDice::even(count, sides.into(), step)),

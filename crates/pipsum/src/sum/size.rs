@@ -1,6 +1,6 @@
 //! How many rows the table of a sum can have, and what else its cost depends on.
 
-use crate::sum::{Group, Shape, Sum};
+use crate::sum::{DiceGroup, Shape, Sum};
 use crate::table::{Table, TableSize};
 
 /// `C(n + kinds − 1, n)`: the ways to share `n` dice among `kinds`. Large values saturate.
@@ -27,7 +27,7 @@ fn clustered_rows(n: u64, die: &Table) -> u64 {
     gaps.iter().take(MOST_CUTS).map(rows).min().unwrap_or(1)
 }
 
-impl Group {
+impl DiceGroup {
     fn row_bound(&self) -> u64 {
         let (top, faces) = (self.die.shape.top(), self.die.shape.faces());
         let on_grid = (self.count * top).saturating_add(1);
@@ -60,7 +60,7 @@ impl Sum {
 
     /// The base-2 logarithm of the number of ways to roll, or slightly more.
     pub(crate) fn bits(&self) -> f64 {
-        self.groups.iter().map(Group::bits).sum()
+        self.groups.iter().map(DiceGroup::bits).sum()
     }
 
     /// The limbs that hold any count.

@@ -46,6 +46,52 @@ impl Table {
         }
     }
 
+    /// The table of `f` on a total from each table, in floats if counts would not fit a machine word.
+    /// `None` if `f` gives that for any totals. No table may be empty.
+    pub(crate) fn combine_all(
+        tables: &[&Self],
+        ctx: &Context,
+        f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
+    ) -> Result<Option<Self>> {
+        match tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS {
+            true => Self::combine_all_as::<u128>(tables, ctx, f),
+            false => Self::combine_all_as::<Float>(tables, ctx, f),
+        }
+    }
+
+    fn combine_all_as<W: Weight>(
+        tables: &[&Self],
+        ctx: &Context,
+        f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
+    ) -> Result<Option<Self>> {
+        let _memory = ctx.reserve(tables.iter().map(|table| 32 * table.len() as u64).sum())?;
+        let rows = tables.iter().map(|table| Ok(table.rows::<W>()?.collect::<Vec<_>>()));
+        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let Some((last, others)) = rows.split_last() else { return Ok(None) };
+        let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
+        let mut totals = vec![0; rows.len()];
+        loop {
+            let mut weight = W::one();
+            for ((rows, &pick), total) in others.iter().zip(&picks).zip(&mut totals) {
+                (*total, weight) = (rows[pick].0, weight.times(&rows[pick].1));
+            }
+            ctx.tick(10 * last.len() as u64)?;
+            for (total, own) in last {
+                totals[others.len()] = *total;
+                let Some(result) = f(&totals)? else { return Ok(None) };
+                tally.add(result, &weight.times(own))?;
+            }
+            let Some(next) = (0..picks.len()).rfind(|&at| picks[at] + 1 < others[at].len()) else {
+                break;
+            };
+            picks[next] += 1;
+            picks[next + 1..].fill(0);
+        }
+        let whole =
+            tables.iter().try_fold(W::one(), |all, it| it.whole().map(|own| all.times(&own)));
+        tally.into_table(whole?).map(Some)
+    }
+
     fn combine_as<W: Weight>(
         &self,
         other: &Self,

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::Assignments;
 use super::{
-    Address, Builtin, CallSite, Formal, LabelPart, Loop, Op, Program, Register, RegisterRole,
+    Address, Builtin, CallSite, Compiled, Formal, LabelPart, LoopCode, Op, Register, RegisterRole,
     Routine, Setting,
 };
 use crate::anydice::syntax::is_name_byte;
@@ -14,7 +14,7 @@ use crate::anydice::syntax::tree::{
 use crate::anydice::value::Value;
 use crate::error::Span;
 
-pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
+pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Compiled<'a> {
     let mut compiler = Compiler::default();
     compiler.block(statements);
     compiler.emit(Op::Stop, &(0..0));
@@ -26,7 +26,7 @@ pub(crate) fn compile<'a>(statements: &[Statement<'a>]) -> Program<'a> {
 
 #[derive(Default)]
 pub(super) struct Compiler<'a> {
-    pub(super) program: Program<'a>,
+    pub(super) program: Compiled<'a>,
     variables: FxHashMap<&'a str, Register>,
     numbers: FxHashMap<i64, Register>,
     names: FxHashMap<String, usize>,
@@ -130,7 +130,7 @@ impl<'a> Compiler<'a> {
                 self.assignments.assign(to);
             }
             Statement::If { branches, otherwise } => self.conditional(branches, otherwise),
-            Statement::Loop { variable, over, body } => self.repetition(variable, over, body),
+            Statement::LoopCode { variable, over, body } => self.repetition(variable, over, body),
             Statement::Output { value, label } => self.output(value, label.as_ref()),
             Statement::Set { key, value } => self.setting(key, value),
             Statement::Define(definition) => self.definition(definition),
@@ -166,7 +166,7 @@ impl<'a> Compiler<'a> {
 
     fn repetition(&mut self, variable: &'a str, over: &Expression<'a>, body: &Statements<'a>) {
         let variable = self.variable(variable);
-        let state = Loop { variable, cursor: self.temporary(), bound: self.temporary() };
+        let state = LoopCode { variable, cursor: self.temporary(), bound: self.temporary() };
         let live = self.live;
         let range = match &over.form {
             Phrase::Sequence(items) => match items.as_slice() {
@@ -287,7 +287,7 @@ impl<'a> Compiler<'a> {
     /// Has a call that no function answers fail before its arguments are worked out. A slip such
     /// as `[f d20 d20 d20 d20]` for four arguments makes them very dear.
     fn fail_early(&mut self) {
-        let Program { functions, code, spans, .. } = &mut self.program;
+        let Compiled { functions, code, spans, .. } = &mut self.program;
         let defined: FxHashSet<usize> = functions.iter().map(|function| function.name).collect();
         for &(name, first, last) in
             self.calls.iter().rev().filter(|call| !defined.contains(&call.0))

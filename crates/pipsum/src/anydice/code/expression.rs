@@ -4,7 +4,9 @@ use super::compile::Compiler;
 use super::{Address, CallSite, Op, Operands, Register, RegisterRole};
 use crate::anydice::dice::DicePool;
 use crate::anydice::sequence::Sequence;
-use crate::anydice::syntax::tree::{Arithmetic, Expression, Infix, Phrase, Prefix, SequenceItem};
+use crate::anydice::syntax::tree::{
+    Expression, Infix, NumericOperator, Phrase, Prefix, SequenceItem,
+};
 use crate::anydice::value::Value;
 
 /// Longer constant sequences are built as the program runs, where memory is counted.
@@ -83,9 +85,9 @@ impl<'a> Compiler<'a> {
             let to = self.destination(live, wanted.filter(|_| index + 1 == rest.len()));
             let operands = Operands { to, left, right };
             let op = match *operator {
-                Infix::Arithmetic(Arithmetic::Add) => Op::Add(operands),
-                Infix::Arithmetic(Arithmetic::Subtract) => Op::Subtract(operands),
-                Infix::Arithmetic(operator) => Op::Arithmetic(operator, operands),
+                Infix::NumericOperator(NumericOperator::Add) => Op::Add(operands),
+                Infix::NumericOperator(NumericOperator::Subtract) => Op::Subtract(operands),
+                Infix::NumericOperator(operator) => Op::NumericOperator(operator, operands),
                 Infix::Compare(test) => Op::Compare(test, operands),
                 Infix::At => Op::At(operands),
                 Infix::Dice => Op::Dice(operands),

@@ -14,17 +14,17 @@ pub(super) use scope::{Scopes, SharedVariables};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::syntax::tree::{Arithmetic, Infix, ParameterType, Prefix, SequenceItem};
+use super::syntax::tree::{Infix, NumericOperator, ParameterType, Prefix, SequenceItem};
 use super::value::Value;
 use crate::error::Span;
 use crate::model::Comparison;
 
 pub(super) type Register = u32;
-/// An index into [`Program::code`].
+/// An index into [`Compiled::code`].
 pub(super) type Address = u32;
 
 #[derive(Default)]
-pub(super) struct Program<'a> {
+pub(super) struct Compiled<'a> {
     pub(super) code: Vec<Op>,
     /// The text that each instruction comes from.
     pub(super) spans: Vec<Span>,
@@ -63,7 +63,7 @@ pub(super) enum Op {
     },
     Add(Operands),
     Subtract(Operands),
-    Arithmetic(Arithmetic, Operands),
+    NumericOperator(NumericOperator, Operands),
     Compare(Comparison, Operands),
     At(Operands),
     Dice(Operands),
@@ -92,20 +92,20 @@ pub(super) enum Op {
     EnterRange {
         first: Register,
         last: Register,
-        state: Loop,
+        state: LoopCode,
         exit: Address,
     },
     NextInRange {
-        state: Loop,
+        state: LoopCode,
         body: Address,
     },
     /// Starts a loop with the sequence in `bound` and an index in `cursor`.
     EnterSequence {
         over: Register,
-        state: Loop,
+        state: LoopCode,
     },
     NextInSequence {
-        state: Loop,
+        state: LoopCode,
         body: Address,
     },
     Result(Register),
@@ -131,7 +131,7 @@ pub(super) struct Operands {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Loop {
+pub(super) struct LoopCode {
     pub(super) variable: Register,
     pub(super) cursor: Register,
     pub(super) bound: Register,
@@ -178,7 +178,7 @@ pub(super) struct Formal {
     pub(super) reassigned: bool,
 }
 
-impl Program<'_> {
+impl Compiled<'_> {
     pub(super) fn body(&self, function: &Routine) -> &[Op] {
         &self.code[function.body.start as usize..function.body.end as usize]
     }
@@ -219,9 +219,9 @@ impl Op {
     /// The operator and operands of an infix instruction.
     pub(super) fn infix(&self) -> Option<(Infix, Operands)> {
         Some(match *self {
-            Op::Add(operands) => (Infix::Arithmetic(Arithmetic::Add), operands),
-            Op::Subtract(operands) => (Infix::Arithmetic(Arithmetic::Subtract), operands),
-            Op::Arithmetic(operator, operands) => (Infix::Arithmetic(operator), operands),
+            Op::Add(operands) => (Infix::NumericOperator(NumericOperator::Add), operands),
+            Op::Subtract(operands) => (Infix::NumericOperator(NumericOperator::Subtract), operands),
+            Op::NumericOperator(operator, operands) => (Infix::NumericOperator(operator), operands),
             Op::Compare(test, operands) => (Infix::Compare(test), operands),
             Op::At(operands) => (Infix::At, operands),
             Op::Dice(operands) => (Infix::Dice, operands),

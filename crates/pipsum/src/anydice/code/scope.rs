@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Program, Register, Routine};
+use super::{Compiled, Register, Routine};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -87,7 +87,7 @@ impl Scopes {
     pub(crate) fn of(
         &mut self,
         function: usize,
-        program: &Program,
+        program: &Compiled,
         bindings: &[Option<usize>],
         ctx: &Context,
     ) -> Result<Arc<SharedVariables>> {
@@ -104,7 +104,7 @@ impl Scopes {
     fn solve(
         &mut self,
         root: usize,
-        program: &Program,
+        program: &Compiled,
         bindings: &[Option<usize>],
         ctx: &Context,
     ) -> Result<()> {

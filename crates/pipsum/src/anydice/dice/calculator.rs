@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Operation;
 use crate::anydice::cache::Cache;
-use crate::anydice::syntax::tree::Arithmetic;
+use crate::anydice::syntax::tree::NumericOperator;
 use crate::anydice::tuning::SpeedUps;
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::Result;
@@ -90,12 +90,14 @@ impl<'a> Calculator<'a> {
     /// `None` is the empty die.
     pub(crate) fn arithmetic(
         &mut self,
-        operator: Arithmetic,
+        operator: NumericOperator,
         left: Option<Sum>,
         right: Option<Sum>,
     ) -> Result<Option<Sum>> {
-        let empty_is_zero =
-            matches!(operator, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Or);
+        let empty_is_zero = matches!(
+            operator,
+            NumericOperator::Add | NumericOperator::Subtract | NumericOperator::Or
+        );
         let (left, right) = match (left, right) {
             (Some(left), Some(right)) => (left, right),
             (None, None) => return Ok(None),
@@ -106,22 +108,22 @@ impl<'a> Calculator<'a> {
         self.spend(80 + 30 * groups as u64)?;
         let symbolic = self.tuning.symbolic_sums;
         let result = match operator {
-            Arithmetic::Add if symbolic => left.plus(&right)?,
-            Arithmetic::Subtract if symbolic && right.min() > i64::MIN => {
+            NumericOperator::Add if symbolic => left.plus(&right)?,
+            NumericOperator::Subtract if symbolic && right.min() > i64::MIN => {
                 left.plus(&right.scaled(-1)?)?
             }
-            Arithmetic::Multiply if symbolic && left.groups().is_empty() => {
+            NumericOperator::Multiply if symbolic && left.groups().is_empty() => {
                 right.scaled(left.min())?
             }
-            Arithmetic::Multiply if symbolic && right.groups().is_empty() => {
+            NumericOperator::Multiply if symbolic && right.groups().is_empty() => {
                 left.scaled(right.min())?
             }
-            Arithmetic::And | Arithmetic::Or if self.tuning.formulas => {
+            NumericOperator::And | NumericOperator::Or if self.tuning.formulas => {
                 let left = self.compare(Comparison::NotEqual, left, Sum::default())?;
                 let right = self.compare(Comparison::NotEqual, right, Sum::default())?;
-                self.evaluate(Operation::Arithmetic(operator, left, right))?
+                self.evaluate(Operation::NumericOperator(operator, left, right))?
             }
-            _ => self.evaluate(Operation::Arithmetic(operator, left, right))?,
+            _ => self.evaluate(Operation::NumericOperator(operator, left, right))?,
         };
         if result.groups().len() <= MAX_GROUPS {
             return Ok(Some(result));

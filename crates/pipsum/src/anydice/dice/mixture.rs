@@ -12,7 +12,7 @@ use super::{Calculator, product_cost};
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::number::{Float, Weight, widen_to_multiple};
-use crate::sum::{Group, Sum};
+use crate::sum::{DiceGroup, Sum};
 use crate::table::{Cover, Mixer, Table};
 
 /// From this many constants on, a convolution beats adding shifted copies of the table.
@@ -50,7 +50,7 @@ impl Calculator<'_> {
         Sum::from_groups(mixed.min(), shared.into_iter().chain(mixed.groups().iter().cloned()))
     }
 
-    fn shared_groups<W>(&mut self, dice: &[(Sum, W)]) -> Result<Vec<Group>> {
+    fn shared_groups<W>(&mut self, dice: &[(Sum, W)]) -> Result<Vec<DiceGroup>> {
         let mut shared = dice[0].0.groups().to_vec();
         for (sum, _) in &dice[1..] {
             self.spend(20 * (shared.len() * sum.groups().len()) as u64)?;
@@ -66,7 +66,7 @@ impl Calculator<'_> {
         &mut self,
         numbers: Vec<(i64, W)>,
         dice: Vec<(Sum, W)>,
-        shared: &[Group],
+        shared: &[DiceGroup],
     ) -> Result<Vec<Family<W>>> {
         let mut families = vec![Family { dice: Sum::default(), constants: numbers }];
         let mut places = FxHashMap::from_iter([(Sum::default(), 0)]);

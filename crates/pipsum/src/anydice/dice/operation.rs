@@ -4,7 +4,7 @@ use dashu_int::UBig;
 
 use super::{Calculator, product_cost};
 use crate::anydice::sequence::occurrences;
-use crate::anydice::syntax::tree::Arithmetic;
+use crate::anydice::syntax::tree::NumericOperator;
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::model::{Comparison, End};
@@ -15,7 +15,7 @@ use crate::table::{Table, Tally};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
-    Arithmetic(Arithmetic, Sum, Sum),
+    NumericOperator(NumericOperator, Sum, Sum),
     Compare(Comparison, Sum, Sum),
     Extreme(End, Sum, Sum),
     Absolute(Sum),
@@ -56,10 +56,12 @@ impl Calculator<'_> {
     pub(super) fn compute(&mut self, operation: &Operation) -> Result<Sum> {
         let ctx = self.ctx;
         let table = match operation {
-            Operation::Arithmetic(Arithmetic::Multiply, left, right) if self.tuning.formulas => {
+            Operation::NumericOperator(NumericOperator::Multiply, left, right)
+                if self.tuning.formulas =>
+            {
                 self.product(left, right)
             }
-            &Operation::Arithmetic(operator, ref left, ref right) => {
+            &Operation::NumericOperator(operator, ref left, ref right) => {
                 self.pairs(left, right, |a, b| {
                     operator.apply(a, b).ok_or_else(|| operator.failure(a))
                 })

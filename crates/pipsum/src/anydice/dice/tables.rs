@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::Calculator;
 use crate::context::{Cost, Occasion, Precision};
 use crate::error::Result;
-use crate::sum::{Die, Group, Shape, Sum};
+use crate::sum::{DiceGroup, Die, Shape, Sum};
 use crate::table::Table;
 
 /// How many of the latest tables are tried as a start for the next one.
@@ -23,7 +23,7 @@ const LEAST_TRUSTED_LOG: f64 = -1e12 * std::f64::consts::LN_10;
 fn rough_cost(sum: &Sum, exact: bool) -> f64 {
     let rows = (sum.max().abs_diff(sum.min()) / sum.step()) as f64 + 1.0;
     let words = |bits: f64| if exact { 1.0 + bits / 64.0 } else { 1.0 };
-    let terms = |group: &Group| match &group.die.shape {
+    let terms = |group: &DiceGroup| match &group.die.shape {
         Shape::Uniform(_) => 3.0,
         Shape::Custom(table) if exact => table.len() as f64 * table.words() as f64,
         Shape::Custom(table) => table.len() as f64 * group.count as f64 / 16.0,
@@ -32,7 +32,7 @@ fn rough_cost(sum: &Sum, exact: bool) -> f64 {
 }
 
 /// The groups as a sum that starts at 0, in an order that does not depend on how it was written.
-pub(super) fn canonical(mut groups: Vec<Group>) -> Result<Sum> {
+pub(super) fn canonical(mut groups: Vec<DiceGroup>) -> Result<Sum> {
     if groups.len() > 1 {
         groups.sort_by_cached_key(|group| FxBuildHasher.hash_one(&group.die));
     }
@@ -40,15 +40,15 @@ pub(super) fn canonical(mut groups: Vec<Group>) -> Result<Sum> {
 }
 
 /// How many dice like those of `group` are among `groups`.
-pub(super) fn count_in(groups: &[Group], group: &Group) -> u64 {
+pub(super) fn count_in(groups: &[DiceGroup], group: &DiceGroup) -> u64 {
     groups.iter().find(|other| other.die == group.die).map_or(0, |other| other.count)
 }
 
 /// The groups of `whole` less those of `part`, which it must hold.
-pub(super) fn without(whole: &[Group], part: &[Group]) -> Vec<Group> {
-    let rest = |group: &Group| {
+pub(super) fn without(whole: &[DiceGroup], part: &[DiceGroup]) -> Vec<DiceGroup> {
+    let rest = |group: &DiceGroup| {
         let count = group.count - count_in(part, group);
-        (count > 0).then(|| Group { count, die: group.die.clone() })
+        (count > 0).then(|| DiceGroup { count, die: group.die.clone() })
     };
     whole.iter().filter_map(rest).collect()
 }
@@ -57,7 +57,7 @@ pub(super) fn without(whole: &[Group], part: &[Group]) -> Vec<Group> {
 fn at_hand(sum: &Sum) -> Option<Result<Table>> {
     match sum.groups() {
         [] => Some(Ok(Table::certain(sum.min()))),
-        [Group { count: 1, die: Die { shape: Shape::Custom(table), step } }] => {
+        [DiceGroup { count: 1, die: Die { shape: Shape::Custom(table), step } }] => {
             Some(table.affine((*step).into(), sum.min().into()))
         }
         _ => None,

@@ -10,7 +10,7 @@ use crate::anydice::value::Value;
 
 /// How an instruction reads the roll.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum ElementReading {
     /// Not at all, or only to measure it or to start a loop.
     Blind,
     /// It takes the die at the position in `left`.
@@ -21,7 +21,7 @@ pub(super) enum Reading {
 
 pub(super) struct Elements {
     /// For each instruction of the body.
-    pub(super) readings: Vec<Reading>,
+    pub(super) readings: Vec<ElementReading>,
     /// The variables that may hold one of the dice.
     pub(super) holders: Vec<Register>,
 }
@@ -33,23 +33,23 @@ impl ExpandedCall<'_> {
         let (mut readings, mut holders, mut takes_dice) = (Vec::new(), Vec::new(), false);
         for (at, op) in body.iter().enumerate() {
             readings.push(match *op {
-                _ if !op.inputs().contains(&roll) => Reading::Blind,
-                Op::Prefix { operator: Prefix::Length, .. } => Reading::Blind,
+                _ if !op.inputs().contains(&roll) => ElementReading::Blind,
+                Op::Prefix { operator: Prefix::Length, .. } => ElementReading::Blind,
                 Op::EnterSequence { state, .. } => {
                     takes_dice = true;
                     holders.push(state.variable);
-                    Reading::Blind
+                    ElementReading::Blind
                 }
                 Op::At(Operands { to, left, .. }) if self.is_number(left, &body[..at]) => {
                     takes_dice = true;
                     holders.extend(Some(to).filter(|&to| !self.is_temporary(to)));
-                    Reading::Pick
+                    ElementReading::Pick
                 }
                 Op::Compare(_, Operands { left, right, .. })
                 | Op::JumpUnlessHolds { left, right, .. }
                     if self.is_fixed_number(left) || self.is_fixed_number(right) =>
                 {
-                    Reading::Count
+                    ElementReading::Count
                 }
                 _ => return None,
             });
@@ -70,7 +70,7 @@ impl ExpandedCall<'_> {
     fn is_number(&self, position: Register, before: &[Op]) -> bool {
         let gives_number = |op: &Op| {
             matches!(op, Op::Prefix { operator: Prefix::Length, .. } | Op::EnterRange { .. })
-                || matches!(op, Op::Add(_) | Op::Subtract(_) | Op::Arithmetic(..))
+                || matches!(op, Op::Add(_) | Op::Subtract(_) | Op::NumericOperator(..))
         };
         let writes = |op: &&Op| op.output() == Some(position);
         if self.is_temporary(position) {

@@ -7,11 +7,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::elements::{Elements, Reading};
-use crate::anydice::code::{Op, Program, Register, RegisterRole, Routine};
+use super::elements::{ElementReading, Elements};
+use crate::anydice::code::{Compiled, Op, Register, RegisterRole, Routine};
 use crate::anydice::dice::Calculator;
 use crate::anydice::operators;
-use crate::anydice::syntax::tree::{Arithmetic, Infix};
+use crate::anydice::syntax::tree::{Infix, NumericOperator};
 use crate::anydice::value::Value;
 use crate::error::Result;
 
@@ -39,7 +39,7 @@ impl<'a> Probes<'a> {
     /// `fixed` gives the value of a register that is the same in every run. There are no probes
     /// if the body uses the parameter's own value. For a roll, its `elements` stand in its place.
     pub(super) fn find(
-        program: &Program,
+        program: &Compiled,
         function: &Routine,
         parameter: Register,
         elements: Option<&Elements>,
@@ -51,7 +51,7 @@ impl<'a> Probes<'a> {
             let reading = elements.map(|elements| elements.readings[at]);
             let is_face = |register| match elements {
                 Some(elements) if register != parameter => elements.holders.contains(&register),
-                _ => register == parameter && matches!(reading, None | Some(Reading::Count)),
+                _ => register == parameter && matches!(reading, None | Some(ElementReading::Count)),
             };
             let mut term =
                 |register| match probes.pending.iter().position(|held| held.0 == register) {
@@ -68,12 +68,12 @@ impl<'a> Probes<'a> {
                 (_, Some((operator, operands))) if operator != Infix::Dice => {
                     let is_temporary =
                         program.roles[operands.to as usize] == RegisterRole::Temporary;
-                    let is_term = is_temporary && reading != Some(Reading::Count);
+                    let is_term = is_temporary && reading != Some(ElementReading::Count);
                     (Some(operator), is_term.then_some(operands.to))
                 }
                 _ => (None, None),
             };
-            if reading == Some(Reading::Pick) {
+            if reading == Some(ElementReading::Pick) {
                 probes.pending.extend(to.map(|to| (to, 0)));
             } else if let (Some(operator), &[Some(left), Some(right)]) = (operator, &inputs[..])
                 // Two terms of a roll may come from different dice.
@@ -102,7 +102,7 @@ impl<'a> Probes<'a> {
         match self.terms[term].0 {
             ProbeTerm::Parameter => true,
             ProbeTerm::Infix(
-                Infix::Arithmetic(Arithmetic::Add | Arithmetic::Subtract),
+                Infix::NumericOperator(NumericOperator::Add | NumericOperator::Subtract),
                 left,
                 right,
             ) => [(left, right), (right, left)]

@@ -6,7 +6,7 @@
 //! so a few random descents first estimate the leaves (Knuth 1975).
 
 use super::runs::{Runs, admit_runs};
-use super::{AnyExpansion, Expansion, Next};
+use super::{AnyExpansion, Expansion, ExpansionStep};
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
@@ -57,7 +57,7 @@ impl<'a, W: Weight> LazyRuns<'a, W> {
         Ok(())
     }
 
-    fn begin_run(&mut self, registers: &mut [Value], ctx: &Context) -> Result<Next> {
+    fn begin_run(&mut self, registers: &mut [Value], ctx: &Context) -> Result<ExpansionStep> {
         for axis in 0..self.waits.len() {
             if !self.waits[axis].0 && !self.read.contains(&axis) {
                 self.branch(axis, ctx)?;
@@ -66,7 +66,7 @@ impl<'a, W: Weight> LazyRuns<'a, W> {
         }
         self.read.iter().try_for_each(|&axis| self.plain.axes[axis].bind(registers, ctx))?;
         self.plain.reset(registers);
-        Ok(Next::Run)
+        Ok(ExpansionStep::Run)
     }
 
     fn end_descent(
@@ -75,7 +75,7 @@ impl<'a, W: Weight> LazyRuns<'a, W> {
         leaves: f64,
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
-    ) -> Result<Next> {
+    ) -> Result<ExpansionStep> {
         let ctx = calculator.ctx;
         let widths: f64 = self.read.drain(..).map(|axis| self.plain.axes[axis].len()).product();
         let (descents, leaves) = (descents + 1, leaves + widths / f64::from(DESCENTS));
@@ -95,7 +95,11 @@ impl<'a, W: Weight> LazyRuns<'a, W> {
 }
 
 impl<'a, W: Weight> Expansion<'a> for LazyRuns<'a, W> {
-    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
+    fn start(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep> {
         self.begin_run(registers, calculator.ctx)
     }
 
@@ -104,7 +108,7 @@ impl<'a, W: Weight> Expansion<'a> for LazyRuns<'a, W> {
         result: Option<Register>,
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
-    ) -> Result<Next> {
+    ) -> Result<ExpansionStep> {
         match self.stage {
             Stage::Plain => return self.plain.next(result, registers, calculator),
             Stage::Estimating { descents, leaves } => {
@@ -129,7 +133,7 @@ impl<'a, W: Weight> Expansion<'a> for LazyRuns<'a, W> {
             }
             self.read.pop();
         }
-        self.plain.outcomes.mixture(calculator).map(Next::Return)
+        self.plain.outcomes.mixture(calculator).map(ExpansionStep::Return)
     }
 
     fn supply(
@@ -149,7 +153,11 @@ impl<'a, W: Weight> Expansion<'a> for LazyRuns<'a, W> {
         self.plain.split(turns, ctx)
     }
 
-    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
+    fn join(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep> {
         self.plain.join(registers, calculator)
     }
 }

@@ -16,7 +16,7 @@ use dashu_int::UBig;
 
 pub(super) use runs::BLOCK;
 
-use super::code::{Formal, Program, Register, RegisterRole, Routine, SharedVariables};
+use super::code::{Compiled, Formal, Register, RegisterRole, Routine, SharedVariables};
 use super::dice::{Calculator, DicePool, product_cost};
 use super::syntax::tree::ParameterType;
 use super::value::Value;
@@ -42,7 +42,11 @@ const TYPICAL_CLASS_STEPS: f64 = 5000.0;
 
 /// An expansion under way. Each step leaves the parameters bound for the run that it asks for.
 pub(super) trait Expansion<'a>: Send {
-    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next>;
+    fn start(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep>;
 
     /// Takes the result of the run just made, if it gave one.
     fn next(
@@ -50,7 +54,7 @@ pub(super) trait Expansion<'a>: Send {
         result: Option<Register>,
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
-    ) -> Result<Next>;
+    ) -> Result<ExpansionStep>;
 
     /// Gives a value to a parameter that was left unset until a run read it, if this is one.
     fn supply(&mut self, _: Register, _: &mut [Value], _: &Context) -> Result<bool> {
@@ -61,12 +65,16 @@ pub(super) trait Expansion<'a>: Send {
     fn split(&mut self, turns: usize, ctx: &'a Context) -> Result<Vec<AnyExpansion<'a>>>;
 
     /// Gathers what the parts found, once all have stopped.
-    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next>;
+    fn join(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep>;
 }
 
 pub(super) type AnyExpansion<'a> = Box<dyn Expansion<'a> + 'a>;
 
-pub(super) enum Next {
+pub(super) enum ExpansionStep {
     Run,
     /// Run, but this is a good moment to split.
     Review {
@@ -86,7 +94,7 @@ pub(super) fn expands(parameter: &Formal, argument: &Value) -> bool {
 
 /// A call with at least one argument to expand, none of which is empty.
 pub(super) struct ExpandedCall<'a> {
-    pub(super) program: &'a Program<'a>,
+    pub(super) program: &'a Compiled<'a>,
     pub(super) function: &'a Routine,
     pub(super) scope: &'a SharedVariables,
     pub(super) arguments: &'a [Value],

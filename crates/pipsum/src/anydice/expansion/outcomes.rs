@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::number::Weight;
 use crate::table::Tally;
 
-pub(super) struct Outcomes<'a, W: Weight> {
+pub(super) struct OutcomeSums<'a, W: Weight> {
     numbers: Tally<'a, W>,
     /// In order of first appearance, so that floats are added up in a fixed order.
     dice: Vec<(Arc<DicePool>, W::Running)>,
@@ -20,7 +20,7 @@ pub(super) struct Outcomes<'a, W: Weight> {
     memory: Reservation,
 }
 
-impl<'a, W: Weight> Outcomes<'a, W> {
+impl<'a, W: Weight> OutcomeSums<'a, W> {
     pub(super) fn new(ctx: &'a Context) -> Result<Self> {
         let (dice, places) = Default::default();
         Ok(Self { numbers: Tally::new(ctx)?, dice, places, memory: ctx.reserve(0)? })

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::axis::Axis;
-use super::outcomes::Outcomes;
-use super::{AnyExpansion, Expansion, Next};
+use super::outcomes::OutcomeSums;
+use super::{AnyExpansion, Expansion, ExpansionStep};
 use crate::anydice::code::Register;
 use crate::anydice::dice::Calculator;
 use crate::anydice::value::Value;
@@ -28,7 +28,7 @@ pub(super) fn admit_runs(runs: f64, ctx: &Context) -> Result<()> {
 }
 
 /// Where threads leave their outcomes.
-type Returns<'a, W> = Arc<Mutex<Vec<Option<Outcomes<'a, W>>>>>;
+type Returns<'a, W> = Arc<Mutex<Vec<Option<OutcomeSums<'a, W>>>>>;
 
 pub(super) struct Runs<'a, W: Weight> {
     pub(super) axes: Vec<Axis<W>>,
@@ -36,7 +36,7 @@ pub(super) struct Runs<'a, W: Weight> {
     later: Vec<W>,
     /// Registers to set before each run.
     resets: Vec<(Register, Value)>,
-    pub(super) outcomes: Outcomes<'a, W>,
+    pub(super) outcomes: OutcomeSums<'a, W>,
     /// Nanoseconds for each run, outside the body.
     pub(super) overhead: u64,
     /// The runs made in this pass over the outcomes.
@@ -63,7 +63,7 @@ impl<'a, W: Weight> Runs<'a, W> {
             budget,
             axes,
             resets,
-            outcomes: Outcomes::new(ctx)?,
+            outcomes: OutcomeSums::new(ctx)?,
             overhead,
             done: 0,
             patience: None,
@@ -132,11 +132,11 @@ impl<'a, W: Weight> Runs<'a, W> {
         &mut self,
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
-    ) -> Result<Next> {
+    ) -> Result<ExpansionStep> {
         if let (Some((turn, _)), Some(returns)) = (self.turn, &self.returns) {
-            let outcomes = std::mem::replace(&mut self.outcomes, Outcomes::new(calculator.ctx)?);
+            let outcomes = std::mem::replace(&mut self.outcomes, OutcomeSums::new(calculator.ctx)?);
             returns.lock().unwrap_or_else(PoisonError::into_inner)[turn] = Some(outcomes);
-            return Ok(Next::Stop);
+            return Ok(ExpansionStep::Stop);
         }
         if !self.is_stale() {
             if self.patience.is_some() {
@@ -144,20 +144,24 @@ impl<'a, W: Weight> Runs<'a, W> {
                     "a function runs once for all the rolls that it cannot tell apart".to_owned()
                 });
             }
-            return self.outcomes.mixture(calculator).map(Next::Return);
+            return self.outcomes.mixture(calculator).map(ExpansionStep::Return);
         }
         self.budget -= self.done as f64;
         for axis in &mut self.axes {
             axis.refine(&mut self.budget, calculator)?;
         }
-        self.outcomes = Outcomes::new(calculator.ctx)?;
+        self.outcomes = OutcomeSums::new(calculator.ctx)?;
         self.done = 0;
         self.start(registers, calculator)
     }
 }
 
 impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
-    fn start(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
+    fn start(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep> {
         let ctx = calculator.ctx;
         if let Some((turn, _)) = self.turn {
             if self.advance(turn * BLOCK as usize, ctx)?.is_none() {
@@ -168,7 +172,7 @@ impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
             self.patience = (self.watches().count() > 0).then_some(u64::MAX);
         }
         self.bind(self.axes.len() - 1, registers, ctx)?;
-        Ok(Next::Run)
+        Ok(ExpansionStep::Run)
     }
 
     fn next(
@@ -176,7 +180,7 @@ impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
         result: Option<Register>,
         registers: &mut [Value],
         calculator: &mut Calculator<'a>,
-    ) -> Result<Next> {
+    ) -> Result<ExpansionStep> {
         calculator.spend(self.overhead)?;
         if let Some(result) = result {
             let (result, weight) = (&registers[result as usize], self.axes[0].weight());
@@ -196,9 +200,9 @@ impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
             _ => return self.end_pass(registers, calculator),
         }
         if ends_block && W::EXACT && self.turn.is_none() && !self.is_stale() {
-            return Ok(Next::Review { remaining: self.len() - self.done as f64 });
+            return Ok(ExpansionStep::Review { remaining: self.len() - self.done as f64 });
         }
-        Ok(Next::Run)
+        Ok(ExpansionStep::Run)
     }
 
     fn split(&mut self, turns: usize, ctx: &'a Context) -> Result<Vec<AnyExpansion<'a>>> {
@@ -212,7 +216,11 @@ impl<'a, W: Weight> Expansion<'a> for Runs<'a, W> {
         (0..turns).map(part).collect()
     }
 
-    fn join(&mut self, registers: &mut [Value], calculator: &mut Calculator<'a>) -> Result<Next> {
+    fn join(
+        &mut self,
+        registers: &mut [Value],
+        calculator: &mut Calculator<'a>,
+    ) -> Result<ExpansionStep> {
         let returns = self.returns.take().unwrap_or_default();
         for outcomes in returns.lock().unwrap_or_else(PoisonError::into_inner).drain(..).flatten() {
             self.outcomes.absorb(outcomes)?;

@@ -10,7 +10,7 @@ use super::threads::Review;
 use super::{Fault, HALT, Machine, read};
 use crate::anydice::code::{CallSite, Register, Routine, SharedVariables};
 use crate::anydice::dice::DicePool;
-use crate::anydice::expansion::{AnyExpansion, ExpandedCall, Next, expands};
+use crate::anydice::expansion::{AnyExpansion, ExpandedCall, ExpansionStep, expands};
 use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::ParameterType;
@@ -25,7 +25,7 @@ const SAVED_BYTES: u64 = 200;
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
 
-pub(super) struct Frame<'a> {
+pub(super) struct CallFrame<'a> {
     pub(super) function: usize,
     pub(super) call: &'a CallSite,
     /// The address of the call.
@@ -58,7 +58,7 @@ pub(super) struct Habits {
     unmerged: Cell<u32>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> CallFrame<'a> {
     pub(super) fn new(function: usize, call: &'a CallSite, from: usize) -> Self {
         Self { function, call, from, started: Started::default(), expanding: None }
     }
@@ -146,7 +146,7 @@ impl<'a> Machine<'a> {
         self.habits[index].active += 1;
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
         let started = Started { key, outer_deepest, work, cuts: self.cuts.count };
-        self.frames.push(Frame { started, ..Frame::new(index, call, at) });
+        self.frames.push(CallFrame { started, ..CallFrame::new(index, call, at) });
 
         for &register in &self.program.temporaries[..call.live] {
             self.saved.push(std::mem::take(&mut self.registers[register as usize]));
@@ -230,7 +230,7 @@ impl<'a> Machine<'a> {
             return Ok(self.proceed(function, next)?);
         }
         match expanding.runs.next(result, &mut self.registers, &mut self.calculator)? {
-            Next::Run => Ok(self.function(function).body.start as usize),
+            ExpansionStep::Run => Ok(self.function(function).body.start as usize),
             next => Ok(self.proceed(function, next)?),
         }
     }
@@ -239,27 +239,27 @@ impl<'a> Machine<'a> {
         self.frames.last_mut()?.expanding.as_deref_mut()
     }
 
-    pub(super) fn next_run(&mut self, result: Option<Register>) -> Result<Next> {
+    pub(super) fn next_run(&mut self, result: Option<Register>) -> Result<ExpansionStep> {
         match self.frames.last_mut().and_then(|frame| frame.expanding.as_mut()) {
             Some(each) => each.runs.next(result, &mut self.registers, &mut self.calculator),
-            None => Ok(Next::Stop),
+            None => Ok(ExpansionStep::Stop),
         }
     }
 
     #[inline(never)]
-    pub(super) fn proceed(&mut self, function: usize, mut next: Next) -> Result<usize> {
+    pub(super) fn proceed(&mut self, function: usize, mut next: ExpansionStep) -> Result<usize> {
         let body = self.function(function).body.start as usize;
         let remembers = self.expanding().is_some_and(|each| each.remembers);
         loop {
             next = match next {
-                Next::Run if remembers => match self.recall_run(function)? {
+                ExpansionStep::Run if remembers => match self.recall_run(function)? {
                     Some(next) => next,
                     None => return Ok(body),
                 },
-                Next::Run => return Ok(body),
-                Next::Review { remaining } => self.share_if_worthwhile(remaining)?,
-                Next::Return(dice) => return Ok(self.leave(dice.into())),
-                Next::Stop => return Ok(HALT),
+                ExpansionStep::Run => return Ok(body),
+                ExpansionStep::Review { remaining } => self.share_if_worthwhile(remaining)?,
+                ExpansionStep::Return(dice) => return Ok(self.leave(dice.into())),
+                ExpansionStep::Stop => return Ok(HALT),
             };
         }
     }
@@ -274,7 +274,7 @@ impl<'a> Machine<'a> {
 
     /// Drops the current call, and gives its caller's registers back.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<Frame<'a>> {
+    pub(super) fn pop(&mut self) -> Option<CallFrame<'a>> {
         let frame = self.frames.pop()?;
         let function = self.function(frame.function);
         let mut restore = |register: Register| {

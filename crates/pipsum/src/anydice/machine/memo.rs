@@ -7,7 +7,7 @@ use super::calls::Arguments;
 use crate::anydice::cache::Cache;
 use crate::anydice::code::Register;
 use crate::anydice::dice::DicePool;
-use crate::anydice::expansion::Next;
+use crate::anydice::expansion::ExpansionStep;
 use crate::anydice::value::Value;
 use crate::error::Result;
 
@@ -87,7 +87,7 @@ impl Machine<'_> {
     }
 
     /// Skips the run that is about to start if its result is known, and gives the step after it.
-    pub(super) fn recall_run(&mut self, function: usize) -> Result<Option<Next>> {
+    pub(super) fn recall_run(&mut self, function: usize) -> Result<Option<ExpansionStep>> {
         let mut key = None;
         if self.is_worth_a_look(function, Account::Runs) {
             let parameters = self.function(function).parameters.iter();
@@ -119,7 +119,7 @@ impl Machine<'_> {
         &mut self,
         function: usize,
         result: Option<Register>,
-    ) -> Result<Next> {
+    ) -> Result<ExpansionStep> {
         let started =
             self.expanding().map(|each| std::mem::take(&mut each.run)).unwrap_or_default();
         let value = result

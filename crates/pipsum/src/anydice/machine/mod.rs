@@ -10,16 +10,16 @@ mod statements;
 mod threads;
 
 use super::ProgramRun;
-use super::code::{Loop, Op, Operands, Program, Register, Scopes};
+use super::code::{Compiled, LoopCode, Op, Operands, Register, Scopes};
 use super::dice::Calculator;
 use super::integer::digit;
 use super::operators;
-use super::syntax::tree::{Arithmetic, Infix, Prefix};
+use super::syntax::tree::{Infix, NumericOperator, Prefix};
 use super::value::Value;
 use crate::context::Reservation;
 use crate::error::Result;
 use crate::model::Comparison;
-use calls::{Frame, Habits};
+use calls::{CallFrame, Habits};
 use cuts::{CutMarks, Cuts};
 use faults::Fault;
 use memo::CallMemo;
@@ -29,12 +29,12 @@ pub(super) use statements::Settings;
 const HALT: usize = usize::MAX;
 
 struct Machine<'a> {
-    program: &'a Program<'a>,
+    program: &'a Compiled<'a>,
     registers: Vec<Value>,
     /// The function that each name now means.
     bindings: Vec<Option<usize>>,
     settings: Settings,
-    frames: Vec<Frame<'a>>,
+    frames: Vec<CallFrame<'a>>,
     /// The callers' values of the registers that the calls under way have taken over.
     saved: Vec<Value>,
     /// How many calls are under way, counting those of the machine that started this thread.
@@ -54,7 +54,7 @@ struct Machine<'a> {
 }
 
 pub(super) fn run<'a>(
-    program: &'a Program<'a>,
+    program: &'a Compiled<'a>,
     settings: Settings,
     calculator: Calculator<'a>,
 ) -> Result<ProgramRun> {
@@ -67,7 +67,7 @@ pub(super) fn run<'a>(
 
 impl<'a> Machine<'a> {
     fn new(
-        program: &'a Program<'a>,
+        program: &'a Compiled<'a>,
         registers: Vec<Value>,
         calculator: Calculator<'a>,
     ) -> Result<Self> {
@@ -118,9 +118,9 @@ impl<'a> Machine<'a> {
                 (Prefix::Length, Value::Sequence(sequence)) => self.set(to, sequence.len() as i64),
                 _ => self.prefix(operator, to, from)?,
             },
-            Op::Add(operands) => self.arithmetic(Arithmetic::Add, operands)?,
-            Op::Subtract(operands) => self.arithmetic(Arithmetic::Subtract, operands)?,
-            Op::Arithmetic(operator, operands) => self.arithmetic(operator, operands)?,
+            Op::Add(operands) => self.arithmetic(NumericOperator::Add, operands)?,
+            Op::Subtract(operands) => self.arithmetic(NumericOperator::Subtract, operands)?,
+            Op::NumericOperator(operator, operands) => self.arithmetic(operator, operands)?,
             Op::Compare(test, operands) => {
                 match self.compare(test, operands.left, operands.right)? {
                     Some(count) => self.set(operands.to, count),
@@ -215,7 +215,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn turn(&mut self, state: Loop, cursor: i64, element: i64) {
+    fn turn(&mut self, state: LoopCode, cursor: i64, element: i64) {
         self.set(state.cursor, cursor);
         self.set(state.variable, element);
     }
@@ -228,7 +228,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn arithmetic(&mut self, operator: Arithmetic, operands: Operands) -> Result<(), Fault> {
+    fn arithmetic(&mut self, operator: NumericOperator, operands: Operands) -> Result<(), Fault> {
         if let (&Value::Number(left), &Value::Number(right)) =
             self.pair(operands.left, operands.right)
             && let Some(result) = operator.apply(left, right)
@@ -236,7 +236,7 @@ impl<'a> Machine<'a> {
             self.set(operands.to, result);
             return Ok(());
         }
-        self.infix(Infix::Arithmetic(operator), operands)
+        self.infix(Infix::NumericOperator(operator), operands)
     }
 
     /// The commonest comparisons, which are those with a number on the right.

@@ -1,7 +1,7 @@
 //! Building sequences from their literals, and looping over them.
 
 use super::{Fault, Machine, read};
-use crate::anydice::code::{Loop, Register};
+use crate::anydice::code::{LoopCode, Register};
 use crate::anydice::operators;
 use crate::anydice::sequence::Sequence;
 use crate::anydice::syntax::tree::SequenceItem;
@@ -84,7 +84,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn enter_sequence(&mut self, over: Register, state: Loop) -> Result<(), Fault> {
+    pub(super) fn enter_sequence(&mut self, over: Register, state: LoopCode) -> Result<(), Fault> {
         let value = read(&self.registers, over)?;
         if !matches!(value, Value::Sequence(_)) {
             let help = match value {

@@ -8,7 +8,7 @@ use crate::anydice::value::Value;
 use crate::anydice::{ProgramOutput, operators};
 use crate::context::Precision;
 use crate::error::{Error, Result};
-use crate::sum::{Group, Shape};
+use crate::sum::{DiceGroup, Shape};
 use crate::table::Table;
 
 /// What an output holds beside its label and its rows, which are counted elsewhere.
@@ -146,7 +146,7 @@ fn faces(dice: &DicePool, calculator: &mut Calculator) -> Result<String> {
     let Some(die) = dice.die() else { return Ok("{}".to_owned()) };
     let is_even_range = match die.groups() {
         [] => true,
-        [Group { count: 1, die }] if matches!(die.shape, Shape::Uniform(_)) => die.step == 1,
+        [DiceGroup { count: 1, die }] if matches!(die.shape, Shape::Uniform(_)) => die.step == 1,
         // Dice of different steps can add up to an even range, as in `d{0,2} + d2`.
         groups
             if groups.iter().all(|group| group.count == 1)

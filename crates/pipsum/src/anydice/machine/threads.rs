@@ -1,11 +1,11 @@
 //! Sharing the runs of a long expansion among threads, each with a machine of its own.
 
-use super::calls::{Arguments, Expanding, Frame};
+use super::calls::{Arguments, CallFrame, Expanding};
 use super::cuts::Cuts;
 use super::memo::Started;
 use super::{HALT, Machine};
 use crate::anydice::dice::Calculator;
-use crate::anydice::expansion::{AnyExpansion, BLOCK, Next};
+use crate::anydice::expansion::{AnyExpansion, BLOCK, ExpansionStep};
 use crate::anydice::tuning::SpeedUps;
 use crate::error::Result;
 
@@ -29,11 +29,11 @@ impl<'a> Machine<'a> {
         Review { work: self.calculator.work, saved: self.memo.saved }
     }
 
-    pub(super) fn share_if_worthwhile(&mut self, remaining: f64) -> Result<Next> {
+    pub(super) fn share_if_worthwhile(&mut self, remaining: f64) -> Result<ExpansionStep> {
         let (now, ctx) = (self.review(), self.calculator.ctx);
-        let Some(frame) = self.frames.last_mut() else { return Ok(Next::Run) };
-        let Some(expanding) = &mut frame.expanding else { return Ok(Next::Run) };
-        let Some(review) = &mut expanding.review else { return Ok(Next::Run) };
+        let Some(frame) = self.frames.last_mut() else { return Ok(ExpansionStep::Run) };
+        let Some(expanding) = &mut frame.expanding else { return Ok(ExpansionStep::Run) };
+        let Some(review) = &mut expanding.review else { return Ok(ExpansionStep::Run) };
         let before = std::mem::replace(review, now);
         let (work, saved) = (now.work - before.work, now.saved - before.saved);
         // Threads start with no memory of calls, so runs that lean on it are better left here.
@@ -42,23 +42,23 @@ impl<'a> Machine<'a> {
             || saved > MOST_SAVED * work
             || ctx.threads() == 1
         {
-            return Ok(Next::Run);
+            return Ok(ExpansionStep::Run);
         }
         let parts = expanding.runs.split(ctx.threads().min(MAX_THREADS), ctx)?;
         let (function, call) = (frame.function, frame.call);
         let start = self.function(function).body.start as usize;
-        let helper = |runs| self.helper(Frame::new(function, call, HALT), runs);
+        let helper = |runs| self.helper(CallFrame::new(function, call, HALT), runs);
         let helpers = parts.into_iter().map(helper).collect::<Result<Vec<_>>>()?;
         let reports = ctx.par_map(helpers, |helper| helper.help(start));
 
         let Some(expanding) = self.frames.last_mut().and_then(|frame| frame.expanding.as_mut())
         else {
-            return Ok(Next::Run);
+            return Ok(ExpansionStep::Run);
         };
         // Going on alone meets the same fault again, in its place and with all its callers.
         let Ok(reports) = reports else {
             expanding.review = None;
-            return ctx.poll().map(|()| Next::Run);
+            return ctx.poll().map(|()| ExpansionStep::Run);
         };
         ctx.explain(|| {
             format!("the runs of a function are shared among {} threads", reports.len())
@@ -71,7 +71,7 @@ impl<'a> Machine<'a> {
         expanding.runs.join(&mut self.registers, &mut self.calculator)
     }
 
-    fn helper(&self, mut frame: Frame<'a>, runs: AnyExpansion<'a>) -> Result<Self> {
+    fn helper(&self, mut frame: CallFrame<'a>, runs: AnyExpansion<'a>) -> Result<Self> {
         let Calculator { precision, tuning, ctx, .. } = self.calculator;
         let calculator = Calculator::new(precision, SpeedUps { threads: false, ..tuning }, ctx);
         let expanding = Expanding {
@@ -98,7 +98,8 @@ impl<'a> Machine<'a> {
 
     fn help(mut self, body: usize) -> Result<(u64, Cuts, u64)> {
         if let Some(expanding) = &mut self.frames[0].expanding
-            && let Next::Run = expanding.runs.start(&mut self.registers, &mut self.calculator)?
+            && let ExpansionStep::Run =
+                expanding.runs.start(&mut self.registers, &mut self.calculator)?
         {
             self.run_from(body)?;
         }

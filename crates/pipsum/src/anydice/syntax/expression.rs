@@ -9,18 +9,18 @@
 
 use super::lexer::Token;
 use super::parser::{ProgramParser, extend_name};
-use super::tree::{Arithmetic, Expression, Infix, Phrase, Prefix, SequenceItem};
+use super::tree::{Expression, Infix, NumericOperator, Phrase, Prefix, SequenceItem};
 use crate::error::{Error, Result};
 
 fn tightness(operator: Infix) -> u8 {
     match operator {
         Infix::Dice => 7,
         Infix::At => 6,
-        Infix::Arithmetic(Arithmetic::Power) => 5,
-        Infix::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide) => 4,
-        Infix::Arithmetic(Arithmetic::Add | Arithmetic::Subtract) => 3,
+        Infix::NumericOperator(NumericOperator::Power) => 5,
+        Infix::NumericOperator(NumericOperator::Multiply | NumericOperator::Divide) => 4,
+        Infix::NumericOperator(NumericOperator::Add | NumericOperator::Subtract) => 3,
         Infix::Compare(_) => 2,
-        Infix::Arithmetic(Arithmetic::And | Arithmetic::Or) => 1,
+        Infix::NumericOperator(NumericOperator::And | NumericOperator::Or) => 1,
     }
 }
 
@@ -57,8 +57,10 @@ impl<'a> ProgramParser<'a> {
                 Ok(Phrase::Variable(name))
             }
             Token::Operator(Infix::Dice) => self.prefixed(Prefix::Die),
-            Token::Operator(Infix::Arithmetic(Arithmetic::Add)) => self.prefixed(Prefix::Plus),
-            Token::Operator(Infix::Arithmetic(Arithmetic::Subtract)) => {
+            Token::Operator(Infix::NumericOperator(NumericOperator::Add)) => {
+                self.prefixed(Prefix::Plus)
+            }
+            Token::Operator(Infix::NumericOperator(NumericOperator::Subtract)) => {
                 self.prefixed(Prefix::Minus)
             }
             Token::Symbol('!') => self.prefixed(Prefix::Not),

@@ -1,6 +1,6 @@
 //! Program text to tokens. A token ends where the class of its characters changes.
 
-use super::tree::{Arithmetic, Infix};
+use super::tree::{Infix, NumericOperator};
 use crate::error::Span;
 use crate::model::Comparison;
 
@@ -89,16 +89,16 @@ impl<'a> Lexer<'a> {
     }
 
     fn symbol(&mut self, first: char) -> Token<'a> {
-        let arithmetic = |operator| Token::Operator(Infix::Arithmetic(operator));
+        let arithmetic = |operator| Token::Operator(Infix::NumericOperator(operator));
         let compare = |test| Token::Operator(Infix::Compare(test));
         match first {
-            '+' => arithmetic(Arithmetic::Add),
-            '-' => arithmetic(Arithmetic::Subtract),
-            '*' => arithmetic(Arithmetic::Multiply),
-            '/' => arithmetic(Arithmetic::Divide),
-            '^' => arithmetic(Arithmetic::Power),
-            '&' => arithmetic(Arithmetic::And),
-            '|' => arithmetic(Arithmetic::Or),
+            '+' => arithmetic(NumericOperator::Add),
+            '-' => arithmetic(NumericOperator::Subtract),
+            '*' => arithmetic(NumericOperator::Multiply),
+            '/' => arithmetic(NumericOperator::Divide),
+            '^' => arithmetic(NumericOperator::Power),
+            '&' => arithmetic(NumericOperator::And),
+            '|' => arithmetic(NumericOperator::Or),
             '@' => Token::Operator(Infix::At),
             '=' => compare(Comparison::Equal),
             '!' if self.skip("=") => compare(Comparison::NotEqual),

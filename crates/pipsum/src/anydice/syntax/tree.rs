@@ -9,7 +9,7 @@ pub(crate) type Statements<'a> = Vec<Statement<'a>>;
 pub(crate) enum Statement<'a> {
     Assign(&'a str, Expression<'a>),
     If { branches: Vec<(Expression<'a>, Statements<'a>)>, otherwise: Statements<'a> },
-    Loop { variable: &'a str, over: Expression<'a>, body: Statements<'a> },
+    LoopCode { variable: &'a str, over: Expression<'a>, body: Statements<'a> },
     Output { value: Expression<'a>, label: Option<Text<'a>> },
     Set { key: Text<'a>, value: SettingValue<'a> },
     Define(Definition<'a>),
@@ -85,13 +85,13 @@ pub(crate) enum Prefix {
 pub(crate) enum Infix {
     Dice,
     At,
-    Arithmetic(Arithmetic),
+    NumericOperator(NumericOperator),
     Compare(Comparison),
 }
 
 /// The operators that sum a sequence before they use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Arithmetic {
+pub(crate) enum NumericOperator {
     Power,
     Multiply,
     Divide,

@@ -48,7 +48,7 @@ impl<N: Copy + Default> Eliminated<N> {
         let (mut inverses, memory) = ctx.allocate(count as u64)?;
         let _scratch = ctx.reserve(count as u64 * (2 * size_of::<N>() as u64 + 12))?;
         let (mut leaks, mut meter) = (Vec::with_capacity(count), ctx.meter());
-        let mut row = Row {
+        let mut row = Equation {
             index: 0,
             weights: vec![(OUT, N::default()); count],
             earlier: BinaryHeap::new(),
@@ -128,7 +128,7 @@ impl<N: Copy + Default> Eliminated<N> {
 }
 
 /// The row under way, spread out by target.
-struct Row<N> {
+struct Equation<N> {
     index: u32,
     /// Each with the index of the row that last wrote it, so that none needs clearing.
     weights: Vec<(u32, N)>,
@@ -136,7 +136,7 @@ struct Row<N> {
     later: Vec<u32>,
 }
 
-impl<N: Copy> Row<N> {
+impl<N: Copy> Equation<N> {
     #[inline(always)]
     fn add(&mut self, field: &impl Field<Number = N>, to: u32, weight: N) {
         let slot = &mut self.weights[to as usize];

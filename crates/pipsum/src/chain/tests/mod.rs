@@ -52,6 +52,17 @@ fn random_moves(random: &mut ChaCha8Rng, mut next: impl FnMut(&mut ChaCha8Rng) -
     weighted((0..random.random_range(1..=4)).map(|_| (random.random_range(1..=6), next(random))))
 }
 
+impl Graph {
+    fn set_moves<'a>(
+        &mut self,
+        state: u32,
+        mut moves: impl Iterator<Item = (&'a Mass, Next)>,
+    ) -> crate::error::Result<()> {
+        moves.try_for_each(|(mass, next)| self.add_move(Self::CERTAIN, mass, next))?;
+        self.end_moves(state)
+    }
+}
+
 fn graph_of(states: &[State], ctx: &Context) -> Graph {
     let mut graph = Graph::new(ctx).unwrap();
     for (id, state) in states.iter().enumerate().rev() {

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::action::{Modifier, operand};
-use super::faces::Listed;
+use super::faces::FaceList;
 use crate::error::Result;
 use crate::model::{
     Dice, End, Expr, ExprKind, FaceRun, Faces, Keep, Landing, Member, OpenDie, Operand, Pool,
@@ -23,8 +23,10 @@ impl Lowerer<'_> {
         let mut faces = None;
         if let DieSyntax::Faces(list) = &written.die {
             match self.listed(list)? {
-                Listed::Whole(whole) => faces = Some(OpenDie::Faces(whole)),
-                Listed::Pool(pool) => return self.dice_of(place, count, pool, &written.modifiers),
+                FaceList::Whole(whole) => faces = Some(OpenDie::Faces(whole)),
+                FaceList::Pool(pool) => {
+                    return self.dice_of(place, count, pool, &written.modifiers);
+                }
             }
         }
         let mut arguments = Vec::new();

@@ -7,35 +7,35 @@ use crate::model::{Expr, ExprKind, FaceRun, Faces, GroupEntry, whole_count};
 use crate::notation::syntax::{ListEntry, ModifierSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
-pub(super) enum Listed {
+pub(super) enum FaceList {
     Whole(Faces),
     Pool(Expr),
 }
 
 impl Lowerer<'_> {
     #[inline(never)]
-    pub(super) fn listed(&mut self, list: &Syntax) -> Result<Listed> {
+    pub(super) fn listed(&mut self, list: &Syntax) -> Result<FaceList> {
         let SyntaxKind::List(written) = &list.kind else {
-            return self.expr(list).map(Listed::Pool);
+            return self.expr(list).map(FaceList::Pool);
         };
         let group = self.list(&list.place, written)?;
         self.whole_if_possible(written, group)
     }
 
     #[inline(never)]
-    fn whole_if_possible(&mut self, written: &[ListEntry], group: Expr) -> Result<Listed> {
-        let ExprKind::Group(entries) = &group.kind else { return Ok(Listed::Pool(group)) };
+    fn whole_if_possible(&mut self, written: &[ListEntry], group: Expr) -> Result<FaceList> {
+        let ExprKind::Group(entries) = &group.kind else { return Ok(FaceList::Pool(group)) };
         let Some(runs) = entries
             .iter()
             .map(whole_run)
             .collect::<Option<Vec<_>>>()
             .filter(|runs| !runs.is_empty())
         else {
-            return Ok(Listed::Pool(group));
+            return Ok(FaceList::Pool(group));
         };
         let runs = runs.into_iter().zip(written).map(|(run, written)| self.face_run(run, written));
         let faces = Faces::new(runs.collect::<Result<Vec<_>>>()?);
-        faces.map(Listed::Whole).map_err(|error| error.with_span(group.span))
+        faces.map(FaceList::Whole).map_err(|error| error.with_span(group.span))
     }
 
     fn face_run(&mut self, [low, high, times]: [i64; 3], written: &ListEntry) -> Result<FaceRun> {
@@ -99,11 +99,11 @@ impl Lowerer<'_> {
         let (count, deck) = (Box::new(self.expr(&parts[0])?), self.listed(&parts[1])?);
         self.exprs(&parts[2..])?;
         let kind = match deck {
-            Listed::Whole(deck) => {
+            FaceList::Whole(deck) => {
                 self.check_count(&count, |cards| deck.hand_size(cards))?;
                 ExprKind::Draw { count, deck }
             }
-            Listed::Pool(deck) => {
+            FaceList::Pool(deck) => {
                 self.check_count(&count, whole_count)?;
                 ExprKind::DrawFrom { count, deck: deck.into() }
             }

@@ -7,6 +7,7 @@ mod chains;
 mod files;
 mod formulas;
 mod games;
+mod names;
 mod paths;
 mod routes;
 

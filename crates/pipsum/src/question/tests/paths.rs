@@ -71,12 +71,13 @@ pub(super) fn enumerate(roll: &Roll, rarest: u64) -> Result<Enumeration> {
 
 /// Follows every path whose chance is at least 1 in `rarest`. Fails if one of them does.
 pub(super) fn enumerate_outcomes(roll: &Roll, rarest: u64) -> Result<Enumeration<Datum>> {
-    // A condition that never holds may roll no dice on the way.
-    let context = super::context_for(Duration::from_secs(1));
-    let strategy = |node, situation: &[_]| roll.option_taken(node, situation, &context);
+    let for_choices = super::context();
+    let strategy = |node, situation: &[_]| roll.option_taken(node, situation, &for_choices);
     let mut path = Path { choices: Vec::new(), used: 0, rarity: 1, rarest };
     let mut paths = BTreeMap::<(Option<Datum>, u64), u64>::new();
     loop {
+        // A condition that never holds may roll no dice on the way, so each path has a limit.
+        let context = super::context_for(Duration::from_millis(2));
         let total =
             match play(roll.program(), &mut path, &strategy, &mut Default::default(), &context) {
                 Ok((total, _)) => Some(total),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::machine::{self, Chances, Joint};
+use super::joint::{self, Chances, Joint};
 use super::make;
 use super::reading::{self, Measure, Reading};
 use super::view::{Heap, PoolShape, PoolView, Unlisted};
@@ -68,6 +68,9 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
     }
     if !pool.has_fresh {
         return rest(solver, Spread::Pool(pool.clone()), ask);
+    }
+    if !pool.has_hidden && reading::adds_few_rolls(solver, pool) {
+        return listed(solver, pool, ask, rest);
     }
     let (first, facts) = (solver.hidden.heaps.len(), solver.hidden.facts.len());
     let (mut heaps, mut within, mut beyond) = (Vec::new(), Mass::ONE, Mass::ZERO);
@@ -201,13 +204,13 @@ impl Owner {
         let rolls: f64 =
             hidden.heaps[self.ask.last_reader_of..].iter().map(Heap::outcomes).product();
         if values.len() > MOST_FACTS
-            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + machine::MOVES_TO_START * 8.0
+            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + joint::MOVES_TO_START * 8.0
         {
             return Err(Stop::Relist(earliest));
         }
         let (asked_at, all) = (hidden.asked_at.take(), hidden.heaps.clone());
         let joint =
-            Rc::new(machine::walk(solver, &key.0, &all).map_err(|stop| blamed(stop, asked_at))?);
+            Rc::new(joint::walk(solver, &key.0, &all).map_err(|stop| blamed(stop, asked_at))?);
         solver.hidden.spent[earliest] += joint.moves;
         solver.hidden.walks.insert(key, joint.clone());
         Ok(joint.given(&values))

@@ -1,247 +1,77 @@
-//! Runs a [plan](super::plan) on the walk over the faces.
+//! Keeps up the slots of a [plan](super::plan) as the walk decides face after face.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use dashu_int::UBig;
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::plan::{Effect, Finish, Sink, Stream, WalkPlan};
-use super::reading::{Measure, Reading};
-use super::view::{Heap, PoolShape, PoolView};
-use crate::context::{Context, Cost, Occasion, Reservation, arithmetic_in_words};
-use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Datum, End, Items};
-use crate::number::{Float, Mass, Proportions, Total, WORD_BITS, Weight, choice_bits};
-use crate::pool::{Budget, Evaluator, Kind, Shown, Storage, walk_faces};
-use crate::solve::{Flow, Solver};
-
-/// Planning a walk takes as long as this many moves.
-pub(super) const MOVES_TO_START: f64 = 500.0;
+use super::plan::{FaceEffect, Readout, Sink, Stream, WalkPlan};
+use super::view::{PoolShape, PoolView};
+use crate::context::{Context, Cost, Reservation};
+use crate::error::{Error, Result};
+use crate::model::{Datum, Items};
+use crate::number::{Mass, Total, Weight};
+use crate::pool::{Budget, Evaluator, Shown};
+use crate::solve::tuples::Tuples;
 
 /// What a move takes at the least, by which a walk that cannot end in time is refused early.
-const MOVE_NANOSECONDS: f64 = 20.0;
+const MOVE_NANOSECONDS: f64 = 8.0;
 
-/// The values that a reading can have.
-pub(super) type Chances = Rc<[(Mass, Datum)]>;
+/// No more changes than this are remembered in one turn, as a longer list would leave the cache.
+const MOST_CHANGES: usize = 1 << 22;
 
-/// The chances of the last of some readings, for each set of values of the others.
-pub(super) struct Joint {
-    outcomes: FxHashMap<Vec<Datum>, Chances>,
-    pub(super) moves: f64,
-}
-
-impl Joint {
-    pub(super) fn given(&self, values: &[Datum]) -> Chances {
-        self.outcomes
-            .get(values)
-            .expect("facts come from this walk or from one with fewer readings")
-            .clone()
-    }
-}
+/// A change that has not been worked out.
+const UNKNOWN: u32 = u32::MAX;
 
 /// One decision of the walk: faces of one heap that nothing tells apart.
-struct Turn {
-    heap: usize,
-    weight: Mass,
-    effects: Vec<Effect>,
+pub(super) struct FaceGroup {
+    pub(super) heap: usize,
+    pub(super) weight: Mass,
+    pub(super) effects: Vec<FaceEffect>,
     /// The level that is complete after it.
-    ends_level: Option<Datum>,
+    pub(super) ends_level: Option<Datum>,
 }
-
-/// `hidden` has the heap for each number in the readings.
-pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap]) -> Flow<Joint> {
-    let too_costly = |error: Error| match error.kind() {
-        ErrorKind::Limit if !error.is_overflow() => {
-            let what = match readings[readings.len() - 1].measure {
-                Measure::Items => "this needs every roll of the pool listed",
-                _ => "reading this of the pool takes too many cases",
-            };
-            error.because(what).with_help(
-                "use fewer or smaller dice, read less of them, or sample the pool by rolling it",
-            )
-        }
-        _ => error,
-    };
-    let plan =
-        WalkPlan::new(solver, readings, hidden).map_err(|stop| stop.map_error(too_costly))?;
-    let (engine, turns) = (solver.engine, turns(&plan));
-    let ctx = engine.ctx;
-    for reading in readings.iter().filter(|it| it.measure == Measure::Items) {
-        if let PoolShape::Hidden(heap) = reading.pools[0].shape
-            && let Heap::Dice { .. } = hidden[heap]
-        {
-            let rolls = hidden[heap].outcomes();
-            ctx.admit(Cost::new(1e3 * rolls, 500.0 * rolls)).map_err(too_costly)?;
-        }
-    }
-    let (mut weights, mut bits) = (Vec::new(), 0.0);
-    for (place, heap) in plan.heaps.iter().enumerate() {
-        let own = Mass::proportions(
-            turns.iter().filter(|turn| turn.heap == place).map(|turn| &turn.weight),
-            ctx,
-        )?;
-        bits += match (heap, &own) {
-            _ if heap.count() == 0 => 0.0,
-            (Heap::Hand { count, deck }, _) => {
-                // Partial hands can outnumber whole ones.
-                choice_bits(deck.size() as f64, (*count as f64).min(deck.size() as f64 / 2.0))
-                    + (deck.size() as f64).log2()
-            }
-            (_, Proportions::Counts(_, whole)) => {
-                heap.count() as f64 * whole.to_float().ln() / std::f64::consts::LN_2
-                    + (heap.count() as f64).log2()
-            }
-            _ => f64::INFINITY,
-        };
-        weights.push(own);
-    }
-    let exact = bits.is_finite()
-        && engine.precision.keeps_exact(
-            Occasion::Looped { bits },
-            Cost::default,
-            Cost::default,
-            ctx,
-        );
-    ctx.explain(|| {
-        format!("pool functions: a walk over the faces in {}", arithmetic_in_words(exact))
-    });
-    let storage = Storage { bits: exact.then_some(bits), sparse: false };
-    let joint = match exact {
-        true if bits <= WORD_BITS => run::<u128>(&plan, &turns, &weights, storage, ctx),
-        true => run::<UBig>(&plan, &turns, &weights, storage, ctx),
-        false => run::<Float>(&plan, &turns, &weights, storage, ctx),
-    };
-    let joint = joint.map_err(too_costly)?;
-    solver.memory.grow(
-        joint
-            .outcomes
-            .values()
-            .flat_map(|outcomes| outcomes.iter())
-            .map(|(mass, _)| 150 + 16 * mass.words())
-            .sum(),
-    )?;
-    Ok(joint)
-}
-
-/// Level by level, and then heap by heap the faces that have none.
-fn turns(plan: &WalkPlan) -> Vec<Turn> {
-    let mut merged = IndexMap::<_, Mass, FxBuildHasher>::default();
-    for face in &plan.faces {
-        let weight = merged.entry((&face.level, face.heap, &face.effects)).or_insert(Mass::ZERO);
-        *weight = weight.plus(&face.weight);
-    }
-    let is_rival = |effects: &[Effect]| {
-        effects.iter().any(|effect| matches!(effect, Effect::Pair { is_rival: true, .. }))
-    };
-    merged.sort_by(|(a, a_heap, a_effects), _, (b, b_heap, b_effects), _| {
-        let by_level = a.is_none().cmp(&b.is_none()).then(if plan.from == End::High {
-            b.cmp(a)
-        } else {
-            a.cmp(b)
-        });
-        by_level.then(is_rival(b_effects).cmp(&is_rival(a_effects))).then(a_heap.cmp(b_heap))
-    });
-    let mut turns = Vec::with_capacity(merged.len());
-    for (place, (&(level, heap, effects), weight)) in merged.iter().enumerate() {
-        let goes_on = merged.get_index(place + 1).is_some_and(|(next, _)| next.0 == level);
-        let ends_level = level.clone().filter(|_| !goes_on);
-        turns.push(Turn { heap, weight: weight.clone(), effects: effects.clone(), ends_level });
-    }
-    turns
-}
-
-fn run<W: Weight>(
-    plan: &WalkPlan,
-    turns: &[Turn],
-    weights: &[Proportions],
-    storage: Storage,
-    ctx: &Context,
-) -> Result<Joint> {
-    let mut kinds = Vec::new();
-    for (place, (heap, weights)) in
-        plan.heaps.iter().zip(weights).enumerate().filter(|(_, (heap, _))| heap.count() > 0)
-    {
-        let depths =
-            (0..).zip(turns).filter(|(_, turn)| turn.heap == place).map(|(depth, _)| depth);
-        kinds.push(match (heap, weights) {
-            (Heap::Hand { count, .. }, Proportions::Counts(copies, _)) => {
-                Kind::hand(*count, depths.zip(copies.iter().map(Weight::cast)))
-            }
-            (_, Proportions::Counts(counts, _)) => {
-                Kind::dice(heap.count(), depths.zip(counts.iter().map(Weight::cast)).collect())
-            }
-            (_, Proportions::Floats(chances)) => {
-                Kind::dice(heap.count(), depths.zip(chances.iter().map(Weight::cast)).collect())
-            }
-        });
-    }
-    let mut machine = SlotMachine::<W>::new(plan, turns, ctx)?;
-    let finals = walk_faces(&kinds, &mut machine, &mut Budget::new(storage, ctx)?)?;
-
-    let mut groups = FxHashMap::<Vec<Datum>, BTreeMap<Datum, W>>::default();
-    for (state, weight) in finals {
-        ctx.tick(400 * plan.finishes.len() as u64)?;
-        let slots = &machine.after[state as usize];
-        let mut values = plan
-            .finishes
-            .iter()
-            .map(|finish| machine.finish(finish, slots))
-            .collect::<Result<Vec<_>>>()?;
-        let last = values.pop().unwrap_or(Datum::ZERO);
-        groups.entry(values).or_default().entry(last).or_default().plus(&weight);
-    }
-    let mut outcomes = FxHashMap::default();
-    for (values, group) in groups {
-        let mut whole = W::Running::default();
-        group.values().for_each(|weight| W::accumulate(&mut whole, weight));
-        let whole = W::settle(whole);
-        let share = |(datum, weight): (Datum, W)| {
-            let mass = match weight.as_big().zip(whole.as_big()) {
-                Some((count, whole)) => Mass::ratio(count.into_owned(), whole.into_owned()),
-                None => Mass::Float(weight.to_float() / whole.to_float()),
-            };
-            ctx.tick(mass.work()).map(|()| (mass, datum))
-        };
-        outcomes.insert(values, group.into_iter().map(share).collect::<Result<_>>()?);
-    }
-    Ok(Joint { outcomes, moves: MOVES_TO_START + machine.moves as f64 })
-}
-
-type Slots = SmallVec<[i64; 8]>;
 
 /// Items by their number in [`SlotMachine::items`], or the sizes of sets; rising, with their copies.
 type Collection = SmallVec<[(u32, u32); 6]>;
 
 /// Far fewer states differ in their slots than in the items decided too. So the walk holds only a
 /// number for the slots, and each change of them is worked out once.
-struct SlotMachine<'a, W> {
+pub(super) struct SlotMachine<'a, W> {
     plan: &'a WalkPlan,
-    turns: &'a [Turn],
+    turns: &'a [FaceGroup],
     ctx: &'a Context,
     turn: Option<usize>,
-    before: IndexSet<Slots, FxBuildHasher>,
-    after: IndexSet<Slots, FxBuildHasher>,
-    changes: FxHashMap<(u32, u32), u32>,
+    before: Tuples,
+    after: Tuples,
+    /// For each count, the state after for each state before.
+    changes: Vec<u32>,
+    /// Working space: the slots being changed, and the items of a level in each stream.
+    slots: Vec<i64>,
+    counts: Vec<i64>,
     /// The score of the present level for each sink, and whether it directly follows the last.
     scores: Vec<i64>,
     last_whole: Option<i64>,
     follows: Option<bool>,
     items: IndexSet<Datum, FxBuildHasher>,
     collections: IndexSet<Collection, FxBuildHasher>,
-    moves: u64,
+    pub(super) moves: u64,
     new_states: u64,
     memory: Reservation,
-    most_held: usize,
+    most_held: u64,
     weight: std::marker::PhantomData<W>,
 }
 
 impl<'a, W> SlotMachine<'a, W> {
-    fn new(plan: &'a WalkPlan, turns: &'a [Turn], ctx: &'a Context) -> Result<Self> {
+    pub(super) fn new(
+        plan: &'a WalkPlan,
+        turns: &'a [FaceGroup],
+        ctx: &'a Context,
+    ) -> Result<Self> {
         let (before, changes, scores, items, weight) = Default::default();
-        let after = [Slots::from_elem(0, plan.slots)].into_iter().collect();
+        let (slots, mut after) = (vec![0; plan.slots], Tuples::default());
+        after.number_of(&slots);
         let collections = [Collection::new()].into_iter().collect();
         let memory = ctx.reserve(0)?;
         Ok(Self {
@@ -252,6 +82,8 @@ impl<'a, W> SlotMachine<'a, W> {
             before,
             after,
             changes,
+            slots,
+            counts: vec![0; plan.streams.len()],
             scores,
             last_whole: None,
             follows: None,
@@ -275,14 +107,20 @@ impl<'a, W> SlotMachine<'a, W> {
             .filter(|later| later.heap == heap)
             .take(TURNS_FORESEEN)
             .count();
+        let most = self.plan.heaps[heap].count();
         let moves = std::mem::take(&mut self.new_states) as f64
-            * self.plan.heaps[heap].count().min(self.turns[turn].weight_limit()) as f64
+            * most.min(self.turns[turn].weight_limit()) as f64
             / 4.0;
         self.ctx.admit(Cost::new(MOVE_NANOSECONDS * moves * later as f64, 0.0))?;
         self.turn = Some(turn);
         std::mem::swap(&mut self.before, &mut self.after);
         self.after.clear();
+        let changes = (self.before.len() as u64).saturating_mul(most.saturating_add(1));
+        let changes = changes.min(MOST_CHANGES as u64) as usize;
+        self.memory.grow(8 * changes.saturating_sub(self.changes.capacity()) as u64)?;
+        self.ctx.tick(changes as u64 / 4)?;
         self.changes.clear();
+        self.changes.resize(changes, UNKNOWN);
         let Some(level) = &self.turns[turn].ends_level else { return Ok(()) };
         // A level that has no score is one that the sink's own stream never holds, or a fault.
         self.scores = self
@@ -298,28 +136,37 @@ impl<'a, W> SlotMachine<'a, W> {
         Ok(())
     }
 
-    fn changed(&mut self, state: u32, turn: &Turn, count: i64) -> Result<Slots> {
-        let mut slots = Slots::from_slice(&self.before[state as usize]);
+    #[inline(never)]
+    fn changed(&mut self, state: u32, turn: &FaceGroup, count: i64) -> Result<u32> {
+        let mut slots = std::mem::take(&mut self.slots);
+        slots.copy_from_slice(self.before.get(state));
         for effect in turn.effects.iter().take_while(|_| count > 0) {
             match *effect {
-                Effect::Add { slot, amount } => add(&mut slots[slot], amount, count)?,
-                Effect::Collect { slot, ref item, most } => {
+                FaceEffect::Add { slot, amount } => add(&mut slots[slot], amount, count)?,
+                FaceEffect::Collect { slot, ref item, most } => {
                     let item = self.items.insert_full(item.clone()).0 as u32;
                     slots[slot] = self.collect(slots[slot], item, count, most, u64::MAX)?;
                 }
-                Effect::Pair { slot, is_rival } => pair(&mut slots[slot..], is_rival, count),
+                FaceEffect::Pair { slot, is_rival } => pair(&mut slots[slot..], is_rival, count),
             }
         }
         if let Some(level) = &turn.ends_level {
             self.end_level(&mut slots, level)?;
         }
-        Ok(slots)
+        let next = self.after.number_of(&slots);
+        self.slots = slots;
+        let held = self.before.bytes() + self.after.bytes();
+        if held > self.most_held {
+            self.memory.grow(2 * held - self.most_held)?;
+            self.most_held = 2 * held;
+        }
+        Ok(next)
     }
 
-    fn end_level(&mut self, slots: &mut Slots, level: &Datum) -> Result<()> {
-        let mut counts = Slots::new();
-        for stream in &self.plan.streams {
-            counts.push(match *stream {
+    fn end_level(&mut self, slots: &mut [i64], level: &Datum) -> Result<()> {
+        let counts = &mut self.counts;
+        for (place, stream) in self.plan.streams.iter().enumerate() {
+            counts[place] = match *stream {
                 Stream::Counted(slot) => std::mem::take(&mut slots[slot]),
                 Stream::Union(ref parts) => parts.iter().map(|&part| counts[part]).sum(),
                 Stream::Unique(of) => counts[of].min(1),
@@ -332,10 +179,10 @@ impl<'a, W> SlotMachine<'a, W> {
                     slots[slot] = if take == u64::MAX { now.min(skip) } else { now } as i64;
                     now.saturating_sub(passed.max(skip)) as i64
                 }
-            });
+            };
         }
         for (place, (sink, stream, slot)) in self.plan.sinks.iter().enumerate() {
-            let (count, slot) = (counts[*stream], *slot);
+            let (count, slot) = (self.counts[*stream], *slot);
             match *sink {
                 Sink::Straight | Sink::Beats(_) if count > 0 && level.as_number().is_none() => {
                     _ = level.number()?
@@ -348,10 +195,10 @@ impl<'a, W> SlotMachine<'a, W> {
                     }
                 }
                 Sink::Beats(rival) => {
-                    if counts[rival] > 0 {
+                    if self.counts[rival] > 0 {
                         level.number()?;
                     }
-                    pair(&mut slots[slot..], true, counts[rival]);
+                    pair(&mut slots[slot..], true, self.counts[rival]);
                     pair(&mut slots[slot..], false, count);
                 }
                 _ if count == 0 => {}
@@ -402,14 +249,16 @@ impl<'a, W> SlotMachine<'a, W> {
         Ok(number as i64)
     }
 
-    fn finish(&self, finish: &Finish, slots: &Slots) -> Result<Datum> {
+    /// The value of a reading in a final state.
+    pub(super) fn finish(&self, finish: &Readout, state: u32) -> Result<Datum> {
+        let slots = self.after.get(state);
         let (measure, pools) = match finish {
-            &Finish::Number { slot, unit } => {
+            &Readout::Number { slot, unit } => {
                 return Total::ratio(slots[slot].into(), unit.into())
                     .map(Datum::Number)
                     .ok_or_else(Error::overflow);
             }
-            Finish::Known(measure, pools) => (measure, pools),
+            Readout::Known(measure, pools) => (measure, pools),
         };
         let item = |&(item, copies): &(u32, u32)| match item.checked_sub(SIZES) {
             Some(size) => (Datum::Number(i64::from(size).into()), copies.into()),
@@ -446,7 +295,7 @@ fn pair(slots: &mut [i64], is_rival: bool, count: i64) {
     slots[0] += if is_rival { -count } else { count };
 }
 
-impl Turn {
+impl FaceGroup {
     /// A deck has only so many cards of one face.
     fn weight_limit(&self) -> u64 {
         match self.weight.to_float().to_f64() {
@@ -472,17 +321,14 @@ impl<W: Weight> Evaluator for SlotMachine<'_, W> {
             self.begin(turn)?;
         }
         self.moves += 1;
-        if let Some(&known) = self.changes.get(&(state, shown.count as u32)) {
+        let place =
+            (shown.count as usize).saturating_mul(self.before.len()).saturating_add(state as usize);
+        if let Some(&known) = self.changes.get(place).filter(|&&known| known != UNKNOWN) {
             return Ok(known);
         }
-        let slots = self.changed(state, &self.turns[turn], shown.count as i64)?;
-        let next = self.after.insert_full(slots).0 as u32;
-        self.changes.insert((state, shown.count as u32), next);
-        let held = 32 * self.changes.len()
-            + (100 + 8 * self.plan.slots) * (self.before.len() + self.after.len());
-        if held > self.most_held {
-            self.memory.grow((2 * held - self.most_held) as u64)?;
-            self.most_held = 2 * held;
+        let next = self.changed(state, &self.turns[turn], shown.count as i64)?;
+        if let Some(change) = self.changes.get_mut(place) {
+            *change = next;
         }
         Ok(next)
     }
@@ -498,6 +344,6 @@ impl<W: Weight> Evaluator for SlotMachine<'_, W> {
     ) -> Result<()> {
         self.new_states += u64::from(to.is_zero());
         to.add_product(from, ways);
-        budget.scalars(2)
+        budget.scalars(1)
     }
 }

@@ -7,6 +7,7 @@
 mod comprehension;
 mod functions;
 pub(super) mod hidden;
+mod joint;
 mod machine;
 mod make;
 mod plan;

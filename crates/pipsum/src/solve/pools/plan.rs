@@ -24,12 +24,12 @@ pub(super) struct HeapFace {
     pub(super) weight: Mass,
     /// The value that streams see it as.
     pub(super) level: Option<Datum>,
-    pub(super) effects: Vec<Effect>,
+    pub(super) effects: Vec<FaceEffect>,
 }
 
 /// What each item that shows a face does at once.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Effect {
+pub(super) enum FaceEffect {
     Add {
         slot: usize,
         amount: i64,
@@ -76,7 +76,7 @@ pub(super) enum Sink {
     CountSets(Option<(Comparison, Datum)>),
     /// The longest run, and in the next slot the present one.
     Straight,
-    /// As [`Effect::Pair`], against this stream.
+    /// As [`FaceEffect::Pair`], against this stream.
     Beats(usize),
     Collect,
     /// Collects the number of items of each level, and keeps only the largest so many.
@@ -84,7 +84,7 @@ pub(super) enum Sink {
 }
 
 /// How a reading's value comes from the final slots.
-pub(super) enum Finish {
+pub(super) enum Readout {
     Number {
         slot: usize,
         unit: i64,
@@ -101,7 +101,7 @@ pub(super) struct WalkPlan {
     pub(super) streams: Vec<Stream>,
     /// Each with its stream and its slot.
     pub(super) sinks: Vec<(Sink, usize, usize)>,
-    pub(super) finishes: Vec<Finish>,
+    pub(super) finishes: Vec<Readout>,
     has_pairs: bool,
 }
 
@@ -159,7 +159,7 @@ impl WalkPlan {
             solver.meter.tick(60 * nodes * plan.faces.len() as u64)?;
             let finish = match plan.figure(&reading.measure, pools)? {
                 Some(finish) => finish,
-                None => Finish::Known(
+                None => Readout::Known(
                     reading.measure.clone(),
                     pools.iter().map(|pool| plan.collected(pool)).collect::<Result<_>>()?,
                 ),
@@ -222,7 +222,7 @@ impl WalkPlan {
     }
 
     /// A reading that is kept up as a number, if it can be.
-    fn figure(&mut self, measure: &Measure, pools: &[Rc<PoolView>]) -> Result<Option<Finish>> {
+    fn figure(&mut self, measure: &Measure, pools: &[Rc<PoolView>]) -> Result<Option<Readout>> {
         let pool = &pools[0];
         let (pool, sink) = match (measure, &pool.shape) {
             (Measure::Items, _) => return Ok(None),
@@ -250,19 +250,19 @@ impl WalkPlan {
                 let amount = sink.score(&item)?;
                 self.faces[face]
                     .effects
-                    .extend((amount != 0).then_some(Effect::Add { slot, amount }));
+                    .extend((amount != 0).then_some(FaceEffect::Add { slot, amount }));
             }
-            return Ok(Some(Finish::Number { slot, unit }));
+            return Ok(Some(Readout::Number { slot, unit }));
         }
         let Some(streams) = self.streamed(&[pool])? else { return Ok(None) };
         let slot = self.new_slots(1 + usize::from(matches!(sink, Sink::Straight)));
         self.sinks.push((sink, streams[0], slot));
-        Ok(Some(Finish::Number { slot, unit }))
+        Ok(Some(Readout::Number { slot, unit }))
     }
 
     /// Plain pools are paired as their faces come, the rival's first, so that no count need wait
     /// for the end of its level.
-    fn beats(&mut self, pool: &Rc<PoolView>, rival: &Rc<PoolView>) -> Result<Option<Finish>> {
+    fn beats(&mut self, pool: &Rc<PoolView>, rival: &Rc<PoolView>) -> Result<Option<Readout>> {
         let is_apart = pool.hidden().all(|heap| rival.hidden().all(|other| other != heap));
         let slot = self.new_slots(2);
         if pool.is_itemwise() && rival.is_itemwise() && is_apart && !self.has_pairs {
@@ -272,7 +272,7 @@ impl WalkPlan {
             for (side, is_rival) in [(pool, false), (rival, true)] {
                 for (face, item) in self.images(side)? {
                     item.number()?;
-                    self.faces[face].effects.push(Effect::Pair { slot, is_rival });
+                    self.faces[face].effects.push(FaceEffect::Pair { slot, is_rival });
                 }
             }
             self.has_pairs = true;
@@ -280,7 +280,7 @@ impl WalkPlan {
             let Some(streams) = self.streamed(&[pool, rival])? else { return Ok(None) };
             self.sinks.push((Sink::Beats(streams[1]), streams[0], slot));
         }
-        Ok(Some(Finish::Number { slot: slot + 1, unit: 1 }))
+        Ok(Some(Readout::Number { slot: slot + 1, unit: 1 }))
     }
 
     fn can_stream(&self, pool: &PoolView) -> bool {
@@ -331,7 +331,7 @@ impl WalkPlan {
         let stream = if pool.is_itemwise() {
             let slot = self.new_slots(1);
             self.images(pool)?.into_iter().for_each(|(face, _)| {
-                self.faces[face].effects.push(Effect::Add { slot, amount: 1 })
+                self.faces[face].effects.push(FaceEffect::Add { slot, amount: 1 })
             });
             Stream::Counted(slot)
         } else {
@@ -367,7 +367,7 @@ impl WalkPlan {
         if let Some((pool, most)) = itemwise {
             let slot = self.new_slots(1);
             self.images(pool)?.into_iter().for_each(|(face, item)| {
-                self.faces[face].effects.push(Effect::Collect { slot, item, most })
+                self.faces[face].effects.push(FaceEffect::Collect { slot, item, most })
             });
             return Ok(collection(slot));
         }

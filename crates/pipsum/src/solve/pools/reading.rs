@@ -138,6 +138,23 @@ fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
     read(solver, reading.measure.clone(), pools)
 }
 
+/// The known items of a pool, and the one part that is rolled beside them.
+fn held_and_rolled(pool: &PoolView) -> Option<(&Items, &Rc<PoolView>)> {
+    match (&pool.shape, &pool.parts[..]) {
+        (PoolShape::Union, [rolled, held]) => Some((held.as_known()?, rolled)),
+        _ => None,
+    }
+}
+
+/// Whether the pool is some held items and a few dice. All that is held shares one list of their
+/// rolls, which is quicker than a walk for each.
+pub(super) fn adds_few_rolls(solver: &Solver, pool: &PoolView) -> bool {
+    held_and_rolled(pool).is_some_and(|(_, rolled)| match &rolled.shape {
+        PoolShape::Fresh(heap) => heap.outcomes() <= solver.engine.tuning.few_rolls,
+        _ => false,
+    })
+}
+
 fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
     if solver.engine.tuning.pool_formulas
         && let Some(result) = by_formula(solver, reading)?
@@ -155,7 +172,7 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
     if !listed.is_zero() {
         let outcomes = match own.measure.of_known(&own.pools) {
             Some(known) => Rc::new([(Mass::ONE, known?)]),
-            None => super::machine::walk(solver, &[own], &heaps)?.given(&[]),
+            None => super::joint::walk(solver, &[own], &heaps)?.given(&[]),
         };
         parts.extend(
             outcomes.iter().map(|(mass, datum)| (mass.times(&listed), Spread::Sure(datum.clone()))),
@@ -175,6 +192,12 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
         return sum_of_parts(solver, &reading.measure, parts).map(Some);
     }
     Ok(match (&reading.measure, &pool.shape) {
+        (Measure::Items, _) if let Some((held, rolled)) = held_and_rolled(pool) => {
+            let rolls = items(solver, rolled)?;
+            Some(spread::relabelled(solver, &rolls, |roll| {
+                Ok(Datum::Pool(held.joined(roll.items()?)))
+            })?)
+        }
         (Measure::Total | Measure::Count(_), PoolShape::Fresh(Heap::Dice { count, face })) => {
             let has = |wanted: fn(&Spread) -> bool| face.parts().any(wanted);
             let mixes_text = has(|it| matches!(it, Spread::Sure(Datum::Text(_))))

@@ -12,7 +12,7 @@ use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::by_squaring;
 use crate::sum::costs::{in_turn, multiplication};
-use crate::sum::{Die, Group, Shape};
+use crate::sum::{DiceGroup, Die, Shape};
 
 pub(super) fn count(count: WaysToRoll, prime: u64, ctx: &Context) -> Result<u64> {
     let ring = PrimePower { prime, modulus: prime };
@@ -87,7 +87,7 @@ pub(super) fn cost(count: WaysToRoll, prime: u64) -> Cost {
     let carried: f64 = groups.iter().map(|group| group.die.span() as f64).sum();
     let (mut target, mut unit) = (count.target, 1u128);
     while target > 0 {
-        let digit = |group: &Group| (u128::from(group.count) / unit % u128::from(prime)) as f64;
+        let digit = |group: &DiceGroup| (u128::from(group.count) / unit % u128::from(prime)) as f64;
         let span: f64 = groups.iter().map(|group| digit(group) * group.die.span() as f64).sum();
         let length = (span + carried).min(target as f64) + 1.0;
         let words = length * (2.0 * (prime as f64).log2() + length.log2() + 8.0) / 64.0;

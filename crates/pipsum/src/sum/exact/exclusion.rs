@@ -23,7 +23,7 @@ pub(crate) struct ExclusionForm {
     pub(crate) step: u128,
     pub(crate) poles: u128,
     /// Dice that enter through their table.
-    pub(crate) rest: Vec<crate::sum::Group>,
+    pub(crate) rest: Vec<crate::sum::DiceGroup>,
     pub(crate) uneven: Vec<Numerator>,
     /// Those that are multiplied out with the rest; `finish` holds the others.
     pub(crate) factors: Vec<Numerator>,

@@ -10,7 +10,7 @@ use super::{CountMethod, NumberSystem, WaysToRoll};
 use crate::context::Cost;
 use crate::sum::costs::multiplication;
 use crate::sum::pile::Pile;
-use crate::sum::{Die, Group, Shape, common_multiple};
+use crate::sum::{DiceGroup, Die, Shape, common_multiple};
 
 /// How many divisions of each kind are costed, which keeps planning to microseconds.
 const FEW: usize = 4;
@@ -49,7 +49,7 @@ pub(super) fn layouts(
     laid_out.flat_map(|layout| finishes(layout, count, arithmetic)).collect()
 }
 
-fn sides(group: &Group) -> Option<u128> {
+fn sides(group: &DiceGroup) -> Option<u128> {
     match group.die.shape {
         Shape::Uniform(sides) => Some(sides.into()),
         Shape::Custom(_) => None,
@@ -58,7 +58,7 @@ fn sides(group: &Group) -> Option<u128> {
 
 /// A die whose step `a` only divides the common one has the pole
 /// `1/(1 - z^a) = (1 + z^a + .. + z^(step - a)) / (1 - z^step)`, which adds a small die to the rest.
-fn lay_out(groups: &[Group], chosen: &[usize]) -> Option<ExclusionForm> {
+fn lay_out(groups: &[DiceGroup], chosen: &[usize]) -> Option<ExclusionForm> {
     let mut steps = chosen.iter().map(|&at| groups[at].die.step.into());
     let step = u64::try_from(steps.try_fold(1, common_multiple)?).ok()?;
     let mut rest: Vec<_> = groups.iter().cloned().map(Some).collect();
@@ -67,8 +67,10 @@ fn lay_out(groups: &[Group], chosen: &[usize]) -> Option<ExclusionForm> {
         let (count, own, sides) = (groups[at].count, groups[at].die.step, sides(&groups[at])?);
         poles += u128::from(count);
         count.checked_mul(step)?;
-        rest[at] = (own != step)
-            .then(|| Group { count, die: Die { shape: Shape::Uniform(step / own), step: own } });
+        rest[at] = (own != step).then(|| DiceGroup {
+            count,
+            die: Die { shape: Shape::Uniform(step / own), step: own },
+        });
         if own == step {
             factors.push(Numerator { count, length: sides });
         } else {

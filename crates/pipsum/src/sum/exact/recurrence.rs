@@ -12,7 +12,7 @@ use super::ring::{NumberSystem, Ring};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::sum::pile::Pile;
-use crate::sum::{Group, Shape};
+use crate::sum::{DiceGroup, Shape};
 
 /// The last values of a series, in a ring.
 struct History<N>(Vec<N>);
@@ -111,7 +111,7 @@ pub(crate) fn recurrence<R: Ring>(
 
 pub(crate) fn recurrence_cost(pile: &Pile, last: u128, arithmetic: NumberSystem) -> Option<Cost> {
     let (mut products, mut held) = (1.0, 2.0);
-    for Group { die, .. } in &pile.groups {
+    for DiceGroup { die, .. } in &pile.groups {
         let width = u128::from(die.span()) + u128::from(die.step);
         if let (NumberSystem::Modulo(PrimePower { prime, .. }), Some(table)) =
             (arithmetic, die.listed())

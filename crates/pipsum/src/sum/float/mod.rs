@@ -76,7 +76,7 @@ impl Aim {
 }
 
 /// One attempt at a coefficient, which gives up (`None`) when its work runs out.
-pub(crate) struct Solver<'a> {
+pub(crate) struct FloatSolver<'a> {
     ctx: &'a Context,
     /// In estimated nanoseconds.
     work_left: f64,
@@ -85,7 +85,7 @@ pub(crate) struct Solver<'a> {
     pub(crate) methods: Vec<&'static str>,
 }
 
-impl<'a> Solver<'a> {
+impl<'a> FloatSolver<'a> {
     pub(crate) fn new(work: f64, ctx: &'a Context) -> Self {
         Self { ctx, work_left: work, depth: 0, methods: Vec::new() }
     }

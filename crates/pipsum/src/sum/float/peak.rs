@@ -3,7 +3,7 @@
 use super::ball::Ball;
 use super::series::PowerSeries;
 use super::survey::Serves;
-use super::{FINEST, Solver};
+use super::{FINEST, FloatSolver};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
@@ -19,7 +19,7 @@ pub(crate) fn likeliest(
     ctx: &Context,
 ) -> Result<Option<Vec<i128>>> {
     const MOST_INTERVALS: usize = 2000;
-    let mut solver = Solver::new(work, ctx);
+    let mut solver = FloatSolver::new(work, ctx);
     let rule = solver.spectrum(series, &series.untilted(), Serves::Bulk, FINEST, work / 100.0)?;
     let Some(rule) = rule else { return Ok(None) };
     let curvature = rule.curvature() / Float::new(8.0);

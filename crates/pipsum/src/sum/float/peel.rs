@@ -3,7 +3,7 @@
 use super::ball::Ball;
 use super::polynomial::{MOST_POLES, choose};
 use super::series::{PowerSeries, SeriesDice, SeriesFaces};
-use super::{Aim, FINEST, Solver};
+use super::{Aim, FINEST, FloatSolver};
 use crate::error::Result;
 use crate::sum::common_multiple;
 
@@ -23,7 +23,7 @@ impl Peel {
     }
 }
 
-impl Solver<'_> {
+impl FloatSolver<'_> {
     /// An even die is `(1 - z^sides) / (1 - z)`: a pole, and two terms that differ by a shift. A pole
     /// takes on a larger step by way of a small die that fills it.
     pub(super) fn peel(

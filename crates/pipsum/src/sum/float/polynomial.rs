@@ -5,7 +5,7 @@ use super::ball::Ball;
 use super::circle::Turn;
 use super::envelope::Envelope;
 use super::series::{PowerSeries, SeriesDice, SeriesFaces, WeightedFace, visit, weight_of};
-use super::{Aim, Solver};
+use super::{Aim, FloatSolver};
 use crate::error::Result;
 use crate::number::Float;
 
@@ -18,7 +18,7 @@ pub(super) const MOST_FACTORS: u128 = 200;
 /// `ln(sinh(x/2) / (x/2))` is the sum of `x^2, x^4, ..` over these.
 const LN_SINH_DIVISORS: [i32; 5] = [24, -2880, 181_440, -9_676_800, 479_001_600];
 
-impl Solver<'_> {
+impl FloatSolver<'_> {
     /// `coefficient = polynomial + (-1)^poles * mirrored coefficient`. Above the mean the second is
     /// a lower tail, and so small.
     pub(super) fn reflect(&mut self, series: &PowerSeries, aim: Aim) -> Result<Option<Ball>> {

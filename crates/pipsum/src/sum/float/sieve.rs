@@ -5,7 +5,7 @@ use super::polynomial::choose;
 use super::series::{PowerSeries, SeriesDice, SeriesFaces, visit};
 use super::tilt::exp;
 use super::walk::DEVIATIONS;
-use super::{Aim, Solver};
+use super::{Aim, FloatSolver};
 use crate::error::Result;
 use crate::sum::{common_multiple, wide_gcd};
 
@@ -46,7 +46,7 @@ struct CoarseAndFine {
     fine: PowerSeries,
 }
 
-impl Solver<'_> {
+impl FloatSolver<'_> {
     /// The poles must have the step 1.
     pub(super) fn sieve(
         &mut self,

@@ -6,7 +6,7 @@ use super::ball::Ball;
 use super::polynomial::{MOST_FACTORS, choose};
 use super::series::{PowerSeries, SeriesDice, SeriesFaces, WeightedFace, visit, weight_of};
 use super::walk::DEVIATIONS;
-use super::{Aim, FINEST, Solver};
+use super::{Aim, FINEST, FloatSolver};
 use crate::error::Result;
 use crate::number::Float;
 use crate::sum::wide_gcd;
@@ -29,7 +29,7 @@ impl FaceClasses {
     }
 }
 
-impl Solver<'_> {
+impl FloatSolver<'_> {
     pub(super) fn split(
         &mut self,
         series: &PowerSeries,

@@ -2,14 +2,14 @@
 
 use super::ball::Ball;
 use super::tilt::exp;
-use super::{Aim, Solver};
+use super::{Aim, FloatSolver};
 use crate::error::Result;
 use crate::number::Float;
 
 /// Terms further than this many deviations from the largest, either way, are rarely needed.
 pub(super) const DEVIATIONS: f64 = 10.0;
 
-impl Solver<'_> {
+impl FloatSolver<'_> {
     /// `sum` plus the terms from `first` to `last`. `ln_bound` must be concave, and bound the
     /// logarithm of each term; one call of it takes `bound_work`.
     pub(super) fn walk(

@@ -6,7 +6,7 @@ use super::{on_grid, weights};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::limbs;
-use crate::sum::{Group, Sum};
+use crate::sum::{DiceGroup, Sum};
 use crate::table::{Counts, Table};
 
 /// From this many of one die, a term in the recurrence is cheaper than a window for each.
@@ -37,7 +37,7 @@ pub(super) fn table(sum: &Sum, ctx: &Context) -> Result<Table> {
     if !few.is_empty() {
         few.sort_by_key(|group| group.die.span());
         let mut rows = Padded::new(counts, reach as usize, bits, sum, ctx)?;
-        for Group { count, die } in few {
+        for DiceGroup { count, die } in few {
             let (gap, sides) = ((die.step / step) as usize, die.shape.faces() as usize);
             (0..*count).try_for_each(|_| rows.add_die(sides, gap, die.shape.bits(), ctx))?;
         }
@@ -68,7 +68,7 @@ fn limbs_for(bits: f64) -> usize {
 
 /// With `A = Π (1 − x^m)^e`: `k·a[k] = −Σ e·m·B_m[k]`, where `B_m[k] = a[k−m] + B_m[k−m]`.
 fn by_recurrence(
-    groups: &[&Group],
+    groups: &[&DiceGroup],
     step: u64,
     reach: u64,
     width: usize,
@@ -78,7 +78,7 @@ fn by_recurrence(
     let (mut counts, _memory) = Counts::with_room(last + 1, width as u64, ctx)?;
     counts.push(&[1]);
     let mut powers = std::collections::BTreeMap::<u64, i64>::new();
-    for Group { count, die } in groups {
+    for DiceGroup { count, die } in groups {
         let gap = die.step / step;
         *powers.entry(gap * die.shape.faces()).or_default() += *count as i64;
         *powers.entry(gap).or_default() -= *count as i64;

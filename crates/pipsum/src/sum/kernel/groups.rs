@@ -5,16 +5,16 @@ use super::{TableMethod, methods};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::sum::costs::{cheapest, in_turn};
-use crate::sum::{Group, Sum};
+use crate::sum::{DiceGroup, Sum};
 use crate::table::{Table, TableSize};
 
 /// One group with the minimum `min`.
-pub(super) fn alone(min: i64, group: Group) -> Result<Sum> {
+pub(super) fn alone(min: i64, group: DiceGroup) -> Result<Sum> {
     Sum::from_groups(min, [group])
 }
 
 /// A minimum from which the group's totals all fit, however wide it is.
-pub(super) fn centred(group: &Group) -> i64 {
+pub(super) fn centred(group: &DiceGroup) -> i64 {
     (-i128::from(group.span().div_ceil(2))) as i64
 }
 
@@ -51,7 +51,7 @@ pub(super) fn plan(sum: &Sum, exact: bool) -> Option<(TableMethod, Cost)> {
 
 pub(super) fn table(
     sum: &Sum,
-    steps: &[(Group, Option<TableMethod>)],
+    steps: &[(DiceGroup, Option<TableMethod>)],
     exact: bool,
     ctx: &Context,
 ) -> Result<Table> {

@@ -17,7 +17,7 @@ use std::fmt;
 
 use self::recurrence::Recurrence;
 use super::costs::cheapest;
-use super::{Group, Sum, only_in_floats};
+use super::{DiceGroup, Sum, only_in_floats};
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::number::Weight;
@@ -37,7 +37,7 @@ enum TableMethod {
     /// One group, by squaring the table of this many of its dice.
     Squaring(u64),
     /// Each group by itself, then added to those before; `None` is a moving sum for each die.
-    GroupByGroup(Vec<(Group, Option<Self>)>),
+    GroupByGroup(Vec<(DiceGroup, Option<Self>)>),
     /// The exact table, rounded.
     Rounded(Box<Self>),
 }
@@ -142,6 +142,6 @@ fn on_grid(sum: &Sum, weights: Weights, ctx: &Context) -> Result<Table> {
 }
 
 fn weights(sum: &Sum, counts: Counts) -> Weights {
-    let ways = |group: &Group| Some(group.die.shape.denominator()?.power(group.count));
+    let ways = |group: &DiceGroup| Some(group.die.shape.denominator()?.power(group.count));
     Weights::Exact { counts, denominator: sum.groups.iter().filter_map(ways).product() }
 }

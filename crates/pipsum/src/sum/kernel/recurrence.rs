@@ -15,7 +15,7 @@ use super::{TableMethod, on_grid, weights};
 use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Weight, limbs};
-use crate::sum::{Group, Shape, Sum};
+use crate::sum::{DiceGroup, Shape, Sum};
 use crate::table::{Counts, EarlierRow, RowRule, Table, Totals};
 
 /// An exponent and its coefficient.
@@ -100,7 +100,7 @@ impl Recurrence {
     /// `None` if the sum is not exact, or needs too many terms or factors wider than a limb.
     pub(super) fn of(sum: &Sum) -> Option<Self> {
         let mut factors: Vec<(SmallPolynomial, i128)> = Vec::new();
-        for Group { count, die } in sum.groups() {
+        for DiceGroup { count, die } in sum.groups() {
             let (gap, count) = (die.step / sum.step(), i128::from(*count));
             let (faces, is_differenced) = sparsest(&die.shape, gap)?;
             for (factor, power) in [(faces, count)]
@@ -167,7 +167,7 @@ impl Recurrence {
         ctx: &Context,
     ) -> Result<(Counts, crate::context::Reservation)> {
         let (mut counts, memory) = Counts::with_room(rows, sum.limbs(), ctx)?;
-        let lowest = |group: &Group| match &group.die.shape {
+        let lowest = |group: &DiceGroup| match &group.die.shape {
             Shape::Uniform(_) => UBig::ONE,
             Shape::Custom(table) => limbs::to_big(table.count(0)).power(group.count),
         };
@@ -262,7 +262,7 @@ pub(super) fn rule_for_printing(sum: &Sum, table: &Table) -> Option<RowRule> {
 }
 
 pub(super) fn plan(sum: &Sum) -> Option<(TableMethod, Cost)> {
-    let is_dear = |group: &Group| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 / FACES_REPAID_BY_A_DIE > group.count);
+    let is_dear = |group: &DiceGroup| matches!(&group.die.shape, Shape::Custom(die) if die.len() as u64 / FACES_REPAID_BY_A_DIE > group.count);
     if !(1..=MOST_JOINT_GROUPS).contains(&sum.groups().len()) || sum.groups().iter().any(is_dear) {
         return None;
     }

@@ -6,14 +6,14 @@ use crate::context::{Context, Cost, Precision};
 use crate::error::Result;
 use crate::number::by_squaring;
 use crate::sum::costs::in_turn;
-use crate::sum::{Die, Group, Sum};
+use crate::sum::{DiceGroup, Die, Sum};
 use crate::table::Table;
 
 /// Squaring doubles a float's relative error, so floats stand in for at most this many factors,
 /// each of them computed exactly and rounded once.
 const MOST_FLOAT_FACTORS: u64 = 512;
 
-pub(super) fn plan(group: &Group, exact: bool) -> Option<(TableMethod, Cost)> {
+pub(super) fn plan(group: &DiceGroup, exact: bool) -> Option<(TableMethod, Cost)> {
     let size = |count| group.with_count(count).table_size(exact);
     let is_chunked = !exact && group.die.is_exact();
     let chunk = if is_chunked { group.count.div_ceil(MOST_FLOAT_FACTORS) } else { 1 };
@@ -35,13 +35,13 @@ pub(super) fn plan(group: &Group, exact: bool) -> Option<(TableMethod, Cost)> {
 
 /// The table of a sum that is one group, from that of `chunk` of its dice.
 pub(super) fn table(sum: &Sum, chunk: u64, exact: bool, ctx: &Context) -> Result<Table> {
-    let (Group { count, die }, step) = (&sum.groups()[0], sum.step());
+    let (DiceGroup { count, die }, step) = (&sum.groups()[0], sum.step());
     // Centred on 0, the totals fit wherever the sum's own do.
     let middle = i128::from(die.shape.top() / 2);
     let rounded = |count: u64| {
         let table = match count {
             1 => die.shape.table(ctx)?,
-            _ => alone(0, Group { count, die: Die { step: 1, ..die.clone() } })?
+            _ => alone(0, DiceGroup { count, die: Die { step: 1, ..die.clone() } })?
                 .table(Precision::Exact, ctx)?,
         };
         let table = table.affine(1, -middle * i128::from(count))?;

@@ -11,7 +11,7 @@ use crate::number::{Float, Fraction};
 use crate::sum::costs::is_cheap;
 use crate::sum::exact::ExactPlan;
 use crate::sum::float::ball::Ball;
-use crate::sum::float::{Aim, LEAST_PATIENCE, Solver, USUAL};
+use crate::sum::float::{Aim, FloatSolver, LEAST_PATIENCE, USUAL};
 use crate::sum::pile::{Event, Pile};
 
 /// Below this an exact chance is as quick as a float, and rounds to the nearest one.
@@ -137,7 +137,7 @@ pub(crate) fn approximate(
         if patience > LEAST_PATIENCE && !is_cheap(last_round, seconds.min(1e7), ctx) {
             return Ok(None);
         }
-        let mut solver = Solver::new(patience * ROUND, ctx);
+        let mut solver = FloatSolver::new(patience * ROUND, ctx);
         let aim = Aim { relative, slack: Float::ZERO, patience };
         if let Some(ball) = solver.coefficient(plan.event.series(ctx)?, aim)? {
             pile.explain(ctx, || float_explanation(&solver.methods, &ball, plan.event, ctx));

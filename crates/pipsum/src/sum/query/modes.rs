@@ -13,7 +13,7 @@ use crate::sum::float::likeliest;
 use crate::sum::float::series::PowerSeries;
 use crate::sum::moments::moments_of;
 use crate::sum::pile::{Pile, separate_scales};
-use crate::sum::{Group, Sum};
+use crate::sum::{DiceGroup, Sum};
 
 /// A search that has not settled in this many seconds faces a flat top, and never will.
 const LONGEST_SEARCH: f64 = 5.0;
@@ -161,7 +161,7 @@ fn modes_in_closed_form(pile: &Pile) -> Result<Option<Places>> {
         return Ok(Some(Places::Run(others.span, sides - 1)));
     }
     // Successes: the binomial peaks at `⌊(n + 1) p⌋`, and one lower too if that is whole.
-    let [Group { count, die }] = &pile.groups[..] else { return Ok(None) };
+    let [DiceGroup { count, die }] = &pile.groups[..] else { return Ok(None) };
     let Some(table) = die.listed().filter(|table| table.is_exact() && die.span() == 1) else {
         return Ok(None);
     };

@@ -12,7 +12,7 @@ use crate::sum::costs::is_cheap;
 use crate::sum::exact::ExactPlan;
 use crate::sum::float::ball::Ball;
 use crate::sum::float::series::PowerSeries;
-use crate::sum::float::{Aim, FINEST, LEAST_PATIENCE, Solver, USUAL};
+use crate::sum::float::{Aim, FINEST, FloatSolver, LEAST_PATIENCE, USUAL};
 use crate::sum::moments::moments_of;
 use crate::sum::pile::Pile;
 
@@ -125,7 +125,7 @@ impl TailSearch<'_> {
         let excess = |dice: &Pile, target: i128| {
             let aim = Aim { relative: USUAL, slack: Float::ZERO, patience: 64.0 * LEAST_PATIENCE };
             let series = PowerSeries { poles: 2, target, ..dice.series(self.ctx)?.clone() };
-            Solver::new(64.0 * aim.patience, self.ctx).coefficient(series, aim)
+            FloatSolver::new(64.0 * aim.patience, self.ctx).coefficient(series, aim)
         };
         let (above, below) =
             (excess(others.mirror()?, others.span - place - 2)?, excess(&others, place - sides)?);

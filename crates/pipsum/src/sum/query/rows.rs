@@ -13,7 +13,7 @@ use crate::sum::costs::{cheapest, is_cheap};
 use crate::sum::exact::{
     ExactPlan, NumberSystem, Whole, denominator_cost, recurrence, recurrence_cost,
 };
-use crate::sum::float::{LEAST_PATIENCE, Solver};
+use crate::sum::float::{FloatSolver, LEAST_PATIENCE};
 use crate::sum::moments::moments_of;
 use crate::sum::pile::{Event, Pile, Spacing, separate_scales};
 use crate::table::Table;
@@ -229,7 +229,7 @@ fn float_rows(
     let (mut wait, mut next_rule) = (1, place);
     while place <= last {
         if place >= next_rule && last - place >= LEAST_SHARED_ROWS {
-            let mut solver = Solver::new(f64::INFINITY, ctx);
+            let mut solver = FloatSolver::new(f64::INFINITY, ctx);
             let next = solver.run(&mut series, place..last + 1, LEAST_PATIENCE, &mut emit)?;
             wait = if next > place { 1 } else { 2 * wait };
             (place, next_rule) = (next, next + wait / 2);

@@ -7,13 +7,13 @@ use crate::number::{Float, FloatSum, Weight, limbs};
 use crate::table::{Counts, Table, Weights};
 
 /// Where the rows of a table lie on a grid that may be finer than its own.
-struct Spread {
+struct SpacedRows {
     /// For each place, the position plus one, or 0. Empty if places and positions coincide.
     positions: Vec<usize>,
     len: usize,
 }
 
-impl Spread {
+impl SpacedRows {
     #[inline(always)]
     fn position(&self, place: Option<usize>) -> Option<usize> {
         let place = place.filter(|&place| place < self.len)?;
@@ -37,7 +37,7 @@ pub(super) fn add(
     if is_finer {
         grid.places(table).for_each(|(place, position)| positions[place] = position + 1);
     }
-    let spread = Spread { positions, len: width as usize };
+    let spread = SpacedRows { positions, len: width as usize };
     let stored =
         if table.is_mirrored() || table.len() == 1 { grid.len.div_ceil(2) } else { grid.len };
     let gap = (grid.len - width) / (sides - 1);
@@ -56,7 +56,7 @@ pub(super) fn add(
 /// `c[k] = c[k−g] + a[k] − a[k−sg]`.
 fn counts(
     table: &Table,
-    spread: &Spread,
+    spread: &SpacedRows,
     (sides, gap): (u64, u64),
     rows: u64,
     words: u64,
@@ -84,7 +84,7 @@ fn counts(
 /// rows into blocks of `s`; a window is the end of one block plus the start of the next.
 fn chances(
     table: &Table,
-    spread: &Spread,
+    spread: &SpacedRows,
     (sides, gap): (u64, u64),
     rows: u64,
     ctx: &Context,

@@ -2,7 +2,7 @@ use super::*;
 use crate::context::Precision;
 use crate::sum::exact::ExactPlan;
 use crate::sum::float::ball::Ball;
-use crate::sum::float::{Aim, FINEST, LEAST_PATIENCE, Solver, USUAL, reductions};
+use crate::sum::float::{Aim, FINEST, FloatSolver, LEAST_PATIENCE, USUAL, reductions};
 
 /// The error bound must hold, and not only the promised digits.
 #[track_caller]
@@ -21,7 +21,7 @@ fn check_solver(event: Event, wanted: &Fraction) -> bool {
     let ctx = unhurried();
     let series = event.series(&ctx).unwrap();
     let answers = [aim(USUAL, LEAST_PATIENCE), aim(FINEST, 0.0), aim(USUAL, 1e7)].map(|aim| {
-        let ball = Solver::new(5e7, &ctx).coefficient(series.clone(), aim).unwrap();
+        let ball = FloatSolver::new(5e7, &ctx).coefficient(series.clone(), aim).unwrap();
         ball.inspect(|ball| {
             assert_encloses(ball, wanted, &event);
             assert_near(ball.magnitude(), wanted.magnitude(), &event);
@@ -29,7 +29,7 @@ fn check_solver(event: Event, wanted: &Fraction) -> bool {
     });
     if let Some(series) = series.simplified() {
         for (_, cut) in reductions(&series, -1e-30) {
-            let ball = Solver::new(1e7, &ctx).reduce(&series, &cut, aim(USUAL, 0.0)).unwrap();
+            let ball = FloatSolver::new(1e7, &ctx).reduce(&series, &cut, aim(USUAL, 0.0)).unwrap();
             ball.inspect(|ball| assert_encloses(ball, wanted, &(&cut, event)));
         }
     }

@@ -1,0 +1,51 @@
+//! Names that are bound all at once, and the quick arithmetic that does it, against the roller.
+
+use super::{Checked, check, context};
+use crate::context::Precision;
+use crate::quantity::Tuning;
+use crate::question::Roll;
+use crate::simulate::{Randomness, Seeded};
+
+fn pick<'a>(random: &mut Seeded, choices: &'a str) -> &'a str {
+    let choices: Vec<_> = choices.split('|').collect();
+    choices[random.below(choices.len() as u64).unwrap() as usize]
+}
+
+fn calculation(random: &mut Seeded, depth: u32) -> String {
+    let templates = "X+X|X-X|X*X|X//X|X%X|X/X|X^2|max(X, X)|min(X, X)|abs(X)|X > X|X == X|X and X|\
+                     X or X|not X|if X then X else X";
+    let template = pick(random, if depth == 0 { "va|vb|vc|va|vb|vc|2|0-3" } else { templates });
+    let fill = |letter: char| match letter {
+        'X' => format!("({})", calculation(random, depth - 1)),
+        _ => letter.into(),
+    };
+    template.chars().map(fill).collect()
+}
+
+fn hasty(text: &str) -> Roll {
+    Roll(Roll::parse(text).unwrap().0, &Tuning::HASTY)
+}
+
+#[test]
+fn names_bound_together_agree_with_the_roller() {
+    let (mut random, mut exact) = (Seeded::new(1), 0);
+    for _ in 0..60 {
+        let [a, b, c] = [(); 3].map(|()| pick(&mut random, "d3|d4|2d2|dF|d{1,1,5}|2d3kh1|4"));
+        let text =
+            format!("let va = {a}; let vb = {b}; let vc = {c}; {}", calculation(&mut random, 3));
+        let checked = check(&hasty(&text)).unwrap_or_else(|fault| panic!("{text}: {fault}"));
+        exact += u32::from(checked == Checked::Exactly);
+    }
+    assert!(exact > 20, "{exact}");
+}
+
+#[test]
+fn endless_names_bound_together_keep_their_bounds() {
+    let text = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) - min(va, vb, vc)";
+    let mean = |roll: Roll| roll.moments(Precision::Auto, &context()).unwrap().0;
+    let [high, low] = ["3d6!!kh1", "3d6!!kl1"].map(|text| mean(Roll::parse(text).unwrap()).value());
+    let spread = mean(hasty(text));
+    assert!((spread.value() - (high - low)).abs() < 1e-12, "{spread:?}");
+    assert!(spread.error_bound().is_some_and(|bound| bound < 1e-12), "{spread:?}");
+    assert_eq!(check(&hasty(text)), Ok(Checked::BySampling));
+}

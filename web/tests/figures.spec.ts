@@ -13,9 +13,19 @@ const savedCurves = (svg: string, count: number) =>
 
 /** The heights of a path's points, from 0 at its lowest to 1 at its highest. */
 function heights(d: string | null | undefined) {
-  const ys = [...(d ?? "").matchAll(/(?:V|[ML][\d.]+ )([\d.]+)/g)].map(([, y]) => Number(y));
+  const ys = [...(d ?? "").matchAll(/[ML][\d.]+ ([\d.]+)/g)].map(([, y]) => Number(y));
   const [top, bottom] = [Math.min(...ys), Math.max(...ys)];
   return ys.map((y) => (bottom - y) / (bottom - top));
+}
+
+/** The stretches of a path that are neither level nor upright. */
+function slopes(d: string | null | undefined) {
+  const corners = (d ?? "")
+    .slice(1)
+    .split("L")
+    .map((corner) => corner.split(" "));
+  expect(corners.length).toBeGreaterThan(10);
+  return corners.slice(1).filter(([x, y], at) => x !== corners[at]?.[0] && y !== corners[at]?.[1]);
 }
 
 function records(csv: string) {
@@ -45,17 +55,14 @@ test("the table, the chart, the CSV and the SVG agree in every view", async ({ a
     const line = records(await app.download("CSV")).find(({ total }) => total === "6");
     expect(`${(100 * Number(line?.[column])).toFixed(2)}%`).toBe(atSix);
     const readout = await readAt(page, view === "Exactly" ? 3 : 2);
-    await expect(readout).toContainText(`${view} 3${ATTACK} ${atThree}`);
+    await expect(readout).toContainText(`${view} 3if d20+7 >= 15 then 2d6+4 e… ${atThree}`);
 
     const [shown] = await curves(page);
     const [saved] = savedCurves(await app.download("SVG"), 1);
     expect(heights(saved)).toEqual(heights(shown).map((height) => expect.closeTo(height, 2)));
     for (const d of [shown, saved]) {
       if (view === "Exactly") expect(heights(d).slice(0, 3)).toEqual([1, 0, 0]);
-      else
-        expect(d).toMatch(
-          view === "At least" ? /^M[\d. ]+(V[\d.]+H[\d.]+)+$/ : /^M[\d. ]+(H[\d.]+V[\d.]+)+$/,
-        );
+      else expect(slopes(d)).toEqual([]);
     }
   }
 });
@@ -111,7 +118,7 @@ test("tied modes, halves and long fractions are whole", async ({ app, page }) =>
     "2 or 4",
     "1 to 1,000,000,000,000",
   ]);
-  await expect(app.statistic("Mean").last()).toHaveText("500,000,000,000.5");
+  await expect(app.statistic("Mean").last()).toHaveText("500,000,000,000.50");
   await app.ask("3d6!");
   await page.getByLabel("Fractions").check();
   await expect(app.row("3")).toHaveText(["0.46%", "1/216"]);
@@ -148,8 +155,10 @@ test("text and records are labelled bars, with no totals to add up", async ({ ap
   await page.setViewportSize({ width: 380, height: 800 });
   await app.ask("(a: d2, b: d3)");
   await expect(page.locator("#chart text", { hasText: "(a: 2, b: 3)" })).toBeVisible();
-  await app.ask("(a: d2, b: d2)\nd4");
-  await expect(app.row("(a: 1, b: 2)")).toHaveText(["25.00%"]);
+  await app.ask("(a: d2, b: 2, c: d2)\nd4");
+  await expect(app.row("(a: 1, b: 2, c: 2)")).toHaveText(["25.00%"]);
+  await app.atLeast.fill("4");
+  await expect(app.statistic("At least 4")).toHaveText(["25.00%"]);
   await expect(app.row("2")).toHaveText(["75.00%"]);
   await expect(page.locator("#chart")).toContainText("in the tables only");
   await app.editor.fill('if d4 <= @n then "hit" else 0');

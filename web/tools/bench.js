@@ -14,7 +14,7 @@ import { chromium } from "@playwright/test";
 import { launchOptions, serve } from "./browser.js";
 
 const KEYSTROKE_MS = 50;
-const SLOWDOWN = 4;
+const SLOWDOWN = 2;
 const KEYSTROKES = 11;
 const RUNS = 3;
 const ROLLS = [

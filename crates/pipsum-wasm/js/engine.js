@@ -71,8 +71,9 @@ const MAY_BE_BEYOND_DOUBLES = /e-\d{3}|[:,[]-?\d{16,}[,\]}]/;
  * An answer in JSON as objects. Nothing is lost to doubles: a whole number past 2^53 becomes a bigint, and
  * a chance below 1e-307 keeps its digits in a field `NAME_text` beside it.
  * @template Output
+ * @template [Chart=never]
  * @param {string} json
- * @returns {{outputs: Output[], warnings?: string[]}}
+ * @returns {{outputs: Output[], warnings?: string[], chart?: Chart}}
  */
 export function parse(json) {
   if (!MAY_BE_BEYOND_DOUBLES.test(json)) return JSON.parse(json);

@@ -21,8 +21,7 @@ export interface Job {
   times?: number;
   /** Adds a summary to tables, bins longer ones, and reduces a sweep to its means. */
   mostRows?: number;
-  view?: "exactly" | "at-least" | "at-most";
-  format?: "json" | "csv" | "svg";
+  format?: "json" | "csv" | "page";
   maxSeconds?: number;
   maxMemory?: number;
 }

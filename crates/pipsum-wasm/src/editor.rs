@@ -32,12 +32,11 @@ pub fn rolls_in_game(text: &str) -> Vec<String> {
     game.entries().iter().map(|entry| entry.text().into()).collect()
 }
 
-/// The parameters that each roll of a game's file needs, through its defs too.
+/// The parameters that some formulas need, through the defs of a game's file too.
 #[wasm_bindgen(js_name = parametersInGame)]
-pub fn parameters_in_game(text: &str) -> Vec<String> {
+pub fn parameters_in_game(text: &str, formulas: Vec<String>) -> Vec<String> {
     let Ok(game) = Game::parse(text) else { return Vec::new() };
-    let options = ParseOptions::new();
-    game.entries().iter().flat_map(|entry| game.parameters_in(entry.text(), &options)).collect()
+    formulas.iter().flat_map(|formula| game.parameters_in(formula, &ParseOptions::new())).collect()
 }
 
 fn class_index(class: TokenClass) -> u32 {

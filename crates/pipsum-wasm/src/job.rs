@@ -1,6 +1,6 @@
 //! Reads a JavaScript job into the library's request and layout.
 
-use pipsum::{Format, Layout, Precision, Question, Request, Result, Total, View};
+use pipsum::{Format, Layout, Precision, Question, Request, Result, Total};
 use wasm_bindgen::prelude::*;
 
 use crate::failure::Failure;
@@ -38,8 +38,6 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = mostRows)]
     fn most_rows(this: &Job) -> Option<f64>;
     #[wasm_bindgen(method, getter)]
-    fn view(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
     fn format(this: &Job) -> Option<String>;
     #[wasm_bindgen(method, getter, js_name = maxSeconds)]
     pub(crate) fn max_seconds(this: &Job) -> Option<f64>;
@@ -75,18 +73,14 @@ impl Job {
         if let Some(rows) = self.most_rows() {
             request = request.abridged(rows as u64);
         }
-        Ok(match self.view().as_deref() {
-            Some("at-least") => request.view(View::AtLeast),
-            Some("at-most") => request.view(View::AtMost),
-            _ => request,
-        })
+        Ok(request)
     }
 
     /// Each format is a constant, so that the text renderer is not linked.
     pub(crate) fn layout(&self) -> Layout {
         match self.format().as_deref() {
             Some("csv") => Layout::new(Format::Csv),
-            Some("svg") => Layout::new(Format::Svg),
+            Some("page") => Layout::new(Format::Page),
             _ => Layout::new(Format::Json),
         }
     }

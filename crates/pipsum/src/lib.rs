@@ -59,18 +59,21 @@ pub use answer::{
 };
 pub use anydice::{
     ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program, run_program_with,
-    tokens_in_program,
 };
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
-pub use notation::{
-    Dialect, FormulaToken, ParseOptions, TokenClass, parameters_in, parse_face_counts, tokens_in,
-};
+pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Count, Float, Fraction, Total};
 pub use question::{Game, GameEntry, Played, Roll, Rolled, Roller};
 pub use render::{Format, Layout, printable};
 pub use request::{Parameter, Question, Report, Request, View};
 pub use sum::modes_of_faces;
+// For the web page's editor, and not part of the stable API.
+#[doc(hidden)]
+pub use {
+    anydice::tokens_in_program,
+    notation::{FormulaToken, TokenClass, tokens_in},
+};
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

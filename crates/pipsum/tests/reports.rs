@@ -59,3 +59,31 @@ fn advice_is_the_front_ends_own() {
     assert!(text(&layout).ends_with("each line is a range of totals\n"));
     assert!(text(&layout.advice("press More", "zoom in")).ends_with("of totals; press More\n"));
 }
+
+/// The corners of the first curve of a chart, which follows the two lines of its legend.
+fn first_curve(view: pipsum::View) -> Vec<(f64, f64)> {
+    let (ctx, request) = (Context::new(), Request::new(Question::Table { from: None, to: None }));
+    let report = request.view(view).answer(&["if d4 > 1 then d2 + 5 else 0", "d2"], &ctx).unwrap();
+    let svg = report.render(&Layout::new(Format::Svg), &ctx).unwrap();
+    let points = svg.split("<polyline points=\"").nth(3).unwrap().split('"').next().unwrap();
+    let corner =
+        |pair: &str| pair.split_once(',').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
+    points.split(' ').filter_map(corner).collect()
+}
+
+#[test]
+fn no_line_of_a_chart_bridges_impossible_totals() {
+    // The totals 0, 1, 2, 3, 5, 6 and 7, of which this roll has only the first and the last two.
+    let heights: Vec<_> =
+        first_curve(pipsum::View::Exactly).iter().map(|corner| corner.1).collect();
+    let floor = heights[1];
+    assert_eq!(
+        heights.iter().map(|&y| y == floor).collect::<Vec<_>>(),
+        [false, true, true, true, true, false, false]
+    );
+    for view in [pipsum::View::AtLeast, pipsum::View::AtMost] {
+        let corners = first_curve(view);
+        assert!(corners.len() > 5);
+        assert!(corners.windows(2).all(|pair| pair[0].0 == pair[1].0 || pair[0].1 == pair[1].1));
+    }
+}

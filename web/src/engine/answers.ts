@@ -1,34 +1,8 @@
-// The engine's JSON, and its rearrangement into what the page shows.
+// Rearranges the engine's answers into what the page shows.
 
-import type { Output, Row, Stats, Table, Total } from "../../../crates/pipsum-wasm/js/public";
-import type { Figure, Heading, Series, Summary, Tables } from "./model";
-import { tiedRows } from "./modes";
-
-interface Bin {
-  from: Total;
-  to: Total;
-  p: number;
-  p_text?: string;
-}
-
-type Outcome = Total | string | { [field: string]: Outcome };
-
-/** A row of a roll that can give text or a record. */
-interface NamedRow extends Omit<Row, "total"> {
-  outcome: Outcome;
-  outcome_text?: string;
-}
-
-/** One output of any question that the page asks. */
-export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output | "rows">> {
-  rows?: (Row | NamedRow)[];
-  modes?: [Total, Total][];
-  bins?: Bin[];
-  roll?: string;
-  parameters?: Record<string, Total | string>;
-  yes_or_no?: boolean;
-  cut_short?: boolean;
-}
+import type { Row, Total } from "../../../crates/pipsum-wasm/js/public";
+import type { Answer, Answers, FigureName, NamedRow, Outcome } from "./json";
+import type { Figure, Heading, Series, Summary, Tables, Throw } from "./model";
 
 /** The page would stall on more. */
 export const MOST_SERIES = 200;
@@ -42,15 +16,21 @@ function field<T>(answer: Answer, name: string): T | undefined {
   return (answer as unknown as Record<string, T>)[name];
 }
 
-export function figureOf(answer: Answer, name: string): Figure {
-  const fraction = field<string>(answer, `${name}_fraction`);
+export function figureOf(answer: Answer, name: FigureName): Figure {
+  const value = field<number | null>(answer, name) ?? Number.NaN;
   return {
-    value: field<number | null>(answer, name) ?? Number.NaN,
-    tiny: field(answer, `${name}_text`),
-    fraction,
+    value,
+    text: answer.shown[name] ?? "?",
+    digits: field(answer, `${name}_text`) ?? String(value),
+    fraction: field(answer, `${name}_fraction`),
     slack: answer.error_bound,
-    isCertain: fraction === "1",
   };
+}
+
+/** The mean of a yes/no roll is its chance of yes. */
+export function meanOf(answer: Answer, isYesOrNo = answer.yes_or_no): Figure {
+  const mean = figureOf(answer, "mean");
+  return isYesOrNo ? { ...mean, text: answer.shown.yes ?? mean.text } : mean;
 }
 
 function totalOf(answer: Answer, name: string): string | undefined {
@@ -70,8 +50,26 @@ export function outcomeName(row: Row | NamedRow): string {
   return row.outcome_text ?? (isLikeNumber ? `"${row.outcome}"` : spelled(row.outcome));
 }
 
-export function headingOf(answer: Answer): Heading {
+export function describeParameters({ parameters = {} }: Answer): string {
+  return Object.entries(parameters)
+    .map(([name, value]) => `${name} = ${value}`)
+    .join(", ");
+}
+
+export function throwOf(answer: Answer): Throw {
+  const { totals, outcomes = totals, total_fractions, outcomes_text, details } = answer;
+  const [outcome = 0] = outcomes_text ?? total_fractions ?? outcomes ?? [];
+  const word = answer.yes_or_no && (outcome ? "yes" : "no");
   return {
+    values: describeParameters(answer),
+    outcome: clipped(word || spelled(outcome), 300),
+    dice: clipped(details?.[0] ?? "", 2000),
+  };
+}
+
+export function headingOf(answer: Answer, source: number): Heading {
+  return {
+    source,
     label: clipped(answer.roll ?? answer.label, 300) + (answer.cut_short ? " (cut short)" : ""),
     reading: answer.reading && clipped(answer.reading, 2000),
     notes: answer.notes?.slice(0, MOST_REMARKS) ?? [],
@@ -90,112 +88,53 @@ function openEnd(answer: Answer, end: "min" | "max"): string {
 
 function summaryOf(answer: Answer): Summary | undefined {
   if (answer.mean === undefined) return undefined;
-  const [mode, min, max] = ["mode", "min", "max"].map((name) => totalOf(answer, name));
-  const range = `${min ?? openEnd(answer, "min")} to ${max ?? openEnd(answer, "max")}`;
-  const deviation = answer.sd ?? Number.NaN;
-  const mean = figureOf(answer, "mean");
-  mean.isCertain ||= min === "1" && max === "1";
-  const ties = answer.modes?.map(([first, last]): [string, string] => [`${first}`, `${last}`]);
-  return { mean, ties, deviation, mode, min, max, range };
+  const [min, max] = (["min", "max"] as const).map(
+    (end) => totalOf(answer, end) ?? openEnd(answer, end),
+  );
+  const { sd = "?", ties } = answer.shown;
+  return {
+    mean: meanOf(answer),
+    deviation: sd,
+    ties: ties ?? undefined,
+    range: `${min} to ${max}`,
+  };
 }
 
-function linesOf({ bins, rows = [] }: Answer): (Row | Bin)[] {
-  return bins ?? rows.map((row, index) => ("total" in row ? row : { ...row, total: index }));
+function namesOf({ bins, rows = [], yes_or_no }: Answer): string[] {
+  if (bins) return bins.map(({ from, to }) => (from === to ? `${from}` : `${from} to ${to}`));
+  const names = rows.map(outcomeName);
+  return yes_or_no ? names.map((name) => (name === "0" ? "no" : "yes")) : names;
 }
 
-const lowEnd = (line: Row | Bin) => ("total" in line ? line.total : line.from);
-const highEnd = (line: Row | Bin) => ("total" in line ? line.total : line.to);
-
-function originOf(answers: Answer[]): bigint {
-  const lows = answers.flatMap((answer) => linesOf(answer).slice(0, 1).map(lowEnd));
-  const highs = answers.flatMap((answer) => linesOf(answer).slice(-1).map(highEnd));
-  const ends = [...lows, ...highs].map(Number);
-  const span = Math.max(...ends) - Math.min(...ends);
-  const [first = 0] = lows;
-  const isFar = Math.abs(Number(first)) > 1e9 * Math.max(span, 1);
-  return isFar && Number.isInteger(Number(first)) ? BigInt(first) : 0n;
-}
-
-function runningSums(chances: Float64Array, start: number): Float64Array {
-  let sum = start;
-  return chances.map((chance) => {
-    sum += chance;
-    return Math.min(sum, 1);
-  });
-}
-
-/** Where the totals lie that the table leaves out. */
-function sideOf({ beyond, beyond_text, min, max }: Answer): "none" | "above" | "below" | "unknown" {
-  if (!beyond && !beyond_text) return "none";
-  if (min !== undefined && min !== null) return "above";
-  return max !== undefined && max !== null ? "below" : "unknown";
-}
-
-function waysOf(answer: Answer): Series["ways"] {
-  if (!answer.denominator || !answer.rows) return undefined;
-  const denominator = BigInt(answer.denominator);
-  const counts = answer.rows.map((row) => BigInt(row.count ?? 0));
+/** The counts are added up here, where they are needed a page at a time: they can be very long. */
+function waysOf({ denominator: whole, rows, shown }: Answer): Series["ways"] {
+  if (!whole || !rows) return undefined;
+  const denominator = BigInt(whole);
+  const counts = rows.map((row) => BigInt(row.count ?? 0));
   const listed = counts.reduce((sum, count) => sum + count, 0n);
-  const side = sideOf(answer);
-  let passed = side === "below" ? denominator - listed : 0n;
+  let passed = shown.is_open_below ? denominator - listed : 0n;
   const before = [passed];
   for (const count of counts) {
     passed += count;
     before.push(passed);
   }
-  return {
-    before,
-    all: side === "none" ? listed : denominator,
-    denominator,
-    isCumulative: side !== "unknown",
-  };
+  const isCumulative = !(shown.is_open_below && shown.is_open_above);
+  return { before, all: shown.beyond ? denominator : listed, denominator, isCumulative };
 }
 
-function seriesOf(answer: Answer, origin: bigint): Series {
-  const lines = linesOf(answer);
-  const place = (total: Total) =>
-    typeof total === "bigint" ? Number(total - origin) : total - Number(origin);
-  const names = new Map<number, string>();
-  const tiny = new Map<number, string>();
-  lines.forEach((line, row) => {
-    const [low, high] = [lowEnd(line), highEnd(line)];
-    if ("total_fraction" in line) names.set(row, String(line.total_fraction));
-    else if (low !== high) names.set(row, `${low} to ${high}`);
-    else if (origin || typeof low === "bigint") names.set(row, String(low));
-    if (answer.yes_or_no) names.set(row, low ? "yes" : "no");
-    if (line.p_text) tiny.set(row, line.p_text);
-  });
-  answer.rows?.forEach((line, row) => {
-    if ("outcome" in line) names.set(row, outcomeName(line));
-  });
-
-  const exactly = Float64Array.from(lines, (line) => line.p);
-  const side = sideOf(answer);
-  const beyondIf = (wanted: typeof side) => (side === wanted ? (answer.beyond ?? 0) : 0);
-  const bound = answer.error_bound ?? 0;
-  const summedSlack = bound * (lines.length + 1) + beyondIf("unknown");
-  const series: Series = {
-    ...headingOf(answer),
+function seriesOf(answer: Answer, source: number): Series {
+  const { views, absent = "0%", beyond, grid } = answer.shown;
+  return {
+    ...headingOf(answer, source),
     summary: summaryOf(answer),
     isBinned: answer.bins !== undefined,
-    from: Float64Array.from(lines, (line) => place(lowEnd(line))),
-    to: Float64Array.from(lines, (line) => place(highEnd(line))),
-    names,
-    tiny,
-    chances: {
-      exactly,
-      "at-least": runningSums(exactly.toReversed(), beyondIf("above")).reverse(),
-      "at-most": runningSums(exactly, beyondIf("below")),
-    },
-    slack: { exactly: bound, "at-least": summedSlack, "at-most": summedSlack },
-    beyond: side === "none" ? undefined : figureOf(answer, "beyond"),
+    names: namesOf(answer),
+    views: views ?? { exactly: { digits: [], texts: [], slack: 0 } },
+    absent,
+    beyond: beyond ?? undefined,
+    grid,
     ways: waysOf(answer),
   };
-  if (series.summary?.mode !== undefined && !series.isBinned) {
-    const name = (row: number) => names.get(row) ?? String(series.from[row]);
-    series.summary.ties = tiedRows(series).map(([first, last]) => [name(first), name(last)]);
-  }
-  return series;
 }
 
 export function leftOut(count: number): string[] {
@@ -204,17 +143,15 @@ export function leftOut(count: number): string[] {
     : [];
 }
 
-export function tablesOf(answers: Answer[], warnings: string[], most = MOST_SERIES): Tables {
-  const shown = answers.slice(0, most);
-  const origin = originOf(shown);
+export function tablesOf({ outputs, warnings = [], chart }: Answers, most = MOST_SERIES): Tables {
   return {
     kind: "tables",
-    series: shown.map((answer) => seriesOf(answer, origin)),
-    count: answers.length,
-    origin,
+    series: outputs.slice(0, most).map(seriesOf),
+    count: outputs.length,
+    chart,
     remarks: [
       ...warnings.slice(0, MOST_REMARKS).map((warning) => clipped(warning, 2000)),
-      ...leftOut(answers.length),
+      ...leftOut(outputs.length),
     ],
   };
 }

@@ -12,6 +12,8 @@ export const STOPPED: Problem = { message: "stopped before there was an answer" 
 /** The only kind of total that a program has. */
 export const WHOLE_NUMBER = /^[-+]?\d{1,30}$/;
 
+const CHOICE = /\b(best|least)\s*\(/i;
+
 /** One task, and its outcome for the arguments that are wanted now. */
 class Step<Name extends keyof Tasks> {
   result: ReturnType<Tasks[Name]> | undefined;
@@ -62,14 +64,20 @@ export class Calculation {
   readonly chances = this.step("chances");
   readonly fractions = this.step("overview");
   readonly versus = this.step("versus");
+  readonly strategies = this.step("strategies");
   readonly file = this.step("csv");
+  readonly throws = this.step("roll");
+  /** The place of the roll that `throws` are of. */
+  thrown: number | undefined;
   private readonly steps = [
     this.inspection,
     this.overview,
     this.chances,
     this.fractions,
     this.versus,
+    this.strategies,
     this.file,
+    this.throws,
   ];
   private query: Query | undefined;
 
@@ -90,6 +98,7 @@ export class Calculation {
   update(state: State): void {
     this.state = state;
     this.file.want();
+    this.throws.want();
     this.advance();
   }
 
@@ -121,6 +130,14 @@ export class Calculation {
     this.onChange();
   }
 
+  /** Rolls the roll at this place in the text, die by die. */
+  roll(place: number): void {
+    const [seed] = crypto.getRandomValues(new BigUint64Array(1));
+    this.thrown = place;
+    this.throws.want(this.query && [this.query, place, String(seed)]);
+    this.onChange();
+  }
+
   private step<Name extends keyof Tasks>(task: Name): Step<Name> {
     return new Step(this.engine, task, () => this.advance());
   }
@@ -144,9 +161,13 @@ export class Calculation {
     const series = overview?.kind === "tables" ? overview.series : [];
     const atLeast = this.hasTotals && state.atLeast.trim();
     const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
-    this.chances.want(rolls && atLeast ? [rolls, atLeast, state.fractions] : undefined);
+    const labelled = series.filter(isLabelled).map(({ source }) => source);
+    this.chances.want(rolls && atLeast ? [rolls, atLeast, state.fractions, labelled] : undefined);
     this.fractions.want(answered && canListFractions ? [answered, true] : undefined);
-    this.versus.want(rolls && series.length === 2 ? [rolls] : undefined);
+    this.versus.want(
+      rolls && series.length === 2 && !series.some(({ isNamed }) => isNamed) ? [rolls] : undefined,
+    );
+    this.strategies.want(rolls && CHOICE.test(state.text) ? [rolls] : undefined);
     this.onChange();
   }
 }

@@ -20,10 +20,9 @@ function textCell(text: string): string {
 
 /** `figures` has one for each line. A second column tells of those that are only bounded. */
 function chanceColumns(name: string, figures: (Figure | undefined)[]): Column[] {
-  const digits = ({ isCertain, tiny, value }: Figure) => (isCertain ? "1" : (tiny ?? `${value}`));
   const bounds = figures.map((figure) => (figure?.slack ? `${figure.slack}` : ""));
   return [
-    { name, cells: figures.map((figure) => (figure ? digits(figure) : "")) },
+    { name, cells: figures.map((figure) => figure?.digits ?? "") },
     ...(bounds.some(Boolean) ? [{ name: `${name}_error_bound`, cells: bounds }] : []),
   ];
 }
@@ -33,9 +32,7 @@ function byLine(
   figure: (series: Series, row: number, index: number) => Figure | undefined,
 ) {
   return all.flatMap((series, index) =>
-    Array.from(series.from, (_, row) =>
-      isLabelled(series) ? undefined : figure(series, row, index),
-    ),
+    series.names.map((_, row) => (isLabelled(series) ? undefined : figure(series, row, index))),
   );
 }
 
@@ -50,7 +47,7 @@ export function thresholdColumn(total: string): Column {
 }
 
 /** `chances` has the chance of at least the threshold for each series. */
-export function thresholdChanceColumns(all: Series[], chances: Figure[]): Column[] {
+export function thresholdChanceColumns(all: Series[], chances: (Figure | undefined)[]): Column[] {
   const figures = byLine(all, (_series, _row, index) => chances[index]);
   return chanceColumns("p_threshold", figures);
 }

@@ -5,13 +5,13 @@ import type { View } from "../state/state";
 /** A chance or a mean. */
 export interface Figure {
   value: number;
-  /** The digits of a chance that is too small for `value`. */
-  tiny?: string;
+  /** As the engine rounds it. */
+  text: string;
+  /** Every digit, of a chance that is too small for `value` too. */
+  digits: string;
   fraction?: string;
   /** How far the truth may be from `value`, if that is only a bound. */
   slack?: number;
-  /** Set only where a chance is known to be 1, and not merely rounded to it. */
-  isCertain?: boolean;
 }
 
 /** What is said about each roll or output, whatever its figures. */
@@ -19,43 +19,65 @@ export interface Heading {
   label: string;
   reading?: string;
   notes: string[];
+  /** The place of its roll among those of the text. */
+  source: number;
   isExact: boolean;
   isCutShort: boolean;
   isYesOrNo: boolean;
-  /** Whether its outcomes are text or records. Their rows stand at 0, 1, 2 and so on. */
+  /** Whether its outcomes are text or records. */
   isNamed: boolean;
 }
 
 export interface Summary {
   mean: Figure;
-  deviation: number;
-  /** Absent where it could not be decided. */
-  mode?: string;
-  /** The ends of each run of totals that tie for the mode. Absent where ties are not known. */
+  deviation: string;
+  /** The ends of the first runs of totals that tie for the mode. Absent if it is not decided. */
   ties?: [string, string][];
-  /** Absent where the totals never end, or their end is not known. */
-  min?: string;
-  max?: string;
   /** Both ends in words. */
   range: string;
 }
 
-/** One table in columns, which cross from the worker quickly however long they are. */
+/** The chance of each row in one view. */
+export interface ChanceColumn {
+  digits: string[];
+  texts: string[];
+  slack: number;
+}
+
+/** A record of two fields. The last row and column are sums, and a blank is impossible. */
+export interface Grid {
+  down: { name: string; labels: string[] };
+  across: { name: string; labels: string[] };
+  cells: ({ value: number; text: string } | null)[][];
+}
+
 export interface Series extends Heading {
   summary?: Summary;
   isBinned: boolean;
-  /** The lowest and highest total of each row, above the origin. They differ only for bins. */
-  from: Float64Array;
-  to: Float64Array;
-  /** By row: the totals that `from` and `to` cannot spell, and the chances below a double's range. */
-  names: Map<number, string>;
-  tiny: Map<number, string>;
-  chances: Record<View, Float64Array>;
-  slack: Record<View, number>;
-  /** The chance of the totals that an endless table leaves out. */
-  beyond?: Figure;
+  /** The total, range of totals or outcome of each row. */
+  names: string[];
+  views: { exactly: ChanceColumn } & Partial<Record<View, ChanceColumn>>;
+  /** The chances of what has no row, and of all that an endless table leaves out. */
+  absent: string;
+  beyond?: string;
+  grid?: Grid;
   /** The ways to roll below each row and then below the end, and the ways to roll anything. */
   ways?: { before: bigint[]; all: bigint; denominator: bigint; isCumulative: boolean };
+}
+
+/** The curves of the rolls that have totals. */
+export interface Chart {
+  /** Not 0 only where totals are so large and close together that doubles would merge them. */
+  origin: string;
+  bin_width: number | null;
+  curves: Record<
+    View,
+    {
+      output: number;
+      corners: [x: number, y: number][];
+      marks: [x: number, y: number, isPossible: boolean, totals: string, chance: string][];
+    }[]
+  >;
 }
 
 export interface Tables {
@@ -63,8 +85,7 @@ export interface Tables {
   series: Series[];
   /** How many there are, with those left out of `series`. */
   count: number;
-  /** Not 0 only where totals are so large and close together that doubles would merge them. */
-  origin: bigint;
+  chart?: Chart;
   remarks: string[];
 }
 
@@ -83,6 +104,25 @@ export interface Sweep {
 }
 
 export type Overview = Tables | Sweep;
+
+/** What one `best` or `least` takes: each row has a value for each name, and then the option. */
+export interface Strategy {
+  choice: string;
+  names: string[];
+  rows: string[][];
+}
+
+export interface RollStrategies {
+  label: string;
+  strategies: Strategy[];
+}
+
+/** A random roll, under the swept values if there are any. */
+export interface Throw {
+  values: string;
+  outcome: string;
+  dice: string;
+}
 
 /** Why a task has no result. */
 export interface Problem {

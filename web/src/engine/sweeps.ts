@@ -1,14 +1,15 @@
 // The answers of a sweep, as one figure for each curve at each value.
 
 import {
-  type Answer,
-  figureOf,
+  describeParameters,
   headingOf,
   leftOut,
   MOST_REMARKS,
   MOST_SERIES,
+  meanOf,
   outcomeName,
 } from "./answers";
+import type { Answer } from "./json";
 import type { Figure, Heading, Sweep } from "./model";
 
 interface Track {
@@ -19,13 +20,12 @@ interface Track {
 /** Notes that differ only in their numbers are given once, for the first value that has them. */
 function notesOf(own: Answer[]): string[] {
   const kinds = new Map<string, string>();
-  for (const { notes = [], parameters = {} } of own) {
-    for (const note of notes) {
+  for (const point of own) {
+    for (const note of point.notes ?? []) {
       const kind = note.replace(/-?\d+/g, "0");
       if (kinds.has(kind)) continue;
-      const values = Object.entries(parameters).map(([name, value]) => `${name} = ${value}`);
       const isCommon = own.every((answer) => answer.notes?.includes(note));
-      kinds.set(kind, isCommon ? note : `with ${values.join(", ")}: ${note}`);
+      kinds.set(kind, isCommon ? note : `with ${describeParameters(point)}: ${note}`);
     }
   }
   return [...kinds.values()].slice(0, MOST_REMARKS);
@@ -33,7 +33,7 @@ function notesOf(own: Answer[]): string[] {
 
 /** A roll with named outcomes has no mean, so each outcome's chance is a track. */
 function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
-  const tables = own.map(({ rows = [] }) => new Map(rows.map((row) => [outcomeName(row), row])));
+  const tables = own.map(({ rows = [] }) => new Map(rows.map((row, at) => [outcomeName(row), at])));
   const names = new Set(tables.flatMap((table) => [...table.keys()]));
   return [...names].map((name, index) => ({
     heading: {
@@ -43,32 +43,36 @@ function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
       isNamed: true,
     },
     figures: tables.map((table, point) => {
-      const [row, slack] = [table.get(name), own[point]?.error_bound];
-      const isCertain = row && table.size === 1 && !slack;
-      return { value: row?.p ?? 0, tiny: row?.p_text, slack, isCertain };
+      const [row, shown] = [table.get(name) ?? -1, own[point]?.shown];
+      const { digits = [], texts = [], slack } = shown?.views?.exactly ?? {};
+      const text = texts[row] ?? shown?.absent ?? "0%";
+      return { value: Number(digits[row] ?? 0), digits: digits[row] ?? "0", text, slack };
     }),
   }));
 }
 
-function tracksOf(own: Answer[]): Track[] {
+function tracksOf(own: Answer[], source: number): Track[] {
   const [first] = own;
   if (!first) return [];
-  const heading = headingOf({
-    ...first,
-    notes: notesOf(own),
-    exact: own.every((answer) => answer.exact),
-    // `(@n)d10>=8` asks yes or no of one die but counts several, and all are then means.
-    yes_or_no: own.every((answer) => answer.yes_or_no),
-  });
+  const heading = headingOf(
+    {
+      ...first,
+      notes: notesOf(own),
+      exact: own.every((answer) => answer.exact),
+      // `(@n)d10>=8` asks yes or no of one die but counts several, and all are then means.
+      yes_or_no: own.every((answer) => answer.yes_or_no),
+    },
+    source,
+  );
   if (own.some((answer) => answer.mean === undefined && answer.rows))
     return outcomeTracks(heading, own);
-  return [{ heading, figures: own.map((answer) => figureOf(answer, "mean")) }];
+  return [{ heading, figures: own.map((answer) => meanOf(answer, heading.isYesOrNo)) }];
 }
 
 export function sweepOf(answers: Answer[], rollCount: number): Sweep {
   const perRoll = answers.length / rollCount;
   const tracks = Array.from({ length: rollCount }, (_, roll) =>
-    tracksOf(answers.slice(roll * perRoll, (roll + 1) * perRoll)),
+    tracksOf(answers.slice(roll * perRoll, (roll + 1) * perRoll), roll),
   ).flat();
   const shown = tracks.slice(0, MOST_SERIES);
   return {

@@ -8,11 +8,11 @@ import {
   render,
   rollsInGame,
 } from "../../../crates/pipsum-wasm/js/engine.js";
-import { LimitError, PipsumError } from "../../../crates/pipsum-wasm/js/errors.js";
+import { LimitError } from "../../../crates/pipsum-wasm/js/errors.js";
 import type { Job } from "../../../crates/pipsum-wasm/js/job";
-import type { View } from "../state/state";
-import { type Answer, figureOf, MOST_SERIES, tablesOf } from "./answers";
-import { chanceAtPlace } from "./chances";
+import { sameName, type View } from "../state/state";
+import { figureOf, MOST_SERIES, tablesOf, throwOf } from "./answers";
+import { chanceAt, isLabelled, rowFrom } from "./chances";
 import {
   type Column,
   parameterColumns,
@@ -21,7 +21,8 @@ import {
   viewColumns,
   withColumns,
 } from "./csv";
-import type { Figure, Overview } from "./model";
+import type { Answer, Answers, FigureName } from "./json";
+import type { Chart, Figure, Overview, RollStrategies, Throw } from "./model";
 import { isGame, type Query, rollsIn } from "./query";
 import { sweepOf } from "./sweeps";
 
@@ -32,64 +33,55 @@ const MOST_JSON = 100e6;
 const MOST_PARAMETERS = 50;
 /** Nobody asked for the comparison of two rolls, so it must not keep them waiting. */
 const VERSUS_SECONDS = 2;
-/** Nor for the ties of a mode, or the proof that a yes is certain. */
-const DETAIL_SECONDS = 0.5;
+/** A sweep is rolled for its first values only. */
+const MOST_THROWS = 12;
 
 const rollsOf = ({ game, sources }: Query) => (game ? rollsInGame(game) : sources);
 
-function ask(job: Job) {
-  const json = render(job);
+const parametersOf = (formulas: string[], game?: string) =>
+  game ? parametersInGame(game, formulas) : formulas.flatMap(parametersIn);
+
+/** The query for the rolls at these places alone. */
+function narrowed(query: Query, places: number[]): Query {
+  const all = rollsOf(query);
+  if (places.length === all.length) return query;
+  const sources = places.flatMap((place) => all[place] ?? []);
+  const used = parametersOf(sources, query.game);
+  const isUsed = (setting: string) =>
+    used.some((name) => sameName(name, setting.split("=")[0] ?? ""));
+  return { ...query, sources, settings: query.settings?.filter(isUsed) };
+}
+
+function ask(job: Job): Answers {
+  const json = render({ ...job, format: "page" });
   if (json.length > MOST_JSON) {
     const help = "ask a smaller question, or use the command line";
     throw Object.assign(new LimitError("the answer is too long for this page to show"), { help });
   }
-  return parse<Answer>(json);
+  return parse<Answer, Chart>(json);
 }
 
-/** Adds fractions where they are wanted, or needed to tell 1 from nearly 1, and can be had. */
-function askFigures(job: Job, names: string[], wantsFractions = false): Figure[] {
-  const figures = (outputs: Answer[]) =>
-    outputs.flatMap((answer) => names.map((name) => figureOf(answer, name)));
-  const { outputs } = ask(job);
-  const rough = figures(outputs);
-  const mayBeCertain =
-    rough.some(({ value }) => value === 1) && outputs.every(({ exact }) => exact);
+/** With fractions, if they are wanted and can be had. */
+function askFigures(job: Job, names: FigureName[], wantsFractions = false): Figure[] {
+  const figures = (exact?: true) =>
+    ask({ ...job, exact }).outputs.flatMap((answer) => names.map((name) => figureOf(answer, name)));
   try {
-    return wantsFractions || mayBeCertain ? figures(ask({ ...job, exact: true }).outputs) : rough;
+    if (wantsFractions) return figures(true);
   } catch (error) {
-    if (error instanceof LimitError) return rough;
-    throw error;
+    if (!(error instanceof LimitError)) throw error;
   }
+  return figures();
 }
 
-/** The outputs for a detail that the page can do without, if they come quickly. */
-function askBriefly(job: Job): Answer[] | undefined {
-  try {
-    return ask({ ...job, maxSeconds: DETAIL_SECONDS }).outputs;
-  } catch (error) {
-    if (error instanceof PipsumError) return undefined;
-    throw error;
-  }
-}
-
-/** Ranges of totals do not show which totals tie. */
-function addTies(query: Query, outputs: Answer[]): void {
-  const isWanted = ({ bins, mode }: Answer) => bins && mode !== undefined && mode !== null;
-  if (query.question !== "table" || !outputs.slice(0, MOST_SERIES).some(isWanted)) return;
-  const found = askBriefly({ ...query, question: "mode" });
-  outputs.forEach((answer, index) => {
-    if (isWanted(answer)) answer.modes = found?.[index]?.modes;
-  });
-}
-
-function tableColumns(query: Query, outputs: Answer[], view: View, threshold?: string): Column[] {
-  const { series, origin } = tablesOf(outputs, [], outputs.length);
+function tableColumns(query: Query, answers: Answers, view: View, threshold?: string): Column[] {
+  const { series } = tablesOf(answers, Infinity);
   const columns = viewColumns(series, view);
   if (!threshold) return columns;
+  const labelled = series.filter(isLabelled).map(({ source }) => source);
   const chances =
     query.question === "run"
-      ? series.map((one) => chanceAtPlace(one, Number(BigInt(threshold) - origin), "at-least"))
-      : tasks.chances(query, threshold, false);
+      ? series.map((one) => chanceAt(one, rowFrom(one, BigInt(threshold)), "at-least"))
+      : tasks.chances(query, threshold, false, labelled);
   return [...columns, thresholdColumn(threshold), ...thresholdChanceColumns(series, chances)];
 }
 
@@ -113,8 +105,8 @@ function sweptChances(job: Job, outputs: Answer[], threshold: string): string {
 export const tasks = {
   inspect(text: string): { parameters: string[]; isProgram: boolean } {
     const names = isGame(text)
-      ? parametersInGame(text)
-      : rollsIn(text).flatMap(({ formula }) => parametersIn(formula));
+      ? parametersOf(rollsInGame(text), text)
+      : parametersOf(rollsIn(text).map(({ formula }) => formula));
     const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
     return {
       parameters: [...distinct.values()].slice(0, MOST_PARAMETERS),
@@ -124,19 +116,39 @@ export const tasks = {
   },
 
   overview(query: Query, exact?: true): Overview {
-    const job = { ...query, exact, mostRows: MOST_ROWS };
-    const { outputs, warnings = [] } = ask(job);
-    if (!outputs[0]?.parameters) {
-      addTies(query, outputs);
-      return tablesOf(outputs, warnings);
-    }
-    const mayBeCertain = !exact && outputs.some((one) => one.yes_or_no && one.mean === 1);
-    const proven = mayBeCertain ? askBriefly({ ...job, exact: true }) : undefined;
-    return sweepOf(proven ?? outputs, rollsOf(query).length);
+    const answers = ask({ ...query, exact, mostRows: MOST_ROWS });
+    const { outputs } = answers;
+    return outputs[0]?.parameters ? sweepOf(outputs, rollsOf(query).length) : tablesOf(answers);
   },
 
-  chances(query: Query, atLeast: string, wantsFractions: boolean): Figure[] {
-    return askFigures({ ...query, question: "prob", low: atLeast }, ["p"], wantsFractions);
+  /** The rolls at the places `skipped` have no totals, and leave a gap. A sweep skips none. */
+  chances(
+    query: Query,
+    low: string,
+    wantsFractions: boolean,
+    skipped: number[],
+  ): (Figure | undefined)[] {
+    const places = rollsOf(query).map((_, place) => place);
+    const asked = places.filter((place) => !skipped.includes(place));
+    const job: Job = { ...narrowed(query, asked), question: "prob", low };
+    const figures = askFigures(job, ["p"], wantsFractions);
+    return skipped.length ? places.map((place) => figures[asked.indexOf(place)]) : figures;
+  },
+
+  strategies(query: Query): RollStrategies[] {
+    const { outputs } = ask({ ...query, choices: true, mostRows: MOST_ROWS });
+    const own = ({ label, shown }: Answer) => ({ label, strategies: shown.strategies });
+    return outputs.slice(0, MOST_SERIES).map(own);
+  },
+
+  roll(query: Query, place: number, seed: string): Throw[] {
+    const job: Job = {
+      ...narrowed(query, [place]),
+      question: "roll",
+      times: 1,
+      seed: BigInt(seed),
+    };
+    return ask(job).outputs.slice(0, MOST_THROWS).map(throwOf);
   },
 
   versus(query: Query): Figure[] {
@@ -149,12 +161,13 @@ export const tasks = {
 
   /** `threshold` is the total in "chance of at least", where the page shows that chance. */
   csv(query: Query, view: View, threshold?: string, exact?: true): Blob {
-    const { outputs } = ask({ ...query, exact, mostRows: MOST_ROWS });
+    const answers = ask({ ...query, exact, mostRows: MOST_ROWS });
+    const { outputs } = answers;
     const job: Job = { ...query, exact, mostRows: MOST_ROWS, format: "csv" };
     const swept = Object.keys(outputs[0]?.parameters ?? {});
     const csv = swept.length && threshold ? sweptChances(job, outputs, threshold) : render(job);
     const columns = [
-      ...(swept.length ? [] : tableColumns(query, outputs, view, threshold)),
+      ...(swept.length ? [] : tableColumns(query, answers, view, threshold)),
       ...parameterColumns(query.settings ?? [], swept),
     ];
     return new Blob([withColumns(csv, columns)], { type: "text/csv" });

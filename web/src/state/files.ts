@@ -1,6 +1,6 @@
 // A draft as a file that the command line reads too.
 
-import { parameterValue, type State, sameName } from "./state";
+import { parameterValue, type State, sameName, setLine } from "./state";
 
 /** The engine reads no longer text. */
 const MOST_BYTES = 1 << 20;
@@ -24,7 +24,7 @@ function withParameters(state: State, names: string[]): string {
   for (const name of names) {
     const value = parameterValue(state, name).trim();
     if (!value) continue;
-    const setsIt = (line: string) => sameName(/^\s*set\s+@?(.*?)\s*=/i.exec(line)?.[1] ?? "", name);
+    const setsIt = (line: string) => sameName(setLine(line)?.name ?? "", name);
     const own = lines.findIndex(setsIt);
     if (own < 0) added.push(`set ${name} = ${value}`);
     else lines[own] = (lines[own] ?? "").replace(/=.*?(?=\s*#|$)/, () => `= ${value}`);

@@ -16,6 +16,8 @@ export interface State {
   /** The total in "chance of at least", as typed. */
   atLeast: string;
   fractions: boolean;
+  /** The swept parameter that runs along the chart's axis, if it is not the first. */
+  axis: string;
 }
 
 /** What a field means when it is left out. Stored links rely on these values for ever. */
@@ -27,6 +29,7 @@ export const BLANK: State = {
   view: "exactly",
   atLeast: "",
   fractions: false,
+  axis: "",
 };
 
 /** The format of links and drafts. A new one gets a new number, and the old ones stay readable. */
@@ -46,6 +49,7 @@ const CHECKS = new Map<string, (value: unknown) => boolean>(
     view: among(VIEWS),
     atLeast: isText,
     fractions: among([true, false]),
+    axis: isText,
   } satisfies Record<keyof State, unknown>),
 );
 
@@ -75,6 +79,12 @@ export function sameState(a: State, b: State): boolean {
 /** Parameter names are case-blind. */
 export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
+}
+
+/** The name and the values of a game's `set` line. */
+export function setLine(line: string): { name: string; values: string } | undefined {
+  const [, name, values = ""] = /^\s*set\s+@?(.*?)\s*=([^#]*)/i.exec(line) ?? [];
+  return name === undefined ? undefined : { name, values: values.trim() };
 }
 
 export function parameterValue(state: State, name: string): string {

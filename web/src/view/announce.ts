@@ -30,6 +30,8 @@ function figuresOf(roll: Element): string[] {
 }
 
 function spokenAnswer(): string[] {
+  const throws = all(byId("summary"), ".throw");
+  if (throws.length) return throws.map((thrown) => `Rolled ${textOf(thrown)}`);
   const rolls = all(byId("summary"), ".roll");
   const spoken = rolls.filter(
     (roll, index) => index < MOST_SPOKEN || roll.querySelector(".asked, .remark"),

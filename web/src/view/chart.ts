@@ -3,7 +3,7 @@
 import { element, fill, remark } from "./dom";
 import { type Drawing, draw } from "./drawing";
 import { swatch } from "./palette";
-import type { Plot } from "./plots";
+import { markAt, type Plot } from "./plots";
 
 export class Chart {
   private readonly surface = element("div", { class: "plot", tabindex: "0", role: "img" });
@@ -66,12 +66,12 @@ export class Chart {
     const x = this.xs[index];
     drawing.point(x);
     const readings = plot.curves.flatMap((curve) => {
-      const reading = x === undefined ? undefined : curve.read(x);
+      const reading = markAt(curve, x);
       return reading ? [{ ...reading, label: curve.label, series: curve.series }] : [];
     });
-    const lines = readings.flatMap(({ place, value, label, series }, line) => [
+    const lines = readings.flatMap(({ place, text, label, series }, line) => [
       place !== readings[line - 1]?.place && element("strong", {}, place),
-      element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${value} `)),
+      element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${text} `)),
     ]);
     fill(this.readout, lines);
   }

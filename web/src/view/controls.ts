@@ -1,7 +1,7 @@
 // The form controls: each shows one field of the state and reports changes to it.
 
 import { GUIDE } from "../guide";
-import { type Language, parameterValue, type State, sameName } from "../state/state";
+import { type Language, parameterValue, type State, sameName, setLine } from "../state/state";
 import { byId, element, fill, whenChanged } from "./dom";
 
 const radios = (id: string) => [...byId(id).querySelectorAll("input")];
@@ -37,6 +37,7 @@ export class Controls {
     for (const radio of radios("view")) listen(radio, "view");
     listen(this.dialect, "dialect");
     listen(this.atLeast, "atLeast");
+    listen(byId<HTMLSelectElement>("axis"), "axis");
     this.fractions.addEventListener("input", () =>
       change(() => ({ fractions: this.fractions.checked })),
     );
@@ -61,7 +62,9 @@ export class Controls {
       fill(byId("parameters"), [...this.parameters].map(labelled));
       byId("parameter-help").hidden = names.length === 0;
     }
+    const defaults = state.text.split("\n").flatMap((line) => setLine(line) ?? []);
     for (const [name, input] of this.parameters) {
+      input.placeholder = defaults.find((own) => sameName(own.name, name))?.values ?? "";
       showText(input, parameterValue(state, name));
       input.setAttribute("aria-invalid", String(name === faulty));
     }

@@ -1,9 +1,9 @@
-// A plot as SVG. A chart library would not fit in the page's size budget beside the engine.
+// A plot as SVG, for the screen and for the saved picture.
 
 import { shape } from "./dom";
 import { shortened, tick } from "./format";
 import { seriesStyle } from "./palette";
-import type { Curve, Plot } from "./plots";
+import { type Curve, markAt, type Plot } from "./plots";
 
 const CHARACTER_WIDTH = 7.5;
 const [TOP, RIGHT, BOTTOM] = [10, 12, 40];
@@ -45,29 +45,22 @@ const widest = (all: { label: string }[]) =>
 const dot = (x: number, y: number) => `M${x} ${y}h0`;
 
 function line(curve: Curve, x: Scale, y: Scale, isAlone: boolean): SVGElement[] {
-  const { xs, ys, join, dots } = curve;
-  const points = xs.map((at, index) => [x(at), y(ys[index] ?? 0)] as const);
-  const [first, ...rest] = points;
+  const [first] = curve.corners;
   if (!first) return [];
-  const moves = rest.map(([across, up]) => {
-    if (join === "straight") return `L${across} ${up}`;
-    return join === "step-first" ? `V${up}H${across}` : `H${across}V${up}`;
-  });
-  const d = `M${first.join(" ")}${moves.join("")}`;
+  const d = `M${curve.corners.map(([at, height]) => `${x(at)} ${y(height)}`).join("L")}`;
+  const dots = curve.marks.filter(({ isDrawn }) => isDrawn);
   const marked = dots.length <= MOST_DOTS ? dots : [];
   return [
-    ...(isAlone ? [shape("path", { class: "area", d: `${d}V${y(0)}H${first[0]}` })] : []),
+    ...(isAlone ? [shape("path", { class: "area", d: `${d}V${y(0)}H${x(first[0])}` })] : []),
     shape("path", { class: "curve", d }),
-    shape("path", {
-      class: "dots",
-      d: marked.map((at) => dot(x(at), y(ys[xs.indexOf(at)] ?? 0))).join(""),
-    }),
+    shape("path", { class: "dots", d: marked.map((mark) => dot(x(mark.x), y(mark.y))).join("") }),
   ];
 }
 
 /** Each is drawn from its top, so that a gap in its stripes never shortens it. */
-function bars({ xs, ys }: Curve, x: Scale, y: Scale, width: number, shift: number): SVGElement[] {
-  const d = xs.map((at, index) => `M${x(at) + shift} ${y(ys[index] ?? 0)}V${y(0)}`).join("");
+function bars(curve: Curve, x: Scale, y: Scale, width: number, shift: number): SVGElement[] {
+  const drawn = curve.marks.filter(({ isDrawn }) => isDrawn);
+  const d = drawn.map((mark) => `M${x(mark.x) + shift} ${y(mark.y)}V${y(0)}`).join("");
   return ["bars wash", "bars"].map((kind) =>
     shape("path", { class: kind, d, "stroke-width": width }),
   );
@@ -86,7 +79,9 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
     Math.abs(last) * 1e-12,
   );
   const [low, high] = [first - margin, last + margin];
-  const heights = plot.curves.flatMap(({ ys }) => ys).filter(Number.isFinite);
+  const heights = plot.curves
+    .flatMap(({ marks }) => marks.map(({ y }) => y))
+    .filter(Number.isFinite);
   const bottom = 1.04 * heights.reduce((least, at) => Math.min(least, at), 0);
   const top = 1.04 * heights.reduce((most, at) => Math.max(most, at), 0) || (bottom ? 0 : 1);
 
@@ -144,15 +139,15 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
     cursor.replaceChildren();
     if (at === undefined) return;
     cursor.append(shape("path", { class: "cursor", d: `M${x(at)} ${TOP}V${floor}` }));
-    plot.curves.forEach(({ xs, ys, series }, index) => {
-      const value = ys[xs.indexOf(at)];
+    plot.curves.forEach((curve, index) => {
+      const value = markAt(curve, at)?.y;
       if (value === undefined) return;
       cursor.append(
         shape("circle", {
           cx: x(at) + shiftOf(index),
           cy: y(value),
           r: 5.5,
-          style: seriesStyle(series),
+          style: seriesStyle(curve.series),
         }),
       );
     });

@@ -1,6 +1,4 @@
-// Numbers as people read them. Rounding never turns the possible into 0 or the doubtful into 100%.
-
-import type { Figure } from "../engine/model";
+// Lays out numbers for reading. The engine has rounded them already.
 
 /** Longer numbers are shown by their ends. */
 const MOST_DIGITS = 40;
@@ -16,44 +14,6 @@ export function grouped(text: string): string {
 export function shortened(text: string, length: number): string {
   const characters = [...text];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
-}
-
-/** Halves go up, as they do for the exact figure that a double stands for. */
-function twoPlaces(value: number): string {
-  return (value * (1 + 4 * Number.EPSILON)).toFixed(2);
-}
-
-function scientificPercent(digits: string): string {
-  const [mantissa, exponent] = digits.split("e");
-  const [rounded, carry] = Number(mantissa).toExponential(1).split("e");
-  return `${rounded}e${Number(exponent) + Number(carry) + 2}%`;
-}
-
-export function percent({ value, tiny, slack = 0, isCertain }: Figure): string {
-  if (isCertain) return "100%";
-  if (value < 5e-5 && value < 1000 * slack)
-    return `<${scientificPercent((1.1 * (value + slack)).toExponential())}`;
-  if (tiny) return scientificPercent(tiny);
-  if (value === 0) return "0%";
-  if (value < 1e-6) return scientificPercent(value.toExponential());
-  if (slack > 5e-5) return `${twoPlaces(100 * value)}% ± ${twoPlaces(100 * slack + 0.005)}%`;
-  if (value < 1e-4) return `${(100 * value).toPrecision(2)}%`;
-  if (value === 1) return "≈100%";
-  return value >= 0.99995 ? ">99.99%" : `${twoPlaces(100 * value)}%`;
-}
-
-export function decimal(value: number): string {
-  if (!Number.isFinite(value)) return "?";
-  const size = Math.abs(value);
-  if (size >= 1e13) return Number(value.toPrecision(13)).toExponential().replace("+", "");
-  if (size >= 1e11) return grouped(value.toFixed(1));
-  return size > 0 && size < 0.005 ? value.toExponential(1) : grouped(twoPlaces(value));
-}
-
-export function mean(figure: Figure, isChance: boolean): string {
-  if (isChance) return percent(figure);
-  const { value, slack = 0 } = figure;
-  return slack > 0.005 ? `${decimal(value)} ± ${decimal(slack)}` : decimal(value);
 }
 
 export function fraction(text: string): string {

@@ -1,18 +1,23 @@
 // What to draw: the one description of a chart, behind the screen and the saved picture.
 
+/** A place at which a curve can be read. */
+export interface Mark {
+  x: number;
+  y: number;
+  /** Whether it has a dot or a bar. An impossible total has none. */
+  isDrawn: boolean;
+  /** What to say when the cursor is there. */
+  place: string;
+  text: string;
+}
+
 export interface Curve {
   label: string;
   /** Picks its colour and dashes. */
   series: number;
-  /** Rising. */
-  xs: number[];
-  ys: number[];
-  /** Those of `xs` that are marked. */
-  dots: number[];
-  /** How a line gets to the next point: a step changes height either first or last. */
-  join: "straight" | "step-first" | "step-last";
-  /** What to say when the cursor is at `x`. */
-  read(x: number): { place: string; value: string } | undefined;
+  /** Both rise. */
+  marks: Mark[];
+  corners: [x: number, y: number][];
 }
 
 export interface Plot {
@@ -21,7 +26,7 @@ export interface Plot {
   isChance: boolean;
   hasBars: boolean;
   curves: Curve[];
-  /** Every place at which some curve has a point, rising. */
+  /** Every place at which some curve has a mark, rising. */
   places: number[];
   /** Words for the places 0, 1, 2 and so on, where the axis is not of numbers. */
   labels?: string[];
@@ -30,11 +35,12 @@ export interface Plot {
 }
 
 export const MOST_CURVES = 24;
-export const MOST_POINTS = 1000;
 
 export function placesOf(curves: Curve[]): number[] {
-  return [...new Set(curves.flatMap(({ xs }) => xs))].sort((a, b) => a - b);
+  return [...new Set(curves.flatMap(({ marks }) => marks.map(({ x }) => x)))].sort((a, b) => a - b);
 }
+
+export const markAt = ({ marks }: Curve, at?: number) => marks.find(({ x }) => x === at);
 
 export function notDrawn(count: number): string[] {
   return count > 0 ? [`${count} more ${count === 1 ? "is" : "are"} not drawn.`] : [];

@@ -3,15 +3,17 @@
 import { type Calculation, WHOLE_NUMBER } from "../engine/calculation";
 import { isLabelled } from "../engine/chances";
 import type { Figure, Overview, Problem, Sweep, Tables } from "../engine/model";
-import type { State, View } from "../state/state";
+import { type State, sameName, type View } from "../state/state";
 import { saveFile } from "./actions";
 import { Chart } from "./chart";
-import { byId, type Child, fill, remark, whenChanged } from "./dom";
+import { diceOf } from "./dice";
+import { byId, type Child, element, fill, remark, whenChanged } from "./dom";
 import { pictureFile } from "./picture";
 import { plotOfSweep, type Scores } from "./plot-sweep";
 import { plotOfTables } from "./plot-tables";
 import type { Plot } from "./plots";
 import { chanceOfAtLeast } from "./rows";
+import { showStrategies } from "./strategies";
 import { duel, summaryOfSweep, summaryOfTables, type Threshold } from "./summary";
 import { tableOfSweep, tablesOfSeries } from "./tables";
 
@@ -38,10 +40,26 @@ function explain(lead: string, problem: Problem | undefined): Child {
   return problem && remark(`${lead}: ${problem.message}.`);
 }
 
-const drawChart = whenChanged((overview: Overview, view: View, scores: Scores | undefined) => {
-  if (overview.kind === "tables") showPlot(plotOfTables(overview, view));
-  else if (scores) showPlot(plotOfSweep(overview, scores));
-});
+const drawChart = whenChanged(
+  (overview: Overview, view: View, scores: Scores | undefined, axisName: string) => {
+    const names = overview.kind === "sweep" ? overview.names : [];
+    const axis = Math.max(
+      names.findIndex((name) => sameName(name, axisName)),
+      0,
+    );
+    const menu = byId<HTMLSelectElement>("axis");
+    fill(
+      menu,
+      names.map((name) => element("option", { value: name }, name)),
+    );
+    menu.selectedIndex = axis;
+    byId("axis-choice").hidden = names.length < 2;
+    if (overview.kind === "tables") showPlot(plotOfTables(overview, view));
+    else if (scores) showPlot(plotOfSweep(overview, scores, axis));
+  },
+);
+
+const drawStrategies = whenChanged(showStrategies);
 
 const drawTables = whenChanged(
   (overview: Overview, view: View, scores: Scores | undefined, fractions: boolean) => {
@@ -53,10 +71,12 @@ const drawTables = whenChanged(
   },
 );
 
-let last: { sweep: Sweep; chances: Figure[] | undefined; scores: Scores } | undefined;
+type Chances = (Figure | undefined)[] | undefined;
+
+let last: { sweep: Sweep; chances: Chances; scores: Scores } | undefined;
 
 /** The same object while the figures are the same, so that nothing is drawn twice. */
-function scoresOf(sweep: Sweep, total: string, chances: Figure[] | undefined): Scores {
+function scoresOf(sweep: Sweep, total: string, chances: Chances): Scores {
   if (last?.sweep === sweep && last.chances === chances) return last.scores;
   const labelled = sweep.rolls.map(isLabelled);
   // A threshold means nothing to a yes/no roll, which keeps its chance of yes.
@@ -85,13 +105,14 @@ function thresholdOf(
 }
 
 function showAnswer(overview: Overview, state: State, calculation: Calculation): void {
-  const { chances, fractions, versus, file } = calculation;
+  const { chances, fractions, versus, strategies, file } = calculation;
   const finest = fractions.result ?? overview;
   const scores =
     finest.kind === "sweep" ? scoresOf(finest, state.atLeast.trim(), chances.result) : undefined;
   byId("view").hidden = overview.kind === "sweep" || !calculation.hasTotals;
   byId("threshold").hidden = !calculation.hasTotals;
-  drawChart(overview, state.view, scores);
+  drawChart(overview, state.view, scores, state.axis);
+  drawStrategies(strategies.result, strategies.problem);
   drawTables(finest, state.view, scores, state.fractions);
 
   const asked =
@@ -99,14 +120,17 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
   const [threshold, problem] =
     asked && "message" in asked ? [undefined, asked] : [asked, undefined];
   byId("at-least").setAttribute("aria-invalid", String(problem !== undefined));
+  const dice = state.language === "notation" ? diceOf(calculation) : () => [];
+  const focused = document.activeElement?.closest("#summary button")?.id;
   fill(byId("summary"), [
     explain("That chance could not be found", problem),
     ...overview.remarks.map(remark),
     ...(finest.kind === "sweep"
-      ? summaryOfSweep(finest)
-      : summaryOfTables(finest.series, threshold, state.fractions)),
+      ? summaryOfSweep(finest, dice)
+      : summaryOfTables(finest.series, threshold, state.fractions, dice)),
     versus.result && duel(versus.result),
   ]);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 
   const isBinned = overview.kind === "tables" && overview.series.some((series) => series.isBinned);
   const tooMany =

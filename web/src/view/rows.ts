@@ -1,6 +1,6 @@
 // Puts single rows of a series into words.
 
-import { chanceAt, firstRow } from "../engine/chances";
+import { chanceAt, rowFrom } from "../engine/chances";
 import type { Figure, Series } from "../engine/model";
 import type { View } from "../state/state";
 import { grouped, ways } from "./format";
@@ -11,14 +11,10 @@ export const VIEW_NAMES: Record<View, string> = {
   "at-most": "At most",
 };
 
-export function totalAt(series: Series, row: number): string {
-  return series.names.get(row) ?? String(series.from[row]);
-}
-
 /** A bin's running chance belongs to one of its ends. */
 export function rowName(series: Series, row: number, view: View): string {
-  if (series.isNamed) return totalAt(series, row);
-  const name = grouped(totalAt(series, row));
+  if (series.isNamed) return series.names[row] ?? "";
+  const name = grouped(series.names[row] ?? "");
   return view === "exactly" ? name : (name.split(" to ").at(view === "at-least" ? 0 : -1) ?? name);
 }
 
@@ -30,10 +26,9 @@ export function fractionAt(series: Series, row: number, view: View): string | un
   return ways(end - start, denominator);
 }
 
-/** For a program's output, whose totals are whole and all listed. */
+/** For a program's output. */
 export function chanceOfAtLeast(series: Series, total: bigint): Figure {
-  const count = series.from.length;
-  const row = firstRow(count, (row) => BigInt(totalAt(series, row)) >= total);
-  if (row === count) return { value: 0 };
-  return { ...chanceAt(series, row, "at-least"), fraction: fractionAt(series, row, "at-least") };
+  const row = rowFrom(series, total);
+  const fraction = row < series.names.length ? fractionAt(series, row, "at-least") : undefined;
+  return { ...chanceAt(series, row, "at-least"), fraction };
 }

@@ -2,6 +2,7 @@
 
 import { isLabelled } from "../engine/chances";
 import type { Figure, Heading, Series, Summary, Sweep } from "../engine/model";
+import type { Dice } from "./dice";
 import { type Child, element, remark } from "./dom";
 import * as format from "./format";
 import { swatch } from "./palette";
@@ -13,7 +14,7 @@ const MOST_TIES = 4;
 /** The chance of at least `total` for each series; a figure is missing while it is computed. */
 export interface Threshold {
   total: string;
-  chances: Figure[] | undefined;
+  chances: (Figure | undefined)[] | undefined;
 }
 
 function identity(heading: Heading, mark: Child, lead = ""): HTMLElement {
@@ -31,9 +32,8 @@ function statistic(name: string, value: string, fraction?: string, kind = ""): H
   return element("div", { class: kind }, element("dt", {}, name), element("dd", {}, value, exact));
 }
 
-function modes({ mode, ties }: Summary): string {
-  if (mode === undefined) return "?";
-  if (!ties) return `${mode}, perhaps tied`;
+function modes({ ties }: Summary): string {
+  if (!ties) return "?";
   const runs = ties.slice(0, MOST_TIES).map(([first, last]) => {
     if (first === last) return first;
     return `${first} ${BigInt(last) - BigInt(first) > 1n ? "to" : "or"} ${last}`;
@@ -44,10 +44,10 @@ function modes({ mode, ties }: Summary): string {
 function statistics({ summary, isYesOrNo }: Series): HTMLElement[] {
   if (!summary) return [];
   const { mean, deviation, range } = summary;
-  if (isYesOrNo) return [statistic("Chance", format.percent(mean), mean.fraction)];
+  if (isYesOrNo) return [statistic("Chance", mean.text, mean.fraction)];
   return [
-    statistic("Mean", format.mean(mean, false), mean.fraction),
-    statistic("Deviation", format.decimal(deviation)),
+    statistic("Mean", format.grouped(mean.text), mean.fraction),
+    statistic("Deviation", format.grouped(deviation)),
     statistic("Mode", format.grouped(modes(summary))),
     statistic("Range", format.grouped(range)),
   ];
@@ -57,6 +57,7 @@ export function summaryOfTables(
   all: Series[],
   threshold: Threshold | undefined,
   showsFractions: boolean,
+  dice: Dice,
 ): Child[] {
   return all.map((series, index) => {
     const chance = threshold?.chances?.[index];
@@ -65,11 +66,11 @@ export function summaryOfTables(
       !isLabelled(series) &&
       statistic(
         `At least ${threshold.total}`,
-        chance ? format.percent(chance) : "…",
+        chance?.text ?? "…",
         showsFractions ? chance?.fraction : undefined,
         "asked",
       );
-    const lack = series.from.length
+    const lack = series.names.length
       ? "Its mean, deviation and mode are out of reach."
       : "It has no outcomes.";
     return element(
@@ -77,25 +78,29 @@ export function summaryOfTables(
       { class: "roll" },
       identity(series, swatch(index)),
       series.summary || asked ? element("dl", {}, ...statistics(series), asked) : undefined,
+      ...dice(series),
       !series.summary && !series.isNamed && remark(lack),
     );
   });
 }
 
-export function summaryOfSweep(sweep: Sweep): Child[] {
+export function summaryOfSweep(sweep: Sweep, dice: Dice): Child[] {
   const lead = `with ${describeValues(sweep, 0)}: `;
   const mark = (index: number) => sweep.names.length === 1 && swatch(index);
   return sweep.rolls.map((roll, index) =>
-    element("article", { class: "roll" }, identity(roll, mark(index), lead)),
+    element(
+      "article",
+      { class: "roll" },
+      identity(roll, mark(index), lead),
+      ...(roll.source === sweep.rolls[index - 1]?.source ? [] : dice(roll)),
+    ),
   );
 }
 
 /** How the first of two rolls fares against the second. */
 export function duel(chances: Figure[]): HTMLElement {
   const names = ["First is higher", "Tie", "Second is higher"];
-  const figures = chances.map((chance, index) =>
-    statistic(names[index] ?? "", format.percent(chance)),
-  );
+  const figures = chances.map((chance, index) => statistic(names[index] ?? "", chance.text));
   return element(
     "article",
     { class: "roll duel" },

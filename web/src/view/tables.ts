@@ -1,88 +1,42 @@
-// The tables of totals and of sweeps, a page of rows at a time.
+// The tables of totals and of sweeps.
 
 import { chanceAt, isLabelled, viewFor } from "../engine/chances";
 import type { Figure, Series, Sweep } from "../engine/model";
 import type { View } from "../state/state";
-import { button, type Child, element, fill, scroller } from "./dom";
+import { type Child, element } from "./dom";
 import * as format from "./format";
+import { gridOf } from "./grid";
+import { listing } from "./listing";
+import { shortNames } from "./names";
 import { seriesStyle, swatch } from "./palette";
 import type { Scores } from "./plot-sweep";
 import { MOST_CURVES } from "./plots";
 import { fractionAt, rowName, VIEW_NAMES } from "./rows";
 
-/** Up to `WHOLE` rows are listed at once, and more are listed `PAGE` at a time. */
-const WHOLE = 60;
-const PAGE = 25;
 /** Further tables are built when they are opened. */
 const OPEN_TABLES = 8;
 
-interface Listing {
-  caption: string;
-  head: Child[][];
-  count: number;
-  /** A row that the first page shows. */
-  centre: number;
-  cells(row: number): HTMLElement[];
-}
-
-function listing({ caption, head, count, centre, cells }: Listing): Child[] {
-  const size = count <= WHOLE ? count : PAGE;
-  const body = element("tbody");
-  const status = element("span", { "aria-live": "polite" });
-  let start = 0;
-  const turnTo = (wanted: number) => {
-    start = Math.max(0, Math.min(wanted, count - size));
-    fill(
-      body,
-      Array.from({ length: size }, (_, index) => element("tr", {}, ...cells(start + index))),
-    );
-    status.textContent = format.grouped(`${start + 1}–${start + size} of ${count}`);
-  };
-  const turner = (sign: string, name: string, target: () => number) => {
-    const made = button(sign, () => turnTo(target()));
-    made.setAttribute("aria-label", `${name} rows`);
-    return made;
-  };
-  turnTo(centre - (size >> 1));
-  const headings = element(
-    "tr",
-    {},
-    ...head.map((content) => element("th", { scope: "col" }, ...content)),
-  );
-  const table = element("table", { "aria-label": caption }, element("thead", {}, headings), body);
-  const pager =
-    size < count &&
-    element(
-      "div",
-      { class: "pager" },
-      turner("«", "First", () => 0),
-      turner("‹", "Earlier", () => start - size),
-      status,
-      turner("›", "Later", () => start + size),
-      turner("»", "Last", () => count),
-    );
-  return [pager, scroller(caption, table)];
-}
-
 function footnote(series: Series): HTMLElement {
-  const { isExact, isCutShort, isBinned, isNamed, slack, beyond, from } = series;
-  const accuracy = slack.exactly
-    ? `Bounded: each row is within ${slack.exactly.toExponential(1)} of the truth.`
+  const { isExact, isCutShort, isBinned, isNamed, views, beyond, names } = series;
+  const { slack } = views.exactly;
+  const accuracy = slack
+    ? `Bounded: each row is within ${slack.toExponential(1)} of the truth.`
     : isExact
       ? "Computed exactly."
       : "Computed in floating point.";
   const cut = "Cut short by a depth setting, so these may not be the true chances.";
   const ranges = isBinned ? " There are too many totals to list, so they are in ranges." : "";
-  const ends = `${rowName(series, 0, "at-least")} to ${rowName(series, from.length - 1, "at-most")}`;
+  const ends = `${rowName(series, 0, "at-least")} to ${rowName(series, names.length - 1, "at-most")}`;
   const unlisted = isNamed
     ? "Outcomes in none of the rows"
     : `The whole table runs from ${ends}; totals past it`;
-  const rest = beyond ? ` ${unlisted} have a chance of ${format.percent(beyond)}.` : "";
+  const rest = beyond ? ` ${unlisted} have a chance of ${beyond}.` : "";
   return element("p", { class: "hint" }, (isCutShort ? cut : accuracy) + ranges + rest);
 }
 
 /** The first row with the highest chance. */
-function peakOf({ chances: { exactly } }: Series): number {
+function peakOf({ views }: Series): number {
+  const exactly = views.exactly.digits.map(Number);
   return exactly.reduce(
     (best, chance, row) => (chance > 1.000001 * (exactly[best] ?? 0) ? row : best),
     0,
@@ -91,16 +45,17 @@ function peakOf({ chances: { exactly } }: Series): number {
 
 /** `full` is the chance whose bar fills its cell. */
 function rowsOf(series: Series, view: View, full: number): Child[] {
-  const count = series.from.length;
+  const count = series.names.length;
   if (count === 0) return [element("p", { class: "hint" }, "No outcomes.")];
   const hasFractions = fractionAt(series, 0, view) !== undefined;
+  if (series.grid && !hasFractions) return [gridOf(series.grid, series.label), footnote(series)];
   const cells = (row: number) => {
     const chance = chanceAt(series, row, view);
     const share = `--share: ${((100 * chance.value) / full).toFixed(1)}%`;
     const kind = series.isNamed ? "outcome" : "";
     return [
       element("th", { scope: "row", class: kind }, rowName(series, row, view)),
-      element("td", { class: "chance", style: share }, element("span", {}, format.percent(chance))),
+      element("td", { class: "chance", style: share }, element("span", {}, chance.text)),
       ...(hasFractions ? [element("td", {}, fractionAt(series, row, view))] : []),
     ];
   };
@@ -116,7 +71,7 @@ function rowsOf(series: Series, view: View, full: number): Child[] {
 }
 
 export function tablesOfSeries(all: Series[], view: View): HTMLElement {
-  const peaks = all.map((series) => series.chances.exactly[peakOf(series)] ?? 0);
+  const peaks = all.map((series) => chanceAt(series, peakOf(series), "exactly").value);
   const full = view === "exactly" ? Math.max(...peaks) : 1;
   const tables = all.map((series, index) => {
     const title = element("summary", {}, swatch(index), element("bdi", {}, series.label));
@@ -128,7 +83,7 @@ export function tablesOfSeries(all: Series[], view: View): HTMLElement {
     else details.addEventListener("toggle", build, { once: true });
     return details;
   });
-  const isWide = all.some(({ ways, isBinned }) => ways || isBinned);
+  const isWide = all.some(({ ways, isBinned, grid }) => ways || isBinned || grid);
   return element("div", { class: isWide ? "grid wide" : "grid" }, ...tables);
 }
 
@@ -139,11 +94,11 @@ export function tableOfSweep(sweep: Sweep, scores: Scores, showsFractions: boole
     const figures = rolls.flatMap((_, roll) => scores.figures[roll * values.length + row] ?? []);
     const beats = (a: Figure, b: Figure) =>
       a.value - b.value > 2e-12 * Math.abs(a.value) + (a.slack ?? 0) + (b.slack ?? 0);
-    const cell = (figure: Figure, roll: number) => {
+    const cell = (figure: Figure) => {
       const isBest =
         figures.some((other) => beats(figure, other)) &&
         !figures.some((other) => beats(other, figure));
-      const text = format.mean(figure, scores.isChance(roll));
+      const text = format.grouped(figure.text);
       const exact =
         showsFractions &&
         figure.fraction &&
@@ -155,7 +110,7 @@ export function tableOfSweep(sweep: Sweep, scores: Scores, showsFractions: boole
   };
   const head = [
     ...names.map((name) => [name]),
-    ...rolls.map(({ label }, roll) => [
+    ...shortNames(rolls.map(({ label }) => label)).map((label, roll) => [
       names.length === 1 && swatch(roll),
       element("bdi", {}, label),
     ]),

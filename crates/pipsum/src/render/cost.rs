@@ -65,7 +65,7 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
             (table.rows.len() as u64, TEXT_LINE, words as u64)
         }
         content => {
-            let words = |(_, datum): &(_, record::Datum<'_>)| {
+            let words = |(_, datum): &(_, record::FieldValue<'_>)| {
                 datum.fraction().map_or(0, |exact| exact.words())
             };
             (1, RECORD, record::fields(content).iter().map(words).sum())

@@ -35,6 +35,9 @@ pub enum Format {
     Csv,
     /// A chart of a table or a sweep.
     Svg,
+    /// The JSON, with all that this release's web page shows. Not part of the stable API.
+    #[doc(hidden)]
+    Page,
 }
 
 /// How a [`Report`] is written.
@@ -159,7 +162,7 @@ impl Report {
     fn write_checked(&self, out: &mut dyn Write, layout: &Layout, ctx: &Context) -> io::Result<()> {
         match layout.format {
             Format::Text => text::write(self, out, layout, ctx),
-            Format::Json => json::write(self, out, ctx),
+            Format::Json | Format::Page => json::write(self, out, layout.format, ctx),
             Format::Csv => csv::write(self, out, layout, ctx),
             Format::Svg => {
                 let _memory = ctx.reserve(cost::chart_bytes(self)).map_err(io::Error::other)?;

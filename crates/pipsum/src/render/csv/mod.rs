@@ -5,7 +5,7 @@ mod games;
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
-use super::view::record::{self, Datum, Record};
+use super::view::record::{self, FieldValue, Record};
 use super::view::rounding::{self, ShownChance, total_number};
 use super::view::wording;
 use super::{Layout, cost, safe};
@@ -198,20 +198,20 @@ impl Sheet<'_> {
         cells
     }
 
-    fn cell(&self, datum: &Datum<'_>) -> String {
+    fn cell(&self, datum: &FieldValue<'_>) -> String {
         match (datum, self.places) {
-            (Datum::Total(total), _) => total.map(total_number).unwrap_or_default(),
-            (Datum::OpenEnd(_), _) => String::new(),
-            (Datum::Chance(chance), places) => ShownChance::from(&**chance).decimal(places),
-            (Datum::Figure(figure), Some(places)) => rounding::figure_text(figure, places),
-            (Datum::Figure(figure), None) => figure.value().to_string(),
-            (&Datum::Deviation(deviation), Some(places)) => {
+            (FieldValue::Total(total), _) => total.map(total_number).unwrap_or_default(),
+            (FieldValue::OpenEnd(_), _) => String::new(),
+            (FieldValue::Chance(chance), places) => ShownChance::from(&**chance).decimal(places),
+            (FieldValue::Figure(figure), Some(places)) => rounding::figure_text(figure, places),
+            (FieldValue::Figure(figure), None) => figure.value().to_string(),
+            (&FieldValue::Deviation(deviation), Some(places)) => {
                 rounding::deviation_text(deviation, places)
             }
-            (Datum::Deviation(deviation), None) => deviation.to_string(),
-            (Datum::Residue(residue), _) => residue.to_string(),
-            (Datum::Text(text), _) => safe::cell(text),
-            (Datum::Outcome(outcome), _) => games::cell(outcome),
+            (FieldValue::Deviation(deviation), None) => deviation.to_string(),
+            (FieldValue::Residue(residue), _) => residue.to_string(),
+            (FieldValue::Text(text), _) => safe::cell(text),
+            (FieldValue::Outcome(outcome), _) => games::cell(outcome),
         }
     }
 }

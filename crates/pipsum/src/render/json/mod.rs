@@ -2,22 +2,28 @@
 //! table of millions of rows must stream.
 
 mod games;
+mod page;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
-use super::view::record::{self, Datum};
+use super::view::record::{self, FieldValue};
 use super::view::rounding::total_number;
 use super::view::wording;
-use super::{cost, safe};
+use super::{Format, cost, safe};
 use crate::answer::{Chance, Extreme};
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::Total;
 use crate::request::{Content, Finding, Question, Report, ReportedTable};
 
-pub(super) fn write(report: &Report, out: &mut dyn Write, ctx: &Context) -> io::Result<()> {
+pub(super) fn write(
+    report: &Report,
+    out: &mut dyn Write,
+    format: Format,
+    ctx: &Context,
+) -> io::Result<()> {
     out.write_all(b"{\"outputs\":[")?;
     for (index, finding) in report.findings.iter().enumerate() {
         cost::tick(ctx, 1500)?;
@@ -27,12 +33,22 @@ pub(super) fn write(report: &Report, out: &mut dyn Write, ctx: &Context) -> io::
             "{separator}\n{{\"label\":{}",
             safe::json(&wording::label(report, finding, &finding.name))
         )?;
-        JsonObject { out, fractions: report.fractions, ctx }.finding(report, finding)?;
+        let mut object = JsonObject { out, fractions: report.fractions, ctx };
+        object.finding(report, finding)?;
+        if format == Format::Page {
+            object.shown(finding)?;
+        } else if let Some(choices) = &finding.choices {
+            object.choices(choices)?;
+        }
         out.write_all(b"}")?;
     }
     out.write_all(b"\n]")?;
+    let mut whole = JsonObject { out, fractions: false, ctx };
     if !report.warnings.is_empty() {
-        JsonObject { out, fractions: false, ctx }.strings("warnings", &report.warnings)?;
+        whole.strings("warnings", &report.warnings)?;
+    }
+    if format == Format::Page {
+        whole.chart(report)?;
     }
     out.write_all(b"}\n")
 }
@@ -91,26 +107,26 @@ impl JsonObject<'_> {
         self.list(name, texts.iter().map(|text| safe::json(text.as_ref())))
     }
 
-    fn datum(&mut self, name: &str, datum: &Datum<'_>) -> io::Result<()> {
+    fn datum(&mut self, name: &str, datum: &FieldValue<'_>) -> io::Result<()> {
         let value = match datum {
-            Datum::Total(total) => total.map_or("null".into(), total_number),
-            Datum::OpenEnd(_) => "null".into(),
-            Datum::Chance(chance) => chance.value().to_string(),
-            Datum::Figure(figure) => number(figure.value()),
-            Datum::Deviation(deviation) => number(*deviation),
-            Datum::Residue(residue) => residue.to_string(),
-            Datum::Text(text) => safe::json(text),
-            Datum::Outcome(outcome) => games::value(outcome),
+            FieldValue::Total(total) => total.map_or("null".into(), total_number),
+            FieldValue::OpenEnd(_) => "null".into(),
+            FieldValue::Chance(chance) => chance.value().to_string(),
+            FieldValue::Figure(figure) => number(figure.value()),
+            FieldValue::Deviation(deviation) => number(*deviation),
+            FieldValue::Residue(residue) => residue.to_string(),
+            FieldValue::Text(text) => safe::json(text),
+            FieldValue::Outcome(outcome) => games::value(outcome),
         };
         self.field(name, value)?;
         match (datum, datum.fraction()) {
-            (&Datum::Total(Some(total)), _) => write_digits(self.out, name, total),
-            (&Datum::OpenEnd(end), _) => {
+            (&FieldValue::Total(Some(total)), _) => write_digits(self.out, name, total),
+            (&FieldValue::OpenEnd(end), _) => {
                 self.quoted(&format!("{name}_status"), wording::status(end))?;
                 let Extreme::Within(bound) = end else { return Ok(()) };
                 self.datum(&format!("{name}_bound"), &bound.into())
             }
-            (Datum::Residue(residue @ PAST_DOUBLES..), _) => {
+            (FieldValue::Residue(residue @ PAST_DOUBLES..), _) => {
                 self.quoted(&format!("{name}_text"), residue)
             }
             (_, Some(fraction)) if self.fractions => {
@@ -165,8 +181,7 @@ impl JsonObject<'_> {
         for (name, datum) in record::fields(&finding.content) {
             self.datum(name, &datum)?;
         }
-        self.lists(&finding.content)?;
-        finding.choices.as_ref().map_or(Ok(()), |choices| self.choices(choices))
+        self.lists(&finding.content)
     }
 
     fn lists(&mut self, content: &Content) -> io::Result<()> {

@@ -65,7 +65,8 @@ pub(super) fn heading(name: &str) -> Panel {
 pub(super) fn draw(plot: &Plot) -> Panel {
     let (legend, top) = legend(plot);
     let bottom = top + PLOT_HEIGHT;
-    let points = || plot.curves.iter().flat_map(|curve| &curve.points);
+    let points =
+        || plot.curves.iter().flat_map(|curve| curve.corners.as_ref().unwrap_or(&curve.points));
 
     let (y_low, y_high) = extent(points().map(|point| point.1));
     // Chances, and figures that lie near enough to it, are drawn from zero.
@@ -109,13 +110,16 @@ pub(super) fn draw(plot: &Plot) -> Panel {
         match plot.bar_width {
             Some(width) => bars(&mut svg, curve, width, &x, &y),
             None => {
-                let placed: Vec<_> =
-                    curve.points.iter().map(|point| (x.place(point.0), y.place(point.1))).collect();
+                let placed = |points: &[(f64, f64)]| -> Vec<_> {
+                    points.iter().map(|point| (x.place(point.0), y.place(point.1))).collect()
+                };
+                let marked =
+                    if curve.points.len() <= MOST_MARKERS { &curve.points[..] } else { &[] };
                 line(
                     &mut svg,
                     index,
-                    &placed,
-                    if placed.len() <= MOST_MARKERS { &placed } else { &[] },
+                    &placed(curve.corners.as_ref().unwrap_or(&curve.points)),
+                    &placed(marked),
                 );
             }
         }

@@ -8,7 +8,7 @@ use super::Panel;
 use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, extent, text};
 use crate::render::safe::{shortened, xml};
 use crate::render::view::grid::{FigureGrid, GridSide};
-use crate::render::view::record::Datum;
+use crate::render::view::record::FieldValue;
 use crate::render::view::wording::datum_text;
 
 const ROW: f64 = 24.0;
@@ -41,8 +41,8 @@ pub(super) fn shaded(figures: &FigureGrid<'_>, name: &str, subject: &str) -> Pan
         text(&mut svg, (left + width * (column as f64 + 0.5), top - 8.0), "middle", &short(label));
     }
     let all = || cells.iter().flatten().flatten();
-    let (low, high) = extent(all().filter_map(Datum::height));
-    let low = if all().all(|cell| matches!(cell, Datum::Chance(_))) { 0.0 } else { low };
+    let (low, high) = extent(all().filter_map(FieldValue::height));
+    let low = if all().all(|cell| matches!(cell, FieldValue::Chance(_))) { 0.0 } else { low };
     for (row, (label, cells)) in down.labels.iter().zip(cells).enumerate() {
         let y = top + ROW * row as f64;
         text(&mut svg, (left - 8.0, y + 16.5), "end", &short(label));

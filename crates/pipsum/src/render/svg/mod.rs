@@ -29,6 +29,8 @@ struct Curve<Y = f64> {
     name: String,
     is_cut_short: bool,
     points: Vec<(f64, Y)>,
+    /// The corners of its line, where that does not run straight from point to point.
+    corners: Option<Vec<(f64, Y)>>,
 }
 
 /// One chart of those that stand above each other in a picture.
@@ -60,8 +62,12 @@ impl Plot {
             unit = top / Float::new(digits);
             y_title = format!("{y_title}, in units of 1e{tens}");
         }
+        let scaled = |points: Vec<(_, Float)>| {
+            points.into_iter().map(|(x, y)| (x, (y / unit).to_f64())).collect()
+        };
         let in_units = |curve: Curve<Float>| Curve {
-            points: curve.points.iter().map(|&(x, y)| (x, (y / unit).to_f64())).collect(),
+            points: scaled(curve.points),
+            corners: curve.corners.map(scaled),
             name: curve.name,
             is_cut_short: curve.is_cut_short,
         };

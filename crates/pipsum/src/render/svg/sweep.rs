@@ -3,7 +3,7 @@
 
 use super::{Curve, Panel, Plot, canvas, grid};
 use crate::render::view::grid::FigureGrid;
-use crate::render::view::record::Datum;
+use crate::render::view::record::FieldValue;
 use crate::render::view::sweep::{self, Trend};
 use crate::render::view::wording;
 use crate::request::Report;
@@ -41,11 +41,11 @@ fn panels_of(report: &Report, trends: &[Trend<'_>], subject: String) -> Vec<Pane
 fn plot(report: &Report, trends: &[Trend<'_>], y_title: String) -> Plot {
     let x_title = report.sweep.axis().0;
     let is_chance = |trend: &Trend<'_>| {
-        (0..report.sweep.points()).all(|point| matches!(trend.at(point), Datum::Chance(_)))
+        (0..report.sweep.points()).all(|point| matches!(trend.at(point), FieldValue::Chance(_)))
     };
     if trends.iter().all(is_chance) {
-        let chance = |figure: &Datum<'_>| match figure {
-            Datum::Chance(chance) => Some(chance.value()),
+        let chance = |figure: &FieldValue<'_>| match figure {
+            FieldValue::Chance(chance) => Some(chance.value()),
             _ => None,
         };
         return Plot::of_chances(curves(report, trends, chance), x_title, y_title);
@@ -57,7 +57,7 @@ fn plot(report: &Report, trends: &[Trend<'_>], y_title: String) -> Plot {
 fn curves<Y>(
     report: &Report,
     trends: &[Trend<'_>],
-    height: fn(&Datum<'_>) -> Option<Y>,
+    height: fn(&FieldValue<'_>) -> Option<Y>,
 ) -> Vec<Curve<Y>> {
     let (_, along) = report.sweep.axis();
     let mut rising: Vec<_> =
@@ -75,6 +75,7 @@ fn curves<Y>(
                     name: prefix + &trend.name,
                     is_cut_short: false,
                     points: Vec::new(),
+                    corners: None,
                 });
             }
             curves[place].points.extend(height(&trend.at(point)).map(|y| (x.to_f64(), y)));

@@ -7,7 +7,7 @@ use crate::answer::{Chance, Modes};
 use crate::number::Fraction;
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
-use crate::render::view::record::{self, Datum};
+use crate::render::view::record::{self, FieldValue};
 use crate::render::view::rounding::{self, without_trailing_zeros};
 use crate::render::view::wording::{self, SIDES, accuracy, joint_accuracy};
 use crate::request::{Content, Finding, Question};
@@ -166,12 +166,12 @@ impl Page<'_> {
         self.remark(&joint_accuracy(findings))
     }
 
-    fn statistic(&self, (name, datum): (&str, Datum<'_>)) -> String {
+    fn statistic(&self, (name, datum): (&str, FieldValue<'_>)) -> String {
         let text = match datum {
-            Datum::OpenEnd(end) => {
+            FieldValue::OpenEnd(end) => {
                 return wording::extreme(end, if name == "min" { "below" } else { "above" });
             }
-            Datum::Total(None) => return "out of reach".into(),
+            FieldValue::Total(None) => return "out of reach".into(),
             _ => super::datum_text(&datum, self.layout.digits.unwrap_or(4)),
         };
         let text = if self.layout.digits.is_some() { &text } else { without_trailing_zeros(&text) };

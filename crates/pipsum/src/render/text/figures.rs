@@ -8,14 +8,14 @@ use super::{BOLD, Page, datum_text, grid, paint};
 use crate::render::cost;
 use crate::render::safe::shortened;
 use crate::render::view::grid::FigureGrid;
-use crate::render::view::record::Datum;
+use crate::render::view::record::FieldValue;
 
 /// The longest label of a row or a column.
 const SIDE_COLUMNS: usize = 48;
 
 impl Page<'_> {
     /// A figure, after its fraction if that was asked for.
-    pub(super) fn figure(&self, figure: &Datum<'_>) -> String {
+    pub(super) fn figure(&self, figure: &FieldValue<'_>) -> String {
         let fraction = figure.fraction().filter(|_| self.report.fractions);
         fraction.map(|fraction| format!("({fraction}) ")).unwrap_or_default()
             + &datum_text(figure, self.places())
@@ -28,7 +28,7 @@ impl Page<'_> {
         let mut columns = vec![down.map(short).collect::<Vec<_>>()];
         for (at, label) in figures.across.labels.iter().enumerate() {
             cost::tick(self.ctx, 1000 * figures.cells.len() as u64)?;
-            let cell = |row: &Vec<Option<Datum<'_>>>| {
+            let cell = |row: &Vec<Option<FieldValue<'_>>>| {
                 row[at].as_ref().map(|figure| self.figure(figure)).unwrap_or_default()
             };
             columns

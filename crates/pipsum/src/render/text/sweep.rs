@@ -8,7 +8,7 @@ use crate::context::Reservation;
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
 use crate::render::view::grid::FigureGrid;
-use crate::render::view::record::Datum;
+use crate::render::view::record::FieldValue;
 use crate::render::view::sweep::{self, OutcomeTrends, Trend, highest};
 use crate::render::view::wording;
 
@@ -123,13 +123,13 @@ impl Page<'_> {
         &self,
         trends: &[Trend<'_>],
         point: usize,
-        best_of_all: Option<&Datum<'_>>,
+        best_of_all: Option<&FieldValue<'_>>,
     ) -> io::Result<Vec<String>> {
         cost::tick(self.ctx, 1000 * trends.len() as u64)?;
         let figures: Vec<_> = trends.iter().map(|trend| trend.at(point)).collect();
         let best =
             if trends.len() == 1 { best_of_all.cloned() } else { highest(figures.iter().cloned()) };
-        let cell = |figure: &Datum<'_>| {
+        let cell = |figure: &FieldValue<'_>| {
             let is_best = figure.height().is_some()
                 && best.as_ref().is_some_and(|best| !figure.is_below(best));
             self.figure(figure) + if is_best { BEST } else { "  " }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 
 use super::outcomes::{self, JointOutcomes};
-use super::record::Datum;
+use super::record::FieldValue;
 use super::sweep::Trend;
 use crate::answer::Outcome;
 use crate::request::{Report, ReportedOutcomes, field_of};
@@ -25,7 +25,7 @@ pub(crate) struct FigureGrid<'a> {
     pub(crate) down: GridSide,
     pub(crate) across: GridSide,
     /// Row by row; `None` is a blank.
-    pub(crate) cells: Vec<Vec<Option<Datum<'a>>>>,
+    pub(crate) cells: Vec<Vec<Option<FieldValue<'a>>>>,
 }
 
 /// The values of a field: numbers rising, then text as it comes.
@@ -91,12 +91,12 @@ impl<'a> FigureGrid<'a> {
 
     /// Adds a last row and column with the sums of the chances.
     pub(crate) fn with_sums(mut self, label: &str) -> Self {
-        let sum = |cells: Vec<&Option<Datum<'_>>>| {
+        let sum = |cells: Vec<&Option<FieldValue<'_>>>| {
             let chances = cells.into_iter().filter_map(|cell| match cell {
-                Some(Datum::Chance(chance)) => Some(&**chance),
+                Some(FieldValue::Chance(chance)) => Some(&**chance),
                 _ => None,
             });
-            Some(Datum::Chance(Cow::Owned(outcomes::sum(chances))))
+            Some(FieldValue::Chance(Cow::Owned(outcomes::sum(chances))))
         };
         let column = |at: usize| sum(self.cells.iter().map(|row: &Vec<_>| &row[at]).collect());
         let last_row: Vec<_> = (0..self.across.labels.len()).map(column).chain([None]).collect();

@@ -8,7 +8,7 @@ use crate::request::Content;
 
 /// One value of an answer. Each format says once how it spells each kind.
 #[derive(Clone)]
-pub(crate) enum Datum<'a> {
+pub(crate) enum FieldValue<'a> {
     /// `None` where it is out of reach.
     Total(Option<Total>),
     /// An end of the totals that is not itself a known total.
@@ -23,27 +23,27 @@ pub(crate) enum Datum<'a> {
 }
 
 /// Values under the names that JSON and CSV give them.
-pub(crate) type Record<'a> = Vec<(&'static str, Datum<'a>)>;
+pub(crate) type Record<'a> = Vec<(&'static str, FieldValue<'a>)>;
 
-impl<'a> From<&'a Chance> for Datum<'a> {
+impl<'a> From<&'a Chance> for FieldValue<'a> {
     fn from(chance: &'a Chance) -> Self {
         Self::Chance(Cow::Borrowed(chance))
     }
 }
 
-impl From<Total> for Datum<'_> {
+impl From<Total> for FieldValue<'_> {
     fn from(total: Total) -> Self {
         Self::Total(Some(total))
     }
 }
 
-impl From<Extreme> for Datum<'_> {
+impl From<Extreme> for FieldValue<'_> {
     fn from(extreme: Extreme) -> Self {
         if let Extreme::At(total) = extreme { total.into() } else { Self::OpenEnd(extreme) }
     }
 }
 
-impl Datum<'_> {
+impl FieldValue<'_> {
     /// Whether it is a chance or a figure, which may come as a fraction or only as a float.
     pub(crate) fn is_real(&self) -> bool {
         matches!(self, Self::Chance(_) | Self::Figure(_))
@@ -64,15 +64,17 @@ pub(crate) fn fields(content: &Content) -> Record<'_> {
     match content {
         Content::Table(reported) => reported.summary.as_ref().map_or_else(Vec::new, |summary| {
             let mode = summary.modes.as_ref().map(|modes| modes.smallest());
-            [spread(&summary.stats), vec![("mode", Datum::Total(mode))]].concat()
+            [spread(&summary.stats), vec![("mode", FieldValue::Total(mode))]].concat()
         }),
-        Content::Mean(mean) => vec![("mean", Datum::Figure(mean))],
+        Content::Mean(mean) => vec![("mean", FieldValue::Figure(mean))],
         Content::Chance(chance) => vec![("p", chance.into())],
-        Content::Residue(residue) => vec![("residue", Datum::Residue(*residue))],
+        Content::Residue(residue) => vec![("residue", FieldValue::Residue(*residue))],
         Content::Modes(modes) => vec![("mode", modes.smallest().into())],
         Content::Stats(stats) => {
-            let middle =
-                [("median", Datum::Total(stats.median)), ("mode", Datum::Total(stats.mode))];
+            let middle = [
+                ("median", FieldValue::Total(stats.median)),
+                ("mode", FieldValue::Total(stats.mode)),
+            ];
             [spread(stats), middle.into()].concat()
         }
         Content::Threshold(found) => {
@@ -85,7 +87,7 @@ pub(crate) fn fields(content: &Content) -> Record<'_> {
                 ("lose", (&odds.lose).into()),
             ]
         }
-        Content::Likeliest(likeliest) => vec![("mode", Datum::Outcome(&likeliest.ties[0]))],
+        Content::Likeliest(likeliest) => vec![("mode", FieldValue::Outcome(&likeliest.ties[0]))],
         Content::Rolls(_) | Content::Plays(_) | Content::Outcomes(_) => Vec::new(),
     }
 }
@@ -94,9 +96,9 @@ fn spread(stats: &Stats) -> Record<'_> {
     vec![
         ("min", stats.lowest.into()),
         ("max", stats.highest.into()),
-        ("mean", Datum::Figure(&stats.mean)),
-        ("variance", Datum::Figure(&stats.variance)),
-        ("sd", Datum::Deviation(stats.deviation())),
+        ("mean", FieldValue::Figure(&stats.mean)),
+        ("variance", FieldValue::Figure(&stats.variance)),
+        ("sd", FieldValue::Deviation(stats.deviation())),
     ]
 }
 
@@ -112,8 +114,8 @@ pub(crate) fn error_bound(content: &Content) -> Option<Float> {
         return table.error_bound;
     }
     let bound = |(_, datum)| match datum {
-        Datum::Chance(chance) => chance.error_bound(),
-        Datum::Figure(figure) => figure.error_bound().map(Float::new),
+        FieldValue::Chance(chance) => chance.error_bound(),
+        FieldValue::Figure(figure) => figure.error_bound().map(Float::new),
         _ => None,
     };
     fields(content).into_iter().filter_map(bound).max()
@@ -140,18 +142,18 @@ pub(crate) fn observations(content: &Content) -> Box<dyn Iterator<Item = Record<
     let between = |(from, to): (Total, Total)| vec![("from", from.into()), ("to", to.into())];
     match content {
         Content::Table(reported) => Box::new(reported.rows.rows().map(move |row| {
-            let chance = Datum::Chance(Cow::Owned(Chance::float(row.chance())));
+            let chance = FieldValue::Chance(Cow::Owned(Chance::float(row.chance())));
             [between(reported.span(row.position)), vec![("p", chance)]].concat()
         })),
         Content::Modes(modes) => Box::new(
             modes.ranges().map(move |tie| [fields(content), between(tie.into_inner())].concat()),
         ),
         Content::Likeliest(likeliest) => Box::new(likeliest.ties.iter().map(|tie| {
-            let ends = ["from", "to"].map(|name| (name, Datum::Outcome(tie)));
+            let ends = ["from", "to"].map(|name| (name, FieldValue::Outcome(tie)));
             [fields(content), ends.into()].concat()
         })),
         Content::Rolls(rolls) => Box::new(rolls.iter().map(|rolled| {
-            vec![("total", rolled.total().into()), ("detail", Datum::Text(rolled.detail()))]
+            vec![("total", rolled.total().into()), ("detail", FieldValue::Text(rolled.detail()))]
         })),
         _ => Box::new(std::iter::once(fields(content))),
     }

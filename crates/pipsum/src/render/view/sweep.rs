@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::outcomes::JointOutcomes;
-use super::record::{self, Datum};
+use super::record::{self, FieldValue};
 use super::wording::{SIDES, column_name};
 use crate::answer::{Chance, Outcome};
 use crate::number::Float;
@@ -61,31 +61,31 @@ pub(crate) fn outcome_trends<'a>(report: &'a Report, most: usize) -> Vec<Outcome
 }
 
 impl<'a> Trend<'a> {
-    pub(crate) fn at(&self, point: usize) -> Datum<'a> {
+    pub(crate) fn at(&self, point: usize) -> FieldValue<'a> {
         let finding = &self.findings[point];
         let field = match (&self.pick, finding.outcomes()) {
             (Pick::Outcome(outcome), Some(table)) => return table.chance_of(outcome).into(),
-            (Pick::Outcome(_), None) => return Datum::Total(None),
+            (Pick::Outcome(_), None) => return FieldValue::Total(None),
             (&Pick::Field(field), _) => field,
         };
         let mean = match &finding.content {
             Content::Table(reported) => match &reported.summary {
                 Some(summary) => &summary.stats.mean,
-                None => return Datum::Total(None),
+                None => return FieldValue::Total(None),
             },
             Content::Stats(stats) => &stats.mean,
             Content::Mean(mean) => mean,
             other => return record::fields(other).swap_remove(field).1,
         };
-        Datum::Chance(Cow::Owned(match mean.fraction() {
-            _ if !finding.is_yes_or_no => return Datum::Figure(mean),
+        FieldValue::Chance(Cow::Owned(match mean.fraction() {
+            _ if !finding.is_yes_or_no => return FieldValue::Figure(mean),
             Some(exact) => Chance::exact(exact.clone()),
             None => Chance::float(Float::new(mean.value())),
         }))
     }
 }
 
-impl Datum<'_> {
+impl FieldValue<'_> {
     /// Its place on an axis, if it is something that can be higher or lower.
     pub(crate) fn height(&self) -> Option<f64> {
         match self {
@@ -110,7 +110,7 @@ impl Datum<'_> {
     }
 }
 
-pub(crate) fn highest<'a>(figures: impl Iterator<Item = Datum<'a>>) -> Option<Datum<'a>> {
+pub(crate) fn highest<'a>(figures: impl Iterator<Item = FieldValue<'a>>) -> Option<FieldValue<'a>> {
     let known = figures.filter(|figure| figure.height().is_some());
     known.reduce(|best, figure| if best.is_below(&figure) { figure } else { best })
 }

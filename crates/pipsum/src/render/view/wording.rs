@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::record::{self, Datum};
+use super::record::{self, FieldValue};
 use super::rounding::{self, ShownChance};
 use crate::answer::{Chance, Extreme, Stats};
 use crate::number::{Fraction, Total};
@@ -72,16 +72,16 @@ pub(crate) fn subject(report: &Report) -> String {
 }
 
 /// A value for people to read.
-pub(crate) fn datum_text(datum: &Datum<'_>, places: usize) -> String {
+pub(crate) fn datum_text(datum: &FieldValue<'_>, places: usize) -> String {
     match datum {
-        Datum::Total(total) => total.map_or("?".into(), |total| total.to_string()),
-        &Datum::OpenEnd(end) => extreme(end, "past"),
-        Datum::Chance(chance) => rounding::chance_text(chance, Some(places)),
-        Datum::Figure(figure) => rounding::figure_text(figure, places),
-        &Datum::Deviation(deviation) => rounding::deviation_text(deviation, places),
-        Datum::Residue(residue) => residue.to_string(),
-        Datum::Text(text) => printable(text),
-        Datum::Outcome(outcome) => printable(&outcome.to_string()),
+        FieldValue::Total(total) => total.map_or("?".into(), |total| total.to_string()),
+        &FieldValue::OpenEnd(end) => extreme(end, "past"),
+        FieldValue::Chance(chance) => rounding::chance_text(chance, Some(places)),
+        FieldValue::Figure(figure) => rounding::figure_text(figure, places),
+        &FieldValue::Deviation(deviation) => rounding::deviation_text(deviation, places),
+        FieldValue::Residue(residue) => residue.to_string(),
+        FieldValue::Text(text) => printable(text),
+        FieldValue::Outcome(outcome) => printable(&outcome.to_string()),
     }
 }
 

@@ -1,0 +1,209 @@
+//! What [`Format::Page`](crate::Format::Page) adds to the JSON: every figure as it is to be shown,
+//! so that the web page does no arithmetic or rounding of its own.
+
+use std::io;
+
+use serde_json::{Value, json};
+
+use super::JsonObject;
+use crate::answer::{Chance, Figure};
+use crate::number::{Float, Total};
+use crate::render::cost;
+use crate::render::view::curves::{Mark, SharedScale};
+use crate::render::view::grid::{FigureGrid, GridSide};
+use crate::render::view::lines::ShownLines;
+use crate::render::view::outcomes::JointOutcomes;
+use crate::render::view::record::{self, FieldValue};
+use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
+use crate::render::view::running::RunningChances;
+use crate::render::view::strategy;
+use crate::request::{
+    Content, Finding, Report, ReportedChoice, ReportedOutcomes, ReportedTable, View,
+};
+
+const PLACES: usize = 2;
+const VIEWS: [(&str, View); 3] =
+    [("exactly", View::Exactly), ("at-least", View::AtLeast), ("at-most", View::AtMost)];
+
+/// More curves than this cannot be told apart, and more totals are put in bins.
+const MOST_CURVES: usize = 24;
+const MOST_POINTS: usize = 1000;
+const BINS: u64 = 500;
+
+/// Further runs of tied modes are left to the table.
+const MOST_TIES: usize = 5;
+
+/// A chance within this many times its error of zero is only known to be small.
+const LOST_IN_ERROR: f64 = 1000.0;
+
+/// An error this large shows in a figure's last place.
+const VISIBLE_ERROR: f64 = 5e-5;
+
+/// What the digits and the text of one chance take.
+const CELL_BYTES: u64 = 200;
+const CELL_NANOSECONDS: u64 = 600;
+
+/// `slack` is how far the truth may be from the chance.
+fn percent(chance: &ShownChance, slack: Float) -> String {
+    let (value, error) = (chance.value.to_f64(), slack.to_f64());
+    match chance {
+        _ if !slack.is_zero() && value < VISIBLE_ERROR.min(LOST_IN_ERROR * error) => {
+            format!("<{}", ceiling_percent(chance.value + slack))
+        }
+        _ if error > VISIBLE_ERROR => {
+            format!("{} ± {}", chance.percent(PLACES), ceiling_percent(slack))
+        }
+        ShownChance { is_certain: true, .. } => "100%".into(),
+        _ if chance.value.is_zero() => "0%".into(),
+        _ => chance.percent(PLACES),
+    }
+}
+
+fn chance_text(chance: &Chance) -> String {
+    percent(&chance.into(), chance.error_bound().unwrap_or_default())
+}
+
+fn mean_text(mean: &Figure) -> String {
+    match mean.error_bound().filter(|&error| error > 100.0 * VISIBLE_ERROR) {
+        Some(error) => format!("{} ± {}", figure_text(mean, PLACES), deviation_text(error, PLACES)),
+        None => figure_text(mean, PLACES),
+    }
+}
+
+/// The mean of a yes/no roll is its chance of yes.
+fn mean_as_chance(mean: &Figure) -> String {
+    let chance = match mean.fraction() {
+        Some(exact) => Chance::exact(exact.clone()),
+        None => Chance::float(Float::new(mean.value().clamp(0.0, 1.0))),
+    };
+    percent(&(&chance).into(), Float::new(mean.error_bound().unwrap_or(0.0)))
+}
+
+/// The digits and the text of each row's chance.
+fn column(chances: impl Iterator<Item = ShownChance>, slack: Float) -> Value {
+    let cells = |chance: ShownChance| {
+        let digits = if chance.is_certain { "1".into() } else { chance.value.to_string() };
+        (digits, percent(&chance, slack))
+    };
+    let (digits, texts): (Vec<_>, Vec<_>) = chances.map(cells).unzip();
+    json!({"digits": digits, "texts": texts, "slack": slack.to_f64()})
+}
+
+/// A running chance has the errors of all the rows in it.
+fn slack_in(reported: &ReportedTable, view: View) -> Float {
+    let rows = if view == View::Exactly { 1 } else { reported.rows.table.len() + 1 };
+    reported.rows.error_bound().unwrap_or_default() * Float::new(rows as f64)
+}
+
+fn table(reported: &ReportedTable, shown: &mut Value) {
+    let (tables, lines) = ([reported], ShownLines::fit(&[reported], usize::MAX, 0));
+    for (name, view) in VIEWS {
+        let mut reader = RunningChances::new(reported, view, false);
+        let none = || ShownChance::from(&Chance::float(Float::ZERO));
+        let chances = lines.iter(&tables).map(|line| reader.read(line).unwrap_or_else(none));
+        shown["views"][name] = column(chances, slack_in(reported, view));
+    }
+    let is_open = |side: &Option<Chance>| side.as_ref().is_some_and(|it| !it.value().is_zero());
+    (shown["is_open_below"], shown["is_open_above"]) =
+        (is_open(&reported.below).into(), is_open(&reported.above).into());
+    shown["beyond"] = reported.rows.beyond().map(chance_text).into();
+    let modes = reported.summary.as_ref().and_then(|summary| summary.modes.as_ref());
+    let ends =
+        |tie: std::ops::RangeInclusive<Total>| [tie.start().to_string(), tie.end().to_string()];
+    shown["ties"] =
+        json!(modes.map(|modes| modes.ranges().take(MOST_TIES).map(ends).collect::<Vec<_>>()));
+}
+
+fn outcomes(table: &ReportedOutcomes, shown: &mut Value) {
+    let slack = table.error_bound.unwrap_or_default();
+    let chances =
+        JointOutcomes::of(&[table]).outcomes.into_iter().map(|it| (&table.rows[it]).into());
+    shown["views"]["exactly"] = column(chances, slack);
+    shown["absent"] = percent(&(&Chance::float(Float::ZERO)).into(), slack).into();
+    shown["beyond"] = table.beyond.as_ref().map(chance_text).into();
+    if let Some(grid) = FigureGrid::of_record(table) {
+        let FigureGrid { down, across, cells } = grid.with_sums("any");
+        let side = |side: GridSide| json!({"name": side.name, "labels": side.labels});
+        let cell = |cell: &Option<FieldValue<'_>>| match cell {
+            Some(FieldValue::Chance(chance)) => {
+                json!({"value": chance.to_f64(), "text": chance_text(chance)})
+            }
+            _ => Value::Null,
+        };
+        let cells: Vec<Vec<_>> = cells.iter().map(|row| row.iter().map(cell).collect()).collect();
+        shown["grid"] = json!({"down": side(down), "across": side(across), "cells": cells});
+    }
+}
+
+fn strategy_table(choice: &ReportedChoice) -> Value {
+    let row =
+        |block: &strategy::Block<'_>| [block.values(), vec![choice.option(block.first)]].concat();
+    let rows: Vec<_> = strategy::blocks(choice).iter().map(row).collect();
+    json!({"choice": choice.formula(), "names": choice.table.names(), "rows": rows})
+}
+
+impl JsonObject<'_> {
+    pub(super) fn shown(&mut self, finding: &Finding) -> io::Result<()> {
+        let mut shown = json!({});
+        for (name, value) in record::fields(&finding.content) {
+            shown[name] = match &value {
+                FieldValue::Chance(chance) => chance_text(chance),
+                FieldValue::Figure(figure) => mean_text(figure),
+                FieldValue::Deviation(deviation) => deviation_text(*deviation, PLACES),
+                _ => continue,
+            }
+            .into();
+            if let (FieldValue::Figure(mean), "mean", true) = (value, name, finding.is_yes_or_no) {
+                shown["yes"] = mean_as_chance(mean).into();
+            }
+        }
+        let rows = match &finding.content {
+            Content::Table(reported) => 3 * reported.rows.table.len() as u64,
+            Content::Outcomes(table) => 2 * table.rows.len() as u64,
+            _ => 0,
+        };
+        let _memory = self.ctx.reserve(CELL_BYTES * rows).map_err(io::Error::other)?;
+        cost::tick(self.ctx, CELL_NANOSECONDS * rows)?;
+        match &finding.content {
+            Content::Table(reported) => table(reported, &mut shown),
+            Content::Outcomes(table) => outcomes(table, &mut shown),
+            _ => {}
+        }
+        shown["strategies"] = finding.choices.iter().flatten().map(strategy_table).collect();
+        self.field("shown", shown)
+    }
+
+    /// For each view, the curves of the tables that have totals to lay along an axis.
+    pub(super) fn chart(&mut self, report: &Report) -> io::Result<()> {
+        let has_totals = |(place, finding): (usize, _)| {
+            let (finding, reported) = Finding::with_table(finding)?;
+            (!finding.is_yes_or_no).then_some((place, reported))
+        };
+        let drawn: Vec<_> =
+            report.findings.iter().enumerate().filter_map(has_totals).take(MOST_CURVES).collect();
+        let tables: Vec<_> = drawn.iter().map(|it| it.1).collect();
+        let scale = SharedScale::new(&tables, MOST_POINTS, BINS);
+        let mut chart = json!({"origin": scale.origin.to_string(), "bin_width": scale.bin_width});
+        for (name, view) in VIEWS {
+            let curve = |&(place, reported): &(usize, &ReportedTable)| {
+                let (curve, slack) = (scale.curve(reported, view), slack_in(reported, view));
+                let mark = |mark: &Mark| {
+                    let (from, to) = mark.totals;
+                    let totals =
+                        if from == to { from.to_string() } else { format!("{from} to {to}") };
+                    json!([
+                        mark.x,
+                        mark.height.to_f64(),
+                        mark.is_possible,
+                        totals,
+                        percent(&mark.chance, slack)
+                    ])
+                };
+                let corners: Vec<_> = curve.corners.iter().map(|(x, y)| (x, y.to_f64())).collect();
+                json!({"output": place, "corners": corners, "marks": curve.marks.iter().map(mark).collect::<Vec<_>>()})
+            };
+            chart["curves"][name] = drawn.iter().map(curve).collect();
+        }
+        self.field("chart", chart)
+    }
+}

@@ -54,7 +54,7 @@ test("the table, the chart, the CSV and the SVG agree in every view", async ({ a
     await expect(app.row("6")).toHaveText([atSix]);
     const line = records(await app.download("CSV")).find(({ total }) => total === "6");
     expect(`${(100 * Number(line?.[column])).toFixed(2)}%`).toBe(atSix);
-    const readout = await readAt(page, view === "Exactly" ? 3 : 2);
+    const readout = await readAt(page, 2);
     await expect(readout).toContainText(`${view} 3if d20+7 >= 15 then 2d6+4 e… ${atThree}`);
 
     const [shown] = await curves(page);
@@ -154,7 +154,7 @@ test("text and records are labelled bars, with no totals to add up", async ({ ap
   await expect(app.statistic("Mean")).toHaveCount(0);
   await page.setViewportSize({ width: 380, height: 800 });
   await app.ask("(a: d2, b: d3)");
-  await expect(page.locator("#chart text", { hasText: "(a: 2, b: 3)" })).toBeVisible();
+  await expect(page.locator("#chart text", { hasText: /^(2, 3|a, b)$/ })).toHaveCount(2);
   await app.ask("(a: d2, b: 2, c: d2)\nd4");
   await expect(app.row("(a: 1, b: 2, c: 2)")).toHaveText(["25.00%"]);
   await app.atLeast.fill("4");

@@ -60,6 +60,11 @@ fn advice_is_the_front_ends_own() {
     assert!(text(&layout.advice("press More", "zoom in")).ends_with("of totals; press More\n"));
 }
 
+#[test]
+fn an_endless_roll_in_long_strides_is_not_put_in_bins() {
+    assert!(pipsum::Roll::parse("d6! * 500").unwrap().row_estimate() < Some(200));
+}
+
 /// The corners of the first curve of a chart, which follows the two lines of its legend.
 fn first_curve(view: pipsum::View) -> Vec<(f64, f64)> {
     let (ctx, request) = (Context::new(), Request::new(Question::Table { from: None, to: None }));

@@ -13,6 +13,17 @@ const MOST_LABELS = 16;
 /** Up to so many totals, one roll and several rolls are drawn as bars. */
 const MOST_BARS = { alone: 150, together: 5 };
 
+const AVERAGED = "A roll that is listed in ranges is drawn by the average chance in each range.";
+const FIELD = /(?<=^|\(|, )([\p{L}\d_]+): /gu;
+
+/** The fields of records that all have the same ones. They name the axis, and not each bar. */
+function sharedFields(labels: string[]): string | undefined {
+  const fieldsOf = (label: string) =>
+    /^\(.*\)$/.test(label) ? [...label.matchAll(FIELD)].map(([, name]) => name).join(", ") : "";
+  const [fields, ...others] = new Set(labels.map(fieldsOf));
+  return others.length ? undefined : fields || undefined;
+}
+
 function plotOfLabels({ series: all, count }: Tables): Plot {
   const shown = all.slice(0, MOST_CURVES);
   const tables = shown.map(({ names }) => new Map(names.map((name, row) => [name, row])));
@@ -33,15 +44,16 @@ function plotOfLabels({ series: all, count }: Tables): Plot {
     });
     return { label: names[series] ?? "", series, marks, corners: [] };
   });
+  const fields = sharedFields(labels);
   const rest = `Only the likeliest ${labels.length} of ${peaks.size} outcomes are drawn.`;
   return {
     title: "Chance of each outcome",
-    xTitle: "outcome",
+    xTitle: fields ?? "outcome",
     isChance: true,
     hasBars: true,
     curves,
     places: placesOf(curves),
-    labels,
+    labels: fields ? labels.map((label) => label.slice(1, -1).replace(FIELD, "")) : labels,
     remarks: [...(peaks.size > labels.length ? [rest] : []), ...notDrawn(count - shown.length)],
   };
 }
@@ -72,6 +84,7 @@ export function plotOfTables(tables: Tables, view: View): Plot {
   // Fractions have no next total at which a line could come down to 0.
   const hasFractions =
     all.every(({ isBinned }) => !isBinned) && !width && !places.every(Number.isInteger);
+  const isMixed = !width && all.some(({ isBinned }) => isBinned);
   const isFew = places.length <= (curves.length === 1 ? MOST_BARS.alone : MOST_BARS.together);
   return {
     title: titles[view],
@@ -82,6 +95,7 @@ export function plotOfTables(tables: Tables, view: View): Plot {
     places,
     remarks: [
       ...(labelled ? ["Rolls with yes/no or named outcomes are in the tables only."] : []),
+      ...(view === "exactly" && isMixed ? [AVERAGED] : []),
       ...notDrawn(count - labelled - curves.length),
     ],
   };

@@ -140,11 +140,6 @@ impl Comparison {
 }
 
 impl Function {
-    #[inline(never)]
-    pub(crate) fn of_whole(self, value: i64) -> Option<i64> {
-        self.apply(value.into()).ok()?.to_i64()
-    }
-
     pub(crate) fn apply(self, value: Total) -> Result<Total> {
         let (numer, denom) = (i128::from(value.numerator()), i128::from(value.denominator()));
         let round = |numer: i128| (2 * numer + denom).div_euclid(2 * denom);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::context::Precision;
 use crate::error::{Error, Result};
-use crate::number::Total;
+use crate::number::{Total, gcd};
 use crate::sum::Sum;
 
 impl Addend {
@@ -178,7 +178,11 @@ pub(crate) fn rough_rows(engine: Engine, value: &Quantity) -> Result<Option<f64>
         (moments.mean.to_f64().value(), moments.variance.to_f64().value().sqrt());
     let start = value.range().low.or(value.range().high);
     let lead = start.map_or(8.0 * deviation, |start| (mean - start.to_f64()).abs());
-    Ok(Some((lead + 30.0 * deviation) * unit as f64))
+    let leaves = leaves_of(value).map_or(Vec::new(), |found| found.0);
+    let stride = |leaf: &Addend| leaf.scale.to_i64().filter(|_| leaf.value.unit() == Some(1));
+    let step =
+        leaves.iter().fold(0, |step, leaf| gcd(step, stride(leaf).map_or(1, i64::unsigned_abs)));
+    Ok(Some((lead + 30.0 * deviation) * unit as f64 / step.max(1) as f64))
 }
 
 /// `None` if the totals do not fit in steps of `1 / unit`.

@@ -2,13 +2,14 @@
 
 use super::{Solver, Spread};
 use crate::error::Result;
-use crate::model::{Datum, Expr, ExprKind};
+use crate::model::{Datum, Expr, ExprKind, Function, Operator};
+use crate::number::Total;
 
 const NODE_NANOSECONDS: u64 = 4;
 
 /// The total of a node that only calculates, if every step of it is whole. `None` leaves all else,
 /// faults too, to the general methods.
-#[inline]
+#[inline(always)]
 pub(super) fn total(solver: &mut Solver, expr: &Expr) -> Result<Option<i64>> {
     let mut calculation = Calculation { names: solver.scope(), nodes: 0 };
     let total = calculation.value(expr);
@@ -68,9 +69,21 @@ impl Calculation<'_> {
             }
             ExprKind::And(parts) => self.until(parts, false),
             ExprKind::Or(parts) => self.until(parts, true),
-            ExprKind::Apply(function, inner) => function.of_whole(self.value(inner)?),
+            ExprKind::Apply(function, inner) => self.applied(*function, inner),
             _ => None,
         }
+    }
+
+    /// A quotient need not be whole if it is rounded at once.
+    #[inline(never)]
+    fn applied(&mut self, function: Function, inner: &Expr) -> Option<i64> {
+        let argument = match &inner.kind {
+            ExprKind::Chain(above, rest) if let [(Operator::Divide, below)] = &rest[..] => {
+                Total::ratio(self.value(above)?.into(), self.value(below)?.into())?
+            }
+            _ => self.value(inner)?.into(),
+        };
+        function.apply(argument).ok()?.to_i64()
     }
 
     #[inline(never)]

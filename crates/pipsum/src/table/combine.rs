@@ -9,6 +9,9 @@ use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Float, WORD_BITS, Weight};
 
+/// The sums that are kept at hand, in a few megabytes.
+const MOST_RECENT: f64 = 131_072.0;
+
 impl Table {
     /// The table of `f(t)`, which is called for each possible total in rising order.
     pub(crate) fn map(&self, ctx: &Context, mut f: impl FnMut(i64) -> Result<i64>) -> Result<Self> {
@@ -70,6 +73,10 @@ impl Table {
         let Some((last, others)) = rows.split_last() else { return Ok(None) };
         let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
         let mut totals = vec![0; rows.len()];
+        // Results come in no order and recur often, so each is summed here until another needs its place.
+        let cases: f64 = rows.iter().map(|rows| rows.len() as f64).product();
+        let places = (cases.min(MOST_RECENT) as u64).next_power_of_two();
+        let (mut recent, _memory) = ctx.allocate_filled(places, None::<(i64, W::Running)>)?;
         loop {
             let mut weight = W::one();
             for ((rows, &pick), total) in others.iter().zip(&picks).zip(&mut totals) {
@@ -79,13 +86,23 @@ impl Table {
             for (total, own) in last {
                 totals[others.len()] = *total;
                 let Some(result) = f(&totals)? else { return Ok(None) };
-                tally.add(result, &weight.times(own))?;
+                let place = &mut recent[result as usize & (places as usize - 1)];
+                if let Some((other, sum)) = place.take_if(|held| held.0 != result) {
+                    tally.add(other, &W::settle(sum))?;
+                }
+                W::accumulate(
+                    &mut place.get_or_insert_with(|| (result, <_>::default())).1,
+                    &weight.times(own),
+                );
             }
             let Some(next) = (0..picks.len()).rfind(|&at| picks[at] + 1 < others[at].len()) else {
                 break;
             };
             picks[next] += 1;
             picks[next + 1..].fill(0);
+        }
+        for (total, sum) in recent.into_iter().flatten() {
+            tally.add(total, &W::settle(sum))?;
         }
         let whole =
             tables.iter().try_fold(W::one(), |all, it| it.whole().map(|own| all.times(&own)));

@@ -12,7 +12,7 @@ fn pick<'a>(random: &mut Seeded, choices: &'a str) -> &'a str {
 }
 
 fn calculation(random: &mut Seeded, depth: u32) -> String {
-    let templates = "X+X|X-X|X*X|X//X|X%X|X/X|X^2|max(X, X)|min(X, X)|abs(X)|X > X|X == X|X and X|\
+    let templates = "X+X|X-X|X*X|X//X|X%X|X/X|X^2|max(X, X)|min(X, X)|abs(X)|floor(X/X)|X > X|X == X|X and X|\
                      X or X|not X|if X then X else X";
     let template = pick(random, if depth == 0 { "va|vb|vc|va|vb|vc|2|0-3" } else { templates });
     let fill = |letter: char| match letter {

@@ -42,13 +42,18 @@ ACCEPTED: list[Accepted] = [
     ),
     Accepted(
         "formulas",
-        r"(?s)^pipsum prob [^\n]*[fkoprs][<>=!]=?[^\n]*\n.*not a yes/no question",
+        r"(?si)^pipsum prob [^\n]*([fkoprs]|ra|x\d)[<>=!]=?[^\n]*\n.*not a yes/no question",
         "a question no longer takes a modifier's own test for its comparison",
     ),
     Accepted(
         "formulas",
-        r"wording was\nerror: `draw` needs a deck in braces",
-        "any pool may be a deck, so the fault is found further on",
+        r"notes was \[(.*)\], now \[\1.*(read as a comment|table may roll|is just the total)",
+        "notes name text that may have changed the roll, a program's quirks, and pool functions",
+    ),
+    Accepted(
+        "formulas",
+        r"wording was\nerror: (`draw` needs a deck in braces|a fixed whole number must stand)",
+        "any pool may be a deck and any value a face, so the fault is found further on",
     ),
     Accepted("rust", "work_that_cannot_fit_is_refused_before_it_starts", "`30d30uo` now fits"),
     Accepted(

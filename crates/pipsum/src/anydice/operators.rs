@@ -80,7 +80,7 @@ pub(super) fn infix(
     match (operator, left, right) {
         (Infix::Dice, ..) => roll(left, right, calculator),
         _ if !has_dice => without_dice(operator, left, right, highest_first).map(Value::Number),
-        (Infix::NumericOperator(operator), ..) => {
+        (Infix::Arithmetic(operator), ..) => {
             Ok(DicePool::from(calculator.arithmetic(operator, total(left)?, total(right)?)?).into())
         }
         (Infix::Compare(test), ..) => compare(test, left, right, calculator),
@@ -100,7 +100,7 @@ pub(super) fn without_dice(
     highest_first: bool,
 ) -> Result<i64> {
     match (operator, left, right) {
-        (Infix::NumericOperator(operator), ..) => {
+        (Infix::Arithmetic(operator), ..) => {
             let left = number(left)?;
             operator.apply(left, number(right)?).ok_or_else(|| operator.failure(left))
         }

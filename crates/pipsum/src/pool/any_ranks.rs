@@ -28,7 +28,7 @@ impl<W: Weight> PolyJob<W> for AnyRanks<'_, W> {
             self.kinds.iter().filter_map(|kind| kind.faces.last()).map(|face| face.0).max();
         let mut total =
             RunningTotal { job: self, deepest: deepest.unwrap_or(0), load: PhantomData };
-        Ok(walk_faces(self.kinds, &mut total, budget)?.remove(&()).unwrap_or_default())
+        Ok(walk_faces(self.kinds, &mut total, budget)?.pop().unwrap_or_default().1)
     }
 }
 

@@ -52,7 +52,8 @@ struct Matches<'a, W>(&'a [Kind<W>]);
 
 impl<W: Stored> PolyJob<W> for Matches<'_, W> {
     fn run<P: Poly<Weight = W>>(&self, budget: &mut Budget) -> Result<P> {
-        Ok(walk_faces(self.0, &mut Pairs(PhantomData, 0), budget)?.remove(&0).unwrap_or_default())
+        let states = walk_faces(self.0, &mut Pairs(PhantomData, 0), budget)?;
+        Ok(states.into_iter().find(|state| state.0 == 0).unwrap_or_default().1)
     }
 }
 

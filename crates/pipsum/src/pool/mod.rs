@@ -13,6 +13,7 @@ mod poly;
 mod rank_sum;
 mod ranks;
 mod repeat;
+mod shelf;
 mod tails;
 #[cfg(test)]
 mod tests;

@@ -93,7 +93,7 @@ impl<W: Weight> PolyJob<W> for UniqueOnce<'_> {
             (0..sides as i64).map(|depth| (depth, W::one())).collect(),
         );
         let mut by_pattern = ByPattern::<P> { job: self, load: std::marker::PhantomData };
-        let mut totals = Vec::from_iter(walk_faces(&[dice], &mut by_pattern, budget)?);
+        let mut totals = walk_faces(&[dice], &mut by_pattern, budget)?;
         totals.sort_by(|a, b| a.0.cmp(&b.0));
         let (weights, mut sum) = (self.weights::<W>(budget)?, P::default());
         for (pattern, poly) in totals {

@@ -15,13 +15,14 @@ use smallvec::SmallVec;
 use super::budget::Budget;
 use super::bulk::Bulk;
 use super::kind::{Kind, depths};
+use super::shelf::Shelf;
 use super::tails::at_least;
 use crate::error::Result;
 use crate::number::{Weight, binomial_terms};
 
 /// What a state takes besides its load, and a shelf besides its states, in terms of a polynomial.
 const STATE_TERMS: u64 = 6;
-const SHELF_TERMS: u64 = 16;
+const SHELF_TERMS: u64 = 8;
 
 /// One decision of the walk.
 #[derive(Debug, Clone, Copy)]
@@ -77,8 +78,7 @@ pub(crate) trait Evaluator {
 /// How many items of each kind are decided.
 type Decided = SmallVec<[u32; 4]>;
 
-/// The states that agree on the items decided. They move together, and so land in one small map.
-type Shelf<E> = FxHashMap<<E as Evaluator>::State, <E as Evaluator>::Load>;
+type ShelfOf<E> = Shelf<<E as Evaluator>::State, <E as Evaluator>::Load>;
 
 /// A kind, with the faces that have been walked cut off.
 struct Remainder<'a, W> {
@@ -95,8 +95,8 @@ struct FaceWalk<'a, 'c, E: Evaluator> {
     kinds: Vec<Remainder<'a, E::Weight>>,
     deciding: u64,
     /// By the number of items decided.
-    open: Vec<FxHashMap<Decided, Shelf<E>>>,
-    finished: Shelf<E>,
+    open: Vec<FxHashMap<Decided, ShelfOf<E>>>,
+    finished: ShelfOf<E>,
 }
 
 /// Every final state of the evaluator, with its load. Kinds that may merge must be neighbours.
@@ -104,7 +104,7 @@ pub(crate) fn walk_faces<E: Evaluator>(
     kinds: &[Kind<E::Weight>],
     evaluator: &mut E,
     budget: &mut Budget,
-) -> Result<Shelf<E>> {
+) -> Result<Vec<(E::State, E::Load)>> {
     let weights_left: Vec<_> = kinds.iter().map(Kind::weights_left).collect();
     let remainders = kinds.iter().zip(&weights_left).map(|(kind, weights_left)| Remainder {
         count: kind.count,
@@ -117,20 +117,22 @@ pub(crate) fn walk_faces<E: Evaluator>(
     let items = kinds.iter().fold(1u64, |items, kind| items.saturating_add(kind.count));
     budget.hold(items.min(deciding).saturating_mul(STATE_TERMS))?;
     let mut open: Vec<_> = (0..items.min(deciding)).map(|_| FxHashMap::default()).collect();
-    open[0].insert(Decided::from_elem(0, kinds.len()), Shelf::<E>::from_iter([evaluator.start()]));
+    let (state, load) = evaluator.start();
+    shelf_in::<ShelfOf<E>>(&mut open[0], Decided::from_elem(0, kinds.len()), budget)?
+        .insert(state, load);
 
-    let (finished, all) = (FxHashMap::default(), depths(kinds));
+    let (finished, all) = (Shelf::default(), depths(kinds));
     let mut walk =
         FaceWalk { evaluator, budget, kinds: remainders.collect(), deciding, open, finished };
     for depth in all {
         walk.face(depth)?;
         if walk.evaluator.gives_up() {
-            return Ok(FxHashMap::default());
+            return Ok(Vec::new());
         }
     }
     // Every item has been decided by now, so these states differ.
-    walk.finished.extend(walk.open.into_iter().flatten().flat_map(|(_, shelf)| shelf));
-    Ok(walk.finished)
+    let complete = walk.open.into_iter().flatten().map(|(_, shelf)| shelf);
+    Ok(complete.chain([walk.finished]).flat_map(Shelf::into_states).collect())
 }
 
 impl<E: Evaluator> FaceWalk<'_, '_, E> {
@@ -164,7 +166,7 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
                 self.budget.scalars(decided.len() as u64)?;
                 decided[later - 1] += decided.remove(later);
                 let nothing = Shown { depth, count: 0, placed, ends_face: false };
-                self.keep(decided, shelf.into_iter(), nothing, |_, state| Ok(state))?;
+                self.keep(decided, shelf.into_states(), nothing, |_, state| Ok(state))?;
             }
         }
         Ok(())
@@ -188,7 +190,7 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
                     }
                     None => (if faces.len() == 1 { left } else { 0 }, left),
                 };
-                states.extend(shelf);
+                states.extend(shelf.into_states());
                 if most >= need {
                     self.finish(kind, &decided, &states, Shown { count: need, placed, ..face })?;
                 }
@@ -236,20 +238,19 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
     fn keep(
         &mut self,
         decided: Decided,
-        states: impl ExactSizeIterator<Item = (E::State, E::Load)>,
+        states: impl Iterator<Item = (E::State, E::Load)>,
         nothing: Shown,
         next: impl Fn(&mut E, E::State) -> Result<E::State>,
     ) -> Result<()> {
         self.budget.release(SHELF_TERMS);
-        self.budget.scalars(states.len() as u64)?;
         let shelf = shelf_in(&mut self.open[nothing.placed as usize], decided, self.budget)?;
-        shelf.reserve(states.len());
         for (state, load) in states {
-            match shelf.entry(next(self.evaluator, state)?) {
-                Entry::Vacant(new) => drop(new.insert(load)),
-                Entry::Occupied(mut known) => {
-                    let (one, to) = (Weight::one(), known.get_mut());
-                    self.evaluator.carry(&load, nothing, &one, to, self.budget)?;
+            self.budget.scalars(1)?;
+            let state = next(self.evaluator, state)?;
+            match shelf.get_mut(&state) {
+                None => _ = shelf.insert(state, load),
+                Some(known) => {
+                    self.evaluator.carry(&load, nothing, &Weight::one(), known, self.budget)?;
                     self.budget.release(STATE_TERMS + E::terms(&load));
                 }
             }
@@ -277,12 +278,12 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
     }
 }
 
+#[inline]
 fn shelf_in<'a, S: Default>(
     shelves: &'a mut FxHashMap<Decided, S>,
     decided: Decided,
     budget: &mut Budget,
 ) -> Result<&'a mut S> {
-    budget.scalars(1)?;
     Ok(match shelves.entry(decided) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(new) => {
@@ -299,15 +300,15 @@ fn advance<E: Evaluator>(
     states: &[(E::State, E::Load)],
     shown: Shown,
     ways: &E::Weight,
-    to: &mut Shelf<E>,
+    to: &mut ShelfOf<E>,
     budget: &mut Budget,
 ) -> Result<()> {
-    budget.scalars(states.len() as u64)?;
+    budget.scalars(2 * states.len() as u64)?;
     for (state, load) in states {
         let next = evaluator.next(state, shown)?;
         let sum = match to.get_mut(&next) {
             Some(known) => known,
-            None => budget.hold(STATE_TERMS).map(|()| to.entry(next).or_default())?,
+            None => budget.hold(STATE_TERMS).map(|()| to.insert(next, <_>::default()))?,
         };
         evaluator.carry(load, shown, ways, sum, budget)?;
     }

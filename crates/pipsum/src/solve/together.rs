@@ -10,7 +10,7 @@ use super::{Ask, Flow, Solver, Spread, Stop, evaluate, spread, whole};
 use crate::context::{Cost, Occasion, Precision};
 use crate::error::ErrorKind;
 use crate::model::Expr;
-use crate::number::{Mass, Total, WORD_BITS};
+use crate::number::{Float, Mass, Total, WORD_BITS};
 use crate::quantity::{Interval, Listing, Quantity, cut, lazy, list, node};
 use crate::table::Table;
 
@@ -21,6 +21,10 @@ pub(super) const SHORTEST_SECONDS: f64 = 5e-3;
 
 /// With fewer endless rolls, taking them one by one stays quick, and may be exact.
 const FEWEST_ENDLESS: usize = 3;
+
+/// Most ways for endless rolls to fall are far rarer than what one of them leaves out of reach. Those
+/// below this share of that are left out too, and add little to it.
+const RAREST_SHARE: f64 = 1e-5;
 
 pub(super) struct Together {
     rolls: Vec<Quantity>,
@@ -59,14 +63,16 @@ impl Together {
         let (engine, height) = (solver.engine, solver.names.len());
         let tables: Vec<_> = self.listings.iter().map(|listing| &listing.table).collect();
         solver.names.resize(height + tables.len(), Spread::ZERO);
-        let table = Table::combine_all(&tables, engine.ctx, &mut |totals| {
+        let unlisted = self.listings.iter().map(|listing| listing.unlisted().to_float()).max();
+        let rarest = unlisted.filter(|it| !it.is_zero()).map(|it| it * Float::new(RAREST_SHARE));
+        let table = Table::combine_all(&tables, rarest, engine.ctx, &mut |totals| {
             for (name, &total) in solver.names[height..].iter_mut().zip(totals) {
                 *name = Total::from(total).into();
             }
             whole::total(solver, body)
         });
         solver.names.truncate(height);
-        let Some(table) = table? else { return Ok(None) };
+        let Some((table, left_out)) = table? else { return Ok(None) };
         engine.ctx.explain(|| "names: every way for their rolls to fall".into());
 
         // Some roll may be the first that lies out of reach.
@@ -83,7 +89,15 @@ impl Together {
             rolls[place] = lazy::given_listed(engine, listing)?;
             within = within.times(&listing.listed_mass(Interval::ALL, engine.ctx)?);
         }
-        parts.push((within, lazy::given_listed(engine, &table.into())?.into()));
+        let listing = Listing::from(table);
+        if !left_out.is_zero() {
+            let (mass, all) =
+                (Mass::Float(left_out), outline(solver, &self.rolls, body)?.number()?);
+            let rare = node::unknown(engine, all.range(), all.growth().given(&mass))?;
+            parts.push((mass, rare.into()));
+        }
+        let listed = listing.listed_mass(Interval::ALL, engine.ctx)?;
+        parts.push((listed, lazy::given_listed(engine, &listing)?.into()));
         Ok(Some(spread::mix(solver, parts)?))
     }
 }

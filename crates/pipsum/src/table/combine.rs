@@ -51,28 +51,35 @@ impl Table {
 
     /// The table of `f` on a total from each table, in floats if counts would not fit a machine word.
     /// `None` if `f` gives that for any totals. No table may be empty.
+    ///
+    /// With a `rarest` chance the table is in floats, and leaves out the cases that are rarer still.
+    /// Their chance in all comes with it.
     pub(crate) fn combine_all(
         tables: &[&Self],
+        rarest: Option<Float>,
         ctx: &Context,
         f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
-    ) -> Result<Option<Self>> {
-        match tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS {
-            true => Self::combine_all_as::<u128>(tables, ctx, f),
-            false => Self::combine_all_as::<Float>(tables, ctx, f),
+    ) -> Result<Option<(Self, Float)>> {
+        match rarest {
+            None if tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS => {
+                Self::combine_all_as(tables, 0u128, ctx, f)
+            }
+            _ => Self::combine_all_as(tables, rarest.unwrap_or_default(), ctx, f),
         }
     }
 
     fn combine_all_as<W: Weight>(
         tables: &[&Self],
+        rarest: W,
         ctx: &Context,
         f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<(Self, Float)>> {
         let _memory = ctx.reserve(tables.iter().map(|table| 32 * table.len() as u64).sum())?;
         let rows = tables.iter().map(|table| Ok(table.rows::<W>()?.collect::<Vec<_>>()));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let Some((last, others)) = rows.split_last() else { return Ok(None) };
         let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
-        let mut totals = vec![0; rows.len()];
+        let (mut totals, mut left_out) = (vec![0; rows.len()], W::Running::default());
         // Results come in no order and recur often, so each is summed here until another needs its place.
         let cases: f64 = rows.iter().map(|rows| rows.len() as f64).product();
         let places = (cases.min(MOST_RECENT) as u64).next_power_of_two();
@@ -84,6 +91,11 @@ impl Table {
             }
             ctx.tick(10 * last.len() as u64)?;
             for (total, own) in last {
+                let weight = weight.times(own);
+                if weight < rarest {
+                    W::accumulate(&mut left_out, &weight);
+                    continue;
+                }
                 totals[others.len()] = *total;
                 let Some(result) = f(&totals)? else { return Ok(None) };
                 let place = &mut recent[result as usize & (places as usize - 1)];
@@ -92,7 +104,7 @@ impl Table {
                 }
                 W::accumulate(
                     &mut place.get_or_insert_with(|| (result, <_>::default())).1,
-                    &weight.times(own),
+                    &weight,
                 );
             }
             let Some(next) = (0..picks.len()).rfind(|&at| picks[at] + 1 < others[at].len()) else {
@@ -106,7 +118,7 @@ impl Table {
         }
         let whole =
             tables.iter().try_fold(W::one(), |all, it| it.whole().map(|own| all.times(&own)));
-        tally.into_table(whole?).map(Some)
+        Ok(Some((tally.into_table(whole?)?, W::settle(left_out).to_float())))
     }
 
     fn combine_as<W: Weight>(

@@ -130,7 +130,7 @@ impl<'a> Compiler<'a> {
                 self.assignments.assign(to);
             }
             Statement::If { branches, otherwise } => self.conditional(branches, otherwise),
-            Statement::LoopCode { variable, over, body } => self.repetition(variable, over, body),
+            Statement::Loop { variable, over, body } => self.repetition(variable, over, body),
             Statement::Output { value, label } => self.output(value, label.as_ref()),
             Statement::Set { key, value } => self.setting(key, value),
             Statement::Define(definition) => self.definition(definition),

@@ -85,9 +85,9 @@ impl<'a> Compiler<'a> {
             let to = self.destination(live, wanted.filter(|_| index + 1 == rest.len()));
             let operands = Operands { to, left, right };
             let op = match *operator {
-                Infix::NumericOperator(NumericOperator::Add) => Op::Add(operands),
-                Infix::NumericOperator(NumericOperator::Subtract) => Op::Subtract(operands),
-                Infix::NumericOperator(operator) => Op::NumericOperator(operator, operands),
+                Infix::Arithmetic(NumericOperator::Add) => Op::Add(operands),
+                Infix::Arithmetic(NumericOperator::Subtract) => Op::Subtract(operands),
+                Infix::Arithmetic(operator) => Op::Arithmetic(operator, operands),
                 Infix::Compare(test) => Op::Compare(test, operands),
                 Infix::At => Op::At(operands),
                 Infix::Dice => Op::Dice(operands),

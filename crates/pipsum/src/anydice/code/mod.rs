@@ -63,7 +63,7 @@ pub(super) enum Op {
     },
     Add(Operands),
     Subtract(Operands),
-    NumericOperator(NumericOperator, Operands),
+    Arithmetic(NumericOperator, Operands),
     Compare(Comparison, Operands),
     At(Operands),
     Dice(Operands),
@@ -219,9 +219,9 @@ impl Op {
     /// The operator and operands of an infix instruction.
     pub(super) fn infix(&self) -> Option<(Infix, Operands)> {
         Some(match *self {
-            Op::Add(operands) => (Infix::NumericOperator(NumericOperator::Add), operands),
-            Op::Subtract(operands) => (Infix::NumericOperator(NumericOperator::Subtract), operands),
-            Op::NumericOperator(operator, operands) => (Infix::NumericOperator(operator), operands),
+            Op::Add(operands) => (Infix::Arithmetic(NumericOperator::Add), operands),
+            Op::Subtract(operands) => (Infix::Arithmetic(NumericOperator::Subtract), operands),
+            Op::Arithmetic(operator, operands) => (Infix::Arithmetic(operator), operands),
             Op::Compare(test, operands) => (Infix::Compare(test), operands),
             Op::At(operands) => (Infix::At, operands),
             Op::Dice(operands) => (Infix::Dice, operands),

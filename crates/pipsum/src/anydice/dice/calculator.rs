@@ -121,9 +121,9 @@ impl<'a> Calculator<'a> {
             NumericOperator::And | NumericOperator::Or if self.tuning.formulas => {
                 let left = self.compare(Comparison::NotEqual, left, Sum::default())?;
                 let right = self.compare(Comparison::NotEqual, right, Sum::default())?;
-                self.evaluate(Operation::NumericOperator(operator, left, right))?
+                self.evaluate(Operation::Arithmetic(operator, left, right))?
             }
-            _ => self.evaluate(Operation::NumericOperator(operator, left, right))?,
+            _ => self.evaluate(Operation::Arithmetic(operator, left, right))?,
         };
         if result.groups().len() <= MAX_GROUPS {
             return Ok(Some(result));

@@ -15,7 +15,7 @@ use crate::table::{Table, Tally};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
-    NumericOperator(NumericOperator, Sum, Sum),
+    Arithmetic(NumericOperator, Sum, Sum),
     Compare(Comparison, Sum, Sum),
     Extreme(End, Sum, Sum),
     Absolute(Sum),
@@ -56,12 +56,12 @@ impl Calculator<'_> {
     pub(super) fn compute(&mut self, operation: &Operation) -> Result<Sum> {
         let ctx = self.ctx;
         let table = match operation {
-            Operation::NumericOperator(NumericOperator::Multiply, left, right)
+            Operation::Arithmetic(NumericOperator::Multiply, left, right)
                 if self.tuning.formulas =>
             {
                 self.product(left, right)
             }
-            &Operation::NumericOperator(operator, ref left, ref right) => {
+            &Operation::Arithmetic(operator, ref left, ref right) => {
                 self.pairs(left, right, |a, b| {
                     operator.apply(a, b).ok_or_else(|| operator.failure(a))
                 })

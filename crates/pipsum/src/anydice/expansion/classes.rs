@@ -112,7 +112,7 @@ impl<W: Weight> Evaluator for Classifier<'_, W> {
     }
 
     fn next(&mut self, sums: &Sums, Shown { depth, count, placed, .. }: Shown) -> Result<Sums> {
-        *self.budget -= 1.0;
+        *self.budget -= f64::from(count > 0);
         let (face, positions) = (depth as usize, placed as usize..(placed + count) as usize);
         let scores = self.features.scores.iter().map(|scores| scores[face] * count as i64);
         let weighted =
@@ -202,7 +202,7 @@ pub(super) fn classes<W: Weight>(
     let (steps, mut list) =
         (classifier.steps, OutcomeList::new(dice as u64, rolls.len(), words, ctx)?);
     // In the order in which they were met, which no hash decides.
-    let mut rolls: Vec<_> = rolls.into_values().collect();
+    let mut rolls: Vec<_> = rolls.into_iter().map(|(_, load)| load).collect();
     rolls.sort_unstable_by_key(|(_, step)| *step);
     for (weight, step) in rolls {
         let mut step = step.unwrap_or(0);

@@ -70,7 +70,7 @@ impl ExpandedCall<'_> {
     fn is_number(&self, position: Register, before: &[Op]) -> bool {
         let gives_number = |op: &Op| {
             matches!(op, Op::Prefix { operator: Prefix::Length, .. } | Op::EnterRange { .. })
-                || matches!(op, Op::Add(_) | Op::Subtract(_) | Op::NumericOperator(..))
+                || matches!(op, Op::Add(_) | Op::Subtract(_) | Op::Arithmetic(..))
         };
         let writes = |op: &&Op| op.output() == Some(position);
         if self.is_temporary(position) {

@@ -102,7 +102,7 @@ impl<'a> Probes<'a> {
         match self.terms[term].0 {
             ProbeTerm::Parameter => true,
             ProbeTerm::Infix(
-                Infix::NumericOperator(NumericOperator::Add | NumericOperator::Subtract),
+                Infix::Arithmetic(NumericOperator::Add | NumericOperator::Subtract),
                 left,
                 right,
             ) => [(left, right), (right, left)]

@@ -120,7 +120,7 @@ impl<'a> Machine<'a> {
             },
             Op::Add(operands) => self.arithmetic(NumericOperator::Add, operands)?,
             Op::Subtract(operands) => self.arithmetic(NumericOperator::Subtract, operands)?,
-            Op::NumericOperator(operator, operands) => self.arithmetic(operator, operands)?,
+            Op::Arithmetic(operator, operands) => self.arithmetic(operator, operands)?,
             Op::Compare(test, operands) => {
                 match self.compare(test, operands.left, operands.right)? {
                     Some(count) => self.set(operands.to, count),
@@ -236,7 +236,7 @@ impl<'a> Machine<'a> {
             self.set(operands.to, result);
             return Ok(());
         }
-        self.infix(Infix::NumericOperator(operator), operands)
+        self.infix(Infix::Arithmetic(operator), operands)
     }
 
     /// The commonest comparisons, which are those with a number on the right.

@@ -16,11 +16,11 @@ fn tightness(operator: Infix) -> u8 {
     match operator {
         Infix::Dice => 7,
         Infix::At => 6,
-        Infix::NumericOperator(NumericOperator::Power) => 5,
-        Infix::NumericOperator(NumericOperator::Multiply | NumericOperator::Divide) => 4,
-        Infix::NumericOperator(NumericOperator::Add | NumericOperator::Subtract) => 3,
+        Infix::Arithmetic(NumericOperator::Power) => 5,
+        Infix::Arithmetic(NumericOperator::Multiply | NumericOperator::Divide) => 4,
+        Infix::Arithmetic(NumericOperator::Add | NumericOperator::Subtract) => 3,
         Infix::Compare(_) => 2,
-        Infix::NumericOperator(NumericOperator::And | NumericOperator::Or) => 1,
+        Infix::Arithmetic(NumericOperator::And | NumericOperator::Or) => 1,
     }
 }
 
@@ -57,10 +57,8 @@ impl<'a> ProgramParser<'a> {
                 Ok(Phrase::Variable(name))
             }
             Token::Operator(Infix::Dice) => self.prefixed(Prefix::Die),
-            Token::Operator(Infix::NumericOperator(NumericOperator::Add)) => {
-                self.prefixed(Prefix::Plus)
-            }
-            Token::Operator(Infix::NumericOperator(NumericOperator::Subtract)) => {
+            Token::Operator(Infix::Arithmetic(NumericOperator::Add)) => self.prefixed(Prefix::Plus),
+            Token::Operator(Infix::Arithmetic(NumericOperator::Subtract)) => {
                 self.prefixed(Prefix::Minus)
             }
             Token::Symbol('!') => self.prefixed(Prefix::Not),

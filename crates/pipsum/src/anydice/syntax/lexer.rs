@@ -89,7 +89,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn symbol(&mut self, first: char) -> Token<'a> {
-        let arithmetic = |operator| Token::Operator(Infix::NumericOperator(operator));
+        let arithmetic = |operator| Token::Operator(Infix::Arithmetic(operator));
         let compare = |test| Token::Operator(Infix::Compare(test));
         match first {
             '+' => arithmetic(NumericOperator::Add),

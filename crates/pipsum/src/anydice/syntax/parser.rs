@@ -194,7 +194,7 @@ impl<'a> ProgramParser<'a> {
         };
         self.advance();
         self.expect(Token::Word("over"), "`over`")?;
-        Ok(Statement::LoopCode { variable, over: self.expression()?, body: self.block()? })
+        Ok(Statement::Loop { variable, over: self.expression()?, body: self.block()? })
     }
 
     fn result(&mut self) -> Result<Statement<'a>> {

@@ -9,7 +9,7 @@ pub(crate) type Statements<'a> = Vec<Statement<'a>>;
 pub(crate) enum Statement<'a> {
     Assign(&'a str, Expression<'a>),
     If { branches: Vec<(Expression<'a>, Statements<'a>)>, otherwise: Statements<'a> },
-    LoopCode { variable: &'a str, over: Expression<'a>, body: Statements<'a> },
+    Loop { variable: &'a str, over: Expression<'a>, body: Statements<'a> },
     Output { value: Expression<'a>, label: Option<Text<'a>> },
     Set { key: Text<'a>, value: SettingValue<'a> },
     Define(Definition<'a>),
@@ -85,7 +85,7 @@ pub(crate) enum Prefix {
 pub(crate) enum Infix {
     Dice,
     At,
-    NumericOperator(NumericOperator),
+    Arithmetic(NumericOperator),
     Compare(Comparison),
 }
 

@@ -210,6 +210,7 @@ impl<'a, W> SlotMachine<'a, W> {
                     };
                     add(&mut slots[slot], score, count)?;
                 }
+                Sink::LargestSet => slots[slot] = slots[slot].max(count),
                 Sink::CountSets(_) => slots[slot] += sink.score(&Datum::Number(count.into()))?,
                 Sink::Collect => {
                     let item = self.items.insert_full(level.clone()).0 as u32;
@@ -334,16 +335,9 @@ impl<W: Weight> Evaluator for SlotMachine<'_, W> {
     }
 
     #[inline]
-    fn carry(
-        &mut self,
-        from: &W,
-        _: Shown,
-        ways: &W,
-        to: &mut W,
-        budget: &mut Budget,
-    ) -> Result<()> {
+    fn carry(&mut self, from: &W, _: Shown, ways: &W, to: &mut W, _: &mut Budget) -> Result<()> {
         self.new_states += u64::from(to.is_zero());
         to.add_product(from, ways);
-        budget.scalars(1)
+        Ok(())
     }
 }

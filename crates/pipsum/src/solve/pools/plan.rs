@@ -74,6 +74,7 @@ pub(super) enum Sink {
     Count(Option<(Comparison, Datum)>),
     /// Counts the levels whose number of items passes.
     CountSets(Option<(Comparison, Datum)>),
+    LargestSet,
     /// The longest run, and in the next slot the present one.
     Straight,
     /// As [`FaceEffect::Pair`], against this stream.
@@ -228,6 +229,11 @@ impl WalkPlan {
             (Measure::Items, _) => return Ok(None),
             (Measure::Count(test), PoolShape::Sets) => {
                 (&pool.parts[0], Sink::CountSets(test.clone()))
+            }
+            (Measure::Total, PoolShape::Window { end: End::High, skip: 0, take: 1 })
+                if pool.parts[0].shape == PoolShape::Sets =>
+            {
+                (&pool.parts[0].parts[0], Sink::LargestSet)
             }
             _ if !pools.iter().all(|pool| self.can_stream(pool)) => return Ok(None),
             (Measure::Count(test), _) => (pool, Sink::Count(test.clone())),

@@ -247,6 +247,21 @@ fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
 }
 
 #[test]
+fn states_share_a_roll_only_if_it_is_the_same() {
+    check(
+        mean,
+        &[
+            ("def f(dice x, n) = let r = x; if n == 0 then r else f(d8, n - 1); f(d2, 1)", "9/2"),
+            ("def f(s, n) = let r = d(s); if n == 0 then r else f(s + r, n - 1); f(2, 1)", "9/4"),
+            (
+                "def f(p, n) = let r = draw(1, p); if n == 0 then r else f({r + 4}, 0); f({1, 2}, 1)",
+                "11/2",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn dice_arguments_wrapped_without_end_are_refused() {
     on_a_small_stack(|| {
         let pile = "def pile(dice x, n) = if n == 0 then x else pile(x + 1, n - 1)";

@@ -236,6 +236,10 @@ fn inputs_of<'a>(solver: &Solver, roll: &'a Expr) -> Option<Vec<&'a Expr>> {
             [] => {}
             // A choice is noted with all the names that it sees.
             _ if matches!(expr.kind, ExprKind::Choose(_)) => return None,
+            // A `dice` parameter has no value to be known by.
+            _ if matches!(expr.kind, ExprKind::Name(_)) && !reads.is_arithmetic(expr) => {
+                return None;
+            }
             [.., last] if reads.is_arithmetic(expr) && (*last as usize) < reads.height(roll) => {
                 inputs.push(expr)
             }

@@ -19,8 +19,10 @@ const CASE_NANOSECONDS: f64 = 20.0;
 /// Nothing is planned for names that take less than a share of this.
 pub(super) const SHORTEST_SECONDS: f64 = 5e-3;
 
-/// With fewer endless rolls, taking them one by one stays quick, and may be exact.
+/// With fewer endless rolls or cases, taking them one by one stays quick, and settles more of what
+/// lies out of reach.
 const FEWEST_ENDLESS: usize = 3;
+const FEWEST_ENDLESS_CASES: f64 = 2e4;
 
 /// Most ways for endless rolls to fall are far rarer than what one of them leaves out of reach. Those
 /// below this share of that are left out too, and add little to it.
@@ -51,10 +53,11 @@ impl Together {
         let listings = listings.collect::<Result<Vec<_>, _>>()?;
         let cases: f64 = listings.iter().map(|listing| listing.table.len() as f64).product();
         let cost = Cost::new(CASE_NANOSECONDS * cases, 0.0);
-        let bits: f64 = listings.iter().map(|listing| listing.table.bits()).sum();
-        // An endless roll gives up its exact rows here, which are worth a wait.
+        let fits_word = listings.iter().map(|it| it.table.bits()).sum::<f64>() <= WORD_BITS;
+        // An endless roll may lose exact rows here, which are worth a wait.
         let least = if is_finite { 0.0 } else { Occasion::Once.allowance() };
-        let suits = cases > 0.0 && engine.ctx.fits(cost) && (bits <= WORD_BITS || !is_finite);
+        let suits = engine.ctx.fits(cost)
+            && if is_finite { fits_word } else { cases >= FEWEST_ENDLESS_CASES };
         Ok(suits.then_some(Self { rolls, listings, seconds: cost.seconds.max(least) }))
     }
 
@@ -64,7 +67,7 @@ impl Together {
         let tables: Vec<_> = self.listings.iter().map(|listing| &listing.table).collect();
         solver.names.resize(height + tables.len(), Spread::ZERO);
         let unlisted = self.listings.iter().map(|listing| listing.unlisted().to_float()).max();
-        let rarest = unlisted.filter(|it| !it.is_zero()).map(|it| it * Float::new(RAREST_SHARE));
+        let rarest = unlisted.unwrap_or_default() * Float::new(RAREST_SHARE);
         let table = Table::combine_all(&tables, rarest, engine.ctx, &mut |totals| {
             for (name, &total) in solver.names[height..].iter_mut().zip(totals) {
                 *name = Total::from(total).into();

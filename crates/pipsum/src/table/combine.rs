@@ -52,19 +52,16 @@ impl Table {
     /// The table of `f` on a total from each table, in floats if counts would not fit a machine word.
     /// `None` if `f` gives that for any totals. No table may be empty.
     ///
-    /// With a `rarest` chance the table is in floats, and leaves out the cases that are rarer still.
-    /// Their chance in all comes with it.
+    /// In floats it leaves out the cases below the `rarest` chance, and comes with their chance in all.
     pub(crate) fn combine_all(
         tables: &[&Self],
-        rarest: Option<Float>,
+        rarest: Float,
         ctx: &Context,
         f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
     ) -> Result<Option<(Self, Float)>> {
-        match rarest {
-            None if tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS => {
-                Self::combine_all_as(tables, 0u128, ctx, f)
-            }
-            _ => Self::combine_all_as(tables, rarest.unwrap_or_default(), ctx, f),
+        match tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS {
+            true => Self::combine_all_as(tables, 0u128, ctx, f),
+            false => Self::combine_all_as(tables, rarest, ctx, f),
         }
     }
 

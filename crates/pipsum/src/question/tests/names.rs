@@ -40,6 +40,17 @@ fn names_bound_together_agree_with_the_roller() {
 }
 
 #[test]
+fn endless_names_keep_their_exact_chances() {
+    let chance = |text: &str| {
+        let chance = hasty(text).chance(Some(40.into()), None, Precision::Auto, &Context::new());
+        chance.unwrap().fraction().unwrap().clone()
+    };
+    let together = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) + min(va, vb, vc)";
+    let ends = "let p = {d6!:3}; highest(p) + lowest(p)";
+    assert_eq!(chance(together), chance(ends));
+}
+
+#[test]
 fn endless_names_bound_together_keep_their_bounds() {
     let text = "let va = d2!; let vb = d2!; let vc = d2!; max(va, vb, vc) - min(va, vb, vc)";
     let mean = |roll: Roll| roll.moments(Precision::Auto, &Context::new()).unwrap().0;

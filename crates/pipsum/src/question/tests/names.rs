@@ -41,13 +41,11 @@ fn names_bound_together_agree_with_the_roller() {
 
 #[test]
 fn endless_names_keep_their_exact_chances() {
-    let chance = |text: &str| {
-        let chance = hasty(text).chance(Some(40.into()), None, Precision::Auto, &Context::new());
-        chance.unwrap().fraction().unwrap().clone()
-    };
-    let together = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) + min(va, vb, vc)";
-    let ends = "let p = {d6!:3}; highest(p) + lowest(p)";
-    assert_eq!(chance(together), chance(ends));
+    let text = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) + min(va, vb, vc)";
+    let chance = |roll: Roll| roll.chance(Some(40.into()), None, Precision::Auto, &Context::new());
+    for roll in [hasty(text), Roll::parse(text).unwrap()] {
+        assert_eq!(chance(roll).unwrap().fraction().unwrap().to_string(), "10982413/156728328192");
+    }
 }
 
 #[test]

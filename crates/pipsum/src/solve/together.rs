@@ -11,7 +11,7 @@ use crate::context::{Cost, Occasion, Precision};
 use crate::error::ErrorKind;
 use crate::model::Expr;
 use crate::number::{Float, Mass, Total, WORD_BITS};
-use crate::quantity::{Interval, Listing, Quantity, cut, lazy, list, node};
+use crate::quantity::{Interval, Listing, Quantity, lazy, list, node};
 use crate::table::Table;
 
 const CASE_NANOSECONDS: f64 = 20.0;
@@ -83,11 +83,12 @@ impl Together {
         for (place, listing) in
             self.listings.iter().enumerate().filter(|it| !it.1.leftovers.is_empty())
         {
-            for (mass, beyond) in cut::into_totals(engine, &self.rolls[place])? {
-                if beyond.fixed().is_none() {
-                    rolls[place] = beyond;
-                    parts.push((mass.times(&within), outline(solver, &rolls, body)?));
-                }
+            let whole = &self.rolls[place];
+            for beyond in &listing.leftovers {
+                let (range, growth) =
+                    (beyond.range.within(whole.range()), whole.growth().given(&beyond.mass));
+                rolls[place] = node::unknown(engine, range, growth)?;
+                parts.push((beyond.mass.times(&within), outline(solver, &rolls, body)?));
             }
             rolls[place] = lazy::given_listed(engine, listing)?;
             within = within.times(&listing.listed_mass(Interval::ALL, engine.ctx)?);
@@ -101,6 +102,9 @@ impl Together {
         }
         let listed = listing.listed_mass(Interval::ALL, engine.ctx)?;
         parts.push((listed, lazy::given_listed(engine, &listing)?.into()));
+        debug_assert!(
+            (Mass::total(parts.iter().map(|part| &part.0)).to_float().to_f64() - 1.0).abs() < 1e-11
+        );
         Ok(Some(spread::mix(solver, parts)?))
     }
 }

@@ -33,8 +33,10 @@ pub(crate) struct Leftover {
 }
 
 impl Keys {
+    #[inline]
     pub(crate) fn total(&self, key: i64) -> Total {
         match self {
+            Self::Over(1) => key.into(),
             Self::Over(unit) => Total::ratio(key.into(), (*unit).into()).unwrap_or(Total::ZERO),
             Self::Places(totals) => totals[key as usize],
         }

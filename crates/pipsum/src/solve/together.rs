@@ -10,7 +10,7 @@ use super::{Ask, Flow, Solver, Spread, Stop, evaluate, spread, whole};
 use crate::context::{Cost, Occasion, Precision};
 use crate::error::ErrorKind;
 use crate::model::Expr;
-use crate::number::{Float, Mass, Total, WORD_BITS};
+use crate::number::{Float, Mass, WORD_BITS};
 use crate::quantity::{Interval, Listing, Quantity, lazy, list, node};
 use crate::table::Table;
 
@@ -68,9 +68,9 @@ impl Together {
         solver.names.resize(height + tables.len(), Spread::ZERO);
         let unlisted = self.listings.iter().map(|listing| listing.unlisted().to_float()).max();
         let rarest = unlisted.unwrap_or_default() * Float::new(RAREST_SHARE);
-        let table = Table::combine_all(&tables, rarest, engine.ctx, &mut |totals| {
-            for (name, &total) in solver.names[height..].iter_mut().zip(totals) {
-                *name = Total::from(total).into();
+        let table = Table::combine_all(&tables, rarest, engine.ctx, &mut |keys| {
+            for (place, &key) in keys.iter().enumerate() {
+                solver.names[height + place] = self.listings[place].keys.total(key).into();
             }
             whole::total(solver, body)
         });

@@ -30,7 +30,8 @@ fn hasty(text: &str) -> Roll {
 fn names_bound_together_agree_with_the_roller() {
     let (mut random, mut exact) = (Seeded::new(1), 0);
     for _ in 0..60 {
-        let [a, b, c] = [(); 3].map(|()| pick(&mut random, "d3|d4|2d2|dF|d{1,1,5}|2d3kh1|4"));
+        let rolls = "d3|d4|2d2|dF|d{1,1,5}|2d3kh1|4|2*max(d4/2, 1)";
+        let [a, b, c] = [(); 3].map(|()| pick(&mut random, rolls));
         let text =
             format!("let va = {a}; let vb = {b}; let vc = {c}; {}", calculation(&mut random, 3));
         let checked = check(&hasty(&text)).unwrap_or_else(|fault| panic!("{text}: {fault}"));
@@ -40,12 +41,37 @@ fn names_bound_together_agree_with_the_roller() {
 }
 
 #[test]
+fn a_whole_roll_made_of_halves_is_bound_to_its_totals() {
+    let text =
+        "let va = 2*max(d20/2, 3); let vb = d20; let vc = d20; max(va, vb, vc) - min(va, vb, vc)";
+    let (mean, _) = hasty(text).moments(Precision::Exact, &Context::new()).unwrap();
+    assert_eq!(mean.fraction().unwrap().to_string(), "19/2");
+}
+
+#[test]
 fn endless_names_keep_their_exact_chances() {
     let text = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) + min(va, vb, vc)";
     let chance = |roll: Roll| roll.chance(Some(40.into()), None, Precision::Auto, &Context::new());
     for roll in [hasty(text), Roll::parse(text).unwrap()] {
         assert_eq!(chance(roll).unwrap().fraction().unwrap().to_string(), "10982413/156728328192");
     }
+}
+
+#[test]
+fn a_far_chance_of_endless_names_lies_within_its_bounds() {
+    let text = "let va = d6!; let vb = d6!; let vc = d6!; va*vb + vb*vc + va*vc";
+    let faces =
+        || (1..150).filter(|face| face % 6 != 0).map(|face| (face, 6f64.powi(-face / 6 - 1)));
+    let mut wanted = 0.0;
+    for (a, p) in faces() {
+        for (b, q) in faces() {
+            let passing = faces().filter(|(c, _)| a * b + b * c + a * c >= 300);
+            wanted += p * q * passing.map(|(_, r)| r).sum::<f64>();
+        }
+    }
+    let roll = Roll::parse(text).unwrap();
+    let chance = roll.chance(Some(300.into()), None, Precision::Auto, &Context::new()).unwrap();
+    assert!((chance.to_f64() / wanted - 1.0).abs() < 1e-12, "{chance:?} is not {wanted}");
 }
 
 #[test]

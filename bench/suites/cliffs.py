@@ -7,6 +7,9 @@ from harness import Job, Row, Workload, require
 
 SECONDS, MEGABYTES = 1.0, 200
 
+THREE_WIDE = "let a = d200; let b = d200; let c = d200; max(a, b) + a * c"
+THREE_ENDLESS = "let a = d6!; let b = d6!; let c = d6!; if a > max(b, c) then a else 0"
+
 # Each roll, with its mean where a closed form gives one.
 ROLLS: dict[str, float | None] = {
     "(d100)d(d100)": 50.5 * 25.75,
@@ -21,10 +24,14 @@ ROLLS: dict[str, float | None] = {
     "40d6kh30!": None,
     "50d10!!kh30": None,
     "6d20uo": 63,
+    "let a = d1000; let b = d1000; if a > b then a else 0": 333.333,
+    THREE_WIDE: None,
+    THREE_ENDLESS: None,
 }
 
 # Release e7cdd70 takes a minute or more for these, which `--released` would wait for.
 BEYOND_RELEASE = {"(d6!)d2kh1 > d2", "((d6!)d10>=8) + d2", "d1000/d1000", "6d20uo"}
+BEYOND_RELEASE |= {THREE_WIDE, THREE_ENDLESS}
 
 
 def run(_: argparse.Namespace) -> Iterator[Row]:

@@ -197,6 +197,30 @@ fn an_endless_table_accounts_for_everything() {
 }
 
 #[test]
+fn products_of_endless_rolls_agree_with_every_triple() {
+    // A d2! comes to 2k - 1 with the chance 2^-k.
+    let faces = |last: usize| (1..=last).step_by(2).zip((1..).map(|k| 0.5f64.powi(k)));
+    let rows = table("d2! * d2! * d2!", None, Precision::Auto);
+    let last = rows.rows().last().unwrap().total().to_i64().unwrap() as usize;
+    let (mut chances, mut beyond) = (vec![0.0; last + 1], 0.0);
+    for (a, p) in faces(199) {
+        for (b, q) in faces(199) {
+            for (c, r) in faces(199) {
+                *chances.get_mut(a * b * c).unwrap_or(&mut beyond) += p * q * r;
+            }
+        }
+    }
+    for row in rows.rows().take(100) {
+        let total = row.total().to_i64().unwrap() as usize;
+        assert_near(row.chance().to_f64(), chances[total], 1e-13, "a row");
+    }
+    assert_near(rows.beyond().unwrap().to_f64(), beyond, 1e-11, "beyond");
+
+    let pairs = table("d2! * d2!", Some(3), Precision::Exact);
+    assert_eq!(pairs.beyond().unwrap().fraction().unwrap().to_string(), "1/2");
+}
+
+#[test]
 fn two_endless_tails_are_bounded_and_say_so() {
     // The dice tie with the chance 5/36 / (1 - 1/36), which leaves 3/7 for each.
     let (ctx, contest) = (Context::new(), roll("d6! > d6!"));

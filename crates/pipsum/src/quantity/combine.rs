@@ -7,13 +7,18 @@ use super::{Cut, Engine, Interval, Keys, Listing, Range, common_unit, fractions}
 use crate::context::{Cost, Occasion};
 use crate::error::{Error, Result};
 use crate::model::Operator;
-use crate::number::{Mass, Proportions, Total, by_squaring};
+use crate::number::{FloatSum, Mass, Proportions, Total, by_squaring};
 use crate::table::Table;
 
 /// Of going through every pair of rows: a hash lookup for each, and a product of counts.
 fn cost_of_pairs(a: &Listing, b: &Listing, exact: bool) -> Cost {
     let each = if exact { 40 + a.table.words() * b.table.words() } else { 26 };
     Cost::new(a.table.len() as f64 * b.table.len() as f64 * each as f64, 0.0)
+}
+
+/// Of scaling so many rows by their shares, which together take so many words.
+fn cost_of_mixing(rows: f64, words: f64, exact: bool) -> Cost {
+    Cost::new(rows * if exact { 40.0 + words * words / 4.0 } else { 20.0 }, 0.0)
 }
 
 /// The two tables, in floats if counts would take too long.
@@ -158,19 +163,33 @@ pub(super) fn rising_product(engine: Engine, a: &Listing, b: &Listing) -> Result
     let lows =
         [with_leftovers(a, b)?, with_leftovers(b, a)?].concat().into_iter().map(|range| range.low);
     let first = lows.min().flatten().unwrap_or(i64::MAX.into());
-    let (mut parts, mut rest) = (Vec::new(), a.unlisted());
-    // As the factor rises the cut falls, so the chance past it is a running sum.
-    let (mut last_cut, mut past) = (Cut::Top, b.unlisted());
+    // The least that mixing the parts can cost, so that no fraction is reduced only to be rounded.
+    let rows = a.table.len().max(b.table.len()) as f64;
+    let words = (a.table.words() + b.table.words()) as f64;
+    let [left, right] =
+        affordable(engine, [&a.table, &b.table], |exact| cost_of_mixing(rows, words, exact))?;
+    let (a, b) = (&Listing { table: left, ..a.clone() }, &Listing { table: right, ..b.clone() });
+    let (mut parts, mut rest) = (Vec::new(), FloatSum::default());
+    // As the factor rises the cut falls, so the chance past it is a running sum. Counts need no such
+    // sum, since their complement loses nothing.
+    let in_floats = b.with_rows(b.table.to_float(engine.ctx)?);
+    let (mut last_cut, mut past) = (Cut::Top, FloatSum::default());
+    rest.add(a.unlisted().to_float());
+    past.add(b.unlisted().to_float());
     for (factor, mass) in a.rows() {
-        engine.ctx.tick(6 * mass.work())?;
+        engine.ctx.tick(2 * mass.work())?;
         let cut = Cut::below(first.checked_div(factor).ok_or_else(Error::overflow)?);
         let to = std::mem::replace(&mut last_cut, cut);
-        past = past.plus(&b.listed_mass(Interval { from: cut, to }, engine.ctx)?);
-        rest = rest.plus(&mass.times(&past));
+        past.add(in_floats.listed_mass(Interval { from: cut, to }, engine.ctx)?.to_float());
+        rest.add(mass.to_float() * past.value());
         let near = b.with_rows(b.window(Interval::up_to(cut)));
         parts.push((mass, Rc::new(affine(engine, &near, factor, Total::ZERO)?)));
     }
     let mut product = mix(engine, &parts)?;
+    let rest = match product.table.is_exact() {
+        true => product.listed_mass(Interval::ALL, engine.ctx)?.complement(),
+        false => Mass::Float(rest.value()),
+    };
     product.add_leftover(Range::from(first), rest);
     Ok(product)
 }
@@ -217,7 +236,7 @@ pub(super) fn mix(engine: Engine, parts: &[(Mass, Rc<Listing>)]) -> Result<Listi
     let rows: f64 = tables.iter().map(|table| table.len() as f64).sum();
     let widest = parts.iter().map(|(mass, listing)| mass.words() + listing.table.words()).max();
     let words = widest.unwrap_or(1) as f64;
-    let costs = [40.0 + words * words / 4.0, 20.0].map(|row| Cost::new(rows * row, 0.0));
+    let costs = [true, false].map(|exact| cost_of_mixing(rows, words, exact));
     let (precision, ctx) = (engine.precision.for_parts(), engine.ctx);
     let exact = tables.iter().all(Table::is_exact)
         && precision.keeps_exact(Occasion::Once, || costs[0], || costs[1], ctx);

@@ -25,7 +25,7 @@ pub use roll::Roll;
 pub use roller::{Played, Rolled, Roller};
 
 use crate::answer::Chance;
-use crate::context::{Context, Precision};
+use crate::context::{Context, Occasion, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Expr, ExprKind};
 use crate::number::{Float, Mass, Total};
@@ -57,6 +57,8 @@ struct Attempt<'a> {
     /// The reach is well past every number in the formula, so going further is unlikely to turn
     /// bounds into an exact answer.
     thorough: bool,
+    /// The attempts so far have taken a noticeable time.
+    is_dear: bool,
     /// The range of the rows that the attempt before listed.
     earlier: Option<Range>,
 }
@@ -114,13 +116,16 @@ fn ask<T>(
     mut engine: Engine,
     mut question: impl FnMut(Attempt) -> Result<Option<T>>,
 ) -> Result<T> {
+    let started = engine.ctx.seconds_worked();
     let mut value = build(engine)?;
     let enough =
         if value.is_finite() { 0.0 } else { thorough_reach(largest_number(), engine.precision) };
     let mut earlier = None;
     loop {
         let thorough = engine.reach as f64 >= enough;
-        if let Some(answer) = question(Attempt { engine, value: &value, thorough, earlier })? {
+        let is_dear = engine.ctx.seconds_worked() - started > Occasion::Once.allowance();
+        let attempt = Attempt { engine, value: &value, thorough, is_dear, earlier };
+        if let Some(answer) = question(attempt)? {
             return Ok(answer);
         }
         earlier = list::if_known(engine, &value).and_then(|listing| listing.listed_range());
@@ -170,6 +175,11 @@ impl Attempt<'_> {
         self.engine.precision == Precision::Exact
     }
 
+    /// Whether a longer reach would build the whole roll anew, and at best trade bounds for floats.
+    fn is_dear_and_rounded(&self, is_exact: bool) -> bool {
+        !is_exact && self.value.is_partial() && self.is_dear
+    }
+
     /// A chance in the precision that was asked for.
     fn chance_of(&self, mass: Mass) -> Result<Chance> {
         match mass {
@@ -186,9 +196,11 @@ impl Attempt<'_> {
         if odds.slack.is_zero() {
             return self.chance_of(odds.sure).map(Some);
         }
+        let is_exact = matches!(odds.sure, Mass::Exact(_));
         let (sure, slack) = (odds.sure.to_float(), odds.slack.to_float());
         let hopeless = sure.is_zero() && slack < Float::new(VANISHING);
-        if !self.thorough || (slack > sure * Float::new(NEGLIGIBLE) && !hopeless) {
+        let is_final = self.thorough || !sure.is_zero() && self.is_dear_and_rounded(is_exact);
+        if !is_final || (slack > sure * Float::new(NEGLIGIBLE) && !hopeless) {
             return Ok(None);
         }
         if self.wants_fractions() {

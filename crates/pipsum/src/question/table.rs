@@ -37,8 +37,8 @@ impl Roll {
         precision: Precision,
         ctx: &Context,
     ) -> Result<Distribution> {
-        let (interval, mut last_clear) = (Interval::between(from, to), None);
-        self.ask(&[from, to], precision, ctx, |attempt| attempt.table(interval, &mut last_clear))
+        let (interval, mut last) = (Interval::between(from, to), LastListing::default());
+        self.ask(&[from, to], precision, ctx, |attempt| attempt.table(interval, &mut last))
     }
 
     /// At least the number of rows in the table, where that is quick to tell. For a sum of endless
@@ -59,14 +59,21 @@ impl Roll {
     }
 }
 
+/// What the attempt before found.
+#[derive(Default)]
+struct LastListing {
+    /// The stretch that no leftover touched.
+    clear: Option<Interval>,
+    is_rounded: bool,
+}
+
 impl Attempt<'_> {
-    /// `last_clear` is the stretch that no leftover touched in the attempt before.
-    fn table(
-        &self,
-        interval: Interval,
-        last_clear: &mut Option<Interval>,
-    ) -> Result<Option<Distribution>> {
-        let Self { engine, value, .. } = *self;
+    fn table(&self, interval: Interval, last: &mut LastListing) -> Result<Option<Distribution>> {
+        let Self { mut engine, value, .. } = *self;
+        // Counts that were too dear at a shorter reach would only be rounded again.
+        if last.is_rounded && !self.wants_fractions() {
+            engine.precision = Precision::Float;
+        }
         if interval != Interval::ALL
             && let Some((sum, unit)) = linear::plain_sum(engine, value)?
         {
@@ -88,7 +95,8 @@ impl Attempt<'_> {
             return self.distribution(listing.window(interval), &listing.keys).map(Some);
         }
         let clear = listing.clear_interval();
-        let stalled = last_clear.replace(clear) == Some(clear) || clear.from >= clear.to;
+        last.is_rounded = !listing.table.is_exact();
+        let stalled = last.clear.replace(clear) == Some(clear) || clear.from >= clear.to;
         let unlisted = listing.unlisted().to_float();
         let tolerance = listing.odds(interval, engine.ctx)?.sure.to_float() * Float::new(LEFT_OUT);
         let listed = self.shortened(&listing, interval, tolerance)?;
@@ -99,7 +107,8 @@ impl Attempt<'_> {
         let crowded = matches!(listing.keys, Keys::Places(_)) && listing.range().ends().is_some();
         let hopeless =
             stalled || ((crowded || engine.reach >= LONGEST_REACH) && !self.wants_fractions());
-        if !(self.thorough && hopeless && unlisted < Float::new(BOUNDED_WITHIN)) {
+        let is_final = self.thorough && hopeless || self.is_dear_and_rounded(!last.is_rounded);
+        if !(is_final && unlisted < Float::new(BOUNDED_WITHIN)) {
             return Ok(None);
         }
         if self.wants_fractions() {

@@ -71,14 +71,20 @@ impl Table {
         ctx: &Context,
         f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
     ) -> Result<Option<(Self, Float)>> {
-        let _memory = ctx.reserve(tables.iter().map(|table| 32 * table.len() as u64).sum())?;
+        let _memory = ctx.reserve(tables.iter().map(|table| 48 * table.len() as u64).sum())?;
         let rows = tables.iter().map(|table| Ok(table.rows::<W>()?.collect::<Vec<_>>()));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
-        let Some((last, others)) = rows.split_last() else { return Ok(None) };
-        let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
-        let (mut totals, mut left_out) = (vec![0; rows.len()], W::Running::default());
-        // Results come in no order and recur often, so each is summed here until another needs its place.
+        let mut rows = rows.collect::<Result<Vec<_>>>()?;
         let cases: f64 = rows.iter().map(|rows| rows.len() as f64).product();
+        let Some((last, others)) = rows.split_last_mut() else { return Ok(None) };
+        // With the likeliest first, the cases left out are a tail, whose sum is known.
+        last.sort_by(|a, b| b.1.cmp(&a.1));
+        let mut tails = vec![W::default(); last.len() + 1];
+        for at in (0..last.len()).rev() {
+            tails[at] = W::total([&tails[at + 1], &last[at].1]);
+        }
+        let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
+        let (mut totals, mut left_out) = (vec![0; tables.len()], W::Running::default());
+        // Results come in no order and recur often, so each is summed here until another needs its place.
         let places = (cases.min(MOST_RECENT) as u64).next_power_of_two();
         let (mut recent, _memory) = ctx.allocate_filled(places, None::<(i64, W::Running)>)?;
         loop {
@@ -86,13 +92,11 @@ impl Table {
             for ((rows, &pick), total) in others.iter().zip(&picks).zip(&mut totals) {
                 (*total, weight) = (rows[pick].0, weight.times(&rows[pick].1));
             }
-            ctx.tick(10 * last.len() as u64)?;
-            for (total, own) in last {
+            let kept = last.partition_point(|(_, own)| weight.times(own) >= rarest);
+            W::accumulate(&mut left_out, &weight.times(&tails[kept]));
+            ctx.tick(40 + 10 * kept as u64)?;
+            for (total, own) in &last[..kept] {
                 let weight = weight.times(own);
-                if weight < rarest {
-                    W::accumulate(&mut left_out, &weight);
-                    continue;
-                }
                 totals[others.len()] = *total;
                 let Some(result) = f(&totals)? else { return Ok(None) };
                 let place = &mut recent[result as usize & (places as usize - 1)];

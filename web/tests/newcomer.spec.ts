@@ -42,7 +42,7 @@ test("advice on a parameter can be typed into its box", async ({ app }) => {
 test("advice asks for nothing that the page lacks", async ({ app }) => {
   await app.editor.fill("d1000000000 * d1000000000");
   await expect(app.problem.getByText("Ask a smaller question", { exact: true })).toBeVisible();
-  const help = "ask for fewer rows, for one chance, or for statistics: these need no whole table";
+  const help = "ask for fewer rows, for one chance, or for statistics";
   expect(adviceFor({ message: "", help })).toContain("ending the roll in a test");
 });
 

@@ -220,7 +220,8 @@ fn readings_and_notes() {
         (hits: d6, crits: 1).hits ¦ def deck = {1..13:4}; draw(5, deck) ¦ def f(a, b) = a; f(d6, 2) + 1
         {a * b for a in 2d6 for b in {1, 2} if a != b} ¦ let a = d6; a + 1 given a > 2
         let r = d6; best(r, d6) ¦ least(kept for kept in subsets(2d6) if kept > 0)
-        let p = 5d6; max(p) ¦ let p = 5d6; p>=5 ¦ let p = 5d6; p>=20 ¦ let p = {3d6:6}; min(p)"#;
+        let p = 5d6; max(p) ¦ let p = 5d6; p>=5 ¦ let p = 5d6; p>=20 ¦ let p = {3d6:6}; min(p)
+        max(3d6) ¦ max(d6)"#;
     let report = report(cases, |text| {
         let roll = &rolls(text)[0];
         let notes = roll.notes().iter().map(|note| format!("\n    note: {note}"));

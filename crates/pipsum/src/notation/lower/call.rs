@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use super::arithmetic::{applied, chained, sealed};
+use super::names::highest_of_several;
 use super::pools::game_functions;
 use crate::error::Result;
 use crate::model::{Expr, ExprKind, Function, Operator, whole_count};
@@ -99,7 +100,7 @@ impl Lowerer<'_> {
             | ExprKind::Read(..)
             | ExprKind::Call(..)
             | ExprKind::Field(..) => true,
-            _ => false,
+            _ => highest_of_several(&total).is_some(),
         };
         if may_be_pool {
             self.note(format!("{} is just the total; {help}", self.source.quote(place.clone())));

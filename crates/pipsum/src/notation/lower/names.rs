@@ -191,7 +191,7 @@ impl Lowerer<'_> {
 }
 
 /// A bound on the faces, if this is a pool that can hold several dice.
-fn highest_of_several(value: &Expr) -> Option<i64> {
+pub(super) fn highest_of_several(value: &Expr) -> Option<i64> {
     let term = match &value.kind {
         ExprKind::Pool(term) => term,
         ExprKind::Group(_) | ExprKind::Each(_) | ExprKind::DrawFrom { .. } => {

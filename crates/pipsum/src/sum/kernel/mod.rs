@@ -24,8 +24,7 @@ use crate::number::Weight;
 use crate::table::{Counts, Table, Totals, Weights};
 
 const TRY_FLOATS: &str = "ask for it in floating point, for fewer rows, or for one chance";
-const NO_TABLE_NEEDED: &str =
-    "ask for fewer rows, for one chance, or for statistics: these need no whole table";
+const NO_TABLE_NEEDED: &str = "ask for fewer rows, for one chance, or for statistics: for a plain sum these need no whole table";
 
 /// A way to build a table.
 #[derive(Debug)]

@@ -66,8 +66,11 @@ impl Context {
         if !cost.is_within(|| self.time_limit.saturating_sub(self.elapsed()).as_secs_f64()) {
             let needed = seconds_in_words(cost.seconds);
             let limit = seconds_in_words(self.time_limit.as_secs_f64());
-            let message = format!("this would take about {needed}, and the time limit is {limit}");
-            return Err(Error::out_of_time(message));
+            return Err(Error::out_of_time(if cost.seconds > self.time_limit.as_secs_f64() {
+                format!("this would take about {needed}, and the time limit is {limit}")
+            } else {
+                format!("this would take about {needed} more, past the time limit of {limit}")
+            }));
         }
         if cost.seconds > LONG_SECONDS && self.step_fraction().is_none() {
             let work = self.work.load(Relaxed);

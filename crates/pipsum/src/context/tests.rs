@@ -22,6 +22,16 @@ fn many_short_loops_still_meet_the_time_limit() {
 }
 
 #[test]
+fn a_short_step_that_comes_too_late_is_not_called_too_long() {
+    let ctx = hasty();
+    let second = Cost::new(1e9, 0.0);
+    let late = (0..20).find_map(|_| ctx.admit(second).err()).unwrap();
+    assert!(late.to_string().contains("more, past the time limit of 10"), "{late}");
+    let long = hasty().admit(Cost::new(5e10, 0.0)).unwrap_err();
+    assert!(long.to_string().contains("and the time limit is 10"), "{long}");
+}
+
+#[test]
 fn a_monitor_cancels_every_thread() {
     let ctx = Context::new().with_monitor(|_| ControlFlow::Break(()));
     let error = ctx.par_map(vec![(); 8], |()| spin(&ctx)).unwrap_err();

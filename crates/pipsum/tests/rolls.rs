@@ -221,6 +221,15 @@ fn products_of_endless_rolls_agree_with_every_triple() {
 }
 
 #[test]
+fn a_negative_endless_factor_mirrors_the_product() {
+    let exact = |text, total| at_least(text, total, Precision::Exact).fraction().unwrap();
+    // Of the products of two d2!, 1 has the chance 1/4, and 3 has 2 * 1/2 * 1/4.
+    assert_eq!(exact("d2! * (0 - d2!)", -3).to_string(), "1/2");
+    assert_eq!(exact("(0 - d2!) * (0 - d2!)", 2).to_string(), "3/4");
+    assert_eq!(exact("d6! * -d6! * -d6!", 200), exact("d6! * d6! * d6!", 200));
+}
+
+#[test]
 fn two_endless_tails_are_bounded_and_say_so() {
     // The dice tie with the chance 5/36 / (1 - 1/36), which leaves 3/7 for each.
     let (ctx, contest) = (Context::new(), roll("d6! > d6!"));

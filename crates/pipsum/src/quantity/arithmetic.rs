@@ -86,11 +86,20 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
         let factors = cut::into_totals(engine, &narrow)?;
         return compound::mixture_over(engine, factors, |by| product_of(engine, wide.clone(), by));
     }
+    let positive = |value: &Quantity| value.range().low > Some(Total::ZERO);
+    let negative = |value: &Quantity| value.range().high.is_some_and(|high| high < Total::ZERO);
+    // Only a product of positive factors has a tail that is settled in finite work.
+    for (factor, other) in [(&wide, &narrow), (&narrow, &wide)] {
+        let is_endless = !factor.is_finite() || !other.is_finite();
+        if is_endless && negative(factor) && (positive(other) || negative(other)) {
+            let negated = |value| linear::affine(engine, value, (-1).into(), Total::ZERO);
+            return negated(product_of(engine, negated(factor.clone())?, other.clone())?);
+        }
+    }
     let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);
     outline.unit = wide.unit().zip(narrow.unit()).and_then(|(a, b)| a.checked_mul(b));
     outline.rows = wide.rows() * narrow.rows();
     outline.growth = wide.growth().times(narrow.growth());
-    let positive = |value: &Quantity| value.range().low > Some(Total::ZERO);
     if outline.tail != Tail::None && !(positive(&wide) && positive(&narrow)) {
         outline.tail = Tail::Vague;
     }

@@ -173,7 +173,8 @@ const [file] = process.argv.slice(2);
 const server = await serve();
 const browser = await chromium.launch(launchOptions);
 try {
-  const page = await browser.newPage();
+  // A service worker would take the requests for the engine before `page.route` sees them.
+  const page = await browser.newPage({ serviceWorkers: "block" });
   await page.goto(server.url);
   await keystrokes(page);
   if (file) await programs(page, resolve(process.env.INIT_CWD ?? ".", file));

@@ -4,12 +4,15 @@ import { attempt } from "./attempt";
 import { fromFragment, toFragment } from "./link";
 import { fromStored, type State, toStored } from "./state";
 
-/** This tab's last state. The address lags behind it, since compressing takes a moment. */
+/** This tab's last state. The address lags behind it. */
 const SHOWN = "pipsum.shown";
+/** Changing the address keeps the browser busy, so after an edit the chart goes first. */
+const LAG_MS = 100;
 const RETRY_MS = 1000;
 
 let latest: State | undefined;
 let owesHistoryEntry = false;
+let catchUp: (() => void) | undefined;
 let isReloading = performance
   .getEntriesByType("navigation")
   .some((entry) => (entry as PerformanceNavigationTiming).type === "reload");
@@ -30,6 +33,7 @@ export async function linkTo(state: State): Promise<string> {
 
 /** With `isNewEntry`, the Back button returns to what was there before. */
 export async function writeAddress(state: State, isNewEntry = false): Promise<void> {
+  if (isNewEntry) catchUp?.();
   latest = state;
   owesHistoryEntry ||= isNewEntry;
   attempt(() => {
@@ -47,5 +51,7 @@ export async function writeAddress(state: State, isNewEntry = false): Promise<vo
     }
     owesHistoryEntry = false;
   };
-  write();
+  catchUp = write;
+  if (owesHistoryEntry) write();
+  else setTimeout(write, LAG_MS);
 }

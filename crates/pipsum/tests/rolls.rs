@@ -225,8 +225,8 @@ fn a_negative_endless_factor_mirrors_the_product() {
     let exact =
         |text, total| at_least(text, total, Precision::Exact).fraction().unwrap().to_string();
     // Of the products of two d2!, 1 has the chance 1/4, and 3 has 2 * 1/2 * 1/4.
-    assert_eq!(exact("d2! * (0 - d2!)", -3).to_string(), "1/2");
-    assert_eq!(exact("(0 - d2!) * (0 - d2!)", 2).to_string(), "3/4");
+    assert_eq!(exact("d2! * (0 - d2!)", -3), "1/2");
+    assert_eq!(exact("(0 - d2!) * (0 - d2!)", 2), "3/4");
     assert_eq!(exact("d6! * -d6! * -d6!", 200), exact("d6! * d6! * d6!", 200));
 }
 

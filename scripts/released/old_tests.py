@@ -99,7 +99,6 @@ def python() -> bool:
 
 def node() -> bool:
     crate = Path("crates/pipsum-wasm")
-    skipped = "".join(f"(?!{re.escape(name)}$)" for name in accepted("node"))
     with tempfile.TemporaryDirectory() as folder:
         outside = Path(folder)
         pack = ["npm", "pack", "--silent", "--pack-destination", folder]
@@ -108,4 +107,9 @@ def node() -> bool:
         install = ["npm", "install", "--offline", "--no-audit", "--no-fund"]
         subprocess.run([*install, *outside.glob("*.tgz")], cwd=outside, check=True)
         tests = [shutil.copy(test, outside) for test in (checkout() / crate).glob("tests/*.js")]
-        return passes("node", "--test", f"--test-name-pattern=^{skipped}", *tests, cwd=outside)
+        test = ["node", "--test", "--test-reporter=tap", *tests]
+        report = subprocess.run(test, cwd=outside, stdout=subprocess.PIPE, text=True, check=False)
+    print(report.stdout)
+    # Node 20 cannot skip a test by name, so the accepted ones run and may fail.
+    failed = set(re.findall(r"(?m)^not ok \d+ - (.*)$", report.stdout))
+    return failed <= set(accepted("node")) and (report.returncode == 0 or bool(failed))

@@ -139,7 +139,14 @@ class Roll(Questions):
         {2: 0.25, 3: 0.5, 4: 0.25}
         """
         roll = self._formula.roll
-        rows = roll.table(as_bounds(at_least, at_most), as_exact(exact))
+        bounds, exact = as_bounds(at_least, at_most), as_exact(exact)
+        try:
+            rows = roll.table(bounds, exact)
+        except InputError as error:
+            if roll.is_named():
+                advice = "for a table of text or records, call `outcomes()`"
+                error.help = f"{error.help}; {advice}" if error.help else advice
+            raise
         return Table(rows, self._formula.label, tuple(roll.notes()), self._formula.limits, roll)
 
     @overload

@@ -72,3 +72,8 @@ def test_play_gives_each_die():
     assert played.outcome == 13
     assert [(die.value, die.kept) for die in played.dice] == [(5, 1), (1, 0), (2, 1), (4, 1)]
     assert Roll("2d{(a: 1)}").play().outcome == Record(a=2)
+
+
+def test_a_table_of_text_points_to_outcomes():
+    with pytest.raises(InputError, match=r"call `outcomes\(\)`"):
+        pipsum.load(FILE, params={"ac": 16})["Sword"].table()

@@ -32,6 +32,10 @@ struct Excerpt {
     place: String,
 }
 
+fn is_game_file(name: &str) -> bool {
+    name.to_lowercase().ends_with(".dice")
+}
+
 impl Failure {
     fn new(status: u8, message: String) -> Self {
         Self { status, message, excerpt: None, notes: Vec::new(), help: None }
@@ -71,6 +75,11 @@ impl Failure {
         let mut notes: Vec<_> = error.calls().iter().map(call).collect();
         notes.dedup();
         let mut failure = Self { notes, ..Self::in_text(error, program) };
+        if is_game_file(name) && !pipsum::looks_like_program(program) {
+            failure.help = Some(format!(
+                "`run` is for AnyDice programs; for the rolls in this file, write `pipsum --file {name}`"
+            ));
+        }
         if let Some(excerpt) = &mut failure.excerpt {
             excerpt.place = format!("{} of {name}", excerpt.place);
         }
@@ -122,7 +131,7 @@ impl Failure {
             |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
         let help = if pipsum::looks_like_program(formula) {
             Some("this looks like an AnyDice program: give it to `pipsum run FILE`, or pipe it to `pipsum run -`".into())
-        } else if formula.to_lowercase().ends_with(".dice") {
+        } else if is_game_file(formula) {
             Some(format!("to answer the rolls in this file, write `--file {formula}`"))
         } else if Path::new(formula).is_file() {
             Some(format!("to run this file as an AnyDice program, write `pipsum run {formula}`"))

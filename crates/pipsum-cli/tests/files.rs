@@ -132,3 +132,11 @@ fn choices_are_listed_only_when_asked_for() {
     assert_eq!(taken, json!([[1, "5/2"], [2, "5/2"], [3, "r"], [4, "r"]]));
     assert!(refusal(piped("d6 --choices", b"")).contains("no choices"));
 }
+
+#[test]
+fn a_game_given_to_run_points_to_the_file_option() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(folder.join("weapons-to-run.dice"), WEAPONS).unwrap();
+    let message = refusal(piped("run weapons-to-run.dice", b""));
+    assert!(message.contains("`pipsum --file weapons-to-run.dice`"), "{message}");
+}

@@ -52,6 +52,11 @@ ACCEPTED: list[Accepted] = [
     ),
     Accepted(
         "formulas",
+        r"notes was \[(.*)\], now \['[^']*is just the total[^']*', \1\]",
+        "the note on pool functions may come before the others",
+    ),
+    Accepted(
+        "formulas",
         r"wording was\nerror: (`draw` needs a deck in braces|a fixed whole number must stand)",
         "any pool may be a deck and any value a face, so the fault is found further on",
     ),

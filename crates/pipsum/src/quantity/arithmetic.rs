@@ -92,8 +92,8 @@ fn product_of(engine: Engine, a: Quantity, b: Quantity) -> Result<Quantity> {
     for (factor, other) in [(&wide, &narrow), (&narrow, &wide)] {
         let is_endless = !factor.is_finite() || !other.is_finite();
         if is_endless && negative(factor) && (positive(other) || negative(other)) {
-            let negated = |value| linear::affine(engine, value, (-1).into(), Total::ZERO);
-            return negated(product_of(engine, negated(factor.clone())?, other.clone())?);
+            let mirrored = linear::negated(engine, factor.clone())?;
+            return linear::negated(engine, product_of(engine, mirrored, other.clone())?);
         }
     }
     let mut outline = Outline::of(wide.range().times(narrow.range())?, [&wide, &narrow]);

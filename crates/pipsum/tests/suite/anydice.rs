@@ -334,7 +334,7 @@ fn a_sum_too_long_to_list_can_be_compared() {
 #[test]
 fn the_risk_example() {
     assert_outputs(
-        include_str!("../../../examples/risk.txt"),
+        include_str!("../../../../examples/risk.txt"),
         &[
             "0:7/12 1:5/12",
             "0:161/216 1:55/216",
@@ -348,7 +348,7 @@ fn the_risk_example() {
 
 #[test]
 fn the_blades_example() {
-    let run = run(include_str!("../../../examples/blades.txt"));
+    let run = run(include_str!("../../../../examples/blades.txt"));
     assert_eq!(run.outputs().len(), 7);
     assert_eq!(rows(run.outputs()[0].distribution()), "0:3/4 1:2/9 2:1/36");
     for (dice, output) in (0..).zip(run.outputs()).skip(1) {
@@ -361,7 +361,7 @@ fn the_blades_example() {
 
 #[test]
 fn the_yahtzee_example() {
-    let run = run(include_str!("../../../examples/yahtzee.txt"));
+    let run = run(include_str!("../../../../examples/yahtzee.txt"));
     // The poker-dice counts, with 240 no-pair throws and 720 one-pair throws being small straights.
     let ways = [480 - 240, 3600 - 720, 1800, 1200, 960, 300, 240, 150, 6];
     assert_eq!(ways_out_of(7776, run.outputs()[0].distribution()), ways);

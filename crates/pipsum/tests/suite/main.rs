@@ -1,0 +1,17 @@
+//! The tests of the public API, as one program: each program linked costs seconds.
+
+mod anydice;
+mod anydice_errors;
+mod compose;
+mod extremes;
+mod game_syntax;
+mod games;
+mod large;
+mod near_ties;
+mod notation_limits;
+mod notation_meaning;
+mod notation_tokens;
+mod notation_wording;
+mod reports;
+mod reports_of_games;
+mod rolls;

@@ -34,8 +34,8 @@
 //! never panics. The default feature `threads` spreads long work over the cores; without it the
 //! library also builds for WebAssembly.
 
-mod answer;
 mod anydice;
+mod ask;
 mod chain;
 mod compose;
 mod context;
@@ -45,29 +45,27 @@ mod notation;
 mod number;
 mod pool;
 mod quantity;
-mod question;
 mod render;
-mod request;
 mod simulate;
 mod solve;
 mod sum;
 mod table;
 
-pub use answer::{
-    Bin, Chance, ChoiceRow, ChoiceTable, Distribution, Extreme, Figure, Histogram, Modes, Outcome,
-    Outcomes, RolledDie, Row, Stats, Threshold, Versus,
-};
 pub use anydice::{
     ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program, run_program_with,
 };
+pub use ask::request::{Parameter, Question, Report, Request, View};
+pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Played, Roll, Rolled, Roller};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
-pub use number::{Count, Float, Fraction, Total};
-pub use question::{Game, GameEntry, Played, Roll, Rolled, Roller};
+pub use number::{Chance, Count, Figure, Float, Fraction, Total};
 pub use render::{Format, Layout, printable};
-pub use request::{Parameter, Question, Report, Request, View};
+pub use simulate::RolledDie;
 pub use sum::modes_of_faces;
+pub use table::{
+    Bin, Distribution, Extreme, Histogram, Modes, Outcome, Outcomes, Row, Stats, Threshold, Versus,
+};
 // For the web page's editor, and not part of the stable API.
 #[doc(hidden)]
 pub use {

@@ -19,9 +19,9 @@ mod tuning;
 mod value;
 mod watch;
 
-use crate::answer::Distribution;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
+use crate::table::Distribution;
 pub use options::ProgramOptions;
 use tuning::SpeedUps;
 

@@ -7,10 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::{COPIED_NODES, Method, Recipe, RecipeId};
-use crate::answer::Outcome;
 use crate::error::NOWHERE;
 use crate::model::{Def, Expr, ExprKind, FieldId, Program, SumTerm, TextId};
 use crate::notation::Formula;
+use crate::table::Outcome;
 
 /// The steps that one def may nest. It is little beside the depth of a written formula, which can
 /// lie at the bottom.

@@ -11,9 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use flatten::flatten;
 
-use crate::answer::Outcome;
 use crate::model::{Operator, Shares};
 use crate::notation::Formula;
+use crate::table::Outcome;
 
 /// A part with no more nodes than this is copied to each place that uses it, where it reads better
 /// than a call would.

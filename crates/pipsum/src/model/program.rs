@@ -1,8 +1,8 @@
 //! A roll together with the defs that it may call.
 
 use super::{Datum, Expr, ExprKind, NodeId, PoolFunction, Reads, Recursion};
-use crate::answer::Outcome;
 use crate::error::Span;
+use crate::table::Outcome;
 
 /// What one roll of a file, or one formula, means.
 #[derive(Debug)]

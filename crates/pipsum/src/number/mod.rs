@@ -3,6 +3,7 @@
 mod binomial;
 mod count;
 mod double;
+mod figures;
 mod float;
 mod float_sum;
 mod fraction;
@@ -19,6 +20,7 @@ mod weight;
 pub(crate) use binomial::{binomial_terms, choice_bits, choices, next_choice, sorted_rolls};
 pub use count::Count;
 pub(crate) use double::Double;
+pub use figures::{Chance, Figure};
 pub use float::Float;
 pub(crate) use float::{Divisor, power_of_two};
 pub(crate) use float_sum::FloatSum;

@@ -7,11 +7,10 @@ use super::{
     Addend, Chain, Engine, Form, Interval, Keys, Listing, Quantity, compound, list, node, periodic,
     residues,
 };
-use crate::answer::Figure;
 use crate::context::Precision;
 use crate::error::Result;
 use crate::model::Faces;
-use crate::number::{Fraction, Mass, Total};
+use crate::number::{Figure, Fraction, Mass, Total};
 use crate::pool::{Ranks, rank_sum};
 use crate::sum::fair_moments;
 

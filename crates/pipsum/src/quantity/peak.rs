@@ -2,11 +2,11 @@
 
 use super::chance::interval_before_rounding;
 use super::{Addend, Engine, Form, Interval, Keys, Quantity, linear};
-use crate::answer::Modes;
 use crate::error::Result;
 use crate::model::Function;
 use crate::number::Total;
 use crate::sum::Shape;
+use crate::table::Modes;
 
 /// `None` where the quantity has to be listed.
 pub(crate) fn reasoned_modes(engine: Engine, value: &Quantity) -> Result<Option<Modes>> {

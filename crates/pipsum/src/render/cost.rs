@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::view::record;
 use super::{Format, Layout};
+use crate::ask::request::{Content, Finding, Report};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
-use crate::request::{Content, Finding, Report};
 
 /// Estimates can be off this many times on a slow or busy machine. Writing that might then pass the
 /// time limit is done in memory first, so that a refusal leaves no partial answer.

@@ -17,9 +17,9 @@ use std::io::{self, Write};
 
 pub use safe::printable;
 
+use crate::ask::request::{Content, Finding, Question, Report};
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
-use crate::request::{Content, Finding, Question, Report};
 use cost::HeldText;
 
 /// The form in which a [`Report`] is written.

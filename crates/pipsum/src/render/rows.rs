@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::digits::CountDigits;
 use super::view::rounding::{ShownChance, total_number};
-use crate::answer::Distribution;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::{FloatSpeller, Total};
+use crate::table::Distribution;
 
 /// The text in one thread's batch: enough to repay handing it over, and little enough to stay in
 /// the cache until it is written.

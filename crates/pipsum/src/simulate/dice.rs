@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::player::{Player, STEP_NANOSECONDS};
 use super::pool::{Item, Tray};
-use crate::answer::Outcome;
 use crate::error::{Error, Result};
 use crate::model::{Dice, End, Explode, Faces, Keep, Selector, Step, Test};
 use crate::number::Total;
+use crate::table::Outcome;
 
 impl Player<'_> {
     pub(super) fn dice(&mut self, dice: &Dice, tray: &mut Tray) -> Result<Vec<Item>> {

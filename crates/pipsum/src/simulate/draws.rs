@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use super::tally::DiceTally;
-use crate::answer::Outcome;
 use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, Faces, hand_size, whole_count};
 use crate::number::Total;
+use crate::table::Outcome;
 
 impl<'a> Player<'a> {
     /// A Fisher-Yates shuffle of the top of the deck that records only the cards it has moved.

@@ -1,6 +1,7 @@
 //! The dice of a roll as data.
 
-use crate::answer::{Outcome, RolledDie};
+use crate::simulate::RolledDie;
+use crate::table::Outcome;
 
 /// Past this many faces nothing is listed, so that a billion dice can still be rolled.
 const MOST_FACES: usize = 10_000;

@@ -7,6 +7,7 @@ mod choice;
 mod collections;
 mod detail;
 mod dice;
+mod die;
 mod draws;
 mod log;
 mod one_of;
@@ -21,6 +22,7 @@ use rand_chacha::ChaCha12Rng;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Datum, NodeId, Program};
+pub use die::RolledDie;
 pub(crate) use log::DiceLog;
 use player::Player;
 

@@ -10,11 +10,11 @@ use super::detail::Detail;
 use super::log::Logged;
 use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use super::tally::DiceTally;
-use crate::answer::Outcome;
 use crate::context::Reservation;
 use crate::error::{Error, Result};
 use crate::model::{Datum, Dice, Keep, Member, Points, Pool, PoolTerm, Score};
 use crate::number::Total;
+use crate::table::Outcome;
 
 const LONGEST_HISTORY: usize = 120;
 /// More items than the detail of a roll has room for.

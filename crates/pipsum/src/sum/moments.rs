@@ -4,9 +4,9 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::{DiceGroup, Shape};
-use crate::answer::Figure;
 use crate::context::Context;
 use crate::error::Result;
+use crate::number::Figure;
 
 /// The mean and variance of dice that start at 0. A die in floats enters with its rounded moments.
 pub(super) fn moments_of(groups: &[DiceGroup], ctx: &Context) -> Result<(RBig, RBig)> {

@@ -3,12 +3,17 @@
 mod combine;
 mod convolve;
 mod counts;
+mod distribution;
 mod mixer;
+mod modes;
+mod outcome;
+mod outcomes;
 mod product;
 mod ranges;
 mod reshape;
 mod rule;
 mod statistics;
+mod summary;
 mod tally;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -23,8 +28,13 @@ use dashu_int::UBig;
 
 pub(crate) use convolve::TableSize;
 pub(crate) use counts::Counts;
+pub use distribution::{Bin, Distribution, Histogram, Row};
 pub(crate) use mixer::{Cover, Mixer};
+pub use modes::Modes;
+pub use outcome::Outcome;
+pub use outcomes::Outcomes;
 pub(crate) use rule::{EarlierRow, RowRule};
+pub use summary::{Extreme, Stats, Threshold, Versus};
 pub(crate) use tally::Tally;
 
 use crate::context::{Context, Reservation};

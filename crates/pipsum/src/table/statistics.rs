@@ -3,10 +3,9 @@
 use dashu_int::{IBig, UBig};
 
 use super::Table;
-use crate::answer::{Chance, Figure};
 use crate::context::{Context, Cost};
 use crate::error::Result;
-use crate::number::{Double, Float, Fraction, Weight, limbs};
+use crate::number::{Chance, Double, Figure, Float, Fraction, Weight, limbs};
 
 /// Lowest terms, which for a huge denominator take far longer than adding up the counts did.
 fn in_lowest_terms(above: impl Into<IBig>, below: UBig, ctx: &Context) -> Result<Fraction> {

@@ -1,7 +1,6 @@
 //! The statements that stand outside functions: `output`, `set` and `function`.
 
 use super::{Fault, Machine, read};
-use crate::answer::Distribution;
 use crate::anydice::code::{LabelPart, Register, Setting};
 use crate::anydice::dice::{Calculator, DicePool};
 use crate::anydice::value::Value;
@@ -9,7 +8,7 @@ use crate::anydice::{ProgramOutput, operators};
 use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::sum::{DiceGroup, Shape};
-use crate::table::Table;
+use crate::table::{Distribution, Table};
 
 /// What an output holds beside its label and its rows, which are counted elsewhere.
 const OUTPUT_BYTES: u64 = 500;

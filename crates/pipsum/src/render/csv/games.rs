@@ -3,11 +3,12 @@
 use indexmap::IndexSet;
 
 use super::{NamedCells, Sheet};
-use crate::answer::{Chance, Outcome};
+use crate::ask::request::{Content, Finding, Report, ReportedChoice, field_of, with_fields};
+use crate::number::Chance;
 use crate::render::safe;
 use crate::render::view::outcomes::{JointOutcomes, fields_in, has_number};
 use crate::render::view::rounding::total_number;
-use crate::request::{Content, Finding, Report, ReportedChoice, field_of, with_fields};
+use crate::table::Outcome;
 
 /// The columns that a field must not be taken for, and those that a situation's name must not.
 const BESIDE_FIELDS: [&str; 8] =

@@ -9,9 +9,10 @@ use super::view::record::{self, FieldValue, Record};
 use super::view::rounding::{self, ShownChance, total_number};
 use super::view::wording;
 use super::{Layout, cost, safe};
-use crate::answer::{Chance, Extreme};
+use crate::ask::request::{Content, Finding, Report, ReportedTable};
 use crate::context::Context;
-use crate::request::{Content, Finding, Report, ReportedTable};
+use crate::number::Chance;
+use crate::table::Extreme;
 
 /// Cells under the names of their columns.
 type NamedCells = Vec<(String, String)>;

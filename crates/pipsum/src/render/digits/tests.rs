@@ -3,9 +3,9 @@
 use dashu_int::UBig;
 
 use super::*;
+use crate::ask::Roll;
 use crate::context::Precision;
 use crate::number::limbs;
-use crate::question::Roll;
 
 #[test]
 fn converted_numbers_are_spelled_right() {

@@ -3,12 +3,12 @@
 use std::io;
 
 use super::{JsonObject, is_past_doubles};
-use crate::answer::Outcome;
-use crate::question::Played;
+use crate::ask::Played;
+use crate::ask::request::{ReportedChoice, ReportedOutcomes, with_fields};
 use crate::render::view::outcomes::{JointOutcomes, fields_in, has_number};
 use crate::render::view::rounding::total_number;
 use crate::render::{cost, safe};
-use crate::request::{ReportedChoice, ReportedOutcomes, with_fields};
+use crate::table::Outcome;
 
 fn object<'a>(fields: impl Iterator<Item = (&'a String, String)>) -> String {
     let fields: Vec<_> = fields.map(|(name, value)| safe::json(name) + ":" + &value).collect();

@@ -12,11 +12,11 @@ use super::view::record::{self, FieldValue};
 use super::view::rounding::total_number;
 use super::view::wording;
 use super::{Format, cost, safe};
-use crate::answer::{Chance, Extreme};
+use crate::ask::request::{Content, Finding, Question, Report, ReportedTable};
 use crate::context::Context;
 use crate::notation::ParameterValue;
-use crate::number::Total;
-use crate::request::{Content, Finding, Question, Report, ReportedTable};
+use crate::number::{Chance, Total};
+use crate::table::Extreme;
 
 pub(super) fn write(
     report: &Report,

@@ -6,8 +6,10 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use crate::answer::{Chance, Figure};
-use crate::number::{Float, Total};
+use crate::ask::request::{
+    Content, Finding, Report, ReportedChoice, ReportedOutcomes, ReportedTable, View,
+};
+use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
 use crate::render::view::curves::{Mark, SharedScale};
 use crate::render::view::grid::{FigureGrid, GridSide};
@@ -17,9 +19,6 @@ use crate::render::view::record::{self, FieldValue};
 use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy;
-use crate::request::{
-    Content, Finding, Report, ReportedChoice, ReportedOutcomes, ReportedTable, View,
-};
 
 const PLACES: usize = 2;
 const VIEWS: [(&str, View); 3] =

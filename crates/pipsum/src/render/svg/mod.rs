@@ -9,8 +9,8 @@ mod tables;
 
 pub(super) use tables::MOST_POINTS;
 
+use crate::ask::request::Report;
 use crate::number::Float;
-use crate::request::Report;
 
 /// Everything that a chart shows.
 struct Plot {

@@ -6,14 +6,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, rule, text};
 use super::{Panel, grid};
-use crate::answer::Outcome;
+use crate::ask::request::{Finding, Report, ReportedOutcomes};
 use crate::number::Float;
 use crate::render::safe::shortened;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::outcomes::{JointOutcomes, are_comparable};
 use crate::render::view::rounding::ShownChance;
 use crate::render::view::wording;
-use crate::request::{Finding, Report, ReportedOutcomes};
+use crate::table::Outcome;
 
 /// More outcomes than this make a chart too tall to take in, so the unlikely ones share a bar.
 const MOST_OUTCOMES: usize = 60;

@@ -2,11 +2,11 @@
 //! each value of the others. Named outcomes have a curve each, and two parameters of a game a grid.
 
 use super::{Curve, Panel, Plot, canvas, grid};
+use crate::ask::request::Report;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::record::FieldValue;
 use crate::render::view::sweep::{self, Trend};
 use crate::render::view::wording;
-use crate::request::Report;
 
 /// More curves or grids than this, for the outcomes of one roll, cannot be told apart.
 const MOST_OUTCOMES: usize = 14;

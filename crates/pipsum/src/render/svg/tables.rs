@@ -1,9 +1,9 @@
 //! Tables as bars or curves, binned when they are long.
 
 use super::{Curve, Plot};
+use crate::ask::request::{Finding, Report, ReportedTable, View};
 use crate::render::view::curves::{SharedScale, TableCurve};
 use crate::render::view::wording;
-use crate::request::{Finding, Report, ReportedTable, View};
 
 /// More points than this cannot be told apart, so they are binned.
 pub(crate) const MOST_POINTS: usize = 160;

@@ -3,14 +3,14 @@
 use std::io;
 
 use super::{BOLD, LABEL_COLUMNS, Page, grid, paint};
-use crate::answer::{Chance, Modes};
-use crate::number::Fraction;
+use crate::ask::request::{Content, Finding, Question};
+use crate::number::{Chance, Fraction};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
 use crate::render::view::record::{self, FieldValue};
 use crate::render::view::rounding::{self, without_trailing_zeros};
 use crate::render::view::wording::{self, SIDES, accuracy, joint_accuracy};
-use crate::request::{Content, Finding, Question};
+use crate::table::Modes;
 
 /// A fraction with a longer denominator than this, about 15 digits, tells a reader nothing.
 const LONGEST_TELLING: u128 = 1 << 50;

@@ -13,8 +13,8 @@ use std::io::{self, Write};
 use super::Layout;
 use super::safe::{printable, shortened};
 use super::view::wording::{self, datum_text};
+use crate::ask::request::{Finding, Question, Report};
 use crate::context::Context;
-use crate::request::{Finding, Question, Report};
 
 const BOLD: &str = "1";
 const DIM: &str = "2";

@@ -7,16 +7,16 @@ use unicode_width::UnicodeWidthStr;
 
 use super::table::{COLOURS, LONGEST_BAR, MOST_LINES, SHORTEST_BAR};
 use super::{BOLD, Page, grid, paint};
-use crate::answer::Outcome;
+use crate::ask::Played;
+use crate::ask::request::{Finding, ReportedOutcomes, field_of};
 use crate::number::Float;
-use crate::question::Played;
 use crate::render::cost;
 use crate::render::safe::shortened;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::outcomes::{JointOutcomes, are_comparable};
 use crate::render::view::rounding::ShownChance;
 use crate::render::view::wording::accuracy;
-use crate::request::{Finding, ReportedOutcomes, field_of};
+use crate::table::Outcome;
 
 /// The longest text that names a row.
 const NAME_COLUMNS: usize = 60;

@@ -3,11 +3,11 @@
 use std::io;
 
 use super::{BOLD, LABEL_COLUMNS, Page, grid, paint};
+use crate::ask::request::{Finding, ReportedChoice};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
 use crate::render::view::strategy::{Block, blocks};
 use crate::render::view::wording;
-use crate::request::{Finding, ReportedChoice};
 
 impl Page<'_> {
     pub(super) fn strategies(&mut self) -> io::Result<()> {

@@ -5,15 +5,15 @@ use std::io;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, Page, grid, paint};
-use crate::answer::{Chance, Modes};
-use crate::number::{Float, Total};
+use crate::ask::request::{Finding, ReportedTable, View};
+use crate::number::{Chance, Float, Total};
 use crate::render::cost;
 use crate::render::safe::shortened;
 use crate::render::view::lines::{self, ShownLine, ShownLines};
 use crate::render::view::rounding::{self, ShownChance};
 use crate::render::view::running::RunningChances;
 use crate::render::view::wording::{self, accuracy};
-use crate::request::{Finding, ReportedTable, View};
+use crate::table::Modes;
 
 /// A `d100` still gets a line for each face.
 pub(super) const MOST_LINES: usize = 120;

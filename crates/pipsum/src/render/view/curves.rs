@@ -4,8 +4,8 @@
 use super::lines::{self, ShownLine, ShownLines};
 use super::rounding::ShownChance;
 use super::running::RunningChances;
+use crate::ask::request::{ReportedTable, View};
 use crate::number::{Float, Total};
-use crate::request::{ReportedTable, View};
 
 /// Totals this many times their range from zero keep too few digits in a double to be told apart.
 const FAR_FROM_ZERO: f64 = 1e12;

@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use super::outcomes::{self, JointOutcomes};
 use super::record::FieldValue;
 use super::sweep::Trend;
-use crate::answer::Outcome;
-use crate::request::{Report, ReportedOutcomes, field_of};
+use crate::ask::request::{Report, ReportedOutcomes, field_of};
+use crate::table::Outcome;
 
 /// A field with more values than this makes a grid that nobody can read.
 const LONGEST_SIDE: usize = 40;

@@ -1,7 +1,7 @@
 //! Fits tables of any length to a page: which lines to show, and each table's chance on each.
 
+use crate::ask::request::ReportedTable;
 use crate::number::{Float, Total, gcd};
-use crate::request::ReportedTable;
 
 /// Each tail that is folded into one line holds at most this share of a table, which would show
 /// as 0.00%.

@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::rounding::ShownChance;
-use crate::answer::{Chance, Outcome};
-use crate::number::{Float, Mass, Total};
-use crate::request::{ReportedOutcomes, field_of, with_fields};
+use crate::ask::request::{ReportedOutcomes, field_of, with_fields};
+use crate::number::{Chance, Float, Mass, Total};
+use crate::table::Outcome;
 
 pub(crate) struct JointOutcomes<'a> {
     pub(crate) fields: Vec<&'a str>,

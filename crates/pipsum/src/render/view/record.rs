@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::answer::{Chance, Extreme, Figure, Outcome, Stats};
-use crate::number::{Float, Fraction, Total};
-use crate::request::Content;
+use crate::ask::request::Content;
+use crate::number::{Chance, Figure, Float, Fraction, Total};
+use crate::table::{Extreme, Outcome, Stats};
 
 /// One value of an answer. Each format says once how it spells each kind.
 #[derive(Clone)]

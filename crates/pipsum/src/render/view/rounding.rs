@@ -3,8 +3,7 @@
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
-use crate::answer::{Chance, Figure};
-use crate::number::{Float, Total};
+use crate::number::{Chance, Figure, Float, Total};
 
 /// The digits of a float that its promised accuracy can vouch for.
 const SIGNIFICANT: i64 = 13;

@@ -5,9 +5,8 @@ use dashu_int::UBig;
 
 use super::lines::ShownLine;
 use super::rounding::ShownChance;
-use crate::answer::Chance;
-use crate::number::{Float, FloatSum, limbs};
-use crate::request::{ReportedTable, View};
+use crate::ask::request::{ReportedTable, View};
+use crate::number::{Chance, Float, FloatSum, limbs};
 
 /// At-least sums restart from a stored figure this often, since floats cannot be subtracted.
 const CHECKPOINT: usize = 32;

@@ -1,7 +1,7 @@
 //! What was chosen in each situation, with neighbours that agree on one line.
 
-use crate::answer::ChoiceRow;
-use crate::request::ReportedChoice;
+use crate::ask::ChoiceRow;
+use crate::ask::request::ReportedChoice;
 
 /// Situations that choose alike: each name's value runs by ones from the first's to the last's.
 #[derive(Clone, Copy)]

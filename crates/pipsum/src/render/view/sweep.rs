@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::outcomes::JointOutcomes;
 use super::record::{self, FieldValue};
 use super::wording::{SIDES, column_name};
-use crate::answer::{Chance, Outcome};
-use crate::number::Float;
-use crate::request::{Content, Finding, Report};
+use crate::ask::request::{Content, Finding, Report};
+use crate::number::{Chance, Float};
+use crate::table::Outcome;
 
 /// Floats closer than this are a tie: each may be off by 1e-12.
 const TIE: f64 = 2e-12;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::record::{self, FieldValue};
 use super::rounding::{self, ShownChance};
-use crate::answer::{Chance, Extreme, Stats};
-use crate::number::{Fraction, Total};
+use crate::ask::request::{Content, Finding, Question, Report};
+use crate::number::{Chance, Fraction, Total};
 use crate::render::safe::printable;
-use crate::request::{Content, Finding, Question, Report};
+use crate::table::{Extreme, Stats};
 
 /// The fields of a contest between two rolls, in words.
 pub(crate) const SIDES: [&str; 3] = ["first higher", "tie", "second higher"];

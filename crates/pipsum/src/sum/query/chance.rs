@@ -4,10 +4,9 @@
 //! they run in rounds of growing length, and before each round a method of known cost that is no
 //! longer takes over. No choice is thus more than a constant factor from the best.
 
-use crate::answer::Chance;
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, ErrorKind, Result};
-use crate::number::{Float, Fraction};
+use crate::number::{Chance, Float, Fraction};
 use crate::sum::costs::is_cheap;
 use crate::sum::exact::ExactPlan;
 use crate::sum::float::ball::Ball;

@@ -16,11 +16,10 @@ use super::Sum;
 use super::exact::modulo;
 use super::moments::moments_of;
 use super::pile::Pile;
-use crate::answer::{Chance, Extreme, Figure, Modes, Stats, Versus};
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
-use crate::number::{Float, Fraction, Total};
-use crate::table::Table;
+use crate::number::{Chance, Figure, Float, Fraction, Total};
+use crate::table::{Extreme, Modes, Stats, Table, Versus};
 
 /// The seconds for a table that is too quick to be worth a cleverer method.
 const CHEAP_TABLE: f64 = 0.02;

@@ -4,7 +4,6 @@ use dashu_base::DivRem;
 use dashu_int::UBig;
 
 use super::CHEAP_TABLE;
-use crate::answer::Modes;
 use crate::context::{Context, Cost, Precision};
 use crate::error::{Error, Result};
 use crate::sum::costs::is_cheap;
@@ -14,6 +13,7 @@ use crate::sum::float::series::PowerSeries;
 use crate::sum::moments::moments_of;
 use crate::sum::pile::{Pile, separate_scales};
 use crate::sum::{DiceGroup, Sum};
+use crate::table::Modes;
 
 /// A search that has not settled in this many seconds faces a flat top, and never will.
 const LONGEST_SEARCH: f64 = 5.0;

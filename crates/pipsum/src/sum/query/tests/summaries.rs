@@ -1,10 +1,10 @@
 use super::*;
-use crate::answer::Modes;
 use crate::context::Precision;
 use crate::number::Total;
 use crate::sum::modes_of_faces;
 use crate::sum::query::modes::{ModeRoute, modes_by};
 use crate::sum::query::rows::RowRoute;
+use crate::table::Modes;
 use crate::table::testing::{assert_close, assert_exact};
 
 fn plain_modes(plain: &Plain) -> Vec<i64> {

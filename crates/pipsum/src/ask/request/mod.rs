@@ -1,0 +1,216 @@
+//! A question as a front end puts it: over several formulas and every swept value.
+//!
+//! The answer is a [`Report`] of plain data, which `render` writes out.
+
+mod asking;
+mod named;
+mod outcomes;
+mod parameter;
+mod question;
+mod report;
+mod rolls;
+mod strategy;
+mod sweep;
+mod table;
+
+use std::sync::Arc;
+
+pub(crate) use outcomes::{Likeliest, ReportedOutcomes, field_of, with_fields};
+pub use parameter::Parameter;
+pub use question::{Question, View};
+pub use report::Report;
+pub(crate) use report::{Content, Finding};
+pub(crate) use strategy::ReportedChoice;
+pub(crate) use sweep::Sweep;
+pub(crate) use table::ReportedTable;
+
+use crate::anydice::run_program;
+use crate::context::{Context, Precision};
+use crate::error::{Error, Result};
+use crate::notation::{Dialect, ParseOptions};
+use crate::table::{Distribution, Modes};
+use asking::Asking;
+use rolls::AskedRolls;
+
+/// A [`Question`] with its settings. Answering it gives a [`Report`], as the command line prints.
+///
+/// ```
+/// use pipsum::{Context, Format, Layout, Question, Request};
+///
+/// let ctx = Context::new();
+/// let report = Request::new(Question::Mode).answer(&["d3 + d2 + d3"], &ctx)?;
+/// assert_eq!(report.render(&Layout::new(Format::Text), &ctx)?, "5\n");
+/// # Ok::<(), pipsum::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Request {
+    question: Question,
+    precision: Precision,
+    view: Option<View>,
+    summary: bool,
+    most_rows: Option<u64>,
+    dialect: Option<Dialect>,
+    parameters: Vec<Parameter>,
+    game: Option<Arc<str>>,
+    choices: bool,
+}
+
+impl Request {
+    /// The question with automatic precision, in the default dialect.
+    pub fn new(question: Question) -> Self {
+        Self {
+            question,
+            precision: Precision::Auto,
+            view: None,
+            summary: false,
+            most_rows: None,
+            dialect: None,
+            parameters: Vec::new(),
+            game: None,
+            choices: false,
+        }
+    }
+
+    /// Sets the precision. With [`Precision::Exact`] the report also prints its fractions.
+    #[must_use]
+    pub fn precision(mut self, precision: Precision) -> Self {
+        self.precision = precision;
+        self
+    }
+
+    /// Reads formulas in this dialect.
+    #[must_use]
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = Some(dialect);
+        self
+    }
+
+    /// Gives `@name` a value, or several to sweep over.
+    #[must_use]
+    pub fn parameter(mut self, parameter: Parameter) -> Self {
+        self.parameters.push(parameter);
+        self
+    }
+
+    /// Gives the text of a game's file. Formulas can then use its defs, and with no formula its own
+    /// rolls are answered. Its `set` lines are defaults for [`parameter`](Self::parameter).
+    ///
+    /// An error whose [`formula`](Error::formula) is `None` has its span in this text.
+    ///
+    /// ```
+    /// use pipsum::{Context, Format, Layout, Question, Request};
+    ///
+    /// let (ctx, game) = (Context::new(), "def pair(n) = d(n) + d(n)\npair(6)");
+    /// let request = Request::new(Question::Mode).game(game);
+    /// let text = Layout::new(Format::Text);
+    /// assert_eq!(request.answer(&[], &ctx)?.render(&text, &ctx)?, "7\n");
+    /// assert_eq!(request.answer(&["pair(10)"], &ctx)?.render(&text, &ctx)?, "11\n");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    #[must_use]
+    pub fn game(mut self, text: &str) -> Self {
+        self.game = Some(text.into());
+        self
+    }
+
+    /// Adds what each `best` and `least` chooses in each situation. CSV then holds only that.
+    #[must_use]
+    pub fn with_choices(mut self) -> Self {
+        self.choices = true;
+        self
+    }
+
+    /// Sets what text and charts show of a table. A sweep of tables, otherwise shown by its means,
+    /// then shows the tables themselves, and a sweep of modes a line for each.
+    #[must_use]
+    pub fn view(mut self, view: View) -> Self {
+        self.view = Some(view);
+        self
+    }
+
+    /// Adds to each table its mean, deviation and mode.
+    #[must_use]
+    pub fn with_summary(mut self) -> Self {
+        self.summary = true;
+        self
+    }
+
+    /// Computes only what an overview needs: a summary, bins in place of a table of more than
+    /// `most_rows` rows, and the means alone of a sweep.
+    #[must_use]
+    pub fn abridged(mut self, most_rows: u64) -> Self {
+        self.most_rows = Some(most_rows);
+        self.with_summary()
+    }
+
+    /// Answers for each formula at each combination of swept values, all under one set of limits.
+    pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
+        let rolls = AskedRolls::new(formulas, self.game.as_deref())?;
+        let parameters = rolls.parameters(&self.parameters, &self.options())?;
+        let sweep = Sweep::over(&parameters)?;
+        let is_compact = sweep.points() > 1
+            && match self.question {
+                Question::Table { from, to } => self.view.is_none() && from.or(to).is_none(),
+                Question::Mode => self.view.is_none(),
+                Question::Rolls { .. } => false,
+                _ => true,
+            };
+        let report = Report { sweep, is_compact, ..self.report(Vec::new(), ctx)? };
+        Asking::new(self, &rolls, &parameters, report, ctx).finish()
+    }
+
+    /// How to read the rolls, apart from their parameters.
+    fn options(&self) -> ParseOptions {
+        let options = ParseOptions::new().yes_or_no(self.question.wants_yes_or_no());
+        self.dialect.into_iter().fold(options, ParseOptions::dialect)
+    }
+
+    /// Runs an AnyDice program, and reports its outputs as tables.
+    pub fn run(&self, program: &str, ctx: &Context) -> Result<Report> {
+        let run = run_program(program, self.precision, ctx)?;
+        let tables = run.outputs().iter().map(|output| (output.label(), output.distribution()));
+        let mut report = self.show(tables, ctx)?;
+        report.warnings = run.warnings().to_vec();
+        Ok(report)
+    }
+
+    /// Reports tables that are already computed, under the given labels.
+    pub fn show<'a>(
+        &self,
+        tables: impl IntoIterator<Item = (&'a str, &'a Distribution)>,
+        ctx: &Context,
+    ) -> Result<Report> {
+        let finding = |(label, rows): (&str, &Distribution)| {
+            Ok(Finding::new(label, Content::Table(ReportedTable::of_rows(rows, self, ctx)?.into())))
+        };
+        let findings = tables.into_iter().map(finding).collect::<Result<_>>()?;
+        let (from, to) = self.question.window();
+        Ok(Report { question: Question::Table { from, to }, ..self.report(findings, ctx)? })
+    }
+
+    /// Reports modes that are already computed, such as those of a list of face counts.
+    pub fn show_modes(&self, label: &str, modes: Modes, ctx: &Context) -> Result<Report> {
+        let findings = vec![Finding::new(label, Content::Modes(modes))];
+        Ok(Report { question: Question::Mode, ..self.report(findings, ctx)? })
+    }
+
+    fn report(&self, findings: Vec<Finding>, ctx: &Context) -> Result<Report> {
+        if let Question::Table { from: Some(low), to: Some(high) } = self.question
+            && low > high
+        {
+            return Err(Error::input(format!("there are no totals from {low} to {high}"))
+                .with_help("put the lower total first"));
+        }
+        Ok(Report {
+            question: self.question.clone(),
+            view: self.view.unwrap_or_default(),
+            fractions: self.precision == Precision::Exact,
+            sweep: Sweep::default(),
+            is_compact: false,
+            is_of_a_game: self.game.is_some(),
+            findings,
+            warnings: Vec::new(),
+            memory: ctx.reserve(0)?,
+        })
+    }
+}

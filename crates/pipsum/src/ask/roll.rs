@@ -1,0 +1,151 @@
+//! A roll as the public sees it.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::compose::{self, Method, Recipe};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::{Expr, Program};
+use crate::notation::{self, Formula, ParseOptions};
+use crate::quantity::Tuning;
+use crate::solve::Strategy;
+use crate::table::Outcome;
+
+/// A roll of dice, ready for any number of questions.
+///
+/// It is only a description: each question picks its own method, and nothing is computed until
+/// one is asked. So a fault that depends on the dice, such as a possible division by zero, is
+/// reported by the questions. Cloning is cheap.
+///
+/// ```
+/// use pipsum::{Context, Precision, Roll};
+///
+/// let ctx = Context::new();
+/// let chance = Roll::parse("4d6kh3")?.chance(Some(18.into()), None, Precision::Exact, &ctx)?;
+/// assert_eq!(chance.fraction().unwrap().to_string(), "7/432");
+///
+/// let (mean, _) = Roll::parse("1d6!")?.moments(Precision::Exact, &ctx)?;
+/// assert_eq!(mean.fraction().unwrap().to_string(), "21/5");
+/// # Ok::<(), pipsum::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Roll(pub(super) Arc<Shared>, pub(super) &'static Tuning);
+
+#[derive(Debug, Default)]
+pub(super) struct Shared {
+    /// A roll starts with one of these two, and makes the other from it when that is needed.
+    formula: OnceLock<Arc<Formula>>,
+    recipe: OnceLock<Arc<Recipe>>,
+    label: Option<Arc<str>>,
+    /// What some outcome would fail with, once that has been looked for.
+    pub(super) fault: OnceLock<Option<Error>>,
+    pub(super) strategy: Mutex<Option<Strategy>>,
+    pub(super) close_call: AtomicBool,
+}
+
+impl Roll {
+    /// Reads a roll such as `4d6kh3+2`, in no particular dialect.
+    ///
+    /// # Errors
+    ///
+    /// Fails, with the place and a spelling that would work, if any part of the text cannot be
+    /// read or can never be rolled, or if it is longer than 1 MiB or nested over 256 deep.
+    ///
+    /// ```
+    /// let roll = pipsum::Roll::parse("/r 4d6kh3 + 2")?;
+    /// assert_eq!(roll.reading(), "roll 4d6, keep the highest 3, then add 2");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, &ParseOptions::new())
+    }
+
+    /// Reads a roll in a given dialect, or with values for its parameters.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
+    pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
+        notation::read(text, options, None).map(Self::of)
+    }
+
+    /// As [`parse_with`](Self::parse_with), but the roll counts against the memory limit of `ctx`
+    /// for as long as it lives. A formula can take a few hundred times its length.
+    ///
+    /// # Errors
+    ///
+    /// Also fails if that would pass the limit.
+    pub fn parse_within(text: &str, options: &ParseOptions, ctx: &Context) -> Result<Self> {
+        notation::read(text, options, Some(ctx)).map(Self::of)
+    }
+
+    pub(super) fn of(formula: Formula) -> Self {
+        Self::labelled(formula, None)
+    }
+
+    pub(super) fn labelled(formula: Formula, label: Option<Arc<str>>) -> Self {
+        let formula = Arc::new(formula).into();
+        Self(Arc::new(Shared { formula, label, ..Shared::default() }), &Tuning::USUAL)
+    }
+
+    pub(super) fn composed<'a>(method: Method, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let recipe = Recipe::new(method, parts.into_iter().map(|it| it.recipe().clone()).collect());
+        Self(Arc::new(Shared { recipe: recipe.into(), ..Shared::default() }), &Tuning::USUAL)
+    }
+
+    pub(super) fn certain(outcome: Outcome) -> Self {
+        Self::composed(Method::Certain(outcome), [])
+    }
+
+    fn recipe(&self) -> &Arc<Recipe> {
+        let written = || Recipe::new(Method::Written(self.formula().clone()), Vec::new());
+        self.0.recipe.get_or_init(written)
+    }
+
+    fn formula(&self) -> &Arc<Formula> {
+        self.0.formula.get_or_init(|| Arc::new(compose::flatten(self.recipe())))
+    }
+
+    /// The fields of all the records that the roll mentions, in the order first written.
+    pub fn fields(&self) -> &[String] {
+        &self.program().fields
+    }
+
+    /// The roll of one field of this roll's records, where an absent field is 0.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no record in the text has that field.
+    pub fn field(&self, name: &str) -> Result<Self> {
+        self.formula().field(name).map(Self::of)
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.formula().program
+    }
+
+    pub(crate) fn expr(&self) -> &Expr {
+        &self.program().main
+    }
+
+    /// The label that the roll has in its [`Game`](crate::Game).
+    pub fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
+    }
+
+    /// The roll in words, such as "roll 5d10, count dice showing 8 or more".
+    pub fn reading(&self) -> &str {
+        &self.formula().reading
+    }
+
+    /// Remarks on how the text was read, such as where another dialect would differ.
+    pub fn notes(&self) -> &[String] {
+        &self.formula().notes
+    }
+
+    /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.
+    pub fn is_yes_or_no(&self) -> bool {
+        self.program().is_yes_or_no()
+    }
+}

@@ -15,6 +15,7 @@ mod means;
 mod process;
 mod ranges;
 mod rows;
+mod stalemate;
 mod strategy;
 mod sweeps;
 #[cfg(test)]
@@ -67,6 +68,8 @@ pub(crate) enum Solved {
     NeverEnds(StateId),
     /// A choice whose mean has no limit.
     NoBest(StateId),
+    /// A choice at which two players would each rather pass than end the game.
+    Stalemate(StateId),
 }
 
 #[derive(Debug)]

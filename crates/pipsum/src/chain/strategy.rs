@@ -17,7 +17,7 @@ use super::groups::{Group, Groups};
 use super::means::{self, Divergence, Term, Unknowns};
 use super::rows::Rows;
 use super::ways_out::WaysOut;
-use super::{Solved, StateId};
+use super::{Solved, StateId, stalemate};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::End;
@@ -96,8 +96,10 @@ struct Search<'a, A: Signed> {
 /// What came of switching some picks.
 enum Switch {
     Made(Vec<u32>),
-    /// The process would never end, and nobody else can make it.
-    Barred,
+    /// No choice can gain.
+    Needless,
+    /// This state would gain, but the process would then never end.
+    Barred(u32),
     /// This state can gain without limit.
     Unbounded(u32),
 }
@@ -129,8 +131,8 @@ impl<'a, A: Signed> Search<'a, A> {
         for group in groups.iter() {
             if !group.is_cyclic {
                 self.settle_state(group.states[0]);
-            } else if let Some(state) = self.settle_group(group)? {
-                return Ok(Some(Solved::NoBest(state)));
+            } else if let Some(failure) = self.settle_group(group)? {
+                return Ok(Some(failure));
             }
             let held = group.start as usize + group.states.len();
             meter.tick(
@@ -187,8 +189,8 @@ impl<'a, A: Signed> Search<'a, A> {
             self.means.sum(&mut self.arithmetic, &self.masses, moves);
     }
 
-    /// Gives a choice whose mean has no limit, if there is one.
-    fn settle_group(&mut self, group: Group) -> Result<Option<StateId>> {
+    /// Gives the reason if the group has no best strategy.
+    fn settle_group(&mut self, group: Group) -> Result<Option<Solved>> {
         let (graph, ctx, states) = (self.graph, self.ctx, group.states);
         let all_moves = states.iter().flat_map(|&state| graph.moves(state));
         let open: Vec<_> = all_moves.map(|step| self.is_open(step)).collect();
@@ -212,19 +214,36 @@ impl<'a, A: Signed> Search<'a, A> {
             self.evaluate(group, &ways, &picks, &known)?;
             if !seen.insert((one_at_a_time, FxBuildHasher.hash_one(&picks))) {
                 if one_at_a_time {
-                    return Err(Error::input("the best choices never settle")
-                        .with_help("make sure that the game ends whatever the players choose"));
+                    let choice = states.iter().find(|&&state| graph.choice(state).is_some());
+                    return Ok(choice.copied().map(Solved::Stalemate));
                 }
                 one_at_a_time = true;
             }
             match self.improve(group, &ways, &picks, one_at_a_time)? {
                 Switch::Made(better) => picks = better,
-                Switch::Barred => break,
-                Switch::Unbounded(place) => return Ok(Some(states[place as usize])),
+                Switch::Needless => break,
+                Switch::Barred(place) => {
+                    return Ok(Some(Solved::Stalemate(states[place as usize])));
+                }
+                Switch::Unbounded(place) => {
+                    return Ok(Some(Solved::NoBest(states[place as usize])));
+                }
             }
         }
-        self.break_ties(group, &mut ways, &mut picks)?;
-        Ok(None)
+        let has_worse = self.break_ties(group, &mut ways, &mut picks)?;
+        Ok(self
+            .stalemate(&ways, &has_worse)?
+            .map(|place| Solved::Stalemate(states[place as usize])))
+    }
+
+    fn stalemate(&self, ways: &WaysOut, has_worse: &[bool]) -> Result<Option<u32>> {
+        let turn = |step: &Move| match self.graph.effects[step.effect as usize].scale {
+            scale if scale.to_f64().abs() < 1.0 => Ordering::Equal,
+            scale => scale.cmp(&Total::ZERO),
+        };
+        let has_two_sides = ways.rows.items().iter().any(|step| turn(step).is_lt())
+            || [End::Low, End::High].iter().all(|&end| ways.choices.contains(&Some(end)));
+        if has_two_sides { stalemate::find(ways, has_worse, turn, self.ctx) } else { Ok(None) }
     }
 
     /// Sets the means of the group under a strategy. `known` is what chance gains outside it.
@@ -277,7 +296,8 @@ impl<'a, A: Signed> Search<'a, A> {
                 }
             }
         }
-        let all = (!one_at_a_time && !gains.is_empty()).then_some((best, None));
+        let Some(&(gainer, _)) = gains.first() else { return Ok(Switch::Needless) };
+        let all = (!one_at_a_time).then_some((best, None));
         let each = gains.into_iter().map(|(place, option)| {
             let mut trial = picks.to_vec();
             trial[place] = option;
@@ -294,7 +314,7 @@ impl<'a, A: Signed> Search<'a, A> {
                 return Ok(Switch::Made(mended));
             }
         }
-        Ok(Switch::Barred)
+        Ok(Switch::Barred(gainer as u32))
     }
 
     /// A choice on the cycle that an improved strategy never leaves, if one side makes them all.
@@ -313,17 +333,25 @@ impl<'a, A: Signed> Search<'a, A> {
         Ok(choices().next().filter(one_side))
     }
 
-    /// Takes the first of equally good options, unless the process would then never end.
-    fn break_ties(&mut self, group: Group, ways: &mut WaysOut, picks: &mut [u32]) -> Result<()> {
+    /// Takes the first of equally good options, unless the process would then never end. Closes the
+    /// worse ones, and tells which states had any.
+    fn break_ties(
+        &mut self,
+        group: Group,
+        ways: &mut WaysOut,
+        picks: &mut [u32],
+    ) -> Result<Vec<bool>> {
         let is_choice = |&(place, &state): &(usize, &StateId)| {
             ways.choices[place].is_some() && !self.doomed[state as usize]
         };
         let choices: Vec<_> = group.states.iter().enumerate().filter(is_choice).collect();
-        let mut changed = false;
+        let (mut changed, mut has_worse) = (false, vec![false; picks.len()]);
         for &(place, &state) in &choices {
             let pick = picks[place];
             for (option, open) in (0..).zip(&mut ways.open[ways.rows.span(place)]) {
-                *open = *open && (option == pick || self.rank(state, option, pick).is_eq());
+                if *open && option != pick && self.rank(state, option, pick).is_ne() {
+                    (*open, has_worse[place]) = (false, true);
+                }
             }
             picks[place] = ways.options(place).next().map_or(pick, |(first, _)| first);
             changed |= picks[place] != pick;
@@ -332,6 +360,7 @@ impl<'a, A: Signed> Search<'a, A> {
             ways.lead_out(picks, None, self.ctx)?;
         }
         choices.into_iter().for_each(|(place, &state)| self.decide(state, picks[place]));
-        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)
+        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)?;
+        Ok(has_worse)
     }
 }

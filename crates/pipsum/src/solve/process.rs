@@ -37,9 +37,7 @@ pub(super) fn solve(solver: &mut Solver, circle: usize, root: &Situation) -> Flo
     let explored = explore(solver, &mut described);
     let exploring =
         std::mem::replace(&mut solver.calls.exploring, outer).expect("it was put there above");
-    explored.map_err(|stop| {
-        stop.map_error(|error| with_growing_argument(error, program, &exploring))
-    })?;
+    explored.map_err(|stop| stop.map_error(|error| with_ranges(error, program, &exploring)))?;
     ctx.explain(|| format!("{}: a process of {} states", spell(program, root), exploring.count()));
 
     let engine = Engine { precision: solver.calls.precision, ..solver.engine };
@@ -47,6 +45,13 @@ pub(super) fn solve(solver: &mut Solver, circle: usize, root: &Situation) -> Flo
         Solved::Result(solution) => solution,
         Solved::NeverEnds(state) => {
             return Err(never_ends(program, &exploring.nearest_situation(state)).into());
+        }
+        Solved::Stalemate(state) => {
+            let error = Error::input(
+                "this choice can lead to a stalemate: both players would rather pass for ever than end the game",
+            )
+            .with_help("say what happens then: count the passes in an argument, and end the game after two in a row");
+            return Err(at(error, program, &exploring.nearest_situation(state)).into());
         }
         Solved::NoBest(state) => {
             let error =
@@ -217,8 +222,8 @@ pub(super) fn may_not_end(program: &Program, call: &Situation, chance: f64) -> E
     )
 }
 
-/// Says of a limit met among many states which argument has the most different values.
-fn with_growing_argument(error: Error, program: &Program, exploring: &States) -> Error {
+/// Says of a limit met among many states how many there were, and how far each argument ran.
+fn with_ranges(error: Error, program: &Program, exploring: &States) -> Error {
     const SAMPLE: StateId = 10_000;
     if error.kind() != ErrorKind::Limit || exploring.count() < SAMPLE {
         return error;
@@ -239,10 +244,9 @@ fn with_growing_argument(error: Error, program: &Program, exploring: &States) ->
     };
     let def = &program.defs[def as usize];
     let (name, argument) = (&def.name, &def.parameters[place].name);
-    Error::limit(format!("`{name}` has too many different calls, as its argument `{argument}` keeps growing: {}", error.message()))
+    let count = exploring.count();
+    Error::limit(format!("`{name}` has too many different calls, {count} so far, and `{argument}` takes the most values: {}", error.message()))
         .rewording(&error)
         .with_span(def.span.clone())
-        .with_help(format!(
-            "stop at a bound, as in `if {argument} >= 100 then …`; or if `{argument}` only collects a total, add to the result instead, as in `r + {name}`"
-        ))
+        .with_help("try a smaller game, or give the arguments fewer values")
 }

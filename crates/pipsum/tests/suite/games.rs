@@ -202,6 +202,7 @@ fn errors_in_play_teach() {
         "draw(3, unique(2d6))",
         "def stuck(n) = if n == 2 then stuck(2) else n; stuck(d3)",
         "def more = best(0, 1 + (if d1 then more else 0)); more",
+        "def win(t) = best(d3 == 1, 1 - win(1 - t)); win(0)",
         "best(\"left\", \"right\")",
     ]
     .map(|text| {

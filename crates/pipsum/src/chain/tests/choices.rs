@@ -129,11 +129,54 @@ fn games_in_which_switching_every_choice_goes_round_in_circles_are_solved() {
     }
 }
 
-/// In a game that must end, the means at which no choice can gain are unique.
-fn check_game(states: &[State]) {
-    let ctx = Context::new();
-    let exactly = engine(&ctx, Precision::Exact);
-    let mut stable = strategies(states).into_iter().filter_map(|fixed| {
+#[test]
+fn a_game_with_passing_has_a_figure_only_if_all_stable_strategies_agree() {
+    let (ctx, mut answered, mut refused, mut needlessly) = (Context::new(), 0, 0, 0);
+    for (seed, mut random) in seeded(600) {
+        // Each choice may end the game or pass, and has sometimes a second way to go on.
+        let (choices, by_sign) = (random.random_range(1..=4), seed % 2 == 0);
+        let (mut states, mut options) = (Vec::new(), Vec::new());
+        for at in 0..choices {
+            let onward = |to| if by_sign { through(to, -1, 1) } else { through(to, 1, 0) };
+            let first = choices + options.len() as u32;
+            let odds = [random.random_range(1..=3), random.random_range(1..=3)];
+            options.push(weighted([(odds[0], end(0)), (odds[1], end(1))]));
+            options.push(certain(onward((at + 1) % choices)));
+            if random.random_ratio(1, 3) {
+                let other = [end(1), onward(0)][random.random_range(0..2)].clone();
+                options.push(weighted([(1, onward(random.random_range(0..choices))), (1, other)]));
+            }
+            let side = if by_sign || at % 2 == 0 { End::High } else { End::Low };
+            states.push(State::Choice(side, (first..choices + options.len() as u32).collect()));
+        }
+        states.append(&mut options);
+        let mut stable = stable_means(&states, engine(&ctx, Precision::Exact));
+        stable.dedup();
+        for precision in [Precision::Exact, Precision::Float] {
+            match solve(&states, engine(&ctx, precision)) {
+                Solved::Result(found) => {
+                    assert_eq!(stable.len(), 1, "seed {seed}");
+                    assert_close(&mean_of(found, engine(&ctx, precision)), &stable[0]);
+                    answered += 1;
+                }
+                Solved::Stalemate(at) => {
+                    assert!(at < choices, "seed {seed}");
+                    *(if stable.len() == 1 { &mut needlessly } else { &mut refused }) += 1;
+                }
+                other => panic!("{other:?} for seed {seed}"),
+            }
+        }
+    }
+    assert!(
+        answered > 400 && refused > 100 && needlessly < 20,
+        "{answered} {refused} {needlessly}"
+    );
+}
+
+/// The root's mean under each strategy that ends, and from which no choice can gain.
+fn stable_means(states: &[State], exactly: Engine) -> Vec<RBig> {
+    let ends = |fixed: &Vec<State>| (0..states.len()).all(|at| can_end(fixed, at));
+    let stable = strategies(states).into_iter().filter(ends).filter_map(|fixed| {
         let mean = |at: usize| true_means(&fixed, at, exactly).swap_remove(at);
         let is_best = |(at, state): (usize, &State)| match state {
             State::Choice(end, options) => options.iter().all(|&option| {
@@ -144,7 +187,14 @@ fn check_game(states: &[State]) {
         };
         states.iter().enumerate().all(is_best).then(|| mean(0))
     });
-    let truth = stable.next().unwrap();
+    stable.collect()
+}
+
+/// In a game that must end, the means at which no choice can gain are unique.
+fn check_game(states: &[State]) {
+    let ctx = Context::new();
+    let exactly = engine(&ctx, Precision::Exact);
+    let truth = stable_means(states, exactly).swap_remove(0);
     assert_eq!(mean_of(solution(states, exactly), exactly), truth, "{states:?}");
     let in_floats = engine(&ctx, Precision::Float);
     assert_close(&mean_of(solution(states, in_floats), in_floats), &truth);

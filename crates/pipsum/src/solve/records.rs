@@ -20,7 +20,7 @@ pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
 
 #[inline(never)]
 pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Flow {
-    let holder = evaluate::value(solver, inner, Ask::POOL)?;
+    let holder = pools::operand(solver, inner)?;
     spread::each_part(solver, &holder, &mut |solver, part| match part {
         Spread::Pool(view) => pools::field_of(solver, view, field),
         _ => spread::each_outcome(solver, part, &mut |_, datum| {

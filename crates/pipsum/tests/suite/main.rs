@@ -12,6 +12,7 @@ mod notation_limits;
 mod notation_meaning;
 mod notation_tokens;
 mod notation_wording;
+mod pools;
 mod reports;
 mod reports_of_games;
 mod rolls;

@@ -7,14 +7,14 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::view::{Heap, PoolShape, PoolView};
-use super::{functions, hidden, make, reading};
+use super::{functions, hidden, make, nesting, reading};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Datum, Each, Items};
 use crate::solve::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
 
 #[inline(never)]
 pub(crate) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
-    let source = evaluate::value(solver, &each.over.source, Ask::POOL)?;
+    let source = nesting::operand(solver, &each.over.source)?;
     spread::each_part(solver, &source, &mut |solver, pool| {
         let at_source =
             |stop: Stop| stop.map_error(|error| error.with_span(each.over.source.span.clone()));

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::make::{self, view_of};
+use super::nesting;
 use super::reading::{self, Measure};
 use super::view::{Heap, PoolShape, PoolView, Unlisted};
 use crate::error::Result;
@@ -13,10 +14,11 @@ use crate::solve::{Ask, Flow, Solver, Spread, evaluate, spread};
 
 #[inline(never)]
 pub(crate) fn function(solver: &mut Solver, function: PoolFunction, written: &[Expr]) -> Flow {
-    let first = evaluate::value(solver, &written[0], Ask::POOL)?;
+    let first = nesting::operand(solver, &written[0])?;
     let takes_count = matches!(function, PoolFunction::Extreme(_) | PoolFunction::Nth);
     let second = match written.get(1) {
-        Some(second) => evaluate::value(solver, second, Ask::inner(!takes_count))?,
+        Some(count) if takes_count => evaluate::value(solver, count, Ask::TOTAL)?,
+        Some(second) => nesting::operand(solver, second)?,
         None => Total::ONE.into(),
     };
     apply(solver, function, [&first, &second], written)
@@ -75,15 +77,13 @@ fn of_one_pool(
         PoolFunction::Sets => Ok(shaped(solver, PoolShape::Sets, vec![pool])?.spread()),
         _ => spread::each_outcome(solver, second, &mut |solver, count| {
             let count = whole_count(count.number()?)?;
-            let window = match function {
-                PoolFunction::Extreme(end) => PoolShape::Window { end, skip: 0, take: count },
-                _ => PoolShape::Window {
-                    end: End::High,
-                    skip: count.saturating_sub(1),
-                    take: count.min(1),
-                },
+            let (end, skip, take) = match function {
+                PoolFunction::Extreme(end) => (end, 0, count),
+                _ => (End::High, count.saturating_sub(1), count.min(1)),
             };
-            let picked = shaped(solver, window, vec![pool.clone()])?.spread();
+            let pool = nesting::uncut(solver, pool.clone(), end, count)?;
+            let picked =
+                shaped(solver, PoolShape::Window { end, skip, take }, vec![pool])?.spread();
             if function == PoolFunction::Nth { reading::total(solver, picked) } else { Ok(picked) }
         }),
     }

@@ -102,7 +102,7 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
 }
 
 /// Runs `rest` on each roll of the pool.
-fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
+pub(super) fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
     if pool.as_unlisted().is_some() {
         return rest(solver, Spread::Pool(pool.clone()), ask);
     }

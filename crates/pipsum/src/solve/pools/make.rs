@@ -100,9 +100,7 @@ pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
     // Equal dice make one heap, which the walk takes at once.
     let (mut known, mut heaps, mut parts) =
         (Vec::new(), IndexMap::<_, u64, FxBuildHasher>::default(), Vec::new());
-    for view in views.iter().flat_map(|view| {
-        if view.shape == PoolShape::Union { &view.parts } else { std::slice::from_ref(view) }
-    }) {
+    for view in views.iter().flat_map(PoolView::summands) {
         solver.meter.tick(50)?;
         match &view.shape {
             PoolShape::Known(items) => known.extend_from_slice(items.runs()),

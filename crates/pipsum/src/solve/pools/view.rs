@@ -14,6 +14,8 @@ pub(crate) struct PoolView {
     pub(super) parts: Vec<Rc<PoolView>>,
     /// The nodes in it, a shared one as often as it occurs.
     pub(super) nodes: u64,
+    /// How many views lie between it and its furthest leaf.
+    pub(super) depth: u32,
     pub(super) has_fresh: bool,
     pub(super) has_hidden: bool,
 }
@@ -136,7 +138,7 @@ impl PoolView {
     pub(super) fn leaf(shape: PoolShape) -> Rc<Self> {
         let (has_fresh, has_hidden) =
             (matches!(shape, PoolShape::Fresh(_)), matches!(shape, PoolShape::Hidden(_)));
-        Rc::new(Self { shape, parts: Vec::new(), nodes: 1, has_fresh, has_hidden })
+        Rc::new(Self { shape, parts: Vec::new(), nodes: 1, depth: 0, has_fresh, has_hidden })
     }
 
     pub(super) fn known(items: Items) -> Rc<Self> {
@@ -153,7 +155,8 @@ impl PoolView {
         let nodes = parts.iter().fold(1u64, |nodes, part| nodes.saturating_add(part.nodes));
         let (has_fresh, has_hidden) =
             (parts.iter().any(|it| it.has_fresh), parts.iter().any(|it| it.has_hidden));
-        Ok(Rc::new(Self { shape, parts, nodes, has_fresh, has_hidden }))
+        let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
+        Ok(Rc::new(Self { shape, parts, nodes, depth, has_fresh, has_hidden }))
     }
 
     pub(super) fn as_known(&self) -> Option<&Items> {
@@ -162,6 +165,11 @@ impl PoolView {
 
     pub(super) fn as_unlisted(&self) -> Option<&Unlisted> {
         if let PoolShape::Unlisted(unlisted) = &self.shape { Some(unlisted) } else { None }
+    }
+
+    /// The parts of a union, or else the view itself.
+    pub(super) fn summands(self: &Rc<Self>) -> &[Rc<Self>] {
+        if self.shape == PoolShape::Union { &self.parts } else { std::slice::from_ref(self) }
     }
 
     pub(super) fn spread(self: Rc<Self>) -> Spread {

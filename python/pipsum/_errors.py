@@ -31,6 +31,8 @@ class Error(Exception):
         line: The line where the fault starts, counted from 1.
         column: Its column, in characters counted from 1.
         calls: The name, line and column of each call under way, innermost first.
+        edits: The ways to mend `source`, one for each thing that it may mean. Each is a start, an
+            end, and the text to put in place of `source[start:end]`.
     """
 
     code = "input"
@@ -42,6 +44,7 @@ class Error(Exception):
         source: str | None = None,
         span: tuple[int, int] | None = None,
         calls: Iterable[tuple[str, int]] = (),
+        edits: Iterable[tuple[int, int, str]] = (),
     ) -> None:
         super().__init__(message)
         if help is not None:
@@ -52,6 +55,7 @@ class Error(Exception):
         self.help = help
         self.source = source
         self.span = span
+        self.edits = tuple(edits)
         self.line: int | None = None
         self.column: int | None = None
         self.calls: tuple[tuple[str, int, int], ...] = ()

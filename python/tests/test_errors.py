@@ -127,3 +127,11 @@ def test_a_message_cannot_steer_the_terminal() -> None:
 def test_an_iterator_keeps_its_own_exception() -> None:
     with pytest.raises(ZeroDivisionError):
         pipsum.mode(6 // n for n in (1, 0))
+
+
+def test_an_error_has_an_edit_for_each_meaning() -> None:
+    game = pipsum.load("set é = 12-22")
+    with pytest.raises(InputError) as caught:
+        game.roll("d20 >= @é")
+    assert caught.value.source == "set é = 12-22"
+    assert caught.value.edits == ((8, 13, "12..22"), (8, 13, "(12-22)"))

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pipsum::{Error, ErrorKind, MissingOption, Roll, printable};
+use serde_json::{Value, json};
 
 use crate::words::COMMANDS;
 
@@ -22,6 +23,8 @@ pub(crate) struct Failure {
     excerpt: Option<Box<Excerpt>>,
     notes: Vec<String>,
     help: Option<String>,
+    /// The library's edits, as JSON.
+    edits: Vec<Value>,
 }
 
 /// The printable surroundings of a fault.
@@ -38,7 +41,7 @@ fn is_game_file(name: &str) -> bool {
 
 impl Failure {
     fn new(status: u8, message: String) -> Self {
-        Self { status, message, excerpt: None, notes: Vec::new(), help: None }
+        Self { status, message, excerpt: None, notes: Vec::new(), help: None, edits: Vec::new() }
     }
 
     pub(crate) fn usage(message: impl Into<String>, help: &str) -> Self {
@@ -63,7 +66,14 @@ impl Failure {
     }
 
     pub(crate) fn in_text(error: Error, text: &str) -> Self {
-        Self { excerpt: error.span().and_then(|span| Excerpt::of(text, span)), ..error.into() }
+        let edit = |edit: &pipsum::Edit| {
+            let [start, end] = [edit.span().start, edit.span().end]
+                .map(|byte| text.get(..byte).unwrap_or(text).chars().count());
+            json!({"start": start, "end": end, "replacement": printable(edit.replacement())})
+        };
+        let edits = error.edits().iter().map(edit).collect();
+        let excerpt = error.span().and_then(|span| Excerpt::of(text, span));
+        Self { excerpt, edits, ..error.into() }
     }
 
     pub(crate) fn in_file(error: Error, name: &str, program: &str) -> Self {
@@ -104,9 +114,10 @@ impl Failure {
         calls.dedup();
         let mut failure = match game {
             None => Self::in_rolls(error, formulas),
-            Some(_) => {
+            Some((_, text)) => {
                 let excerpt = error.span().and_then(|span| excerpt(error.formula(), span));
-                Self { excerpt, ..error.into() }
+                let text = error.formula().map_or(&text[..], |index| formulas[index]);
+                Self { excerpt, ..Self::in_text(error, text) }
             }
         };
         failure.notes.splice(..0, calls);
@@ -144,8 +155,8 @@ impl Failure {
         Self { help: help.or(failure.help.clone()), ..failure }
     }
 
-    /// Prints it, and gives the exit status.
-    pub(crate) fn report(self) -> u8 {
+    /// Prints it, and gives the exit status. A reader of JSON gets any edits on a last line.
+    pub(crate) fn report(self, as_json: bool) -> u8 {
         let mut group = Group::with_title(Level::ERROR.primary_title(printable(&self.message)));
         if let Some(excerpt) = &self.excerpt {
             let fault = AnnotationKind::Primary
@@ -159,6 +170,9 @@ impl Failure {
         let renderer =
             if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
         crate::remark(&renderer.render(&[group]).to_string());
+        if as_json && !self.edits.is_empty() {
+            crate::remark(&json!({"edits": self.edits}).to_string());
+        }
         self.status
     }
 }

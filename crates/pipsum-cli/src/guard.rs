@@ -46,7 +46,7 @@ impl Guard {
             let state = watched.state();
             if let Some(failure) = state.breach(most_time, most_bytes) {
                 progress.hide();
-                std::process::exit(failure.report().into());
+                std::process::exit(failure.report(false).into());
             }
         };
         // Where no thread can start, the library's own limits still hold.

@@ -34,7 +34,8 @@ fn main() -> ExitCode {
     let outcome = run(&cli, &progress, &guard);
     guard.finish();
     progress.hide();
-    outcome.map_or_else(Failure::report, |()| 0).into()
+    let as_json = matches!(cli.global.format, args::Format::Json);
+    outcome.map_or_else(|failure| failure.report(as_json), |()| 0).into()
 }
 
 fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
@@ -165,7 +166,8 @@ impl Session<'_> {
         all: bool,
     ) -> Result<(), Failure> {
         for setting in &rolls.parameters {
-            request = request.parameter(setting.parse()?);
+            let parameter = setting.parse().map_err(|error| Failure::in_text(error, setting));
+            request = request.parameter(parameter?);
         }
         if let Some(dialect) = rolls.dialect {
             request = request.dialect(dialect);

@@ -140,3 +140,18 @@ fn a_game_given_to_run_points_to_the_file_option() {
     let message = refusal(piped("run weapons-to-run.dice", b""));
     assert!(message.contains("`pipsum --file weapons-to-run.dice`"), "{message}");
 }
+
+#[test]
+fn a_reader_of_json_gets_the_edits_as_data() {
+    let edits = |line, input: &str| {
+        let run = piped(line, input.as_bytes());
+        assert_eq!((run.status, &run.stdout[..]), (2, ""));
+        serde_json::from_str::<serde_json::Value>(run.stderr.lines().last().unwrap()).unwrap()
+    };
+    let edit =
+        |start, end, text| serde_json::json!({"start": start, "end": end, "replacement": text});
+    let found = edits("--file - --format json", "set é = 1-3\n@é");
+    assert_eq!(found["edits"].as_array().unwrap(), &[edit(8, 11, "1..3"), edit(8, 11, "(1-3)")]);
+    assert_eq!(edits("@x --set x=1,000 --format json", "")["edits"][0], edit(2, 7, "1000"));
+    assert!(piped("@x --set x=12-22", b"").stderr.contains("`12..22`"));
+}

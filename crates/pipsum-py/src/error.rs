@@ -14,6 +14,8 @@ pub(crate) struct Failure {
     place: Option<(String, (usize, usize))>,
     /// Each function's name, and the character at which it was called.
     calls: Vec<(String, usize)>,
+    /// The range of characters that each edit replaces, and what it puts there.
+    edits: Vec<(usize, usize, String)>,
 }
 
 impl Failure {
@@ -25,6 +27,7 @@ impl Failure {
             help: None,
             place: None,
             calls: Vec::new(),
+            edits: Vec::new(),
         }
     }
 
@@ -51,8 +54,13 @@ impl Failure {
         let span = error.span().and_then(|span| character(span.start).zip(character(span.end)));
         let call =
             |call: &pipsum::Call| Some((printable(call.name()), character(call.span().start)?));
+        let edit = |edit: &pipsum::Edit| {
+            let span = edit.span();
+            Some((character(span.start)?, character(span.end)?, edit.replacement().into()))
+        };
         Self {
             code: Some(error.code()),
+            edits: error.edits().iter().filter_map(edit).collect(),
             help: error.help().map(printable),
             place: span.and_then(|span| Some((source?.to_owned(), span))),
             calls: error.calls().iter().filter_map(call).collect(),
@@ -67,7 +75,11 @@ impl Failure {
         let shift = formula.chars().count() + 1;
         let is_in_file = *start >= shift;
         self.calls.retain(|call| (call.1 >= shift) == is_in_file);
+        self.edits.retain(|edit| (edit.0 >= shift) == is_in_file);
         if is_in_file {
+            self.edits
+                .iter_mut()
+                .for_each(|edit| (edit.0, edit.1) = (edit.0 - shift, edit.1 - shift));
             source.drain(..=formula.len());
             (*start, *end) = (*start - shift, *end - shift);
             self.calls.iter_mut().for_each(|call| call.1 -= shift);
@@ -79,7 +91,7 @@ impl Failure {
 
     pub(crate) fn raise(self, py: Python<'_>) -> PyErr {
         let (source, span) = self.place.unzip();
-        let arguments = (self.message, self.help, source, span, self.calls);
+        let arguments = (self.message, self.help, source, span, self.calls, self.edits);
         let exception = py
             .import("pipsum._errors")
             .and_then(|errors| errors.call_method1(self.class, arguments))

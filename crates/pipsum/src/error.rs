@@ -37,7 +37,7 @@ struct Details {
     message: String,
     span: Option<Range<usize>>,
     help: Option<String>,
-    edit: Option<Edit>,
+    edits: Vec<Edit>,
     missing: Option<MissingOption>,
     calls: Vec<Call>,
     formula: Option<usize>,
@@ -101,7 +101,7 @@ impl Error {
             message,
             span: None,
             help: None,
-            edit: None,
+            edits: Vec::new(),
             missing: None,
             calls: Vec::new(),
             formula: None,
@@ -195,9 +195,18 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_edit(mut self, edit: impl Into<Option<Edit>>) -> Self {
-        self.0.edit = edit.into();
+    /// Adds an edit. Text with several meanings gets one for each.
+    pub(crate) fn with_edit(self, edit: impl Into<Option<Edit>>) -> Self {
+        self.with_edits(edit.into())
+    }
+
+    pub(crate) fn with_edits(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.0.edits.extend(edits);
         self
+    }
+
+    pub(crate) fn take_edits(&mut self) -> Vec<Edit> {
+        std::mem::take(&mut self.0.edits)
     }
 
     pub(crate) fn for_want_of(mut self, missing: MissingOption) -> Self {
@@ -208,7 +217,8 @@ impl Error {
     /// Says that the fault lies in the value of a parameter, which no edit of the text can mend.
     pub(crate) fn in_value_of(mut self, name: &str) -> Self {
         self.0.message = format!("in the value of `{name}`, {}", self.0.message);
-        self.with_edit(None)
+        self.0.edits.clear();
+        self
     }
 
     /// Adds the next call outwards.
@@ -237,10 +247,10 @@ impl Error {
             }
             is_in_game
         };
-        if self.0.span.as_mut().is_some_and(moved) {
-            self.0.formula = None;
-            self.0.edit.take_if(|edit| !moved(&mut edit.span));
-        }
+        let is_in_game = self.0.span.as_mut().is_some_and(moved);
+        self.0.formula.take_if(|_| is_in_game);
+        // An edit is for the same text as the span.
+        self.0.edits.retain_mut(|edit| moved(&mut edit.span) == is_in_game);
         for call in &mut self.0.calls {
             call.formula.take_if(|_| moved(&mut call.span));
         }
@@ -319,9 +329,14 @@ impl Error {
         self.0.help.as_deref()
     }
 
-    /// A change after which the text can be read. There is none where the intention is unsure.
+    /// The ways to mend the text, one for each thing that it may mean. Make one of them, not all.
+    pub fn edits(&self) -> &[Edit] {
+        &self.0.edits
+    }
+
+    /// The one of the [`edits`](Self::edits), if there is no other.
     pub fn edit(&self) -> Option<&Edit> {
-        self.0.edit.as_ref()
+        self.0.edits.first().filter(|_| self.0.edits.len() == 1)
     }
 
     /// The option that would let the text be read as it is.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Roll;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::notation::{self, File, FormulaToken, ParseOptions, ShiftedFile};
+use crate::notation::{self, Dialect, File, FormulaToken, ParseOptions, ShiftedFile};
 
 /// A file of defs, defaults for parameters, and rolls. Cloning is cheap.
 ///
@@ -22,7 +22,7 @@ use crate::notation::{self, File, FormulaToken, ParseOptions, ShiftedFile};
 /// ```
 #[derive(Debug, Clone)]
 pub struct Game {
-    file: Arc<File>,
+    pub(crate) file: Arc<File>,
     entries: Arc<[GameEntry]>,
 }
 
@@ -72,6 +72,13 @@ impl Game {
     /// [`Parameter`](crate::Parameter).
     pub fn defaults(&self) -> impl Iterator<Item = (&str, &str)> {
         self.file.defaults.iter().map(|default| (&default.name[..], &default.values[..]))
+    }
+
+    /// The dialect that the file names, and the bytes of that line. It holds wherever the options
+    /// have none.
+    pub fn dialect(&self) -> Option<(Dialect, Range<usize>)> {
+        let (dialect, line) = self.file.dialect.clone()?;
+        Some((dialect.ok()?, line))
     }
 
     /// The bytes of the `set` line for a parameter.

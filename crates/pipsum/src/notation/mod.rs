@@ -12,6 +12,7 @@ mod options;
 mod proposal;
 mod reading;
 mod room;
+mod setting;
 mod syntax;
 mod text;
 mod value;
@@ -20,12 +21,12 @@ pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
 pub(crate) use file::{File, ShiftedFile};
 pub use options::ParseOptions;
-pub(crate) use syntax::split_list;
+pub(crate) use setting::{Setting, SettingItem};
 pub use syntax::{FormulaToken, TokenClass};
 pub(crate) use value::{ParameterValue, starts_with_sign};
 
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Edit, Error, Result};
 use crate::model::{Def, Expr, Program};
 use dialect::Rulebook;
 use lower::{Lowered, Surroundings};
@@ -57,14 +58,13 @@ pub(crate) fn read_in(
     options: &ParseOptions,
     ctx: Option<&Context>,
 ) -> Result<Formula> {
+    file.check_dialect(options)?;
     let readable = |edited: &str| understand(file, edited, offset, options, ctx).is_ok();
-    let formula = understand(file, text, offset, options, ctx).map_err(Error::in_reading);
-    formula.map_err(|error| match error.edit() {
-        Some(edit) if !(offset..=offset + text.len()).contains(&edit.span.start) => {
-            file.checked(error, options)
-        }
-        _ => proposal::checked(error, text, offset, readable),
-    })
+    let trial = |edit: &Edit| {
+        proposal::tried(edit, text, offset, readable).unwrap_or_else(|| file.tried(edit, options))
+    };
+    let formula = understand(file, text, offset, options, ctx);
+    formula.map_err(|error| proposal::checked(error.in_reading(), trial))
 }
 
 fn understand(

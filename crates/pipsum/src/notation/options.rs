@@ -42,7 +42,8 @@ impl ParseOptions {
     /// Sets the value of `@name`, `@{name}` and `?{name|default}`. Letter case does not matter.
     #[must_use]
     pub fn parameter(self, name: &str, value: Total) -> Self {
-        self.with_value(name, ParameterValue::Number { value, signed: value < Total::ZERO })
+        let value = ParameterValue::Number { value, signed: value < Total::ZERO };
+        self.with_value(name.strip_prefix('@').unwrap_or(name), value)
     }
 
     /// Sets a parameter to a number, a formula such as `1d8+2`, or the label of one of its choices.
@@ -57,11 +58,11 @@ impl ParseOptions {
     /// ```
     #[must_use]
     pub fn parameter_text(self, name: &str, value: &str) -> Self {
-        self.with_value(name, ParameterValue::of(value))
+        self.with_value(name.strip_prefix('@').unwrap_or(name), ParameterValue::of(value))
     }
 
     pub(crate) fn with_value(mut self, name: &str, value: ParameterValue) -> Self {
-        self.parameters.insert(name_key(name.strip_prefix('@').unwrap_or(name)), value);
+        self.parameters.insert(name_key(name), value);
         self
     }
 

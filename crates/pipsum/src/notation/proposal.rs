@@ -8,23 +8,44 @@ use crate::error::{Edit, Error};
 /// The characters of the formula that are shown on each side of an edit.
 const NEARBY: usize = 24;
 
-/// Shows the error's edit in its help, or withdraws it if the result is not `readable`. The edit
-/// must lie in `text`, which starts at `offset`.
-pub(super) fn checked(
-    error: Error,
+/// What came of trying an edit.
+pub(super) enum Trial {
+    Unreadable,
+    /// With the words for it in the help, if it has any.
+    Readable(Option<String>),
+}
+
+/// Withdraws the edits that fail their trial. If all pass, they become the help; one left out
+/// would hide a meaning.
+pub(super) fn checked(mut error: Error, mut trial: impl FnMut(&Edit) -> Trial) -> Error {
+    let (mut edits, mut helps) = (error.take_edits(), Vec::new());
+    let proposed = edits.len();
+    edits.retain(|edit| match trial(edit) {
+        Trial::Unreadable => false,
+        Trial::Readable(help) => {
+            helps.extend(help);
+            true
+        }
+    });
+    let error = error.with_edits(edits);
+    if proposed > 0 && helps.len() == proposed { error.with_help(helps.join("; ")) } else { error }
+}
+
+/// Tries an edit on `text`, which starts at `offset`; `None` if it lies elsewhere.
+pub(super) fn tried(
+    edit: &Edit,
     text: &str,
     offset: usize,
     readable: impl FnOnce(&str) -> bool,
-) -> Error {
-    let Some(edit) = error.edit() else { return error };
-    let edit = Edit { span: edit.span.start - offset..edit.span.end - offset, ..edit.clone() };
-    if !edit.apply(text).is_some_and(|edited| readable(&edited)) {
-        return error.with_edit(None);
-    }
-    match edit.lead.map(|lead| format!("{lead} `{}`", in_place(&edit, text))) {
-        Some(help) => error.with_help(help),
-        None => error,
-    }
+) -> Option<Trial> {
+    let span = edit.span.start.checked_sub(offset)?..edit.span.end - offset;
+    let edit = Edit { span, ..edit.clone() };
+    Some(match readable(&edit.apply(text)?) {
+        true => {
+            Trial::Readable(edit.lead.map(|lead| format!("{lead} `{}`", in_place(&edit, text))))
+        }
+        false => Trial::Unreadable,
+    })
 }
 
 /// The edited formula, without its command and what is far from the edit.

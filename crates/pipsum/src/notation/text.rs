@@ -22,7 +22,8 @@ pub(super) fn straightened(character: char) -> char {
 
 /// What two spellings of one name have in common.
 pub(super) fn name_key(name: &str) -> String {
-    name.trim().chars().map(fold).flat_map(char::to_lowercase).collect()
+    let plain = name.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { fold(c) });
+    plain.flat_map(char::to_lowercase).collect()
 }
 
 /// The start of some input, fit to be quoted in a one-line message.

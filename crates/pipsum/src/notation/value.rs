@@ -36,11 +36,14 @@ impl ParameterValue {
         }
     }
 
-    /// Whether it picks the choice with this label.
+    /// Whether it picks the choice with this label, which it may have in quotes.
     pub(super) fn picks(&self, label: &str) -> bool {
         match self {
             Self::Number { value, .. } => Self::of(label).number() == Some(*value),
-            Self::Text(text) => name_key(text) == name_key(label),
+            Self::Text(text) => {
+                let (text, label) = (name_key(text), name_key(label));
+                text == label || text == format!("\"{label}\"")
+            }
         }
     }
 }

@@ -246,3 +246,80 @@ fn errors() {
     });
     insta::assert_snapshot!(report);
 }
+
+/// The file after each edit of its first error.
+fn mended(file: &str) -> Vec<String> {
+    let error = Game::parse(file).unwrap().rolls(&ParseOptions::new()).unwrap_err();
+    error.edits().iter().map(|edit| edit.apply(file).unwrap()).collect()
+}
+
+#[test]
+fn a_line_that_starts_with_an_operator_and_a_space_goes_on() {
+    for (file, expected) in [
+        ("def dmg = 2d1\n+ 3\n\"Damage\": dmg", &["Damage=5"][..]),
+        ("8d1 # sword\r\n\r\n# curse\r\n− 3\r\n*\t2\r\n7", &["=2", "=7"]),
+        ("\"Hit\": 5\n>= 4\nAND 0", &["Hit=0"]),
+        ("if 0\nthen 1\nelse 2", &["=2"]),
+        ("set x = 2 # base\n+ 3 # ring\n@x * 2", &["=10"]),
+        ("- 2\n-3\n+4", &["=-2", "=-3", "=4"]),
+    ] {
+        assert_eq!(answers(file), expected, "{file:?}");
+    }
+}
+
+#[test]
+fn a_file_names_its_dialect_unless_the_options_do() {
+    for line in ["dialect roll20", "Dialect: \"Roll20\" # ours", "dialect roll20\ndialect roll20"] {
+        assert_eq!(answers(&format!("def f = 3d1>1\nf\n{line}\n2d1>1")), ["=3", "=2"], "{line}");
+    }
+    let game = Game::parse("3d1>1\ndialect roll20").unwrap();
+    assert_eq!(game.dialect(), Some((Dialect::Roll20, 6..20)));
+    assert_eq!(played(&game.roll_of("4d1>1", &ParseOptions::new()).unwrap()), "4");
+    let other = ParseOptions::new().dialect(Dialect::RpgDiceRoller);
+    assert_eq!(played(&game.rolls(&other).unwrap()[0]), "0");
+
+    for (file, line) in [
+        ("dialect rol20\nd6", "dialect rol20"),
+        ("dialect avrae\ndialect foundry", "dialect foundry"),
+    ] {
+        let game = Game::parse(file).unwrap();
+        let error = game.roll_of("d6", &ParseOptions::new()).unwrap_err();
+        assert_eq!(blamed(&error, &game.source_of("d6")), line);
+        assert!(game.rolls(&other).is_ok());
+    }
+    assert_eq!(mended("set dialect = avrae\nd6"), ["dialect avrae\nd6"]);
+    assert_eq!(answers("def dialect = 2\ndialect\ndialect + 1"), ["=2", "=3"]);
+}
+
+#[test]
+fn a_value_with_two_meanings_gets_an_edit_for_each() {
+    for (values, edited) in [
+        ("12-22", &["12..22", "(12-22)"][..]),
+        ("-2 – 5", &["-2..5", "(-2 - 5)"]),
+        ("0.1-0.5", &["0.1, 0.5", "(0.1-0.5)"]),
+        ("1,000", &["1000"]),
+        ("500, 1,000..2,000,000", &["500, 1000..2000000"]),
+        ("2,500", &["2500", "2, 500"]),
+        ("9..3", &["3..9"]),
+    ] {
+        let file = |values| format!("set x = {values} # why\n@x");
+        assert_eq!(mended(&file(values)), edited.iter().map(|it| file(it)).collect::<Vec<_>>());
+    }
+    for values in ["50,100", "100,200,300", "10,100,1000", "1, 000", "0,100", "1,2,100", "d{1,100}"]
+    {
+        assert!(Game::parse(&format!("set x = {values}")).unwrap().defaults().eq([("x", values)]));
+    }
+    let file = "set a = 10-2\nset b = (1-2)\nset level = 5-10\n@a + @b + ?{Level|1-4,10|5-10,20}";
+    assert_eq!(answers(file), ["=27"]);
+}
+
+#[test]
+fn set_takes_any_name_text_or_label() {
+    for name in ["# of allies", "a=b", "2nd \"hand", "@x", "a{b}c", "(1,2", "Größe"] {
+        let file = format!("set @{{{name}}} = 3 # why\n?{{{name}|1}}");
+        assert_eq!(answers(&file), ["=3"], "{name}");
+        assert!(Game::parse(&file).unwrap().defaults().eq([(name, "3")]));
+    }
+    assert_eq!(answers("set a = @{#1}\nset @{#1} = \"a, #b..c\"\n@a"), ["=a, #b..c"]);
+    assert_eq!(answers("set mode = \"Lucky #2\"\n?{Mode|Lucky,1|Lucky #2,2}"), ["=2"]);
+}

@@ -2,14 +2,15 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::notation::{ParameterValue, ParseOptions, split_list, starts_with_sign};
+use crate::error::{Error, Result, Span};
+use crate::notation::{ParameterValue, ParseOptions, Setting, SettingItem};
 
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
 
 /// A name and its values, read from `AC=16`, `AC=12..22`, `S=4,6,8`, `damage=1d8+2,2d6` or,
-/// for the labels of a query's choices, `Mode=Plain,Lucky`.
+/// for the labels of a query's choices, `Mode=Plain,Lucky`. Any name can be written in braces,
+/// as in `@{a=b}=3`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Parameter {
     pub(super) name: String,
@@ -20,44 +21,31 @@ impl FromStr for Parameter {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let example = "write it like AC=16, AC=12..22, S=4,6,8 or damage=1d8";
-        let (name, list) = text.split_once('=').unwrap_or((text, ""));
-        let name = name.trim().trim_start_matches('@');
-        let items = split_list(list);
-        if name.is_empty() || items.iter().any(|item| item.trim().is_empty()) {
-            return Err(Error::input("a parameter needs a name and a value").with_help(example));
-        }
-        let mut values = Vec::new();
-        for item in items {
-            let Some((low, high)) =
-                item.split_once("..").filter(|(low, _)| !low.contains(['{', '[']))
-            else {
-                values.push(ParameterValue::of(item));
-                continue;
-            };
-            let (Ok(low), Ok(high)) = (low.trim().parse::<i64>(), high.trim().parse::<i64>())
-            else {
-                return Err(
-                    Error::input("the ends of a range must be whole numbers").with_help(example)
-                );
-            };
-            if low > high {
-                return Err(Error::input(format!("the range {low}..{high} is empty"))
-                    .with_help(format!("write {name}={high}..{low}")));
-            }
-            if high.abs_diff(low).saturating_add(values.len() as u64) >= MOST_VALUES as u64 {
-                return Err(too_many());
-            }
-            let signed = starts_with_sign(item);
-            values.extend(
-                (low..=high).map(|value| ParameterValue::Number { value: value.into(), signed }),
-            );
-        }
-        Ok(Self { name: name.into(), values })
+        let setting = Setting::read(text, 0)?;
+        Self::of(setting.name, &setting.items)
     }
 }
 
 impl Parameter {
+    pub(super) fn of(name: &str, items: &[(SettingItem, Span)]) -> Result<Self> {
+        let mut values = Vec::new();
+        for (item, place) in items {
+            match *item {
+                SettingItem::One(ref value) => values.push(value.clone()),
+                SettingItem::Range { low, high, signed } => {
+                    if high.abs_diff(low).saturating_add(values.len() as u64) >= MOST_VALUES as u64
+                    {
+                        return Err(too_many().with_span(place.clone()));
+                    }
+                    let number =
+                        |value: i64| ParameterValue::Number { value: value.into(), signed };
+                    values.extend((low..=high).map(number));
+                }
+            }
+        }
+        Ok(Self { name: name.into(), values })
+    }
+
     pub(super) fn is_called(&self, name: &str) -> bool {
         same(&self.name, name)
     }

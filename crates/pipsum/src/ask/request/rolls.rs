@@ -65,10 +65,8 @@ impl<'a> AskedRolls<'a> {
     ) -> Result<Vec<Parameter>> {
         let mut all = given.to_vec();
         if let Some(game) = self.game() {
-            for (name, values) in game.defaults() {
-                let default: Parameter = format!("{name}={values}").parse().map_err(|error| {
-                    game.default_span(name).into_iter().fold(error, Error::with_span)
-                })?;
+            for default in &game.file.defaults {
+                let default = Parameter::of(&default.name, &default.items)?;
                 if !given.iter().any(|parameter| parameter.is_called(&default.name)) {
                     all.push(default);
                 }

@@ -1,10 +1,11 @@
 //! The faults of a file that lie outside its rolls.
 
 use super::{File, ShiftedFile};
-use crate::error::Error;
+use crate::error::{Edit, Error, Result};
 use crate::notation::dialect::Rulebook;
 use crate::notation::lower::{self, Surroundings};
-use crate::notation::{ParseOptions, proposal, syntax};
+use crate::notation::proposal::{self, Trial};
+use crate::notation::{ParseOptions, syntax};
 
 /// Each fault looks through all names for a near one, so their number needs a bound.
 const MOST_FAULTS: usize = 50;
@@ -12,8 +13,8 @@ const MOST_FAULTS: usize = 50;
 impl File {
     /// The first of them, in the order written.
     pub(crate) fn faults(&self, options: &ParseOptions) -> Vec<Error> {
-        let file = ShiftedFile { file: self, shift: 0 };
-        let mut faults = Vec::new();
+        let (file, options) = (ShiftedFile { file: self, shift: 0 }, &self.in_dialect(options));
+        let mut faults = Vec::from_iter(file.check_dialect(options).err());
         for span in &self.def_items {
             let wanted = MOST_FAULTS - faults.len();
             faults.extend(file.faults_of_defs(
@@ -30,7 +31,8 @@ impl File {
         faults.sort_by_key(|fault| fault.span().map(|span| span.start));
         // A def that calls one that is defined twice fails at the same place.
         faults.dedup_by_key(|fault| fault.span());
-        faults.into_iter().take(MOST_FAULTS).map(|fault| file.checked(fault, options)).collect()
+        let checked = |fault| proposal::checked(fault, |edit| file.tried(edit, options));
+        faults.into_iter().take(MOST_FAULTS).map(checked).collect()
     }
 }
 
@@ -48,14 +50,26 @@ impl ShiftedFile<'_> {
         lower::faults_of_defs(&syntax::parse(source, rulebook, false), around, most)
     }
 
-    /// Tries the edit of an error that lies in one of the defs.
-    pub(in crate::notation) fn checked(self, error: Error, options: &ParseOptions) -> Error {
-        let Some(edit) = error.edit() else { return error };
+    /// Fails if the `dialect` line is wrong and nothing overrides it, since every roll depends on it.
+    pub(in crate::notation) fn check_dialect(self, options: &ParseOptions) -> Result<()> {
+        match (&self.dialect, options.dialect) {
+            (Some((Err(error), line)), None) => {
+                Err(error.clone().with_span(self.shift + line.start..self.shift + line.end))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Tries an edit of one of the defs. One of any other line needs no trial.
+    pub(in crate::notation) fn tried(self, edit: &Edit, options: &ParseOptions) -> Trial {
         let after =
             self.def_items.partition_point(|item| self.shift + item.start <= edit.span.start);
-        let Some(item) = self.def_items[..after].last() else { return error.with_edit(None) };
-        let offset = self.shift + item.start;
-        let readable = |edited: &str| self.faults_of_defs(edited, offset, options, 1).is_empty();
-        proposal::checked(error, &self.text[item.clone()], offset, readable)
+        let trial = self.def_items[..after].last().and_then(|item| {
+            let offset = self.shift + item.start;
+            let readable =
+                |edited: &str| self.faults_of_defs(edited, offset, options, 1).is_empty();
+            proposal::tried(edit, &self.text[item.clone()], offset, readable)
+        });
+        trial.unwrap_or(Trial::Readable(None))
     }
 }

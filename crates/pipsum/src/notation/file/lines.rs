@@ -1,12 +1,18 @@
 //! Splits a file into items, by its lines alone.
 
 use crate::error::Span;
-use crate::notation::text::{fold, straightened};
+use crate::notation::setting::{name_in, outermost};
+use crate::notation::text::{fold, name_key, straightened};
+
+/// A line that starts with one of these and a blank goes on with the item above it.
+const OPERATORS: &str = "+ - * / // % ^ ** < > <= >= == != <> = ≥ ≤ ≠ and or then else";
 
 /// Some lines of a file.
 pub(super) enum Lines {
     /// What follows the word `set`, and the whole line.
     Set(Span, Span),
+    /// The name after the word `dialect`, and the whole line.
+    Dialect(Span, Span),
     /// Defs, a roll or both, and the label before them.
     Formula(Span, Option<Label>),
 }
@@ -24,22 +30,32 @@ pub(super) fn split(text: &str) -> Vec<Lines> {
     let (mut items, mut runs_on) = (Vec::new(), false);
     for (indent, span) in lines {
         let line = &text[span.clone()];
-        let goes_on =
+        let is_inside =
             indent > margin || line.starts_with(|first| matches!(fold(first), ')' | '}' | ']'));
-        if let Some(Lines::Formula(above, _)) = items.last_mut().filter(|_| runs_on && goes_on) {
-            *above = if above.start == above.end { span } else { above.start..span.end };
-            continue;
-        }
+        let first_word = name_key(line.split(is_blank).next().unwrap_or_default());
+        let is_joined = OPERATORS.split(' ').any(|operator| operator == first_word);
         let from = |rest: &str| span.end - rest.len()..span.end;
-        let labelled = after_label(line, span.start);
-        runs_on = labelled.is_some() || after_word(line, "def").is_some();
-        items.push(match (labelled, after_word(line, "set")) {
-            (Some((label, rest)), _) => {
-                Lines::Formula(from(if is_empty(rest) { "" } else { rest }), Some(label))
+        match items.last_mut() {
+            Some(Lines::Formula(above, _)) if is_joined || runs_on && is_inside => {
+                *above = if above.start == above.end { span } else { above.start..span.end };
             }
-            (_, Some(rest)) => Lines::Set(from(rest), span.clone()),
-            _ => Lines::Formula(span, None),
-        });
+            Some(Lines::Set(rest, whole)) if is_joined => {
+                (rest.end, whole.end) = (span.end, span.end)
+            }
+            _ => {
+                let labelled = after_label(line, span.start);
+                runs_on = labelled.is_some() || after_word(line, "def").is_some();
+                items.push(if let Some((label, rest)) = labelled {
+                    Lines::Formula(from(if is_empty(rest) { "" } else { rest }), Some(label))
+                } else if let Some(rest) = after_word(line, "set") {
+                    Lines::Set(from(rest), span)
+                } else if let Some(name) = dialect_in(line) {
+                    Lines::Dialect(span.start + name.start..span.start + name.end, span)
+                } else {
+                    Lines::Formula(span, None)
+                });
+            }
+        }
     }
     items
 }
@@ -86,15 +102,24 @@ fn after_label(line: &str, start: usize) -> Option<(Label, &str)> {
     Some((Label { text, span }, rest.trim_start_matches(is_blank)))
 }
 
-/// The name and the values of a `set` line, without its comment.
-pub(super) fn name_and_values(rest: &str) -> Option<(&str, &str)> {
-    let mut quoted = false;
-    let mut before_comment = rest.split(|character| {
-        quoted ^= fold(character) == '"';
-        fold(character) == '#' && !quoted
+/// The place of the name, in a line of `dialect` and one word. Any other may use a def of that name.
+fn dialect_in(line: &str) -> Option<Span> {
+    let line = line.split(|mark| fold(mark) == '#').next()?;
+    let is_gap = |character| matches!(fold(character), ' ' | ':' | '"');
+    let (first, rest) = line.split_once(is_gap)?;
+    let name = rest.trim_matches(is_gap);
+    let start = line.len() - rest.trim_start_matches(is_gap).len();
+    let is_word = name.starts_with(char::is_alphabetic) && !name.contains(is_blank);
+    (is_word && name_key(first) == "dialect").then_some(start..start + name.len())
+}
+
+/// A `set` item with blanks for its comments and line ends, so that its places stay as they were.
+pub(super) fn uncommented(item: &str) -> String {
+    let (name, rest) = item.split_at(if item.starts_with("@{") { name_in(item).1 } else { 0 });
+    let lines = rest.split(['\n', '\r']).map(|line| {
+        let end = outermost(line).find(|&(_, plain)| plain == '#').map_or(line.len(), |(at, _)| at);
+        let kept = line[..end].trim_end_matches(is_blank);
+        kept.to_owned() + &" ".repeat(line.len() - kept.len())
     });
-    let (name, values) = before_comment.next()?.split_once(|sign| fold(sign) == '=')?;
-    let (name, values) =
-        (name.trim_matches(is_blank).trim_start_matches('@'), values.trim_matches(is_blank));
-    (!name.is_empty() && !values.is_empty()).then_some((name, values))
+    name.to_owned() + &lines.collect::<Vec<_>>().join(" ")
 }

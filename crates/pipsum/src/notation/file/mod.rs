@@ -12,9 +12,11 @@ use std::collections::HashMap;
 use std::ops::Deref;
 
 use super::dialect::Rulebook;
+use super::setting::{Setting, SettingItem, offering};
 use super::syntax::{self, Source, SyntaxTree};
 use super::text::{excerpt, name_key};
-use crate::error::{Error, Span};
+use super::{Dialect, ParseOptions};
+use crate::error::{Error, Result, Span};
 use lines::Lines;
 
 #[derive(Debug, Default)]
@@ -23,6 +25,8 @@ pub(crate) struct File {
     /// The place of each roll, and its label.
     pub(crate) rolls: Vec<(Span, Option<String>)>,
     pub(crate) defaults: Vec<ParameterDefault>,
+    /// What the `dialect` line names, and its place.
+    pub(crate) dialect: Option<(Result<Dialect>, Span)>,
     /// The places of the items that hold only defs.
     pub(super) def_items: Vec<Span>,
     pub(super) defs: DefHeads,
@@ -42,6 +46,7 @@ pub(crate) struct File {
 pub(crate) struct ParameterDefault {
     pub(crate) name: String,
     pub(crate) values: String,
+    pub(crate) items: Vec<(SettingItem, Span)>,
     pub(crate) span: Span,
 }
 
@@ -77,7 +82,7 @@ impl File {
     pub(super) fn new(text: &str) -> Self {
         let mut file = Self { text: text.into(), ..Self::default() };
         for lines in lines::split(text) {
-            let (Lines::Set(span, _) | Lines::Formula(span, _)) = &lines;
+            let (Lines::Set(span, _) | Lines::Dialect(span, _) | Lines::Formula(span, _)) = &lines;
             let mut source = Source::new(&text[span.clone()], &mut Rulebook::default());
             source.offset = span.start;
             for at in source.texts() {
@@ -87,7 +92,11 @@ impl File {
                 file.fields.entry(source.key(&name)).or_insert(source.span(name).start);
             }
             match lines {
-                Lines::Set(rest, line) => file.add_default(&text[rest], line),
+                Lines::Set(rest, line) => {
+                    let added = file.add_default(rest, line);
+                    file.index_faults.extend(added.err());
+                }
+                Lines::Dialect(name, line) => file.add_dialect(&name_key(&text[name]), line),
                 Lines::Formula(span, None) if source.def_at(0).is_some() => {
                     file.add_defs(span, &syntax::parse(source, Rulebook::default(), false));
                 }
@@ -111,22 +120,40 @@ impl File {
         self.redefined.dedup();
     }
 
-    fn add_default(&mut self, rest: &str, span: Span) {
-        let fault = |message: String, help: &str| {
-            Error::input(message).with_span(span.clone()).with_help(help)
+    fn add_dialect(&mut self, name: &str, line: Span) {
+        let dialect = match (&self.dialect, name.parse()) {
+            (Some((Err(_), _)), _) => return,
+            (Some((Ok(first), _)), Ok(second)) if *first != second => {
+                Err(Error::input(format!("the file's dialect is already {first}"))
+                    .with_help("keep one `dialect` line: it holds for the whole file"))
+            }
+            (_, dialect) => dialect,
         };
-        let Some((name, values)) = lines::name_and_values(rest) else {
-            let help = "write it like `set AC = 16`, `set AC = 12..22` or `set damage = 1d8`";
-            return self.index_faults.push(fault("`set` needs a name and a value".into(), help));
-        };
+        self.dialect = Some((dialect.map_err(Error::in_reading), line));
+    }
+
+    fn add_default(&mut self, rest: Span, span: Span) -> Result<()> {
+        let text = lines::uncommented(&self.text[rest.clone()]);
+        let Setting { name, values, items } = Setting::read(text.trim_end(), rest.start)?;
+        if name_key(name) == "dialect" && values.parse::<Dialect>().is_ok() {
+            let error = Error::input("`set` is for parameters, and chooses no dialect");
+            return Err(offering(error, Some(&span), [("write", format!("dialect {values}"))]));
+        }
         if self.default_for(name).is_some() {
-            let help = "give all its values at once, as in `set S = 4,6,8`";
-            return self
-                .index_faults
-                .push(fault(format!("the parameter `{}` is set twice", excerpt(name)), help));
+            return Err(Error::input(format!("the parameter `{}` is set twice", excerpt(name)))
+                .with_span(span)
+                .with_help("give all its values at once, as in `set S = 4,6,8`"));
         }
         self.default_places.insert(name_key(name), self.defaults.len());
-        self.defaults.push(ParameterDefault { name: name.into(), values: values.into(), span });
+        let (name, values) = (name.into(), values.into());
+        self.defaults.push(ParameterDefault { name, values, items, span });
+        Ok(())
+    }
+
+    /// The options, with the file's dialect unless they have their own.
+    pub(crate) fn in_dialect(&self, options: &ParseOptions) -> ParseOptions {
+        let own = self.dialect.as_ref().and_then(|(dialect, _)| dialect.as_ref().ok().copied());
+        ParseOptions { dialect: options.dialect.or(own), ..options.clone() }
     }
 
     pub(crate) fn default_for(&self, name: &str) -> Option<&ParameterDefault> {

@@ -2,24 +2,32 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::File;
+use super::{File, ShiftedFile};
+use crate::error::Result;
 use crate::notation::dialect::Rulebook;
-use crate::notation::syntax::{Source, split_list};
+use crate::notation::setting::{SettingItem, check_dash};
+use crate::notation::syntax::Source;
 use crate::notation::text::name_key;
 use crate::notation::{MOST_BYTES, ParameterValue, ParseOptions};
 
+impl ShiftedFile<'_> {
+    /// As [`check_dash`], which points at the `set` line if the value stands there.
+    pub(in crate::notation) fn check_value(self, name: &str, value: &str) -> Result<()> {
+        let mut items = self.default_for(name).into_iter().flat_map(|default| &default.items);
+        let written = items
+            .find(|(item, _)| matches!(item, SettingItem::One(one) if one.text() == Some(value)));
+        let place = written.map(|(_, place)| self.shift + place.start..self.shift + place.end);
+        check_dash(name, value, place.as_ref())
+    }
+}
+
 impl File {
-    /// The options, and each default of a single value that they do not override.
+    /// The options, and the dialect and each default of a single value that they do not override.
     pub(crate) fn completed(&self, options: &ParseOptions) -> ParseOptions {
-        let mut options = options.clone();
+        let mut options = self.in_dialect(options);
         for default in &self.defaults {
-            let is_range =
-                default.values.split_once("..").is_some_and(|(low, _)| !low.contains(['{', '[']));
-            if !is_range && split_list(&default.values).len() == 1 {
-                options
-                    .parameters
-                    .entry(name_key(&default.name))
-                    .or_insert_with(|| ParameterValue::of(&default.values));
+            if let [(SettingItem::One(value), _)] = &default.items[..] {
+                options.parameters.entry(name_key(&default.name)).or_insert_with(|| value.clone());
             }
         }
         options
@@ -27,6 +35,7 @@ impl File {
 
     /// The parameters of the formula, of the defs that it names, and of the values of all those.
     pub(crate) fn parameters_in(&self, formula: &str, options: &ParseOptions) -> Vec<String> {
+        let options = &self.in_dialect(options);
         let unset = ParseOptions { dialect: options.dialect, ..ParseOptions::new() };
         let values = options.parameters.values().filter_map(ParameterValue::text);
         let mut pending: VecDeque<_> = [formula].into_iter().chain(values).collect();

@@ -3,20 +3,24 @@
 use super::File;
 use super::lines::{self, Lines};
 use crate::error::Span;
+use crate::notation::setting::name_in;
 use crate::notation::text::fold;
 use crate::notation::{FormulaToken, ParseOptions, TokenClass, tokens_in};
 
 impl File {
     pub(crate) fn tokens(&self, options: &ParseOptions) -> Vec<FormulaToken> {
         let (text, mut tokens, mut done) = (&self.text[..], Vec::new(), 0);
+        let options = &self.in_dialect(options);
         for lines in lines::split(text) {
             let (head, formula) = match lines {
                 Lines::Formula(span, label) => {
                     (label.map(|label| (TokenClass::Text, label.span)).into_iter().collect(), span)
                 }
+                Lines::Dialect(name, line) => {
+                    (vec![(TokenClass::Keyword, line.start..name.end)], name.end..name.end)
+                }
                 Lines::Set(rest, line) => {
-                    let name =
-                        text[rest.clone()].find(|sign| fold(sign) == '=').unwrap_or(rest.len());
+                    let (_, name) = name_in(&text[rest.clone()]);
                     let keyword = (TokenClass::Keyword, line.start..rest.start);
                     (
                         vec![keyword, (TokenClass::Parameter, rest.start..rest.start + name)],

@@ -77,6 +77,10 @@ impl Lowerer<'_> {
             let how = if set.is_some() { "" } else { ", the first of its choices" };
             self.note(format!("`{name}` is `{}`{how}", excerpt(choice.label)));
         }
+        if let Some(text) = set.and_then(ParameterValue::text).filter(|_| choice.is_none()) {
+            let checked = self.file.check_value(placeholder.name, text);
+            checked.map_err(|error| error.with_span(self.source.span(place.clone())))?;
+        }
         let value = choice.map(|choice| ParameterValue::of(&choice.value)).or_else(|| set.cloned());
         let value = value.ok_or_else(|| self.no_value(place, &key, &name))?;
         self.substitutions.settled.insert(key, (value.clone(), offer.into()));

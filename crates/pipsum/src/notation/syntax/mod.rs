@@ -41,7 +41,7 @@ mod words;
 
 pub(super) use calls::NUMBER_FUNCTIONS;
 pub(super) use comparison::comparison_in;
-pub(crate) use placeholder::split_list;
+pub(super) use placeholder::braces_length;
 pub(super) use source::Source;
 pub(super) use spelling::{ModifierName, Spelling};
 pub(super) use tokens::tokens;

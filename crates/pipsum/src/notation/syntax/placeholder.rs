@@ -50,7 +50,8 @@ impl<'a> Placeholder<'a> {
     pub(crate) fn choices(&self) -> Vec<QueryChoice<'a>> {
         let entries = split_outside(self.offer, '|', "{", "}");
         let choice = |entry: &&'a str| {
-            let value = split_list(entry).pop().filter(|_| entries.len() > 1).unwrap_or(entry);
+            let value = split_outside(entry, ',', "([{", ")]}").pop();
+            let value = value.filter(|_| entries.len() > 1).unwrap_or(entry);
             let label = entry[..entry.len() - value.len()].trim_end_matches(|c| fold(c) == ',');
             let unescaped = ESCAPES.iter().fold(value.trim().to_owned(), |text, (from, to)| {
                 if text.contains('&') { text.replace(from, to) } else { text }
@@ -67,11 +68,6 @@ impl<'a> Placeholder<'a> {
     pub(crate) fn offers_sign(&self) -> bool {
         self.choices().iter().any(|choice| starts_with_sign(&choice.value))
     }
-}
-
-/// Splits at the commas that are outside all brackets.
-pub(crate) fn split_list(text: &str) -> Vec<&str> {
-    split_outside(text, ',', "([{", ")]}")
 }
 
 fn split_outside<'t>(text: &'t str, separator: char, openers: &str, closers: &str) -> Vec<&'t str> {
@@ -100,7 +96,7 @@ fn is_escaped_closer(text: &[u8]) -> bool {
 }
 
 /// The length of `text` up to the partner of its first `{`.
-pub(super) fn braces_length(text: &[u8]) -> Option<usize> {
+pub(crate) fn braces_length(text: &[u8]) -> Option<usize> {
     let mut depth = 0;
     let last = (0..text.len()).find(|&at| {
         depth += i32::from(text[at] == b'{');

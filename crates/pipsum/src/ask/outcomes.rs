@@ -17,7 +17,7 @@ impl Roll {
     /// Whether the form of the roll allows an outcome that is text or a record. If not, or if its
     /// [`outcomes`](Self::outcomes) turn out to be numbers, every question applies to it.
     pub fn is_named(&self) -> bool {
-        self.program().may_be_named()
+        !self.program().result().is_numeric()
     }
 
     /// Every possible outcome with its chance, be it a number, text or a record.

@@ -146,6 +146,6 @@ impl Roll {
 
     /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.
     pub fn is_yes_or_no(&self) -> bool {
-        self.program().is_yes_or_no()
+        self.program().result().is_yes_or_no()
     }
 }

@@ -102,6 +102,11 @@ impl Items {
         self.recounted(|item, copies| copies.min(other.copies_of(item)))
     }
 
+    /// The items of either pool that the other has no partner for.
+    pub(crate) fn unmatched(&self, other: &Self) -> Self {
+        self.without(other).joined(&other.without(self))
+    }
+
     /// The length of the longest run of consecutive whole numbers.
     pub(crate) fn straight(&self) -> Result<u64> {
         let (mut next, mut run, mut longest) = (None, 0, 0);

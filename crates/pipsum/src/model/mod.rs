@@ -16,6 +16,7 @@ mod children;
 mod datum;
 mod ending;
 mod faces;
+mod flow;
 mod items;
 mod pool;
 mod program;
@@ -24,10 +25,12 @@ mod reads;
 mod recursion;
 mod shares;
 mod term;
+mod types;
 
 pub(crate) use arithmetic::{Comparison, Function, Operator, whole_count};
 pub(crate) use datum::{Datum, FieldId, TextId};
 pub(crate) use faces::{FaceRun, Faces, hand_size};
+pub(crate) use flow::{Bound, Flow};
 pub(crate) use items::{Items, whole_range};
 pub(crate) use pool::{
     Condition, Dice, End, Explode, Extent, Keep, Landing, Member, Points, Pool, Score, Selector,
@@ -38,6 +41,7 @@ pub(crate) use reads::Reads;
 pub(crate) use recursion::{CallShape, Recursion};
 pub(crate) use shares::Shares;
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
+pub(crate) use types::{Type, Types};
 
 use std::sync::Arc;
 
@@ -142,6 +146,9 @@ pub(crate) enum PoolFunction {
     CountIf(Comparison),
     /// `highest` or `lowest`, of a pool and a count.
     Extreme(End),
+    /// `max` or `min` of one argument: the item at that end of a pool, or 0 if it is empty. What is
+    /// no pool is its own peak.
+    Peak(End),
     /// Of a pool and a place; 0 if there is no item there.
     Nth,
     Unique,
@@ -150,6 +157,8 @@ pub(crate) enum PoolFunction {
     Without,
     Common,
     Beats,
+    /// 1 if two pools hold the same items, else 0.
+    Same,
 }
 
 /// `{item for name in source}`: rolls `item` once for each item of the source, which is pushed on
@@ -215,42 +224,6 @@ impl Expr {
         match self.kind {
             ExprKind::Number(value) => Some(value),
             _ => None,
-        }
-    }
-
-    /// Whether the form of the roll allows no totals but 1 and 0, whatever the defs give.
-    pub(crate) fn is_yes_or_no(&self) -> bool {
-        self.is_yes_or_no_given(&[])
-    }
-
-    /// The same, knowing it of each def.
-    fn is_yes_or_no_given(&self, defs: &[bool]) -> bool {
-        let holds = |expr: &Expr| expr.is_yes_or_no_given(defs);
-        match &self.kind {
-            ExprKind::Number(value) => *value == 0 || *value == 1,
-            ExprKind::Chain(_, rest) => matches!(rest.last(), Some((Operator::Compare(_), _))),
-            ExprKind::And(_)
-            | ExprKind::Or(_)
-            | ExprKind::Apply(Function::Not, _)
-            | ExprKind::Reject => true,
-            ExprKind::Sum(terms) => match &terms[..] {
-                [SumTerm { subtracted: false, expr }] => holds(expr),
-                // `1 - win(you, me)`.
-                [SumTerm { subtracted: false, expr: one }, SumTerm { subtracted: true, expr }] => {
-                    one.number() == Some(Total::ONE)
-                        && matches!(expr.kind, ExprKind::Call(..))
-                        && holds(expr)
-                }
-                _ => false,
-            },
-            ExprKind::If(branches, otherwise) => {
-                branches.iter().all(|(_, result)| holds(result)) && holds(otherwise)
-            }
-            ExprKind::Let(_, body) | ExprKind::Given(body) => holds(body),
-            ExprKind::Call(def, _) => defs.get(*def) == Some(&true),
-            ExprKind::Choose(choice) => choice.options.iter().all(holds),
-            ExprKind::OneOf(_, options) => options.iter().all(holds),
-            _ => false,
         }
     }
 }

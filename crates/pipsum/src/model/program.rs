@@ -1,6 +1,6 @@
 //! A roll together with the defs that it may call.
 
-use super::{Datum, Expr, ExprKind, NodeId, PoolFunction, Reads, Recursion};
+use super::{Datum, Expr, Flow, NodeId, Reads, Recursion, Type, Types};
 use crate::error::Span;
 use crate::table::Outcome;
 
@@ -12,6 +12,7 @@ pub(crate) struct Program {
     /// In the order first written.
     pub(crate) texts: Vec<String>,
     pub(crate) fields: Vec<String>,
+    pub(crate) types: Types,
     pub(crate) reads: Reads,
     pub(crate) recursion: Recursion,
 }
@@ -42,51 +43,15 @@ impl Program {
         let mut next = NodeId::default();
         main.assign_ids(&mut next);
         defs.iter_mut().for_each(|def| def.body.assign_ids(&mut next));
-        let reads = Reads::of(&main, &defs, next);
-        let recursion = Recursion::of(&main, &defs, next);
-        Self { main, defs, texts, fields, reads, recursion }
+        let types = Types::infer(&Flow::of(&main, &defs), fields.len());
+        let reads = Reads::of(&main, &defs, &types, next);
+        let recursion = Recursion::of(&main, &defs, &types, next);
+        Self { main, defs, texts, fields, types, reads, recursion }
     }
 
-    /// Whether the form of the roll allows no totals but 1 and 0.
-    pub(crate) fn is_yes_or_no(&self) -> bool {
-        self.main.is_yes_or_no_given(&self.recursion.yes_or_no)
-    }
-
-    /// Whether the form of the roll allows an outcome that is text or a record.
-    pub(crate) fn may_be_named(&self) -> bool {
-        if self.texts.is_empty() && self.fields.is_empty() {
-            return false;
-        }
-        let (mut pending, mut called) = (vec![&self.main], vec![false; self.defs.len()]);
-        while let Some(expr) = pending.pop() {
-            match &expr.kind {
-                ExprKind::Text(_) | ExprKind::Record(_) | ExprKind::Name(_) => return true,
-                ExprKind::Field(..) if !self.texts.is_empty() => return true,
-                ExprKind::If(branches, otherwise) => {
-                    pending.extend(branches.iter().map(|branch| &branch.1).chain([&**otherwise]))
-                }
-                ExprKind::Sum(terms) => pending.extend(terms.iter().map(|term| &term.expr)),
-                ExprKind::OneOf(_, options) => pending.extend(options),
-                ExprKind::Group(entries) => {
-                    pending.extend(entries.iter().map(|entry| &entry.first))
-                }
-                ExprKind::Let(_, inner)
-                | ExprKind::Given(inner)
-                | ExprKind::Repeat { body: inner, .. }
-                | ExprKind::DiceOf { faces: inner, .. }
-                | ExprKind::DrawFrom { deck: inner, .. } => pending.push(inner),
-                ExprKind::Each(each) => pending.push(&each.item),
-                ExprKind::Read(
-                    PoolFunction::Unique | PoolFunction::Without | PoolFunction::Common,
-                    arguments,
-                ) => pending.push(&arguments[0]),
-                ExprKind::Call(def, _) if !std::mem::replace(&mut called[*def], true) => {
-                    pending.push(&self.defs[*def].body)
-                }
-                _ => {}
-            }
-        }
-        false
+    /// The type of the roll's outcomes.
+    pub(crate) fn result(&self) -> Type {
+        self.types.of(&self.main).total()
     }
 
     /// The roll, then the body of each def.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Datum, Def, Expr, ExprKind, NodeId};
+use super::{Datum, Def, Expr, ExprKind, NodeId, Type, Types};
 use crate::error::Result;
 
 /// Facts about each node. A program that has no names needs none, and gets none.
@@ -37,7 +37,7 @@ pub(crate) struct Capture {
 }
 
 impl Reads {
-    pub(super) fn of(main: &Expr, defs: &[Def], end: NodeId) -> Self {
+    pub(super) fn of(main: &Expr, defs: &[Def], types: &Types, end: NodeId) -> Self {
         let binds = |expr: &Expr| {
             matches!(expr.kind, ExprKind::Let(..) | ExprKind::Each(_) | ExprKind::Choose(_))
         };
@@ -52,6 +52,7 @@ impl Reads {
         let mut survey = Surveyor {
             reads,
             defs,
+            types,
             scope: Vec::new(),
             results: vec![false; defs.len()],
             changed: Vec::new(),
@@ -105,7 +106,7 @@ impl Reads {
         self.node(expr).is_some_and(|node| node.is_arithmetic)
     }
 
-    /// For the value of a `let` or an argument: whether something may read more than its total.
+    /// For the value of a `let` or an argument: whether it can be a pool, and be read as one.
     pub(crate) fn as_pool(&self, expr: &Expr) -> bool {
         self.node(expr).is_some_and(|node| node.as_pool)
     }
@@ -131,6 +132,7 @@ impl Reads {
 struct Surveyor<'a> {
     reads: Reads,
     defs: &'a [Def],
+    types: &'a Types,
     /// Whether each name in scope is read as a pool.
     scope: Vec<bool>,
     /// The same for the result of each def, and the defs for which that is news.
@@ -140,6 +142,7 @@ struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     fn mark_pools(&mut self, expr: &Expr, as_pool: bool) {
+        let as_pool = as_pool && self.types.of(expr).can_be(Type::POOL);
         self.reads.nodes[expr.id.0 as usize].as_pool = as_pool;
         let height = self.scope.len();
         match &expr.kind {

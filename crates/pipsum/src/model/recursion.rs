@@ -3,7 +3,7 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Def, Expr, ExprKind, Function, NodeId, Operator};
+use super::{Def, Expr, ExprKind, Function, NodeId, Operator, Types};
 
 #[derive(Debug, Default)]
 pub(crate) struct Recursion {
@@ -12,8 +12,6 @@ pub(crate) struct Recursion {
     pub(crate) circles: Vec<Circle>,
     /// For each node, the most calls within its def's circle that one run of it makes, up to 2.
     calls: Vec<u8>,
-    /// For each def, whether it gives only 1 or 0.
-    pub(super) yes_or_no: Vec<bool>,
 }
 
 /// Defs that can all reach each other.
@@ -37,7 +35,7 @@ pub(crate) enum CallShape {
 }
 
 impl Recursion {
-    pub(super) fn of(main: &Expr, defs: &[Def], end: NodeId) -> Self {
+    pub(super) fn of(main: &Expr, defs: &[Def], types: &Types, end: NodeId) -> Self {
         if defs.is_empty() {
             return Self::default();
         }
@@ -68,27 +66,18 @@ impl Recursion {
             circle_of: vec![None; defs.len()],
             circles: Vec::new(),
             calls: vec![0; end.0 as usize],
-            yes_or_no: vec![true; defs.len()],
         };
-        // Those that are called come first.
         for members in kosaraju_scc(&graph) {
             let is_circle = members.len() > 1 || graph.contains_edge(members[0], members[0]);
             let members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
-            let is_wrong = |yes_or_no: &[bool], def: usize| {
-                yes_or_no[def] && !defs[def].body.is_yes_or_no_given(yes_or_no)
-            };
-            while let Some(&def) = members.iter().find(|&&def| is_wrong(&recursion.yes_or_no, def))
-            {
-                recursion.yes_or_no[def] = false;
-            }
             if is_circle {
-                recursion.add_circle(&members, defs, &deferred);
+                recursion.add_circle(&members, defs, types, &deferred);
             }
         }
         recursion
     }
 
-    fn add_circle(&mut self, members: &[usize], defs: &[Def], deferred: &[usize]) {
+    fn add_circle(&mut self, members: &[usize], defs: &[Def], types: &Types, deferred: &[usize]) {
         let number = Some(self.circles.len());
         members.iter().for_each(|&def| self.circle_of[def] = number);
         let dice_call_back = deferred.iter().any(|&def| self.circle_of[def] == number);
@@ -98,7 +87,7 @@ impl Recursion {
                 dice_call_back && def.parameters.get(place).is_some_and(|it| it.deferred)
             };
             self.count_calls(&def.body, number, &calls_back);
-            circle.shape = circle.shape.max(self.shape(&def.body));
+            circle.shape = circle.shape.max(self.shape(&def.body, types));
             circle.rolls |= def.parameters.iter().any(|parameter| parameter.deferred);
             circle.rolls |= def.body.descendants().any(|expr| match expr.kind {
                 ExprKind::Call(called, _) => self.circle_of[called] != number,
@@ -144,7 +133,7 @@ impl Recursion {
         calls.min(2)
     }
 
-    fn shape(&self, expr: &Expr) -> CallShape {
+    fn shape(&self, expr: &Expr, types: &Types) -> CallShape {
         if !self.calls_back(expr) {
             return CallShape::Last;
         }
@@ -152,7 +141,7 @@ impl Recursion {
         let calling: Vec<_> =
             (0..children.len()).filter(|&place| self.calls_back(children[place])).collect();
         let is_last = calling == [children.len().saturating_sub(1)];
-        let gives_truth = || is_last && children[calling[0]].is_yes_or_no_given(&self.yes_or_no);
+        let gives_truth = || is_last && types.of(children[calling[0]]).is_yes_or_no();
         let own = match &expr.kind {
             ExprKind::Call(..) if calling.is_empty() => Some(CallShape::Last),
             ExprKind::If(..)
@@ -176,7 +165,7 @@ impl Recursion {
             }
             _ => None,
         };
-        let inner = calling.iter().map(|&place| self.shape(children[place]));
+        let inner = calling.iter().map(|&place| self.shape(children[place], types));
         match own.map(|own| inner.fold(own, CallShape::max)) {
             Some(shape) if shape <= CallShape::Affine => shape,
             _ if self.calls[expr.id.0 as usize] == 1 => CallShape::Single,

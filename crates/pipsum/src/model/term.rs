@@ -65,6 +65,41 @@ impl PoolTerm {
     }
 }
 
+impl OpenPool {
+    /// Whether the pool is sure to end as one die that is worth its face.
+    pub(crate) fn holds_one_die(&self) -> bool {
+        let [Member::Dice(dice)] = &self.members[..] else { return false };
+        let fixed = |count: Operand| match count {
+            Operand::Fixed(count) => count.to_i64(),
+            Operand::Argument(_) => None,
+        };
+        let after_keep = |size: i64, keep: &Keep<Operand, Operand>| match keep.selectors[..] {
+            [Selector::Take(_, count)] => Some(size.min(fixed(count)?)),
+            [Selector::Skip(_, count)] => size.checked_sub(fixed(count)?),
+            _ => None,
+        };
+        let after_step = |size: i64, step: &Step<Operand, Operand>| match step {
+            Step::Keep(keep) => after_keep(size, keep),
+            Step::Explode(explode) if !explode.compound => None,
+            Step::Clamp { worth_only: true, .. } => None,
+            _ => Some(size),
+        };
+        let size =
+            fixed(dice.count).and_then(|count| dice.steps.iter().try_fold(count, after_step));
+        self.keeps.is_empty() && size == Some(1)
+    }
+
+    /// How many items its last step keeps, if that takes them from one end.
+    pub(super) fn last_keep_takes(&self) -> Option<Operand> {
+        let keep = match (self.keeps.last(), &self.members[..]) {
+            (Some(keep), _) => keep,
+            (None, [Member::Dice(dice)]) if let Some(Step::Keep(keep)) = dice.steps.last() => keep,
+            _ => return None,
+        };
+        if let [Selector::Take(_, count)] = keep.selectors[..] { Some(count) } else { None }
+    }
+}
+
 struct Resolver<'a>(&'a [Total]);
 
 impl Rewrite for Resolver<'_> {

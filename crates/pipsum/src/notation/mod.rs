@@ -81,14 +81,12 @@ fn understand(
     let source = file.source(text, offset, &mut rulebook);
     room.borrow_mut().make_for(&source)?;
     let tree = syntax::parse(source, rulebook, options.yes_or_no);
-    let lowered = lower::lower(&tree, tree.rulebook, around)?;
-    let reading = reading::in_words(&lowered);
-    let Lowered { expr, defs, texts, fields, mut notes, rulebook } = lowered;
+    let Lowered { program, mut notes, rulebook } = lower::lower(&tree, tree.rulebook, around)?;
+    let reading = reading::in_words(&program);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
         room.borrow_mut().make_twice()?;
-        notes.extend(notes::on_dialects(text, tree, around, &expr, &reading));
+        notes.extend(notes::on_dialects(text, tree, around, &program.main, &reading));
     }
-    let program = Program::new(expr, defs, texts, fields);
     Ok(Formula { program, reading, notes, _room: room.into_inner() })
 }
 
@@ -101,11 +99,8 @@ impl Formula {
         fields: Vec<String>,
         notes: impl Iterator<Item = String>,
     ) -> Self {
-        let (notes, rulebook) = (notes.take(MOST_NOTES).collect(), Rulebook::new(None));
-        let lowered = Lowered { expr, defs, texts, fields, notes, rulebook };
-        let reading = reading::in_words(&lowered);
-        let Lowered { expr, defs, texts, fields, notes, .. } = lowered;
         let program = Program::new(expr, defs, texts, fields);
+        let (reading, notes) = (reading::in_words(&program), notes.take(MOST_NOTES).collect());
         Self { program, reading, notes, _room: ReadingRoom::default() }
     }
 

@@ -31,10 +31,10 @@ pub(super) fn on_dialects(
             .is_native()
             .then(|| lower::lower(tree, rulebook, Surroundings { room: &room, ..around }));
         let Some(Ok(theirs)) = lowered else { continue };
-        if !theirs.rulebook.is_native() || theirs.expr == *ours {
+        if !theirs.rulebook.is_native() || theirs.program.main == *ours {
             continue;
         }
-        let reading = reading::in_words(&theirs);
+        let reading = reading::in_words(&theirs.program);
         match meanings.iter_mut().find(|(known, _)| *known == reading) {
             Some((_, titles)) => titles.push(dialect.title()),
             None => meanings.push((reading, vec![dialect.title()])),

@@ -243,6 +243,11 @@ fn apply(function: PoolFunction, values: &[Datum], arguments: &[Expr]) -> Result
             _ => return Err(at_fault(0)(Datum::not_a_pool())),
         }),
         PoolFunction::Extreme(end) => pool(0)?.window(end, 0, count()?).map(Datum::Pool),
+        PoolFunction::Peak(end) => match &values[0] {
+            Datum::Pool(items) => items.window(end, 0, 1)?.total(),
+            other => other.number().map(Datum::from),
+        },
+        PoolFunction::Same => Ok((pool(0)? == pool(1)?).into()),
         PoolFunction::Nth => match (pool(0)?, count()?) {
             (_, 0) => Ok(Datum::ZERO),
             (items, place) => items.window(End::High, place - 1, 1)?.total(),
@@ -261,6 +266,9 @@ fn name(function: PoolFunction) -> &'static str {
         PoolFunction::Count | PoolFunction::CountIf(_) => "count",
         PoolFunction::Extreme(End::High) => "highest",
         PoolFunction::Extreme(End::Low) => "lowest",
+        PoolFunction::Peak(End::High) => "max",
+        PoolFunction::Peak(End::Low) => "min",
+        PoolFunction::Same => "same",
         PoolFunction::Nth => "nth",
         PoolFunction::Unique => "unique",
         PoolFunction::Sets => "sets",

@@ -33,17 +33,14 @@ use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
 use super::{MOST_NOTES, ParseOptions};
 use crate::error::{Error, Result};
-use crate::model::{Def, Expr, ExprKind, Function};
+use crate::model::{Expr, ExprKind, Function, Program};
 use links::Links;
 use names::BoundName;
 use parameter::Substitutions;
 
 /// A formula's meaning, and what was learnt about its spelling.
 pub(super) struct Lowered {
-    pub(super) expr: Expr,
-    pub(super) defs: Vec<Def>,
-    pub(super) texts: Vec<String>,
-    pub(super) fields: Vec<String>,
+    pub(super) program: Program,
     pub(super) notes: Vec<String>,
     pub(super) rulebook: Rulebook,
 }
@@ -74,16 +71,17 @@ pub(super) fn lower(
     links.check_fields(tree, &around.file)?;
     let bodies = defs.iter_mut().map(|def| &mut def.body);
     let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
+    let mut program = Program::new(expr, defs, texts, fields);
     // Around a def, `fractions` only says that nothing is known.
     let may_be_fraction = lowerer.fractions
-        && texts.is_empty()
-        && fields.is_empty()
-        && (defs.is_empty()
-            || defs.iter().map(|def| &def.body).chain([&expr]).any(arithmetic::has_fractions));
-    if may_be_fraction && lowerer.rulebook.rules().truncates_total && !expr.is_yes_or_no() {
-        expr = arithmetic::applied(Function::Trunc, expr);
+        && program.result().is_numeric()
+        && !program.result().is_yes_or_no()
+        && (program.defs.is_empty() || program.roots().any(arithmetic::has_fractions));
+    if may_be_fraction && lowerer.rulebook.rules().truncates_total {
+        let Program { main, defs, texts, fields, .. } = program;
+        program = Program::new(arithmetic::applied(Function::Trunc, main), defs, texts, fields);
     }
-    Ok(Lowered { expr, defs, texts, fields, notes: lowerer.notes, rulebook: lowerer.rulebook })
+    Ok(Lowered { program, notes: lowerer.notes, rulebook: lowerer.rulebook })
 }
 
 /// The first fault of each def in an item of a file, whatever the values of the parameters.

@@ -3,7 +3,6 @@
 use super::Lowerer;
 use super::collections::only_if;
 use super::pools::game_functions;
-use super::scoring::holds_one_die;
 use crate::error::{Error, Result};
 use crate::model::{Binding, Expr, ExprKind, Member, OpenDie, Operand, Score, SumTerm};
 use crate::notation::syntax::{
@@ -204,7 +203,7 @@ pub(super) fn highest_of_several(value: &Expr) -> Option<i64> {
         }
         _ => return None,
     };
-    highest_of_dice(value).filter(|_| !holds_one_die(&term.pool))
+    highest_of_dice(value).filter(|_| !term.pool.holds_one_die())
 }
 
 fn highest_of_dice(value: &Expr) -> Option<i64> {

@@ -2,7 +2,6 @@
 
 use super::Lowerer;
 use super::arithmetic::{sealed, summed};
-use super::scoring::holds_one_die;
 use crate::error::{Error, Result, Span};
 use crate::model::{Expr, ExprKind, Faces, Member, OpenDie, Operand, PoolTerm, Score, SumTerm};
 
@@ -61,7 +60,7 @@ pub(super) fn misfit(terms: &[SumTerm]) -> Option<Span> {
 pub(super) fn is_one_die(terms: &[SumTerm]) -> bool {
     let mut rolled =
         terms.iter().filter(|term| !is_constant(&term.expr)).map(|term| &term.expr.kind);
-    matches!((rolled.next(), rolled.next()), (Some(ExprKind::Pool(only)), None) if holds_one_die(&only.pool))
+    matches!((rolled.next(), rolled.next()), (Some(ExprKind::Pool(only)), None) if only.pool.holds_one_die())
 }
 
 /// Whether a roll is one die and arithmetic that no pool can hold, as `8-1d10` or `2*1d20` is.
@@ -72,7 +71,7 @@ pub(super) fn is_arithmetic_on_one_die(expr: &Expr) -> bool {
         match &part.kind {
             _ if is_constant(part) => continue,
             ExprKind::Pool(term)
-                if dice == 0 && term.pool.score == Score::Sum && holds_one_die(&term.pool) =>
+                if dice == 0 && term.pool.score == Score::Sum && term.pool.holds_one_die() =>
             {
                 dice += 1;
                 continue;

@@ -8,7 +8,7 @@ use crate::notation::syntax::{EachSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
 /// Each with an example of its arguments.
-const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 10] = [
+const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 11] = [
     ("count", PoolFunction::Count, &["5d6 >= 4"]),
     ("highest", PoolFunction::Extreme(End::High), &["4d6", "3"]),
     ("lowest", PoolFunction::Extreme(End::Low), &["4d6", "3"]),
@@ -18,6 +18,7 @@ const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 10] = [
     ("straight", PoolFunction::Straight, &["5d6"]),
     ("without", PoolFunction::Without, &["3d6", "2d6"]),
     ("common", PoolFunction::Common, &["3d6", "2d6"]),
+    ("same", PoolFunction::Same, &["2d6", "2d6"]),
     ("beats", PoolFunction::Beats, &["3d6", "2d6"]),
 ];
 

@@ -5,8 +5,7 @@ use super::action::{Action, Modifier, operand, showing};
 use super::arithmetic::{chained, summed};
 use crate::error::{Error, Result};
 use crate::model::{
-    Condition, End, Expr, ExprKind, Keep, Member, OpenPool, Operand, Operator, Points, PoolTerm,
-    Score, Selector, Step, SumTerm,
+    Condition, End, Expr, ExprKind, OpenPool, Operand, Operator, Points, PoolTerm, Score, SumTerm,
 };
 use crate::notation::syntax::{ModifierName, Place};
 use crate::number::Total;
@@ -144,30 +143,8 @@ fn take_lone_comparison(pool: &mut OpenPool) -> Option<(Operator, Total)> {
     };
     let [(test, Points::One)] = &rules[..] else { return None };
     let [Condition::Compare(comparison, Operand::Fixed(value))] = test.0[..] else { return None };
-    holds_one_die(pool).then(|| {
+    pool.holds_one_die().then(|| {
         pool.score = Score::Sum;
         (Operator::Compare(comparison), value)
     })
-}
-
-/// Whether the pool is sure to end as one die that is worth its face.
-pub(super) fn holds_one_die(pool: &OpenPool) -> bool {
-    let [Member::Dice(dice)] = &pool.members[..] else { return false };
-    let fixed = |count: Operand| match count {
-        Operand::Fixed(count) => count.to_i64(),
-        Operand::Argument(_) => None,
-    };
-    let after_keep = |size: i64, keep: &Keep<Operand, Operand>| match keep.selectors[..] {
-        [Selector::Take(_, count)] => Some(size.min(fixed(count)?)),
-        [Selector::Skip(_, count)] => size.checked_sub(fixed(count)?),
-        _ => None,
-    };
-    let after_step = |size: i64, step: &Step<Operand, Operand>| match step {
-        Step::Keep(keep) => after_keep(size, keep),
-        Step::Explode(explode) if !explode.compound => None,
-        Step::Clamp { worth_only: true, .. } => None,
-        _ => Some(size),
-    };
-    let size = fixed(dice.count).and_then(|count| dice.steps.iter().try_fold(count, after_step));
-    pool.keeps.is_empty() && size == Some(1)
 }

@@ -9,21 +9,21 @@ impl<'a> Words<'a> {
     /// A roll as a thing, for the kinds that have words of their own.
     pub(super) fn thing(&mut self, expr: &'a Expr) -> fmt::Result {
         self.descend()?;
-        let lowered = self.lowered;
+        let program = self.program;
         match &expr.kind {
-            ExprKind::Text(text) => write!(self, "\"{}\"", lowered.texts[*text as usize])?,
+            ExprKind::Text(text) => write!(self, "\"{}\"", program.texts[*text as usize])?,
             ExprKind::Record(fields) => {
                 self.listed(["(", ")"], fields, |words, (field, value)| {
-                    write!(words, "{}: ", lowered.fields[*field as usize])?;
+                    write!(words, "{}: ", program.fields[*field as usize])?;
                     words.operand(value)
                 })?
             }
             ExprKind::Field(record, field) => {
-                write!(self, "the {} of ", lowered.fields[*field as usize])?;
+                write!(self, "the {} of ", program.fields[*field as usize])?;
                 self.operand(record)?;
             }
             ExprKind::Call(def, arguments) => {
-                self.write_str(&lowered.defs[*def].name)?;
+                self.write_str(&program.defs[*def].name)?;
                 if !arguments.is_empty() {
                     self.listed(["(", ")"], arguments, Self::operand)?;
                 }
@@ -85,6 +85,9 @@ impl<'a> Words<'a> {
                 self.after("item ", &arguments[1])?;
                 return self.after(" from the top of ", &arguments[0]);
             }
+            PoolFunction::Peak(End::High) => ("the highest of ", ""),
+            PoolFunction::Peak(End::Low) => ("the lowest of ", ""),
+            PoolFunction::Same => ("whether ", " has the same items as "),
             PoolFunction::Unique => ("one of each face in ", ""),
             PoolFunction::Sets => ("the sizes of the sets in ", ""),
             PoolFunction::Straight => ("the length of the longest run in ", ""),

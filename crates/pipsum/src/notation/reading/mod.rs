@@ -6,18 +6,17 @@ mod pool;
 
 use std::fmt::{self, Write};
 
-use super::lower::Lowered;
-use crate::model::{Binding, Comparison, Expr, ExprKind, Function, Operator, SumTerm};
+use crate::model::{Binding, Comparison, Expr, ExprKind, Function, Operator, Program, SumTerm};
 
 /// A reading stops after about this many bytes.
 const LONGEST: usize = 600;
 /// A reading also stops this deep, which only a start of brackets alone would reach.
 const DEEPEST: usize = 64;
 
-pub(super) fn in_words(lowered: &Lowered) -> String {
+pub(super) fn in_words(program: &Program) -> String {
     let mut words =
-        Words { lowered, text: String::new(), names: Vec::new(), depth: 0, after_steps: false };
-    if words.steps(&lowered.expr).is_err() {
+        Words { program, text: String::new(), names: Vec::new(), depth: 0, after_steps: false };
+    if words.steps(&program.main).is_err() {
         words.text.truncate(words.text.trim_end_matches([' ', ',', ';', '+', '-', '(']).len());
         words.text.push_str(" … (and so on)");
     }
@@ -26,7 +25,7 @@ pub(super) fn in_words(lowered: &Lowered) -> String {
 
 /// Writing fails once the reading is long enough.
 struct Words<'a> {
-    lowered: &'a Lowered,
+    program: &'a Program,
     text: String,
     names: Vec<&'a str>,
     depth: usize,

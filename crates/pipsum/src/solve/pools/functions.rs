@@ -44,11 +44,13 @@ fn apply(
                 passing(solver, &pool, comparison.mirrored(), first)
             })
         }
-        PoolFunction::Without | PoolFunction::Common | PoolFunction::Beats => {
+        PoolFunction::Peak(_) if !first.is_pool() => Ok(first.number()?.into()),
+        PoolFunction::Without | PoolFunction::Common | PoolFunction::Beats | PoolFunction::Same => {
             spread::each_part(solver, second, &mut |solver, second| {
                 let pools = vec![view(solver, first, 0)?, view(solver, second, 1)?];
                 match function {
                     PoolFunction::Beats => reading::read(solver, Measure::Beats, pools),
+                    PoolFunction::Same => same(solver, pools),
                     PoolFunction::Without => {
                         Ok(shaped(solver, PoolShape::Without, pools)?.spread())
                     }
@@ -78,15 +80,29 @@ fn of_one_pool(
         _ => spread::each_outcome(solver, second, &mut |solver, count| {
             let count = whole_count(count.number()?)?;
             let (end, skip, take) = match function {
-                PoolFunction::Extreme(end) => (end, 0, count),
+                PoolFunction::Extreme(end) | PoolFunction::Peak(end) => (end, 0, count),
                 _ => (End::High, count.saturating_sub(1), count.min(1)),
             };
             let pool = nesting::uncut(solver, pool.clone(), end, count)?;
             let picked =
                 shaped(solver, PoolShape::Window { end, skip, take }, vec![pool])?.spread();
-            if function == PoolFunction::Nth { reading::total(solver, picked) } else { Ok(picked) }
+            match function {
+                PoolFunction::Extreme(_) => Ok(picked),
+                _ => reading::total(solver, picked),
+            }
         }),
     }
+}
+
+fn same(solver: &mut Solver, pools: Vec<Rc<PoolView>>) -> Flow {
+    if pools.iter().any(|pool| pool.as_unlisted().is_some()) {
+        return Ok(node::unknown(solver.engine, Range::new(0, 1), Growth::at_most(1.0))?.into());
+    }
+    let unmatched = shaped(solver, PoolShape::Unmatched, pools)?;
+    let count = reading::read(solver, Measure::Count(None), vec![unmatched])?;
+    spread::each_outcome(solver, &count, &mut |_, count| {
+        Ok(Spread::Sure((*count == Datum::ZERO).into()))
+    })
 }
 
 fn passing(

@@ -171,6 +171,7 @@ impl<'a, W> SlotMachine<'a, W> {
                 Stream::Union(ref parts) => parts.iter().map(|&part| counts[part]).sum(),
                 Stream::Unique(of) => counts[of].min(1),
                 Stream::Without(a, b) => (counts[a] - counts[b]).max(0),
+                Stream::Unmatched(a, b) => (counts[a] - counts[b]).abs(),
                 Stream::Common(a, b) => counts[a].min(counts[b]),
                 Stream::Window { of, skip, take, slot } => {
                     let (passed, end) = (slots[slot] as u64, skip.saturating_add(take));

@@ -55,6 +55,7 @@ pub(super) enum Stream {
     Unique(usize),
     Without(usize, usize),
     Common(usize, usize),
+    Unmatched(usize, usize),
     /// The slot holds how many items have passed.
     Window {
         of: usize,
@@ -346,6 +347,7 @@ impl WalkPlan {
             match pool.shape {
                 PoolShape::Unique => Stream::Unique(parts[0]),
                 PoolShape::Without => Stream::Without(parts[0], parts[1]),
+                PoolShape::Unmatched => Stream::Unmatched(parts[0], parts[1]),
                 PoolShape::Common => Stream::Common(parts[0], parts[1]),
                 PoolShape::Window { end, mut skip, mut take } => {
                     self.levels_in(&pool.parts[0])?.last().map(Datum::number).transpose()?;

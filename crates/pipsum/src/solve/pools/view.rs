@@ -40,6 +40,7 @@ pub(super) enum PoolShape {
     Sets,
     Without,
     Common,
+    Unmatched,
     Field(FieldId),
     /// Each item becomes what this rising list says, or is left out.
     Replaced(Rc<[(Datum, Option<Datum>)]>),
@@ -97,6 +98,7 @@ impl PoolShape {
             Self::Unique => parts[0].unique(),
             Self::Sets => parts[0].sets()?,
             Self::Without => parts[0].without(&parts[1]),
+            Self::Unmatched => parts[0].unmatched(&parts[1]),
             Self::Common => parts[0].common(&parts[1]),
             _ => {
                 let images = parts[0]
@@ -238,6 +240,7 @@ impl PoolView {
             &PoolShape::Window { skip, take, .. } => {
                 <[u64; 2]>::from(part(0)).map(|size| size.saturating_sub(skip).min(take)).into()
             }
+            PoolShape::Unmatched => (0, part(0).1.saturating_add(part(1).1)),
             PoolShape::Field(_) => part(0),
             PoolShape::Replaced(images) if images.iter().all(|image| image.1.is_some()) => part(0),
             _ => (0, part(0).1),

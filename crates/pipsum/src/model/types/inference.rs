@@ -1,0 +1,231 @@
+//! Finds the least types that fit a program, by widening each until none changes.
+
+use std::collections::BTreeSet;
+
+use super::{Type, Types};
+use crate::model::{
+    Bound, Expr, ExprKind, Flow, Function, GroupEntry, Operand, Operator, PoolFunction, Score,
+    SumTerm,
+};
+use crate::number::Total;
+
+const NUMBER: Type = Type::PLAIN.or(Type::NUMBER);
+const TEST: Type = Type::PLAIN.or(Type::TEST);
+
+impl Types {
+    pub(in crate::model) fn infer(flow: &Flow, fields: usize) -> Self {
+        let first_field = flow.nodes.len();
+        let (mut slots, mut first_parameters) = (first_field + fields, Vec::new());
+        for def in flow.defs {
+            first_parameters.push(slots);
+            slots += def.parameters.len();
+        }
+        let mut types = Self { slots: vec![Type::default(); slots], first_field, first_parameters };
+        // Without defs, all that a node reads comes before it.
+        let readers = if flow.defs.is_empty() { Vec::new() } else { types.readers(flow) };
+        let mut pending = BTreeSet::new();
+        for newest in 0..flow.nodes.len() {
+            let mut next = Some(newest);
+            while let Some(turn) = next {
+                types.update(flow, flow.nodes[turn], |slot| {
+                    let first = readers.partition_point(|reader| reader.0 < slot);
+                    let own = readers[first..].iter().take_while(|reader| reader.0 == slot);
+                    pending.extend(own.map(|reader| reader.1).take_while(|&turn| turn <= newest));
+                });
+                next = pending.pop_first();
+            }
+        }
+        types
+    }
+
+    /// Each slot, with the turn of each node whose type depends on it, in order.
+    fn readers(&self, flow: &Flow) -> Vec<(usize, usize)> {
+        let slot = |expr: &Expr| expr.id.0 as usize;
+        let mut readers = Vec::new();
+        for (turn, expr) in flow.nodes.iter().enumerate() {
+            let from_afar = match (&expr.kind, flow.bound(expr)) {
+                (ExprKind::Call(def, _), _) => Some(slot(&flow.defs[*def].body)),
+                (ExprKind::Field(_, field), _) => Some(self.first_field + *field as usize),
+                (_, Some(Bound::Let(value))) => Some(slot(value)),
+                (_, Some(Bound::For(over))) => Some(slot(&over.source)),
+                (_, Some(Bound::Parameter(def, place))) => Some(self.first_parameters[def] + place),
+                _ => None,
+            };
+            let read = expr.children().into_iter().map(slot).chain(from_afar);
+            readers.extend(read.map(|slot| (slot, turn)));
+        }
+        readers.sort_unstable();
+        readers
+    }
+
+    /// Widens the type of a node, and those of the fields or parameters that it fills.
+    fn update(&mut self, flow: &Flow, expr: &Expr, mut changed: impl FnMut(usize)) {
+        let mut news = Vec::new();
+        match &expr.kind {
+            ExprKind::Record(fields) => news.extend(fields.iter().map(|(field, value)| {
+                (self.first_field + *field as usize, self.of(value).total())
+            })),
+            ExprKind::Call(def, arguments) => news.extend(
+                (self.first_parameters[*def]..).zip(arguments.iter().map(|it| self.of(it))),
+            ),
+            _ => {}
+        }
+        let own = (expr.id.0 as usize, self.worked_out(flow, expr));
+        for (slot, more) in news.into_iter().chain([own]) {
+            if self.slots[slot] | more != self.slots[slot] {
+                self.slots[slot] = self.slots[slot] | more;
+                changed(slot);
+            }
+        }
+    }
+
+    fn of_any<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Type {
+        exprs.into_iter().fold(Type::default(), |all, expr| all | self.of(expr))
+    }
+
+    fn worked_out(&self, flow: &Flow, expr: &Expr) -> Type {
+        let inner = self.of_any(expr.children());
+        let made = match &expr.kind {
+            ExprKind::Name(_) => return flow.bound(expr).map_or(inner, |it| self.named(flow, it)),
+            ExprKind::If(..)
+            | ExprKind::Let(..)
+            | ExprKind::Given(_)
+            | ExprKind::Call(..)
+            | ExprKind::Reject => {
+                return self.of_any(flow.hands_on(expr).unwrap_or_default())
+                    | inner.only(Type::ROLLS);
+            }
+            ExprKind::Number(value) if *value == 0 || *value == 1 => Type::PLAIN | Type::BIT,
+            ExprKind::Text(_) => Type::PLAIN | Type::TEXT,
+            ExprKind::Record(fields) => {
+                fields.iter().fold(Type::PLAIN | Type::RECORD, |all, it| all | Type::field(it.0))
+            }
+            ExprKind::Field(_, field) => {
+                inner.except(Type::KINDS) | Type::NUMBER | self.of_field(*field).only(Type::TEXT)
+            }
+            ExprKind::Chain(_, rest) if matches!(rest.last(), Some((Operator::Compare(_), _))) => {
+                TEST
+            }
+            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _) => TEST,
+            ExprKind::Number(_) | ExprKind::Chain(..) | ExprKind::Apply(..) => NUMBER,
+            ExprKind::Sum(terms) => self.sum(expr, terms, inner),
+            ExprKind::Repeat { body, .. } => NUMBER | self.of(body).only(Type::KINDS),
+            ExprKind::Pool(term) => {
+                let chance = Type::CHANCE.when(term.entries.is_empty());
+                let keeps_one = term.pool.last_keep_takes() == Some(Operand::Fixed(Total::ONE));
+                let size = sized(keeps_one || term.pool.holds_one_die());
+                match term.pool.score {
+                    Score::Sum => size | Type::DICE | Type::NUMBER | chance,
+                    _ => NUMBER | chance,
+                }
+            }
+            ExprKind::Draw { count, .. } => picked(count, Type::NUMBER),
+            ExprKind::DiceOf { count, faces: source }
+            | ExprKind::DrawFrom { count, deck: source } => picked(count, self.of(source)),
+            ExprKind::Group(entries) => self.group(entries),
+            ExprKind::Each(each) => {
+                let item = self.of(&each.item);
+                let are_tests = match each.joins {
+                    true => !item.can_be_other_than(Type::TESTS),
+                    false => item.is_yes_or_no() && item.can_be(Type::TEST),
+                };
+                // While nothing is known of the item, neither is this.
+                let origin = if are_tests { Type::TESTS } else { Type::OTHER };
+                let kinds = if each.joins { item } else { item.total() }.only(Type::KINDS);
+                Type::SEVERAL | kinds | origin.when(item.can_be(Type::KINDS))
+            }
+            ExprKind::Read(function, arguments) => self.read(*function, arguments),
+            ExprKind::Choose(choice) => self.of_any(&choice.options).total(),
+            ExprKind::OneOf(..) => inner.total() | Type::CHANCE,
+        };
+        made | inner.only(Type::CHANCE)
+    }
+
+    fn named(&self, flow: &Flow, bound: Bound) -> Type {
+        match bound {
+            Bound::Parameter(def, place) if flow.defs[def].parameters[place].deferred => {
+                self.of_parameter(def, place)
+            }
+            Bound::Parameter(def, place) => self.of_parameter(def, place).except(Type::ROLLS),
+            Bound::Let(value) => self.of(value).except(Type::ROLLS),
+            Bound::For(over) => {
+                let source = self.of(&over.source);
+                let shape = if over.subsets { Type::SEVERAL | Type::OTHER } else { Type::PLAIN };
+                shape | items(source) | source.only(Type::ROLLED)
+            }
+        }
+    }
+
+    /// `any` is the type of any of the terms.
+    fn sum(&self, expr: &Expr, terms: &[SumTerm], any: Type) -> Type {
+        match terms {
+            [SumTerm { subtracted: false, .. }] => return any.total(),
+            // `1 - win(you, me)`.
+            [
+                SumTerm { subtracted: false, expr: one },
+                SumTerm { subtracted: true, expr: other },
+            ] if one.number() == Some(Total::ONE) && self.of(other).is_yes_or_no() => {
+                return self.of(other).total();
+            }
+            _ => {}
+        }
+        let joins = expr.may_join_pools();
+        let origin = match any.only(Type::ORIGINS) {
+            origin @ (Type::DICE | Type::BRACES | Type::TESTS) => origin,
+            _ => Type::OTHER,
+        };
+        let are_pools = joins && terms.iter().all(|term| self.of(&term.expr).can_be(Type::POOL));
+        // Text can be joined, but not added.
+        let added = NUMBER | any.only(Type::KINDS).except(Type::TEXT);
+        (Type::SEVERAL | origin | any.only(Type::KINDS)).when(are_pools)
+            | added.when(!joins || any.can_be(Type::PLAIN))
+    }
+
+    fn group(&self, entries: &[GroupEntry]) -> Type {
+        let kinds = entries.iter().fold(Type::default(), |all, entry| match entry.last {
+            Some(_) => all | Type::NUMBER,
+            None => all | self.of(&entry.first).total().only(Type::KINDS),
+        });
+        Type::BRACES
+            | kinds
+            | sized(matches!(entries, [GroupEntry { last: None, copies: None, .. }]))
+    }
+
+    fn read(&self, function: PoolFunction, arguments: &[Expr]) -> Type {
+        let pool = self.of(&arguments[0]);
+        match function {
+            PoolFunction::Same => TEST,
+            PoolFunction::Extreme(_) if arguments[1].number() == Some(Total::ONE) => {
+                Type::ONE | Type::DICE | Type::NUMBER
+            }
+            PoolFunction::Extreme(_) => {
+                let origin = Type::OTHER.when(pool.can_be_other_than(Type::DICE));
+                pool.only(Type::POOL | Type::DICE) | origin | Type::NUMBER
+            }
+            PoolFunction::Sets => Type::SEVERAL | Type::SETS | Type::NUMBER,
+            // What is left may be nothing, whose total is 0.
+            PoolFunction::Unique | PoolFunction::Without | PoolFunction::Common => {
+                pool.only(Type::POOL | Type::KINDS) | Type::OTHER | Type::NUMBER
+            }
+            PoolFunction::Count
+            | PoolFunction::CountIf(_)
+            | PoolFunction::Peak(_)
+            | PoolFunction::Nth
+            | PoolFunction::Straight
+            | PoolFunction::Beats => NUMBER,
+        }
+    }
+}
+
+fn sized(is_one: bool) -> Type {
+    if is_one { Type::ONE } else { Type::SEVERAL }
+}
+
+/// The kinds of an item taken from a pool. A face that is 1 or 0 answers no question.
+fn items(pool: Type) -> Type {
+    pool.only(Type::KINDS).except(Type::NUMBERS) | Type::NUMBER.when(pool.can_be(Type::NUMBERS))
+}
+
+fn picked(count: &Expr, source: Type) -> Type {
+    sized(count.number() == Some(Total::ONE)) | Type::DICE | items(source) | Type::CHANCE
+}

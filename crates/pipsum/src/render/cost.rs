@@ -15,6 +15,9 @@ const CAUTION: f64 = 10.0;
 /// The margin that is asked of writing that cannot be tried in memory.
 const STREAMING_CAUTION: f64 = 2.0;
 
+/// Writing that is done sooner than this is never the reason that time ran out.
+const SHORT_SECONDS: f64 = 1e-3;
+
 /// Nanoseconds to hand one byte to a file or a pipe.
 const BYTE: f64 = 0.4;
 
@@ -117,16 +120,23 @@ fn fits_in_memory(cost: Cost, ctx: &Context) -> bool {
 
 pub(super) fn admit(cost: Cost, ctx: &Context) -> Result<()> {
     let seconds = cost.seconds;
-    ctx.admit(Cost { bytes: 0.0, seconds }).map_err(|error| too_long(error.message()))?;
-    if fits_in_memory(cost, ctx) || ctx.has_time_for(STREAMING_CAUTION * seconds) {
-        return Ok(());
+    let is_safe = fits_in_memory(cost, ctx) || ctx.has_time_for(STREAMING_CAUTION * seconds);
+    match ctx.admit(Cost { bytes: 0.0, seconds }) {
+        Ok(()) if is_safe => Ok(()),
+        _ => Err(no_time_to_write(cost, ctx)),
     }
-    Err(too_long("it might not be finished within the time limit"))
 }
 
-fn too_long(why: &str) -> Error {
-    Error::limit(format!("the answer is too long to write out: {why}"))
-        .with_help("ask for fewer rows or for the text overview, or raise the time limit")
+/// Blames the writing only if it would not fit the time limit even with all of that to itself.
+fn no_time_to_write(cost: Cost, ctx: &Context) -> Error {
+    let whole_limit = ctx.renewed();
+    if cost.seconds < SHORT_SECONDS || whole_limit.has_time_for(STREAMING_CAUTION * cost.seconds) {
+        return Error::out_of_time(
+            "working out the answer used up the time limit, and left no time to write it".into(),
+        );
+    }
+    Error::out_of_time("writing out the answer might not end within the time limit".into())
+        .with_help("ask for fewer rows or fewer digits, or raise the time limit")
 }
 
 pub(super) fn tick(ctx: &Context, nanoseconds: u64) -> io::Result<()> {
@@ -145,8 +155,9 @@ impl HeldText {
     }
 
     pub(super) fn release(self, out: &mut dyn Write, ctx: &Context) -> io::Result<()> {
-        if !ctx.has_time_for(BYTE * 1e-9 * self.bytes.len() as f64) {
-            return Err(io::Error::other(too_long("no time is left for that")));
+        let cost = Cost::new(BYTE * self.bytes.len() as f64, 0.0);
+        if !ctx.has_time_for(cost.seconds) {
+            return Err(io::Error::other(no_time_to_write(cost, ctx)));
         }
         out.write_all(&self.bytes)
     }

@@ -26,6 +26,25 @@ fn writing_that_runs_out_of_time_leaves_no_partial_answer() {
 }
 
 #[test]
+fn a_short_answer_is_not_blamed_for_the_time_that_its_work_took() {
+    let refusal = |formula, limit, spent| {
+        let now = Arc::new(AtomicU64::new(0));
+        let clock = now.clone();
+        let ctx = Context::new().with_time_limit(Duration::from_millis(limit));
+        let ctx = ctx.with_clock(move || Duration::from_millis(clock.load(Relaxed)));
+        now.store(spent, Relaxed);
+        let layout = Layout::new(Format::Text).all(true);
+        let error = table(formula).write(&mut Vec::new(), &layout, &ctx).unwrap_err();
+        let error = error.downcast::<Error>().unwrap();
+        assert_eq!(error.code(), "time-limit");
+        error.message().to_owned()
+    };
+    assert!(refusal("d3", 1000, 1001).starts_with("working out the answer used up"));
+    assert!(refusal("d100000", 60_000, 59_999).starts_with("working out the answer used up"));
+    assert!(refusal("d100000", 10, 0).starts_with("writing out the answer"));
+}
+
+#[test]
 fn an_answer_that_has_begun_is_finished() {
     /// Takes an hour over each write.
     struct Pager(Arc<AtomicU64>, Vec<u8>);

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, SupportsIndex, Union, overload
+from typing import Any, Literal, NoReturn, SupportsIndex, Union, overload
 
 from . import _core
 from ._answers import Rolled
@@ -24,7 +24,7 @@ Operand = Union["Roll", Table[Any], Record, SupportsIndex, float, Fraction, Deci
 
 def _operator(symbol: str, reflected: bool = False) -> Callable[[Roll, Operand], Roll]:
     def method(self: Roll, other: Operand) -> Roll:
-        if not isinstance(other, (Questions, Record, *NUMBERS)):
+        if not isinstance(other, (Questions, Record, *NUMBERS)) and not _is_bool(other):
             return NotImplemented  # type: ignore[no-any-return]
         return _combined(symbol, other, self) if reflected else _combined(symbol, self, other)
 
@@ -223,12 +223,9 @@ class Roll(Questions):
     def __neg__(self) -> Roll:
         return 0 - self
 
-    def __bool__(self) -> bool:
-        # Programs rely on `if roll:` to tell a roll that they have read from None.
-        if isinstance(self._formula, Formula):
-            return True
+    def __bool__(self) -> NoReturn:
         raise InputTypeError(
-            "a composed roll is neither true nor false",
+            "a roll is neither true nor false",
             "call .prob() for the chance of a yes, .map() to branch on it, or .roll() to roll it",
         )
 
@@ -279,7 +276,18 @@ def _native(name: str, value: object) -> object:
     return value._formula.understood if isinstance(value, Questions) else as_native(name, value)
 
 
+def _is_bool(value: object) -> bool:
+    """NumPy's bool is no subclass of Python's."""
+    return isinstance(value, bool) or getattr(getattr(value, "dtype", 0), "kind", 0) == "b"
+
+
 def _combined(symbol: str, left: object, right: object) -> Roll:
+    if _is_bool(left) or _is_bool(right):
+        raise InputTypeError(
+            "a bool cannot be combined with a roll",
+            "`roll == 6` compares objects and is always False: write roll.eq(6), or roll.ne(6) "
+            "for `!=`; if 0 or 1 is meant, write int(value)",
+        )
     given = (it._formula.limits for it in (left, right) if isinstance(it, Questions))
     limits = next((it for it in given if it is not DEFAULT_LIMITS), DEFAULT_LIMITS)
     roll = _core.combine(symbol, _native("an operand", left), _native("an operand", right), limits)

@@ -38,11 +38,22 @@ def test_equality_and_truth():
         Fraction(1, 6),
         Fraction(5, 6),
     )
-    with pytest.raises(TypeError, match=r"call \.prob\(\)"):
-        bool(d6 > 3)
-    assert (d6 or None) is d6
+    for roll in (d6 > 3, d6, Roll("d20 >= 11"), pipsum.load("d6")["d6"]):
+        with pytest.raises(TypeError, match=r"call \.prob\(\)"):
+            bool(roll)
     with pytest.raises(TypeError):
         d6 + "d6"
+
+
+@pytest.mark.parametrize("truth", [d6 == 6, d6 != 6, numpy.False_, numpy.int64(6) == 6])
+def test_a_bool_is_no_operand(truth):
+    for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "matmul", "lt", "ge"):
+        for operands in ((truth, d6), (d6, truth)):
+            with pytest.raises(InputError, match=r"roll\.eq\(6\)"):
+                getattr(operator, name)(*operands)
+    with pytest.raises(InputError, match="a bool"):
+        d6.eq(truth)
+    assert (d6.eq(6) * d6).mean(exact=True) == Fraction(7, 12)
 
 
 def test_repeats_are_descriptions():

@@ -20,10 +20,10 @@ pub struct Float {
 }
 
 const BAND_BITS: i32 = 512;
-const UP: f64 = power_of_two(BAND_BITS);
-const DOWN: f64 = power_of_two(-BAND_BITS);
-const TOP: f64 = power_of_two(BAND_BITS / 2);
-const BOTTOM: f64 = power_of_two(-BAND_BITS / 2);
+pub(super) const UP: f64 = power_of_two(BAND_BITS);
+pub(super) const DOWN: f64 = power_of_two(-BAND_BITS);
+pub(super) const TOP: f64 = power_of_two(BAND_BITS / 2);
+pub(super) const BOTTOM: f64 = power_of_two(-BAND_BITS / 2);
 
 /// `2^exponent`, for exponents from -1022 to 1023.
 pub(crate) const fn power_of_two(exponent: i32) -> f64 {

@@ -16,6 +16,7 @@ mod squaring;
 mod tests;
 mod total;
 mod weight;
+mod wide;
 
 pub(crate) use binomial::{binomial_terms, choice_bits, choices, next_choice, sorted_rolls};
 pub use count::Count;
@@ -27,10 +28,11 @@ pub(crate) use float_sum::FloatSum;
 pub use fraction::Fraction;
 pub(crate) use mass::{Mass, Proportions};
 pub(crate) use search::{Probe, first_reached};
-pub(crate) use spelling::FloatSpeller;
+pub(crate) use spelling::{FloatSpeller, float_text};
 pub(crate) use squaring::{by_squaring, power_of};
 pub use total::Total;
 pub(crate) use weight::{WORD_BITS, Weight};
+pub(crate) use wide::Wide;
 
 /// A falling series is cut off at terms of this share of its first, which change no digit of it.
 pub(crate) const LAST_TERM: f64 = 1e-20;

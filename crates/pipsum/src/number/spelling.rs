@@ -7,6 +7,11 @@ use super::{Double, Float};
 /// Powers of ten are split at a multiple of this.
 const STRIDE: u128 = 64;
 
+/// A finite double in the fewest digits that give it back.
+pub(crate) fn float_text(value: f64) -> String {
+    zmij::Buffer::new().format_finite(value).replace('+', "")
+}
+
 /// Spells chances one after another. Neighbouring rows of a table need nearly the same power of ten,
 /// so it is kept as 10^n = 10^(n - r) * 10^r, with r below `STRIDE`.
 #[derive(Default)]
@@ -56,7 +61,7 @@ fn split(value: Float, power_of_ten: impl FnOnce(u128) -> (Double, i128)) -> (f6
 impl fmt::Display for Float {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (digits, tens) = split(*self, |tens| Double::new(10.0).scaled_power(tens));
-        f.write_str(ryu::Buffer::new().format_finite(digits))?;
+        f.write_str(&float_text(digits))?;
         tens.map_or(Ok(()), |tens| write!(f, "e{tens}"))
     }
 }

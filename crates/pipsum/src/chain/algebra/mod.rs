@@ -4,7 +4,6 @@ mod elimination;
 mod exact;
 mod lifting;
 mod rounded;
-mod wide;
 
 use std::cmp::Ordering;
 

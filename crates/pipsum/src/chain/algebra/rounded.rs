@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use dashu_ratio::RBig;
 
 use super::elimination::{Eliminated, Field};
-use super::wide::Wide;
 use super::{Arithmetic, Direction, Signed, Tabular};
 use crate::chain::graph::{Move, OUT, PLAIN};
 use crate::chain::rows::Rows;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::number::Wide;
 use crate::number::{Float, Mass};
 use crate::table::Table;
 

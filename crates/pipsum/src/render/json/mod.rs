@@ -61,7 +61,7 @@ struct JsonObject<'a> {
 }
 
 fn number(value: f64) -> String {
-    if value.is_finite() { ryu::Buffer::new().format_finite(value).into() } else { "null".into() }
+    if value.is_finite() { crate::number::float_text(value) } else { "null".into() }
 }
 
 /// From here on, a reader that keeps numbers as doubles cannot tell whole numbers apart.

@@ -171,6 +171,6 @@ pub(crate) fn deviation_text(deviation: f64, places: usize) -> String {
 pub(crate) fn total_number(total: Total) -> String {
     match total.to_i64() {
         Some(whole) => itoa::Buffer::new().format(whole).into(),
-        None => ryu::Buffer::new().format_finite(total.to_f64()).into(),
+        None => crate::number::float_text(total.to_f64()),
     }
 }

@@ -1,6 +1,7 @@
 //! Counting modulo a power of a prime.
 
 use dashu_int::IBig;
+use num_modular::{ModularCoreOps, ModularUnaryOps};
 
 use super::exclusion::{BinomialSource, Numerator};
 use super::ring::Ring;
@@ -35,11 +36,7 @@ impl Ratio {
 impl PrimePower {
     #[inline]
     pub(super) fn mul(&self, a: u64, b: u64) -> u64 {
-        if self.modulus >> 32 == 0 {
-            a * b % self.modulus
-        } else {
-            (u128::from(a) * u128::from(b) % u128::from(self.modulus)) as u64
-        }
+        a.mulm(b, &self.modulus)
     }
 
     #[inline]
@@ -51,9 +48,8 @@ impl PrimePower {
         }
     }
 
-    /// By Euler's theorem.
     pub(super) fn inverse(&self, unit: u64) -> u64 {
-        self.power(&unit, self.modulus - self.modulus / self.prime - 1)
+        unit.invm(&self.modulus).expect("the prime does not divide a unit")
     }
 
     fn product(&self, a: Ratio, b: Ratio) -> Ratio {

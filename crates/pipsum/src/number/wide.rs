@@ -8,7 +8,8 @@ use dashu_base::{Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::number::{Double, Float, Mass, limbs, power_of_two};
+use super::float::{BOTTOM, DOWN, TOP, UP};
+use super::{Double, Float, Mass, limbs, power_of_two};
 
 /// `value * 2^(512 * band)`, banded as a [`Float`] is.
 #[derive(Debug, Clone, Copy, Default)]
@@ -17,14 +18,9 @@ pub(crate) struct Wide {
     band: i64,
 }
 
-const UP: f64 = power_of_two(512);
-const DOWN: f64 = power_of_two(-512);
-const TOP: f64 = power_of_two(256);
-const BOTTOM: f64 = power_of_two(-256);
-
 impl Wide {
-    pub(super) const ZERO: Self = Self { value: Double::ZERO, band: 0 };
-    pub(super) const ONE: Self = Self { value: Double::ONE, band: 0 };
+    pub(crate) const ZERO: Self = Self { value: Double::ZERO, band: 0 };
+    pub(crate) const ONE: Self = Self { value: Double::ONE, band: 0 };
 
     #[inline(always)]
     fn new(value: Double, band: i64) -> Self {
@@ -39,7 +35,7 @@ impl Wide {
         }
     }
 
-    pub(super) fn of_ratio(above: &IBig, below: &UBig) -> Self {
+    pub(crate) fn of_ratio(above: &IBig, below: &UBig) -> Self {
         let whole = |count: &UBig| {
             let (top, exponent) = limbs::leading(&limbs::of(count));
             Self::new(top.scaled(power_of_two((exponent & 511) as i32)), (exponent >> 9) as i64)
@@ -48,7 +44,7 @@ impl Wide {
         if above.sign() == Sign::Negative { -size } else { size }
     }
 
-    pub(super) fn of_mass(mass: &Mass) -> Self {
+    pub(crate) fn of_mass(mass: &Mass) -> Self {
         match mass {
             Mass::Exact(fraction) => Self::of_ratio(fraction.parts().0, fraction.parts().1),
             Mass::Float(value) => Self::from(*value),
@@ -56,17 +52,17 @@ impl Wide {
     }
 
     #[inline(always)]
-    pub(super) fn is_zero(self) -> bool {
+    pub(crate) fn is_zero(self) -> bool {
         self.value.hi == 0.0
     }
 
-    pub(super) fn is_negative(self) -> bool {
+    pub(crate) fn is_negative(self) -> bool {
         self.value.hi < 0.0
     }
 
     /// Of a value other than zero.
     #[inline]
-    pub(super) fn inverse(self) -> Self {
+    pub(crate) fn inverse(self) -> Self {
         if self.value == Double::ONE && self.band == 0 {
             return self;
         }
@@ -75,12 +71,12 @@ impl Wide {
 
     /// The absolute value, rounded.
     #[inline]
-    pub(super) fn size(self) -> Float {
+    pub(crate) fn size(self) -> Float {
         Float::in_band(self.value.hi.abs(), self.band)
     }
 
     /// `None` if it is too large for a double. What is too small for one gives zero.
-    pub(super) fn to_ratio(self) -> Option<RBig> {
+    pub(crate) fn to_ratio(self) -> Option<RBig> {
         let part = |part: f64| {
             RBig::try_from(Float::in_band(part.abs(), self.band).to_f64().copysign(part)).ok()
         };

@@ -44,6 +44,8 @@ jobs:
       - name: Build the command
         run: |
           rustup toolchain install stable --profile minimal --target "$COMMAND_TARGET"
+          # One dependency has a little assembly, which needs no C library.
+          if [ "$RUNNER_OS" = Linux ]; then export TARGET_CC=gcc; fi
           cargo +stable install --locked --path crates/pipsum-cli --target "$COMMAND_TARGET" \
             --target-dir "$RUNNER_TEMP/build" --root "$RUNNER_TEMP/command"
       - name: Try it, and pack it with its man pages

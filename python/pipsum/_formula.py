@@ -63,7 +63,7 @@ class Formula:
                 raise as_number from None
         self.label = text.strip()
         if values:
-            check_names(values, self.understood.parameter_names())
+            _core.check_names(values, self.understood.parameter_names())
             self.label += f" [{', '.join([f'{name}={value}' for name, value in values])}]"
 
     @property
@@ -124,30 +124,7 @@ def as_parameters(params: object) -> Parameters:
     return [_parameter(name, value) for name, value in params.items()]
 
 
-def _key(name: str) -> str:
-    return name.strip().removeprefix("@").lower()
-
-
 def _parameter(name: object, value: object) -> tuple[str, int | str]:
     if not isinstance(name, str):
         raise wrong_type("a parameter's name", "a str", name)
     return name, as_total(f"the parameter `{name}`", value)
-
-
-def check_names(values: Parameters, used: list[str]) -> None:
-    """A value that the formula does not use is most likely a slip, and must not pass unseen."""
-    is_set = dict.fromkeys(map(str.lower, used), False)
-    for name, _ in values:
-        key = _key(name)
-        if key not in is_set:
-            from difflib import get_close_matches
-
-            nearest = get_close_matches(name, used[:100], n=1, cutoff=0)
-            help = f"write `@{key}` where the value belongs"
-            raise InputError(
-                f"no roll uses the parameter `{name}`",
-                f"did you mean `{nearest[0]}`?" if nearest else help,
-            )
-        if is_set[key]:
-            raise InputError(f"the parameter `{name}` is set twice", "letter case does not matter")
-        is_set[key] = True

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from . import _core
 from ._arguments import Number
 from ._errors import wrong_type
-from ._formula import Formula, as_dialect, as_parameters, check_names
+from ._formula import Formula, as_dialect, as_parameters
 from ._limits import Limits, as_limits
 from ._roll import Roll
 
@@ -29,7 +29,7 @@ class Game(Mapping[str, Roll]):
         self._limits = limits
         self._file = _core.Game(text, self._values, self._dialect)
         if self._values:
-            check_names(self._values, self._file.parameter_names())
+            _core.check_names(self._values, self._file.parameter_names())
         self._entries: dict[str, tuple[int, str]] = {}
         uses: dict[str, int] = {}
         for place, (label, formula) in enumerate(self._file.entries()):

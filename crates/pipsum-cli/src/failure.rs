@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pipsum::{Error, ErrorKind, MissingOption, Roll, printable};
 use serde_json::{Value, json};
 
-use crate::words::COMMANDS;
+use crate::words::nearest_command;
 
 const FILE_ERROR: u8 = 1;
 const WRONG_INPUT: u8 = 2;
@@ -138,8 +138,6 @@ impl Failure {
                 return Self::in_text(error, &together);
             }
         }
-        let is_near =
-            |command: &&str| strsim::damerau_levenshtein(command, formula) <= command.len() / 3;
         let help = if pipsum::looks_like_program(formula) {
             Some("this looks like an AnyDice program: give it to `pipsum run FILE`, or pipe it to `pipsum run -`".into())
         } else if is_game_file(formula) {
@@ -147,8 +145,7 @@ impl Failure {
         } else if Path::new(formula).is_file() {
             Some(format!("to run this file as an AnyDice program, write `pipsum run {formula}`"))
         } else {
-            let command =
-                COMMANDS.into_iter().filter(|_| index == 0 && formula.len() < 20).find(is_near);
+            let command = nearest_command(formula).filter(|_| index == 0);
             command.map(|command| format!("did you mean the command `{command}`?"))
         };
         let failure = Self::in_text(error, formula);

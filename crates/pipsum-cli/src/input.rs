@@ -47,8 +47,19 @@ pub(crate) fn program(path: &Path) -> Result<(String, String), Failure> {
 
 /// The words of the rolls, and the chance that follows them.
 pub(crate) fn split_share(words: &[String]) -> Result<(&[String], Fraction), Failure> {
-    match words {
-        [rolls @ .., share] if !rolls.is_empty() => Ok((rolls, share.parse()?)),
+    let is_chance = |word: &String| {
+        word.trim().parse::<Fraction>().is_ok_and(|share| (0.0..=1.0).contains(&share.to_f64()))
+    };
+    match (words, words.iter().position(is_chance)) {
+        ([.., last], Some(place))
+            if !is_chance(last) && (place == 0 || words[place].contains(['%', '.', '/'])) =>
+        {
+            let mut reordered = words::plain(words);
+            reordered[place..].rotate_left(1);
+            let help = format!("put the chance last: {}", reordered.join(" "));
+            Err(Failure::usage("the roll comes first, and then the chance", &help))
+        }
+        ([rolls @ .., share], _) if !rolls.is_empty() => Ok((rolls, share.parse()?)),
         _ => Err(Failure::usage(
             "this command needs a roll and then a chance",
             "write them like: d20+5 65%",
@@ -69,29 +80,14 @@ fn read(source: impl Read, name: &Path, most_bytes: u64) -> Result<String, Failu
         .take(most_bytes + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| Failure::file("read", name, &error))?;
-    let name = pipsum::printable(&name.display().to_string());
     if bytes.len() as u64 > most_bytes {
+        let name = name.display();
         let message = format!(
             "{name} is too long: a formula or program has at most 1 MiB, a list 10 million face counts, \
              in at most half of --max-memory"
         );
         return Err(Failure::past_a_limit(message, None));
     }
-    let resave = "save it as UTF-8, or as UTF-16 with a byte-order mark";
-    if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes) {
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-        return text.map(Into::into).ok_or_else(|| {
-            Failure::usage(format!("{name} is not valid {}", encoding.name()), resave)
-        });
-    }
-    if bytes.contains(&0) {
-        return Err(Failure::usage(
-            format!("{name} holds zero bytes, so it is not plain text"),
-            resave,
-        ));
-    }
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
-        crate::remark(&format!("warning: {name} is not UTF-8, and was read as Windows-1252"));
-        encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
-    }))
+    // The library refuses what could not be decoded, unless it stands in a comment.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }

@@ -11,7 +11,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use pipsum::{Context, Format, Fraction, Layout, Precision, Question, Report, Request};
 
 use args::{Cli, Command, Global, Rolls, Rows, Wanted};
@@ -22,9 +22,18 @@ use progress::Progress;
 /// Text shows longer tables in bins, which need no table at all.
 const MOST_ROWS_FOR_TEXT: u64 = 100_000;
 
+/// The library needs 2 MiB for the deepest formula, and the main thread may have 1 MiB, as on Windows.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
-    let words = words::prepare(std::env::args_os());
-    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| {
+    stacker::grow(STACK_BYTES, start)
+}
+
+fn start() -> ExitCode {
+    let command = Cli::command();
+    let words = words::prepare(std::env::args_os(), &command);
+    let cli = command.try_get_matches_from(&words).and_then(|found| Cli::from_arg_matches(&found));
+    let cli = cli.unwrap_or_else(|error| {
         // The message quotes the words, so make it from harmless ones.
         let harmless = words.iter().map(|word| pipsum::printable(&word.to_string_lossy()));
         Cli::try_parse_from(harmless).err().unwrap_or(error).exit()

@@ -2,39 +2,33 @@
 
 use std::ffi::OsString;
 
-pub(crate) const COMMANDS: [&str; 12] = [
-    "table",
-    "prob",
-    "mode",
-    "stats",
-    "quantile",
-    "target",
-    "versus",
-    "roll",
-    "run",
-    "completions",
-    "man",
-    "help",
-];
+use clap::CommandFactory;
 
-const FLAGS: [&str; 7] =
-    ["--exact", "--float", "--all", "--choices", "--explain", "--help", "--version"];
+use crate::args::Cli;
+
+/// Whether `word` is a long option that a value must follow.
+fn wants_value(word: &OsString, cli: &clap::Command) -> bool {
+    let Some(name) = word.to_str().and_then(|word| word.strip_prefix("--")) else { return false };
+    let mut options = cli.get_subcommands().chain([cli]).flat_map(clap::Command::get_arguments);
+    options.any(|option| option.get_long() == Some(name) && option.get_action().takes_values())
+}
+
+/// The command that `word` may be a slip for.
+pub(crate) fn nearest_command(word: &str) -> Option<String> {
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    pipsum::nearest(word, commands).map(String::from)
+}
 
 /// Puts the command first, `table` if none is named, and keeps words such as `-1` and `-d4` from
 /// being taken for options: an option's value is joined to it, and a roll's dash hides behind a space.
-pub(crate) fn prepare(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
+pub(crate) fn prepare(given: impl Iterator<Item = OsString>, cli: &clap::Command) -> Vec<OsString> {
     let starts =
         |word: &OsString, prefix: &str| word.as_encoded_bytes().starts_with(prefix.as_bytes());
-    let wants_value = |word: &OsString| {
-        starts(word, "--")
-            && word
-                .to_str()
-                .is_some_and(|word| word.len() > 2 && !word.contains('=') && !FLAGS.contains(&word))
-    };
     let mut words: Vec<OsString> = Vec::new();
     for word in given {
         match words.last_mut() {
-            Some(option) if wants_value(option) && !starts(&word, "--") => {
+            Some(option) if wants_value(option, cli) && !starts(&word, "--") => {
                 option.extend([OsString::from("="), word])
             }
             _ if !starts(&word, "-")
@@ -53,7 +47,7 @@ pub(crate) fn prepare(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let asks_about_all =
         |word: &OsString| ["-h", "--help", "-V", "--version"].iter().any(|flag| word == flag);
     match words.get(at) {
-        Some(word) if COMMANDS.iter().any(|command| word == command) => {
+        Some(word) if word == "help" || cli.find_subcommand(word).is_some() => {
             words[1..=at].rotate_right(1)
         }
         None if words.len() < 2 || words.iter().any(asks_about_all) => {}

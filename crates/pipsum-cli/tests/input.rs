@@ -51,6 +51,9 @@ fn a_refusal_has_its_status_and_its_cause_and_no_answer() {
         ("3d6 --max-seconds -1", 2, "above 0"),
         ("versus 3d6", 2, "two rolls"),
         ("quantile 3d6", 2, "a chance"),
+        ("quantile 35% 2d10", 2, "last: 2d10 35%"),
+        ("target 0.35 d20 + 5", 2, "last: d20 + 5 0.35"),
+        ("@weapon.points --set 'weapon=(points: 3)'", 2, "`(@weapon).points`"),
         ("d20+@AC", 2, "--set"),
         ("1d20cs19", 2, "--dialect"),
         ("d20+@AC --set AC=5..1", 2, "empty"),
@@ -89,10 +92,32 @@ fn an_error_in_a_long_line_shows_only_its_surroundings() {
 }
 
 #[test]
-fn other_encodings_are_read_aloud_or_refused() {
-    let run = piped("run - --format csv", b"output 1 named \x93caf\xe9\x94");
-    assert!(run.stdout.contains("café") && run.stderr.contains("Windows-1252"));
-    assert_eq!(piped("mode", b"3\0 \x002\0").status, 2);
+fn a_byte_that_is_not_utf8_is_harmless_only_in_a_comment() {
+    for (line, input) in [
+        ("run -", &b"\\ caf\xe9 \\ output 7"[..]),
+        ("--file -", b"# caf\xe9\nset x = 7 # \xff\ndef f = /* \xe9 */ @x # \xe9\n\"a\": f # \xe9"),
+        ("--file -", b"/r 7 \xe9p\xe9e"),
+    ] {
+        let run = piped(&format!("{line} --format csv"), input);
+        assert!(run.stdout.contains(",7,1"), "{}{}", run.stdout, run.stderr);
+    }
+    for (line, input) in [
+        ("run -", &b"output 1 named \"caf\xe9\""[..]),
+        ("run -", b"output\xa01"),
+        ("mode", b"3\0 \x002\0"),
+        ("mode", b"3\xa02"),
+        ("table -", b"d6[caf\xe9]"),
+        ("table -", b"nope + \"caf\xe9\""),
+        ("table -", b"?{caf\xe9|2}"),
+        ("--file -", b"\"caf\xe9\":\n  d6"),
+        ("--file -", b"\x93Axe\x94: d6"),
+        ("--file -", b"def g = f\ndef\xa0f = d6\ng"),
+        ("--file -", b"def unused = \"caf\xe9\"\nd6"),
+        ("--file -", b"set x = \"caf\xe9\"\nd6"),
+    ] {
+        let run = piped(line, input);
+        assert!(run.status == 2 && run.stderr.contains("save the file as UTF-8"), "{}", run.stderr);
+    }
     assert_eq!(piped("table -", &vec![b' '; 5 << 20]).status, 3);
 }
 
@@ -131,4 +156,20 @@ fn a_slow_reader_does_not_use_up_the_time_limit() {
     std::thread::sleep(std::time::Duration::from_millis(2500));
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stdout.ends_with(b",20000,0.00005,true\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_deepest_formula_is_answered_on_a_small_main_stack() {
+    for (before, after) in [("(1+", ")"), ("max(0,", ")"), ("{", "}kh1"), ("(", ")d1")] {
+        let formula = format!("{}d1{}", before.repeat(255), after.repeat(255));
+        let output = std::process::Command::new("sh")
+            .args(["-c", "ulimit -s 256 && exec \"$0\" mode \"$1\""])
+            .args([env!("CARGO_BIN_EXE_pipsum"), &formula])
+            .output()
+            .unwrap();
+        let expected = if before == "(1+" { "256\n" } else { "1\n" };
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{before}: {error}");
+    }
 }

@@ -24,6 +24,19 @@ pub(crate) fn options(
     Ok(options)
 }
 
+/// Refuses a parameter that is given twice, or that no roll uses.
+#[pyfunction]
+pub(crate) fn check_names(
+    py: Python<'_>,
+    given: Parameters<'_>,
+    used: Vec<String>,
+) -> PyResult<()> {
+    let given: Vec<_> =
+        given.iter().map(|(name, _)| convert::text(name)).collect::<PyResult<_>>()?;
+    let names = given.iter().map(|name| name.strip_prefix('@').unwrap_or(name));
+    pipsum::check_parameter_names(names, &used).map_err(|error| Failure::of(&error, None).raise(py))
+}
+
 #[pyclass(frozen, module = "pipsum._core")]
 pub(crate) struct Game {
     pub(crate) game: pipsum::Game,

@@ -23,7 +23,7 @@ mod _core {
     #[pymodule_export]
     use crate::faces::modes_of_faces;
     #[pymodule_export]
-    use crate::game::Game;
+    use crate::game::{Game, check_names};
     #[pymodule_export]
     use crate::outcomes::Outcomes;
     #[pymodule_export]

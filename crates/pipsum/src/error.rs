@@ -54,6 +54,8 @@ enum Cause {
     NotExact,
     DivisionByZero,
     Unreadable,
+    /// Unreadable because of its encoding.
+    Undecoded,
     Other,
 }
 
@@ -143,6 +145,22 @@ impl Error {
 
     pub(crate) fn division_by_zero(message: &str) -> Self {
         Self::input(message).caused_by(Cause::DivisionByZero)
+    }
+
+    /// For a character that [`is_undecoded`].
+    pub(crate) fn undecoded(span: Span) -> Self {
+        let error = Self::input("this character is not UTF-8 text").caused_by(Cause::Undecoded);
+        error.with_span(span).with_help("save the file as UTF-8")
+    }
+
+    /// Fails at the first such character of a text that starts at `offset`.
+    pub(crate) fn check_decoded(text: &str, offset: usize) -> Result<()> {
+        let Some((at, found)) = text.match_indices(is_undecoded).next() else { return Ok(()) };
+        Err(Self::undecoded(offset + at..offset + at + found.len()))
+    }
+
+    pub(crate) fn is_undecoded(&self) -> bool {
+        self.0.cause == Cause::Undecoded
     }
 
     /// Says that this was found in reading the text, before any question.
@@ -294,7 +312,7 @@ impl Error {
         match (&self.0.missing, self.0.cause, self.0.kind) {
             (Some(MissingOption::Parameter(_)), ..) => "missing-parameter",
             (Some(MissingOption::Dialect), ..) => "missing-dialect",
-            (_, Cause::Unreadable, _) => "unreadable",
+            (_, Cause::Unreadable | Cause::Undecoded, _) => "unreadable",
             (_, Cause::DivisionByZero, _) => "division-by-zero",
             (_, Cause::OutOfTime | Cause::TooSlow, _) => "time-limit",
             (_, Cause::OutOfMemory, _) => "memory-limit",
@@ -392,3 +410,25 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The known name that is fewest keystrokes from `word`, and how many. Long names take no part,
+/// since comparing them is quadratic.
+pub(crate) fn closest<'a>(
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<(usize, &'a str)> {
+    const LONGEST: usize = 64;
+    let short = known.into_iter().filter(|name| name.len().max(word.len()) <= LONGEST);
+    short.map(|name| (strsim::osa_distance(word, name), name)).min()
+}
+
+/// The known name that `word` is most likely a slip for: one wrong key in about four.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (distance, name) = closest(word, known)?;
+    (distance <= (word.len().max(2) + 2) / 4).then_some(name)
+}
+
+/// Whether a character is what decoding leaves of text in another encoding.
+pub(crate) fn is_undecoded(character: char) -> bool {
+    matches!(character, char::REPLACEMENT_CHARACTER | '\0')
+}

@@ -33,6 +33,9 @@
 //! Every answer is exact or says that it is not: see [`Precision`]. Failures are [`Error`] values,
 //! never panics. The default feature `threads` spreads long work over the cores; without it the
 //! library also builds for WebAssembly.
+//!
+//! The deepest formula needs 2 MiB of stack, which a spawned thread has by default. The main thread
+//! on Windows has only 1 MiB: there, ask on a spawned thread or inside `stacker::grow`.
 
 mod anydice;
 mod ask;
@@ -51,9 +54,7 @@ mod solve;
 mod sum;
 mod table;
 
-pub use anydice::{
-    ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program, run_program_with,
-};
+pub use anydice::{ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use ask::request::{Parameter, Question, Report, Request, View};
 pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Played, Roll, Rolled, Roller};
 pub use context::{Context, Precision, Progress};
@@ -66,11 +67,12 @@ pub use sum::modes_of_faces;
 pub use table::{
     Bin, Distribution, Extreme, Histogram, Modes, Outcome, Outcomes, Row, Stats, Threshold, Versus,
 };
-// For the web page's editor, and not part of the stable API.
+// For this project's front ends, and not part of the stable API.
 #[doc(hidden)]
 pub use {
     anydice::tokens_in_program,
-    notation::{FormulaToken, TokenClass, tokens_in},
+    error::nearest,
+    notation::{FormulaToken, TokenClass, check_parameter_names, tokens_in},
 };
 
 #[cfg(doctest)]

@@ -88,21 +88,7 @@ impl ProgramOutput {
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 pub fn run_program(source: &str, precision: Precision, ctx: &Context) -> Result<ProgramRun> {
-    run_program_with(source, &ProgramOptions::new(), precision, ctx)
-}
-
-/// Runs an AnyDice program that starts with other settings.
-///
-/// # Errors
-///
-/// As [`run_program`].
-pub fn run_program_with(
-    source: &str,
-    options: &ProgramOptions,
-    precision: Precision,
-    ctx: &Context,
-) -> Result<ProgramRun> {
-    run_tuned(source, options, precision, SpeedUps::ALL, ctx)
+    ProgramOptions::new().run(source, precision, ctx)
 }
 
 fn run_tuned(

@@ -3,14 +3,17 @@
 use std::num::NonZeroU64;
 
 use super::machine::Settings;
+use super::{ProgramRun, SpeedUps, run_tuned};
+use crate::context::{Context, Precision};
+use crate::error::Result;
 
 /// The settings that an AnyDice program starts with. Its own `set` statements override them.
 ///
 /// ```
-/// use pipsum::{Context, Precision, ProgramOptions, run_program_with};
+/// use pipsum::{Context, Precision, ProgramOptions};
 ///
 /// let options = ProgramOptions::new().explode_depth(5.try_into().unwrap());
-/// let run = run_program_with("output [explode d6]", &options, Precision::Auto, &Context::new())?;
+/// let run = options.run("output [explode d6]", Precision::Auto, &Context::new())?;
 /// assert_eq!(run.outputs()[0].distribution().rows().last().unwrap().total(), 36);
 /// # Ok::<(), pipsum::Error>(())
 /// ```
@@ -35,6 +38,15 @@ impl ProgramOptions {
     pub fn function_depth(mut self, depth: NonZeroU64) -> Self {
         self.0.function_depth = depth.get().min(i64::MAX as u64);
         self
+    }
+
+    /// Runs a program that starts with these settings.
+    ///
+    /// # Errors
+    ///
+    /// As [`run_program`](crate::run_program).
+    pub fn run(&self, source: &str, precision: Precision, ctx: &Context) -> Result<ProgramRun> {
+        run_tuned(source, self, precision, SpeedUps::ALL, ctx)
     }
 }
 

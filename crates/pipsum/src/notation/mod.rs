@@ -21,8 +21,10 @@ pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
 pub(crate) use file::{File, ShiftedFile};
 pub use options::ParseOptions;
+pub use setting::check_parameter_names;
 pub(crate) use setting::{Setting, SettingItem};
 pub use syntax::{FormulaToken, TokenClass};
+pub(crate) use text::name_key;
 pub(crate) use value::{ParameterValue, starts_with_sign};
 
 use crate::context::Context;
@@ -59,12 +61,16 @@ pub(crate) fn read_in(
     ctx: Option<&Context>,
 ) -> Result<Formula> {
     file.check_dialect(options)?;
-    let readable = |edited: &str| understand(file, edited, offset, options, ctx).is_ok();
+    let read = |edited: &str| understand(file, edited, offset, options, ctx).err();
     let trial = |edit: &Edit| {
-        proposal::tried(edit, text, offset, readable).unwrap_or_else(|| file.tried(edit, options))
+        let own = proposal::tried(edit, text, offset, |edited| read(edited).is_none());
+        own.unwrap_or_else(|| file.tried(edit, options))
     };
-    let formula = understand(file, text, offset, options, ctx);
-    formula.map_err(|error| proposal::checked(error.in_reading(), trial))
+    understand(file, text, offset, options, ctx).map_err(|error| {
+        let error = proposal::checked(error.in_reading(), trial);
+        let keyword = proposal::misspelt_keyword(&error, text, offset, options, read);
+        keyword.or_else(|| file.misspelt_keyword(&error, options)).unwrap_or(error)
+    })
 }
 
 fn understand(

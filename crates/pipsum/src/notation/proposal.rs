@@ -3,7 +3,8 @@
 use super::dialect::Rulebook;
 use super::syntax::Source;
 use super::text::excerpt;
-use crate::error::{Edit, Error};
+use super::{ParseOptions, TokenClass, tokens_in};
+use crate::error::{Edit, Error, ErrorKind};
 
 /// The characters of the formula that are shown on each side of an edit.
 const NEARBY: usize = 24;
@@ -45,6 +46,45 @@ pub(super) fn tried(
             Trial::Readable(edit.lead.map(|lead| format!("{lead} `{}`", in_place(&edit, text))))
         }
         false => Trial::Unreadable,
+    })
+}
+
+/// The misspelt keyword that is the true cause of an error in `text`, which starts at `offset`: one
+/// whose mending lets `read` get well past it.
+pub(super) fn misspelt_keyword(
+    error: &Error,
+    text: &str,
+    offset: usize,
+    options: &ParseOptions,
+    read: impl Fn(&str) -> Option<Error>,
+) -> Option<Error> {
+    let is_open = error.kind() == ErrorKind::Input
+        && !error.is_undecoded()
+        && error.missing_option().is_none();
+    let span = error
+        .span()
+        .filter(|span| is_open && (offset..=offset + text.len()).contains(&span.start))?;
+    // A name that has a spelling of its own to offer keeps it.
+    if error.edit().is_some_and(|edit| edit.span == span) {
+        return None;
+    }
+    let mut source = Source::new(text, &mut Rulebook::default());
+    source.offset = offset;
+    source.misspelt_near(span.start).into_iter().find_map(|(mut guess, to_pass)| {
+        let edit = guess.edit()?;
+        let edit = Edit { span: edit.span.start - offset..edit.span.end - offset, ..edit.clone() };
+        let edited = edit.apply(text)?;
+        // In a chat's comment, any word can be read.
+        let tokens = tokens_in(&edited, options);
+        tokens
+            .iter()
+            .find(|it| it.class == TokenClass::Keyword && it.span.start == edit.span.start)?;
+        if let Some(next) = read(&edited) {
+            next.span()
+                .filter(|next| next.start > to_pass.max(span.end + edit.replacement.len()))?;
+            guess.take_edits();
+        }
+        Some(guess.in_reading())
     })
 }
 

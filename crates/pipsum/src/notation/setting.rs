@@ -1,9 +1,13 @@
 //! `name = values`, as a `set` line and the command's `--set` have it.
 
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
 use super::syntax::braces_length;
 use super::text::{excerpt, fold, name_key};
 use super::{ParameterValue, starts_with_sign};
-use crate::error::{Edit, Error, Result, Span};
+use crate::error::{Edit, Error, Result, Span, nearest};
 use crate::number::Total;
 
 const EXAMPLE: &str = "write it like `AC=16`, `AC=12..22`, `S=4,6,8` or `damage=1d8`";
@@ -163,6 +167,37 @@ pub(super) fn check_dash(name: &str, value: &str, place: Option<&Span>) -> Resul
     let (name, shown) = (excerpt(name), excerpt(value));
     let error = Error::input(format!("the value of `{name}`, `{shown}`, is a subtraction"));
     Err(offering(error, place, [sweep, ("to subtract, write", format!("({plain})"))]))
+}
+
+/// Refuses a name that is given twice or that no roll uses, which is most likely a slip.
+pub fn check_parameter_names<'a>(
+    given: impl IntoIterator<Item = &'a str>,
+    used: &[String],
+) -> Result<()> {
+    let (keys, mut seen) = (Vec::from_iter(used.iter().map(|name| name_key(name))), HashSet::new());
+    for name in given {
+        let (key, name) = (name_key(name), excerpt(name));
+        if !seen.insert(key.clone()) {
+            return Err(Error::input(format!("the parameter `{name}` is set twice"))
+                .with_help("give it once; letter case does not matter"));
+        }
+        if keys.contains(&key) {
+            continue;
+        }
+        let field = keys.iter().find_map(|used| used.strip_prefix(&key)?.strip_prefix('.'));
+        let near = nearest(&key, keys.iter().map(String::as_str));
+        let help = match (field, keys.iter().position(|key| Some(&key[..]) == near)) {
+            (Some(field), _) => format!("to read its field, write `(@{name}).{}`", excerpt(field)),
+            (_, Some(place)) => format!("did you mean `{}`?", excerpt(&used[place])),
+            _ if used.is_empty() => format!("write `@{name}` where the value belongs"),
+            _ => {
+                let distinct: IndexSet<_> = used.iter().map(String::as_str).collect();
+                format!("the parameters are {}", excerpt(&Vec::from_iter(distinct).join(", ")))
+            }
+        };
+        return Err(Error::input(format!("no roll uses the parameter `{name}`")).with_help(help));
+    }
+    Ok(())
 }
 
 /// Gives an error a spelling for each meaning: in its help, and as edits if its place is known.

@@ -21,7 +21,7 @@ pub(super) fn straightened(character: char) -> char {
 }
 
 /// What two spellings of one name have in common.
-pub(super) fn name_key(name: &str) -> String {
+pub(crate) fn name_key(name: &str) -> String {
     let plain = name.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { fold(c) });
     plain.flat_map(char::to_lowercase).collect()
 }

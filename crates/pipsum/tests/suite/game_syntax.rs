@@ -323,3 +323,17 @@ fn set_takes_any_name_text_or_label() {
     assert_eq!(answers("set a = @{#1}\nset @{#1} = \"a, #b..c\"\n@a"), ["=a, #b..c"]);
     assert_eq!(answers("set mode = \"Lucky #2\"\n?{Mode|Lucky,1|Lucky #2,2}"), ["=2"]);
 }
+
+#[test]
+fn the_first_error_of_a_file_is_its_slip() {
+    for (file, slip, meant) in [
+        ("def g = f(1)\ndfe f(x) = x\ng", "dfe", "def"),
+        ("@x\nsett x = 3", "sett", "set"),
+        ("dialet roll20\nd6", "dialet", "dialect"),
+        ("def f =\n  lett r = d6;\n  r\nf", "lett", "let"),
+        ("set weapon = (points: 3)\n@weapon.points", "@weapon.points", "(@weapon).points"),
+    ] {
+        assert_eq!(mended(file), [file.replace(slip, meant)]);
+    }
+    assert_eq!(answers("dialect roll20\ndef bet = 2\nbet all = in"), ["=2"]);
+}

@@ -139,6 +139,54 @@ fn edits_give_the_roll_that_was_meant() {
 }
 
 #[test]
+fn a_space_inside_a_term_gets_an_edit_for_each_meaning() {
+    for (text, meant) in [
+        ("[[ 5 d6 ]]", &["[[ 5d6 ]]"][..]),
+        ("[[ (6 - 1) d6dl1 ]]", &["[[ (6 - 1)d6dl1 ]]"]),
+        ("2 * 5 d 6", &["2 * 5d6"]),
+        ("d20 + 5 d4", &["d20 + 5d4", "d20 + 5 + d4"]),
+        ("floor(5/2) dF", &["(floor(5/2))dF"]),
+        ("let n = 3; n d6", &["let n = 3; (n)d6"]),
+        ("let r = 3 d6; r", &["let r = 3d6; r"]),
+        ("4d6 d1", &["4d6dl1", "4d6 + d1"]),
+        ("4d6 r<2 kh 3 + 1", &["4d6r<2kh3 + 1"]),
+        ("3d6 e6", &["3d6e6", "3d6xo>=6"]),
+        ("6d10 e10 t7", &["6d10xo>=10>=7"]),
+        ("6d10e10t7", &["6d10xo>=10>=7"]),
+        ("!roll 5d10 t8 f1 ie + 1", &["!roll 5d10!>=10>=8f<=1 + 1"]),
+        ("4d6 k3 ir2", &["4d6rr<=2kh3"]),
+        ("6d10! t7", &[]),
+    ] {
+        let error = Roll::parse(text).unwrap_err();
+        let edited: Vec<_> = error.edits().iter().map(|edit| edit.apply(text).unwrap()).collect();
+        assert_eq!(edited, meant, "{error}");
+    }
+}
+
+#[test]
+fn a_misspelt_keyword_is_blamed_and_not_its_neighbour() {
+    for (text, word, keyword) in [
+        ("dfe f(x) = x; f(1)", "dfe", "def"),
+        ("function f(x) = x; f(1)", "function", "def"),
+        ("lett x = d6; x", "lett", "let"),
+        ("lett x = d6; lett y = d6; x + y", "lett", "let"),
+        ("var x = d6; x", "var", "let"),
+        ("iff d6 > 3 then 1 else 0", "iff", "if"),
+        ("if d6 > 3 than 1 else 0", "than", "then"),
+        ("if d2 > 1 then 1 elif d2 > 1 then 2 else 0", "elif", "else if"),
+        ("let a = 1; a adn a", "adn", "and"),
+        ("{r fro r in 3d6}", "fro", "for"),
+        ("let r = d6; r givn r > 1", "givn", "given"),
+        ("def f(dcie x) = x; f(d6)", "dcie", "dice"),
+        ("nto(3d6, 2)", "nto", "nth"),
+    ] {
+        let error = Roll::parse(text).unwrap_err();
+        assert_eq!(&text[error.span().unwrap()], word, "{error}");
+        assert_eq!(error.help(), Some(&*format!("did you mean `{keyword}`?")));
+    }
+}
+
+#[test]
 fn details_of_seeded_rolls() {
     let mut report = String::new();
     let mut roller = Roller::new(7);

@@ -5,7 +5,7 @@ use crate::anydice::code::{Builtin, Register, RegisterRole};
 use crate::anydice::syntax::for_unknown_variable;
 use crate::anydice::syntax::tree::ParameterType;
 use crate::anydice::value::Value;
-use crate::error::{Error, Result, Span};
+use crate::error::{Error, Result, Span, closest, nearest};
 
 pub(super) enum Fault {
     Unset(Register),
@@ -17,9 +17,6 @@ impl From<Error> for Fault {
         Fault::Error(error)
     }
 }
-
-/// Longer names are not compared for likeness.
-const MAX_SUGGESTED_NAME: usize = 200;
 
 impl<'a> Machine<'a> {
     /// Gives the address at which to go on, or else the error with its place and its callers.
@@ -134,16 +131,13 @@ impl<'a> Machine<'a> {
         } else {
             let defined =
                 functions.iter().map(|function| self.program.names[function.name].as_str());
-            let nearest = defined
-                .chain(Builtin::ALL.iter().map(|builtin| builtin.0))
-                .filter(|known| known.len().max(wanted.len()) <= MAX_SUGGESTED_NAME)
-                .map(|known| (likeness(wanted, known), known))
-                .reduce(|best, next| if next.0 > best.0 { next } else { best });
-            match nearest {
-                Some((_, known)) if known.split(' ').any(|word| word == "d") => {
+            let known: Vec<_> =
+                defined.chain(Builtin::ALL.iter().map(|builtin| builtin.0)).collect();
+            match likeliest(wanted, &known) {
+                Some(known) if known.split(' ').any(|word| word == "d") => {
                     format!("[{known}] cannot be called, since `d` is the dice operator: rename it")
                 }
-                Some((_, known))
+                Some(known)
                     if known.contains("? ?")
                         && known.len() > wanted.len()
                         && words(known) == words(wanted) =>
@@ -153,7 +147,7 @@ impl<'a> Machine<'a> {
                      one: write `1d6 1d8` or `1 (-2)`"
                     )
                 }
-                Some((likeness, known)) if likeness > 0.45 => {
+                Some(known) => {
                     format!("did you mean [{known}]? Each `?` is a value")
                 }
                 _ => "define it first: `function: words and PARAMETERS { result: ... }`".to_owned(),
@@ -200,9 +194,14 @@ fn words(name: &str) -> Vec<&str> {
     name.split(' ').filter(|word| *word != "?").collect()
 }
 
-/// From 0 to 1. A matching first word counts for most, since the rest is easy to misremember.
-fn likeness(wanted: &str, known: &str) -> f64 {
-    let first = |name| words(name).first().copied().unwrap_or("");
-    let words = strsim::normalized_damerau_levenshtein(first(wanted), first(known));
-    (words + strsim::normalized_damerau_levenshtein(wanted, known)) / 2.0
+/// The first word counts for most, since the rest is easy to misremember.
+fn likeliest<'a>(wanted: &str, known: &[&'a str]) -> Option<&'a str> {
+    fn first(name: &str) -> &str {
+        words(name).first().copied().unwrap_or_default()
+    }
+    let Some(word) = nearest(first(wanted), known.iter().copied().map(first)) else {
+        return nearest(wanted, known.iter().copied());
+    };
+    let (_, name) = closest(wanted, known.iter().copied().filter(|name| first(name) == word))?;
+    Some(name)
 }

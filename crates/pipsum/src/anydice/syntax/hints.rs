@@ -2,7 +2,7 @@
 
 use super::lexer::{Lexer, Token};
 use super::tree::Infix;
-use crate::error::Span;
+use crate::error::{Span, nearest};
 
 const KEYWORDS: [&str; 9] =
     ["output", "function", "result", "loop", "if", "else", "set", "named", "over"];
@@ -84,13 +84,9 @@ fn for_word(rest: &str, starts_line: bool) -> Option<String> {
     if let Some((_, example)) = CALLS.iter().find(|(name, _)| *name == word) {
         return Some(format!("a call stands in square brackets, in small letters: `{example}`"));
     }
-    let is_near = |keyword: &&&str| {
-        word == **keyword || word.len() > 3 && strsim::damerau_levenshtein(&word, keyword) <= 1
-    };
-    if written.len() < 16
-        && let Some(keyword) = KEYWORDS.iter().find(is_near)
-    {
-        return (written != *keyword).then(|| format!("did you mean `{keyword}`?"));
+    let keyword = nearest(&word, KEYWORDS).filter(|keyword| word.len() > 3 || word == *keyword);
+    if let Some(keyword) = keyword {
+        return (written != keyword).then(|| format!("did you mean `{keyword}`?"));
     }
     let assigns = after.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit());
     (starts_line && assigns.starts_with([':', '='])).then(|| {
@@ -101,12 +97,8 @@ fn for_word(rest: &str, starts_line: bool) -> Option<String> {
 
 /// Advice on a variable that has no value, given those that have one.
 pub(crate) fn for_unknown_variable<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let nearest = known
-        .filter(|other| name.len() > 2 && name.len().max(other.len()) < 64)
-        .map(|other| (strsim::damerau_levenshtein(name, other), other))
-        .min();
-    match nearest {
-        Some((distance, other)) if distance <= name.len() / 3 => format!("did you mean `{other}`?"),
+    match nearest(name, known.filter(|_| name.len() > 2)) {
+        Some(other) => format!("did you mean `{other}`?"),
         _ if name == "F" => "a Fudge die is `d{-1..1}`".to_owned(),
         _ if name == "D" => "the dice operator is a small `d`".to_owned(),
         _ => format!("give it one first, as in `{name}: 1`"),

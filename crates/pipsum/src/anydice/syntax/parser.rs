@@ -14,7 +14,7 @@
 use super::hints;
 use super::lexer::{Lexer, Token};
 use super::tree::{Definition, Infix, ParameterType, SettingValue, Statement, Statements, Text};
-use crate::error::{Error, Result, Span};
+use crate::error::{Error, Result, Span, is_undecoded};
 
 const MAX_PROGRAM_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 256;
@@ -22,6 +22,13 @@ const MAX_NESTING: usize = 256;
 pub(crate) fn parse(source: &str) -> Result<Statements<'_>> {
     if source.len() > MAX_PROGRAM_BYTES {
         return Err(Error::limit("the program is longer than 1 MiB"));
+    }
+    if source.contains(is_undecoded) {
+        let mut lexer = Lexer::new(source);
+        let tokens = std::iter::repeat_with(|| lexer.next_token());
+        let mut live =
+            tokens.take_while(|(token, _)| ![Token::End, Token::UnclosedComment].contains(token));
+        live.try_for_each(|(_, span)| Error::check_decoded(&source[span.clone()], span.start))?;
     }
     let mut lexer = Lexer::new(source);
     let (token, span) = lexer.next_token();

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result, Span};
-use crate::notation::{ParameterValue, ParseOptions, Setting, SettingItem};
+use crate::notation::{ParameterValue, ParseOptions, Setting, SettingItem, name_key};
 
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
@@ -47,7 +47,7 @@ impl Parameter {
     }
 
     pub(super) fn is_called(&self, name: &str) -> bool {
-        same(&self.name, name)
+        name_key(&self.name) == name_key(name)
     }
 
     /// The values that are formulas or labels.
@@ -61,36 +61,7 @@ impl Parameter {
     }
 }
 
-fn same(a: &str, b: &str) -> bool {
-    a.to_lowercase() == b.to_lowercase()
-}
-
 pub(super) fn too_many() -> Error {
     Error::limit(format!("a sweep has at most {MOST_VALUES} combinations of values"))
         .with_help("use shorter ranges")
-}
-
-/// Spelling is compared with this many names, since each comparison is quadratic.
-const MOST_COMPARED: usize = 100;
-
-/// A value that no formula uses is most likely a slip of the pen, and must not pass unseen.
-pub(super) fn check_names(parameters: &[Parameter], used: &[String]) -> Result<()> {
-    for (index, Parameter { name, .. }) in parameters.iter().enumerate() {
-        if parameters[..index].iter().any(|earlier| same(&earlier.name, name)) {
-            return Err(Error::input(format!("the parameter `{name}` is set twice"))
-                .with_help(format!("give all its values at once, as in {name}=4,6,8")));
-        }
-        if !used.iter().any(|used| same(used, name)) {
-            let nearest =
-                used.iter().take(MOST_COMPARED).min_by_key(|used| strsim::levenshtein(used, name));
-            let help = match nearest {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
-                None => format!("write `@{name}` where the value belongs"),
-            };
-            return Err(
-                Error::input(format!("no roll uses the parameter `{name}`")).with_help(help)
-            );
-        }
-    }
-    Ok(())
 }

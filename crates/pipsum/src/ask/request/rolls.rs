@@ -6,7 +6,7 @@ use super::Parameter;
 use crate::ask::{Game, GameEntry, Roll};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::notation::ParseOptions;
+use crate::notation::{ParseOptions, check_parameter_names};
 
 pub(super) enum AskedRolls<'a> {
     Formulas(&'a [&'a str]),
@@ -83,7 +83,7 @@ impl<'a> AskedRolls<'a> {
             return Ok(all);
         }
         let used = self.names_used(&all, options);
-        super::parameter::check_names(given, &used)?;
+        check_parameter_names(given.iter().map(|parameter| &parameter.name[..]), &used)?;
         all.retain(|parameter| used.iter().any(|name| parameter.is_called(name)));
         Ok(all)
     }

@@ -1,6 +1,6 @@
 //! Splits a file into items, by its lines alone.
 
-use crate::error::Span;
+use crate::error::{Span, is_undecoded};
 use crate::notation::setting::{name_in, outermost};
 use crate::notation::text::{fold, name_key, straightened};
 
@@ -45,6 +45,8 @@ pub(super) fn split(text: &str) -> Vec<Lines> {
             _ => {
                 let labelled = after_label(line, span.start);
                 runs_on = labelled.is_some() || after_word(line, "def").is_some();
+                // A label that is not UTF-8 stays in its roll, as that roll's fault.
+                let labelled = labelled.filter(|(label, _)| !label.text.contains(is_undecoded));
                 items.push(if let Some((label, rest)) = labelled {
                     Lines::Formula(from(if is_empty(rest) { "" } else { rest }), Some(label))
                 } else if let Some(rest) = after_word(line, "set") {
@@ -109,7 +111,8 @@ fn dialect_in(line: &str) -> Option<Span> {
     let (first, rest) = line.split_once(is_gap)?;
     let name = rest.trim_matches(is_gap);
     let start = line.len() - rest.trim_start_matches(is_gap).len();
-    let is_word = name.starts_with(char::is_alphabetic) && !name.contains(is_blank);
+    let is_word =
+        name.starts_with(char::is_alphabetic) && !name.contains(|c| is_blank(c) || is_undecoded(c));
     (is_word && name_key(first) == "dialect").then_some(start..start + name.len())
 }
 

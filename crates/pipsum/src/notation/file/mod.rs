@@ -35,6 +35,8 @@ pub(crate) struct File {
     pub(super) fields: HashMap<String, usize>,
     /// The faults of `set` lines, and defs that repeat a name.
     index_faults: Vec<Error>,
+    /// The lines that start with a slip for `def`, `set` or `dialect`.
+    misspelt: Vec<Error>,
     /// See [`Source::redefined`].
     redefined: Vec<&'static str>,
     /// The place of each name among the defaults.
@@ -105,6 +107,7 @@ impl File {
                 }
             }
         }
+        file.set_aside_misspelt();
         file
     }
 
@@ -134,6 +137,7 @@ impl File {
 
     fn add_default(&mut self, rest: Span, span: Span) -> Result<()> {
         let text = lines::uncommented(&self.text[rest.clone()]);
+        Error::check_decoded(&text, rest.start)?;
         let Setting { name, values, items } = Setting::read(text.trim_end(), rest.start)?;
         if name_key(name) == "dialect" && values.parse::<Dialect>().is_ok() {
             let error = Error::input("`set` is for parameters, and chooses no dialect");

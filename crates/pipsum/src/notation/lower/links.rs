@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::names::nearest;
-use crate::error::{Error, Result, Span};
+use crate::error::{Error, Result, Span, nearest};
 use crate::model::{Expr, ExprKind};
 use crate::notation::file::{DefPlace, File};
 use crate::notation::syntax::SyntaxTree;

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::collections::only_if;
 use super::pools::game_functions;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, nearest};
 use crate::model::{Binding, Expr, ExprKind, Member, OpenDie, Operand, Score, SumTerm};
 use crate::notation::syntax::{
     NUMBER_FUNCTIONS as FUNCTIONS, Place, Syntax, SyntaxKind, comparison_in,
@@ -221,12 +221,4 @@ fn highest_of_dice(value: &Expr) -> Option<i64> {
 /// Whether `word` is `name` with a die run on, like `nd6`.
 fn is_count_of(name: &str, word: &str) -> bool {
     word.strip_prefix(name).is_some_and(|rest| matches!(rest.as_bytes(), [b'd', b'0'..=b'9', ..]))
-}
-
-/// The known name that `word` is most likely a slip for.
-pub(super) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST: usize = 32;
-    let short = known.filter(|name| name.len().max(word.len()) <= LONGEST);
-    let (distance, name) = short.map(|name| (strsim::osa_distance(word, name), name)).min()?;
-    (distance <= word.len().div_ceil(4)).then_some(name)
 }

@@ -4,8 +4,7 @@
 use std::collections::HashMap;
 
 use super::Lowerer;
-use super::names::nearest;
-use crate::error::{Error, MissingOption, Result};
+use crate::error::{Error, MissingOption, Result, nearest};
 use crate::model::Expr;
 use crate::notation::syntax::{self, ParameterUse, Place, SyntaxKind};
 use crate::notation::text::{excerpt, name_key};
@@ -89,8 +88,25 @@ impl Lowerer<'_> {
 
     #[cold]
     fn no_value(&self, place: &Place, key: &str, name: &str) -> Error {
+        let is_set = |record: &str| {
+            self.options.parameters.contains_key(record) || self.file.default_for(record).is_some()
+        };
+        let written = self.source.original(place.clone());
+        let respelled = written.rsplit_once('.').filter(|_| !written.contains('{'));
+        let respelled = respelled.map(|(record, field)| format!("({record}).{field}"));
+        if let (Some(respelled), Some((record, _))) = (&respelled, key.rsplit_once('.'))
+            && is_set(record)
+        {
+            let help = format!("to read a field, write `{}`", excerpt(respelled));
+            let error = self.source.blame(place.clone(), "is one name, which has no value", help);
+            return error.with_edit(self.source.edit(None, place.clone(), respelled));
+        }
         let help = match nearest(key, self.options.parameters.keys().map(String::as_str)) {
             Some(known) => format!("set it, or did you mean `@{}`?", excerpt(known)),
+            None if respelled.is_some() && key.matches('.').count() == 1 => {
+                let respelled = excerpt(&respelled.unwrap_or_default());
+                format!("set it (`{name}=2`), or for the field of a record write `{respelled}`")
+            }
             // In a query, what follows a bar would be a default.
             None if name.contains(['|', '…']) => format!("set it (`{name}=2`)"),
             None => format!("set it (`{name}=2`), or give it a default: `?{{{name}|2}}`"),

@@ -123,6 +123,7 @@ impl FormulaParser<'_> {
         let doubt = doubt.unwrap_or_default();
         self.notes.push(format!("{} was read as a comment{doubt}", source.quote(start..end)));
         self.classify(start..end, TokenClass::Comment);
+        self.comments.push(start..end);
         self.at = end;
     }
 

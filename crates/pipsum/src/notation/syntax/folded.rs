@@ -40,7 +40,10 @@ impl<'a> Folded<'a> {
                 '≤' => bytes.extend(b"<="),
                 '≠' => bytes.extend(b"!="),
                 plain @ (' '..='~' | '\n') => bytes.push(plain.to_ascii_lowercase() as u8),
-                other if other.is_alphabetic() => bytes.push(OTHER_LETTER),
+                // A letter in another encoding may start a chat's comment.
+                other if other.is_alphabetic() || other == char::REPLACEMENT_CHARACTER => {
+                    bytes.push(OTHER_LETTER)
+                }
                 _ => bytes.push(OTHER_SYMBOL),
             }
             origins.resize(bytes.len(), origin as u32);

@@ -5,7 +5,7 @@ use super::comments::live_part;
 use super::formula::is_keyword;
 use super::source::{is_letter, is_word_byte};
 use super::{FormulaParser, Syntax};
-use crate::error::Error;
+use crate::error::{Edit, Error};
 
 impl FormulaParser<'_> {
     /// Reads a formula, and accounts for whatever follows it.
@@ -96,7 +96,12 @@ impl FormulaParser<'_> {
         let starts_roll = starts_amount(self.source.text_from(at)) || self.source.reads_as_die(at);
         let slip = self.slip(at).filter(|_| !starts_roll);
         slip.unwrap_or_else(|| {
-            self.source.error(self.source.token_at(at), format!("{what} is missing here"), help)
+            let joined = self
+                .joined_count(at)
+                .map(|edit| Edit { lead: Some("if that is a count of dice, write"), ..edit });
+            self.source
+                .error(self.source.token_at(at), format!("{what} is missing here"), help)
+                .with_edit(joined)
         })
     }
 

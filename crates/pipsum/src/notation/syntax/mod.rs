@@ -28,12 +28,14 @@ mod dice;
 mod faults;
 mod folded;
 mod formula;
+mod keywords;
 mod leftover;
 mod modifier;
 mod phrases;
 mod placeholder;
 mod slips;
 mod source;
+mod spaced;
 mod spelling;
 mod tokens;
 mod tree;
@@ -99,7 +101,16 @@ fn tree_of(
     read: impl FnOnce(&mut FormulaParser) -> Syntax,
 ) -> SyntaxTree {
     let mut parser = FormulaParser::new(&source, rulebook);
-    let root = read(&mut parser);
+    let mut root = read(&mut parser);
+    // Whatever else is wrong may only follow from this.
+    if let Some(error) = source.encoding_fault(&parser.comments) {
+        parser.fault = None;
+        root = parser.fail(error);
+        for def in &mut parser.defs {
+            def.body = Syntax { kind: SyntaxKind::Broken(None), place: root.place.clone() };
+            def.is_broken = true;
+        }
+    }
     let FormulaParser { fault, notes, rulebook, defs, has_roll, is_game, .. } = parser;
     SyntaxTree {
         source,
@@ -151,6 +162,8 @@ struct FormulaParser<'a> {
     /// The first fault, and how far reading had got.
     fault: Option<(Error, usize)>,
     notes: Vec<String>,
+    /// The words that were skipped as a chat's comment, in order.
+    comments: Vec<Place>,
     /// The class of each byte, if tokens are wanted.
     classes: Vec<TokenClass>,
 }
@@ -175,6 +188,7 @@ impl<'a> FormulaParser<'a> {
             joined_parameter: None,
             fault: None,
             notes: source.notes.clone(),
+            comments: Vec::new(),
             classes: Vec::new(),
         }
     }

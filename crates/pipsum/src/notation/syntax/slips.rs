@@ -5,7 +5,7 @@ use super::comments::starts_dice;
 use super::formula::is_keyword;
 use super::phrases::{advantage, is_rule_word};
 use super::source::{LABEL, is_letter, is_word_byte, run_length};
-use super::spelling::{is_foreign_modifier, reads_as_modifiers, spelling_in};
+use super::spelling::{reads_as_modifiers, spelling_in};
 use super::{FormulaParser, Place};
 use crate::error::Error;
 use crate::notation::text::excerpt;
@@ -37,7 +37,9 @@ impl FormulaParser<'_> {
             .filter(|name| source.word_at(name.start) == b"for" && !word.is_empty())
         {
             source.blame(name, "needs an item before it", "write it like `{r * 2 for r in 3d6}`")
-        } else if let Some(name) = after_name.filter(|_| reads_as_modifiers(text)) {
+        } else if let Some(name) =
+            after_name.filter(|_| reads_as_modifiers(text) && !source.reads_as_die(at))
+        {
             let name = excerpt(source.original(name));
             let help = format!(
                 "a name's dice have fallen: pick from them with `highest({name}, 3)` or `lowest({name})`, or put the modifier on the dice"
@@ -65,30 +67,18 @@ impl FormulaParser<'_> {
         } else if let Some(keep) = advantage(source.word_at(last_word)) {
             let help = format!("roll two dice and keep one: write `2d20{keep}1` for `1d20`");
             source.blame(at..source.token_at(last_word).end, "is not notation", help)
+        } else if let Some(error) = self.spaced_count(at) {
+            error
+        } else if let Some(error) = self.spaced_modifiers(at).filter(|_| !source.reads_as_die(at)) {
+            error
         } else if source.reads_as_die(at) || starts_amount(text) || text.starts_with(b"{") {
             self.second_roll(at)
-        } else if reads_as_modifiers(text) && after_dice && self.is_apart(at) {
-            // In `4d6 k 3`, the number has to move up too.
-            let number = source.past_blanks(place.end);
-            let edit = match source.text_from(number) {
-                [b'0'..=b'9', ..] if word.last().copied().is_some_and(is_letter) => {
-                    source.edit("write", self.at..number, source.original(place.clone()))
-                }
-                _ => source.edit("write", self.at..at, ""),
-            };
-            let message = format!("a space parts {} from its dice", source.quote(place.clone()));
-            source
-                .error(place, message, "modifiers touch their dice, as in `4d6r1kh3`")
-                .with_edit(edit)
         } else if reads_as_modifiers(text) {
             let help = "put it right after them, as in `4d6!kh3+2` or `{2d6+1d8}kh2`";
             source.blame(place, "must follow dice or a group", help)
         } else if word == b"t" && text.get(1) == Some(&LABEL) {
             let help = "list the values as faces, as in `d{1,1,2,5}`";
             source.error(place, "Roll20's rollable tables are not supported", help)
-        } else if is_foreign_modifier(word) {
-            let help = "count successes and failures like `4d10>=7f1`, explode with `!`, and reroll with `r`";
-            source.blame(place, "is another program's modifier", help)
         } else if !word.is_empty() && at == self.at && !is_keyword(word) {
             self.unknown_letters(at)
         } else {
@@ -120,24 +110,6 @@ impl FormulaParser<'_> {
             let help = "ask about one roll at a time, or join the lines with an operator";
             return source.error(place, "a second roll starts on this line", help);
         }
-        if is_die && self.follows_lone_number() {
-            let error = source.error(
-                place,
-                "a space parts the count from its dice",
-                "write them like `3d6`",
-            );
-            return error.with_edit(source.edit("write", gap, ""));
-        }
-        if let Some(call) = self.last_call.clone().filter(|call| is_die && call.end == at) {
-            let edit =
-                source.edit("write", call.clone(), &format!("({})", source.original(call.clone())));
-            let error = source.blame(
-                call,
-                "needs brackets to be a count",
-                "write it like `(floor(5/2))d6`",
-            );
-            return error.with_edit(edit);
-        }
         if text.starts_with(b"{") && source.bytes[..at].ends_with(b"!") {
             let help = "explode once with `xo`, or cap the added dice, as in `1d6x2=6`";
             return source.error(place, "braces do not limit an explosion", help);
@@ -145,9 +117,12 @@ impl FormulaParser<'_> {
         // To some bots, `4d6 d1` drops a die.
         let may_be_drop = is_die && source.literal_at(at + 1).is_some_and(|size| size < 4);
         let edit = match (after_dice, gap.is_empty()) {
-            (true, false) if starts_dice(text) && !may_be_drop => {
-                Some(source.edit("write one, as in", gap, " + "))
+            (true, false) if may_be_drop => {
+                let drop = source.edit("to drop dice, write", self.at..at + 1, "dl");
+                let added = source.edit("to add a die, write", gap, " + ");
+                return source.no_operator(place).with_edits([drop, added]);
             }
+            (true, false) if starts_dice(text) => Some(source.edit("write one, as in", gap, " + ")),
             (false, true) if text.starts_with(b"(") => {
                 Some(source.edit("write one, as in", gap, "*"))
             }

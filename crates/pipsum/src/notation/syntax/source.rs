@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::folded::Folded;
 use super::placeholder::{Placeholder, braces_length, name_length};
 use super::{Place, comments};
-use crate::error::Span;
+use crate::error::{Error, Span, is_undecoded};
 use crate::model::End;
 use crate::notation::MOST_NOTES;
 use crate::notation::dialect::Rulebook;
@@ -37,6 +37,9 @@ pub(crate) struct Source<'a> {
     pub(crate) advantage: Option<End>,
     /// On the comments that may have been meant as more.
     pub(super) notes: Vec<String>,
+    /// The place of each byte whose original holds a character that was not UTF-8, and that
+    /// original's. Marked comments are left out.
+    pub(super) undecoded: Vec<(usize, Span)>,
     /// The place of the parameter whose value this is. Every span then points there.
     pub(super) stands_for: Option<Span>,
     /// Where it starts in its file.
@@ -71,6 +74,7 @@ impl<'a> Source<'a> {
             had_command: command.is_some(),
             advantage,
             notes: Vec::new(),
+            undecoded: Vec::new(),
             stands_for: None,
             offset: 0,
             redefined: Vec::new(),
@@ -96,6 +100,18 @@ impl<'a> Source<'a> {
 
     pub(crate) fn original(&self, place: Place) -> &'a str {
         &self.original[self.origin(place)]
+    }
+
+    /// The error for the first character that was not UTF-8, unless it is in one of the `comments`.
+    pub(super) fn encoding_fault(&self, comments: &[Place]) -> Option<Error> {
+        let is_live = |at: &usize| {
+            let next = comments.partition_point(|comment| comment.end <= *at);
+            !comments.get(next).is_some_and(|comment| comment.contains(at))
+        };
+        let (_, origin) = self.undecoded.iter().find(|(at, _)| is_live(at))?;
+        let found = origin.start + self.original[origin.clone()].find(is_undecoded)?;
+        let span = self.offset + found..self.offset + self.original.ceil_char_boundary(found + 1);
+        Some(Error::undecoded(self.stands_for.clone().unwrap_or(span)))
     }
 
     pub(crate) fn text_from(&self, at: usize) -> &[u8] {
@@ -204,6 +220,10 @@ impl<'a> Source<'a> {
                 _ => None,
             };
             let (byte, end) = replaced.unwrap_or((text[at], at + 1));
+            if byte != b' ' && folded.original(at..end).contains(is_undecoded) {
+                let origin = folded.origins[at] as usize..folded.origins[end] as usize;
+                self.undecoded.push((self.bytes.len(), origin));
+            }
             self.push(byte, folded.origins[at]);
             at = end;
         }

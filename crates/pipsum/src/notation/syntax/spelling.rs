@@ -145,4 +145,5 @@ pub(super) fn reads_as_modifiers(mut text: &[u8]) -> bool {
 pub(super) fn is_foreign_modifier(word: &[u8]) -> bool {
     let (name, number) = word.split_at(run_length(word, is_letter));
     matches!(name, b"t" | b"tl" | b"b" | b"ds" | b"ie" | b"ir" | b"km") && !number.is_empty()
+        || word == b"ie"
 }

@@ -124,6 +124,10 @@ def as_parameters(params: object) -> Parameters:
     return [_parameter(name, value) for name, value in params.items()]
 
 
+def _key(name: str) -> str:
+    return name.strip().removeprefix("@").lower()
+
+
 def _parameter(name: object, value: object) -> tuple[str, int | str]:
     if not isinstance(name, str):
         raise wrong_type("a parameter's name", "a str", name)

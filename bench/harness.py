@@ -21,11 +21,6 @@ POINT = 1_234_567_891
 
 T = TypeVar("T")
 
-# Times one piece of work with the binaries in a folder.
-Timer = Callable[[Path], float]
-# The name of a row, and pipsum's side of it.
-Workload = tuple[str, list[Timer]]
-
 
 @dataclass(frozen=True)
 class Measured:
@@ -57,35 +52,25 @@ def against(work: str, ours: Measured, peer: str, peer_seconds: float, factor: f
     )
 
 
-def drive(job: dict[str, Any], folder: Path = BINARIES) -> Any:
-    """The driver's result. Besides a `Job`, it takes `programs`: AnyDice programs to run in all."""
-    driver, sent = folder / "pipsum-bench-driver", json.dumps(job)
-    done = subprocess.run([driver], input=sent, stdout=subprocess.PIPE, text=True, check=True)
-    return json.loads(done.stdout)
-
-
 class Job:
     """Parsing a formula and answering a question, without printing.
 
     Questions `table`, `prob`, `stats` and `mode` answer with the command line's JSON `outputs`,
     floats as Decimal. `digest` is a table too large for that: see `check_digest`.
     Options: exact, at_least, at_most, modulus, set (a list such as ["AC=12..22"]), threads
-    (default 1), sample (totals whose chances a digest lists), and budget (seconds to repeat for).
+    (default 1), and sample (totals whose chances a digest lists).
     """
 
     def __init__(self, question: str, formula: str, **options: Any) -> None:
         self.fields = {"question": question, "formula": formula, **options}
 
     def measure(self) -> Measured:
-        result = drive(self.fields)
+        driver, sent = BINARIES / "pipsum-bench-driver", json.dumps(self.fields)
+        result = json.loads(subprocess.check_output([driver], input=sent, text=True))
         answer = result["answer"]
         if self.fields["question"] != "digest":
             answer = json.loads(answer, parse_float=Decimal)["outputs"]
         return Measured(result["seconds"], (result["peak_bytes"] or float("nan")) / 1e6, answer)
-
-    def seconds(self, folder: Path) -> float:
-        """A `Timer`. It is called in several rounds, so each can be short."""
-        return float(drive({**self.fields, "budget": 0.03}, folder)["seconds"])
 
 
 def exact_table(formula: str, at_most: int | None = None) -> Job:

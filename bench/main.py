@@ -5,9 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
-import beside_release
 from harness import Row
-from released.release import COMMIT, build_release
 
 SUITES = sorted(path.stem for path in (Path(__file__).parent / "suites").glob("[a-z]*.py"))
 
@@ -39,20 +37,9 @@ def line(row: Row) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def line_beside_release(row: Row) -> str:
-    ratio = f"{row.seconds / (row.peer_seconds or row.seconds):.2f}" + " SLOWER" * (not row.met)
-    cells = [row.work, duration(row.seconds), duration(row.peer_seconds), ratio, row.note]
-    return f"| {' | '.join(cells)} |"
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", description="Time pipsum beside its peers.")
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default all")
-    parser.add_argument(
-        "--released",
-        action="store_true",
-        help=f"time pipsum beside release {COMMIT} instead, and flag what is over 10%% slower",
-    )
     modules = {name: importlib.import_module(f"suites.{name}") for name in SUITES}
     for module in modules.values():
         if hasattr(module, "add_options"):
@@ -60,19 +47,12 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
-    release = build_release() if options.released else None
     missed = 0
     for name in options.suites or SUITES:
-        if release:
-            print(f"\n## {name}\n\n| Work | Today | Release | Ratio | Notes |\n" + "|---" * 5 + "|")
-            rows = beside_release.rows(modules[name].workloads(options), release)
-        else:
-            print(f"\n## {name}\n\n{modules[name].__doc__}\n")
-            heading = "| Work | pipsum | Peer | Its time | Ratio | Target | Notes |"
-            print(f"{heading}\n" + "|---" * 7 + "|")
-            rows = modules[name].run(options)
-        for row in rows:
-            print(line_beside_release(row) if release else line(row), flush=True)
+        print(f"\n## {name}\n\n{modules[name].__doc__}\n")
+        print("| Work | pipsum | Peer | Its time | Ratio | Target | Notes |\n" + "|---" * 7 + "|")
+        for row in modules[name].run(options):
+            print(line(row), flush=True)
             missed += row.met is False
     print(f"\nRows that miss their target: {missed}")
     return int(missed > 0)

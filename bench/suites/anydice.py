@@ -6,7 +6,6 @@ core. The small ones are timed in one process, on one thread.
 
 import argparse
 import json
-import math
 import os
 import statistics
 import subprocess
@@ -15,11 +14,10 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import PIPSUM, ROOT, TARGET, Row, Workload, drive, require
+from harness import PIPSUM, ROOT, TARGET, Row, require
 
 PEER = "eurydice"
 EURYDICE = TARGET / "release" / "eurydice-run"
@@ -180,29 +178,3 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
         row = small(examples())
         note = "for more, give --anydice-slow or --anydice-small"
         yield Row("the programs in examples/", row.seconds, PEER, row.peer_seconds, note=note)
-
-
-def whole_process(program: str, flags: list[str], folder: Path) -> float:
-    finished = once([folder / "pipsum", *RUN[1:], *flags], program)
-    return finished.seconds if finished else math.inf
-
-
-def in_all(programs: list[Case], folder: Path) -> float:
-    return float(drive({"programs": [case["stdin"] for case in programs]}, folder)["seconds"])
-
-
-def workloads(options: argparse.Namespace) -> Iterator[Workload]:
-    yield "the programs in examples/", [partial(in_all, examples())]
-    if options.anydice_small:
-        programs = cases(options.anydice_small, options)
-        yield f"{len(programs)} small programs, in all", [partial(in_all, programs)]
-    if options.anydice_slow:
-        programs = cases(options.anydice_slow, options)
-        for case in programs:
-            yield case["id"], [partial(whole_process, case["stdin"], [])]
-        # As in `slow`, fractions are timed only where eurydice finishes.
-        sources = [
-            case["stdin"] for case in programs if case.get("eurydice_seconds", 0) is not None
-        ]
-        if sources:
-            yield "the same, --exact", [partial(whole_process, s, ["--exact"]) for s in sources]

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator
 
-from harness import Job, Row, Workload, require
+from harness import Job, Row, require
 
 SECONDS, MEGABYTES = 1.0, 200
 
@@ -29,10 +29,6 @@ ROLLS: dict[str, float | None] = {
     THREE_ENDLESS: None,
 }
 
-# Release e7cdd70 takes a minute or more for these, which `--released` would wait for.
-BEYOND_RELEASE = {"(d6!)d2kh1 > d2", "((d6!)d10>=8) + d2", "d1000/d1000", "6d20uo"}
-BEYOND_RELEASE |= {THREE_WIDE, THREE_ENDLESS}
-
 
 def run(_: argparse.Namespace) -> Iterator[Row]:
     for formula, mean in ROLLS.items():
@@ -44,9 +40,3 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
             met = ours.seconds < SECONDS and ours.peak_mb < MEGABYTES
             target, note = f"{SECONDS:g} s, {MEGABYTES} MB", f"{ours.peak_mb:.0f} MB"
             yield Row(f"{question} {formula}", ours.seconds, target=target, met=met, note=note)
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    for formula in ROLLS:
-        if formula not in BEYOND_RELEASE:
-            yield f"stats {formula}", [Job("stats", formula).seconds]

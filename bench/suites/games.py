@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import games_by_icepool
-from harness import PIPSUM, TARGET, Measured, Row, Workload, against, require
+from harness import PIPSUM, TARGET, Measured, Row, against, require
 from suites.anydice import PATIENCE, best
 from suites.pools import Work, uncached, within
 
@@ -245,8 +245,3 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
         yield from small(options.games_small)
     yield from processes()
     yield from scaling()
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    """The release cannot read games."""
-    yield from ()

@@ -12,7 +12,7 @@ from typing import Any
 import gmpy2
 import mpmath
 
-from harness import Job, Measured, Row, Workload, against, best_of, require
+from harness import Job, Measured, Row, against, best_of, require
 
 BILLION = 10**9
 MODULUS = 998_244_353
@@ -202,12 +202,3 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     yield beside_gmpy2()
     yield from (exact_different_dice(count, seconds) for count, seconds in DIFFERENT_DICE)
     yield modulo_a_prime()
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    singles = [billion_d6(tail=False), billion_d6(tail=True), many_d6(), residue()]
-    for work, job in singles + [at_the_mean(count) for count, _seconds in DIFFERENT_DICE]:
-        yield work, [job.seconds]
-    for work, questions in families():
-        jobs = [chance_of(*question, tail) for question in questions for tail in (False, True)]
-        yield work, [job.seconds for job in jobs]

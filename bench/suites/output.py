@@ -5,11 +5,10 @@ import csv
 import os
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 
 from flint import fmpz_poly
 
-from harness import PIPSUM, Row, Timer, Workload, best_of, process_seconds, require
+from harness import PIPSUM, Row, best_of, process_seconds, require
 
 # The number of d6, and the least ratio to FLINT.
 EXACT = [(1000, 5), (3000, 8)]
@@ -24,11 +23,8 @@ def title(words: list[str]) -> str:
     return f"`pipsum {' '.join(words)}`"
 
 
-def timer(words: list[str]) -> Timer:
-    def seconds(folder: Path) -> float:
-        return process_seconds([[folder / "pipsum", *words]], runs=7)[0]
-
-    return seconds
+def seconds(words: list[str]) -> float:
+    return process_seconds([[PIPSUM, *words]], runs=7)[0]
 
 
 def beside_flint(count: int, factor: int) -> Row:
@@ -44,7 +40,7 @@ def beside_flint(count: int, factor: int) -> Row:
     printed = subprocess.run([PIPSUM, *words], capture_output=True, text=True, check=True).stdout
     counts = [row["count"] for row in csv.DictReader(printed.splitlines())]
     require(counts == [str(each) for each in power.coeffs()], f"the digits of {count}d6")
-    ours, peer = timer(words)(PIPSUM.parent), "FLINT's power, printed"
+    ours, peer = seconds(words), "FLINT's power, printed"
     note = f"{len(printed) / 1e6:.0f} MB of text"
     return Row(title(words), ours, peer, theirs, f"{factor}x", theirs >= factor * ours, note)
 
@@ -53,9 +49,4 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     for count, factor in EXACT:
         yield beside_flint(count, factor)
     for words in IN_FLOATS:
-        yield Row(title(words), timer(words)(PIPSUM.parent))
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    for words in [exact_words(count) for count, _factor in EXACT] + IN_FLOATS:
-        yield title(words), [timer(words)]
+        yield Row(title(words), seconds(words))

@@ -12,7 +12,7 @@ from functools import cache, partial
 import icepool
 from flint import fmpz_poly
 
-from harness import Job, Measured, Row, Workload, against, check_digest, exact_table, require
+from harness import Job, Measured, Row, against, check_digest, exact_table, require
 
 ATTACKS = (
     "repeat(2, let r = d20; if r == 20 then 4d6+4 else if r > 1 and r+7 >= @AC then 2d6+4 else 0)"
@@ -165,12 +165,3 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     for pool in BEYOND_ICEPOOL:
         yield from beyond_icepool(*pool)
     yield from sweep()
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    for contest in contests():
-        yield contest.name, [exact_table(contest.formula, contest.at_most).seconds]
-    for dice, sides, keep, _milliseconds in BEYOND_ICEPOOL:
-        for formula in f"{dice}d{sides}kh{keep}", f"{dice}d{sides}kl{keep}":
-            yield formula, [exact_table(formula).seconds]
-    yield SWEEP_NAME, [SWEEP.seconds]

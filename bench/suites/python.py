@@ -12,7 +12,7 @@ from typing import Any
 
 import icepool
 
-from harness import ROOT, Job, Row, Workload, best_of, require
+from harness import ROOT, Job, Row, best_of, require
 from suites.pools import Contest, contests
 from suites.sums import FlintContest, flint_contests
 
@@ -103,9 +103,3 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     yield from (beside_flint(roll, contest) for contest in flint_contests())
     yield from beside_icepool(roll)
     yield from (pool_beside_icepool(roll, contest) for contest in contests())
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    """The library's share of the small questions. The other suites hold the tables."""
-    for method, formula, options, _agrees in SMALL_QUESTIONS:
-        yield f"{method} of {formula}, in Rust", [in_rust(method, formula, options).seconds]

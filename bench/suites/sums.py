@@ -19,7 +19,6 @@ from harness import (
     Job,
     Measured,
     Row,
-    Workload,
     against,
     best_of,
     check_digest,
@@ -165,15 +164,3 @@ def run(_: argparse.Namespace) -> Iterator[Row]:
     yield beside_scipy()
     yield beside_icepool()
     yield whole_process()
-
-
-def workloads(_: argparse.Namespace) -> Iterator[Workload]:
-    for contest in flint_contests():
-        yield contest.name, [exact_table(contest.formula).seconds]
-    for formula in FOR_GMPY2, FOR_ICEPOOL:
-        yield formula, [exact_table(formula).seconds]
-    yield f"{IN_FLOATS}d6, float", [Job("digest", f"{IN_FLOATS}d6", exact=False).seconds]
-    yield (
-        "`pipsum 3d6`, whole process",
-        [lambda folder: process_seconds([[folder / "pipsum", "3d6"]], runs=51)[0]],
-    )

@@ -24,18 +24,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         None => Precision::Auto,
     };
     let context = || Context::new().with_threads(job["threads"].as_u64().unwrap_or(1) as usize);
-    let budget = job["budget"].as_f64().map_or(BUDGET, Duration::from_secs_f64);
-    if let Some(programs) = job["programs"].as_array() {
-        let answers = |program: &&str| pipsum::run_program(program, precision, &context()).is_ok();
-        let answered = || Ok(programs.iter().filter_map(Value::as_str).filter(answers).count());
-        return time(budget, answered, |count| Ok(count.into()));
-    }
     let formula = job["formula"].as_str().ok_or("no formula")?;
     let question = match (job["question"].as_str(), job["modulus"].as_u64()) {
         (Some("digest"), _) => {
             let table =
                 || Roll::parse(formula)?.table_between(at_least, at_most, precision, &context());
-            return time(budget, table, |table| Ok(digest(&table, &job["sample"])));
+            return time(table, |table| Ok(digest(&table, &job["sample"])));
         }
         (Some("table"), _) => Question::Table { from: at_least, to: at_most },
         (Some("prob"), Some(prime)) => Question::Residue { at_least, at_most, prime },
@@ -49,7 +43,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         request = request.parameter(setting.parse()?);
     }
     time(
-        budget,
         || request.answer(&[formula], &context()),
         |report| report.render(&Layout::new(Format::Json), &context()).map(Value::from),
     )
@@ -57,7 +50,6 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Prints the best time of repeated runs, the peak memory of the first, and its answer.
 fn time<T>(
-    budget: Duration,
     work: impl Fn() -> pipsum::Result<T>,
     describe: impl FnOnce(T) -> pipsum::Result<Value>,
 ) -> Result<(), Box<dyn Error>> {
@@ -67,7 +59,7 @@ fn time<T>(
     let answer = describe(first)?;
     let repeats = if best > Duration::from_secs(1) { 0 } else { 2 };
     let (started, mut runs) = (Instant::now(), 0);
-    while runs < repeats || (repeats > 0 && started.elapsed() < budget) {
+    while runs < repeats || (repeats > 0 && started.elapsed() < BUDGET) {
         let start = Instant::now();
         let result = black_box(work()?);
         (best, runs) = (best.min(start.elapsed()), runs + 1);

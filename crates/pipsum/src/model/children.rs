@@ -83,7 +83,7 @@ impl Expr {
     }
 
     /// The def of each call in it.
-    pub(super) fn called(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn called(&self) -> impl Iterator<Item = usize> {
         self.descendants().filter_map(|expr| match expr.kind {
             ExprKind::Call(def, _) => Some(def),
             _ => None,
@@ -104,7 +104,7 @@ impl Expr {
 
     /// Whether more than the total of a child matters, given whether that is so of this node.
     /// A `let` and a call depend on what reads their names instead.
-    pub(super) fn reads_as_pool(&self, child: usize, as_pool: bool) -> bool {
+    pub(crate) fn reads_as_pool(&self, child: usize, as_pool: bool) -> bool {
         match &self.kind {
             ExprKind::Sum(_) => as_pool && self.may_join_pools(),
             ExprKind::If(branches, _) => as_pool && (child % 2 == 1 || child == 2 * branches.len()),

@@ -1,8 +1,8 @@
 //! Where values come from: what each name stands for, and who calls each def.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Def, Expr, ExprKind, Loop, NodeId};
+use super::{Def, Expr, ExprKind, FieldId, Loop, NodeId};
 
 /// What a name stands for.
 #[derive(Clone, Copy)]
@@ -20,12 +20,14 @@ pub(crate) struct Flow<'a> {
     names: FxHashMap<NodeId, Bound<'a>>,
     /// For each def, the arguments of each call of it.
     calls: Vec<Vec<&'a [Expr]>>,
+    fields_read: FxHashSet<FieldId>,
 }
 
 impl<'a> Flow<'a> {
     pub(crate) fn of(main: &'a Expr, defs: &'a [Def]) -> Self {
-        let (nodes, names) = Default::default();
-        let mut flow = Self { defs, nodes, names, calls: vec![Vec::new(); defs.len()] };
+        let (nodes, names, fields_read) = Default::default();
+        let mut flow =
+            Self { defs, nodes, names, fields_read, calls: vec![Vec::new(); defs.len()] };
         // A def is numbered after the first that calls it.
         for (number, def) in defs.iter().enumerate().rev() {
             let parameters = (0..def.parameters.len()).map(|place| Bound::Parameter(number, place));
@@ -48,6 +50,7 @@ impl<'a> Flow<'a> {
             match &expr.kind {
                 ExprKind::Name(place) => _ = self.names.insert(expr.id, scope[*place]),
                 ExprKind::Call(def, arguments) => self.calls[*def].push(arguments),
+                ExprKind::Field(_, field) => _ = self.fields_read.insert(*field),
                 _ => {}
             }
             self.nodes.push(expr);
@@ -60,14 +63,21 @@ impl<'a> Flow<'a> {
         self.names.get(&name.id).copied()
     }
 
+    /// What each call of a def passes for one parameter.
+    pub(crate) fn arguments(&self, def: usize, place: usize) -> Vec<&'a Expr> {
+        self.calls[def].iter().map(|arguments| &arguments[place]).collect()
+    }
+
+    pub(crate) fn reads_field(&self, field: FieldId) -> bool {
+        self.fields_read.contains(&field)
+    }
+
     /// The nodes whose results this one can hand on as they are.
     pub(crate) fn hands_on(&self, expr: &'a Expr) -> Option<Vec<&'a Expr>> {
         Some(match &expr.kind {
             ExprKind::Name(_) => match self.bound(expr)? {
                 Bound::Let(value) => vec![value],
-                Bound::Parameter(def, place) => {
-                    self.calls[def].iter().map(|arguments| &arguments[place]).collect()
-                }
+                Bound::Parameter(def, place) => self.arguments(def, place),
                 Bound::For(_) => return None,
             },
             ExprKind::If(branches, otherwise) => {

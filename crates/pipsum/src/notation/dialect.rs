@@ -97,6 +97,8 @@ pub(super) struct Rules {
     /// `(-2)d6` is `-2d6`.
     pub(super) negative_counts: bool,
     pub(super) truncates_total: bool,
+    /// `max(3d6)` is the total, not the highest die.
+    pub(super) max_takes_total: bool,
     /// `d%` is 0, 10, ... 90.
     pub(super) percent_in_tens: bool,
     /// `k3` keeps the dice that show 3.
@@ -176,6 +178,7 @@ const NO_DIALECT: Rules = Rules {
     count_rounding: None,
     negative_counts: false,
     truncates_total: false,
+    max_takes_total: false,
     percent_in_tens: false,
     k_keeps_faces: false,
     r_rerolls_once: false,
@@ -194,8 +197,13 @@ const NO_DIALECT: Rules = Rules {
 };
 
 /// A named dialect is taken at its word.
-const ANY_DIALECT: Rules =
-    Rules { may_call_macros: false, trailing_words: true, doubts: false, ..NO_DIALECT };
+const ANY_DIALECT: Rules = Rules {
+    may_call_macros: false,
+    trailing_words: true,
+    doubts: false,
+    max_takes_total: true,
+    ..NO_DIALECT
+};
 
 const ROLL20: Rules = Rules {
     may_call_macros: true,

@@ -7,6 +7,7 @@ mod dialect;
 mod face_counts;
 mod file;
 mod lower;
+mod misread;
 mod notes;
 mod options;
 mod proposal;
@@ -27,11 +28,14 @@ pub use syntax::{FormulaToken, TokenClass};
 pub(crate) use text::name_key;
 pub(crate) use value::{ParameterValue, starts_with_sign};
 
+use std::cell::LazyCell;
+
 use crate::context::Context;
-use crate::error::{Edit, Error, Result};
+use crate::error::{Error, MissingOption, Result};
 use crate::model::{Def, Expr, Program};
 use dialect::Rulebook;
 use lower::{Lowered, Surroundings};
+use misread::Written;
 use room::ReadingRoom;
 
 const MOST_BYTES: usize = 1 << 20;
@@ -61,24 +65,34 @@ pub(crate) fn read_in(
     ctx: Option<&Context>,
 ) -> Result<Formula> {
     file.check_dialect(options)?;
-    let read = |edited: &str| understand(file, edited, offset, options, ctx).err();
-    let trial = |edit: &Edit| {
-        let own = proposal::tried(edit, text, offset, |edited| read(edited).is_none());
-        own.unwrap_or_else(|| file.tried(edit, options))
+    let fault = |text: &str, settles| understand(file, text, offset, options, ctx, settles).err();
+    // A parameter that no roll used has been given no value as yet.
+    let lacks_default = |error: Error| match error.missing_option() {
+        Some(MissingOption::Parameter(name)) => file.default_for(name).is_some(),
+        _ => false,
     };
-    understand(file, text, offset, options, ctx).map_err(|error| {
-        let error = proposal::checked(error.in_reading(), trial);
-        let keyword = proposal::misspelt_keyword(&error, text, offset, options, read);
+    understand(file, text, offset, options, ctx, true).map_err(|error| {
+        // The edit for one misreading is of use even if the text holds another.
+        let is_misread = LazyCell::new(|| fault(text, false).is_none());
+        let readable = |edited: &str| fault(edited, !*is_misread).is_none_or(lacks_default);
+        let error = proposal::checked(error.in_reading(), |edit| {
+            let own = proposal::tried(edit, text, offset, readable);
+            own.unwrap_or_else(|| file.tried(edit, options))
+        });
+        let keyword =
+            proposal::misspelt_keyword(&error, text, offset, options, |it| fault(it, true));
         keyword.or_else(|| file.misspelt_keyword(&error, options)).unwrap_or(error)
     })
 }
 
+/// Unless it `settles` what is [misread], the formula only shows that the text can be read.
 fn understand(
     file: ShiftedFile,
     text: &str,
     offset: usize,
     options: &ParseOptions,
     ctx: Option<&Context>,
+    settles: bool,
 ) -> Result<Formula> {
     check_length("formula", text)?;
     let room = ReadingRoom::new(ctx.map(|ctx| ctx.reserve(0)).transpose()?);
@@ -87,7 +101,11 @@ fn understand(
     let source = file.source(text, offset, &mut rulebook);
     room.borrow_mut().make_for(&source)?;
     let tree = syntax::parse(source, rulebook, options.yes_or_no);
-    let Lowered { program, mut notes, rulebook } = lower::lower(&tree, tree.rulebook, around)?;
+    let Lowered { mut program, seen, mut notes, rulebook } =
+        lower::lower(&tree, tree.rulebook, around)?;
+    if settles {
+        program = misread::settle(program, &seen, Written { formula: text, offset, file })?;
+    }
     let reading = reading::in_words(&program);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
         room.borrow_mut().make_twice()?;

@@ -30,7 +30,7 @@ fn each_construct_has_its_meaning() {
         ("count({}) + count({1..0+0}) + count({1..3:2})", "6"),
         ("count(3d1>=1) + count((3d1>=1)) + count(2 > 3d1)", "9"),
         ("highest({1..5}) * 10 + lowest({1..5}, 2)", "53"),
-        ("nth({4, 9, 2}, 2) + straight({1, 2, 4}) + beats({3, 1}, {2, 2})", "7"),
+        ("nth({9, 4, 2}, 2) + straight({1, 2, 4}) + beats({3, 1}, {2, 2})", "7"),
         ("without({1..4}, {2, 9}) * 10 + common({1, 1, 2}, {1, 2, 2})", "83"),
         ("highest(sets({1:3, 2})) + unique({5:9})", "8"),
         ("{a * b for a in {1, 2} for b in {1..3} if a != b}", "13"),
@@ -73,13 +73,6 @@ fn comments_in_a_chat_stay_comments() {
     }
     let roll = Roll::parse("/r 1d20 with: \"1d4\"").unwrap();
     assert!(roll.notes()[0].ends_with("is not part of the roll"));
-}
-
-#[test]
-fn a_bare_group_is_a_sum_until_something_can_read_a_pool() {
-    let readings = rolls("def f = 1\n{2d6, d8}\ncount({2d6, d8})");
-    assert_eq!(readings[0].reading(), Roll::parse("2d6 + d8").unwrap().reading());
-    assert_eq!(played(&readings[1]), "2");
 }
 
 #[test]
@@ -234,8 +227,12 @@ fn readings_and_notes() {
 fn errors() {
     let cases = r#""miss ¦ "" == 1 ¦ (a: 1, A: 2) ¦ (a: 1, 2) ¦ (hits: d6).hitz ¦ d6.hits ¦ (a: 1).a.b
         {3d6:4}kh2 ¦ {5..1} ¦ {d6:-1} ¦ 3d{"a", "b"}kh1 ¦ d{d6, 2} ¦ d{} ¦ {r + for r in 2d6} ¦ {r for r of 2d6}
-        hihgest(3d6) ¦ highest ¦ nth(3d6) ¦ let p = 4d6; p kh3 ¦ let p = 4d6; count(p > 1 and p < 6)
-        max(r for r in 2d6) ¦ subsets(3d6) ¦ best(3d6) ¦ best(0, n for n in {1, 2})
+        hihgest(3d6) ¦ highest ¦ nth(3d6) ¦ let p = 4d6; p kh3 ¦ let p = 4d6; count(p > 1 and p < d6)
+        unique(2d6) == 2d6 ¦ sets(5d6) >= 3 ¦ highest(d20, d20) ¦ best(d20, d20) ¦ let p = 3d6; p[1]
+        nth({3, 1, 5}, 1) ¦ d{"heads", "tails"} == "Heads" ¦ d{(hist: 1), (hits: 2)}.hits ¦ let A = 1; let a = 2; a
+        def w = (dmg: d6)⏎def f(w) = repeat(2, w.dmg)⏎f(w) ¦ def r = d20⏎if r == 20 then 2 else r > 9
+        let f = d6; 1 given f == 6 ¦ d20 == {19, 20}
+        subsets(3d6) ¦ best(3d6) ¦ best(0, n for n in {1, 2})
         3d6 given 3d6 > 10 ¦ let a = d6; (let b = d6; b given a > 1) ¦ let a = d6 given a > 1; a
         def f(a, b) = a⏎f(1) ¦ def f = 1⏎def F = 2 ¦ def f = 1; def f = 2; f ¦ def f(a, a) = 1 ¦ def f(a = 1
         def d6 = 1 ¦ def g = r⏎let r = 1; g ¦ def unused = @x + nope; d6 ¦ def attack = 1⏎atack

@@ -37,7 +37,7 @@ fn pool_functions_on_fixed_pools() {
             ("count(3 > {4, 1..3, 7:2})", "2"),
             ("highest({4, 9, 9, 2}, 3)", "22"),
             ("lowest({4, 9, 9, 2}, 9)", "24"),
-            ("nth({4, 9, 9, 2}, 3)", "4"),
+            ("nth({9, 9, 4, 2}, 3)", "4"),
             ("unique({4, 9, 9, 2})", "15"),
             ("lowest(sets({1, 1, 1, 5, 5}))", "2"),
             ("straight({-1, 0, 1, 1, 3, 4})", "3"),
@@ -108,7 +108,7 @@ fn conditions_reroll_only_their_own_names() {
             // Two children, of whom one is a boy.
             ("let kids = 2d{0, 1}; kids == 2 given count(kids == 1) > 0", "0 2/3; 1 1/3"),
             ("let a = d2; let b = d2; a given b >= a", "1 2/3; 2 1/3"),
-            ("let a = d2; (let b = d2; a given b >= a)", "1 1/2; 2 1/2"),
+            ("let a = d2; (let b = d2; 10 * a + b given b >= a)", "11 1/4; 12 1/4; 22 1/2"),
         ],
     );
 }

@@ -7,6 +7,7 @@ mod extremes;
 mod game_syntax;
 mod games;
 mod large;
+mod misread;
 mod near_ties;
 mod notation_limits;
 mod notation_meaning;

@@ -68,7 +68,7 @@ fn readings_and_notes_where_dialects_disagree() {
         "5d10>7 ¦ 1d6!>5 ¦ 2d6ro<2 ¦ 5d10 > 7 ¦ 1d20+5>15 ¦ 1d6r1 ¦ 5d10r1>7 ¦ 1d6r=1r=2 ¦ 4d6k3 ¦ 4d4kh1!
          4d6r1! ¦ 4d6kh3kl1 ¦ 1d6min3r=1 ¦ 3d6cs>4 ¦ 1d6/2 ¦ 1d6//2 ¦ (0-3)%4 ¦ round(-1.5) ¦ d% ¦ 1d6!=5
          {4d6+3d8}kh1 ¦ {3d20+5}>21 ¦ 1d10x10 ¦ /r 1d6+2 fire damage ¦ /r 1d20+3 dex save
-         /r 1d8 slashing + 1d6 fire ¦ /r 1d20+5 with advantage ¦ /r 1d20 half-orc attack
+         /r 1d8 slashing + 2 fire ¦ /r 1d20+5 with advantage ¦ /r 1d20 half-orc attack
          roll20| 1d20cs>19cf<2 ¦ roll20| (3/2)d6 ¦ rpg-dice-roller| (3/2)d6 ¦ rpg-dice-roller| 1d6r=1r=2
          rpg-dice-roller| 1d6//2 ¦ avrae| 4d6k1k2 ¦ avrae| 2d6e5e6 ¦ foundry| 1d20cs>19"
     ));

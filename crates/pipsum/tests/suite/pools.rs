@@ -63,7 +63,7 @@ fn pool_functions_nest_to_any_depth() {
     let work = move || {
         for ((written, turn), count) in turns.iter().flat_map(|it| [(it, 7), (it, 2000)]) {
             let step = written.replace('P', "f(n - 1)");
-            let text = format!("def f(n) = if n == 0 then d3 else {step}; f({count}) + 0");
+            let text = format!("def f(n) = if n == 0 then d3 else {step}; total(f({count}))");
             check_mean(&text, mean_after(count, *turn));
         }
         let keep = "def f(n) = if n == 0 then 3d6 else lowest(f(n - 1) + d6, 3); f(8000)";

@@ -176,7 +176,6 @@ impl<'a> ShiftedFile<'a> {
         let mut source = Source::new(text, rulebook);
         source.offset = offset;
         source.redefined.extend(&self.redefined);
-        source.has_defs = !self.defs.is_empty();
         source
     }
 

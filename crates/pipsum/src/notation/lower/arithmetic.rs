@@ -1,6 +1,7 @@
 //! Numbers and operators. Constant parts are folded; one whose folding fails is left for the
 //! roll to report, since it may never be reached.
 
+use super::collections::shows_chance;
 use super::{Lowerer, parts};
 use crate::error::{Error, Result, Span};
 use crate::model::{Comparison, Expr, ExprKind, Function, Operator, SumTerm};
@@ -71,6 +72,7 @@ impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn product(
         &mut self,
+        place: &Place,
         first: &Syntax,
         written: &[(Operator, Syntax)],
     ) -> Result<Expr> {
@@ -81,10 +83,15 @@ impl Lowerer<'_> {
             let signed = *operator == Operator::Modulo && self.negatives;
             rest.push((if signed { self.rulebook.rules().remainder } else { *operator }, right));
         }
+        Ok(self.multiplied(place, first, rest))
+    }
+
+    #[inline(never)]
+    fn multiplied(&mut self, place: &Place, first: Expr, rest: Vec<(Operator, Expr)>) -> Expr {
         let divides = rest.iter().any(|(operator, _)| *operator == Operator::Divide);
         let product = chained(first, rest);
         self.fractions |= divides && !is_whole_number(&product);
-        Ok(product)
+        self.at(place, product.kind)
     }
 
     #[inline(never)]
@@ -103,10 +110,22 @@ impl Lowerer<'_> {
         right: &Syntax,
         of_total: bool,
     ) -> Result<Expr> {
-        let (mut left, right, written_left) = (self.expr(left)?, self.expr(right)?, left);
-        self.note_touching_name(place, written_left, &right);
+        let sides = [self.expr(left)?, self.expr(right)?];
+        self.note_touching_name(place, left, &sides[1]);
+        self.compared(place, sides, written, of_total)
+    }
+
+    #[inline(never)]
+    fn compared(
+        &mut self,
+        place: &Place,
+        [mut left, right]: [Expr; 2],
+        written: Comparison,
+        of_total: bool,
+    ) -> Result<Expr> {
         let comparison = self.comparison(written);
-        if self.rulebook.rules().compares_each_die && !of_total {
+        let is_listed = || matches!(left.kind, ExprKind::Group(_)) && !shows_chance(&left);
+        if self.rulebook.rules().compares_each_die && !of_total && !is_listed() {
             let span = left.span.clone();
             let terms = parts::flatten(left);
             if parts::misfit(&terms).is_none() && !parts::is_one_die(&terms) {
@@ -114,7 +133,7 @@ impl Lowerer<'_> {
             }
             left = summed(terms, span);
         }
-        Ok(chained(left, vec![(Operator::Compare(comparison), right)]))
+        Ok(self.at(place, chained(left, vec![(Operator::Compare(comparison), right)]).kind))
     }
 
     /// What a comparison means in the dialect.
@@ -127,15 +146,20 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn power(&mut self, base: &Syntax, exponent: &Syntax) -> Result<Expr> {
+    pub(super) fn power(
+        &mut self,
+        place: &Place,
+        base: &Syntax,
+        exponent: &Syntax,
+    ) -> Result<Expr> {
         let (base, exponent) = (self.expr(base)?, self.expr(exponent)?);
-        Ok(self.raised(base, exponent))
+        Ok(self.raised(place, base, exponent))
     }
 
-    pub(super) fn raised(&mut self, base: Expr, exponent: Expr) -> Expr {
+    pub(super) fn raised(&mut self, place: &Place, base: Expr, exponent: Expr) -> Expr {
         let power = chained(base, vec![(Operator::Power, exponent)]);
         self.fractions |= self.negatives && !is_whole_number(&power);
-        power
+        self.at(place, power.kind)
     }
 }
 

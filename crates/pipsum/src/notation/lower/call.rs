@@ -2,13 +2,11 @@
 
 use super::Lowerer;
 use super::arithmetic::{applied, chained, sealed};
-use super::names::highest_of_several;
 use super::pools::game_functions;
 use crate::error::Result;
-use crate::model::{Expr, ExprKind, Function, Operator, whole_count};
+use crate::model::{End, Expr, ExprKind, Function, Operator, PoolFunction, Score, whole_count};
 use crate::notation::dialect::native;
 use crate::notation::syntax::{NUMBER_FUNCTIONS, Place, Syntax, SyntaxKind};
-use crate::notation::text::excerpt;
 use crate::number::Total;
 
 impl Lowerer<'_> {
@@ -16,6 +14,7 @@ impl Lowerer<'_> {
     pub(super) fn call(&mut self, place: &Place, arguments: &[Syntax]) -> Result<Expr> {
         let word = self.source.word_at(place.start);
         let end = place.start + word.len();
+        self.check_index(place);
         if let Some(head) = self.def_named(&self.source.key(&(place.start..end))) {
             return self.def_call(place, head, arguments);
         }
@@ -58,7 +57,7 @@ impl Lowerer<'_> {
                 chained(first, rest.collect()).kind
             }
             ("pow", _, Some(base), Some(exponent)) if given == 2 => {
-                self.raised(base, exponent).kind
+                self.raised(place, base, exponent).kind
             }
             ("repeat", _, Some(count), Some(body)) if given == 2 => {
                 self.check_count(&count, whole_count)?;
@@ -77,36 +76,17 @@ impl Lowerer<'_> {
         Ok(self.at(place, kind))
     }
 
-    /// `max(p)` is the total of `p`, which was seldom meant.
+    /// `max(p)` is the highest item of `p`.
     #[inline(never)]
     fn extreme_of_one(&mut self, place: &Place, name: &str, only: &Syntax) -> Result<Expr> {
-        let total = self.expr(only)?;
-        let (function, written) = (
-            if name == "min" { "lowest" } else { "highest" },
-            self.source.original(only.place.clone()),
-        );
-        let help = format!("for its {function} item, write `{function}({})`", excerpt(written));
-        if matches!(&only.kind, SyntaxKind::Each(each) if each.is_argument) {
-            return Err(self.source.blame(
-                place.start..place.start + name.len(),
-                "takes totals, and `for` makes a pool",
-                help,
-            ));
-        }
-        let may_be_pool = match total.kind {
-            ExprKind::Name(_) => self.reads_pools || self.highest_face(only).is_some(),
-            ExprKind::Group(_)
-            | ExprKind::Each(_)
-            | ExprKind::Read(..)
-            | ExprKind::Call(..)
-            | ExprKind::Field(..) => true,
-            _ => highest_of_several(&total).is_some(),
-        };
-        if may_be_pool {
-            self.note(format!("{} is just the total; {help}", self.source.quote(place.clone())));
-        }
         self.rulebook.native_to(native::FUNCTIONS);
-        Ok(self.at(place, if self.reads_pools { sealed(total) } else { total.kind }))
+        let pool = self.expr(only)?;
+        let is_for = matches!(only.kind, SyntaxKind::Each(_));
+        if is_one_number(&pool) || !is_for && self.rulebook.rules().max_takes_total {
+            return Ok(self.at(place, sealed(pool)));
+        }
+        let end = if name == "min" { End::Low } else { End::High };
+        Ok(self.at(place, ExprKind::Read(PoolFunction::Peak(end), vec![pool])))
     }
 
     /// Reports at once a constant count that makes no sense.
@@ -119,5 +99,16 @@ impl Lowerer<'_> {
             Some(Err(error)) => Err(error.with_span(count.span.clone())),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether its form alone shows that it is no pool of several.
+fn is_one_number(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Pool(term) => term.pool.score != Score::Sum || term.pool.holds_one_die(),
+        ExprKind::Sum(terms) => {
+            !expr.may_join_pools() || terms.iter().any(|term| term.expr.number().is_some())
+        }
+        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Chain(..) | ExprKind::Apply(..)),
     }
 }

@@ -36,6 +36,7 @@ impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn field(&mut self, place: &Place, record: &Syntax, name: &Place) -> Result<Expr> {
         let record = self.expr(record)?;
+        self.check_index(place);
         self.links.borrow_mut().read.push((self.source.key(name), self.source.span(name.clone())));
         Ok(self.at(place, ExprKind::Field(record.into(), self.field_id(name, None))))
     }

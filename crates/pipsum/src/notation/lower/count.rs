@@ -12,6 +12,7 @@ impl Lowerer<'_> {
     #[inline(never)]
     pub(super) fn dice(&mut self, place: &Place, written: &DiceSyntax) -> Result<Expr> {
         let count = written.count.as_ref().map(|count| self.dice_count(count)).transpose()?;
+        self.sized_by(place, written.count.as_ref());
         // A margin is taken after the sign is changed, which `signed_dice` does not do.
         let has_margin = written
             .modifiers

@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn def(&mut self, def: &DefSyntax) -> Result<Def> {
-        (self.bound, self.in_def, self.reads_pools) = (0, true, true);
+        (self.bound, self.in_def) = (0, true);
         // What its arguments are is not known here.
         (self.fractions, self.negatives) = (true, true);
         let mut parameters = Vec::new();

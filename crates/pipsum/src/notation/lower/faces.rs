@@ -98,6 +98,7 @@ impl Lowerer<'_> {
     pub(super) fn draw(&mut self, place: &Place, parts: &[Syntax]) -> Result<Expr> {
         let (count, deck) = (Box::new(self.expr(&parts[0])?), self.listed(&parts[1])?);
         self.exprs(&parts[2..])?;
+        self.sized_by(place, parts.first());
         let kind = match deck {
             FaceList::Whole(deck) => {
                 self.check_count(&count, |cards| deck.hand_size(cards))?;

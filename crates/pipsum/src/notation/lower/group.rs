@@ -59,7 +59,7 @@ impl Lowerer<'_> {
         arguments: Vec<Expr>,
         modifiers: Vec<Modifier>,
     ) -> Result<Expr> {
-        if self.reads_pools && modifiers.is_empty() {
+        if modifiers.is_empty() {
             let single = |first| GroupEntry { first, last: None, copies: None };
             return Ok(self.at(place, ExprKind::Group(entries.into_iter().map(single).collect())));
         }

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::error::{Error, Result, Span, nearest};
+use crate::error::{Edit, Error, Result, Span, nearest};
 use crate::model::{Expr, ExprKind};
 use crate::notation::file::{DefPlace, File};
+use crate::notation::misread::Sightings;
 use crate::notation::syntax::SyntaxTree;
 use crate::notation::text::excerpt;
 
@@ -12,6 +13,7 @@ use crate::notation::text::excerpt;
 pub(super) struct Links {
     pub(super) defs: Vec<DefPlace>,
     def_ids: HashMap<DefPlace, usize>,
+    pub(super) seen: Sightings,
     pub(super) texts: Symbols,
     pub(super) fields: Symbols,
     /// Each field that is read, and where.
@@ -66,14 +68,18 @@ impl Links {
         let mut known: Vec<_> = known.map(String::as_str).collect();
         known.sort_unstable();
         known.dedup();
-        let help = match nearest(&key, known.iter().copied()) {
+        let near = nearest(&key, known.iter().copied());
+        let edit =
+            near.map(|near| Edit { span: span.clone(), replacement: near.into(), lead: None });
+        let help = match near {
             Some(near) => format!("did you mean `{}`?", excerpt(near)),
             None if known.is_empty() => "a record is written like `(hits: 2, crits: 1)`".into(),
             None => format!("the fields are {}", excerpt(&known.join(", "))),
         };
         Err(Error::input(format!("no record has the field `{}`", excerpt(&key)))
             .with_span(span)
-            .with_help(help))
+            .with_help(help)
+            .with_edit(edit))
     }
 
     /// Renumbers the texts and the fields in the order first written, and gives their lists.

@@ -41,14 +41,24 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn negated(&mut self, times: usize, operand: &Syntax) -> Result<Expr> {
+    pub(super) fn negated(
+        &mut self,
+        place: &Place,
+        times: usize,
+        operand: &Syntax,
+    ) -> Result<Expr> {
         let once = applied(Function::Not, self.expr(operand)?);
-        Ok(if times % 2 == 1 { once } else { applied(Function::Not, once) })
+        Ok(self.at(place, if times % 2 == 1 { once } else { applied(Function::Not, once) }.kind))
     }
 
     /// Parts joined by `and`, or else by `or`.
     #[inline(never)]
-    pub(super) fn joined(&mut self, written: &[Syntax], need_all: bool) -> Result<Expr> {
+    pub(super) fn joined(
+        &mut self,
+        place: &Place,
+        written: &[Syntax],
+        need_all: bool,
+    ) -> Result<Expr> {
         let was_unreachable = self.unreachable;
         let mut parts = Vec::with_capacity(written.len());
         for part in written {
@@ -57,7 +67,6 @@ impl Lowerer<'_> {
             parts.push(part);
         }
         self.unreachable = was_unreachable;
-        let span = parts[0].span.start..parts[parts.len() - 1].span.end;
         // The first part that is not known to leave the result open.
         let kind = match parts.iter().map(truth).find(|&truth| truth != Some(need_all)) {
             None => ExprKind::Number(i64::from(need_all).into()),
@@ -65,6 +74,6 @@ impl Lowerer<'_> {
             Some(None) if need_all => ExprKind::And(parts),
             Some(None) => ExprKind::Or(parts),
         };
-        Ok(Expr::new(kind, span))
+        Ok(self.at(place, kind))
     }
 }

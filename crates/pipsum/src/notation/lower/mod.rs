@@ -13,6 +13,7 @@ mod defs;
 mod dice;
 mod faces;
 mod group;
+mod index;
 mod links;
 mod logic;
 mod names;
@@ -29,6 +30,7 @@ use std::collections::HashMap;
 
 use super::dialect::Rulebook;
 use super::file::{self, DefHeads, ShiftedFile};
+use super::misread::Sightings;
 use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
 use super::{MOST_NOTES, ParseOptions};
@@ -41,6 +43,7 @@ use parameter::Substitutions;
 /// A formula's meaning, and what was learnt about its spelling.
 pub(super) struct Lowered {
     pub(super) program: Program,
+    pub(super) seen: Sightings,
     pub(super) notes: Vec<String>,
     pub(super) rulebook: Rulebook,
 }
@@ -69,6 +72,7 @@ pub(super) fn lower(
     lowerer.check_other_defs()?;
     let mut links = links.take();
     links.check_fields(tree, &around.file)?;
+    let seen = std::mem::take(&mut links.seen);
     let bodies = defs.iter_mut().map(|def| &mut def.body);
     let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
     let mut program = Program::new(expr, defs, texts, fields);
@@ -81,7 +85,7 @@ pub(super) fn lower(
         let Program { main, defs, texts, fields, .. } = program;
         program = Program::new(arithmetic::applied(Function::Trunc, main), defs, texts, fields);
     }
-    Ok(Lowered { program, notes: lowerer.notes, rulebook: lowerer.rulebook })
+    Ok(Lowered { program, seen, notes: lowerer.notes, rulebook: lowerer.rulebook })
 }
 
 /// The first fault of each def in an item of a file, whatever the values of the parameters.
@@ -104,8 +108,6 @@ struct Lowerer<'a> {
     /// The defs that the formula starts with, if they can be seen from here.
     own_defs: Option<&'a DefHeads>,
     links: &'a RefCell<Links>,
-    /// Whether something may tell a pool from its total. If not, a bare group is just a sum.
-    reads_pools: bool,
     in_def: bool,
     rulebook: Rulebook,
     stack: StackGuard,
@@ -142,7 +144,6 @@ impl<'a> Lowerer<'a> {
             file,
             own_defs: None,
             links,
-            reads_pools: tree.is_game,
             in_def: false,
             rulebook,
             stack: StackGuard::new(),
@@ -172,7 +173,6 @@ impl<'a> Lowerer<'a> {
             tree,
             source: &tree.source,
             rulebook: tree.rulebook,
-            reads_pools: self.reads_pools || tree.is_game,
             names: HashMap::new(),
             substitutions: std::mem::take(&mut self.substitutions),
             advantaged: None,
@@ -210,15 +210,15 @@ impl<'a> Lowerer<'a> {
             SyntaxKind::Dice(dice) => self.dice(place, dice),
             SyntaxKind::Group(entries, modifiers) => self.group(place, entries, modifiers),
             SyntaxKind::Sum(terms) => self.sum(place, terms),
-            SyntaxKind::Product(first, rest) => self.product(first, rest),
+            SyntaxKind::Product(first, rest) => self.product(place, first, rest),
             SyntaxKind::Negative(inner) => self.negative(place, inner),
-            SyntaxKind::Power(base, exponent) => self.power(base, exponent),
+            SyntaxKind::Power(base, exponent) => self.power(place, base, exponent),
             SyntaxKind::Compare { left, comparison, right, of_total } => {
                 self.compare(place, left, *comparison, right, *of_total)
             }
-            SyntaxKind::Not(times, inner) => self.negated(*times, inner),
-            SyntaxKind::And(parts) => self.joined(parts, true),
-            SyntaxKind::Or(parts) => self.joined(parts, false),
+            SyntaxKind::Not(times, inner) => self.negated(place, *times, inner),
+            SyntaxKind::And(parts) => self.joined(place, parts, true),
+            SyntaxKind::Or(parts) => self.joined(place, parts, false),
             SyntaxKind::If(branches, otherwise) => self.choice(place, branches, otherwise),
             SyntaxKind::Let(bindings, body) => self.naming(place, bindings, body),
             SyntaxKind::Broken(before) => Err(self.first_fault(before.as_deref())),
@@ -245,6 +245,18 @@ impl<'a> Lowerer<'a> {
 
     fn at(&self, place: &Place, kind: ExprKind) -> Expr {
         Expr::new(kind, self.source.span(place.clone()))
+    }
+
+    /// Keeps the error for a misreading until all else has been read.
+    fn doubt(&self, error: Error) {
+        self.links.borrow_mut().seen.doubt.get_or_insert(error);
+    }
+
+    /// Says that the pool at `place` has this many items.
+    fn sized_by(&self, place: &Place, count: Option<&Syntax>) {
+        if count.is_some_and(|count| !matches!(count.kind, SyntaxKind::Number)) {
+            self.links.borrow_mut().seen.open_sizes.insert(self.source.span(place.clone()));
+        }
     }
 
     fn note(&mut self, note: String) {

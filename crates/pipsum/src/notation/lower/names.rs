@@ -1,5 +1,7 @@
 //! Names that `let`, `for` and defs bind, and conditions on them.
 
+use std::collections::HashSet;
+
 use super::Lowerer;
 use super::collections::only_if;
 use super::pools::game_functions;
@@ -17,6 +19,8 @@ const INEXACT_FUNCTIONS: [&str; 6] = ["sqrt", "log", "exp", "sin", "cos", "tan"]
 pub(super) struct BoundName {
     /// Its place in the stack of names.
     index: usize,
+    /// Where it is given.
+    start: usize,
     /// If it names several dice, a bound on their faces.
     highest_face: Option<i64>,
 }
@@ -29,27 +33,80 @@ impl Lowerer<'_> {
         written: &[(Place, Syntax)],
         body: &Syntax,
     ) -> Result<Expr> {
-        let bindings = self.bindings(written)?;
+        let bindings = self.bindings(place, written)?;
         let body = self.expr(body)?;
         self.unbind(written.iter().map(|(name, _)| name));
         Ok(self.at(place, ExprKind::Let(bindings, Box::new(body))))
     }
 
-    fn bindings(&mut self, written: &[(Place, Syntax)]) -> Result<Vec<Binding>> {
+    fn bindings(&mut self, place: &Place, written: &[(Place, Syntax)]) -> Result<Vec<Binding>> {
         let mut bindings = Vec::with_capacity(written.len());
         for (name, value) in written {
             let value = self.expr(value)?;
+            if let Some(first) = self.in_scope(name).filter(|first| first.start >= place.start) {
+                self.check_case(name, self.source.token_at(first.start), name.start..place.end);
+            }
             bindings.push(Binding { name: self.bind(name, highest_of_several(&value)), value });
         }
         Ok(bindings)
     }
 
+    /// Letter case does not tell names apart, so the later of `A` and `a` hides the other in `scope`.
+    #[inline(never)]
+    fn check_case(&self, later: &Place, earlier: Place, scope: Place) {
+        let source = self.source;
+        let (name, hidden) = (source.original(later.clone()), source.original(earlier));
+        if name == hidden || self.links.borrow().seen.doubt.is_some() {
+            return;
+        }
+        let respelt = |lead, new: &str| {
+            let is_use = |word: &Place| {
+                source.original(word.clone()) == name
+                    && !source.bytes[..word.start].ends_with(b".")
+                    && source.field_at(word.start).is_none()
+            };
+            let (mut text, mut at) = (String::new(), scope.start);
+            for word in source.words_in(&scope).filter(is_use) {
+                text.extend([source.original(at..word.start), new]);
+                at = word.end;
+            }
+            source.edit(lead, scope.start..at, &text)
+        };
+        let problem =
+            format!("is the same name as `{}`, since letter case does not matter", excerpt(hidden));
+        let error = source.blame(later.clone(), &problem, "give one of them another name");
+        self.doubt(error.with_edits([
+            respelt("for two names, write", &format!("{name}_2")),
+            respelt("for one, write", hidden),
+        ]));
+    }
+
+    /// A name that is spelt like one that is hidden, and unlike the one that hides it.
+    #[inline(never)]
+    fn check_hidden(&self, place: &Place) {
+        let (source, key) = (self.source, self.source.key(place));
+        let spelling = |name: &BoundName| source.original(source.token_at(name.start));
+        let Some((inner, outer)) = self.names.get(&key).and_then(|all| all.split_last()) else {
+            return;
+        };
+        let (written, def) = (source.original(place.clone()), self.def_named(&key));
+        let mut hidden = outer.iter().map(spelling).chain(def.map(|def| &def.name[..]));
+        if written != spelling(inner) && hidden.any(|name| name == written) {
+            let problem = format!(
+                "is hidden by `{}`, since letter case does not matter",
+                excerpt(spelling(inner))
+            );
+            self.doubt(source.blame(place.clone(), &problem, "give one of them another name"));
+        }
+    }
+
     /// Pushes a name on the stack, and gives it as written.
     pub(super) fn bind(&mut self, name: &Place, highest_face: Option<i64>) -> String {
-        self.names
-            .entry(self.source.key(name))
-            .or_default()
-            .push(BoundName { index: self.bound, highest_face });
+        self.names.entry(self.source.key(name)).or_default().push(BoundName {
+            index: self.bound,
+            start: name.start,
+            highest_face,
+        });
         self.bound += 1;
         self.source.original(name.clone()).into()
     }
@@ -73,13 +130,13 @@ impl Lowerer<'_> {
             return Err(self.idle_condition(condition));
         };
         let own = self.bound..self.bound + written.len();
-        let bindings = self.bindings(written)?;
+        let bindings = self.bindings(place, written)?;
+        let result = body.place.clone();
         let (body, test) = (self.expr(body)?, self.expr(condition)?);
         self.unbind(written.iter().map(|(name, _)| name));
         // Constants may have folded a name out of the test.
-        let is_own = |word: Place| {
-            bindings.iter().any(|binding| name_key(&binding.name) == self.source.key(&word))
-        };
+        let keys: HashSet<_> = bindings.iter().map(|binding| name_key(&binding.name)).collect();
+        let is_own = |word: Place| keys.contains(&self.source.key(&word));
         let was_folded =
             || test.number().is_some() && self.source.words_in(&condition.place).any(is_own);
         if !test
@@ -89,8 +146,22 @@ impl Lowerer<'_> {
         {
             return Err(self.idle_condition(condition));
         }
+        if !self.source.words_in(&result).any(is_own) {
+            self.doubt(self.condition_without_effect(result.end..condition.place.end));
+        }
         let run = self.at(place, ExprKind::Let(bindings, only_if(test, body).into()));
         Ok(self.at(place, ExprKind::Given(run.into())))
+    }
+
+    /// `place` runs from the end of the result to the end of the condition.
+    #[cold]
+    fn condition_without_effect(&self, place: Place) -> Error {
+        let message =
+            "this `given` changes nothing: it rolls again only names that the result does not use";
+        let help = "to learn from what was seen, put the condition where the unknown is rolled, as in `let die = d{4, 6}; die given d(die) == 4`";
+        let error =
+            self.source.error(self.source.past_blanks(place.start)..place.end, message, help);
+        error.with_edit(self.source.edit(None, place, ""))
     }
 
     #[cold]
@@ -105,7 +176,9 @@ impl Lowerer<'_> {
 
     #[inline(never)]
     pub(super) fn name(&mut self, place: &Place) -> Result<Expr> {
+        self.check_index(place);
         if let Some(name) = self.bound_name(place) {
+            self.check_hidden(place);
             return Ok(name);
         }
         match self.def_named(&self.source.key(place)) {
@@ -123,7 +196,7 @@ impl Lowerer<'_> {
     }
 
     /// A bound on the faces, if this is the name of several dice.
-    pub(super) fn highest_face(&self, node: &Syntax) -> Option<i64> {
+    fn highest_face(&self, node: &Syntax) -> Option<i64> {
         matches!(node.kind, SyntaxKind::Name).then(|| self.in_scope(&node.place))??.highest_face
     }
 
@@ -190,7 +263,7 @@ impl Lowerer<'_> {
 }
 
 /// A bound on the faces, if this is a pool that can hold several dice.
-pub(super) fn highest_of_several(value: &Expr) -> Option<i64> {
+fn highest_of_several(value: &Expr) -> Option<i64> {
     let term = match &value.kind {
         ExprKind::Pool(term) => term,
         ExprKind::Group(_) | ExprKind::Each(_) | ExprKind::DrawFrom { .. } => {

@@ -28,6 +28,8 @@ impl Lowerer<'_> {
             stand_ins.push(self.source.span(place.clone()));
             return Ok(self.constant(place, Total::ONE));
         }
+        let span = self.source.span(place.clone());
+        self.links.borrow_mut().seen.parameters.insert(span.start, span.end);
         let placeholder = self.source.placeholder_at(place.start);
         let value = self.value_at(place)?;
         let has_sign = || match &value {
@@ -101,7 +103,14 @@ impl Lowerer<'_> {
             let error = self.source.blame(place.clone(), "is one name, which has no value", help);
             return error.with_edit(self.source.edit(None, place.clone(), respelled));
         }
-        let help = match nearest(key, self.options.parameters.keys().map(String::as_str)) {
+        let defaults: Vec<_> = self.file.defaults.iter().map(|it| name_key(&it.name)).collect();
+        let known = self.options.parameters.keys().chain(&defaults).filter(|known| *known != key);
+        let near = nearest(key, known.map(String::as_str));
+        let written = self.source.placeholder_at(place.start).name;
+        let respelt =
+            near.map(|near| self.source.original(place.clone()).replacen(written, near, 1));
+        let edit = respelt.map(|respelt| self.source.edit(None, place.clone(), &respelt));
+        let help = match near {
             Some(known) => format!("set it, or did you mean `@{}`?", excerpt(known)),
             None if respelled.is_some() && key.matches('.').count() == 1 => {
                 let respelled = excerpt(&respelled.unwrap_or_default());
@@ -111,9 +120,9 @@ impl Lowerer<'_> {
             None if name.contains(['|', '…']) => format!("set it (`{name}=2`)"),
             None => format!("set it (`{name}=2`), or give it a default: `?{{{name}|2}}`"),
         };
-        let missing = MissingOption::Parameter(self.source.placeholder_at(place.start).name.into());
+        let missing = MissingOption::Parameter(written.into());
         let message = format!("the parameter `{name}` has no value");
-        self.source.error(place.clone(), message, help).for_want_of(missing)
+        self.source.error(place.clone(), message, help).for_want_of(missing).with_edit(edit)
     }
 
     #[inline(never)]

@@ -1,9 +1,10 @@
 //! The functions of pools, and the choices `best` and `least`.
 
 use super::Lowerer;
-use super::collections::shows_chance;
+use super::arithmetic::sealed;
+use super::collections::{only_if, shows_chance};
 use crate::error::Result;
-use crate::model::{Binding, Choice, End, Expr, ExprKind, Loop, PoolFunction, whole_count};
+use crate::model::{Binding, Choice, Each, End, Expr, ExprKind, Loop, PoolFunction, whole_count};
 use crate::notation::syntax::{EachSyntax, Place, Syntax, SyntaxKind};
 use crate::number::Total;
 
@@ -23,7 +24,7 @@ const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 11] = [
 ];
 
 pub(super) fn game_functions<'a>() -> impl Iterator<Item = &'a str> {
-    POOL_FUNCTIONS.iter().map(|function| function.0).chain(["best", "least", "subsets"])
+    POOL_FUNCTIONS.iter().map(|function| function.0).chain(["best", "least", "subsets", "total"])
 }
 
 impl Lowerer<'_> {
@@ -36,6 +37,10 @@ impl Lowerer<'_> {
         arguments: &[Syntax],
     ) -> Result<Expr> {
         if let Some((_, function, example)) = POOL_FUNCTIONS.iter().find(|known| known.0 == name) {
+            self.sized_by(
+                place,
+                arguments.get(1).filter(|_| matches!(function, PoolFunction::Extreme(_))),
+            );
             let (function, arguments) = match (function, arguments) {
                 (PoolFunction::Count, [only]) => self.counted(only)?,
                 _ => (*function, self.exprs(arguments)?),
@@ -43,6 +48,10 @@ impl Lowerer<'_> {
             return self.read(place, name, function, arguments, example);
         }
         match name {
+            "total" => match <[Expr; 1]>::try_from(self.exprs(arguments)?) {
+                Ok([pool]) => Ok(self.at(place, sealed(pool))),
+                Err(all) => Err(self.wrong_count(place, "one argument", all.len(), "total(3d6)")),
+            },
             "best" => self.choose(place, End::High, arguments),
             "least" => self.choose(place, End::Low, arguments),
             _ => Err(self.source.blame(
@@ -61,17 +70,18 @@ impl Lowerer<'_> {
             let sides = vec![self.expr(left)?, self.expr(right)?];
             return Ok((PoolFunction::CountIf(self.comparison(*comparison)), sides));
         }
-        let pool = self.expr(argument)?;
-        if matches!(argument.kind, SyntaxKind::And(_) | SyntaxKind::Or(_) | SyntaxKind::Not(..)) {
-            let help =
-                "test each item with `for`, as in `count({r for r in p if r > 1 and r < 6})`";
-            return Err(self.source.error(
-                argument.place.clone(),
-                "`count` takes a pool, or one comparison of a pool",
-                help,
-            ));
+        if !matches!(argument.kind, SyntaxKind::And(_) | SyntaxKind::Or(_) | SyntaxKind::Not(..)) {
+            return Ok((PoolFunction::Count, vec![self.expr(argument)?]));
         }
-        Ok((PoolFunction::Count, vec![pool]))
+        // Which name is the pool is for its type to say, so this `for` has no source as yet.
+        let [source, item] = [ExprKind::Reject, ExprKind::Name(self.bound)]
+            .map(|kind| self.at(&argument.place, kind));
+        self.bound += 1;
+        let item = only_if(self.expr(argument)?, item);
+        self.bound -= 1;
+        let each =
+            Each { over: Loop { name: "item".into(), source, subsets: false }, item, joins: false };
+        Ok((PoolFunction::Count, vec![self.at(&argument.place, ExprKind::Each(each.into()))]))
     }
 
     #[inline(never)]
@@ -93,12 +103,15 @@ impl Lowerer<'_> {
                 _ if is_extreme => "one or two arguments",
                 _ => "two arguments",
             };
-            return Err(self.wrong_count(
-                place,
-                wanted,
-                arguments.len(),
-                &format!("{name}({})", example.join(", ")),
-            ));
+            let example = format!("{name}({})", example.join(", "));
+            let other = if function == PoolFunction::Extreme(End::Low) { "min" } else { "max" };
+            let edit = self.source.edit(
+                "to pick one of these, write",
+                self.source.token_at(place.start),
+                other,
+            );
+            let error = self.wrong_count(place, wanted, arguments.len(), &example);
+            return Err(error.with_edit(is_extreme.then_some(edit)));
         }
         if is_extreme || function == PoolFunction::Nth {
             self.check_count(&arguments[1], whole_count)?;

@@ -72,8 +72,11 @@ impl FormulaParser<'_> {
         let inner = self.inner_formula(yes_or_no);
         let inner = self.conditioned(inner, closer == "]]");
         let end = self.source.bracket_end(opening);
-        if closer == "]]" && self.source.bytes[..end].ends_with(b"]]") {
-            self.skip_comment(end - 2);
+        if closer == "]]"
+            && self.source.bytes[..end].ends_with(b"]]")
+            && let Err(error) = self.skip_comment(end - 2)
+        {
+            return self.fail_after(inner, error).into();
         }
         Box::new(if self.eat(closer) {
             inner

@@ -1,6 +1,7 @@
 //! Calls and their arguments.
 
 use super::{FormulaParser, SyntaxKind};
+use crate::notation::dialect::native;
 
 /// The functions that take totals, and `draw`.
 pub(crate) const NUMBER_FUNCTIONS: [&str; 11] =
@@ -21,7 +22,7 @@ impl FormulaParser<'_> {
         let opening = self.at;
         self.at += 1;
         if !is_built_in || !NUMBER_FUNCTIONS.iter().any(is) {
-            self.for_games();
+            self.rulebook.native_to(native::NONE);
             if self.eat(")") {
                 return SyntaxKind::Call(Vec::new());
             }
@@ -58,7 +59,7 @@ impl FormulaParser<'_> {
         let deck = if is_listed {
             self.faces()
         } else {
-            self.for_games();
+            self.rulebook.native_to(native::NONE);
             self.closed_formula(false)
         };
         self.eat(",");

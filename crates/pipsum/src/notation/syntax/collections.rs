@@ -37,7 +37,7 @@ impl FormulaParser<'_> {
                 self.since(start, SyntaxKind::Group(entries, modifiers))
             }
             _ if modifiers.is_empty() => {
-                self.for_games();
+                self.rulebook.native_to(native::NONE);
                 list
             }
             _ => {
@@ -104,7 +104,7 @@ impl FormulaParser<'_> {
     /// Reads each `for` after `item`, and the test.
     #[inline(never)]
     pub(super) fn each(&mut self, item: Syntax, is_argument: bool) -> Syntax {
-        self.for_games();
+        self.rulebook.native_to(native::NONE);
         let mut loops = Vec::new();
         while self.eat_word("for") {
             match self.loop_name(loops.len()) {
@@ -139,7 +139,7 @@ impl FormulaParser<'_> {
     /// Reads a record, from its opening bracket.
     #[inline(never)]
     pub(super) fn record(&mut self) -> Syntax {
-        self.for_games();
+        self.rulebook.native_to(native::NONE);
         let opening = self.at;
         self.at += 1;
         let mut fields = Vec::new();
@@ -175,7 +175,7 @@ impl FormulaParser<'_> {
     /// Reads the `.name` after `record`.
     #[inline(never)]
     pub(super) fn field(&mut self, record: Syntax) -> Syntax {
-        self.for_games();
+        self.rulebook.native_to(native::NONE);
         let name = self.source.token_at(self.at + 1);
         self.at = name.end;
         self.classify(name.clone(), TokenClass::Name);
@@ -190,7 +190,7 @@ impl FormulaParser<'_> {
 
     #[inline(never)]
     pub(super) fn text(&mut self) -> Syntax {
-        self.for_games();
+        self.rulebook.native_to(native::NONE);
         let start = self.at;
         if self.rest()[0] == b'"' {
             let help = "end it with `\"` on the same line, as in `\"miss\"`";

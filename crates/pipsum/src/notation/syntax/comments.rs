@@ -10,6 +10,7 @@ use super::phrases::{advantage, is_rule_word};
 use super::source::{LABEL, PARAMETER, TEXT, is_letter, is_word_byte, run_length};
 use super::spelling::{is_foreign_modifier, reads_as_modifiers};
 use super::{FormulaParser, TokenClass};
+use crate::error::Result;
 use crate::notation::dialect::Rulebook;
 use crate::notation::text::excerpt;
 
@@ -93,15 +94,33 @@ fn left_out(part: &str) -> String {
 
 impl FormulaParser<'_> {
     /// Skips the words from here to `end`, with a note, if they can be a comment.
-    pub(super) fn skip_comment(&mut self, end: usize) {
+    pub(super) fn skip_comment(&mut self, end: usize) -> Result<()> {
         let (source, start) = (self.source, self.next());
         if start >= end || !self.is_apart(start) || !self.can_be_comment(start) {
-            return;
+            return Ok(());
         }
         if !self.takes_comments() {
-            return;
+            return Ok(());
         }
-        let doubt = live_part(&source.bytes[start..end]).map(|live| {
+        let live = live_part(&source.bytes[start..end]);
+        if let Some(sign) = live.as_ref().map(|live| start + live.start)
+            && matches!(source.bytes[sign], b'+' | b'-')
+            && starts_dice(source.text_from(source.past_blanks(sign + 1)))
+        {
+            let words = start..start + source.bytes[start..sign].trim_ascii_end().len();
+            let label = format!("[{}]", source.original(words.clone()));
+            let help = "put labels in brackets, as in `1d8[cold] + 1d6[fire]`, or start a comment with `#`";
+            let error = source.blame(
+                words.clone(),
+                "would start a comment, but dice are added after it",
+                help,
+            );
+            return Err(error.with_edits([
+                source.edit("to add them, write", words, &label),
+                source.edit("to leave them out, write", start..start, "# "),
+            ]));
+        }
+        let doubt = live.map(|live| {
             let at = start + live.start;
             match (source.bytes[at], advantage(source.word_at(at))) {
                 (b'+' | b'-', _) => {
@@ -125,6 +144,7 @@ impl FormulaParser<'_> {
         self.classify(start..end, TokenClass::Comment);
         self.comments.push(start..end);
         self.at = end;
+        Ok(())
     }
 
     /// Whether words may follow the roll, as in a chat.

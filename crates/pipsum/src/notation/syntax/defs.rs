@@ -33,7 +33,7 @@ impl FormulaParser<'_> {
     pub(super) fn item(&mut self, yes_or_no: bool) -> Syntax {
         while let Some(name) = self.source.def_at(self.next()) {
             self.eat_word("def");
-            self.for_games();
+            self.rulebook.native_to(native::NONE);
             let (parameters, body) = match self.head() {
                 Ok(parameters) => (Some(parameters), self.body()),
                 Err(error) => (None, self.fail(error)),
@@ -47,12 +47,6 @@ impl FormulaParser<'_> {
             return self.fail(self.source.error(end..end, "there is no roll after the defs", help));
         }
         self.whole_formula(yes_or_no)
-    }
-
-    /// Notes a construct that no other program has, and that may read a pool.
-    pub(super) fn for_games(&mut self) {
-        self.rulebook.native_to(native::NONE);
-        self.is_game = true;
     }
 
     /// Reads from the name to the `=`, and gives the parameters.

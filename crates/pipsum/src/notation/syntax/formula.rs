@@ -7,7 +7,7 @@ use crate::notation::dialect::native;
 
 const KEYWORDS: [&str; 9] = ["let", "if", "then", "else", "and", "or", "not", "repeat", "draw"];
 
-pub(super) fn is_keyword(word: &[u8]) -> bool {
+pub(crate) fn is_keyword(word: &[u8]) -> bool {
     KEYWORDS.iter().any(|keyword| keyword.as_bytes() == word)
 }
 
@@ -34,17 +34,18 @@ impl FormulaParser<'_> {
         self.conditioned(formula, false)
     }
 
-    /// Reads the `given` after a formula, if there is one. In a chat's roll, where a comment can
-    /// stand, it is a word like any other.
+    /// Reads the `given` after a formula, if there is one. Where a chat's comment can stand, it is a
+    /// word like any other, unless there is a `let` for it to roll again.
     #[inline(never)]
     pub(super) fn conditioned(&mut self, formula: Syntax, comment_can_follow: bool) -> Syntax {
+        let has_let = matches!(formula.kind, SyntaxKind::Let(..));
         if self.source.word_at(self.next()) != b"given"
-            || comment_can_follow && !self.is_game && !self.source.has_defs && self.takes_comments()
+            || comment_can_follow && !has_let && self.takes_comments()
         {
             return formula;
         }
         self.eat_word("given");
-        self.for_games();
+        self.rulebook.native_to(native::NONE);
         let condition = self.nested(|parser| parser.logic(true));
         self.since(formula.place.start, SyntaxKind::Given(formula.into(), condition.into()))
     }

@@ -12,7 +12,9 @@ impl FormulaParser<'_> {
     pub(super) fn whole_formula(&mut self, yes_or_no: bool) -> Syntax {
         let (formula, end) = (self.formula(yes_or_no), self.source.bytes.len());
         let formula = self.conditioned(formula, true);
-        self.skip_comment(end);
+        if let Err(error) = self.skip_comment(end) {
+            return self.fail_after(formula, error);
+        }
         if self.next() < end {
             return self.fail_after(formula, self.stray());
         }

@@ -43,8 +43,9 @@ mod words;
 
 pub(super) use calls::NUMBER_FUNCTIONS;
 pub(super) use comparison::comparison_in;
+pub(super) use formula::is_keyword;
 pub(super) use placeholder::braces_length;
-pub(super) use source::Source;
+pub(super) use source::{LABEL, Source};
 pub(super) use spelling::{ModifierName, Spelling};
 pub(super) use tokens::tokens;
 pub use tokens::{FormulaToken, TokenClass};
@@ -66,8 +67,6 @@ pub(super) struct SyntaxTree<'a> {
     pub(super) root: Syntax,
     /// Whether anything follows the defs. If not, the root is broken.
     pub(super) has_roll: bool,
-    /// Whether it has a construct that can tell a pool from its total.
-    pub(super) is_game: bool,
     pub(super) fault: Option<Error>,
     /// On what was read as a comment.
     pub(super) notes: Vec<String>,
@@ -111,13 +110,12 @@ fn tree_of(
             def.is_broken = true;
         }
     }
-    let FormulaParser { fault, notes, rulebook, defs, has_roll, is_game, .. } = parser;
+    let FormulaParser { fault, notes, rulebook, defs, has_roll, .. } = parser;
     SyntaxTree {
         source,
         defs,
         root,
         has_roll,
-        is_game,
         fault: fault.map(|(error, _)| error),
         notes,
         rulebook,
@@ -156,7 +154,6 @@ struct FormulaParser<'a> {
     in_def: bool,
     defs: Vec<DefSyntax>,
     has_roll: bool,
-    is_game: bool,
     /// The place of a parameter that has no operator before it.
     joined_parameter: Option<usize>,
     /// The first fault, and how far reading had got.
@@ -184,7 +181,6 @@ impl<'a> FormulaParser<'a> {
             in_def: false,
             defs: Vec::new(),
             has_roll: true,
-            is_game: false,
             joined_parameter: None,
             fault: None,
             notes: source.notes.clone(),

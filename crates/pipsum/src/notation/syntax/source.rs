@@ -46,8 +46,6 @@ pub(crate) struct Source<'a> {
     pub(crate) offset: usize,
     /// The functions whose calls are parsed as any other, since a def has taken their name.
     pub(crate) redefined: Vec<&'static str>,
-    /// Whether its file has defs, so that it is no roll from a chat.
-    pub(crate) has_defs: bool,
 }
 
 impl<'a> Source<'a> {
@@ -78,7 +76,6 @@ impl<'a> Source<'a> {
             stands_for: None,
             offset: 0,
             redefined: Vec::new(),
-            has_defs: false,
         };
         source.strip(&folded, range, rulebook);
         source.pair_brackets();
@@ -250,8 +247,10 @@ impl<'a> Source<'a> {
     fn takes_label(&self, inside: &[u8]) -> bool {
         let is_face_byte = |byte: u8| byte.is_ascii_digit() || b" ,.:+-".contains(&byte);
         let holds_faces = || inside.get(run_length(inside, is_face_byte)) == Some(&b']');
-        match self.bytes.strip_suffix(b" ").unwrap_or(&self.bytes).last() {
-            Some(b'd' | b'w') => !holds_faces(),
+        let before = self.bytes.strip_suffix(b" ").unwrap_or(&self.bytes);
+        let ends_name = matches!(before, [.., letter, _] if is_letter(*letter));
+        match before.last() {
+            Some(b'd' | b'w') if !ends_name => !holds_faces(),
             Some(&(b')' | b']' | b'}' | b'%' | b'!' | LABEL | PARAMETER)) => true,
             Some(&byte) if is_word_byte(byte) => true,
             _ => comments::is_leading_label(inside),

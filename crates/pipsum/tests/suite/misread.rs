@@ -1,0 +1,205 @@
+//! Text that could be taken for something else gets its plain meaning, or an edit for each meaning.
+
+use pipsum::{Context, Dialect, Game, ParseOptions, Precision, Result, Roll, Roller};
+
+/// The last roll of a file that has no parameters.
+fn read(file: &str) -> Result<Roll> {
+    Ok(Game::parse(file)?.rolls(&ParseOptions::new())?.pop().unwrap())
+}
+
+fn mean_of(roll: &Roll) -> String {
+    let stats = roll.stats(Precision::Exact, &Context::new()).unwrap();
+    stats.mean.fraction().unwrap().to_string()
+}
+
+fn mean(file: &str) -> String {
+    mean_of(&read(file).unwrap_or_else(|error| panic!("{file}: {error}")))
+}
+
+/// The file after each edit that its error offers.
+fn mended(file: &str) -> Vec<String> {
+    let Err(error) = read(file) else { panic!("{file} was accepted") };
+    error.edits().iter().map(|edit| edit.apply(file).unwrap()).collect()
+}
+
+#[test]
+fn plain_meanings_are_given() {
+    for (file, expected) in [
+        ("let p = 5d6; sets(p) == {3, 2}", "25/648"),
+        ("{2, 3} != sets(5d6)", "623/648"),
+        ("def run = {1..3}; 3d6 == run", "1/36"),
+        ("def is(p, wanted) = p == wanted; is(2d6, if d2 == 1 then {6, 6} else {1, 2})", "1/24"),
+        ("sets(2d6) == sets(2d6)", "13/18"),
+        ("2d{\"h\", \"t\"} == {\"h\", \"t\"}", "1/2"),
+        ("let p = 2d2; without(p, {1, 1}) == {}", "1/4"),
+        ("same(2d6, 2d6)", "11/216"),
+        ("same(2d6, 3d6) + same({}, {}) * 2", "2"),
+        ("total(unique(2d6)) == 6", "5/36"),
+        ("count(r > 4 for r in 3d6)", "1"),
+        ("count({a > b for a in 2d2 for b in 2d2})", "1"),
+        ("def high(r) = r > 4; let hits = {high(r) for r in 3d6}; count(hits)", "1"),
+        ("count(0 and r > 4 for r in 3d6)", "0"),
+        ("count(if r > 4 then 1 else 0 for r in 3d6 if r < 6)", "1/2"),
+        ("let p = 5d6; count(highest(p) == p)", "11375/7776"),
+        ("def f(t, p) = count(t <= p); f(d6, 5d6)", "35/12"),
+        ("count(2d20kh1 >= {20, 21})", "39/400"),
+        ("let p = 3d6; count(p == 1 or p == 6)", "1"),
+        ("let p = 3d6; let t = d2; count(p > t and not p % 2 == 0)", "1"),
+        ("let s = sets(2d6); count(s == 2 or s == 3)", "1/6"),
+        ("let h = 2d{(a: 1), (b: 1), 0}; count(h.a == 1 or h.b == 1)", "4/3"),
+        ("let p = 2d2; count(p == highest(p) or p == 1)", "2"),
+        ("max(3d6)", "119/24"),
+        ("min(r + 1 for r in 2d2)", "9/4"),
+        ("def top(x) = max(x); top(2d2) + top(2d6 + 3)", "47/4"),
+    ] {
+        assert_eq!(mean(file), expected, "{file}");
+    }
+}
+
+#[test]
+fn the_roller_gives_them_too() {
+    for (file, expected) in [
+        ("3d1 == {1:3}", "1"),
+        ("3d1 == {1, 2}", "0"),
+        ("max({2, 7, 4}) * 10 + min(3d1 + 2)", "75"),
+        ("let p = {1..6}; count(p == 1 or p > 4)", "3"),
+    ] {
+        let played = Roller::new(1).play(&read(file).unwrap(), &Context::new()).unwrap();
+        assert_eq!(played.outcome().to_string(), expected, "{file}");
+    }
+}
+
+#[test]
+fn rules_that_are_right_keep_their_meaning() {
+    for (file, expected) in [
+        ("let a = 2d6; let b = d6 + d6; a == b", "73/648"),
+        ("highest(2d6) == highest(unique(2d6))", "143/648"),
+        ("2d{(a: 1), 0}.a == 2d{(a: 1), 0}.a", "3/8"),
+        ("def costs = {2, 3}; costs == 5", "1"),
+        ("count(1 for r in 3d6) + count({0 for r in 3d6}) + count(r for r in {0, 1})", "8"),
+        ("count(2d2 >= 2d1)", "1"),
+        ("let n = d2; highest(3d1, n)", "3/2"),
+        ("def gun = (keep: 2, damage: d6); highest(3d1, gun.keep)", "2"),
+        ("def sword = d8; def axe = d8; best(sword, axe)", "9/2"),
+        ("let dmg = 2d6; dmg[fire] + dmg [max] + dmg[1 of 2]", "21"),
+        ("nth({5, 3, 3}, 2) + nth({d1, 2d1}, 1)", "5"),
+        ("def f(m) = m == \"fire\"\nf(\"fire\")\nf(\"hire\")", "0"),
+        ("d{\"tier1\", \"side A\"} == d{\"tier2\", \"side B\"} or d{\"tier1\"} == \"tier2\"", "0"),
+        ("def gun = (hit: 2, hits: 1); gun.hits", "1"),
+        ("d{(hp: 2), (mp: 1)}.hp", "1"),
+        ("def gun = (shots: d2, damage: 2); def f(w) = repeat(w.shots, w.damage); f(gun)", "3"),
+        (
+            "def go(s) = if s.at > 1 then s.at else if d2 == 1 then go(s) else go((at: s.at + d1)); go((at: d1))",
+            "2",
+        ),
+        ("def hit = d20 >= 11; if hit then 1 else if hit then 1 else 0", "3/4"),
+        ("def die = d6; die >= 3 and die >= 4", "1/3"),
+        (
+            "def gun = (n: 2, damage: d6); if gun.n == 1 then 0 else if gun.n == 2 then 5 else 0",
+            "5",
+        ),
+        ("let a = d6; let b = d6; a given b > 3", "7/2"),
+        ("let Roll = d6; let Roll = Roll + 1; roll", "9/2"),
+        ("def f = sets(3d6) > 1; if 0 then f else 2", "2"),
+    ] {
+        assert_eq!(mean(file), expected, "{file}");
+    }
+}
+
+#[test]
+fn each_meaning_has_its_edit() {
+    let melta = "def melta = (shots: 2, damage: d2)\n";
+    let cases: &[(&str, &[&str])] = &[
+        ("unique(2d2) == unique(2d2)", &["3/8", "3/8"]),
+        ("let p = 2d6; {r for r in p} != 2d6", &["205/216", "575/648"]),
+        ("d20 + 1 == {19, 20}", &["1/10", "0"]),
+        ("def shape(p) = sets(p)\ndef big(s) = (s) >= 2\nbig(shape(2d6))", &["1/6", "1"]),
+        ("let p = 2d6; sets(p)", &["7/6", "2"]),
+        ("highest(d2, d2)", &["7/4"]),
+        ("highest(2d1, d2)", &["2", "3/2"]),
+        ("/r d2 cold + d4 fire", &["4", "3/2"]),
+        ("let a = d2; let b = d2; lowest(a, b)", &["5/4"]),
+        ("highest(d2, d2, d2)", &["15/8"]),
+        ("best(d2, 1d2)", &["7/4", "3/2"]),
+        ("least(d2 for i in {1, 2})", &["5/4"]),
+        ("let hand = 2d2; hand[2]", &["5/4"]),
+        ("let p = 2d2; let i = 2; unique(p)[i - 1]", &["7/4"]),
+        ("def seen = {3, 1, 5}\nnth(seen, 1)", &[]),
+        ("def coin = d{\"heads\", \"tails\"}\ncoin == \"Heads\"", &["1/2"]),
+        ("def is(r, what) = r == what\nis(d{\"heads\", \"tails\"}, \"tials\")", &["1/2"]),
+        ("count(2d{(suit: \"club\"), (suit: \"heart\")}.suit == \"clubs\")", &["1"]),
+        ("d{(hits: 1), (crits: 1, hist: 2)}.hits", &["3/2"]),
+        ("(hits: 2).hist", &["2"]),
+        (&format!("{melta}def f(w) = repeat(w.shots, w.damage) == 3\nf(melta)"), &["1/2", "0"]),
+        (
+            &format!(
+                "{melta}def f(w, n) = if n == 0 then 0 else w.damage + f(w, n - 1)\nf(melta, 2)"
+            ),
+            &["3", "3"],
+        ),
+        ("def roll = d4\nif roll == 4 then 2 else if roll + 1 >= 4 then 1 else 0", &["3/4", "7/8"]),
+        ("def roll(n) = d(n)\nroll(4) == 1 or roll(4) == 4", &["1/2", "7/16"]),
+        ("let f = d6; d4 given f == 6", &["5/2"]),
+        ("let A = d6; let a = 1; A - a", &["5/2", "0"]),
+        ("def A = d6; let a = 1; A - a", &[]),
+        ("let p = 2d6; let q = 2d6; count(p == 1 or q == 1)", &[]),
+    ];
+    for (file, means) in cases {
+        let found: Vec<_> = mended(file).iter().map(|file| mean(file)).collect();
+        assert_eq!(found, *means, "{file}");
+    }
+}
+
+#[test]
+fn one_misreading_does_not_hide_the_edit_for_another() {
+    assert_eq!(mended("let p = 3d6; p[1] + p[2]"), ["let p = 3d6; nth(p, 1) + p[2]"]);
+}
+
+#[test]
+fn a_misspelt_parameter_has_an_edit() {
+    assert_eq!(mended("set armour = 12\nd20 >= @armor"), ["set armour = 12\nd20 >= @armour"]);
+}
+
+#[test]
+fn a_sweep_does_not_change_a_meaning() {
+    let one = ParseOptions::new().parameter("n", 1.into());
+    for (text, expected) in [
+        ("count((@n)d1 < 2d2)", "1"),
+        ("best(d(@n), d1)", "1"),
+        ("(@n)d6 == {1, 2}", "0"),
+        ("nth({@n, 3, 2}, 1)", "3"),
+    ] {
+        assert_eq!(mean_of(&Roll::parse_with(text, &one).unwrap()), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_dialect_keeps_the_total_in_max_and_a_condition_after_let() {
+    let foundry = ParseOptions::new().dialect(Dialect::Foundry);
+    for (text, expected) in [
+        ("max(3d6)", "21/2"),
+        ("floor(d2)[1]", "3/2"),
+        ("d6 given by the GM", "7/2"),
+        ("let r = d6; r given r == 6", "6"),
+    ] {
+        assert_eq!(mean_of(&Roll::parse_with(text, &foundry).unwrap()), expected, "{text}");
+    }
+}
+
+#[test]
+fn types_pass_through_names_calls_and_recursion() {
+    for (text, is_yes_or_no, is_named) in [
+        ("let hit = d20 > 10; hit", true, false),
+        ("def id(x) = x; id({d6 > 3})", true, false),
+        ("def win(n) = if n == 0 then d2 == 1 else 1 - win(n - 1); win(3)", true, false),
+        ("def f(n) = if n == 0 then 1 else 1 + f(n - 1); f(3)", false, false),
+        ("d{0, 1}", false, false),
+        ("let side = d{\"a\", \"b\"}; let r = d20; if side == \"a\" then r else 0", false, false),
+        ("(name: \"axe\", damage: d8).damage", false, false),
+        ("def f(a, b) = if d2 == 1 then a else f(b, a); f(1, \"x\")", false, true),
+        ("{card.suit for card in draw(1, {(suit: \"a\"), 0})}", false, true),
+    ] {
+        let roll = Roll::parse(text).unwrap();
+        assert_eq!((roll.is_yes_or_no(), roll.is_named()), (is_yes_or_no, is_named), "{text}");
+    }
+}

@@ -37,13 +37,6 @@ fn ask(roll: &Roll, question: u8) -> Result<(), Error> {
         2 => roll.quantile(&half, precision, &context()).map(drop),
         3 => roll.versus(roll, precision, &context()).map(drop),
         4 => roll.modes(&context()).map(drop),
-        5 => {
-            let outcomes = roll.outcomes(precision, &context())?;
-            let listed: f64 = outcomes.rows().map(|(_, chance)| chance.to_f64()).sum();
-            let beyond = outcomes.beyond().map_or(0.0, |beyond| beyond.to_f64());
-            assert!((listed + beyond - 1.0).abs() < 1e-6, "the chances are {listed} + {beyond}");
-            Ok(())
-        }
         _ => {
             let table = roll.table(precision, &context())?;
             let listed: f64 = table.rows().map(|row| row.chance().to_f64()).sum();
@@ -60,7 +53,7 @@ fn try_roll(roll: Result<Roll, Error>, source: &str, choice: u8) {
         Err(error) => return check_place(&error, source),
     };
     assert!(!roll.reading().is_empty());
-    let played = Roller::new(choice.into()).play(&roll, &context()).map(drop);
+    let played = Roller::new(choice.into()).roll(&roll, &context()).map(drop);
     for result in [played, ask(&roll, choice % 23)] {
         result.unwrap_or_else(|error| check_place(&error, source));
     }
@@ -81,7 +74,7 @@ fuzz_target!(|data: &[u8]| {
     for name in parameters_in(text).iter().take(2) {
         options = options.parameter(name, 3.into());
     }
-    try_roll(Roll::parse_with(text, &options), text, choice);
+    try_roll(options.parse(text), text, choice);
     // A file of one plain line would repeat that work.
     if text.contains(['\n', '"'])
         && let Ok(game) = Game::parse(text)

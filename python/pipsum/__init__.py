@@ -10,14 +10,17 @@ Fraction(79, 162)
 
 from . import _core
 from ._accuracy import Bounded
-from ._answers import Bin, Rolled, Stats, Versus
+from ._answers import Bin, Stats, Versus
 from ._errors import AccuracyWarning, Error, InputError, LimitError, ProgramWarning
 from ._functions import mode, modes, run
 from ._game import Game, load
 from ._limits import Limits
-from ._outcomes import Outcomes, Played, Record, RolledDie, Strategy
+from ._outcomes import Record, Rolled, RolledDie, Strategy
 from ._roll import Roll
 from ._table import Chart, Table, chart
+
+Outcomes = Table
+Played = Rolled
 
 __all__ = [
     "AccuracyWarning",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Generic, TypeVar, Union
 
@@ -23,6 +23,7 @@ class Stats(Generic[Number_co]):
         sd: The standard deviation, always a float.
         median: The smallest total t with P(total <= t) >= 1/2; None if it could not be decided.
         mode: The smallest most likely total; None if it could not be decided.
+        endless_below, endless_above: Whether totals are known to fall, or rise, without end.
     """
 
     min: Total | None
@@ -32,21 +33,8 @@ class Stats(Generic[Number_co]):
     sd: float
     median: Total | None
     mode: Total | None
-    # No field, since programs unpack `dataclasses.astuple` into the seven above.
-    _endless: InitVar[tuple[bool, bool]] = (False, False)
-
-    def __post_init__(self, _endless: tuple[bool, bool]) -> None:
-        vars(self)["_endless"] = _endless
-
-    @property
-    def endless_below(self) -> bool:
-        """Whether totals are known to fall without end."""
-        return bool(self._endless[0])  # type: ignore[attr-defined]
-
-    @property
-    def endless_above(self) -> bool:
-        """Whether totals are known to rise without end."""
-        return bool(self._endless[1])  # type: ignore[attr-defined]
+    endless_below: bool = False
+    endless_above: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,11 +59,3 @@ class Bin:
     low: Total
     high: Total
     chance: float
-
-
-@dataclass(frozen=True)
-class Rolled:
-    """One random outcome: its `total`, and as `detail` the formula with each die filled in."""
-
-    total: Total
-    detail: str

@@ -7,14 +7,11 @@ import warnings
 from collections.abc import Iterable
 from types import FrameType
 
-# The library speaks of limits and precision in general; here they are arguments.
+# The argument that lifts the limit behind each of these codes.
 _ARGUMENTS = {
-    "raise the time limit": "Limits.max_seconds",
-    "raise the memory limit": "Limits.max_memory",
-    "in floating point": "exact=False",
-    "for one chance": "Roll.prob",
-    "for statistics": "Roll.stats",
-    "sample it at random": "Roll.roll",
+    "time-limit": "Limits.max_seconds",
+    "memory-limit": "Limits.max_memory",
+    "not-exact": "exact=False",
 }
 
 
@@ -47,10 +44,6 @@ class Error(Exception):
         edits: Iterable[tuple[int, int, str]] = (),
     ) -> None:
         super().__init__(message)
-        if help is not None:
-            for words, argument in _ARGUMENTS.items():
-                if argument not in help:
-                    help = help.replace(words, f"{words} ({argument})")
         self.message = message
         self.help = help
         self.source = source
@@ -70,6 +63,8 @@ class Error(Exception):
             first += f" ({line}column {self.column})"
         if self.help is not None:
             first += f"; {self.help}"
+        if self.code in _ARGUMENTS:
+            first += f" (see {_ARGUMENTS[self.code]})"
         calls = ("in {}, called at line {}, column {}".format(*call) for call in self.calls)
         return "\n".join([first, *dict.fromkeys(calls)])
 

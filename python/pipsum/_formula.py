@@ -38,8 +38,8 @@ class Formula:
         params: Any,
         dialect: str | None,
         limits: object,
-        game: tuple[_core.Game, int | None] | None = None,
-        of_game: Parameters = (),
+        game: _core.Game | None = None,
+        place: int | None = None,
     ) -> None:
         if not isinstance(text, str):
             raise wrong_type("formula", "a str", text)
@@ -48,10 +48,7 @@ class Formula:
         params = None if params is None else dict(params)
         self.arguments = None if game else (text, params, dialect, limits)
         self.limits = as_limits(limits)
-        if of_game:
-            overridden = {_key(name) for name, _ in values}
-            of_game = [value for value in of_game if _key(value[0]) not in overridden]
-        self._settings = ([*of_game, *values], dialect, self.limits, game)
+        self._settings = (values, dialect, self.limits, game, place)
         self._question: _core.Roll | None = None
         self._roll: _core.Roll | None = None
         try:
@@ -63,7 +60,6 @@ class Formula:
                 raise as_number from None
         self.label = text.strip()
         if values:
-            _core.check_names(values, self.understood.parameter_names())
             self.label += f" [{', '.join([f'{name}={value}' for name, value in values])}]"
 
     @property
@@ -122,10 +118,6 @@ def as_parameters(params: object) -> Parameters:
     if not isinstance(params, (dict, Mapping)):
         raise wrong_type("params", "a mapping from names to numbers or text", params)
     return [_parameter(name, value) for name, value in params.items()]
-
-
-def _key(name: str) -> str:
-    return name.strip().removeprefix("@").lower()
 
 
 def _parameter(name: object, value: object) -> tuple[str, int | str]:

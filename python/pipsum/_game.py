@@ -19,17 +19,14 @@ class Game(Mapping[str, Roll]):
     when it is looked up, so a broken one leaves the others usable.
     """
 
-    __slots__ = ("_dialect", "_entries", "_file", "_limits", "_values")
+    __slots__ = ("_entries", "_file", "_limits")
 
     def __init__(self, text: str, params: object, dialect: object, limits: object) -> None:
         if not isinstance(text, str):
             raise wrong_type("text", "a str", text, "give the file's text")
         as_limits(limits)
-        self._values, self._dialect = as_parameters(params), as_dialect(dialect)
         self._limits = limits
-        self._file = _core.Game(text, self._values, self._dialect)
-        if self._values:
-            _core.check_names(self._values, self._file.parameter_names())
+        self._file = _core.Game(text, as_parameters(params), as_dialect(dialect))
         self._entries: dict[str, tuple[int, str]] = {}
         uses: dict[str, int] = {}
         for place, (label, formula) in enumerate(self._file.entries()):
@@ -41,14 +38,11 @@ class Game(Mapping[str, Roll]):
 
     def roll(self, formula: str, *, params: Mapping[str, Number] | None = None) -> Roll:
         """Any formula over the file's defs. `params` override those given to `load`."""
-        return Roll._of(self._read(formula, params, None))
-
-    def _read(self, text: str, params: object, place: int | None) -> Formula:
-        return Formula(text, params, self._dialect, self._limits, (self._file, place), self._values)
+        return Roll._of(Formula(formula, params, None, self._limits, self._file))
 
     def __getitem__(self, label: str) -> Roll:
         place, text = self._entries[label]
-        formula = self._read(text, None, place)
+        formula = Formula(text, None, None, self._limits, self._file, place)
         formula.label = label
         return Roll._of(formula)
 

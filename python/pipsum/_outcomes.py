@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any, NoReturn, Union
 
-from . import _core
-from ._answers import Number_co, Total
+from ._answers import Total
+from ._errors import InputError
 
 # Jupyter shows no more rows than this.
 _MOST_SHOWN = 200
@@ -35,7 +33,7 @@ class Record:
         return dict(self._values)
 
     def _key(self) -> object:
-        return frozenset(field for field in self._values.items() if field[1] != 0) or 0
+        return frozenset(item for item in self._values.items() if item[1] != 0) or 0
 
     def __getattr__(self, name: str) -> Any:
         if name in self._values or name in self._absent:
@@ -67,67 +65,11 @@ class Record:
 Outcome = Union[Total, str, Record]
 
 
-def as_outcome(native: Any, known: Sequence[str]) -> Outcome:
-    """`known` are the fields that a record may be asked for, even if it lacks them."""
-    if not isinstance(native, dict):
-        return native  # type: ignore[no-any-return]
-    record = Record.__new__(Record)
-    record.__setstate__((native, known))
-    return record
-
-
-def outcomes_of(rows: _core.Outcomes, known: Sequence[str]) -> list[Outcome]:
-    """Among records, each gets every field that occurs, and 0 is the empty one."""
-    zeros = dict.fromkeys(rows.fields(), 0)
-    return [
-        as_outcome({**zeros, **(it or {})}, known)
-        if zeros and (it == 0 or type(it) is dict)
-        else it
-        for it in rows.outcomes()
-    ]
-
-
-class Outcomes(Mapping[Outcome, Number_co]):
-    """A read-only mapping from each possible outcome to its chance. `Roll.outcomes` makes one.
-
-    Numbers come first, then text in the order first written, then records.
-    """
-
-    __slots__ = ("_beyond", "_chances")
-
-    def __init__(self, rows: _core.Outcomes, known: Sequence[str]) -> None:
-        self._chances: dict[Outcome, Number_co] = dict(
-            zip(outcomes_of(rows, known), rows.chances())
-        )
-        self._beyond: Number_co | None = rows.beyond()
-
-    @property
-    def beyond(self) -> Number_co | None:
-        """The chance of the runs that were not followed to their end, if any; at most 1e-12."""
-        return self._beyond
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        """A new list for `pandas.DataFrame`: each field or else "outcome", then "P(outcome)"."""
-        return [
-            {**(it._asdict() if isinstance(it, Record) else {"outcome": it}), "P(outcome)": chance}
-            for it, chance in self._chances.items()
-        ]
-
-    def __getitem__(self, outcome: Outcome) -> Number_co:
-        return self._chances[outcome]
-
-    def __iter__(self) -> Iterator[Outcome]:
-        return iter(self._chances)
-
-    def __len__(self) -> int:
-        return len(self._chances)
-
-    def __repr__(self) -> str:
-        return f"Outcomes({self._chances!r})"
-
-    def _repr_html_(self) -> str:
-        return _html("", self.rows)
+def record(values: dict[str, Any], known: Sequence[str]) -> Record:
+    """For the native module. `known` are the fields that may be read, even if it lacks them."""
+    made = Record.__new__(Record)
+    made.__setstate__((values, known))
+    return made
 
 
 class Strategy(list[dict[str, Any]]):
@@ -149,32 +91,21 @@ class Strategy(list[dict[str, Any]]):
             self.append(row | {f"picked {name}": _plain(value) for name, value in picks})
 
     def _repr_html_(self) -> str:
-        return _html(self.choice, self)
+        def line(tag: str, cells: Iterable[object]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+        shown, caption = self[:_MOST_SHOWN], self.choice
+        if len(shown) < len(self):
+            caption += f" (the first {len(shown)} of {len(self)} rows)"
+        head = line("th", self[0] if self else ())
+        body = "".join(line("td", row.values()) for row in shown)
+        # These classes keep Jupyter from reading a `$` in the text as mathematics.
+        table = '<table class="tex2jax_ignore mathjax_ignore">'
+        return f"{table}<caption>{escape(caption)}</caption>{head}{body}</table>"
 
 
 def _plain(spelled: str) -> int | str:
     return int(spelled) if re.fullmatch(r"-?[0-9]+", spelled) else spelled
-
-
-def _html(caption: str, rows: list[dict[str, Any]]) -> str:
-    def line(tag: str, cells: Iterable[object]) -> str:
-        texts = (f"{cell:.6g}" if isinstance(cell, float) else _brief(cell) for cell in cells)
-        return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"
-
-    shown = rows[:_MOST_SHOWN]
-    columns = dict.fromkeys(name for row in shown for name in row)
-    if len(shown) < len(rows):
-        caption += f" (the first {len(shown)} of {len(rows)} rows)"
-    body = "".join(line("td", (row.get(name, "") for name in columns)) for row in shown)
-    # These classes keep Jupyter from reading a `$` in the text as mathematics.
-    table = '<table class="tex2jax_ignore mathjax_ignore">'
-    return f"{table}<caption>{escape(caption)}</caption>{line('th', columns)}{body}</table>"
-
-
-def _brief(cell: object) -> str:
-    if isinstance(cell, Fraction) and cell.denominator.bit_length() > 128:
-        return f"about {Decimal(cell.numerator) / Decimal(cell.denominator):.6g}"
-    return str(cell)
 
 
 @dataclass(frozen=True)
@@ -197,12 +128,19 @@ class RolledDie:
 
 
 @dataclass(frozen=True)
-class Played:
-    """One random `outcome`, its `detail` as for `Rolled`, and its `dice` in the order first rolled.
+class Rolled:
+    """One random `outcome`, and as `detail` the formula with each die filled in.
 
-    `dice` is None if they showed more than 10,000 faces.
+    `dice` are in the order first rolled; None from `rolls`, or if they showed over 10,000 faces.
     """
 
     outcome: Outcome
     detail: str
-    dice: tuple[RolledDie, ...] | None
+    dice: tuple[RolledDie, ...] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def total(self) -> Total:
+        """The outcome, which must be a number."""
+        if isinstance(self.outcome, (str, Record)):
+            raise InputError(f"this came to {self.outcome!r}, which is no total", "read .outcome")
+        return self.outcome

@@ -13,7 +13,7 @@ from ._arguments import Bounds, Number, as_bounds, as_exact, as_text, as_total, 
 from ._errors import InputError, wrong_type
 from ._formula import Formula, Made
 from ._operands import as_native
-from ._outcomes import Record
+from ._outcomes import Outcome, Record
 
 
 class Questions:
@@ -127,12 +127,12 @@ class Questions:
             raise InputError("eq cannot go with at_least or at_most", "give one total or a range")
         return self._formula.roll, as_bounds(at_least, at_most)
 
-    def mode(self) -> Total:
-        """The smallest most likely total."""
+    def mode(self) -> Outcome:
+        """The smallest most likely total; with text or records, the first in their table."""
         return self._formula.roll.modes(False)
 
-    def modes(self) -> list[tuple[Total, Total]]:
-        """Every most likely total, as rising inclusive ranges. There may be billions in a range."""
+    def modes(self) -> list[tuple[Outcome, Outcome]]:
+        """Every most likely outcome, as inclusive ranges. One may hold billions of totals."""
         return self._formula.roll.modes(True)
 
     @overload
@@ -163,11 +163,10 @@ class Questions:
     def stats(self, *, exact: bool | None) -> Stats[float | Fraction]: ...
     def stats(self, *, exact: bool | None = None) -> Any:
         """The lowest and highest total, mean, variance, standard deviation, median and mode."""
-        figures = self._formula.roll.stats(as_exact(exact))
-        low, high, mean, variance, sd, median, mode, (falls, rises) = figures
+        low, high, mean, variance, sd, *rest = self._formula.roll.stats(as_exact(exact))
         if type(variance) is Bounded:
             sd = bounded_root(sd, variance)
-        return Stats(low, high, mean, variance, sd, median, mode, (falls, rises))
+        return Stats(low, high, mean, variance, sd, *rest)
 
     def quantile(self, q: Number) -> Total:
         """The smallest total t with P(total <= t) >= q, where q is like 0.65, "65%" or "13/20".

@@ -9,13 +9,12 @@ from fractions import Fraction
 from typing import Any, Literal, NoReturn, SupportsIndex, Union, overload
 
 from . import _core
-from ._answers import Rolled
 from ._arguments import Number, as_bounds, as_exact, as_whole
-from ._errors import InputError, InputTypeError, wrong_type
+from ._errors import InputTypeError, wrong_type
 from ._formula import Formula, Made
 from ._limits import DEFAULT_LIMITS, Limits, as_limits
 from ._operands import NUMBERS, as_native, as_weight
-from ._outcomes import Outcomes, Played, Record, RolledDie, Strategy, as_outcome, outcomes_of
+from ._outcomes import Record, Rolled, RolledDie, Strategy
 from ._questions import Questions
 from ._table import Table
 
@@ -84,15 +83,12 @@ class Roll(Questions):
         >>> Roll.from_weights({"hit": 1, "miss": 3}).prob(eq="hit")
         0.25
         """
+        native = as_limits(limits)
         if isinstance(weights, Table):
-            help = "call its to_roll(), or pass dict(table) to use just its rows"
-            raise wrong_type("weights", "a plain mapping", weights, help)
+            return Roll._of(Made(weights._formula.roll, native))
         if not isinstance(weights, Mapping):
             raise wrong_type("weights", "a mapping from outcomes to weights", weights)
-        if isinstance(weights, Outcomes) and weights.beyond is not None:
-            raise _endless()
         options = [(_native("an outcome", it), *as_weight(size)) for it, size in weights.items()]
-        native = as_limits(limits)
         return Roll._of(Made(_core.from_weights(options, native), native))
 
     @property
@@ -133,32 +129,16 @@ class Roll(Questions):
         at_most: Number | None = None,
         exact: bool | None = None,
     ) -> Any:
-        """Every total with its chance, or only the totals within the bounds.
+        """Every number, text or `Record` with its chance, or only the totals within the bounds.
 
         >>> dict(Roll("2d2").table())
         {2: 0.25, 3: 0.5, 4: 0.25}
         """
         roll = self._formula.roll
-        bounds, exact = as_bounds(at_least, at_most), as_exact(exact)
-        try:
-            rows = roll.table(bounds, exact)
-        except InputError as error:
-            if roll.is_named():
-                advice = "for a table of text or records, call `outcomes()`"
-                error.help = f"{error.help}; {advice}" if error.help else advice
-            raise
+        rows = roll.table(as_bounds(at_least, at_most), as_exact(exact))
         return Table(rows, self._formula.label, tuple(roll.notes()), self._formula.limits, roll)
 
-    @overload
-    def outcomes(self, *, exact: Literal[True]) -> Outcomes[Fraction]: ...
-    @overload
-    def outcomes(self, *, exact: Literal[False] | None = None) -> Outcomes[float]: ...
-    @overload
-    def outcomes(self, *, exact: bool | None) -> Outcomes[float | Fraction]: ...
-    def outcomes(self, *, exact: bool | None = None) -> Any:
-        """Every outcome with its chance, be it a number, text or a `Record`."""
-        roll = self._formula.understood
-        return Outcomes(roll.outcomes(as_exact(exact)), roll.fields())
+    outcomes = table
 
     def choices(self) -> list[Strategy]:
         """What each `best` and `least` chooses, in every situation that had to be weighed."""
@@ -194,11 +174,9 @@ class Roll(Questions):
         if not callable(given):
             raise wrong_type("the argument", "a function of an outcome", given)
         roll, limits = self._formula.understood, self._formula.limits
-        rows = roll.outcomes(as_exact(exact))
-        if rows.beyond() is not None:
-            raise _endless()
-        options = [option(outcome) for outcome in outcomes_of(rows, roll.fields())]
-        return Roll._of(Made(rows.replaced(options, limits), limits))
+        rows = roll.table((None, None), as_exact(exact))
+        options = [option(outcome) for outcome in Table(rows, "", ())]
+        return Roll._of(Made(rows.to_roll(options, limits), limits))
 
     def eq(self, other: Operand | str) -> Roll:
         """1 if this roll comes to the same as `other`, else 0. A str is text, not a formula."""
@@ -229,22 +207,13 @@ class Roll(Questions):
             "call .prob() for the chance of a yes, .map() to branch on it, or .roll() to roll it",
         )
 
-    def play(self, *, seed: SupportsIndex | None = None) -> Played:
-        """Rolls once, whatever the roll comes to, and gives each die. Seeds are as for `rolls`."""
-        roll = self._formula.understood
-        outcome, detail, dice = roll.play(_seed(seed))
-        known = roll.fields()
-
-        def die(sides: int, faces: list[Any], value: Any, kept: bool, exploded: bool) -> RolledDie:
-            shown = tuple(as_outcome(face, known) for face in faces)
-            return RolledDie(sides, shown, as_outcome(value, known), kept, exploded)
-
-        listed = None if dice is None else tuple(die(*it) for it in dice)
-        return Played(as_outcome(outcome, known), detail, listed)
-
     def roll(self, *, seed: SupportsIndex | None = None) -> Rolled:
-        """Rolls once. This is the first of `rolls` with the same seed."""
-        return self.rolls(1, seed=seed)[0]
+        """Rolls once, and gives each die. This is the first of `rolls` with the same seed."""
+        [(outcome, detail, dice)] = self._formula.roll.rolls(1, _seed(seed), True)
+        listed = None if dice is None else tuple(RolledDie(*die) for die in dice)
+        return Rolled(outcome, detail, listed)
+
+    play = roll
 
     def rolls(self, times: SupportsIndex, *, seed: SupportsIndex | None = None) -> list[Rolled]:
         """Rolls so many times.
@@ -252,8 +221,8 @@ class Roll(Questions):
         A seed from 0 to 2**64 - 1 gives the same rolls everywhere, the command line included.
         Without one, the operating system supplies it.
         """
-        rolls = self._formula.roll.rolls(as_whole("times", times, 0), _seed(seed))
-        return [Rolled(total, detail) for total, detail in rolls]
+        rolls = self._formula.roll.rolls(as_whole("times", times, 0), _seed(seed), False)
+        return [Rolled(outcome, detail) for outcome, detail, _ in rolls]
 
     def __repr__(self) -> str:
         if self._formula.arguments is None:
@@ -292,13 +261,6 @@ def _combined(symbol: str, left: object, right: object) -> Roll:
     limits = next((it for it in given if it is not DEFAULT_LIMITS), DEFAULT_LIMITS)
     roll = _core.combine(symbol, _native("an operand", left), _native("an operand", right), limits)
     return Roll._of(Made(roll, limits))
-
-
-def _endless() -> InputError:
-    return InputError(
-        "these outcomes never end, so no list of them makes a whole roll",
-        "cap the roll first, as in `min(d6!, 100)`",
-    )
 
 
 def _seed(seed: object) -> int:

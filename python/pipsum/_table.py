@@ -1,20 +1,22 @@
-"""Tables of totals and chances, and their charts."""
+"""Tables of outcomes and chances, and their charts."""
 
 from __future__ import annotations
 
 import math
 import numbers
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from . import _core
-from ._answers import Number_co, Total
-from ._errors import InputError, wrong_type
+from ._answers import Number_co
+from ._errors import Error, InputError, wrong_type
 from ._formula import Made
 from ._limits import DEFAULT_LIMITS, NativeLimits
+from ._operands import as_native
+from ._outcomes import Outcome, Record
 from ._questions import Questions
 
 if TYPE_CHECKING:
@@ -23,12 +25,13 @@ if TYPE_CHECKING:
 _VIEWS = ("exactly", "at-least", "at-most")
 
 
-class Table(Questions, Mapping[Total, Number_co]):
-    """A read-only mapping from each possible total, in rising order, to its chance.
+class Table(Questions, Mapping[Outcome, Number_co]):
+    """A read-only mapping from each possible outcome to its chance.
 
-    `Roll.table` and `run` make tables. A total is an int, or a Fraction if it is not whole. A
-    chance is a Fraction if the table was asked for with `exact=True`, and otherwise a float. Rows
-    become Python objects only as they are read.
+    `Roll.table` and `run` make tables. Totals come first, rising: each an int, or a Fraction if it
+    is not whole. Then comes text in the order first written, and then each `Record`. A chance is a
+    Fraction if the table was asked for with `exact=True`, and otherwise a float. Rows become Python
+    objects only as they are read.
 
     A whole table answers `mean`, `prob` and the other questions of a roll. If it came from one,
     the answers are that roll's, so they take in what an endless table leaves out.
@@ -60,7 +63,7 @@ class Table(Questions, Mapping[Total, Number_co]):
                 "ask the roll itself, or use Roll.from_weights(dict(table)) for just these totals",
             )
         if self._roll is None:
-            self._roll = self._rows.to_roll(self._limits)
+            self._roll = self._rows.to_roll(None, self._limits)
         return Made(self._roll, self._limits)
 
     def to_roll(self) -> Roll:
@@ -91,7 +94,7 @@ class Table(Questions, Mapping[Total, Number_co]):
 
     @property
     def beyond(self) -> Number_co | None:
-        """For a roll whose totals never end, the chance of those left out; otherwise None."""
+        """For a roll that need never end, the chance of all that is left out; otherwise None."""
         return self._rows.beyond()  # type: ignore[no-any-return]
 
     @property
@@ -103,7 +106,7 @@ class Table(Questions, Mapping[Total, Number_co]):
     def totals(self) -> array[Any]:
         """A new array of the totals: 64-bit ints, or floats if any total is not whole."""
         rows = self._rows
-        return rows.numerators() if rows.totals_are_whole() else rows.float_totals()
+        return rows.numerators() if rows.are_whole() else rows.float_totals()
 
     @property
     def chances(self) -> array[float]:
@@ -122,27 +125,37 @@ class Table(Questions, Mapping[Total, Number_co]):
 
     @property
     def counts(self) -> list[int] | None:
-        """A new list of the ways to roll each total; None unless the table is exact."""
-        return list(map(self._rows.count, self)) if self.exact else None
+        """A new list of the ways to roll each outcome; None unless the table is exact."""
+        return self._rows.counts() if self.exact else None
 
-    def __getitem__(self, total: Total | float) -> Number_co:
-        chance: Number_co | None = self._rows.chance(total if type(total) is int else _key(total))
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A new list for `pandas.DataFrame`: each field or else "outcome", then "P(outcome)"."""
+        return [
+            {**(it._asdict() if isinstance(it, Record) else {"outcome": it}), "P(outcome)": chance}
+            for it, chance in self.items()
+        ]
+
+    def __getitem__(self, key: Outcome | float) -> Number_co:
+        chance: Number_co | None = self._rows.chance(key if type(key) is int else _key(key))
         if chance is None:
-            raise KeyError(total)
+            raise KeyError(key)
         return chance
 
-    def __contains__(self, total: object) -> bool:
-        return self._rows.contains(_key(total))
+    def __contains__(self, key: object) -> bool:
+        return self._rows.contains(_key(key))
 
-    def __iter__(self) -> Iterator[Total]:
+    def __iter__(self) -> Iterator[Outcome]:
         return self._keys(iter)
 
-    def __reversed__(self) -> Iterator[Total]:
+    def __reversed__(self) -> Iterator[Outcome]:
         return self._keys(reversed)
 
-    def _keys(self, order: Any) -> Iterator[Total]:
-        numerators: Iterator[int] = order(self._rows.numerators())
-        if self._rows.totals_are_whole():
+    def _keys(self, order: Callable[[Any], Iterator[Any]]) -> Iterator[Outcome]:
+        if named := self._rows.named():
+            return order(named)
+        numerators = order(self._rows.numerators())
+        if self._rows.are_whole():
             return numerators
         pairs = zip(numerators, order(self._rows.denominators()))
         return (above if below == 1 else Fraction(above, below) for above, below in pairs)
@@ -178,17 +191,18 @@ class Table(Questions, Mapping[Total, Number_co]):
         raise TypeError("a Table cannot be pickled; pickle dict(table), or its Roll")
 
 
-def _key(total: object) -> object:
+def _key(key: object) -> object:
     """Any number that equals a total finds its row, as in a dict."""
-    if isinstance(total, numbers.Rational):
-        return total
-    if isinstance(total, Decimal):
+    if isinstance(key, Decimal):
         # A decimal such as 1e-999999999 would take long to convert.
-        is_near = total.is_finite() and (not total or abs(total.adjusted()) < 20)
-        return Fraction(total) if is_near else None
-    if isinstance(total, numbers.Real) and math.isfinite(total):
-        return Fraction(float(total))
-    return None
+        is_near = key.is_finite() and (not key or abs(key.adjusted()) < 20)
+        key = Fraction(key) if is_near else None
+    if isinstance(key, numbers.Real) and not isinstance(key, numbers.Rational):
+        key = Fraction(float(key)) if math.isfinite(key) else None
+    try:
+        return as_native("a key", key)
+    except Error:
+        return None
 
 
 class Chart(str):

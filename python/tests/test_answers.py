@@ -79,8 +79,8 @@ def test_statistics(formula: str, chances: Chances) -> None:
     ties = [total for total, p in chances.items() if p == max(chances.values())]
     median = min(t for t in chances if between(chances, high=t) >= Fraction(1, 2))
     expected = (min(chances), max(chances), mean, variance, math.sqrt(variance), median, ties[0])
-    assert dataclasses.astuple(roll.stats(exact=True)) == pytest.approx(expected, rel=1e-15)
-    assert dataclasses.astuple(roll.stats()) == pytest.approx(expected, rel=1e-12)
+    assert dataclasses.astuple(roll.stats(exact=True))[:7] == pytest.approx(expected, rel=1e-15)
+    assert dataclasses.astuple(roll.stats())[:7] == pytest.approx(expected, rel=1e-12)
     assert (roll.mean(exact=True), roll.variance(exact=True)) == (mean, variance)
     assert (type(roll.mean(exact=True)), type(roll.mean())) == (Fraction, float)
     assert roll.mode() == ties[0]

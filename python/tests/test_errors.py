@@ -72,7 +72,7 @@ PAST_A_LIMIT = {
     "Limits.max_memory": lambda: Roll("d6", limits=TINY).rolls(1000),
     "300 rolls": lambda: Roll("100d6", limits=TINY).rolls(300),
     "every tied mode": lambda: Roll("2 * d1000000000", limits=TINY).modes(),
-    "exact=False": lambda: Roll("100000d6").table(exact=True),
+    "exact=False": lambda: Roll("d6! - d6!").prob(eq=0, exact=True),
     "Limits.max_seconds": lambda: pipsum.run(
         "loop A over {1..99999} { loop B over {1..99999} { C: A + B } }",
         limits=Limits(max_seconds=0.01),

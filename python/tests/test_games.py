@@ -58,12 +58,12 @@ def test_pandas_and_jupyter():
     assert "<caption>best(r, d6)</caption>" in strategy._repr_html_()
     outcomes = game["Sword"].outcomes()
     assert pandas.Series(outcomes)["hit"] == 0.5
-    assert "&lt;miss&gt;" in outcomes._repr_html_()
-    records = pandas.DataFrame(Roll("d{0, (a: 1), (b: 2):2}").outcomes().rows)
+    assert "&lt;miss&gt;" in outcomes._repr_svg_()
+    records = pandas.DataFrame(Roll("d{0, (a: 1), (b: 2):2}").table().rows)
     assert records.to_dict("list") == {
-        "a": [0, 1, 0],
-        "b": [0, 0, 2],
-        "P(outcome)": [0.25, 0.25, 0.5],
+        "a": [0, 0, 1],
+        "b": [0, 2, 0],
+        "P(outcome)": [0.25, 0.5, 0.25],
     }
 
 
@@ -74,6 +74,22 @@ def test_play_gives_each_die():
     assert Roll("2d{(a: 1)}").play().outcome == Record(a=2)
 
 
-def test_a_table_of_text_points_to_outcomes():
-    with pytest.raises(InputError, match=r"call `outcomes\(\)`"):
-        pipsum.load(FILE, params={"ac": 16})["Sword"].table()
+def test_text_and_records_answer_as_numbers_do():
+    roll = Roll('d{"hit":2, "miss":2, 1/2, (a: 1)}')
+    table = roll.table(exact=True)
+    assert list(table) == [Fraction(1, 2), "hit", "miss", Record(a=1)]
+    assert (table.counts, table.denominator, list(table.chances)[1]) == ([1, 2, 2, 1], 6, 1 / 3)
+    assert table["hit"] == table.prob(eq="hit", exact=True) == 2 * table[Record(a=1, b=0)]
+    assert 0.5 in table and "1/2" not in table and "Hit" not in table and 0 not in table
+    assert (roll.mode(), roll.modes()) == ("hit", [("hit", "hit"), ("miss", "miss")])
+    assert {rolled.outcome for rolled in roll.rolls(100, seed=1)} == set(table)
+    assert Roll.from_weights(table).table(exact=True) == table
+    assert "miss" in str(table) and ">miss<" in pipsum.chart([table, Roll("d6").table()])
+    for needs_numbers in (
+        lambda: table.totals,
+        lambda: roll.table(at_least=1),
+        roll.mean,
+        lambda: Roll('"hit"').roll().total,
+    ):
+        with pytest.raises(InputError):
+            needs_numbers()

@@ -94,7 +94,7 @@ fn digest(table: &Distribution, sample: &Value) -> Value {
     let chance = |total: &Value| Some(table.get(total.as_i64()?.into())?.chance().to_string());
     json!({
         "rows": table.len(),
-        "first": table.rows().next().map(|row| row.total().to_f64()),
+        "first": table.rows().next().map(|row| row.total().unwrap().to_f64()),
         "value": value as u64,
         "denominator": table.denominator().map(|whole| residue(&whole.to_le_bytes()) as u64),
         "bytes": bytes,

@@ -63,8 +63,8 @@ fn a_refusal_has_its_status_and_its_cause_and_no_answer() {
         ("d20+@a --set a=1..999999999999", 3, "combinations"),
         ("10000d6 --exact --max-memory 1MiB", 3, "--float"),
         ("1000000000d1000000000 --format csv", 3, "prob"),
-        ("mode '2*d1000000000000' --all", 3, "too long"),
-        ("d3000000 --all --digits 1000 --max-seconds 10", 3, "too long"),
+        ("mode '2*d1000000000000' --all", 3, "writing out the answer"),
+        ("d3000000 --all --digits 1000 --max-seconds 10", 3, "writing out the answer"),
         ("roll d6 --times 99999999999", 3, "--max-memory"),
     ];
     for (line, status, cause) in cases {

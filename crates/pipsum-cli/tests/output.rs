@@ -130,7 +130,8 @@ fn charts_are_drawn_for_any_table_or_sweep() {
         ("d6+9000000000000000000", "total above"),
         ("3d6 --from 40", "total"),
         ("1000d6 --to 1010", "total"),
-        ("prob 'd20+@b >= @AC' --set AC=12..22 --set b=3,5", "[b=5]"),
+        ("prob 'd20+@b >= @AC' --set AC=12..22 --set b=3,5", "chance by AC and b"),
+        ("prob 'd20+@b >= @AC' --set AC=1..61 --set b=3,5", "[b=5]"),
     ];
     for (line, words) in cases {
         let svg = chart(line, "any.svg", "");

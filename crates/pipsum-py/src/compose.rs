@@ -25,7 +25,7 @@ impl FromPyObject<'_, '_> for Operand {
 }
 
 /// A bare string spells a number, so text comes in a tuple. A record comes as a dict.
-fn outcome(object: &Object<'_>) -> PyResult<Outcome> {
+pub(crate) fn outcome(object: &Object<'_>) -> PyResult<Outcome> {
     let text =
         |text: Object<'_>| PyResult::Ok(convert::text(text.cast::<PyString>()?)?.into_owned());
     if let Ok(wrapped) = object.cast::<PyTuple>() {

@@ -10,6 +10,7 @@ use pyo3::types::{PyBytes, PyInt, PyList, PyString, PyType};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::Failure;
+use crate::outcomes::outcome;
 use crate::work::{Limits, breathe, detached};
 
 pub(crate) type Object<'py> = Bound<'py, PyAny>;
@@ -94,9 +95,7 @@ pub(crate) fn total(py: Python<'_>, total: Total) -> PyResult<Object<'_>> {
 
 /// A `Fraction` was asked for, and a float must not stand in for it.
 pub(crate) fn required<'py>(py: Python<'py>, exact: Option<&Fraction>) -> PyResult<Object<'py>> {
-    let missing = || {
-        Failure::limit("this answer is not known exactly").with_help("ask for it in floating point")
-    };
+    let missing = || Failure::limit("this answer is not known exactly").with_code("not-exact");
     fraction(py, exact.ok_or_else(|| missing().raise(py))?)
 }
 
@@ -178,16 +177,18 @@ pub(crate) const RECORD_BYTES: u64 = 256;
 
 pub(crate) fn too_long(what: &str) -> Failure {
     Failure::limit(&format!("a list of {what} would not fit within the memory limit"))
+        .with_code("memory-limit")
         .with_help("ask a smaller question, or raise the memory limit")
 }
 
 /// The smallest mode, or with `all` a list of every tie as inclusive ranges.
 pub(crate) fn modes<'py>(
-    py: Python<'py>,
     modes: &Modes,
     all: Option<Limits>,
+    known: &Object<'py>,
 ) -> PyResult<Object<'py>> {
-    let Some(limits) = all else { return total(py, modes.smallest()) };
+    let py = known.py();
+    let Some(limits) = all else { return outcome(&modes.smallest(), known) };
     let most = usize::try_from(limits.bytes() / RECORD_BYTES).unwrap_or(usize::MAX);
     for (turn, _) in modes.ranges().enumerate() {
         breathe(py, turn)?;
@@ -195,5 +196,7 @@ pub(crate) fn modes<'py>(
             return Err(too_long("every tied mode").raise(py));
         }
     }
-    list(py, modes.ranges(), |range| Ok((total(py, *range.start())?, total(py, *range.end())?)))
+    list(py, modes.ranges(), |range| {
+        Ok((outcome(range.start(), known)?, outcome(range.end(), known)?))
+    })
 }

@@ -43,6 +43,10 @@ impl Failure {
         Self::new("LimitError", message)
     }
 
+    pub(crate) fn with_code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
     pub(crate) fn with_help(self, help: &str) -> Self {
         Self { help: Some(printable(help)), ..self }
     }

@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::convert::{self, Object};
 use crate::error::Failure;
@@ -27,7 +28,8 @@ pub(crate) fn modes_of_faces<'py>(
         counts.push(face_count(&item?)?);
     }
     let modes = pipsum::modes_of_faces(&counts);
-    convert::modes(py, &modes.map_err(|error| Failure::of(&error, None).raise(py))?, all)
+    let modes = modes.map_err(|error| Failure::of(&error, None).raise(py))?;
+    convert::modes(&modes, all, &PyTuple::empty(py))
 }
 
 /// A count outside `u64` becomes the nearest inside, which the library refuses in its own words.

@@ -1,4 +1,4 @@
-//! A file of defs and rolls, and the settings under which text is read.
+//! A file of defs and rolls, with the settings under which its rolls and other formulas are read.
 
 use pipsum::ParseOptions;
 use pyo3::prelude::*;
@@ -10,37 +10,36 @@ use crate::work::detached;
 
 pub(crate) type Parameters<'py> = Vec<(Bound<'py, PyString>, Object<'py>)>;
 
-pub(crate) fn options(
-    parameters: Parameters<'_>,
-    dialect: Option<&Bound<'_, PyString>>,
-) -> PyResult<ParseOptions> {
-    let mut options = ParseOptions::new();
-    if let Some(dialect) = dialect {
-        options = options.dialect(convert::parsed(dialect)?);
-    }
-    for (name, value) in parameters {
-        options = options.parameter_text(&convert::text(&name)?, &convert::text(&value.str()?)?);
-    }
-    Ok(options)
-}
-
-/// Refuses a parameter that is given twice, or that no roll uses.
-#[pyfunction]
-pub(crate) fn check_names(
-    py: Python<'_>,
-    given: Parameters<'_>,
-    used: Vec<String>,
-) -> PyResult<()> {
-    let given: Vec<_> =
-        given.iter().map(|(name, _)| convert::text(name)).collect::<PyResult<_>>()?;
-    let names = given.iter().map(|name| name.strip_prefix('@').unwrap_or(name));
-    pipsum::check_parameter_names(names, &used).map_err(|error| Failure::of(&error, None).raise(py))
-}
-
-#[pyclass(frozen, module = "pipsum._core")]
+/// A formula on its own is read in an empty game.
+#[pyclass(frozen, from_py_object, module = "pipsum._core")]
+#[derive(Clone, Default)]
 pub(crate) struct Game {
-    pub(crate) game: pipsum::Game,
-    options: ParseOptions,
+    pub(crate) file: pipsum::Game,
+    pub(crate) options: ParseOptions,
+}
+
+impl Game {
+    /// Adds a dialect and parameters. It refuses one that is given twice, or that is not `used`.
+    pub(crate) fn with_settings(
+        mut self,
+        parameters: Parameters<'_>,
+        dialect: Option<&Bound<'_, PyString>>,
+        used: impl FnOnce(&Self) -> Vec<String> + Send,
+    ) -> PyResult<Self> {
+        if let Some(dialect) = dialect {
+            self.options = self.options.dialect(convert::parsed(dialect)?);
+        }
+        let mut names = Vec::new();
+        for (name, value) in &parameters {
+            let name = convert::text(name)?;
+            self.options = self.options.parameter_text(&name, &convert::text(&value.str()?)?);
+            names.push(name);
+        }
+        let Some(py) = parameters.first().map(|first| first.0.py()) else { return Ok(self) };
+        let names = names.iter().map(|name| name.strip_prefix('@').unwrap_or(name));
+        let checked = pipsum::check_parameter_names(names, &detached(py, || used(&self)));
+        checked.map(|()| self).map_err(|error| Failure::of(&error, None).raise(py))
+    }
 }
 
 #[pymethods]
@@ -51,26 +50,20 @@ impl Game {
         parameters: Parameters<'_>,
         dialect: Option<&Bound<'_, PyString>>,
     ) -> PyResult<Self> {
-        let (py, text, options) = (text.py(), convert::text(text)?, options(parameters, dialect)?);
-        let read = || {
-            let game = pipsum::Game::parse(&text)?;
-            // A roll that needs the missing value fails when it is read, and the others work.
-            let mut faults = game.faults(&options).into_iter();
-            faults.find(|fault| fault.missing_option().is_none()).map_or(Ok(game), Err)
-        };
-        let game =
-            detached(py, read).map_err(|error| Failure::of(&error, Some(&text)).raise(py))?;
-        Ok(Self { game, options })
+        let (py, text) = (text.py(), convert::text(text)?);
+        let raise = |error| Failure::of(&error, Some(&text)).raise(py);
+        let file = detached(py, || pipsum::Game::parse(&text)).map_err(raise)?;
+        let game = Self { file, ..Self::default() }.with_settings(parameters, dialect, |game| {
+            let defaults = game.file.defaults().map(|(name, _)| name.to_owned());
+            game.file.parameters_in(&text, &game.options).into_iter().chain(defaults).collect()
+        })?;
+        // A roll that needs a missing value fails when it is read, and the others work.
+        let mut faults = detached(py, || game.file.faults(&game.options)).into_iter();
+        faults.find(|fault| fault.missing_option().is_none()).map(raise).map_or(Ok(game), Err)
     }
 
     /// The label and the text of each roll.
     fn entries(&self) -> Vec<(Option<&str>, &str)> {
-        self.game.entries().iter().map(|entry| (entry.label(), entry.text())).collect()
-    }
-
-    fn parameter_names(&self, py: Python<'_>) -> Vec<String> {
-        let mut names = detached(py, || self.game.parameters_in(self.game.text(), &self.options));
-        names.extend(self.game.defaults().map(|(name, _)| name.to_owned()));
-        names
+        self.file.entries().iter().map(|entry| (entry.label(), entry.text())).collect()
     }
 }

@@ -12,7 +12,6 @@ mod outcomes;
 mod roll;
 mod table;
 mod work;
-mod written;
 
 #[pyo3::pymodule]
 mod _core {
@@ -23,9 +22,7 @@ mod _core {
     #[pymodule_export]
     use crate::faces::modes_of_faces;
     #[pymodule_export]
-    use crate::game::{Game, check_names};
-    #[pymodule_export]
-    use crate::outcomes::Outcomes;
+    use crate::game::Game;
     #[pymodule_export]
     use crate::roll::Roll;
     #[pymodule_export]

@@ -1,17 +1,16 @@
 //! A parsed roll and the questions that it answers.
 
-use pipsum::{Chance, Context, Precision, Roller, Total};
+use pipsum::{Chance, Context, Extreme, Precision, Roller, Total};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::convert::{self, Given, Object, RECORD_BYTES, precision};
 use crate::error::Failure;
-use crate::game::{self, Game, Parameters};
-use crate::outcomes::{self, Outcomes};
+use crate::game::{Game, Parameters};
+use crate::outcomes;
 use crate::table::{Table, Window};
 use crate::work::{Limits, detached, with_stack};
-use crate::written::Written;
 
 /// The lowest and highest total that a question is about.
 type Bounds = (Option<Given>, Option<Given>);
@@ -29,6 +28,26 @@ fn window(py: Python<'_>, bounds: Bounds) -> PyResult<Window> {
                 .raise(py))
         }
         window => Ok(window),
+    }
+}
+
+/// The text that a roll was read from, and so where its faults lie.
+#[derive(Clone)]
+struct Written {
+    /// `None` for one of the file's own rolls.
+    formula: Option<String>,
+    file: pipsum::Game,
+}
+
+impl Written {
+    /// The text that spans lie in.
+    fn source(&self) -> String {
+        self.formula.as_ref().map_or_else(|| self.file.text().into(), |it| self.file.source_of(it))
+    }
+
+    fn failure(&self, error: &pipsum::Error) -> Failure {
+        let failure = Failure::of(error, Some(&self.source()));
+        self.formula.iter().fold(failure, |failure, formula| failure.in_formula_or_file(formula))
     }
 }
 
@@ -70,6 +89,11 @@ impl Roll {
         self.written.as_ref().map_or_else(|| Failure::of(error, None), |it| it.failure(error))
     }
 
+    /// The fields that its records may be asked for.
+    fn fields<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        with_stack(|| self.roll().fields()).into_bound_py_any(py)
+    }
+
     fn chance_of(&self, py: Python<'_>, bounds: Bounds, precision: Precision) -> PyResult<Chance> {
         let (low, high) = totals(bounds);
         self.ask(py, |roll, ctx| roll.chance(low, high, precision, ctx))
@@ -85,23 +109,29 @@ impl Roll {
         parameters: Parameters<'_>,
         dialect: Option<&Bound<'_, PyString>>,
         limits: Limits,
-        game: Option<(Py<Game>, Option<usize>)>,
+        game: Option<Game>,
+        place: Option<usize>,
     ) -> PyResult<Self> {
-        let (py, formula) = (formula.py(), convert::text(formula)?.into_owned());
-        let options = game::options(parameters, dialect)?.yes_or_no(yes_or_no);
-        let game = game.map(|(file, place)| (file.get().game.clone(), place));
-        let written = Written { formula, options, game };
-        let parse = || {
-            written.read().map_err(|error| {
-                let failure = written.failure(&error);
-                Box::new(match pipsum::looks_like_program(&written.formula) {
-                    true => failure.with_help("this looks like an AnyDice program: use pipsum.run"),
-                    false => failure,
-                })
-            })
-        };
-        let parsed = Some(detached(py, parse).map_err(|failure| failure.raise(py))?);
-        Ok(Self { written: Some(written), parsed, limits })
+        let (py, formula) = (formula.py(), convert::text(formula)?);
+        let used = |game: &Game| game.file.parameters_in(&formula, &game.options);
+        let Game { file, options } =
+            game.unwrap_or_default().with_settings(parameters, dialect, used)?;
+        let options = options.yes_or_no(yes_or_no);
+        let parsed = detached(py, || match place {
+            Some(place) => file.roll(&file.entries()[place], &options),
+            None => file.roll_of(&formula, &options),
+        });
+        let written = Written { formula: place.is_none().then(|| formula.to_string()), file };
+        let parsed = parsed.map_err(|error| {
+            match detached(py, || pipsum::looks_like_program(&formula)) {
+                true => written
+                    .failure(&error)
+                    .with_help("this looks like an AnyDice program: use pipsum.run")
+                    .raise(py),
+                false => written.failure(&error).raise(py),
+            }
+        })?;
+        Ok(Self { written: Some(written), parsed: Some(parsed), limits })
     }
 
     fn reading(&self) -> &str {
@@ -110,10 +140,6 @@ impl Roll {
 
     fn notes(&self) -> &[String] {
         with_stack(|| self.roll().notes())
-    }
-
-    fn fields(&self) -> &[String] {
-        with_stack(|| self.roll().fields())
     }
 
     fn is_named(&self) -> bool {
@@ -126,36 +152,22 @@ impl Roll {
         Ok(Self { written: self.written.clone(), parsed, limits: self.limits })
     }
 
-    fn outcomes(&self, py: Python<'_>, exact: Option<bool>) -> PyResult<Outcomes> {
-        let precision = precision(exact);
-        Ok(Outcomes(self.ask(py, |roll, ctx| roll.outcomes(precision, ctx))?, precision))
-    }
-
     fn choices<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let source = self.written.as_ref().map(Written::source).unwrap_or_default();
         outcomes::choices(py, &self.ask(py, pipsum::Roll::choices)?, &source)
-    }
-
-    fn play<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Object<'py>> {
-        outcomes::played(py, &self.ask(py, |roll, ctx| Roller::new(seed).play(roll, ctx))?)
     }
 
     fn is_yes_or_no(&self) -> bool {
         with_stack(|| self.roll().is_yes_or_no())
     }
 
-    fn parameter_names(&self, py: Python<'_>) -> Vec<String> {
-        let Some(Written { formula, options, game }) = &self.written else { return Vec::new() };
-        detached(py, || match game {
-            Some((game, _)) => game.parameters_in(formula, options),
-            None => options.parameters_in(formula),
-        })
-    }
-
     fn table(&self, py: Python<'_>, bounds: Bounds, exact: Option<bool>) -> PyResult<Table> {
         let ((from, to), precision) = (window(py, bounds)?, precision(exact));
-        let rows = self.ask(py, |roll, ctx| roll.table_between(from, to, precision, ctx))?;
-        Ok(Table::new(rows, precision, (from, to)))
+        let rows = self.ask(py, |roll, ctx| match from.or(to) {
+            None => roll.table(precision, ctx),
+            Some(_) => roll.table_between(from, to, precision, ctx),
+        })?;
+        Ok(Table::new(rows, precision, (from, to), self.roll().fields().to_vec()))
     }
 
     fn bins<'py>(&self, py: Python<'py>, bounds: Bounds, count: usize) -> PyResult<Object<'py>> {
@@ -188,7 +200,8 @@ impl Roll {
     }
 
     fn modes<'py>(&self, py: Python<'py>, all: bool) -> PyResult<Object<'py>> {
-        convert::modes(py, &self.ask(py, |roll, ctx| roll.modes(ctx))?, all.then_some(self.limits))
+        let modes = self.ask(py, pipsum::Roll::modes)?;
+        convert::modes(&modes, all.then_some(self.limits), &self.fields(py)?)
     }
 
     /// The variance, or else the mean.
@@ -209,18 +222,11 @@ impl Roll {
         let total = |total: Option<Total>| total.map(|total| convert::total(py, total)).transpose();
         let mean = convert::figure(py, &stats.mean, precision)?;
         let variance = convert::figure(py, &stats.variance, precision)?;
-        let (min, max, sd) = (total(stats.min)?, total(stats.max)?, stats.deviation());
-        (
-            min,
-            max,
-            mean,
-            variance,
-            sd,
-            total(stats.median)?,
-            total(stats.mode)?,
-            [stats.lowest, stats.highest].map(|end| end == pipsum::Extreme::Endless),
-        )
-            .into_bound_py_any(py)
+        let ends = [stats.lowest, stats.highest];
+        let [falls, rises] = ends.map(|end| end == Extreme::Endless);
+        let (min, max) = (total(stats.lowest.total())?, total(stats.highest.total())?);
+        let (sd, median, mode) = (stats.deviation(), total(stats.median)?, total(stats.mode)?);
+        (min, max, mean, variance, sd, median, mode, falls, rises).into_bound_py_any(py)
     }
 
     /// The target number, or else the quantile.
@@ -245,9 +251,16 @@ impl Roll {
         Ok((chance(&odds.win)?, chance(&odds.tie)?, chance(&odds.lose)?))
     }
 
-    fn rolls<'py>(&self, py: Python<'py>, times: u64, seed: u64) -> PyResult<Object<'py>> {
+    fn rolls<'py>(
+        &self,
+        py: Python<'py>,
+        times: u64,
+        seed: u64,
+        dice: bool,
+    ) -> PyResult<Object<'py>> {
         let rolls = self.ask(py, |roll, ctx| {
-            let (mut roller, mut rolls) = (Roller::new(seed), Vec::new());
+            let mut roller = if dice { Roller::new(seed).with_dice() } else { Roller::new(seed) };
+            let mut rolls = Vec::new();
             let mut room = self.limits.bytes().checked_sub(times.saturating_mul(RECORD_BYTES));
             while let Some(bytes) = room.filter(|_| (rolls.len() as u64) < times) {
                 let rolled = roller.roll(roll, ctx)?;
@@ -258,8 +271,7 @@ impl Roll {
             Ok(room.map(|_| rolls))
         })?;
         let rolls = rolls.ok_or_else(|| convert::too_long(&format!("{times} rolls")).raise(py))?;
-        convert::list(py, rolls, |rolled| {
-            Ok((convert::total(py, rolled.total())?, PyString::new(py, rolled.detail())))
-        })
+        let known = self.fields(py)?;
+        convert::list(py, rolls, |rolled| outcomes::rolled(&rolled, &known))
     }
 }

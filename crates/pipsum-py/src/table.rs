@@ -2,12 +2,17 @@
 
 use std::sync::OnceLock;
 
-use pipsum::{Distribution, Float, Format, Layout, Precision, Question, Request, Row, Total, View};
+use pipsum::{
+    Distribution, Float, Format, Layout, Outcome, Precision, Question, Request, Row, Total, View,
+};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
+use crate::compose::{self, Operand};
 use crate::convert::{self, Object, precision};
 use crate::error::Failure;
+use crate::outcomes::outcome;
 use crate::roll::Roll;
 use crate::work::{Limits, with_stack};
 
@@ -22,6 +27,8 @@ pub(crate) struct Table {
     rows: Distribution,
     precision: Precision,
     window: Window,
+    /// The fields that its records may be asked for.
+    fields: Vec<String>,
     survey: OnceLock<Survey>,
 }
 
@@ -29,13 +36,19 @@ pub(crate) struct Table {
 #[derive(Clone, Copy)]
 struct Survey {
     len: usize,
-    totals_are_whole: bool,
+    are_numbers: bool,
+    are_whole: bool,
     least_chance: Option<Float>,
 }
 
 impl Table {
-    pub(crate) fn new(rows: Distribution, precision: Precision, window: Window) -> Self {
-        Self { rows, precision, window, survey: OnceLock::new() }
+    pub(crate) fn new(
+        rows: Distribution,
+        precision: Precision,
+        window: Window,
+        fields: Vec<String>,
+    ) -> Self {
+        Self { rows, precision, window, fields, survey: OnceLock::new() }
     }
 
     /// Folds each batch of rows into `state` without the GIL, then calls `between` with it.
@@ -61,10 +74,11 @@ impl Table {
         if let Some(&survey) = self.survey.get() {
             return Ok(survey);
         }
-        let mut survey = Survey { len: 0, totals_are_whole: true, least_chance: None };
+        let mut survey = Survey { len: 0, are_numbers: true, are_whole: true, least_chance: None };
         let note = |survey: &mut Survey, row: Row<'_>| {
             survey.len += 1;
-            survey.totals_are_whole &= row.total().denominator() == 1;
+            survey.are_numbers &= row.total().is_some();
+            survey.are_whole &= row.total().is_some_and(|total| total.denominator() == 1);
             survey.least_chance =
                 Some(survey.least_chance.unwrap_or(row.chance()).min(row.chance()));
         };
@@ -99,16 +113,22 @@ impl Table {
         }
     }
 
-    /// The row of a total, given as an `int` or as a `Fraction`.
-    fn row(&self, total: &Object<'_>) -> Option<Row<'_>> {
-        let total = match total.extract::<i64>() {
-            Ok(whole) => whole.into(),
-            Err(_) => {
-                let part = |name| total.getattr(name).ok()?.extract::<i64>().ok();
-                format!("{}/{}", part("numerator")?, part("denominator")?).parse().ok()?
-            }
-        };
-        self.rows.get(total)
+    /// The same for the totals, which every row must have.
+    fn totals<'py>(
+        &self,
+        py: Python<'py>,
+        type_code: &str,
+        item: fn(Total) -> [u8; 8],
+    ) -> PyResult<Object<'py>> {
+        if !self.survey(py)?.are_numbers {
+            let failure = Failure::input("this table has text or records, which are no totals");
+            return Err(failure.with_help("list(table) gives its outcomes").raise(py));
+        }
+        self.column(py, type_code, |row| row.total().map(item).unwrap_or_default())
+    }
+
+    fn row(&self, key: &Object<'_>) -> Option<Row<'_>> {
+        self.rows.get(key.extract::<i64>().map(Into::into).or_else(|_| compose::outcome(key)).ok()?)
     }
 }
 
@@ -122,8 +142,15 @@ impl Table {
         self.precision == Precision::Exact
     }
 
-    fn totals_are_whole(&self, py: Python<'_>) -> PyResult<bool> {
-        Ok(self.survey(py)?.totals_are_whole)
+    fn are_whole(&self, py: Python<'_>) -> PyResult<bool> {
+        Ok(self.survey(py)?.are_whole)
+    }
+
+    /// Every outcome, if some are text or records.
+    fn named<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let known = self.fields.as_slice().into_bound_py_any(py)?;
+        let all = || convert::list(py, self.rows.rows(), |row| outcome(&row.outcome(), &known));
+        (!self.survey(py)?.are_numbers).then(all).transpose()
     }
 
     fn contains(&self, total: &Object<'_>) -> bool {
@@ -139,9 +166,10 @@ impl Table {
         self.row(total).map(chance).transpose()
     }
 
-    fn count<'py>(&self, total: &Object<'py>) -> PyResult<Option<Object<'py>>> {
-        let count = self.row(total).and_then(|row| row.count());
-        count.map(|count| convert::count(total.py(), &count)).transpose()
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        convert::list(py, self.rows.rows().filter_map(|row| row.count()), |it| {
+            convert::count(py, &it)
+        })
     }
 
     fn denominator<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
@@ -157,8 +185,19 @@ impl Table {
         self.window != (None, None)
     }
 
-    fn to_roll(&self, py: Python<'_>, limits: Limits) -> PyResult<Roll> {
-        let roll = limits.run(py, None, |ctx| pipsum::Roll::from_table(&self.rows, ctx))?;
+    /// The roll of its outcomes, or of the option for each row where that is not `None`.
+    fn to_roll(
+        &self,
+        py: Python<'_>,
+        options: Option<Vec<Option<Operand>>>,
+        limits: Limits,
+    ) -> PyResult<Roll> {
+        let mut options = options.map(Vec::into_iter);
+        let option = |outcome: Outcome| match &mut options {
+            Some(options) => Ok(options.next().flatten().map(|option| option.0)),
+            None => outcome.try_into().map(Some),
+        };
+        let roll = limits.run(py, None, |ctx| pipsum::Roll::from_table(&self.rows, option, ctx))?;
         Ok(Roll::made(roll, limits))
     }
 
@@ -175,15 +214,15 @@ impl Table {
     }
 
     fn numerators<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.column(py, "q", |row| row.total().numerator().to_ne_bytes())
+        self.totals(py, "q", |total| total.numerator().to_ne_bytes())
     }
 
     fn denominators<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.column(py, "q", |row| row.total().denominator().to_ne_bytes())
+        self.totals(py, "q", |total| total.denominator().to_ne_bytes())
     }
 
     fn float_totals<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.column(py, "d", |row| row.total().to_f64().to_ne_bytes())
+        self.totals(py, "d", |total| total.to_f64().to_ne_bytes())
     }
 
     /// The least chance is the most in doubt, so converting it gives any warning that is due.
@@ -210,7 +249,8 @@ pub(crate) fn run(
     limits.run(py, Some(&program), |ctx| {
         let run = pipsum::run_program(&program, precision, ctx)?;
         let output = |output: &pipsum::ProgramOutput| {
-            let table = Table::new(output.distribution().clone(), precision, (None, None));
+            let table =
+                Table::new(output.distribution().clone(), precision, (None, None), Vec::new());
             (output.label().to_owned(), table)
         };
         Ok((run.outputs().iter().map(output).collect(), run.warnings().to_vec()))

@@ -56,7 +56,7 @@ mod table;
 
 pub use anydice::{ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use ask::request::{Parameter, Question, Report, Request, View};
-pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Played, Roll, Rolled, Roller};
+pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Roll, Rolled, Roller};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
@@ -65,7 +65,7 @@ pub use render::{Format, Layout, printable};
 pub use simulate::RolledDie;
 pub use sum::modes_of_faces;
 pub use table::{
-    Bin, Distribution, Extreme, Histogram, Modes, Outcome, Outcomes, Row, Stats, Threshold, Versus,
+    Bin, Distribution, Extreme, Histogram, Modes, Outcome, Row, Stats, Threshold, Versus,
 };
 // For this project's front ends, and not part of the stable API.
 #[doc(hidden)]

@@ -12,7 +12,7 @@ type Answer = Option<Vec<Vec<(i64, f64)>>>;
 fn by_pipsum(program: &str) -> Answer {
     let run =
         pipsum::run_program(program, Precision::Auto, &Context::new().with_threads(1)).ok()?;
-    let row = |row: pipsum::Row| Some((row.total().to_i64()?, row.chance().to_f64()));
+    let row = |row: pipsum::Row| Some((row.total()?.to_i64()?, row.chance().to_f64()));
     run.outputs().iter().map(|output| output.distribution().rows().map(row).collect()).collect()
 }
 

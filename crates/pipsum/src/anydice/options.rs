@@ -14,7 +14,7 @@ use crate::error::Result;
 ///
 /// let options = ProgramOptions::new().explode_depth(5.try_into().unwrap());
 /// let run = options.run("output [explode d6]", Precision::Auto, &Context::new())?;
-/// assert_eq!(run.outputs()[0].distribution().rows().last().unwrap().total(), 36);
+/// assert_eq!(run.outputs()[0].distribution().rows().last().unwrap().outcome(), 36);
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 #[derive(Debug, Clone)]

@@ -97,7 +97,7 @@ impl Roll {
             ExprKind::Pool(_)
             | ExprKind::Sum(_)
             | ExprKind::Chain(..)
-            | ExprKind::Repeat { .. } => (self.value_of(self.expr(), engine)?, interval),
+            | ExprKind::Repeat { .. } => (self.total(engine)?, interval),
             _ => return Ok(None),
         };
         let plain = linear::plain_sum(engine, &value)?.filter(|(sum, _)| sum.is_exact());
@@ -107,8 +107,8 @@ impl Roll {
     /// The chances that this roll is higher than, equal to and lower than `other`.
     pub fn versus(&self, other: &Self, precision: Precision, ctx: &Context) -> Result<Versus> {
         let build = |engine: Engine| {
-            let mine = self.value_of(self.expr(), engine)?;
-            arithmetic::lead(engine.for_parts(), mine, other.value_of(other.expr(), engine)?)
+            let mine = self.total(engine)?;
+            arithmetic::lead(engine.for_parts(), mine, other.total(engine)?)
         };
         let largest = || largest_number(self.program().roots().chain(other.program().roots()), &[]);
         ask(build, largest, self.engine(precision, ctx), |attempt| attempt.versus(attempt.value))

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Roll;
-use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::notation::{self, Dialect, File, FormulaToken, ParseOptions, ShiftedFile};
 
@@ -20,7 +19,7 @@ use crate::notation::{self, Dialect, File, FormulaToken, ParseOptions, ShiftedFi
 /// assert_eq!((rolls[0].label(), rolls[0].is_yes_or_no()), (Some("Sword"), true));
 /// # Ok::<(), pipsum::Error>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Game {
     pub(crate) file: Arc<File>,
     entries: Arc<[GameEntry]>,
@@ -96,23 +95,12 @@ impl Game {
     ///
     /// # Errors
     ///
-    /// As [`Roll::parse_with`].
+    /// As [`ParseOptions::parse`].
     pub fn roll(&self, entry: &GameEntry, options: &ParseOptions) -> Result<Roll> {
-        self.read_entry(entry, options, None)
-    }
-
-    /// As [`roll`](Self::roll), under a memory limit as for [`Roll::parse_within`].
-    ///
-    /// # Errors
-    ///
-    /// Also fails if that would pass the limit.
-    pub fn roll_within(
-        &self,
-        entry: &GameEntry,
-        options: &ParseOptions,
-        ctx: &Context,
-    ) -> Result<Roll> {
-        self.read_entry(entry, options, Some(ctx))
+        let (file, options) =
+            (ShiftedFile { file: &self.file, shift: 0 }, self.file.completed(options));
+        let formula = notation::read_in(file, &entry.text, entry.span.start, &options)?;
+        Ok(Roll::of(formula, entry.label.clone()))
     }
 
     /// Reads a formula from elsewhere, which may use the file's defs and defaults. Every span is a
@@ -120,23 +108,10 @@ impl Game {
     ///
     /// # Errors
     ///
-    /// As [`Roll::parse_with`].
+    /// As [`ParseOptions::parse`].
     pub fn roll_of(&self, formula: &str, options: &ParseOptions) -> Result<Roll> {
-        self.read_formula(formula, options, None)
-    }
-
-    /// As [`roll_of`](Self::roll_of), under a memory limit as for [`Roll::parse_within`].
-    ///
-    /// # Errors
-    ///
-    /// Also fails if that would pass the limit.
-    pub fn roll_of_within(
-        &self,
-        formula: &str,
-        options: &ParseOptions,
-        ctx: &Context,
-    ) -> Result<Roll> {
-        self.read_formula(formula, options, Some(ctx))
+        let file = ShiftedFile { file: &self.file, shift: formula.len() + 1 };
+        Ok(Roll::of(notation::read_in(file, formula, 0, &self.file.completed(options))?, None))
     }
 
     /// The formula, a line end, and the file.
@@ -160,28 +135,6 @@ impl Game {
     /// defaults that it needs.
     pub fn parameters_in(&self, formula: &str, options: &ParseOptions) -> Vec<String> {
         self.file.parameters_in(formula, options)
-    }
-
-    fn read_entry(
-        &self,
-        entry: &GameEntry,
-        options: &ParseOptions,
-        ctx: Option<&Context>,
-    ) -> Result<Roll> {
-        let (file, options) =
-            (ShiftedFile { file: &self.file, shift: 0 }, self.file.completed(options));
-        let formula = notation::read_in(file, &entry.text, entry.span.start, &options, ctx)?;
-        Ok(Roll::labelled(formula, entry.label.clone()))
-    }
-
-    fn read_formula(
-        &self,
-        text: &str,
-        options: &ParseOptions,
-        ctx: Option<&Context>,
-    ) -> Result<Roll> {
-        let file = ShiftedFile { file: &self.file, shift: text.len() + 1 };
-        notation::read_in(file, text, 0, &self.file.completed(options), ctx).map(Roll::of)
     }
 }
 

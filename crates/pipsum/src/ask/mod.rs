@@ -5,7 +5,6 @@
 
 mod arithmetic;
 mod chance;
-mod choices;
 mod extremes;
 mod game;
 mod histogram;
@@ -15,6 +14,7 @@ mod quantile;
 pub(crate) mod request;
 mod roll;
 mod roller;
+mod solving;
 mod stats;
 mod strategy;
 mod table;
@@ -24,15 +24,14 @@ mod weights;
 
 pub use game::{Game, GameEntry};
 pub use roll::Roll;
-pub use roller::{Played, Rolled, Roller};
+pub use roller::{Rolled, Roller};
 pub use strategy::{ChoiceRow, ChoiceTable};
 
 use crate::context::{Context, Occasion, Precision};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::model::{Expr, ExprKind};
 use crate::number::{Chance, Float, Mass, Total};
 use crate::quantity::{Engine, Odds, Quantity, Range, list};
-use crate::solve;
 
 /// Four explosions of a d6, which settle most questions that people ask.
 const FIRST_REACH: u64 = 24;
@@ -42,8 +41,8 @@ const FIRST_REACH: u64 = 24;
 const THOROUGH: f64 = 4096.0;
 const THOROUGH_FOR_FRACTIONS: f64 = 65536.0;
 
-/// The work that rolling spends to learn whether another outcome would fail.
-const CHECK_SECONDS: f64 = 0.05;
+/// An endless table stops where no more than this share of it lies beyond.
+const LEFT_OUT: f64 = 1e-12;
 
 /// Slack this small, as a share of a chance, is lost in the rounding of a double.
 const NEGLIGIBLE: f64 = 1e-16;
@@ -70,30 +69,6 @@ impl Roll {
         Engine { ctx, precision, reach: FIRST_REACH, tuning: self.1 }
     }
 
-    /// The total of the roll, or of a part of it that mentions no names.
-    fn value_of(&self, expr: &Expr, engine: Engine) -> Result<Quantity> {
-        self.deciding(|decisions| solve::value_of(self.program(), expr, engine, decisions))
-    }
-
-    /// Fails if a brief look shows that some outcome would, as by dividing by zero.
-    pub(super) fn check_outcomes(&self, ctx: &Context) -> Result<()> {
-        let fault = match self.0.fault.get() {
-            Some(fault) => fault,
-            None => {
-                let build = |ctx: &Context| {
-                    let engine = self.engine(Precision::Auto, ctx);
-                    self.deciding(|decisions| solve::check(self.program(), engine, decisions))
-                };
-                let fault = match ctx.optionally(CHECK_SECONDS, build) {
-                    Err(error) if error.kind() != ErrorKind::Input => return Err(error),
-                    result => result.err(),
-                };
-                self.0.fault.get_or_init(|| fault)
-            }
-        };
-        fault.clone().map_or(Ok(()), Err)
-    }
-
     /// Asks until `question` gives an answer. `numbers` are those that the question mentions.
     fn ask<T>(
         &self,
@@ -102,7 +77,7 @@ impl Roll {
         ctx: &Context,
         question: impl FnMut(Attempt) -> Result<Option<T>>,
     ) -> Result<T> {
-        let build = |engine: Engine| self.value_of(self.expr(), engine);
+        let build = |engine: Engine| self.total(engine);
         ask(
             build,
             || largest_number(self.program().roots(), numbers),
@@ -115,27 +90,26 @@ impl Roll {
 fn ask<T>(
     build: impl Fn(Engine) -> Result<Quantity>,
     largest_number: impl Fn() -> f64,
-    mut engine: Engine,
+    first: Engine,
     mut question: impl FnMut(Attempt) -> Result<Option<T>>,
 ) -> Result<T> {
-    let started = engine.ctx.seconds_worked();
-    let mut value = build(engine)?;
+    let started = first.ctx.seconds_worked();
+    let mut value = build(first)?;
     let enough =
-        if value.is_finite() { 0.0 } else { thorough_reach(largest_number(), engine.precision) };
+        if value.is_finite() { 0.0 } else { thorough_reach(largest_number(), first.precision) };
     let mut earlier = None;
-    loop {
-        let thorough = engine.reach as f64 >= enough;
-        let is_dear = engine.ctx.seconds_worked() - started > Occasion::Once.allowance();
-        let attempt = Attempt { engine, value: &value, thorough, is_dear, earlier };
-        if let Some(answer) = question(attempt)? {
-            return Ok(answer);
-        }
-        earlier = list::if_known(engine, &value).and_then(|listing| listing.listed_range());
-        engine = farther(engine)?;
-        if value.is_partial() {
+    until_settled(first, |engine| {
+        if engine.reach > first.reach && value.is_partial() {
             value = build(engine)?;
         }
-    }
+        let thorough = engine.reach as f64 >= enough;
+        let is_dear = engine.ctx.seconds_worked() - started > Occasion::Once.allowance();
+        let answer = question(Attempt { engine, value: &value, thorough, is_dear, earlier })?;
+        if answer.is_none() {
+            earlier = list::if_known(engine, &value).and_then(|listing| listing.listed_range());
+        }
+        Ok(answer)
+    })
 }
 
 fn thorough_reach(largest_number: f64, precision: Precision) -> f64 {
@@ -143,15 +117,23 @@ fn thorough_reach(largest_number: f64, precision: Precision) -> f64 {
     (2.0 * largest_number).clamp(2.0 * FIRST_REACH as f64, most)
 }
 
-/// The settings for the next attempt.
-fn farther(engine: Engine) -> Result<Engine> {
-    engine.ctx.poll()?;
-    let reach = engine.reach.checked_mul(2).ok_or_else(|| {
-        Error::limit("the endless part of this roll could not be narrowed down")
-            .with_help("cap the exploding dice, as in `min(d6!, 100)`")
-    })?;
-    engine.ctx.explain(|| format!("not settled yet: following the endless part up to {reach}"));
-    Ok(engine.with_reach(reach))
+/// Doubles the reach until `attempt` gives an answer.
+fn until_settled<T>(
+    mut engine: Engine,
+    mut attempt: impl FnMut(Engine) -> Result<Option<T>>,
+) -> Result<T> {
+    loop {
+        if let Some(answer) = attempt(engine)? {
+            return Ok(answer);
+        }
+        engine.ctx.poll()?;
+        let reach = engine.reach.checked_mul(2).ok_or_else(|| {
+            Error::limit("the endless part of this roll could not be narrowed down")
+                .with_help("cap the exploding dice, as in `min(d6!, 100)`")
+        })?;
+        engine.ctx.explain(|| format!("not settled yet: following the endless part up to {reach}"));
+        engine = engine.with_reach(reach);
+    }
 }
 
 fn largest_number<'a>(exprs: impl Iterator<Item = &'a Expr>, numbers: &[Option<Total>]) -> f64 {
@@ -208,7 +190,6 @@ impl Attempt<'_> {
         if self.wants_fractions() {
             return Err(only_bounded());
         }
-        let half = slack * Float::new(0.5);
-        Ok(Some(Chance::bounded(sure + half, half + sure * Float::new(1e-14))))
+        Ok(Some(Chance::at_least(sure, slack)))
     }
 }

@@ -1,4 +1,4 @@
-//! The most likely totals.
+//! The most likely outcomes.
 
 use super::{Attempt, NEGLIGIBLE};
 use crate::ask::Roll;
@@ -6,7 +6,7 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Float, Mass, Total};
 use crate::quantity::{Engine, Interval, Keys, Listing, chance, linear, list, peak};
-use crate::table::{Modes, Table};
+use crate::table::{Distribution, Modes, Row, Table};
 
 /// Statistics list no table longer than this just to find the mode.
 const QUICK_ROWS: f64 = 3e5;
@@ -21,8 +21,11 @@ const TIED_WITHIN: f64 = 1e-50;
 const MOST_FRACTIONAL_TIES: u64 = 1 << 20;
 
 impl Roll {
-    /// Every most likely total.
+    /// Every most likely outcome.
     pub fn modes(&self, ctx: &Context) -> Result<Modes> {
+        if let Some(rows) = self.named_table(Precision::Auto, ctx)? {
+            return Ok(likeliest(&rows));
+        }
         let ask = |precision| self.ask(&[], precision, ctx, |attempt| attempt.modes());
         match ask(Precision::Auto)? {
             Found::Settled(modes) => Ok(modes),
@@ -32,6 +35,20 @@ impl Roll {
             },
         }
     }
+}
+
+/// The rows that are, or for all that floats and bounds can tell may be, the likeliest.
+fn likeliest(rows: &Distribution) -> Modes {
+    let most = rows.rows().filter_map(|row| row.count()).map(|count| count.0).max();
+    let top = rows.rows().map(|row| row.chance()).max().unwrap_or_default();
+    let slack = top * Float::new(Float::TOO_CLOSE) + rows.error_bound.unwrap_or_default();
+    let is_tied = |row: &Row| match row.count() {
+        Some(count) => Some(count.0) == most,
+        None => row.chance() + slack >= top,
+    };
+    let ties: Vec<_> = rows.rows().filter(is_tied).map(|row| row.outcome()).collect();
+    let is_proven = rows.is_exact() || ties.len() == 1;
+    Modes::of_named(ties, is_proven)
 }
 
 enum Found {
@@ -113,7 +130,7 @@ impl Attempt<'_> {
             return Ok(Some(Keys::Over(unit).total(mode.floor())));
         }
         if let Some(modes) = peak::reasoned_modes(engine, value)? {
-            return Ok(Some(modes.smallest()));
+            return Ok(modes.smallest().total());
         }
         let rows =
             if value.is_finite() { Some(value.rows()) } else { linear::rough_rows(engine, value)? };
@@ -122,13 +139,13 @@ impl Attempt<'_> {
         }
         let modes = match self.modes()? {
             Some(Found::InFloats(modes)) => modes,
-            Some(Found::Settled(modes)) => return Ok(Some(modes.smallest())),
+            Some(Found::Settled(modes)) => return Ok(modes.smallest().total()),
             None => return Ok(None),
         };
         // Totals that floats cannot tell apart are compared in fractions.
         let exactly = Engine { precision: Precision::Exact, ..engine };
         let mut best: Option<(Mass, Total)> = None;
-        let ranges: Vec<_> = modes.ranges().collect();
+        let ranges: Vec<_> = modes.totals().collect();
         let ties = ranges.iter().flat_map(|range| {
             std::iter::successors(Some(*range.start()), move |tie| {
                 tie.checked_add(Total::ONE).filter(|next| next <= range.end())
@@ -159,7 +176,7 @@ fn scaled(modes: Modes, unit: i64) -> Result<Modes> {
     if unit == 1 {
         return Ok(modes);
     }
-    let keys = modes.ranges().flat_map(|range| range.start().floor()..=range.end().floor());
+    let keys = modes.totals().flat_map(|range| range.start().floor()..=range.end().floor());
     let totals: Vec<_> = keys
         .take(MOST_FRACTIONAL_TIES as usize + 1)
         .map(|key| Keys::Over(unit).total(key))

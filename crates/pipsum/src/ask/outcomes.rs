@@ -1,93 +1,130 @@
-//! Rolls whose outcomes need not be numbers.
+//! The rows of a roll that can come to text or a record.
 
 use std::collections::BTreeSet;
 
-use super::{Roll, VANISHING, farther, largest_number, only_bounded, thorough_reach};
-use crate::context::{Context, Precision};
-use crate::error::Result;
-use crate::model::Datum;
-use crate::number::{Chance, Float, Mass};
-use crate::solve::{self, Listed};
-use crate::table::Outcomes;
+use indexmap::IndexSet;
 
-/// The most that a table leaves unaccounted for.
-const LEFT_OUT: f64 = 1e-12;
+use super::{
+    LEFT_OUT, Roll, VANISHING, largest_number, only_bounded, thorough_reach, until_settled,
+};
+use crate::context::{Context, Precision};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::Datum;
+use crate::number::{Chance, Float, Mass, Proportions};
+use crate::quantity::{Engine, Quantity};
+use crate::solve::Listed;
+use crate::table::{Distribution, Names, Outcome, Table};
+
+/// Far below [`LEFT_OUT`], so that the rows that stay keep nearly all their digits.
+const TOO_RARE: f64 = 1e-20;
+
+/// The nanoseconds and bytes of a row's outcome, apart from its text and its fields.
+const ROW_COST: (u64, usize) = (600, 100);
+
+/// The outcomes that a message lists, and the work that it may spend on finding them.
+const MOST_QUOTED: usize = 12;
+const QUOTING_SECONDS: f64 = 0.5;
 
 impl Roll {
-    /// Whether the form of the roll allows an outcome that is text or a record. If not, or if its
-    /// [`outcomes`](Self::outcomes) turn out to be numbers, every question applies to it.
-    pub fn is_named(&self) -> bool {
-        !self.program().result().is_numeric()
-    }
-
-    /// Every possible outcome with its chance, be it a number, text or a record.
-    ///
-    /// ```
-    /// use pipsum::{Context, Outcome, Precision, Roll};
-    ///
-    /// let roll = Roll::parse(r#"if d20 >= 16 then "hit" else "miss""#)?;
-    /// let outcomes = roll.outcomes(Precision::Exact, &Context::new())?;
-    /// let hit = outcomes.chance_of(&Outcome::Text("hit".into()));
-    /// assert_eq!(hit.fraction().unwrap().to_string(), "1/4");
-    /// # Ok::<(), pipsum::Error>(())
-    /// ```
-    pub fn outcomes(&self, precision: Precision, ctx: &Context) -> Result<Outcomes> {
-        let mut engine = self.engine(precision, ctx);
-        let enough = thorough_reach(largest_number(self.program().roots(), &[]), precision);
-        loop {
-            let listed =
-                self.deciding(|decisions| solve::outcomes_of(self.program(), engine, decisions))?;
-            let (unlisted, thorough) = (listed.unlisted.to_float(), engine.reach as f64 >= enough);
-            if unlisted.is_zero() {
-                return self.tabulated(listed, precision);
-            }
-            if precision == Precision::Exact && thorough {
-                return Err(only_bounded());
-            }
-            let bound = if thorough { LEFT_OUT / 2.0 } else { VANISHING };
-            if precision != Precision::Exact && unlisted <= Float::new(bound) {
-                return self.tabulated(without_rarest(listed), precision);
-            }
-            engine = farther(engine)?;
+    /// The table, if some outcome is text or a record.
+    pub(super) fn named_table(
+        &self,
+        precision: Precision,
+        ctx: &Context,
+    ) -> Result<Option<Distribution>> {
+        if !self.is_named() {
+            return Ok(None);
         }
+        let enough = thorough_reach(largest_number(self.program().roots(), &[]), precision);
+        let listed = until_settled(self.engine(precision, ctx), |engine| {
+            let listed = self.listed(engine)?;
+            let (unlisted, thorough) = (listed.unlisted.to_float(), engine.reach as f64 >= enough);
+            let bound = Float::new(if thorough { LEFT_OUT / 2.0 } else { VANISHING });
+            match precision {
+                _ if unlisted.is_zero() => Ok(Some(listed)),
+                Precision::Exact if thorough => Err(only_bounded()),
+                Precision::Exact => Ok(None),
+                _ => Ok((unlisted <= bound).then(|| without_rarest(listed))),
+            }
+        })?;
+        let is_named = listed.rows.iter().any(|(datum, _)| datum.as_number().is_none());
+        is_named.then(|| self.tabulated(listed, precision, ctx)).transpose()
     }
 
     fn tabulated(
         &self,
-        Listed { rows, unlisted }: Listed,
+        Listed { mut rows, unlisted }: Listed,
         precision: Precision,
-    ) -> Result<Outcomes> {
-        let (program, half) = (self.program(), unlisted.to_float() * Float::new(0.5));
-        let chance = |mass: Mass| match mass {
-            _ if !half.is_zero() => Ok(Chance::bounded(
-                mass.to_float() + half,
-                half + mass.to_float() * Float::new(1e-14),
-            )),
-            Mass::Exact(exact) if precision != Precision::Float => Ok(Chance::exact(exact)),
-            _ if precision == Precision::Exact => Err(only_bounded()),
-            mass => Ok(Chance::float(mass.to_float())),
-        };
-        let mut fields = BTreeSet::new();
+        ctx: &Context,
+    ) -> Result<Distribution> {
+        let (program, mut ids) = (self.program(), BTreeSet::new());
         for (datum, _) in &rows {
-            if let Datum::Record(own) = datum {
-                fields.extend(own.iter().map(|field| field.0 as usize));
+            if let Datum::Record(fields) = datum {
+                ids.extend(fields.iter().map(|field| field.0));
             }
         }
-        let rows =
-            rows.into_iter().map(|(datum, mass)| Ok((program.outcome(&datum), chance(mass)?)));
-        Ok(Outcomes {
-            rows: rows.collect::<Result<_>>()?,
-            fields: fields.into_iter().map(|field| program.fields[field].clone()).collect(),
-            absent: chance(Mass::ZERO)?,
-            beyond: (!unlisted.is_zero()).then(|| Chance::float(unlisted.to_float())),
+        // Records come last, in the order of their values, with 0 among them as the empty one.
+        rows.sort_by_cached_key(|(datum, _)| {
+            ids.iter().map(|&id| datum.field(id).ok()).collect::<Option<Vec<_>>>()
+        });
+        let fields: Vec<_> = ids.iter().map(|&id| program.fields[id as usize].clone()).collect();
+        let (mut outcomes, mut memory) = (IndexSet::new(), ctx.reserve(0)?);
+        for (datum, _) in &rows {
+            let outcome = program.outcome(datum).with_fields(&fields);
+            ctx.tick(ROW_COST.0)?;
+            memory.grow((ROW_COST.1 + outcome.bytes()) as u64)?;
+            outcomes.insert(outcome);
+        }
+        let bound = Some(unlisted.to_float()).filter(|unlisted| !unlisted.is_zero());
+        let masses = rows.iter().map(|(_, mass)| mass);
+        let weights = match precision == Precision::Float || bound.is_some() {
+            true => Proportions::Floats(masses.map(Mass::to_float).collect()),
+            false => Mass::proportions(masses, ctx)?,
+        };
+        let table = match weights {
+            Proportions::Counts(ways, all) => Table::from_rows((0..).zip(ways).collect(), all, ctx),
+            Proportions::Floats(_) if precision == Precision::Exact => Err(only_bounded()),
+            Proportions::Floats(each) => {
+                Table::from_rows((0..).zip(each).collect(), Float::ONE, ctx)
+            }
+        };
+        Ok(Distribution {
+            names: Some(Names { outcomes, fields, _memory: memory }.into()),
+            beyond: bound.map(Chance::float),
+            error_bound: bound,
+            ..table?.into()
+        })
+    }
+
+    /// The total, for a question that needs one. Where text or a record is in the way, the error
+    /// says what can be asked instead.
+    pub(super) fn total(&self, engine: Engine) -> Result<Quantity> {
+        self.value_of(self.expr(), engine).map_err(|error| {
+            let listed = |ctx: &Context| match error.kind() {
+                ErrorKind::Input => self.named_table(Precision::Float, ctx),
+                _ => Ok(None),
+            };
+            let Ok(Some(Some(rows))) = engine.ctx.optionally(QUOTING_SECONDS, listed) else {
+                return error;
+            };
+            let is_numeric = |name: &&String| {
+                rows.rows().all(|row| row.outcome().field(name).and_then(Outcome::total).is_some())
+            };
+            let (what, help) = match rows.fields().iter().find(is_numeric) {
+                Some(field) => ("a record", format!("ask about one field, as in `(ROLL).{field}`")),
+                None => (
+                    if rows.fields().is_empty() { "text" } else { "a record" },
+                    format!("ask for a table, or for one outcome among {}", quoted(&rows)),
+                ),
+            };
+            Error::input(format!("this roll can come to {what}, which has no order and no mean"))
+                .with_help(help)
         })
     }
 }
 
 /// Where outcomes never end, the rows stop too. Text stays, since each was written to be seen.
 fn without_rarest(Listed { mut rows, mut unlisted }: Listed) -> Listed {
-    /// Far below [`LEFT_OUT`], so that the rows that stay keep nearly all their digits.
-    const TOO_RARE: f64 = 1e-20;
     rows.retain(|(datum, mass)| {
         let stays = matches!(datum, Datum::Text(_)) || mass.to_float() > Float::new(TOO_RARE);
         if !stays {
@@ -96,4 +133,16 @@ fn without_rarest(Listed { mut rows, mut unlisted }: Listed) -> Listed {
         stays
     });
     Listed { rows, unlisted }
+}
+
+/// The first few outcomes, for a message.
+pub(super) fn quoted(rows: &Distribution) -> String {
+    let quote = |outcome| match outcome {
+        Outcome::Number(total) => total.to_string(),
+        Outcome::Text(text) => format!("\"{text}\""),
+        record => format!("({record})"),
+    };
+    let listed: Vec<_> = rows.rows().take(MOST_QUOTED).map(|row| quote(row.outcome())).collect();
+    let has_more = rows.len() > MOST_QUOTED || rows.beyond.is_some();
+    listed.join(", ") + if has_more { " and others" } else { "" }
 }

@@ -4,10 +4,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::compose::{self, Method, Recipe};
-use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Expr, Program};
-use crate::notation::{self, Formula, ParseOptions};
+use crate::notation::{self, File, Formula, ParseOptions, ShiftedFile};
 use crate::quantity::Tuning;
 use crate::solve::Strategy;
 use crate::table::Outcome;
@@ -44,8 +43,20 @@ pub(super) struct Shared {
     pub(super) close_call: AtomicBool,
 }
 
+impl ParseOptions {
+    /// Reads a roll with these options.
+    ///
+    /// # Errors
+    ///
+    /// As [`Roll::parse`], and if a parameter has neither a value nor a default.
+    pub fn parse(&self, text: &str) -> Result<Roll> {
+        let file = ShiftedFile { file: &File::default(), shift: 0 };
+        Ok(Roll::of(notation::read_in(file, text, 0, self)?, None))
+    }
+}
+
 impl Roll {
-    /// Reads a roll such as `4d6kh3+2`, in no particular dialect.
+    /// Reads a roll such as `4d6kh3+2`, in no particular dialect. [`ParseOptions`] reads others.
     ///
     /// # Errors
     ///
@@ -58,33 +69,10 @@ impl Roll {
     /// # Ok::<(), pipsum::Error>(())
     /// ```
     pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_with(text, &ParseOptions::new())
+        ParseOptions::new().parse(text)
     }
 
-    /// Reads a roll in a given dialect, or with values for its parameters.
-    ///
-    /// # Errors
-    ///
-    /// As [`parse`](Self::parse), and if a parameter has neither a value nor a default.
-    pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Self> {
-        notation::read(text, options, None).map(Self::of)
-    }
-
-    /// As [`parse_with`](Self::parse_with), but the roll counts against the memory limit of `ctx`
-    /// for as long as it lives. A formula can take a few hundred times its length.
-    ///
-    /// # Errors
-    ///
-    /// Also fails if that would pass the limit.
-    pub fn parse_within(text: &str, options: &ParseOptions, ctx: &Context) -> Result<Self> {
-        notation::read(text, options, Some(ctx)).map(Self::of)
-    }
-
-    pub(super) fn of(formula: Formula) -> Self {
-        Self::labelled(formula, None)
-    }
-
-    pub(super) fn labelled(formula: Formula, label: Option<Arc<str>>) -> Self {
+    pub(super) fn of(formula: Formula, label: Option<Arc<str>>) -> Self {
         let formula = Arc::new(formula).into();
         Self(Arc::new(Shared { formula, label, ..Shared::default() }), &Tuning::USUAL)
     }
@@ -118,7 +106,7 @@ impl Roll {
     ///
     /// Fails if no record in the text has that field.
     pub fn field(&self, name: &str) -> Result<Self> {
-        self.formula().field(name).map(Self::of)
+        self.formula().field(name).map(|formula| Self::of(formula, None))
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -142,6 +130,11 @@ impl Roll {
     /// Remarks on how the text was read, such as where another dialect would differ.
     pub fn notes(&self) -> &[String] {
         &self.formula().notes
+    }
+
+    /// Whether the form of the roll allows an outcome that is text or a record.
+    pub fn is_named(&self) -> bool {
+        !self.program().result().is_numeric()
     }
 
     /// Whether the roll asks a question, so that its total is 1 for yes and 0 for no.

@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use super::Roll;
+use crate::context::Context;
+use crate::error::{NOWHERE, Result, Span};
+use crate::model::{Expr, ExprKind};
+
 /// The option taken by one choice of a formula, in each situation that was weighed.
 ///
 /// All its text comes from the formula, so treat it as untrusted.
@@ -19,6 +24,46 @@ pub struct ChoiceRow {
     pub(crate) option: usize,
     pub(crate) span: Range<usize>,
     pub(crate) picks: Vec<(String, String)>,
+}
+
+impl Roll {
+    /// What each `best` and `least` chooses, in every situation that had to be weighed. The
+    /// spans are empty if the roll was composed.
+    pub fn choices(&self, ctx: &Context) -> Result<Vec<ChoiceTable>> {
+        let (program, strategy) = (self.program(), self.strategy(ctx)?);
+        let mut taken: Vec<_> = strategy.iter().flatten().collect();
+        let _memory = ctx.reserve(400 * taken.len() as u64)?;
+        taken.sort_unstable_by_key(|(situation, _)| *situation);
+        let mut tables = Vec::new();
+        for rows in taken.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let expr = program.node(rows[0].0.0);
+            let ExprKind::Choose(choice) = &expr.kind else { continue };
+            ctx.tick(500 * rows.len() as u64)?;
+            let rows = rows.iter().map(|((_, situation), decision)| ChoiceRow {
+                situation: situation.iter().map(|datum| program.spell(datum)).collect(),
+                option: decision.option,
+                span: written_at(&choice.options[decision.option.min(choice.options.len() - 1)]),
+                picks: choice
+                    .loops
+                    .iter()
+                    .zip(&decision.picks)
+                    .map(|(over, pick)| (over.name.clone(), program.spell(pick)))
+                    .collect(),
+            });
+            let names = program.reads.captures(expr.id).iter().map(|capture| capture.name.clone());
+            tables.push(ChoiceTable {
+                span: written_at(expr),
+                names: names.collect(),
+                rows: rows.collect(),
+            });
+        }
+        tables.sort_by_key(|table| table.span.start);
+        Ok(tables)
+    }
+}
+
+fn written_at(expr: &Expr) -> Span {
+    if expr.span == NOWHERE { 0..0 } else { expr.span.clone() }
 }
 
 impl ChoiceTable {

@@ -1,15 +1,12 @@
-//! Every total with its chance.
+//! Every outcome with its chance.
 
-use super::{Attempt, only_bounded};
+use super::{Attempt, LEFT_OUT, only_bounded};
 use crate::ask::Roll;
 use crate::context::{Context, Precision};
 use crate::error::Result;
 use crate::number::{Chance, Float, FloatSum, Total};
 use crate::quantity::{Cut, Interval, Keys, Listing, Tail, linear, list};
 use crate::table::{Distribution, Table};
-
-/// An endless table stops where no more than this share of it lies beyond.
-const LEFT_OUT: f64 = 1e-12;
 
 /// How near the rows of a table are to the truth where they can only be bounded.
 const BOUNDED_WITHIN: f64 = 1e-20;
@@ -22,13 +19,27 @@ const ESTIMATE_SECONDS: f64 = 0.2;
 const ESTIMATE_BYTES: u64 = 64 << 20;
 
 impl Roll {
-    /// Every possible total with its chance. Where totals never end, the rows stop once at most
-    /// 1e-12 lies [`beyond`](Distribution::beyond) them.
+    /// Every possible outcome with its chance, be it a number, text or a record. Where outcomes
+    /// never end, the rows stop once at most 1e-12 lies [`beyond`](Distribution::beyond) them.
+    ///
+    /// ```
+    /// use pipsum::{Context, Outcome, Precision, Roll};
+    ///
+    /// let roll = Roll::parse(r#"if d20 >= 16 then "hit" else "miss""#)?;
+    /// let table = roll.table(Precision::Exact, &Context::new())?;
+    /// let hit = table.get(Outcome::Text("hit".into())).unwrap();
+    /// assert_eq!(hit.fraction().unwrap().to_string(), "1/4");
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
     pub fn table(&self, precision: Precision, ctx: &Context) -> Result<Distribution> {
-        self.table_between(None, None, precision, ctx)
+        match self.named_table(precision, ctx)? {
+            Some(rows) => Ok(rows),
+            None => self.table_between(None, None, precision, ctx),
+        }
     }
 
-    /// Only the rows from `from` to `to`, which can take far less work than all of them.
+    /// Only the totals from `from` to `to`, which can take far less work than all of them. The roll
+    /// must always come to a number.
     pub fn table_between(
         &self,
         from: Option<Total>,

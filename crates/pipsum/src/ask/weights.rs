@@ -7,7 +7,7 @@ use crate::compose::Method;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::Shares;
-use crate::number::{Chance, Fraction, Mass};
+use crate::number::{Fraction, Mass};
 use crate::table::{Distribution, Outcome};
 
 /// An option as a roll, as a recipe and as a node, with its weight.
@@ -40,47 +40,38 @@ impl Roll {
         Self::one_of(options, ctx)
     }
 
-    /// As [`from_weights`](Self::from_weights), with chances from other answers as the weights. The
-    /// roll has exact answers only if they are all exact.
+    /// The roll that picks a row of `table` in proportion to its chance, and then rolls what `option`
+    /// makes of that outcome; a row with `None` is never picked. So for a part of a table it is the
+    /// roll given that the total lies in that part. It has exact answers only if the table is exact.
     ///
     /// # Errors
     ///
-    /// Fails if a chance is only bounded, or none is above zero.
-    pub fn from_chances<'a>(
-        options: impl IntoIterator<Item = (impl Into<Self>, &'a Chance)>,
+    /// Fails as `option` does, and if the table is endless or only bounded, or no row is left.
+    pub fn from_table(
+        table: &Distribution,
+        mut option: impl FnMut(Outcome) -> Result<Option<Self>>,
         ctx: &Context,
     ) -> Result<Self> {
-        let options = options.into_iter().map(|(option, chance)| match chance.error_bound() {
-            Some(_) => Err(not_all_listed()),
-            None => Ok((option.into(), chance.clone().into())),
-        });
-        Self::one_of(options, ctx)
-    }
-
-    /// The roll whose totals are these rows, in proportion to their chances. So for a part of a table
-    /// it is the roll given that the total lies in that part.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the table is endless, only bounded, or empty.
-    pub fn from_table(table: &Distribution, ctx: &Context) -> Result<Self> {
         if table.beyond().is_some() || table.error_bound().is_some() {
-            return Err(not_all_listed());
+            return Err(Error::input(
+                "these outcomes never end, so no list of them makes a whole roll",
+            )
+            .with_help("cap the roll first, as in `min(d6!, 100)`"));
         }
-        let options = table.rows().map(|row| {
-            let count =
-                row.count().map(|count| Mass::Exact(Fraction::reduced(count.0, 1u8.into())));
-            Ok((row.total().into(), count.unwrap_or(Mass::Float(row.chance()))))
+        let options = table.rows().filter_map(|row| {
+            let ways = row.count().map(|count| Mass::Exact(Fraction::reduced(count.0, 1u8.into())));
+            let weight = ways.unwrap_or(Mass::Float(row.chance()));
+            Some(option(row.outcome()).transpose()?.map(|option| (option, weight)))
         });
         Self::one_of(options, ctx)
     }
 
     /// Rolls this, and then what `change` makes of the outcome. It lists the
-    /// [`outcomes`](Self::outcomes) now, and calls `change` once for each.
+    /// [`table`](Self::table) now, and calls `change` once for each.
     ///
     /// # Errors
     ///
-    /// Fails as `outcomes` or `change` does, and if the outcomes never end.
+    /// Fails as `table` or `change` does, and if the outcomes never end.
     ///
     /// ```
     /// use pipsum::{Context, Outcome, Precision, Roll};
@@ -100,7 +91,8 @@ impl Roll {
         precision: Precision,
         ctx: &Context,
     ) -> Result<Self> {
-        self.reshaped(|outcome| Ok(Some(change(outcome)?.into())), precision, ctx)
+        let option = |outcome| Ok(Some(change(&outcome)?.into()));
+        Self::from_table(&self.table(precision, ctx)?, option, ctx)
     }
 
     /// This roll, rolled again until its outcome passes `test`. It lists the outcomes as
@@ -115,24 +107,8 @@ impl Roll {
         precision: Precision,
         ctx: &Context,
     ) -> Result<Self> {
-        let kept = |outcome: &Outcome| Ok(test(outcome).then(|| Self::certain(outcome.clone())));
-        self.reshaped(kept, precision, ctx)
-    }
-
-    fn reshaped(
-        &self,
-        mut change: impl FnMut(&Outcome) -> Result<Option<Self>>,
-        precision: Precision,
-        ctx: &Context,
-    ) -> Result<Self> {
-        let outcomes = self.outcomes(precision, ctx)?;
-        if outcomes.beyond().is_some() {
-            return Err(not_all_listed());
-        }
-        let options = outcomes.rows().filter_map(|(outcome, chance)| {
-            Some(change(outcome).transpose()?.map(|option| (option, chance.clone().into())))
-        });
-        Self::one_of(options, ctx)
+        let option = |outcome| Ok(test(&outcome).then(|| Self::certain(outcome)));
+        Self::from_table(&self.table(precision, ctx)?, option, ctx)
     }
 
     fn one_of(options: impl Iterator<Item = Result<(Self, Mass)>>, ctx: &Context) -> Result<Self> {
@@ -148,9 +124,4 @@ impl Roll {
         }
         Ok(Self::composed(Method::OneOf(Arc::new(Shares::new(&weights, ctx)?)), &rolls))
     }
-}
-
-fn not_all_listed() -> Error {
-    Error::input("these outcomes never end, so no list of them makes a whole roll")
-        .with_help("cap the roll first, as in `min(d6!, 100)`")
 }

@@ -53,6 +53,11 @@ pub(crate) struct Reservation {
 }
 
 impl Reservation {
+    /// An empty one under the same limit.
+    pub(crate) fn another(&self) -> Self {
+        Self { ledger: Arc::clone(&self.ledger), bytes: 0 }
+    }
+
     pub(crate) fn grow(&mut self, bytes: u64) -> Result<()> {
         self.ledger.take(bytes)?;
         self.bytes += bytes;

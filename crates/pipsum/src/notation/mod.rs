@@ -30,7 +30,6 @@ pub(crate) use value::{ParameterValue, starts_with_sign};
 
 use std::cell::LazyCell;
 
-use crate::context::Context;
 use crate::error::{Error, MissingOption, Result};
 use crate::model::{Def, Expr, Program};
 use dialect::Rulebook;
@@ -51,27 +50,21 @@ pub(crate) struct Formula {
     _room: ReadingRoom,
 }
 
-/// With a context, the formula counts against its memory limit for as long as it lives.
-pub(crate) fn read(text: &str, options: &ParseOptions, ctx: Option<&Context>) -> Result<Formula> {
-    read_in(ShiftedFile { file: &File::default(), shift: 0 }, text, 0, options, ctx)
-}
-
 /// Reads a formula that starts at `offset`, and may use the defs of a file.
 pub(crate) fn read_in(
     file: ShiftedFile,
     text: &str,
     offset: usize,
     options: &ParseOptions,
-    ctx: Option<&Context>,
 ) -> Result<Formula> {
     file.check_dialect(options)?;
-    let fault = |text: &str, settles| understand(file, text, offset, options, ctx, settles).err();
+    let fault = |text: &str, settles| understand(file, text, offset, options, settles).err();
     // A parameter that no roll used has been given no value as yet.
     let lacks_default = |error: Error| match error.missing_option() {
         Some(MissingOption::Parameter(name)) => file.default_for(name).is_some(),
         _ => false,
     };
-    understand(file, text, offset, options, ctx, true).map_err(|error| {
+    understand(file, text, offset, options, true).map_err(|error| {
         // The edit for one misreading is of use even if the text holds another.
         let is_misread = LazyCell::new(|| fault(text, false).is_none());
         let readable = |edited: &str| fault(edited, !*is_misread).is_none_or(lacks_default);
@@ -91,11 +84,10 @@ fn understand(
     text: &str,
     offset: usize,
     options: &ParseOptions,
-    ctx: Option<&Context>,
     settles: bool,
 ) -> Result<Formula> {
     check_length("formula", text)?;
-    let room = ReadingRoom::new(ctx.map(|ctx| ctx.reserve(0)).transpose()?);
+    let room = ReadingRoom::new(options.memory.as_ref().map(|memory| memory.another()));
     let around = Surroundings { file, options, room: &room };
     let mut rulebook = Rulebook::new(options.dialect);
     let source = file.source(text, offset, &mut rulebook);

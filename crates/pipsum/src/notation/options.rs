@@ -1,20 +1,22 @@
 //! What a caller can say about a formula before it is read.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::dialect::Rulebook;
 use super::syntax::Source;
 use super::text::name_key;
 use super::{Dialect, MOST_BYTES, ParameterValue};
+use crate::context::{Context, Reservation};
 use crate::number::Total;
 
-/// How to read a formula, for [`Roll::parse_with`](crate::Roll::parse_with).
+/// How to read a formula, which [`parse`](Self::parse) then does.
 ///
 /// ```
-/// use pipsum::{Dialect, ParseOptions, Roll};
+/// use pipsum::{Dialect, ParseOptions};
 ///
 /// let options = ParseOptions::new().dialect(Dialect::Roll20).parameter("pool", 5.into());
-/// let roll = Roll::parse_with("(@pool)d10>7", &options)?;
+/// let roll = options.parse("(@pool)d10>7")?;
 /// assert_eq!(roll.reading(), "roll 5d10, count dice showing 7 or more");
 /// # Ok::<(), pipsum::Error>(())
 /// ```
@@ -24,6 +26,7 @@ pub struct ParseOptions {
     /// Keyed by [`name_key`].
     pub(super) parameters: BTreeMap<String, ParameterValue>,
     pub(super) yes_or_no: bool,
+    pub(super) memory: Option<Arc<Reservation>>,
 }
 
 impl ParseOptions {
@@ -49,10 +52,10 @@ impl ParseOptions {
     /// Sets a parameter to a number, a formula such as `1d8+2`, or the label of one of its choices.
     ///
     /// ```
-    /// use pipsum::{ParseOptions, Roll};
+    /// use pipsum::ParseOptions;
     ///
     /// let options = ParseOptions::new().parameter_text("Mode", "lucky");
-    /// let roll = Roll::parse_with("?{Mode|Plain,1d20|Lucky,2d20kh1}", &options)?;
+    /// let roll = options.parse("?{Mode|Plain,1d20|Lucky,2d20kh1}")?;
     /// assert_eq!(roll.reading(), "roll 2d20, keep the highest");
     /// # Ok::<(), pipsum::Error>(())
     /// ```
@@ -86,6 +89,14 @@ impl ParseOptions {
             pending.extend(choices.rev().map(|choice| choice.value));
         }
         names
+    }
+
+    /// Has each roll count against the memory limit of `ctx` for as long as it lives. A formula can
+    /// take a few hundred times its length.
+    #[must_use]
+    pub fn within(mut self, ctx: &Context) -> Self {
+        self.memory = ctx.reserve(0).ok().map(Arc::new);
+        self
     }
 
     /// Says that only a yes or a no makes sense as the result, so that `2d6>=5` compares the

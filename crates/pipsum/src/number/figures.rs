@@ -24,6 +24,12 @@ impl Chance {
         Self { error_bound: Some(error_bound), ..Self::float(value) }
     }
 
+    /// The true chance is `sure`, or up to `slack` more.
+    pub(crate) fn at_least(sure: Float, slack: Float) -> Self {
+        let half = slack * Float::new(0.5);
+        Self::bounded(sure + half, half + sure * Float::new(1e-14))
+    }
+
     /// Whether its bounds reach down to zero, so that no digit of it is known.
     pub(crate) fn is_only_a_ceiling(&self) -> bool {
         self.error_bound.is_some_and(|bound| bound >= self.value)

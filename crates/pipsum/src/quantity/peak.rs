@@ -54,7 +54,7 @@ fn rounded_peak(
     {
         return Ok(None);
     }
-    let Some(ties) = sum.modes(engine.ctx)?.ranges().next() else { return Ok(None) };
+    let Some(ties) = sum.modes(engine.ctx)?.totals().next() else { return Ok(None) };
     let rounded =
         |key: &Total| function.apply(Keys::Over(unit).total(key.floor())).map(Total::floor);
     let (first, last) = (rounded(ties.start())?, rounded(ties.end())?);

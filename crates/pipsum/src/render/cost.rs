@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::view::record;
 use super::{Format, Layout};
-use crate::ask::request::{Content, Finding, Report};
+use crate::ask::request::{Finding, List, Report};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
 
@@ -52,27 +51,22 @@ pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
 fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
     let is_text = layout.format == Format::Text;
     let is_overview = layout.format == Format::Svg || (is_text && !layout.all);
-    let each = if is_text { TEXT_LINE } else { DATA_ROW };
-    let (lines, each, words) = match &finding.content {
-        Content::Table(reported) if is_overview => {
-            return Cost::new(FOLDED_ROW * reported.rows.table.len() as f64, 0.0);
+    let (lines, each, words) = match &finding.list {
+        List::Table(reported) => {
+            let (table, is_named) = (&reported.rows.table, reported.rows.is_named());
+            if is_overview && !is_named {
+                return Cost::new(FOLDED_ROW * table.len() as f64, 0.0);
+            }
+            (
+                table.len() as u64,
+                if is_text || is_named { TEXT_LINE } else { DATA_ROW },
+                table.words(),
+            )
         }
-        Content::Table(reported) => {
-            (reported.rows.table.len() as u64, each, reported.rows.table.words())
-        }
-        Content::Modes(modes) if !is_overview => (modes.range_count(), DATA_ROW, 0),
-        Content::Rolls(rolls) => (rolls.len() as u64, 2.0 * DATA_ROW, 0),
-        Content::Plays(plays) => (plays.len() as u64, RECORD, 0),
-        Content::Outcomes(table) => {
-            let words = table.denominator.as_ref().map_or(0, |whole| whole.as_words().len());
-            (table.rows.len() as u64, TEXT_LINE, words as u64)
-        }
-        content => {
-            let words = |(_, datum): &(_, record::FieldValue<'_>)| {
-                datum.fraction().map_or(0, |exact| exact.words())
-            };
-            (1, RECORD, record::fields(content).iter().map(words).sum())
-        }
+        List::Modes(modes) if !is_overview => (modes.range_count(), DATA_ROW, 0),
+        List::Rolls { rolls, is_named: true } => (rolls.len() as u64, RECORD, 0),
+        List::Rolls { rolls, .. } => (rolls.len() as u64, 2.0 * DATA_ROW, 0),
+        _ => (1, RECORD, finding.words()),
     };
     let places = layout.digits.unwrap_or(0) as f64;
     let printed = if report.fractions { words as f64 } else { 0.0 };
@@ -83,7 +77,7 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
         _ => (0.0, 1.0),
     };
     let bytes = LINE_BYTES + label + places + 20.0 * copies * printed;
-    let has_rule = matches!(&finding.content, Content::Table(reported) if reported.rows.table.row_rule().is_some());
+    let has_rule = finding.rows().is_some_and(|rows| rows.table.row_rule().is_some());
     let spelling = match (is_text, has_rule) {
         // Each line of text converts its ways and its denominator, in both passes.
         (true, _) if lines > 1 => 8.0 * conversion(printed),
@@ -96,13 +90,10 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
 
 /// A chart is built whole before it is written.
 pub(super) fn chart_bytes(report: &Report) -> u64 {
-    let points = |finding: &Finding| match &finding.content {
-        Content::Table(reported) if !report.is_compact => {
-            reported.rows.table.len().min(super::svg::MOST_POINTS)
-        }
-        Content::Outcomes(table) => 4 * table.rows.len(),
-        _ if report.is_of_a_game => 4,
-        _ => 1,
+    let points = |finding: &Finding| match finding.rows() {
+        Some(rows) if rows.is_named() => 4 * rows.table.len(),
+        Some(rows) if !report.is_compact => rows.table.len().min(super::svg::MOST_POINTS),
+        _ => 4,
     };
     let along = report.sweep.first_len().filter(|_| report.is_compact).unwrap_or(1);
     let points: usize = report.findings.iter().map(points).sum();

@@ -17,7 +17,7 @@ use std::io::{self, Write};
 
 pub use safe::printable;
 
-use crate::ask::request::{Content, Finding, Question, Report};
+use crate::ask::request::{Finding, List, Question, Report};
 use crate::context::{Context, Cost};
 use crate::error::{Error, Result};
 use cost::HeldText;
@@ -125,7 +125,7 @@ impl Report {
     /// What a reader must be told that `format` has no place for, a printable line each: a
     /// program's warnings, and the readings and notes of CSV and of bare numbers.
     pub fn remarks(&self, format: Format) -> Vec<String> {
-        let is_bare = self.question == Question::Mode || self.question.is_modular();
+        let is_bare = self.question.is_bare();
         let unsaid =
             format == Format::Csv || (format == Format::Text && is_bare && !self.is_compact);
         let mut lines = if unsaid { text::readings(self, usize::MAX) } else { Vec::new() };
@@ -135,7 +135,7 @@ impl Report {
     }
 
     fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
-        let is_named_mode = |finding: &Finding| matches!(finding.content, Content::Likeliest(_));
+        let is_named_mode = |finding: &Finding| matches!(&finding.list, List::Modes(modes) if !modes.named.is_empty());
         let has_chart = match self.question {
             Question::Table { .. } => true,
             _ if self.question.is_modular() => false,

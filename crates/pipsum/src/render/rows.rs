@@ -1,13 +1,14 @@
 //! The rows of a table for JSON and CSV, which may be millions: spelled in batches, on all threads.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::digits::CountDigits;
 use super::view::rounding::{ShownChance, total_number};
 use crate::context::Context;
 use crate::error::Result;
-use crate::number::{FloatSpeller, Total};
-use crate::table::Distribution;
+use crate::number::FloatSpeller;
+use crate::table::{Distribution, Row};
 
 /// The text in one thread's batch: enough to repay handing it over, and little enough to stay in
 /// the cache until it is written.
@@ -23,17 +24,30 @@ const MOST_THREADS: usize = 8;
 /// The nanoseconds and bytes of a row, apart from its count and its fixed text.
 const ROW_COST: (u64, usize) = (100, 48);
 
+type Spelling<'a> = dyn Fn(&mut Vec<u8>, Row<'_>) + Sync + 'a;
+
 /// What a format's rows are made of, in order.
 pub(super) enum Piece<'a> {
-    Fixed(&'a str),
+    Fixed(Cow<'a, str>),
     /// Left out of the first row.
     Separator(&'a str),
+    /// The outcome of a row of numbers.
     Total,
-    /// Anything else that depends on the total.
-    OfTotal(fn(&mut Vec<u8>, Total)),
+    /// Anything else that depends on the row.
+    Of(Box<Spelling<'a>>),
     /// With every digit, or rounded to this many places.
     Chance(Option<usize>),
     Count,
+}
+
+impl<'a> Piece<'a> {
+    pub(super) fn fixed(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Fixed(text.into())
+    }
+
+    pub(super) fn of(spell: impl Fn(Row<'_>) -> String + Sync + 'a) -> Self {
+        Self::Of(Box::new(move |text, row| text.extend(spell(row).bytes())))
+    }
 }
 
 pub(super) fn write(
@@ -43,7 +57,7 @@ pub(super) fn write(
     ctx: &Context,
 ) -> io::Result<()> {
     let bytes = |piece: &Piece<'_>| match *piece {
-        Piece::Fixed(text) => text.len(),
+        Piece::Fixed(ref text) => text.len(),
         Piece::Chance(places) => places.unwrap_or(0),
         Piece::Count => 20 * rows.table.words() as usize,
         _ => 0,
@@ -88,22 +102,21 @@ fn spell(
         for piece in pieces {
             match *piece {
                 Piece::Separator(_) if at == 0 => {}
-                Piece::Fixed(fixed) | Piece::Separator(fixed) => {
-                    text.extend_from_slice(fixed.as_bytes())
-                }
-                Piece::Total => match row.total().to_i64() {
-                    Some(whole) => {
-                        text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes())
+                Piece::Separator(fixed) => text.extend_from_slice(fixed.as_bytes()),
+                Piece::Fixed(ref fixed) => text.extend_from_slice(fixed.as_bytes()),
+                Piece::Total => {
+                    let total = rows.total_of(rows.table.total(at));
+                    match total.to_i64() {
+                        Some(whole) => {
+                            text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes())
+                        }
+                        None => text.extend(total_number(total).bytes()),
                     }
-                    None => text.extend(total_number(row.total()).bytes()),
-                },
-                Piece::OfTotal(spell) => spell(text, row.total()),
+                }
+                Piece::Of(ref spell) => spell(text, row),
                 Piece::Chance(None) => floats.push(text, row.chance()),
                 Piece::Chance(places) => {
-                    let ratio =
-                        row.count().zip(rows.denominator()).map(|(ways, whole)| (ways.0, whole.0));
-                    let chance = ShownChance { value: row.chance(), ratio, is_certain: false };
-                    text.extend(chance.decimal(places).bytes());
+                    text.extend(ShownChance::from(row).decimal(places).bytes())
                 }
                 Piece::Count => {
                     digits.iter().for_each(|digits| digits.push(text, at, &mut scratch))

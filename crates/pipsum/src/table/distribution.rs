@@ -1,51 +1,95 @@
-//! Every total with its chance, row by row or in bins.
+//! Every outcome with its chance, row by row or in bins.
 
 use std::sync::Arc;
 
-use crate::number::{Chance, Count, Float, Fraction, Total, limbs};
-use crate::table::Table;
+use indexmap::IndexSet;
 
-/// Totals in rising order, each with its chance. Only possible totals are listed.
+use super::{Outcome, Table};
+use crate::context::Reservation;
+use crate::number::{Chance, Count, Float, Fraction, Total, limbs};
+
+/// The possible outcomes of a roll, each with its chance: numbers in rising order, then text in the
+/// order first written, then records. Each record has every field that occurs.
 #[derive(Debug, Clone)]
 pub struct Distribution {
     pub(crate) table: Table,
     /// Where some totals are not whole: the rising totals that the table's own totals index.
     pub(crate) legend: Option<Arc<[Total]>>,
+    /// The same where some outcome is text or a record.
+    pub(crate) names: Option<Arc<Names>>,
     pub(crate) beyond: Option<Chance>,
     pub(crate) error_bound: Option<Float>,
     pub(crate) is_cut_short: bool,
 }
 
-/// One total of a [`Distribution`].
+#[derive(Debug)]
+pub(crate) struct Names {
+    pub(crate) outcomes: IndexSet<Outcome>,
+    pub(crate) fields: Vec<String>,
+    pub(crate) _memory: Reservation,
+}
+
+/// One outcome of a [`Distribution`].
 #[derive(Debug, Clone, Copy)]
 pub struct Row<'a> {
-    distribution: &'a Distribution,
+    pub(crate) distribution: &'a Distribution,
     pub(crate) position: usize,
     chance: Float,
 }
 
 impl From<Table> for Distribution {
     fn from(table: Table) -> Self {
-        Self { table, legend: None, beyond: None, error_bound: None, is_cut_short: false }
+        Self {
+            table,
+            legend: None,
+            names: None,
+            beyond: None,
+            error_bound: None,
+            is_cut_short: false,
+        }
     }
 }
 
 impl Distribution {
-    /// The rows, in rising order.
+    /// The rows, in order.
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + Clone {
         let chance = self.table.chances();
         self.table.possible().map(move |position| self.row_with(position, chance(position)))
     }
 
-    /// The row of `total`, if it is listed.
-    pub fn get(&self, total: Total) -> Option<Row<'_>> {
-        let key = match &self.legend {
-            Some(legend) => legend.binary_search(&total).ok()? as i64,
-            None => total.to_i64()?,
+    /// The row of `outcome`, if it is listed.
+    pub fn get(&self, outcome: Outcome) -> Option<Row<'_>> {
+        // A record of zeros is the number 0.
+        let total = || outcome.total().or((outcome == 0).then_some(Total::ZERO));
+        let key = match (&self.names, &self.legend) {
+            (Some(names), _) => names.outcomes.get_index_of(&outcome)? as i64,
+            (_, Some(legend)) => legend.binary_search(&total()?).ok()? as i64,
+            _ => total()?.to_i64()?,
         };
         let mut positions = self.table.positions(Some(key), Some(key));
         let position = positions.find(|&position| self.table.is_possible(position))?;
         Some(self.row_with(position, self.table.chances()(position)))
+    }
+
+    /// The chance of any outcome, listed or not.
+    pub(crate) fn chance_of(&self, outcome: Outcome) -> Chance {
+        let row = self.get(outcome);
+        let listed = row.map_or(Float::ZERO, |row| row.chance);
+        match self.error_bound {
+            Some(unlisted) => Chance::at_least(listed, unlisted),
+            None if !self.is_exact() => Chance::float(listed),
+            None => Chance::exact(row.and_then(|row| row.fraction()).unwrap_or(Fraction::ZERO)),
+        }
+    }
+
+    /// Whether some outcome is text or a record.
+    pub(crate) fn is_named(&self) -> bool {
+        self.names.is_some()
+    }
+
+    /// The fields of its records, in the order first written.
+    pub(crate) fn fields(&self) -> &[String] {
+        self.names.as_ref().map_or(&[], |names| &names.fields)
     }
 
     pub(crate) fn row_with(&self, position: usize, chance: Float) -> Row<'_> {
@@ -77,7 +121,8 @@ impl Distribution {
         self.table.denominator().filter(|_| self.is_exact()).cloned().map(Count)
     }
 
-    /// For a roll whose totals never end: the chance of those that are not listed.
+    /// For a roll that need never end: the chance of all that is not listed. With text or records,
+    /// that is the chance of the runs that were not followed to their end, whatever they come to.
     pub fn beyond(&self) -> Option<&Chance> {
         self.beyond.as_ref()
     }
@@ -95,9 +140,22 @@ impl Distribution {
 }
 
 impl Row<'_> {
-    /// The total.
-    pub fn total(&self) -> Total {
-        self.distribution.total_of(self.distribution.table.total(self.position))
+    /// The number, text or record.
+    pub fn outcome(&self) -> Outcome {
+        let key = self.distribution.table.total(self.position);
+        match &self.distribution.names {
+            Some(names) => names.outcomes[key as usize].clone(),
+            None => self.distribution.total_of(key).into(),
+        }
+    }
+
+    /// The outcome, if it is a number.
+    #[inline]
+    pub fn total(&self) -> Option<Total> {
+        match self.distribution.names {
+            Some(_) => self.outcome().total(),
+            None => Some(self.distribution.total_of(self.distribution.table.total(self.position))),
+        }
     }
 
     /// Its chance, which is never zero.

@@ -1,14 +1,16 @@
-//! The most likely totals.
+//! The most likely outcomes.
 
 use std::ops::RangeInclusive;
 
+use super::Outcome;
 use crate::number::Total;
 
-/// Every total that is most likely. There may be billions, so they are kept as runs.
+/// Every outcome that is most likely. There may be billions of totals, so those are kept as runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Modes {
-    /// Rising, and never empty.
+    /// Rising. A roll with text or records has its ties in `named` instead.
     runs: Vec<Run>,
+    pub(crate) named: Vec<Outcome>,
     is_exact: bool,
 }
 
@@ -33,6 +35,7 @@ impl Modes {
         let extra = last.abs_diff(first).checked_div(step).unwrap_or(0);
         Self {
             runs: vec![Run { first: first.into(), step: if extra == 0 { 1 } else { step }, extra }],
+            named: Vec::new(),
             is_exact: true,
         }
     }
@@ -47,7 +50,12 @@ impl Modes {
                 _ => runs.push(Run { first: total, step: 1, extra: 0 }),
             }
         }
-        (!runs.is_empty()).then_some(Self { runs, is_exact: true })
+        (!runs.is_empty()).then_some(Self { runs, named: Vec::new(), is_exact: true })
+    }
+
+    /// At least one outcome, in the order of its table.
+    pub(crate) fn of_named(named: Vec<Outcome>, is_exact: bool) -> Self {
+        Self { runs: Vec::new(), named, is_exact }
     }
 
     pub(crate) fn unproven(self) -> Self {
@@ -60,13 +68,19 @@ impl Modes {
         self.is_exact
     }
 
-    /// The smallest of the most likely totals.
-    pub fn smallest(&self) -> Total {
-        self.runs[0].first
+    /// The smallest of the most likely totals; with text or records, the first in their table.
+    pub fn smallest(&self) -> Outcome {
+        self.named.first().cloned().unwrap_or_else(|| self.runs[0].first.into())
     }
 
-    /// Every tie, in rising order. A range longer than one total holds consecutive whole numbers.
-    pub fn ranges(&self) -> impl Iterator<Item = RangeInclusive<Total>> {
+    /// Every tie, in order. A range of more than one outcome holds consecutive whole numbers.
+    pub fn ranges(&self) -> impl Iterator<Item = RangeInclusive<Outcome>> {
+        let totals = self.totals().map(|range| (*range.start()).into()..=(*range.end()).into());
+        totals.chain(self.named.iter().map(|tie| tie.clone()..=tie.clone()))
+    }
+
+    /// The same, for a roll of numbers.
+    pub(crate) fn totals(&self) -> impl Iterator<Item = RangeInclusive<Total>> {
         self.runs.iter().flat_map(|&run| {
             let (pieces, length) = if run.step == 1 { (0, run.extra) } else { (run.extra, 0) };
             (0..=pieces).map(move |n| run.nth(n)..=run.nth(n + length))
@@ -74,12 +88,13 @@ impl Modes {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.runs.capacity() * size_of::<Run>()
+        let named = self.named.iter().map(|tie| size_of_val(tie) + tie.bytes());
+        self.runs.capacity() * size_of::<Run>() + named.sum::<usize>()
     }
 
     /// How many ranges [`ranges`](Self::ranges) gives.
     pub(crate) fn range_count(&self) -> u64 {
         let pieces = |run: &Run| if run.step == 1 { 1 } else { run.extra.saturating_add(1) };
-        self.runs.iter().map(pieces).fold(0, u64::saturating_add)
+        self.runs.iter().map(pieces).fold(self.named.len() as u64, u64::saturating_add)
     }
 }

@@ -1,13 +1,19 @@
-//! What a roll comes to when that need not be a number.
+//! What a roll comes to: a number, text or a record.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::number::Total;
 
+/// The bytes of a field, apart from its text.
+const FIELD_BYTES: usize = 96;
+
 /// A number, a named result such as `"miss"`, or a record such as `(hits: 2, crits: 1)`.
 ///
-/// Text comes from the formula, so treat it as untrusted.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+/// Outcomes are equal as they are in a formula: neither the order of fields nor a field that is 0
+/// matters, and a record of zeros is 0. Text comes from the formula, so treat it as untrusted.
+#[derive(Debug, Clone, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
     /// A total.
@@ -16,6 +22,91 @@ pub enum Outcome {
     Text(String),
     /// Fields in the order first written, each a number or text. An absent field is 0.
     Record(Vec<(String, Outcome)>),
+}
+
+impl Outcome {
+    pub(crate) fn total(&self) -> Option<Total> {
+        if let Self::Number(total) = *self { Some(total) } else { None }
+    }
+
+    pub(crate) fn fields(&self) -> &[(String, Self)] {
+        if let Self::Record(fields) = self { fields } else { &[] }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Self> {
+        self.fields().iter().find(|field| field.0 == name).map(|field| &field.1)
+    }
+
+    /// The values of its fields, or else itself.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Record(fields) => fields.iter().map(|field| &field.1).collect(),
+            plain => vec![plain],
+        }
+    }
+
+    /// The same outcome, with a record or 0 written out in just these fields.
+    pub(crate) fn with_fields(self, names: &[String]) -> Self {
+        if names.is_empty() || self.nonzero_fields().is_none() {
+            return self;
+        }
+        let field = |name: &String| (name.clone(), self.field(name).cloned().unwrap_or(0.into()));
+        Self::Record(names.iter().map(field).collect())
+    }
+
+    /// The memory that it holds beside itself.
+    pub(crate) fn bytes(&self) -> usize {
+        let of_field = |(name, value): &(String, Self)| FIELD_BYTES + name.len() + value.bytes();
+        match self {
+            Self::Text(text) => text.len(),
+            other => other.fields().iter().map(of_field).sum(),
+        }
+    }
+
+    /// All that tells one record from another; `None` if it is neither a record nor 0.
+    fn nonzero_fields(&self) -> Option<BTreeMap<&str, &Self>> {
+        let fields = self.fields().iter().filter(|field| field.1 != 0);
+        let is_record = matches!(self, Self::Record(_) | Self::Number(Total::ZERO));
+        is_record.then(|| fields.map(|(name, value)| (name.as_str(), value)).collect())
+    }
+}
+
+impl PartialEq for Outcome {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(mine), Self::Number(theirs)) => mine == theirs,
+            (Self::Text(mine), Self::Text(theirs)) => mine == theirs,
+            _ => self.nonzero_fields().is_some_and(|mine| Some(mine) == other.nonzero_fields()),
+        }
+    }
+}
+
+impl PartialEq<i64> for Outcome {
+    fn eq(&self, whole: &i64) -> bool {
+        *self == Self::from(*whole)
+    }
+}
+
+impl Hash for Outcome {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match (self, self.nonzero_fields()) {
+            (Self::Text(text), _) => text.hash(state),
+            (_, Some(fields)) => fields.hash(state),
+            _ => self.total().hash(state),
+        }
+    }
+}
+
+impl From<Total> for Outcome {
+    fn from(total: Total) -> Self {
+        Self::Number(total)
+    }
+}
+
+impl From<i64> for Outcome {
+    fn from(whole: i64) -> Self {
+        Self::Number(whole.into())
+    }
 }
 
 impl fmt::Display for Outcome {

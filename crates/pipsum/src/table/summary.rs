@@ -6,11 +6,7 @@ use crate::number::{Chance, Figure, Total};
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The lowest total; `None` if totals fall without end or it is not known.
-    pub min: Option<Total>,
-    /// The highest total; `None` if totals rise without end or it is not known.
-    pub max: Option<Total>,
-    /// What is known of the lowest total, which tells why `min` is `None`.
+    /// What is known of the lowest total.
     pub lowest: Extreme,
     /// What is known of the highest total.
     pub highest: Extreme,
@@ -39,7 +35,8 @@ pub enum Extreme {
 }
 
 impl Extreme {
-    fn total(self) -> Option<Total> {
+    /// The total at this end, if there is one and it is known.
+    pub fn total(self) -> Option<Total> {
         if let Self::At(total) = self { Some(total) } else { None }
     }
 }
@@ -51,16 +48,7 @@ impl Stats {
         median: Option<Total>,
         mode: Option<Total>,
     ) -> Self {
-        Self {
-            min: lowest.total(),
-            max: highest.total(),
-            lowest,
-            highest,
-            mean,
-            variance,
-            median,
-            mode,
-        }
+        Self { lowest, highest, mean, variance, median, mode }
     }
 
     /// The standard deviation.

@@ -14,8 +14,8 @@ fn run(program: &str) -> ProgramRun {
 /// `total:chance` for each row, or just the total if it is certain.
 fn rows(distribution: &Distribution) -> String {
     let row = |row: pipsum::Row| match row.fraction().unwrap().to_string().as_str() {
-        "1" => row.total().to_string(),
-        chance => format!("{}:{chance}", row.total()),
+        "1" => row.total().unwrap().to_string(),
+        chance => format!("{}:{chance}", row.total().unwrap()),
     };
     distribution.rows().map(row).collect::<Vec<_>>().join(" ")
 }

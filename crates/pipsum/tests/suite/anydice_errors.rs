@@ -142,7 +142,7 @@ fn recursion_needs_no_stack() {
         };
         for calls in ["N - 1", "N - d1"] {
             let run = run_program(&program(calls), Precision::Exact, &Context::new()).unwrap();
-            let total = run.outputs()[0].distribution().rows().next().unwrap().total();
+            let total = run.outputs()[0].distribution().rows().next().unwrap().total().unwrap();
             assert_eq!(total.to_i64(), Some(20_000));
         }
         let endless = program("N + 1");

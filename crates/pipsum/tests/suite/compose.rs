@@ -11,8 +11,8 @@ fn roll(text: &str) -> Roll {
 }
 
 fn rows(roll: &Roll) -> Vec<String> {
-    let outcomes = roll.outcomes(Precision::Exact, &Context::new()).unwrap();
-    outcomes.rows().map(|(outcome, p)| format!("{outcome} {}", p.fraction().unwrap())).collect()
+    let outcomes = roll.table(Precision::Exact, &Context::new()).unwrap();
+    outcomes.rows().map(|row| format!("{} {}", row.outcome(), row.fraction().unwrap())).collect()
 }
 
 fn mean(roll: &Roll) -> String {
@@ -61,7 +61,7 @@ fn long_deep_and_doubled_rolls_need_little_stack() {
         assert_eq!(mean(&long), "35000");
         let deep = (0..1000).fold(d6.clone(), |left, _| (left + &d6).modulo(2));
         assert_eq!(rows(&deep), ["0 1/2", "1 1/2"]);
-        assert!(Roller::new(1).roll(&deep, &Context::new()).unwrap().total() < 2.into());
+        assert!(Roller::new(1).roll(&deep, &Context::new()).unwrap().total().unwrap() < 2.into());
         let doubled = (0..16).fold(roll("d3 - 1"), |half, _| &half + &half);
         assert_eq!(mean(&doubled), (1u64 << 16).to_string());
     };
@@ -76,7 +76,7 @@ fn weights_of_any_size_are_solved_and_rolled() {
     let die = Roll::from_weights(options, &ctx).unwrap();
     assert_eq!(rows(&die)[2], format!("4 1/12{}1", "0".repeat(39)));
     let mut roller = Roller::new(1);
-    let twos = (0..2000).filter(|_| roller.roll(&die, &ctx).unwrap().total() == 2).count();
+    let twos = (0..2000).filter(|_| roller.roll(&die, &ctx).unwrap().total().unwrap() == 2).count();
     assert!((1420..1580).contains(&twos), "{twos}");
     assert!(Roll::from_weights([(1, -1), (2, 2)], &ctx).is_err());
     assert!(Roll::from_weights([(1, 0)], &ctx).is_err());
@@ -94,8 +94,11 @@ fn lists_of_outcomes_stay_honest() {
     assert!(!rounded.table(Precision::Auto, &ctx).unwrap().is_exact());
     assert_eq!(rounded.table(Precision::Exact, &ctx).unwrap_err().code(), "not-exact");
     let table = |text| roll(text).table(Precision::Exact, &ctx).unwrap();
-    assert_eq!(rows(&Roll::from_table(&table("2d4/3"), &ctx).unwrap()), rows(&roll("2d4/3")));
-    assert!(Roll::from_table(&table("d6!"), &ctx).is_err());
+    let again = |text| Roll::from_table(&table(text), |it| it.try_into().map(Some), &ctx);
+    for text in ["2d4/3", "d{1, \"a\":2, (b: 3)}"] {
+        assert_eq!(rows(&again(text).unwrap()), rows(&roll(text)));
+    }
+    assert!(again("d6!").is_err());
 }
 
 #[test]
@@ -126,14 +129,14 @@ fn a_renewed_context_has_its_time_again() {
 
 #[test]
 fn the_kept_dice_add_up_to_the_outcome() {
-    let (ctx, mut roller) = (Context::new(), Roller::new(7));
+    let (ctx, mut roller) = (Context::new(), Roller::new(7).with_dice());
     for text in ["4d6r1kh3 + d8", "3d4!", "2d4!!", "draw(3, {1..9})", "let a = d6; a given a > 4"] {
         for _ in 0..30 {
-            let played = roller.play(&roll(text), &ctx).unwrap();
+            let played = roller.roll(&roll(text), &ctx).unwrap();
             let kept = played.dice().unwrap().iter().filter(|die| die.is_kept());
             let sum: i64 = kept.map(|die| die.value().to_string().parse::<i64>().unwrap()).sum();
             assert_eq!(*played.outcome(), Outcome::Number(sum.into()), "{}", played.detail());
         }
     }
-    assert_eq!(roller.play(&roll("10001d6"), &ctx).unwrap().dice(), None);
+    assert_eq!(roller.roll(&roll("10001d6"), &ctx).unwrap().dice(), None);
 }

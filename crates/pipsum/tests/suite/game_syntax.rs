@@ -5,7 +5,7 @@ use std::fmt::Write;
 use pipsum::{Context, Dialect, Error, ErrorKind, Game, ParseOptions, Roll, Roller};
 
 fn played(roll: &Roll) -> String {
-    Roller::new(1).play(roll, &Context::new()).unwrap().outcome().to_string()
+    Roller::new(1).roll(roll, &Context::new()).unwrap().outcome().to_string()
 }
 
 fn rolls(file: &str) -> Vec<Roll> {
@@ -78,7 +78,7 @@ fn comments_in_a_chat_stay_comments() {
 #[test]
 fn a_dialect_cuts_fractions_that_come_from_defs() {
     let avrae = ParseOptions::new().dialect(Dialect::Avrae);
-    let roll = |text| Roll::parse_with(text, &avrae).unwrap();
+    let roll = |text| avrae.parse(text).unwrap();
     assert_eq!(played(&roll("def half(n) = n / 2; half(3)")), "1");
     assert_eq!(roll("def f = d6; f").reading(), "roll f");
 }

@@ -10,9 +10,23 @@ use pipsum::{
 
 /// Each outcome with its exact chance, as in `miss 1/4; hit 3/4`.
 fn chances(roll: &Roll) -> Result<String> {
-    let outcomes = roll.outcomes(Precision::Exact, &Context::new())?;
-    let rows = outcomes.rows().map(|(it, chance)| format!("{it} {}", chance.fraction().unwrap()));
+    let outcomes = roll.table(Precision::Exact, &Context::new())?;
+    let rows = outcomes.rows().map(|row| format!("{} {}", row.outcome(), row.fraction().unwrap()));
     Ok(rows.collect::<Vec<_>>().join("; "))
+}
+
+#[test]
+fn outcomes_are_equal_as_in_a_formula() {
+    let record = |fields: &[(&str, i64)]| {
+        Outcome::Record(fields.iter().map(|&(name, value)| (name.into(), value.into())).collect())
+    };
+    let roll = Roll::parse("d{0, (a: 1, b: 2):2, \"a\":4}").unwrap();
+    let table = roll.table(Precision::Exact, &Context::new()).unwrap();
+    let ways = |outcome| table.get(outcome).map(|row| row.count().unwrap().to_string());
+    assert_eq!(ways(record(&[("b", 2), ("c", 0), ("a", 1)])).unwrap(), "2");
+    assert_eq!([ways(0.into()).unwrap(), ways(record(&[("c", 0)])).unwrap()], ["1", "1"]);
+    assert_eq!([ways(record(&[("a", 1)])), ways(1.into())], [None, None]);
+    assert_eq!(roll.modes(&Context::new()).unwrap().smallest(), Outcome::Text("a".into()));
 }
 
 fn mean(roll: &Roll) -> Result<String> {
@@ -172,12 +186,17 @@ fn the_examples_give_the_known_figures() {
         let figure = match outcome {
             None => roll.moments(Precision::Auto, &context).unwrap().0.value(),
             Some(outcome) => {
-                let outcomes = roll.outcomes(Precision::Auto, &context).unwrap();
-                outcomes.rows().find(|row| row.0.to_string() == outcome).unwrap().1.to_f64()
+                let outcomes = roll.table(Precision::Auto, &context).unwrap();
+                outcomes
+                    .rows()
+                    .find(|row| row.outcome().to_string() == outcome)
+                    .unwrap()
+                    .chance()
+                    .to_f64()
             }
         };
         assert!((figure / expected - 1.0).abs() < 1e-11, "{name}: {figure}, not {expected}");
-        Roller::new(1).play(roll, &context).unwrap();
+        Roller::new(1).roll(roll, &context).unwrap();
     }
 }
 
@@ -228,19 +247,16 @@ fn details_of_seeded_games() {
         "let p = 3d6; best(kept + (3 - count(kept))d6 for kept in subsets(p))",
     ]
     .map(|text| {
-        let played = Roller::new(7).play(&Roll::parse(text).unwrap(), &Context::new()).unwrap();
+        let played = Roller::new(7).roll(&Roll::parse(text).unwrap(), &Context::new()).unwrap();
         format!("{text}\n    {} = {}\n", played.outcome(), played.detail())
     });
     insta::assert_snapshot!(report.concat());
 }
 
 #[test]
-fn a_roll_for_a_number_refuses_text() {
-    let roll = Roll::parse("d{\"hit\"}").unwrap();
-    let error = Roller::new(0).roll(&roll, &Context::new()).unwrap_err();
-    assert_eq!(error.message(), "this came to \"hit\", which is not a number");
-    let played = Roller::new(0).play(&roll, &Context::new()).unwrap();
-    assert_eq!(played.outcome(), &Outcome::Text("hit".into()));
+fn text_is_an_outcome_but_no_total() {
+    let rolled = Roller::new(0).roll(&Roll::parse("d{\"hit\"}").unwrap(), &Context::new()).unwrap();
+    assert_eq!((rolled.outcome(), rolled.total()), (&Outcome::Text("hit".into()), None));
 }
 
 fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
@@ -282,7 +298,7 @@ fn deep_recursion_fits_a_small_stack() {
         ] {
             let roll = Roll::parse(text).unwrap();
             assert_eq!(
-                Roller::new(0).roll(&roll, &Context::new()).unwrap().total(),
+                Roller::new(0).roll(&roll, &Context::new()).unwrap().total().unwrap(),
                 30000,
                 "{text}"
             );
@@ -295,7 +311,7 @@ fn deep_recursion_fits_a_small_stack() {
         let tries =
             Roll::parse("def tries = if d100000 == 1 then 1 else 1 + tries; tries").unwrap();
         let rolled = Roller::new(0).roll(&tries, &Context::new()).unwrap();
-        assert!(rolled.total() > 10_000.into() && rolled.detail().len() < 20_000);
+        assert!(rolled.total().unwrap() > 10_000.into() && rolled.detail().len() < 20_000);
     });
 }
 
@@ -311,7 +327,7 @@ fn endless_rolls_end_at_the_limits() {
         ] {
             let context =
                 Context::new().with_memory_limit(4 << 20).with_time_limit(Duration::from_secs(1));
-            let played = Roll::parse(text).and_then(|roll| Roller::new(0).play(&roll, &context));
+            let played = Roll::parse(text).and_then(|roll| Roller::new(0).roll(&roll, &context));
             assert!(played.is_err(), "{text}");
         }
     });
@@ -321,5 +337,5 @@ fn endless_rolls_end_at_the_limits() {
 fn equal_dice_take_no_room() {
     let context = Context::new().with_memory_limit(64 << 10);
     let roll = Roll::parse("let p = 300000d6; count(p < 3) + count(p >= 3)").unwrap();
-    assert_eq!(Roller::new(0).roll(&roll, &context).unwrap().total(), 300_000);
+    assert_eq!(Roller::new(0).roll(&roll, &context).unwrap().total().unwrap(), 300_000);
 }

@@ -64,7 +64,7 @@ fn the_roller_gives_them_too() {
         ("max({2, 7, 4}) * 10 + min(3d1 + 2)", "75"),
         ("let p = {1..6}; count(p == 1 or p > 4)", "3"),
     ] {
-        let played = Roller::new(1).play(&read(file).unwrap(), &Context::new()).unwrap();
+        let played = Roller::new(1).roll(&read(file).unwrap(), &Context::new()).unwrap();
         assert_eq!(played.outcome().to_string(), expected, "{file}");
     }
 }
@@ -169,7 +169,7 @@ fn a_sweep_does_not_change_a_meaning() {
         ("(@n)d6 == {1, 2}", "0"),
         ("nth({@n, 3, 2}, 1)", "3"),
     ] {
-        assert_eq!(mean_of(&Roll::parse_with(text, &one).unwrap()), expected, "{text}");
+        assert_eq!(mean_of(&one.parse(text).unwrap()), expected, "{text}");
     }
 }
 
@@ -182,7 +182,7 @@ fn a_dialect_keeps_the_total_in_max_and_a_condition_after_let() {
         ("d6 given by the GM", "7/2"),
         ("let r = d6; r given r == 6", "6"),
     ] {
-        assert_eq!(mean_of(&Roll::parse_with(text, &foundry).unwrap()), expected, "{text}");
+        assert_eq!(mean_of(&foundry.parse(text).unwrap()), expected, "{text}");
     }
 }
 

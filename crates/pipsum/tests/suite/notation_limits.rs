@@ -47,9 +47,9 @@ fn the_deepest_formulas_fit_a_small_stack() {
                 }
                 parsed => parsed.unwrap(),
             };
-            assert_eq!(Roller::new(0).roll(&roll, &Context::new()).unwrap().total(), 1);
+            assert_eq!(Roller::new(0).roll(&roll, &Context::new()).unwrap().total().unwrap(), 1);
             let table = roll.clone().table(Precision::Exact, &Context::new()).unwrap();
-            assert!(table.rows().map(|row| row.total()).eq([1]), "{nesting:?}");
+            assert!(table.rows().map(|row| row.total().unwrap()).eq([1]), "{nesting:?}");
             assert_eq!(refusal(&nested(nesting, 257)), ErrorKind::Limit, "{nesting:?}");
         }
     };
@@ -95,7 +95,7 @@ fn values_count_towards_the_limits() {
         let options = values.iter().fold(ParseOptions::new(), |options, (name, value)| {
             options.parameter_text(name, value)
         });
-        Roll::parse_with(text, &options).unwrap_err().kind()
+        options.parse(text).unwrap_err().kind()
     };
     assert_eq!(kind("@a", &[("a", "1+@b"), ("b", "@A")]), ErrorKind::Input);
     assert_eq!(
@@ -112,10 +112,10 @@ fn values_count_towards_the_limits() {
 fn a_formula_counts_against_the_memory_limit_while_it_lives() {
     let (text, options) = ("d6+".repeat(10_000) + "1", ParseOptions::new());
     let context = Context::new().with_memory_limit(10 << 20);
-    let first = Roll::parse_within(&text, &options, &context).unwrap();
-    assert_eq!(Roll::parse_within(&text, &options, &context).unwrap_err().kind(), ErrorKind::Limit);
+    let first = options.clone().within(&context).parse(&text).unwrap();
+    assert_eq!(options.clone().within(&context).parse(&text).unwrap_err().kind(), ErrorKind::Limit);
     drop(first);
-    assert!(Roll::parse_within(&text, &options, &context).is_ok());
+    assert!(options.clone().within(&context).parse(&text).is_ok());
 }
 
 #[test]
@@ -206,13 +206,13 @@ fn jumbled_text_is_read_or_pointed_at() {
         if let Some(&dialect) = Dialect::ALL.get(below(8)) {
             options = options.dialect(dialect);
         }
-        match Roll::parse_with(&text, &options) {
+        match options.parse(&text) {
             Ok(_) => read += 1,
             Err(error) => {
                 let place = error.span().and_then(|span| text.get(span));
                 assert!(place.is_some() && error.help().is_some(), "{text:?}: {error:?}");
                 if let Some(edited) = error.edit().map(|edit| edit.apply(&text).unwrap()) {
-                    assert!(Roll::parse_with(&edited, &options).is_ok(), "{text:?}: {edited:?}");
+                    assert!(options.parse(&edited).is_ok(), "{text:?}: {edited:?}");
                     mended += 1;
                 }
             }

@@ -24,14 +24,17 @@ fn parse(case: &str) -> Roll {
     if let Some(dialect) = settings.pop() {
         options = options.dialect(dialect.parse::<Dialect>().unwrap());
     }
-    Roll::parse_with(text, &options).unwrap_or_else(|error| panic!("{case}: {error}"))
+    options.parse(text).unwrap_or_else(|error| panic!("{case}: {error}"))
 }
 
 /// The exact rows up to a total of 30.
 fn rows(case: &str) -> Vec<String> {
     let table = parse(case).table_between(None, Some(30.into()), Precision::Exact, &Context::new());
     let table = table.unwrap_or_else(|error| panic!("{case}: {error}"));
-    table.rows().map(|row| format!("{}: {}", row.total(), row.fraction().unwrap())).collect()
+    table
+        .rows()
+        .map(|row| format!("{}: {}", row.total().unwrap(), row.fraction().unwrap()))
+        .collect()
 }
 
 fn assert_all_same(cases: &str) {

@@ -13,7 +13,7 @@ fn parse(case: &str) -> (&str, Result<Roll>) {
         Some((dialect, text)) => (options.dialect(dialect.parse::<Dialect>().unwrap()), text),
         None => (options, case),
     };
-    (text, Roll::parse_with(text, &options))
+    (text, options.parse(text))
 }
 
 fn cases(list: &str) -> impl Iterator<Item = &str> {
@@ -197,7 +197,7 @@ fn details_of_seeded_rolls() {
          draw(5, {1..13:4}) ¦ 2d9223372036854775807kl1 ¦ roll20| 4d3r1!",
     ) {
         let rolled = roller.roll(&parse(case).1.unwrap(), &Context::new()).unwrap();
-        writeln!(report, "{case}\n    {} = {}", rolled.detail(), rolled.total()).unwrap();
+        writeln!(report, "{case}\n    {} = {}", rolled.detail(), rolled.total().unwrap()).unwrap();
     }
     insta::assert_snapshot!(report);
 }

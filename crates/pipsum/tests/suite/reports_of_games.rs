@@ -56,6 +56,67 @@ fn sweeps() {
 }
 
 #[test]
+fn a_sweep_never_sets_a_chance_against_a_mean() {
+    let game = "set n = 1..2\n\"Hits\": (@n)d2 >= 2\n\"Small\": (@n)d2 / 10\n\"Large\": (@n)d2";
+    for question in [TABLE, Question::Stats] {
+        let request = Request::new(question).abridged(100);
+        let text = written(request.clone(), game, Format::Text);
+        let lines: Vec<_> = text.lines().filter(|line| line.starts_with(['1', '2'])).collect();
+        assert_eq!(
+            lines,
+            ["1   0.15     1.50 *", "2   0.30     3.00 *", "1   50.00%", "2  100.00% *"]
+        );
+        let chart = written(request, game, Format::Svg);
+        assert!(chart.contains("<title>mean by n; chance by n</title>"), "{chart}");
+    }
+}
+
+#[test]
+fn the_csv_of_a_sweep_keeps_numbers_beside_named_outcomes() {
+    let game = "set n = 1..2\n\"Sum\": (@n)d2\n\"Won\": (mean: d(@n))";
+    let sheet = written(Request::new(TABLE).abridged(100), game, Format::Csv);
+    let lines = [
+        "label,n,mean,outcome,mean_field,p,exact",
+        "Sum,1,1.5,,,,true",
+        "Sum,2,3,,,,true",
+        "Won,1,,,1,1.0,true",
+        "Won,2,,,1,0.5,true",
+        "Won,2,,,2,0.5,true",
+    ];
+    assert_eq!(sheet.lines().collect::<Vec<_>>(), lines);
+}
+
+#[test]
+fn a_formula_is_written_alike_with_a_game_and_without() {
+    let (ctx, mut request) = (Context::new(), Request::new(TABLE).abridged(100));
+    for setting in ["n=1..2", "s=4,6"] {
+        request = request.parameter(setting.parse().unwrap());
+    }
+    for format in [Format::Text, Format::Svg] {
+        let [alone, with_game] = [request.clone(), request.clone().game(GRADE)].map(|request| {
+            request
+                .answer(&["(@n)d(@s)"], &ctx)
+                .unwrap()
+                .render(&Layout::new(format), &ctx)
+                .unwrap()
+        });
+        assert_eq!(alone, with_game);
+    }
+}
+
+#[test]
+fn the_statistics_of_a_record_list_no_joint_table() {
+    let mean_of = |game| {
+        let sheet = written(Request::new(Question::Stats), game, Format::Csv);
+        let header = sheet.lines().next().unwrap().split(',').position(|name| name == "mean");
+        let mean = |line: &str| line.split(',').nth(header.unwrap()).unwrap().to_owned();
+        sheet.lines().skip(1).map(mean).collect::<Vec<_>>()
+    };
+    assert_eq!(mean_of("\"Wide\": (a: 1000000d6, b: 1000000d4)"), ["3500000", "2500000"]);
+    assert_eq!(mean_of("\"Never\": if d6 > 6 then (a: 1) else d2"), ["1.5"]);
+}
+
+#[test]
 fn statistics_modes_and_rolls() {
     let pair = "\"Pair\": (low: d4, kind: \"odd\", high: d6)";
     let tie = "\"Tie\": d{\"a\":2, \"b\", \"c\":2}";

@@ -18,7 +18,7 @@ fn table(text: &str, to: Option<i64>, precision: Precision) -> Distribution {
 
 fn exact_rows(text: &str, to: Option<i64>) -> Vec<(Total, Fraction)> {
     let table = table(text, to, Precision::Exact);
-    table.rows().map(|row| (row.total(), row.fraction().unwrap())).collect()
+    table.rows().map(|row| (row.total().unwrap(), row.fraction().unwrap())).collect()
 }
 
 fn exact_moments(text: &str) -> [String; 2] {
@@ -93,20 +93,24 @@ fn every_question_agrees_with_the_table() {
     for text in TWINS.iter().flatten().chain(&others) {
         let ctx = Context::new();
         let (roll, rows) = (roll(text), table(text, None, Precision::Auto));
-        let rows: Vec<_> = rows.rows().map(|row| (row.total(), row.chance().to_f64())).collect();
+        let rows: Vec<_> =
+            rows.rows().map(|row| (row.total().unwrap(), row.chance().to_f64())).collect();
         let mean: f64 = rows.iter().map(|(total, p)| total.to_f64() * p).sum();
         let variance: f64 = rows.iter().map(|(t, p)| (t.to_f64() - mean).powi(2) * p).sum();
         let stats = roll.stats(Precision::Auto, &ctx).unwrap();
         assert!((stats.mean.value() - mean).abs() < 1e-8, "mean of {text}");
         assert_near(stats.variance.value(), variance, 1e-7, text);
-        assert!(stats.min.is_none_or(|min| min == rows[0].0), "min of {text}");
-        assert!(stats.max.is_none_or(|max| max == rows[rows.len() - 1].0), "max of {text}");
+        assert!(stats.lowest.total().is_none_or(|min| min == rows[0].0), "min of {text}");
+        assert!(
+            stats.highest.total().is_none_or(|max| max == rows[rows.len() - 1].0),
+            "max of {text}"
+        );
 
         let top = rows.iter().map(|row| row.1).fold(0.0, f64::max);
         let mode = rows.iter().find(|row| row.1 >= top * (1.0 - 1e-12)).unwrap().0;
         assert_eq!(
             (stats.mode, roll.modes(&ctx).unwrap().smallest()),
-            (Some(mode), mode),
+            (Some(mode), mode.into()),
             "{text}"
         );
 
@@ -147,7 +151,7 @@ fn a_float_table_of_the_best_endless_die_keeps_its_tail() {
     assert!(table.beyond().is_some_and(|beyond| beyond.to_f64() <= 1e-12));
     // Three eights pass 24, and so do four sixes.
     let wanted = 1.0 - (511.0 / 512.0) * (1295.0 / 1296.0);
-    let far = table.rows().filter(|row| row.total() > Total::from(24));
+    let far = table.rows().filter(|row| row.total().unwrap() > Total::from(24));
     assert!((far.map(|row| row.chance().to_f64()).sum::<f64>() - wanted).abs() < 2e-12);
 }
 
@@ -201,7 +205,7 @@ fn products_of_endless_rolls_agree_with_every_triple() {
     // A d2! comes to 2k - 1 with the chance 2^-k.
     let faces = |last: usize| (1..=last).step_by(2).zip((1..).map(|k| 0.5f64.powi(k)));
     let rows = table("d2! * d2! * d2!", None, Precision::Auto);
-    let last = rows.rows().last().unwrap().total().to_i64().unwrap() as usize;
+    let last = rows.rows().last().unwrap().total().unwrap().to_i64().unwrap() as usize;
     let (mut chances, mut beyond) = (vec![0.0; last + 1], 0.0);
     for (a, p) in faces(199) {
         for (b, q) in faces(199) {
@@ -211,7 +215,7 @@ fn products_of_endless_rolls_agree_with_every_triple() {
         }
     }
     for row in rows.rows().take(100) {
-        let total = row.total().to_i64().unwrap() as usize;
+        let total = row.total().unwrap().to_i64().unwrap() as usize;
         assert_near(row.chance().to_f64(), chances[total], 1e-13, "a row");
     }
     assert_near(rows.beyond().unwrap().to_f64(), beyond, 1e-11, "beyond");
@@ -244,8 +248,8 @@ fn two_endless_tails_are_bounded_and_say_so() {
     let (square, _) = roll("d6!^2").moments(Precision::Auto, &ctx).unwrap();
     assert!((square.value() - 28.28).abs() <= square.error_bound().unwrap());
     let stats = |text| roll(text).stats(Precision::Auto, &ctx).unwrap();
-    assert_eq!(stats("(d6!)d6kh3").max, Some(18.into()));
-    assert_eq!(stats("d4!/d4!").min, None);
+    assert_eq!(stats("(d6!)d6kh3").highest.total(), Some(18.into()));
+    assert_eq!(stats("d4!/d4!").lowest.total(), None);
 }
 
 #[test]
@@ -282,12 +286,14 @@ fn shortcuts_for_wide_rolls_match_their_tables() {
         let rows = table(text, None, Precision::Exact);
         let top = rows.rows().filter_map(|row| row.count()).max();
         let ties: Vec<_> =
-            rows.rows().filter(|row| row.count() == top).map(|row| row.total()).collect();
+            rows.rows().filter(|row| row.count() == top).map(|row| row.total().unwrap()).collect();
         let modes: Vec<_> = roll(text).modes(&ctx).unwrap().ranges().collect();
-        assert_eq!(modes, [ties[0]..=ties[ties.len() - 1]], "{text}");
-        let mean: f64 = rows.rows().map(|row| row.total().to_f64() * row.chance().to_f64()).sum();
-        let squares =
-            rows.rows().map(|row| (row.total().to_f64() - mean).powi(2) * row.chance().to_f64());
+        assert_eq!(modes, [ties[0].into()..=ties[ties.len() - 1].into()], "{text}");
+        let mean: f64 =
+            rows.rows().map(|row| row.total().unwrap().to_f64() * row.chance().to_f64()).sum();
+        let squares = rows
+            .rows()
+            .map(|row| (row.total().unwrap().to_f64() - mean).powi(2) * row.chance().to_f64());
         let moments = roll(text).moments(Precision::Exact, &ctx).unwrap();
         assert_near(moments.0.value(), mean, 1e-11, text);
         assert_near(moments.1.value(), squares.sum(), 1e-11, text);

@@ -2,24 +2,28 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::rolls::AskedRolls;
-use super::{Content, Finding, Parameter, Question, Report, Request, View, named};
-use super::{ReportedChoice, ReportedOutcomes, ReportedTable, outcomes};
+use super::{
+    FieldValue, Finding, List, Parameter, Question, Report, ReportedChoice, ReportedTable, Request,
+    View,
+};
+use crate::ask::outcomes::quoted;
 use crate::ask::{Roll, Roller};
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::number::Total;
+use crate::context::{Context, Precision};
+use crate::error::{Error, ErrorKind, Result};
+use crate::number::{Chance, Fraction, Total};
+use crate::table::{Distribution, Outcome, Threshold, Versus};
 
 const UNPROVEN_STEP: &str =
     "the total is not proven: its chance equals the one asked for as far as it is known";
-
-/// The nanoseconds that reading a formula takes: to start, and for each byte.
-const PARSE_COST: (u64, u64) = (2000, 200);
+const UNPROVEN_TIE: &str = "the tie is not proven: these chances agree as far as they are known";
+const CLOSE_CALL: &str = "some options were too close for floating point to tell which is best";
+const NO_ORDER: &str = "named outcomes have no order, so each is shown with its own chance";
 
 /// The nanoseconds and bytes of one random roll, apart from its dice and its detail.
-const ROLL_COST: (u64, u64) = (200, 96);
+const ROLL_COST: (u64, u64) = (200, 144);
 
 /// A report under way.
 pub(super) struct Asking<'a> {
@@ -40,8 +44,8 @@ pub(super) struct Asking<'a> {
 #[derive(Clone, Copy)]
 enum Aspect<'a> {
     Whole,
-    /// Its outcomes, even if they are all numbers.
-    Outcomes,
+    /// Its rows, where a sweep would otherwise need only its mean.
+    Rows,
     Field(&'a str),
 }
 
@@ -75,8 +79,10 @@ impl<'a> Asking<'a> {
         for (index, name) in names.iter().enumerate() {
             self.source = self.request.choices.then(|| self.rolls.source(index).into());
             let start = self.report.findings.len();
-            self.find_all(index, name, Aspect::Whole)?;
-            self.settle_outcomes(index, name, start)?;
+            match self.request.question {
+                Question::Stats => self.find_stats(index, name)?,
+                _ => self.find_all(index, name, Aspect::Whole)?,
+            }
             if self.misses.len() == points {
                 let own = self.report.findings[start..].iter_mut();
                 own.zip(&self.misses).for_each(|(finding, miss)| finding.notes.push(miss.clone()));
@@ -105,6 +111,15 @@ impl<'a> Asking<'a> {
             self.report.memory.grow(finding.heap_bytes())?;
             self.report.findings.push(finding);
         }
+        // A roll that has named outcomes anywhere in a sweep is shown by its outcomes throughout.
+        if self.report.is_compact && self.report.findings[start..].iter().any(Finding::is_named) {
+            for point in 0..self.report.sweep.points() {
+                if !self.report.findings[start + point].is_named() {
+                    let finding = self.find(index, name.clone(), point, Aspect::Rows)?;
+                    self.report.findings[start + point] = finding;
+                }
+            }
+        }
         // `(@n)d6>=5` asks yes or no of one die but counts several, and all are then means.
         let own = &mut self.report.findings[start..];
         let is_yes_or_no = own.iter().all(|finding| finding.is_yes_or_no);
@@ -112,39 +127,36 @@ impl<'a> Asking<'a> {
         Ok(())
     }
 
-    /// A roll that has named outcomes anywhere in a sweep is shown by them, or by their fields,
-    /// throughout. Its findings begin at `start`.
-    fn settle_outcomes(&mut self, index: usize, name: &Arc<str>, start: usize) -> Result<()> {
-        let own = &self.report.findings[start..];
-        if own.iter().all(|finding| finding.outcomes().is_none()) {
-            return Ok(());
-        }
-        if self.request.question != Question::Stats {
-            for point in (0..own.len()).filter(|_| self.report.is_compact).collect::<Vec<_>>() {
-                if self.report.findings[start + point].outcomes().is_none() {
-                    let finding = self.find(index, name.clone(), point, Aspect::Outcomes)?;
-                    self.report.findings[start + point] = finding;
-                }
-            }
-            return Ok(());
-        }
-        let mut fields = IndexMap::new();
-        for finding in own {
-            let found = finding.outcomes().map(named::fields).transpose();
-            let found = found.map_err(|error| self.blame(error, Some(index), finding.point))?;
-            for (field, is_numeric) in found.into_iter().flatten() {
-                *fields.entry(field).or_insert(true) &= is_numeric;
+    /// Adds the statistics of each field that is always a number, or else those of the roll.
+    fn find_stats(&mut self, index: usize, name: &Arc<str>) -> Result<()> {
+        let mut can_be_text = IndexMap::<String, bool>::new();
+        for point in 0..self.report.sweep.points() {
+            let roll = self.parse(index, point)?;
+            let result = roll.program().result();
+            for (_, field) in (0..).zip(roll.fields()).filter(|(id, _)| result.can_have(*id)) {
+                *can_be_text.entry(field.clone()).or_default() |= roll.field(field)?.is_named();
             }
         }
-        self.report.findings.truncate(start);
-        for (field, _) in fields.iter().filter(|field| *field.1) {
+        if can_be_text.values().all(|&is_text| is_text) {
+            return self.find_all(index, name, Aspect::Whole);
+        }
+        let (start, source) = (self.report.findings.len(), self.source.clone());
+        for (field, _) in can_be_text.iter().filter(|field| !field.1) {
             let first = self.report.findings.len();
-            self.find_all(index, name, Aspect::Field(field))?;
+            match self.find_all(index, name, Aspect::Field(field)) {
+                // The branches that give records may be ones that are never taken.
+                Err(error) if error.kind() == ErrorKind::Input => {
+                    self.report.findings.truncate(start);
+                    self.source = source;
+                    return self.find_all(index, name, Aspect::Whole).map_err(|_| error);
+                }
+                found => found?,
+            }
             let own = &mut self.report.findings[first..];
             own.iter_mut().for_each(|finding| finding.repeats_roll = first > start);
             self.source = None;
         }
-        for (field, _) in fields.iter().filter(|field| !field.1) {
+        for (field, _) in can_be_text.iter().filter(|field| *field.1) {
             let note = format!("the field `{field}` can be text, which has no statistics");
             self.report.findings[start..].iter_mut().for_each(|f| f.notes.push(note.clone()));
         }
@@ -161,46 +173,21 @@ impl<'a> Asking<'a> {
         let roll = self.parse(index, point)?;
         let (mut reading, mut notes) = (roll.reading().to_owned(), roll.notes().to_vec());
         let is_versus = self.request.question == Question::Versus;
-        let content = if is_versus {
+        let mut found = if is_versus {
             let other = self.parse(1, point)?;
             reading = format!("{reading}; against: {}", other.reading());
             notes.extend_from_slice(other.notes());
             self.versus([&roll, &other], point)?
         } else {
-            let content = self.ask_about(&roll, aspect);
-            content.map_err(|error| self.blame(error, Some(index), point))?
+            self.ask(&roll, aspect).map_err(|error| self.blame(error, Some(index), point))?
         };
         let choices =
             self.source.as_ref().map(|source| ReportedChoice::all_of(&roll, source, self.ctx));
         let choices = choices.transpose().map_err(|error| self.blame(error, Some(index), point))?;
-        notes.extend(self.caveat(&content).map(String::from));
-        if roll.had_close_call() {
-            notes.push(
-                "some options were too close for floating point to tell which is best".into(),
-            );
-        }
-        Ok(Finding {
-            point,
-            field: if let Aspect::Field(field) = aspect { Some(field.into()) } else { None },
-            reading: Some(reading),
-            notes,
-            is_yes_or_no: roll.is_yes_or_no() && !is_versus,
-            choices,
-            ..Finding::new(name, content)
-        })
-    }
-
-    fn caveat(&self, content: &Content) -> Option<&'static str> {
-        let unproven = "the tie is not proven: these chances agree as far as they are known";
-        match content {
-            Content::Modes(modes) if !modes.is_exact() => Some(unproven),
-            Content::Threshold(found) if !found.is_proven() => Some(UNPROVEN_STEP),
-            Content::Likeliest(likeliest) if !likeliest.is_proven => Some(unproven),
-            Content::Outcomes(_) if self.request.view.is_some_and(|view| view != View::Exactly) => {
-                Some("named outcomes have no order, so each is shown with its own chance")
-            }
-            _ => None,
-        }
+        notes.append(&mut found.notes);
+        notes.extend(roll.had_close_call().then(|| CLOSE_CALL.into()));
+        let is_yes_or_no = roll.is_yes_or_no() && !is_versus;
+        Ok(Finding { name, point, reading: Some(reading), notes, is_yes_or_no, choices, ..found })
     }
 
     fn blame(&self, error: Error, formula: Option<usize>, point: usize) -> Error {
@@ -208,98 +195,157 @@ impl<'a> Asking<'a> {
     }
 
     fn parse(&self, index: usize, point: usize) -> Result<Roll> {
-        let mut options = self.request.options();
+        let mut options = self.request.options().within(self.ctx);
         for parameter in self.parameters.iter().filter(|parameter| parameter.values.len() == 1) {
             options = parameter.set_first(options);
         }
         for (name, value) in self.report.sweep.at(point) {
             options = options.with_value(name, value.clone());
         }
-        self.ctx.tick(PARSE_COST.0 + PARSE_COST.1 * self.rolls.size(index) as u64)?;
         let roll = self.rolls.read(index, &options, self.ctx);
         roll.map_err(|error| self.blame(error, Some(index), point))
     }
 
-    fn versus(&self, rolls: [&Roll; 2], point: usize) -> Result<Content> {
-        for (index, roll) in rolls.into_iter().enumerate() {
-            let outcomes = named::outcomes_of(roll, self.request, self.ctx);
-            outcomes
-                .and_then(|found| found.map_or(Ok(()), |found| Err(named::unordered(&found))))
-                .map_err(|error| self.blame(error, Some(index), point))?;
-        }
+    fn versus(&self, rolls: [&Roll; 2], point: usize) -> Result<Finding> {
         let odds = rolls[0].versus(rolls[1], self.request.precision, self.ctx);
-        Ok(Content::Versus(odds.map_err(|error| self.blame(error, None, point))?.into()))
+        let Versus { win, tie, lose } = odds.map_err(|error| {
+            let is_about_outcomes = error.kind() == ErrorKind::Input && error.span().is_none();
+            let culprit = rolls.iter().position(|roll| is_about_outcomes && roll.is_named());
+            self.blame(error, culprit, point)
+        })?;
+        let chances = [("win", win), ("tie", tie), ("lose", lose)];
+        Ok(Finding::of(chances.map(|(name, chance)| (name, FieldValue::Chance(chance)))))
     }
 
-    fn ask_about(&mut self, roll: &Roll, aspect: Aspect<'_>) -> Result<Content> {
-        let (request, ctx) = (self.request, self.ctx);
-        self.report.is_of_a_game |= roll.is_named();
-        let outcomes = match aspect {
-            Aspect::Field(field) => return self.ask(&roll.field(field)?),
-            Aspect::Outcomes => Some(ReportedOutcomes::of_roll(roll, request.precision, ctx)?),
-            Aspect::Whole if matches!(request.question, Question::Rolls { .. }) => None,
-            Aspect::Whole => named::outcomes_of(roll, request, ctx)?,
-        };
-        if let Question::Named { text, .. } = &request.question {
-            self.misses.extend(named::miss(outcomes.as_ref(), text));
-        }
-        match outcomes {
-            Some(outcomes) => named::answer(outcomes, &request.question, ctx),
-            None => self.ask(roll),
-        }
-    }
-
-    fn ask(&mut self, roll: &Roll) -> Result<Content> {
+    fn ask(&mut self, roll: &Roll, aspect: Aspect<'_>) -> Result<Finding> {
         let (request, precision, ctx) = (self.request, self.request.precision, self.ctx);
-        let lowest = |at_least| match request.question.wants_yes_or_no() {
-            false => Ok(at_least),
-            true if roll.is_yes_or_no() => Ok(Some(Total::ONE)),
-            true => Err(Error::input("this roll is not a yes/no question").with_help(
-                "add a comparison such as `>= 15`, or give a total, a lowest or a highest total",
-            )),
+        let threshold = |Threshold { total, chance, is_proven }| {
+            let figures = [("total", Some(total).into()), ("p", FieldValue::Chance(chance))];
+            Finding { notes: note_if(!is_proven, UNPROVEN_STEP), ..Finding::of(figures) }
         };
-        Ok(match &request.question {
-            Question::Table { .. } if self.report.is_compact && request.most_rows.is_some() => {
-                Content::Mean(roll.moments(precision, ctx)?.0)
+        Ok(match (&request.question, aspect) {
+            (_, Aspect::Field(field)) => {
+                let stats = roll.field(field)?.stats(precision, ctx)?;
+                Finding { field: Some(field.into()), ..stats.into() }
             }
-            Question::Table { .. } | Question::Versus => {
-                Content::Table(ReportedTable::of_roll(roll, request, ctx)?.into())
+            (_, Aspect::Rows) => ReportedTable::new(roll.table(precision, ctx)?, false).into(),
+            (Question::Table { .. } | Question::Versus, _) => self.table(roll)?,
+            (&Question::Chance { at_least, at_most }, _) => {
+                self.chance(roll, at_least, at_most, None)?
             }
-            &Question::Chance { at_least, at_most } => {
-                Content::Chance(roll.chance(lowest(at_least)?, at_most, precision, ctx)?)
+            (&Question::Residue { at_least, at_most, prime }, _) => {
+                self.chance(roll, at_least, at_most, Some(prime))?
             }
-            &Question::Residue { at_least, at_most, prime } => {
-                Content::Residue(roll.chance_modulo(lowest(at_least)?, at_most, prime, ctx)?)
+            (Question::Named { text, prime }, _) => self.chance_of_text(roll, text, *prime)?,
+            (Question::Mode, _) => {
+                let modes = roll.modes(ctx)?;
+                Finding { notes: note_if(!modes.is_exact(), UNPROVEN_TIE), ..modes.into() }
             }
-            &Question::Named { prime, .. } => named::stated(outcomes::impossible(), prime, ctx)?,
-            Question::Mode => Content::Modes(roll.modes(ctx)?),
-            Question::Stats => Content::Stats(roll.stats(precision, ctx)?.into()),
-            Question::Quantile(share) => Content::Threshold(roll.quantile(share, precision, ctx)?),
-            Question::Target(share) => Content::Threshold(roll.target(share, precision, ctx)?),
-            &Question::Rolls { times, .. } if roll.is_named() => {
-                Content::Plays(self.repeat(times, |roller| {
-                    let played = roller.play(roll, ctx)?;
-                    Ok((played.detail().len() + outcomes::bytes_of(played.outcome()), played))
-                })?)
-            }
-            &Question::Rolls { times, .. } => Content::Rolls(self.repeat(times, |roller| {
-                roller.roll(roll, ctx).map(|rolled| (rolled.detail().len(), rolled))
-            })?),
+            (Question::Stats, _) => roll.stats(precision, ctx)?.into(),
+            (Question::Quantile(share), _) => threshold(roll.quantile(share, precision, ctx)?),
+            (Question::Target(share), _) => threshold(roll.target(share, precision, ctx)?),
+            (&Question::Rolls { times, .. }, _) => self.rolls(roll, times)?,
         })
     }
 
-    /// `once` gives a random roll and the bytes that it holds.
-    fn repeat<T>(
-        &mut self,
-        times: u64,
-        once: impl Fn(&mut Roller) -> Result<(usize, T)>,
-    ) -> Result<Vec<T>> {
-        self.report.memory.grow(times.saturating_mul(ROLL_COST.1))?;
-        let next = |_| {
-            self.ctx.tick(ROLL_COST.0)?;
-            let (bytes, rolled) = once(&mut self.roller)?;
-            self.report.memory.grow(bytes as u64).map(|()| rolled)
-        };
-        (0..times).map(next).collect()
+    fn table(&self, roll: &Roll) -> Result<Finding> {
+        let (request, ctx) = (self.request, self.ctx);
+        if request.question.window() == (None, None)
+            && let Some(rows) = roll.named_table(request.precision, ctx)?
+        {
+            let notes = note_if(self.report.view != View::Exactly, NO_ORDER);
+            return Ok(Finding { notes, ..ReportedTable::new(rows, false).into() });
+        }
+        if self.report.is_compact && request.most_rows.is_some() {
+            let (mean, _) = roll.moments(request.precision, ctx)?;
+            return Ok(Finding::of([("mean", FieldValue::Figure(mean))]));
+        }
+        Ok(ReportedTable::of_roll(roll, request, ctx)?.into())
     }
+
+    fn chance(
+        &self,
+        roll: &Roll,
+        mut at_least: Option<Total>,
+        at_most: Option<Total>,
+        prime: Option<u64>,
+    ) -> Result<Finding> {
+        if let Some(total) = at_least.filter(|_| at_least == at_most)
+            && let Some(rows) = self.named_table(roll, prime)?
+        {
+            return self.stated(rows.chance_of(total.into()), prime);
+        }
+        if self.request.question.wants_yes_or_no() {
+            if !roll.is_yes_or_no() {
+                let help = match roll.is_named() {
+                    true => "ask for one of its outcomes, or add a comparison such as `== \"hit\"`",
+                    false => {
+                        "add a comparison such as `>= 15`, or give a total, a lowest or a highest total"
+                    }
+                };
+                return Err(Error::input("this roll is not a yes/no question").with_help(help));
+            }
+            at_least = Some(Total::ONE);
+        }
+        let Some(prime) = prime else {
+            return self
+                .stated(roll.chance(at_least, at_most, self.request.precision, self.ctx)?, None);
+        };
+        let residue = roll.chance_modulo(at_least, at_most, prime, self.ctx)?;
+        Ok(Finding::of([("residue", FieldValue::Residue(residue))]))
+    }
+
+    /// The chance of the outcome that reads as `text`; a record reads as `hits: 2, crits: 1`.
+    fn chance_of_text(&mut self, roll: &Roll, text: &str, prime: Option<u64>) -> Result<Finding> {
+        let Some(rows) = self.named_table(roll, prime)? else {
+            self.misses.push("this roll gives only numbers".into());
+            return self.stated(Chance::exact(Fraction::ZERO), prime);
+        };
+        let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
+        let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
+        let found = rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
+            Outcome::Record(_) => squeezed(&outcome.to_string()) == as_record,
+            other => *other == as_text,
+        });
+        if found.is_none() && rows.beyond().is_none() {
+            self.misses.push(format!("this roll gives only {}", quoted(&rows)));
+        }
+        self.stated(rows.chance_of(found.unwrap_or(as_text)), prime)
+    }
+
+    /// A chance modulo a prime needs exact rows.
+    fn named_table(&self, roll: &Roll, prime: Option<u64>) -> Result<Option<Distribution>> {
+        roll.named_table(prime.map_or(self.request.precision, |_| Precision::Exact), self.ctx)
+    }
+
+    fn stated(&self, chance: Chance, prime: Option<u64>) -> Result<Finding> {
+        Ok(Finding::of([match prime {
+            Some(prime) => ("residue", FieldValue::Residue(chance.modulo(prime, self.ctx)?)),
+            None => ("p", FieldValue::Chance(chance)),
+        }]))
+    }
+
+    /// Each record among the rolls gets every field that occurs, as in a table.
+    fn rolls(&mut self, roll: &Roll, times: u64) -> Result<Finding> {
+        self.report.memory.grow(times.saturating_mul(ROLL_COST.1))?;
+        let (mut rolls, mut seen) = (Vec::new(), IndexSet::new());
+        for _ in 0..times {
+            self.ctx.tick(ROLL_COST.0)?;
+            let rolled = self.roller.roll(roll, self.ctx)?;
+            self.report.memory.grow(rolled.detail().len() as u64)?;
+            seen.extend(rolled.outcome.fields().iter().map(|field| field.0.clone()));
+            rolls.push(rolled);
+        }
+        let fields: Vec<_> =
+            roll.fields().iter().filter(|it| seen.contains(*it)).cloned().collect();
+        for rolled in rolls.iter_mut().filter(|_| roll.is_named()) {
+            rolled.outcome = rolled.outcome.clone().with_fields(&fields);
+            self.report.memory.grow(rolled.outcome.bytes() as u64)?;
+        }
+        Ok(Finding { list: List::Rolls { rolls, is_named: roll.is_named() }, ..Finding::default() })
+    }
+}
+
+fn note_if(holds: bool, note: &str) -> Vec<String> {
+    Vec::from_iter(holds.then(|| note.into()))
 }

@@ -3,11 +3,9 @@
 //! The answer is a [`Report`] of plain data, which `render` writes out.
 
 mod asking;
-mod named;
-mod outcomes;
+mod finding;
 mod parameter;
 mod question;
-mod report;
 mod rolls;
 mod strategy;
 mod sweep;
@@ -15,17 +13,15 @@ mod table;
 
 use std::sync::Arc;
 
-pub(crate) use outcomes::{Likeliest, ReportedOutcomes, field_of, with_fields};
+pub(crate) use finding::{FieldValue, Finding, List};
 pub use parameter::Parameter;
 pub use question::{Question, View};
-pub use report::Report;
-pub(crate) use report::{Content, Finding};
 pub(crate) use strategy::ReportedChoice;
 pub(crate) use sweep::Sweep;
 pub(crate) use table::ReportedTable;
 
 use crate::anydice::run_program;
-use crate::context::{Context, Precision};
+use crate::context::{Context, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::notation::{Dialect, ParseOptions};
 use crate::table::{Distribution, Modes};
@@ -53,6 +49,36 @@ pub struct Request {
     parameters: Vec<Parameter>,
     game: Option<Arc<str>>,
     choices: bool,
+}
+
+/// The answers to a [`Request`], ready to be written out.
+#[derive(Debug)]
+pub struct Report {
+    pub(crate) question: Question,
+    pub(crate) view: View,
+    /// Whether fractions were asked for, and so are printed.
+    pub(crate) fractions: bool,
+    pub(crate) sweep: Sweep,
+    /// Whether each finding is reduced to one figure, in a table or chart over the swept values.
+    pub(crate) is_compact: bool,
+    /// Roll by roll, and within a roll by field and by point of the sweep.
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) warnings: Vec<String>,
+    memory: Reservation,
+}
+
+impl Report {
+    /// The tables whose outcomes are all numbers.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (&Finding, &ReportedTable)> + Clone {
+        let all = self.findings.iter().filter_map(|finding| Some((finding, finding.table()?)));
+        all.filter(|(_, reported)| !reported.rows.is_named())
+    }
+
+    pub(crate) fn choices(&self) -> impl Iterator<Item = (&Finding, &ReportedChoice)> {
+        self.findings.iter().flat_map(|finding| {
+            finding.choices.iter().flatten().map(move |choice| (finding, choice))
+        })
+    }
 }
 
 impl Request {
@@ -181,7 +207,7 @@ impl Request {
         ctx: &Context,
     ) -> Result<Report> {
         let finding = |(label, rows): (&str, &Distribution)| {
-            Ok(Finding::new(label, Content::Table(ReportedTable::of_rows(rows, self, ctx)?.into())))
+            Ok(Finding { name: label.into(), ..ReportedTable::of_rows(rows, self, ctx)?.into() })
         };
         let findings = tables.into_iter().map(finding).collect::<Result<_>>()?;
         let (from, to) = self.question.window();
@@ -190,7 +216,7 @@ impl Request {
 
     /// Reports modes that are already computed, such as those of a list of face counts.
     pub fn show_modes(&self, label: &str, modes: Modes, ctx: &Context) -> Result<Report> {
-        let findings = vec![Finding::new(label, Content::Modes(modes))];
+        let findings = vec![Finding { name: label.into(), ..modes.into() }];
         Ok(Report { question: Question::Mode, ..self.report(findings, ctx)? })
     }
 
@@ -207,7 +233,6 @@ impl Request {
             fractions: self.precision == Precision::Exact,
             sweep: Sweep::default(),
             is_compact: false,
-            is_of_a_game: self.game.is_some(),
             findings,
             warnings: Vec::new(),
             memory: ctx.reserve(0)?,

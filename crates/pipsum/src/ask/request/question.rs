@@ -77,6 +77,11 @@ impl Question {
         }
     }
 
+    /// Whether text gives the answer alone, for a script to read.
+    pub(crate) fn is_bare(&self) -> bool {
+        *self == Self::Mode || self.is_modular()
+    }
+
     pub(crate) fn is_modular(&self) -> bool {
         matches!(self, Self::Residue { .. } | Self::Named { prime: Some(_), .. })
     }

@@ -21,7 +21,8 @@ const WINDOW_SECONDS: f64 = 0.2;
 /// A difference of floats below this share of them is nothing but their rounding.
 const ROUNDING_SHARE: f64 = 1e-9;
 
-/// Rows are read by position, and only [`span`](Self::span) says which outcome a position is.
+/// Rows of numbers are read by position, and only [`span`](Self::span) says which totals that is.
+/// A table with text or records has nothing but its rows.
 #[derive(Debug)]
 pub(crate) struct ReportedTable {
     /// The rows; with `bins`, the chance of each bin by its index.
@@ -43,15 +44,15 @@ pub(crate) struct TableSummary {
 }
 
 impl ReportedTable {
-    fn new(rows: Distribution, is_window: bool) -> Self {
+    pub(super) fn new(rows: Distribution, is_window: bool) -> Self {
         Self { rows, bins: None, below: None, above: None, is_window, summary: None }
     }
 
     pub(super) fn of_roll(roll: &Roll, request: &Request, ctx: &Context) -> Result<Self> {
         let (from, to) = request.question.window();
         let is_window = from.or(to).is_some();
-        let table =
-            || Ok(Self::new(roll.table_between(from, to, request.precision, ctx)?, is_window));
+        let listed = |ctx: &Context| roll.table_between(from, to, request.precision, ctx);
+        let table = || Ok(Self::new(listed(ctx)?, is_window));
         let binned = || Self::binned(roll.histogram(from, to, BINS, ctx)?.bins, is_window, ctx);
         let width = from.zip(to).map(|(from, to)| to.ceil().abs_diff(from.floor()));
         let rows = || [roll.row_estimate(), width].into_iter().flatten().min();
@@ -60,8 +61,7 @@ impl ReportedTable {
             None => table()?,
             Some(most) if rows().is_some_and(|rows| rows > most) => {
                 // A window may hold far fewer rows than its width suggests.
-                let few = |ctx: &Context| roll.table_between(from, to, request.precision, ctx);
-                let rows = if is_window { ctx.optionally(WINDOW_SECONDS, few)? } else { None };
+                let rows = if is_window { ctx.optionally(WINDOW_SECONDS, listed)? } else { None };
                 match rows.filter(|rows| rows.table.len() as u64 <= most) {
                     Some(rows) => Self::new(rows, is_window),
                     None => binned()?,
@@ -77,10 +77,10 @@ impl ReportedTable {
         }
         let is_endless = reported.rows.beyond.is_some();
         match reported.summary.as_ref().map(|summary| &summary.stats) {
-            Some(Stats { min: Some(_), .. }) if !is_window => {
+            Some(Stats { lowest: Extreme::At(_), .. }) if !is_window => {
                 reported.above = reported.rows.beyond.clone()
             }
-            Some(Stats { max: Some(_), .. }) if !is_window => {
+            Some(Stats { highest: Extreme::At(_), .. }) if !is_window => {
                 reported.below = reported.rows.beyond.clone()
             }
             _ if (is_window || is_endless)
@@ -97,6 +97,9 @@ impl ReportedTable {
     pub(super) fn of_rows(whole: &Distribution, request: &Request, ctx: &Context) -> Result<Self> {
         let (from, to) = request.question.window();
         let mut reported = Self::new(whole.clone(), from.or(to).is_some());
+        if whole.is_named() {
+            return Ok(Self { is_window: false, ..reported });
+        }
         if request.summary && whole.beyond.is_none() {
             reported.summary = reported.summarize_rows(ctx)?;
         }

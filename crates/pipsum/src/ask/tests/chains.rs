@@ -222,7 +222,8 @@ fn check(process: &Process, kind: Kind, tuning: &'static Tuning) -> Outcome<bool
     }
 
     let mut roller = Roller::new(0);
-    let rolls = (0..SAMPLES).map(|_| roller.roll(&roll, &context).map(|it| it.total().to_f64()));
+    let rolls =
+        (0..SAMPLES).map(|_| roller.roll(&roll, &context).map(|it| it.total().unwrap().to_f64()));
     let seen = rolls.sum::<Result<f64, _>>().map_err(failed)? / SAMPLES as f64;
     let allowed = 6.0 * (exact.1.value() / SAMPLES as f64).sqrt() + 20.0 / SAMPLES as f64;
     require((seen - to_f64(&mean)).abs() <= allowed, || {

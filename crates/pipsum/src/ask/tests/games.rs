@@ -35,10 +35,10 @@ struct Answer {
 
 impl Answer {
     fn of(roll: &Roll, precision: Precision) -> Result<Self> {
-        let outcomes = roll.outcomes(precision, &context())?;
+        let outcomes = roll.table(precision, &context())?;
         let rows = outcomes
             .rows()
-            .map(|(outcome, chance)| (plain(outcome.clone()), chance.clone()))
+            .map(|row| (plain(row.outcome()), outcomes.chance_of(row.outcome())))
             .collect();
         Ok(Self { rows, slack: outcomes.beyond().map_or(0.0, |beyond| beyond.to_f64()) })
     }
@@ -190,7 +190,7 @@ fn check_samples(roll: &Roll, answer: &Answer) -> Verdict {
     let mut seen = HashMap::<Outcome, f64>::new();
     for _ in 0..SAMPLES {
         let played =
-            roller.play(roll, &limits).map_err(|error| format!("a roll failed: {error}"))?;
+            roller.roll(roll, &limits).map_err(|error| format!("a roll failed: {error}"))?;
         *seen.entry(plain(played.outcome().clone())).or_default() += 1.0;
     }
     seen.keys().chain(answer.rows.keys()).try_for_each(|outcome| {

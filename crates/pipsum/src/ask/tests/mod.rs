@@ -102,13 +102,13 @@ fn check_exactly(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
     let failed = |error: Error| error.to_string();
     let floats = roll.table(Precision::Float, &context()).map_err(failed)?;
     for table in [table, &floats] {
-        let totals = table.rows().map(|row| row.total());
+        let totals = table.rows().map(|row| row.total().unwrap());
         require(totals.eq(found.chances.keys().copied()), || "the possible totals differ".into())?;
     }
     for ((row, float), chance) in table.rows().zip(floats.rows()).zip(found.chances.values()) {
         let close = (float.chance().to_f64() / to_f64(chance) - 1.0).abs() < 1e-12;
         require(same_fraction(row.fraction().as_ref(), chance) && close, || {
-            format!("total {} should have the chance {chance}", row.total())
+            format!("total {} should have the chance {chance}", row.total().unwrap())
         })?;
     }
 
@@ -125,7 +125,9 @@ fn check_exactly(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
 
     let stats = roll.stats(Precision::Exact, &context()).map_err(failed)?;
     let ends = (found.chances.keys().next().copied(), found.chances.keys().next_back().copied());
-    require((stats.min, stats.max) == ends, || format!("the range should be {ends:?}"))?;
+    require((stats.lowest.total(), stats.highest.total()) == ends, || {
+        format!("the range should be {ends:?}")
+    })?;
 
     let middle = found.chances.keys().copied().nth(found.chances.len() / 2);
     let upper =
@@ -144,7 +146,7 @@ fn check_in_part(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
         format!("the chances add up to {listed} + {beyond}")
     })?;
     for (&total, at_least) in &found.chances {
-        let ours = table.get(total).map_or(0.0, |row| row.chance().to_f64());
+        let ours = table.get(total.into()).map_or(0.0, |row| row.chance().to_f64());
         let (low, high) = (to_f64(at_least), to_f64(&(at_least + &found.unexplored)));
         require(low - beyond - 1e-9 <= ours && ours <= high + 1e-9, || {
             format!("total {total} has the chance {ours}, outside {low}..{high}")
@@ -152,7 +154,8 @@ fn check_in_part(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
     }
 
     let (mut roller, limits) = (Roller::new(0), Context::new());
-    let samples = (0..SAMPLES).map(|_| roller.roll(roll, &limits).map(|rolled| rolled.total()));
+    let samples =
+        (0..SAMPLES).map(|_| roller.roll(roll, &limits).map(|rolled| rolled.total().unwrap()));
     let mut samples: Vec<_> =
         samples.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
     samples.sort_unstable();
@@ -161,25 +164,30 @@ fn check_in_part(roll: &Roll, found: &Enumeration, table: &Distribution) -> Outc
     let mut at_most = 0.0;
     for row in table.rows() {
         at_most += row.chance().to_f64();
-        let seen = samples.partition_point(|&total| total <= row.total()) as f64 / SAMPLES as f64;
+        let seen =
+            samples.partition_point(|&total| total <= row.total().unwrap()) as f64 / SAMPLES as f64;
         require((seen - at_most).abs() <= allowed, || {
             format!(
                 "at most {} has the chance {at_most}, but came up in {seen} of rolls",
-                row.total()
+                row.total().unwrap()
             )
         })?;
     }
 
     // A table that leaves out almost nothing must agree with the other ways of asking.
     let middle = samples[SAMPLES / 2];
-    let lower: f64 =
-        table.rows().filter(|row| row.total() <= middle).map(|row| row.chance().to_f64()).sum();
+    let lower: f64 = table
+        .rows()
+        .filter(|row| row.total().unwrap() <= middle)
+        .map(|row| row.chance().to_f64())
+        .sum();
     if let Ok(chance) = roll.chance(None, Some(middle), Precision::Auto, &context()) {
         require((chance.to_f64() - lower).abs() <= beyond + 1e-9, || {
             format!("at most {middle} should have {lower}")
         })?;
     }
-    let mean: f64 = table.rows().map(|row| row.total().to_f64() * row.chance().to_f64()).sum();
+    let mean: f64 =
+        table.rows().map(|row| row.total().unwrap().to_f64() * row.chance().to_f64()).sum();
     match roll.moments(Precision::Auto, &context()) {
         Ok((ours, _)) if beyond < 1e-8 => {
             require((ours.value() - mean).abs() <= 1e-3 * (1.0 + mean.abs()), || {
@@ -198,7 +206,7 @@ fn random_formulas_agree_with_the_engine() {
     let mut faults = Vec::new();
     while tally.values().sum::<u64>() + (faults.len() as u64) < wanted {
         let (text, options) = formulas.next();
-        let Ok(roll) = Roll::parse_with(&text, &options) else { continue };
+        let Ok(roll) = options.parse(&text) else { continue };
         let tuned = [roll.clone(), Roll(roll.0, &Tuning::EAGER)];
         match tuned.each_ref().map(check) {
             [Ok(checked), Ok(_)] => *tally.entry(checked).or_default() += 1,

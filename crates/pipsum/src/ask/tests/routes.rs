@@ -40,7 +40,7 @@ pub(super) fn check_other_routes(roll: &Roll, table: &Distribution) -> Outcome {
     if table.len() > MOST_ROWS {
         return Ok(());
     }
-    let rows = table.rows().map(|row| (row.total(), row.chance().to_f64())).collect();
+    let rows = table.rows().map(|row| (row.total().unwrap(), row.chance().to_f64())).collect();
     let known = Known { rows, is_whole: table.beyond().is_none() };
     for precision in [Precision::Auto, Precision::Exact, Precision::Float] {
         for check in [tables, chances, thresholds, statistics, versus] {
@@ -59,7 +59,7 @@ fn tables(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
         let inside =
             |total| from.is_none_or(|from| total >= from) && to.is_none_or(|to| total <= to);
         for &(total, chance) in known.rows.iter().filter(|row| inside(row.0)) {
-            let ours = table.get(total).map_or(0.0, |row| row.chance().to_f64());
+            let ours = table.get(total.into()).map_or(0.0, |row| row.chance().to_f64());
             near(&format!("row {total} of {from:?}..{to:?}"), ours, chance)?;
         }
         let listed = table.rows().map(|row| row.chance().to_f64()).sum();
@@ -115,10 +115,13 @@ fn statistics(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
             allows(stats.lowest, first, Total::lt) && allows(stats.highest, last, Total::gt)
         }
         false => {
-            stats.min.is_none_or(|min| min <= first) && stats.max.is_none_or(|max| max >= last)
+            stats.lowest.total().is_none_or(|min| min <= first)
+                && stats.highest.total().is_none_or(|max| max >= last)
         }
     };
-    require(ends_agree, || format!("the range is not {:?}..{:?}", stats.min, stats.max))?;
+    require(ends_agree, || {
+        format!("the range is not {:?}..{:?}", stats.lowest.total(), stats.highest.total())
+    })?;
     let average =
         |f: &dyn Fn(f64) -> f64| known.rows.iter().map(|row| f(row.0.to_f64()) * row.1).sum();
     let mean: f64 = average(&|total| total);
@@ -144,7 +147,7 @@ fn versus(roll: &Roll, known: &Known, precision: Precision) -> Outcome {
 fn modes(roll: &Roll, known: &Known) -> Outcome {
     let Some(modes) = within_limits(roll.modes(&context()))? else { return Ok(()) };
     let top = known.rows.iter().map(|row| row.1).fold(0.0, f64::max);
-    let mut ends = modes.ranges().flat_map(|ties| [*ties.start(), *ties.end()]);
+    let mut ends = modes.totals().flat_map(|ties| [*ties.start(), *ties.end()]);
     ends.try_for_each(|mode| near("the chance of a mode", known.chance(|it| it == mode), top))
 }
 

@@ -1,33 +1,51 @@
-//! The CSV form: tidy, with a row per observation.
-
-mod games;
+//! The CSV form: tidy, with a line per observation. The columns are those of all its lines
+//! together, and a line leaves blank the ones that it lacks.
 
 use std::io::{self, Write};
+use std::iter::once;
+
+use ::csv::{QuoteStyle, WriterBuilder};
+use indexmap::IndexSet;
 
 use super::rows::{self, Piece};
-use super::view::record::{self, FieldValue, Record};
-use super::view::rounding::{self, ShownChance, total_number};
+use super::view::rounding::{ShownChance, total_number};
 use super::view::wording;
 use super::{Layout, cost, safe};
-use crate::ask::request::{Content, Finding, Report, ReportedTable};
+use crate::ask::ChoiceRow;
+use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable};
 use crate::context::Context;
-use crate::number::Chance;
-use crate::table::Extreme;
+use crate::notation::ParameterValue;
+use crate::table::{Distribution, Extreme, Outcome};
 
-/// Cells under the names of their columns.
-type NamedCells = Vec<(String, String)>;
+/// The columns that a field must not be taken for, and those that a situation's name must not.
+const BESIDE_FIELDS: [&str; 6] = ["outcome", "outcome_text", "p", "count", "denominator", "detail"];
+const BESIDE_NAMES: [&str; 3] = ["choice", "option", "place"];
+const ON_ANY_LINE: [&str; 4] = ["label", "beyond", "error_bound", "exact"];
+
+/// Cells under the names of their columns. One line stands for all the rows of a table.
+type Line<'a> = Vec<(String, Piece<'a>)>;
+
+/// What one column holds of an outcome.
+enum Part {
+    /// A number or text.
+    Plain,
+    Field(String),
+    /// All of it, with any fractions as such.
+    Exactly,
+}
 
 struct Sheet<'a> {
     report: &'a Report,
     places: Option<usize>,
-    /// Whether the rows are the choices, in place of the answers.
-    is_strategy: bool,
+    outcome_columns: Vec<(String, Part)>,
+    /// The names in the situations of the choices, if the lines are those in place of the answers.
+    situation: Option<IndexSet<&'a String>>,
+    has_bins: bool,
     has_fields: bool,
     has_bounds: bool,
     has_beyond: bool,
     has_cuts: bool,
     has_unknown_ends: bool,
-    has_fractional_totals: bool,
 }
 
 pub(super) fn write(
@@ -36,183 +54,259 @@ pub(super) fn write(
     layout: &Layout,
     ctx: &Context,
 ) -> io::Result<()> {
-    let sheet = Sheet {
-        report,
-        places: layout.digits,
-        is_strategy: report.choices().next().is_some(),
-        has_fields: report.findings.iter().any(|finding| finding.field.is_some()),
-        has_bounds: report
-            .findings
-            .iter()
-            .any(|finding| record::error_bound(&finding.content).is_some()),
-        has_unknown_ends: report
-            .findings
-            .iter()
-            .flat_map(ends)
-            .any(|(_, end)| matches!(end, Extreme::Within(_) | Extreme::Unknown)),
-        has_cuts: report.tables().any(|(_, reported)| reported.rows.is_cut_short()),
-        has_beyond: report.findings.iter().any(|finding| beyond(finding).is_some()),
-        has_fractional_totals: report.tables().any(|(_, reported)| reported.rows.legend.is_some()),
-    };
-    let has_bins = report.tables().any(|(_, reported)| reported.bins.is_some());
-    if report.findings.is_empty() {
+    let Some(first) = report.findings.first() else {
         return out.write_all(b"label,total,p,exact\n");
+    };
+    let sheet = Sheet::new(report, layout.digits);
+    let mut columns = IndexSet::new();
+    for line in report.findings.iter().filter_map(|finding| sheet.lines(finding).next()) {
+        cost::tick(ctx, 500)?;
+        columns.extend(line.into_iter().map(|cell| cell.0));
     }
-    let (outcomes, situations) =
-        (games::OutcomeColumns::of(report), games::situation_names(report));
-    let mut needs_header = true;
+    let closing = sheet.closing_cells(first).into_iter().map(|cell| cell.0.to_owned());
+    let names: Vec<_> = columns.iter().cloned().chain(closing).collect();
+    let taken: Vec<_> = names.iter().map(String::as_str).chain(["label"]).collect();
+    let swept = report.sweep.names().map(|name| column(name, &taken, "_parameter"));
+    let header: Vec<_> = once("label".into()).chain(swept).chain(names.clone()).collect();
+    writeln!(out, "{}", header.join(","))?;
+
     for finding in &report.findings {
-        let values = report.sweep.at(finding.point).map(|(_, value)| {
-            value.number().map_or_else(|| safe::cell(&value.to_string()), total_number)
-        });
-        let start = joined(std::iter::once(safe::cell(&finding.name)).chain(values))?;
-        let (end_names, end): (Vec<_>, Vec<_>) = sheet.closing_cells(finding).into_iter().unzip();
-        let end = end.join(",");
-        let header = |out: &mut dyn Write, names: Vec<String>| {
-            let is_taken =
-                |name: &str| name == "label" || names.iter().chain(&end_names).any(|n| n == name);
-            let column = |name| safe::cell(name) + if is_taken(name) { "_parameter" } else { "" };
-            let swept: Vec<_> = report.sweep.names().map(column).collect();
-            let all =
-                std::iter::once("label".into()).chain(swept).chain(names).chain(end_names.clone());
-            writeln!(out, "{}", joined(all)?)
+        let value = |(_, value): (_, &ParameterValue)| {
+            value.number().map_or_else(|| text_cell(&value.to_string()), total_number)
         };
-        let observations = match (&finding.content, &outcomes) {
-            _ if sheet.is_strategy => games::choice_rows(&situations, finding),
-            (_, Some(columns)) => sheet.outcome_rows(columns, finding),
-            (Content::Table(reported), None) if !has_bins => {
-                if std::mem::take(&mut needs_header) {
-                    header(out, sheet.row_names())?;
+        let start = once(text_cell(&finding.name)).chain(report.sweep.at(finding.point).map(value));
+        let start = start.collect::<Vec<_>>().join(",");
+        let end: String =
+            sheet.closing_cells(finding).iter().map(|it| format!(",{}", it.1)).collect();
+        for mut line in sheet.lines(finding) {
+            let (mut pieces, mut text) = (Vec::new(), start.clone());
+            for name in &columns {
+                text.push(',');
+                match line.iter().position(|cell| cell.0 == *name).map(|at| line.swap_remove(at).1)
+                {
+                    Some(Piece::Fixed(cell)) => text += &cell,
+                    Some(piece) => pieces.extend([Piece::fixed(std::mem::take(&mut text)), piece]),
+                    None => {}
                 }
-                sheet.write_rows(out, reported, &start, &end, ctx)?;
-                continue;
             }
-            (content, None) => {
-                Box::new(record::observations(content).map(|record| sheet.cells(finding, record)))
-            }
-        };
-        for cells in observations {
-            let (names, cells): (Vec<_>, Vec<_>) = cells.into_iter().unzip();
-            if std::mem::take(&mut needs_header) {
-                header(out, names)?;
-            }
-            writeln!(out, "{start},{},{end}", joined(cells.into_iter())?)?;
+            text = text + &end + "\n";
             cost::tick(ctx, 500)?;
+            match finding.rows().filter(|_| !pieces.is_empty()) {
+                Some(rows) => {
+                    pieces.push(Piece::fixed(text));
+                    rows::write(out, rows, &pieces, ctx)?;
+                }
+                None => out.write_all(text.as_bytes())?,
+            }
         }
     }
     Ok(())
 }
 
-fn beyond(finding: &Finding) -> Option<&Chance> {
-    match &finding.content {
-        Content::Table(reported) => reported.rows.beyond(),
-        Content::Outcomes(table) => table.beyond.as_ref(),
-        _ => None,
-    }
-}
-
-/// The ends of statistics, under the columns that tell an unknown one from an endless one.
-fn ends(finding: &Finding) -> impl Iterator<Item = (&'static str, Extreme)> {
-    let Content::Stats(stats) = &finding.content else { return None.into_iter().flatten() };
-    Some([("min_status", stats.lowest), ("max_status", stats.highest)]).into_iter().flatten()
-}
-
-/// Cells joined and quoted, without a line end.
-fn joined(cells: impl Iterator<Item = String>) -> io::Result<String> {
+/// A user's text as a cell: never a formula, and in quotes where it needs them.
+fn text_cell(text: &str) -> String {
     // Spreadsheets in much of the world split at semicolons, and must not find a formula after one.
-    let cells: Vec<_> = cells.collect();
-    let style = match cells.iter().any(|cell| cell.contains(';')) {
-        true => ::csv::QuoteStyle::NonNumeric,
-        false => ::csv::QuoteStyle::Necessary,
-    };
+    let style = if text.contains(';') { QuoteStyle::Always } else { QuoteStyle::Necessary };
     let mut writer =
-        ::csv::WriterBuilder::new().quote_style(style).buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(cells)?;
-    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
-    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\n').into())
+        WriterBuilder::new().quote_style(style).buffer_capacity(64).from_writer(vec![]);
+    // Writing to memory cannot fail. Only the end of a record closes the quotes.
+    _ = writer.write_record([safe::cell(text), String::new()]);
+    let record = String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default();
+    record.rsplit_once(',').unwrap_or_default().0.into()
 }
 
-impl Sheet<'_> {
-    fn closing_cells(&self, finding: &Finding) -> NamedCells {
-        let mut cells = NamedCells::new();
-        if self.has_beyond {
-            let beyond = beyond(finding).map_or("0".into(), |beyond| self.cell(&beyond.into()));
-            cells.push(("beyond".into(), beyond));
+/// A user's name for a column, with `suffix` if it is taken.
+fn column(name: &str, taken: &[&str], suffix: &str) -> String {
+    text_cell(&if taken.contains(&name) { format!("{name}{suffix}") } else { name.into() })
+}
+
+fn cell<'a>(name: impl Into<String>, text: String) -> (String, Piece<'a>) {
+    (name.into(), Piece::fixed(text))
+}
+
+fn outcome_cell(outcome: &Outcome) -> String {
+    outcome.total().map_or_else(|| text_cell(&outcome.to_string()), total_number)
+}
+
+impl Part {
+    fn of(&self, outcome: &Outcome) -> String {
+        match (self, outcome) {
+            (Self::Plain, Outcome::Record(_)) => String::new(),
+            (Self::Plain, _) => outcome_cell(outcome),
+            (Self::Field(name), _) => outcome.field(name).map(outcome_cell).unwrap_or_default(),
+            (Self::Exactly, Outcome::Number(total)) => total.to_string(),
+            (Self::Exactly, _) => outcome_cell(outcome),
         }
-        if self.has_bounds {
-            let bound = record::error_bound(&finding.content).map(|bound| bound.to_string());
-            cells.push(("error_bound".into(), bound.unwrap_or_default()));
+    }
+}
+
+/// The columns for a total, or with text or records those that take their place.
+fn outcome_columns(report: &Report) -> Vec<(String, Part)> {
+    let (named, plain): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| it.is_named());
+    let mut has_fractions = report.tables().any(|(_, reported)| reported.rows.legend.is_some());
+    if named.is_empty() {
+        let exactly = has_fractions.then(|| ("total_fraction".into(), Part::Exactly));
+        return once(("total".into(), Part::Plain)).chain(exactly).collect();
+    }
+    let (mut fields, mut has_plain) = (IndexSet::new(), !plain.is_empty());
+    let mut note = |outcome: &Outcome| {
+        fields.extend(outcome.fields().iter().map(|field| field.0.clone()));
+        has_plain |= outcome.fields().is_empty();
+        let mut totals = outcome.parts().into_iter().filter_map(Outcome::total);
+        has_fractions |= totals.any(|total| total.to_i64().is_none());
+    };
+    for finding in named {
+        match &finding.list {
+            List::Table(reported) => reported.rows.rows().for_each(|row| note(&row.outcome())),
+            List::Rolls { rolls, .. } => rolls.iter().for_each(|rolled| note(rolled.outcome())),
+            _ => {}
         }
-        cells.push(("exact".into(), record::is_exact(&finding.content).to_string()));
-        for (name, end) in ends(finding).filter(|_| self.has_unknown_ends) {
-            cells.push((name.into(), wording::status(end).into()));
+    }
+    let mut taken = [&BESIDE_FIELDS[..], &ON_ANY_LINE].concat();
+    for finding in plain {
+        match finding.table() {
+            Some(reported) => taken.extend(reported.bins.iter().flat_map(|_| ["from", "to"])),
+            None => taken.extend(finding.figures.iter().map(|figure| figure.0)),
         }
-        if self.has_cuts {
-            cells.push(("cut_short".into(), record::is_cut_short(&finding.content).to_string()));
+    }
+    let fields =
+        fields.into_iter().map(|name| (column(&name, &taken, "_field"), Part::Field(name)));
+    let exactly = has_fractions.then(|| ("outcome_text".into(), Part::Exactly));
+    has_plain
+        .then(|| ("outcome".into(), Part::Plain))
+        .into_iter()
+        .chain(fields)
+        .chain(exactly)
+        .collect()
+}
+
+/// How statistics tell an unknown end from an endless one.
+fn status(finding: &Finding, end: &str) -> &'static str {
+    match finding.figure(end) {
+        &FieldValue::OpenEnd(end) if finding.rows().is_none() => wording::status(end),
+        _ => wording::status(Extreme::At(0.into())),
+    }
+}
+
+impl<'a> Sheet<'a> {
+    fn new(report: &'a Report, places: Option<usize>) -> Self {
+        let any = |test: fn(&Finding) -> bool| report.findings.iter().any(test);
+        let names = report.choices().flat_map(|(_, choice)| choice.table.names());
+        Self {
+            report,
+            places,
+            outcome_columns: outcome_columns(report),
+            situation: report.choices().next().map(|_| names.collect()),
+            has_bins: report.tables().any(|(_, reported)| reported.bins.is_some()),
+            has_fields: any(|it| it.field.is_some()),
+            has_bounds: any(|it| it.error_bound().is_some()),
+            has_beyond: any(|it| it.rows().and_then(Distribution::beyond).is_some()),
+            has_cuts: any(|it| it.rows().is_some_and(Distribution::is_cut_short)),
+            has_unknown_ends: any(|it| [status(it, "min"), status(it, "max")].contains(&"unknown")),
         }
-        cells
     }
 
-    fn row_names(&self) -> Vec<String> {
-        let fraction = self.has_fractional_totals.then_some("total_fraction");
-        let counts =
-            self.report.fractions.then_some(["count", "denominator"]).into_iter().flatten();
-        ["total"].into_iter().chain(fraction).chain(["p"]).chain(counts).map(String::from).collect()
+    /// What every line of a finding ends with.
+    fn closing_cells(&self, finding: &Finding) -> Vec<(&'static str, String)> {
+        let beyond = finding.rows().and_then(Distribution::beyond);
+        let beyond = beyond.map_or("0".into(), |it| ShownChance::from(it).decimal(self.places));
+        let bound = finding.error_bound().map(|bound| bound.to_string());
+        let is_cut_short = finding.rows().is_some_and(Distribution::is_cut_short);
+        let cells = [
+            (self.has_beyond, "beyond", beyond),
+            (self.has_bounds, "error_bound", bound.unwrap_or_default()),
+            (true, "exact", finding.is_exact().to_string()),
+            (self.has_unknown_ends, "min_status", status(finding, "min").into()),
+            (self.has_unknown_ends, "max_status", status(finding, "max").into()),
+            (self.has_cuts, "cut_short", is_cut_short.to_string()),
+        ];
+        cells.into_iter().filter(|cell| cell.0).map(|(_, name, text)| (name, text)).collect()
     }
 
-    fn write_rows(
-        &self,
-        out: &mut dyn Write,
-        reported: &ReportedTable,
-        start: &str,
-        end: &str,
-        ctx: &Context,
-    ) -> io::Result<()> {
-        let whole = reported.rows.denominator().filter(|_| self.report.fractions);
-        let denominator = whole.as_ref().map_or_else(String::new, |whole| format!(",{whole}"));
-        let (start, end) = (format!("{start},"), format!("{denominator},{end}\n"));
-        let mut pieces = vec![Piece::Fixed(&start), Piece::Total];
-        if self.has_fractional_totals {
-            pieces.push(Piece::OfTotal(|text, total| _ = write!(text, ",{total}")));
+    /// All the lines of one finding have the same columns.
+    fn lines(&'a self, finding: &'a Finding) -> Box<dyn Iterator<Item = Line<'a>> + 'a> {
+        if let Some(names) = &self.situation {
+            let lines = move |choice: &'a ReportedChoice| {
+                choice.table.rows().iter().map(move |row| choice_line(names, choice, row))
+            };
+            return Box::new(finding.choices.iter().flatten().flat_map(lines));
         }
-        pieces.extend([Piece::Fixed(","), Piece::Chance(self.places)]);
-        if whole.is_some() {
-            pieces.extend([Piece::Fixed(","), Piece::Count]);
+        match &finding.list {
+            List::None => Box::new(once(self.figures(finding))),
+            List::Table(reported) => Box::new(once(self.table(reported))),
+            List::Modes(modes) => Box::new(modes.ranges().map(|tie| {
+                let ends = [("from", tie.start()), ("to", tie.end())];
+                let ends = ends.map(|(name, end)| cell(name, outcome_cell(end)));
+                self.figures(finding).into_iter().chain(ends).collect()
+            })),
+            List::Rolls { rolls, .. } => Box::new(rolls.iter().map(|rolled| {
+                let parts = self.outcome_columns.iter();
+                let parts = parts.map(|(name, part)| cell(name, part.of(rolled.outcome())));
+                parts.chain([cell("detail", text_cell(rolled.detail()))]).collect()
+            })),
         }
-        pieces.push(Piece::Fixed(&end));
-        rows::write(out, &reported.rows, &pieces, ctx)
     }
 
-    /// Every row has the same columns, so a fraction that is not known leaves its cell empty.
-    fn cells(&self, finding: &Finding, record: Record<'_>) -> NamedCells {
-        let mut cells = NamedCells::new();
-        if self.has_fields {
-            cells.push(("field".into(), safe::cell(finding.field.as_deref().unwrap_or_default())));
+    fn table(&'a self, reported: &'a ReportedTable) -> Line<'a> {
+        let is_named = reported.rows.is_named();
+        let piece = |part: &'a Part| match part {
+            Part::Plain if !is_named => Piece::Total,
+            Part::Field(_) if !is_named => Piece::fixed(""),
+            _ => Piece::of(|row| part.of(&row.outcome())),
+        };
+        let mut line: Line<'_> = match self.has_bins && !is_named {
+            true => vec![
+                ("from".into(), Piece::of(|row| total_number(reported.span(row.position).0))),
+                ("to".into(), Piece::of(|row| total_number(reported.span(row.position).1))),
+            ],
+            false => self.outcome_columns.iter().map(|it| (it.0.clone(), piece(&it.1))).collect(),
+        };
+        line.push(("p".into(), Piece::Chance(self.places)));
+        if let Some(whole) = reported.rows.denominator().filter(|_| self.report.fractions) {
+            line.extend([("count".into(), Piece::Count), cell("denominator", whole.to_string())]);
         }
-        for (name, datum) in record {
-            cells.push((name.into(), self.cell(&datum)));
-            if self.report.fractions && datum.is_real() {
-                let fraction = datum.fraction().map(ToString::to_string);
-                cells.push((format!("{name}_fraction"), fraction.unwrap_or_default()));
+        line
+    }
+
+    fn figures(&self, finding: &Finding) -> Line<'a> {
+        let field = finding.field.as_deref().map(text_cell).unwrap_or_default();
+        let mut line = Vec::from_iter(self.has_fields.then(|| cell("field", field)));
+        for (name, value) in &finding.figures {
+            line.push(cell(*name, self.spelled(value)));
+            if self.report.fractions && value.is_real() {
+                let fraction = value.fraction().map(ToString::to_string);
+                line.push(cell(format!("{name}_fraction"), fraction.unwrap_or_default()));
             }
         }
-        cells
+        line
     }
 
-    fn cell(&self, datum: &FieldValue<'_>) -> String {
-        match (datum, self.places) {
-            (FieldValue::Total(total), _) => total.map(total_number).unwrap_or_default(),
-            (FieldValue::OpenEnd(_), _) => String::new(),
-            (FieldValue::Chance(chance), places) => ShownChance::from(&**chance).decimal(places),
-            (FieldValue::Figure(figure), Some(places)) => rounding::figure_text(figure, places),
+    fn spelled(&self, value: &FieldValue) -> String {
+        match (value, self.places) {
+            (FieldValue::Outcome(outcome), _) => outcome_cell(outcome),
+            (FieldValue::OutOfReach | FieldValue::OpenEnd(_), _) => String::new(),
+            (FieldValue::Chance(chance), places) => ShownChance::from(chance).decimal(places),
             (FieldValue::Figure(figure), None) => figure.value().to_string(),
-            (&FieldValue::Deviation(deviation), Some(places)) => {
-                rounding::deviation_text(deviation, places)
-            }
             (FieldValue::Deviation(deviation), None) => deviation.to_string(),
-            (FieldValue::Residue(residue), _) => residue.to_string(),
-            (FieldValue::Text(text), _) => safe::cell(text),
-            (FieldValue::Outcome(outcome), _) => games::cell(outcome),
+            (_, places) => wording::value_text(value, places.unwrap_or(0)),
         }
     }
+}
+
+fn choice_line<'a>(
+    names: &IndexSet<&String>,
+    choice: &ReportedChoice,
+    row: &ChoiceRow,
+) -> Line<'a> {
+    let taken = [&BESIDE_NAMES[..], &ON_ANY_LINE].concat();
+    let mut line = vec![cell("choice", text_cell(&choice.formula()))];
+    for &name in names {
+        let value = choice.table.names().iter().zip(row.situation()).find(|it| it.0 == name);
+        let value = value.map_or("", |it| it.1);
+        let text = if value.parse::<i64>().is_ok() { value.into() } else { text_cell(value) };
+        line.push(cell(column(name, &taken, "_name"), text));
+    }
+    line.push(cell("option", text_cell(&choice.option(row))));
+    line.push(cell("place", row.option().to_string()));
+    line
 }

@@ -1,22 +1,23 @@
 //! The JSON form. It is written by hand because chances may pass a double's range, and because a
 //! table of millions of rows must stream.
 
-mod games;
 mod page;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
-use super::view::record::{self, FieldValue};
 use super::view::rounding::total_number;
 use super::view::wording;
 use super::{Format, cost, safe};
-use crate::ask::request::{Content, Finding, Question, Report, ReportedTable};
+use crate::ask::Rolled;
+use crate::ask::request::{
+    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable,
+};
 use crate::context::Context;
 use crate::notation::ParameterValue;
-use crate::number::{Chance, Total};
-use crate::table::Extreme;
+use crate::number::Total;
+use crate::table::{Extreme, Modes, Outcome};
 
 pub(super) fn write(
     report: &Report,
@@ -75,6 +76,37 @@ fn in_quotes(total: Total) -> String {
     format!("\"{total}\"")
 }
 
+fn object<'a>(fields: impl Iterator<Item = (&'a str, String)>) -> String {
+    let fields: Vec<_> = fields.map(|(name, value)| safe::json(name) + ":" + &value).collect();
+    format!("{{{}}}", fields.join(","))
+}
+
+/// A number, a string or an object.
+fn value(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Number(total) => total_number(*total),
+        Outcome::Text(text) => safe::json(text),
+        Outcome::Record(fields) => object(fields.iter().map(|it| (&*it.0, value(&it.1)))),
+    }
+}
+
+fn as_string(outcome: &Outcome) -> String {
+    safe::json(&outcome.to_string())
+}
+
+fn outruns_doubles(outcome: &Outcome) -> bool {
+    let mut totals = outcome.parts().into_iter().filter_map(Outcome::total);
+    totals.any(|total| total.to_i64().is_none() || is_past_doubles(total))
+}
+
+/// A value as a formula spells it: a number if a double can hold it, and otherwise a string.
+fn spelled(value: &str) -> String {
+    match value.parse::<i64>() {
+        Ok(whole) if !is_past_doubles(whole.into()) => whole.to_string(),
+        _ => safe::json(value),
+    }
+}
+
 /// The field that goes beside a total which a double cannot hold.
 #[inline]
 fn write_digits(out: &mut (impl Write + ?Sized), name: &str, total: Total) -> io::Result<()> {
@@ -107,24 +139,24 @@ impl JsonObject<'_> {
         self.list(name, texts.iter().map(|text| safe::json(text.as_ref())))
     }
 
-    fn datum(&mut self, name: &str, datum: &FieldValue<'_>) -> io::Result<()> {
-        let value = match datum {
-            FieldValue::Total(total) => total.map_or("null".into(), total_number),
-            FieldValue::OpenEnd(_) => "null".into(),
+    fn figure(&mut self, name: &str, figure: &FieldValue) -> io::Result<()> {
+        let text = match figure {
+            FieldValue::Outcome(outcome) => value(outcome),
+            FieldValue::OutOfReach | FieldValue::OpenEnd(_) => "null".into(),
             FieldValue::Chance(chance) => chance.value().to_string(),
             FieldValue::Figure(figure) => number(figure.value()),
             FieldValue::Deviation(deviation) => number(*deviation),
             FieldValue::Residue(residue) => residue.to_string(),
-            FieldValue::Text(text) => safe::json(text),
-            FieldValue::Outcome(outcome) => games::value(outcome),
         };
-        self.field(name, value)?;
-        match (datum, datum.fraction()) {
-            (&FieldValue::Total(Some(total)), _) => write_digits(self.out, name, total),
+        self.field(name, text)?;
+        match (figure, figure.fraction()) {
+            (&FieldValue::Outcome(Outcome::Number(total)), _) => {
+                write_digits(self.out, name, total)
+            }
             (&FieldValue::OpenEnd(end), _) => {
                 self.quoted(&format!("{name}_status"), wording::status(end))?;
                 let Extreme::Within(bound) = end else { return Ok(()) };
-                self.datum(&format!("{name}_bound"), &bound.into())
+                self.figure(&format!("{name}_bound"), &Some(bound).into())
             }
             (FieldValue::Residue(residue @ PAST_DOUBLES..), _) => {
                 self.quoted(&format!("{name}_text"), residue)
@@ -140,127 +172,137 @@ impl JsonObject<'_> {
         if let Some(field) = &finding.field {
             self.field("field", safe::json(field))?;
         }
-        self.field("exact", record::is_exact(&finding.content))?;
+        self.field("exact", finding.is_exact())?;
         if let Some(reading) = &finding.reading {
             self.field("reading", safe::json(reading))?;
             self.strings("notes", &finding.notes)?;
             self.field("yes_or_no", finding.is_yes_or_no)?;
-        } else if let Content::Table(reported) = &finding.content {
-            self.field("cut_short", reported.rows.is_cut_short())?;
+        } else if let Some(rows) = finding.rows() {
+            self.field("cut_short", rows.is_cut_short())?;
         }
         if !report.warnings.is_empty() {
             self.strings("warnings", &report.warnings)?;
         }
         if report.sweep.points() > 1 {
+            let swept = || report.sweep.at(finding.point);
             let values = |spell: fn(Total) -> String| {
-                let pair = |(name, value): (_, &ParameterValue)| {
-                    let value =
-                        value.number().map_or_else(|| safe::json(&value.to_string()), spell);
-                    format!("{}:{value}", safe::json(name))
+                let text = |it: &ParameterValue| {
+                    it.number().map_or_else(|| safe::json(&it.to_string()), spell)
                 };
-                let pairs: Vec<_> = report.sweep.at(finding.point).map(pair).collect();
-                format!("{{{}}}", pairs.join(","))
+                object(swept().map(|(name, value)| (name, text(value))))
             };
             self.field("roll", safe::json(&finding.name))?;
             self.field("parameters", values(total_number))?;
-            if report
-                .sweep
-                .at(finding.point)
-                .filter_map(|(_, value)| value.number())
-                .any(is_past_doubles)
-            {
+            if swept().filter_map(|(_, value)| value.number()).any(is_past_doubles) {
                 self.field("parameters_text", values(in_quotes))?;
             }
         }
-        if let Some(bound) = record::error_bound(&finding.content) {
+        if let Some(bound) = finding.error_bound() {
             self.field("error_bound", bound)?;
         }
         if let Question::Rolls { seed, .. } = report.question {
             self.quoted("seed", seed)?;
         }
-        for (name, datum) in record::fields(&finding.content) {
-            self.datum(name, &datum)?;
-        }
-        self.lists(&finding.content)
-    }
-
-    fn lists(&mut self, content: &Content) -> io::Result<()> {
-        match content {
-            Content::Table(reported) => self.table(reported),
-            Content::Outcomes(table) => self.outcomes(table),
-            Content::Likeliest(likeliest) => {
-                self.list("modes", likeliest.ties.iter().map(games::value))
-            }
-            Content::Plays(plays) => self.plays(plays),
-            Content::Modes(modes) => {
-                let ends = || modes.ranges().map(|range| range.into_inner());
-                let ties = |spell: fn(Total) -> String| {
-                    ends().map(move |(a, b)| format!("[{},{}]", spell(a), spell(b)))
-                };
-                self.list("modes", ties(total_number))?;
-                if ends().any(|(a, b)| is_past_doubles(a) || is_past_doubles(b)) {
-                    self.list("modes_text", ties(in_quotes))?;
-                }
-                Ok(())
-            }
-            Content::Rolls(rolls) => {
-                let totals = rolls.iter().map(|rolled| rolled.total());
-                self.list("totals", totals.clone().map(total_number))?;
-                if totals.clone().any(|total| total.to_i64().is_none()) {
-                    self.list("total_fractions", totals.clone().map(in_quotes))?;
-                }
-                if totals.clone().any(is_past_doubles) {
-                    self.list("totals_text", totals.map(in_quotes))?;
-                }
-                self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
-            }
-            _ => Ok(()),
+        finding.figures.iter().try_for_each(|(name, figure)| self.figure(name, figure))?;
+        match &finding.list {
+            List::None => Ok(()),
+            List::Table(reported) => self.table(reported),
+            List::Modes(modes) => self.modes(modes),
+            List::Rolls { rolls, is_named } => self.rolls(rolls, *is_named),
         }
     }
 
-    fn beyond(&mut self, beyond: Option<&Chance>) -> io::Result<()> {
-        match beyond {
-            Some(beyond) => self.datum("beyond", &beyond.into()),
-            None => self.field("beyond", 0),
+    fn modes(&mut self, modes: &Modes) -> io::Result<()> {
+        if !modes.named.is_empty() {
+            return self.list("modes", modes.named.iter().map(value));
         }
+        let ends = || modes.totals().map(|range| range.into_inner());
+        let ties = |spell: fn(Total) -> String| {
+            ends().map(move |(a, b)| format!("[{},{}]", spell(a), spell(b)))
+        };
+        self.list("modes", ties(total_number))?;
+        if ends().any(|(a, b)| is_past_doubles(a) || is_past_doubles(b)) {
+            self.list("modes_text", ties(in_quotes))?;
+        }
+        Ok(())
+    }
+
+    fn rolls(&mut self, rolls: &[Rolled], is_named: bool) -> io::Result<()> {
+        let outcomes = || rolls.iter().map(Rolled::outcome);
+        let totals = || outcomes().filter(|_| !is_named).filter_map(Outcome::total);
+        self.list(if is_named { "outcomes" } else { "totals" }, outcomes().map(value))?;
+        let exactly = [
+            ("outcomes_text", is_named && outcomes().any(outruns_doubles)),
+            ("total_fractions", totals().any(|total| total.to_i64().is_none())),
+            ("totals_text", totals().any(is_past_doubles)),
+        ];
+        for (name, _) in exactly.into_iter().filter(|(_, is_needed)| *is_needed) {
+            self.list(name, outcomes().map(as_string))?;
+        }
+        self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
     }
 
     fn table(&mut self, reported: &ReportedTable) -> io::Result<()> {
         let rows = &reported.rows;
-        self.beyond(rows.beyond())?;
+        match rows.beyond() {
+            Some(beyond) => self.figure("beyond", &FieldValue::Chance(beyond.clone()))?,
+            None => self.field("beyond", 0)?,
+        }
         if let Some(bins) = &reported.bins {
             self.field("bins", "[")?;
             for (index, bin) in bins.iter().enumerate() {
-                write!(
-                    self.out,
-                    "{}{{\"from\":{}",
-                    if index == 0 { "" } else { "," },
-                    total_number(bin.from)
-                )?;
+                let separator = if index == 0 { "" } else { "," };
+                write!(self.out, "{separator}{{\"from\":{}", total_number(bin.from))?;
                 write_digits(self.out, "from", bin.from)?;
-                self.datum("to", &bin.to.into())?;
+                self.figure("to", &Some(bin.to).into())?;
                 write!(self.out, ",\"p\":{}}}", bin.chance)?;
             }
             return self.out.write_all(b"]");
         }
-        let denominator = rows.denominator().filter(|_| self.fractions);
-        if let Some(denominator) = &denominator {
+        let (start, outcome, exactly) = if rows.is_named() {
+            let exactly = Piece::of(|row| match row.outcome() {
+                it if outruns_doubles(&it) => format!(",\"outcome_text\":{}", as_string(&it)),
+                _ => String::new(),
+            });
+            ("\n{\"outcome\":", Piece::of(|row| value(&row.outcome())), exactly)
+        } else {
+            let exactly = Piece::Of(Box::new(|text, row| {
+                _ = row.total().map(|total| write_digits(text, "total", total))
+            }));
+            ("\n{\"total\":", Piece::Total, exactly)
+        };
+        let mut pieces = vec![Piece::Separator(","), Piece::fixed(start), outcome];
+        pieces.extend([Piece::fixed(",\"p\":"), Piece::Chance(None), exactly]);
+        if let Some(denominator) = rows.denominator().filter(|_| self.fractions) {
             self.quoted("denominator", denominator)?;
+            pieces.extend([Piece::fixed(",\"count\":\""), Piece::Count, Piece::fixed("\"")]);
         }
+        pieces.push(Piece::fixed("}"));
         self.field("rows", "[")?;
-        let mut pieces = vec![
-            Piece::Separator(","),
-            Piece::Fixed("\n{\"total\":"),
-            Piece::Total,
-            Piece::Fixed(",\"p\":"),
-            Piece::Chance(None),
-            Piece::OfTotal(|text, total| _ = write_digits(text, "total", total)),
-        ];
-        if denominator.is_some() {
-            pieces.extend([Piece::Fixed(",\"count\":\""), Piece::Count, Piece::Fixed("\"")]);
-        }
-        pieces.push(Piece::Fixed("}"));
         rows::write(self.out, rows, &pieces, self.ctx)?;
+        self.out.write_all(b"]")
+    }
+
+    fn choices(&mut self, choices: &[ReportedChoice]) -> io::Result<()> {
+        self.field("choices", "[")?;
+        for (index, choice) in choices.iter().enumerate() {
+            let separator = if index == 0 { "" } else { "," };
+            write!(self.out, "{separator}\n{{\"choice\":{}", safe::json(&choice.formula()))?;
+            let names = choice.table.names();
+            self.strings("names", names)?;
+            let rows = choice.table.rows().iter().map(|row| {
+                let situation = names.iter().zip(row.situation());
+                let situation = object(situation.map(|(name, value)| (&**name, spelled(value))));
+                let picks = object(row.picks().iter().map(|it| (&*it.0, spelled(&it.1))));
+                let (option, place) = (safe::json(&choice.option(row)), row.option());
+                format!(
+                    "\n{{\"situation\":{situation},\"option\":{option},\"place\":{place},\
+                     \"picks\":{picks}}}"
+                )
+            });
+            self.list("rows", rows)?;
+            self.out.write_all(b"}")?;
+        }
         self.out.write_all(b"]")
     }
 }

@@ -6,19 +6,17 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use crate::ask::request::{
-    Content, Finding, Report, ReportedChoice, ReportedOutcomes, ReportedTable, View,
-};
+use crate::ask::request::{FieldValue, Finding, Report, ReportedChoice, ReportedTable, View};
 use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
 use crate::render::view::curves::{Mark, SharedScale};
 use crate::render::view::grid::{FigureGrid, GridSide};
 use crate::render::view::lines::ShownLines;
-use crate::render::view::outcomes::JointOutcomes;
-use crate::render::view::record::{self, FieldValue};
 use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy;
+use crate::render::view::sweep::chance_of_yes;
+use crate::table::Distribution;
 
 const PLACES: usize = 2;
 const VIEWS: [(&str, View); 3] =
@@ -69,15 +67,6 @@ fn mean_text(mean: &Figure) -> String {
     }
 }
 
-/// The mean of a yes/no roll is its chance of yes.
-fn mean_as_chance(mean: &Figure) -> String {
-    let chance = match mean.fraction() {
-        Some(exact) => Chance::exact(exact.clone()),
-        None => Chance::float(Float::new(mean.value().clamp(0.0, 1.0))),
-    };
-    percent(&(&chance).into(), Float::new(mean.error_bound().unwrap_or(0.0)))
-}
-
 /// The digits and the text of each row's chance.
 fn column(chances: impl Iterator<Item = ShownChance>, slack: Float) -> Value {
     let cells = |chance: ShownChance| {
@@ -98,32 +87,27 @@ fn table(reported: &ReportedTable, shown: &mut Value) {
     let (tables, lines) = ([reported], ShownLines::fit(&[reported], usize::MAX, 0));
     for (name, view) in VIEWS {
         let mut reader = RunningChances::new(reported, view, false);
-        let none = || ShownChance::from(&Chance::float(Float::ZERO));
-        let chances = lines.iter(&tables).map(|line| reader.read(line).unwrap_or_else(none));
+        let chances = lines.iter(&tables).map(|line| reader.read(line).unwrap_or_default());
         shown["views"][name] = column(chances, slack_in(reported, view));
     }
     let is_open = |side: &Option<Chance>| side.as_ref().is_some_and(|it| !it.value().is_zero());
     (shown["is_open_below"], shown["is_open_above"]) =
         (is_open(&reported.below).into(), is_open(&reported.above).into());
-    shown["beyond"] = reported.rows.beyond().map(chance_text).into();
     let modes = reported.summary.as_ref().and_then(|summary| summary.modes.as_ref());
     let ends =
         |tie: std::ops::RangeInclusive<Total>| [tie.start().to_string(), tie.end().to_string()];
     shown["ties"] =
-        json!(modes.map(|modes| modes.ranges().take(MOST_TIES).map(ends).collect::<Vec<_>>()));
+        json!(modes.map(|modes| modes.totals().take(MOST_TIES).map(ends).collect::<Vec<_>>()));
 }
 
-fn outcomes(table: &ReportedOutcomes, shown: &mut Value) {
-    let slack = table.error_bound.unwrap_or_default();
-    let chances =
-        JointOutcomes::of(&[table]).outcomes.into_iter().map(|it| (&table.rows[it]).into());
-    shown["views"]["exactly"] = column(chances, slack);
-    shown["absent"] = percent(&(&Chance::float(Float::ZERO)).into(), slack).into();
-    shown["beyond"] = table.beyond.as_ref().map(chance_text).into();
-    if let Some(grid) = FigureGrid::of_record(table) {
+fn outcomes(rows: &Distribution, shown: &mut Value) {
+    let slack = rows.error_bound.unwrap_or_default();
+    shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack);
+    shown["absent"] = percent(&ShownChance::default(), slack).into();
+    if let Some(grid) = FigureGrid::of_record(rows) {
         let FigureGrid { down, across, cells } = grid.with_sums("any");
         let side = |side: GridSide| json!({"name": side.name, "labels": side.labels});
-        let cell = |cell: &Option<FieldValue<'_>>| match cell {
+        let cell = |cell: &Option<FieldValue>| match cell {
             Some(FieldValue::Chance(chance)) => {
                 json!({"value": chance.to_f64(), "text": chance_text(chance)})
             }
@@ -144,29 +128,28 @@ fn strategy_table(choice: &ReportedChoice) -> Value {
 impl JsonObject<'_> {
     pub(super) fn shown(&mut self, finding: &Finding) -> io::Result<()> {
         let mut shown = json!({});
-        for (name, value) in record::fields(&finding.content) {
-            shown[name] = match &value {
+        for (name, value) in &finding.figures {
+            shown[name] = match value {
                 FieldValue::Chance(chance) => chance_text(chance),
                 FieldValue::Figure(figure) => mean_text(figure),
                 FieldValue::Deviation(deviation) => deviation_text(*deviation, PLACES),
                 _ => continue,
             }
             .into();
-            if let (FieldValue::Figure(mean), "mean", true) = (value, name, finding.is_yes_or_no) {
-                shown["yes"] = mean_as_chance(mean).into();
-            }
         }
-        let rows = match &finding.content {
-            Content::Table(reported) => 3 * reported.rows.table.len() as u64,
-            Content::Outcomes(table) => 2 * table.rows.len() as u64,
-            _ => 0,
-        };
-        let _memory = self.ctx.reserve(CELL_BYTES * rows).map_err(io::Error::other)?;
-        cost::tick(self.ctx, CELL_NANOSECONDS * rows)?;
-        match &finding.content {
-            Content::Table(reported) => table(reported, &mut shown),
-            Content::Outcomes(table) => outcomes(table, &mut shown),
-            _ => {}
+        if let (FieldValue::Figure(mean), true) = (finding.figure("mean"), finding.is_yes_or_no) {
+            let slack = Float::new(mean.error_bound().unwrap_or(0.0));
+            shown["yes"] = percent(&(&chance_of_yes(mean)).into(), slack).into();
+        }
+        let cells = finding.rows().map_or(0, |rows| 3 * rows.table.len() as u64);
+        let _memory = self.ctx.reserve(CELL_BYTES * cells).map_err(io::Error::other)?;
+        cost::tick(self.ctx, CELL_NANOSECONDS * cells)?;
+        if let Some(reported) = finding.table() {
+            shown["beyond"] = reported.rows.beyond().map(chance_text).into();
+            match reported.rows.is_named() {
+                true => outcomes(&reported.rows, &mut shown),
+                false => table(reported, &mut shown),
+            }
         }
         shown["strategies"] = finding.choices.iter().flatten().map(strategy_table).collect();
         self.field("shown", shown)
@@ -175,8 +158,8 @@ impl JsonObject<'_> {
     /// For each view, the curves of the tables that have totals to lay along an axis.
     pub(super) fn chart(&mut self, report: &Report) -> io::Result<()> {
         let has_totals = |(place, finding): (usize, _)| {
-            let (finding, reported) = Finding::with_table(finding)?;
-            (!finding.is_yes_or_no).then_some((place, reported))
+            let reported = Finding::table(finding)?;
+            (!finding.is_yes_or_no && !finding.is_named()).then_some((place, reported))
         };
         let drawn: Vec<_> =
             report.findings.iter().enumerate().filter_map(has_totals).take(MOST_CURVES).collect();

@@ -6,10 +6,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Panel;
 use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, extent, text};
+use crate::ask::request::FieldValue;
 use crate::render::safe::{shortened, xml};
 use crate::render::view::grid::{FigureGrid, GridSide};
-use crate::render::view::record::FieldValue;
-use crate::render::view::wording::datum_text;
+use crate::render::view::wording::value_text;
 
 const ROW: f64 = 24.0;
 const WIDEST_CELL: f64 = 110.0;
@@ -21,7 +21,7 @@ const SHADES: (f64, f64) = (0.06, 0.66);
 /// A grid with a longer side than this has cells too small to see.
 pub(super) const LONGEST_SIDE: usize = 60;
 
-pub(super) fn shaded(figures: &FigureGrid<'_>, name: &str, subject: &str) -> Panel {
+pub(super) fn shaded(figures: &FigureGrid, name: &str, subject: &str) -> Panel {
     let FigureGrid { down, across, cells } = figures;
     let short = |label: &String| shortened(label, LABEL_COLUMNS);
     let longest = |side: &GridSide| {
@@ -51,7 +51,7 @@ pub(super) fn shaded(figures: &FigureGrid<'_>, name: &str, subject: &str) -> Pan
             let x = left + width * column as f64;
             let part =
                 cell.height().filter(|_| high > low).map_or(0.0, |at| (at - low) / (high - low));
-            let (figure, other) = (datum_text(cell, 2), &across.labels[column]);
+            let (figure, other) = (value_text(cell, 2), &across.labels[column]);
             _ = writeln!(
                 svg,
                 "<path d=\"M{x:.1} {y:.1}h{:.1}v{}H{x:.1}z\" fill=\"{}\" fill-opacity=\"{:.3}\">\
@@ -64,7 +64,7 @@ pub(super) fn shaded(figures: &FigureGrid<'_>, name: &str, subject: &str) -> Pan
             );
             let fits = |figure: &String| GLYPH * figure.width() as f64 <= width;
             if let Some(figure) =
-                [figure, datum_text(cell, 1), datum_text(cell, 0)].into_iter().find(fits)
+                [figure, value_text(cell, 1), value_text(cell, 0)].into_iter().find(fits)
             {
                 text(&mut svg, (x + width / 2.0, y + 16.5), "middle", &figure);
             }

@@ -1,63 +1,48 @@
-//! A sweep as curves: the first swept parameter runs along the axis, and each roll has a curve for
-//! each value of the others. Named outcomes have a curve each, and two parameters of a game a grid.
+//! A sweep as curves: the first swept parameter runs along the axis, and each trend has a curve for
+//! each value of the others. A sweep of just two parameters is a grid for each trend.
 
 use super::{Curve, Panel, Plot, canvas, grid};
-use crate::ask::request::Report;
+use crate::ask::request::{FieldValue, Report};
 use crate::render::view::grid::FigureGrid;
-use crate::render::view::record::FieldValue;
-use crate::render::view::sweep::{self, Trend};
-use crate::render::view::wording;
+use crate::render::view::sweep::{self, Trend, TrendGroup};
 
 /// More curves or grids than this, for the outcomes of one roll, cannot be told apart.
 const MOST_OUTCOMES: usize = 14;
 
-/// The rolls that give numbers come first and together, then each with named outcomes.
 pub(super) fn panels(report: &Report) -> Vec<Panel> {
-    let mut panels = panels_of(report, &sweep::trends(report), wording::subject(report));
-    for named in sweep::outcome_trends(report, MOST_OUTCOMES) {
-        let subject = match named.left_out {
-            0 => "chance".into(),
-            _ => format!("chance (the {MOST_OUTCOMES} likeliest outcomes)"),
+    let fits =
+        |sides: [(_, Vec<_>); 2]| sides.iter().all(|side| side.1.len() <= grid::LONGEST_SIDE);
+    let (mut panels, has_grids) = (Vec::new(), report.sweep.sides().is_some_and(fits));
+    for TrendGroup { subject, rolls, trends, is_named } in sweep::groups(report, MOST_OUTCOMES) {
+        panels.extend(is_named.then(|| canvas::heading(&rolls[0][0].name)));
+        let shaded = |trend: &Trend<'_>| {
+            Some(grid::shaded(&FigureGrid::of_trend(&report.sweep, trend)?, &trend.name, &subject))
         };
-        panels.push(canvas::heading(&named.findings[0].name));
-        panels.extend(panels_of(report, &named.trends, subject));
+        match has_grids {
+            true => panels.extend(trends.iter().filter_map(shaded)),
+            false => panels.push(canvas::draw(&plot(report, &trends, subject))),
+        }
     }
     panels
 }
 
-/// A grid for each trend, or else one plot of them all.
-fn panels_of(report: &Report, trends: &[Trend<'_>], subject: String) -> Vec<Panel> {
-    let fits =
-        |sides: [(_, Vec<_>); 2]| sides.iter().all(|side| side.1.len() <= grid::LONGEST_SIDE);
-    let has_room = report.sweep.sides().is_some_and(fits);
-    let shaded = |trend: &Trend<'_>| {
-        let figures = has_room.then(|| FigureGrid::of_sweep(report, trend))??;
-        Some(grid::shaded(&figures, &trend.name, &subject))
-    };
-    let grids: Option<_> = trends.iter().map(shaded).collect();
-    grids.unwrap_or_else(|| vec![canvas::draw(&plot(report, trends, subject))])
-}
-
 fn plot(report: &Report, trends: &[Trend<'_>], y_title: String) -> Plot {
     let x_title = report.sweep.axis().0;
-    let is_chance = |trend: &Trend<'_>| {
-        (0..report.sweep.points()).all(|point| matches!(trend.at(point), FieldValue::Chance(_)))
-    };
-    if trends.iter().all(is_chance) {
-        let chance = |figure: &FieldValue<'_>| match figure {
+    if matches!(trends[0].at(0), FieldValue::Chance(_)) {
+        let chance = |figure: &FieldValue| match figure {
             FieldValue::Chance(chance) => Some(chance.value()),
             _ => None,
         };
         return Plot::of_chances(curves(report, trends, chance), x_title, y_title);
     }
-    let curves = curves(report, trends, |figure| figure.height());
+    let curves = curves(report, trends, FieldValue::height);
     Plot { curves, x_title, y_title, y_is_chance: false, bar_width: None }
 }
 
 fn curves<Y>(
     report: &Report,
     trends: &[Trend<'_>],
-    height: fn(&FieldValue<'_>) -> Option<Y>,
+    height: fn(&FieldValue) -> Option<Y>,
 ) -> Vec<Curve<Y>> {
     let (_, along) = report.sweep.axis();
     let mut rising: Vec<_> =

@@ -2,15 +2,22 @@
 
 use std::io;
 
-use super::{BOLD, LABEL_COLUMNS, Page, grid, paint};
-use crate::ask::request::{Content, Finding, Question};
+use indexmap::IndexMap;
+use unicode_width::UnicodeWidthStr;
+
+use super::bars::bar_length;
+use super::{BOLD, LABEL_COLUMNS, Page, columns, paint};
+use crate::ask::Rolled;
+use crate::ask::request::{FieldValue, Finding, List, Question};
 use crate::number::{Chance, Fraction};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
-use crate::render::view::record::{self, FieldValue};
 use crate::render::view::rounding::{self, without_trailing_zeros};
 use crate::render::view::wording::{self, SIDES, accuracy, joint_accuracy};
-use crate::table::Modes;
+use crate::table::{Modes, Outcome};
+
+/// Fewer random rolls than this are counted at a glance.
+const FEWEST_TALLIED: usize = 10;
 
 /// A fraction with a longer denominator than this, about 15 digits, tells a reader nothing.
 const LONGEST_TELLING: u128 = 1 << 50;
@@ -22,10 +29,7 @@ impl Page<'_> {
     pub(super) fn answers(&mut self) -> io::Result<()> {
         let report = self.report;
         for (index, finding) in report.findings.iter().enumerate() {
-            if !matches!(
-                finding.content,
-                Content::Modes(_) | Content::Likeliest(_) | Content::Residue(_)
-            ) {
+            if !report.question.is_bare() {
                 if index > 0 {
                     self.line("")?;
                 }
@@ -41,75 +45,68 @@ impl Page<'_> {
 
     fn answer(&mut self, finding: &Finding) -> io::Result<()> {
         let subject = wording::subject(self.report);
-        match &finding.content {
-            Content::Modes(modes) => self.modes(modes),
-            Content::Residue(residue) => self.line(&residue.to_string()),
-            Content::Chance(chance) => {
-                self.line(&format!("{subject}: {}", self.chance(chance, &finding.content)))
+        match (&finding.list, &finding.figures[..]) {
+            (List::Modes(modes), _) => self.modes(modes),
+            (List::Rolls { rolls, is_named }, _) => self.rolls(rolls, *is_named),
+            (_, [(_, FieldValue::Residue(residue))]) => self.line(&residue.to_string()),
+            (_, [(_, FieldValue::Chance(chance))]) => {
+                self.line(&format!("{subject}: {}", self.chance(chance, finding)))
             }
-            Content::Threshold(found) => {
-                let side = if matches!(self.report.question, Question::Quantile(_)) {
-                    "most"
-                } else {
-                    "least"
-                };
-                self.line(&format!(
-                    "{subject}: {}",
-                    paint(self.layout, BOLD, &found.total.to_string())
-                ))?;
-                self.line(&format!(
-                    "chance of at {side} {}: {}",
-                    found.total,
-                    self.chance(&found.chance, &finding.content)
-                ))
+            (_, [(_, FieldValue::Outcome(total)), (_, FieldValue::Chance(chance))]) => {
+                let is_quantile = matches!(self.report.question, Question::Quantile(_));
+                let side = if is_quantile { "most" } else { "least" };
+                self.line(&format!("{subject}: {}", paint(self.layout, BOLD, &total.to_string())))?;
+                self.line(&format!("chance of at {side} {total}: {}", self.chance(chance, finding)))
             }
-            Content::Versus(odds) => SIDES
-                .into_iter()
-                .zip([&odds.win, &odds.tie, &odds.lose])
-                .try_for_each(|(side, chance)| {
-                    self.line(&format!(
-                        "{:14} {}",
-                        format!("{side}:"),
-                        self.chance(chance, &finding.content)
-                    ))
-                }),
-            Content::Rolls(rolls) => {
-                let width =
-                    rolls.iter().map(|rolled| rolled.total().to_string().len()).max().unwrap_or(0);
-                rolls.iter().try_for_each(|rolled| {
-                    cost::tick(self.ctx, 300)?;
-                    let total = paint(
-                        self.layout,
-                        BOLD,
-                        &grid::flush_right(&rolled.total().to_string(), width),
-                    );
-                    self.line(&format!("{total} = {}", printable(rolled.detail())))
-                })
-            }
-            Content::Plays(plays) => self.plays(plays),
-            Content::Likeliest(likeliest) => {
-                let mut ties =
-                    likeliest.ties.iter().take(if self.layout.all { usize::MAX } else { 1 });
-                ties.try_for_each(|tie| self.line(&printable(&tie.to_string())))
-            }
-            Content::Table(_) | Content::Outcomes(_) | Content::Mean(_) | Content::Stats(_) => {
-                Ok(())
-            }
+            _ => SIDES.into_iter().try_for_each(|(name, side)| {
+                let FieldValue::Chance(chance) = finding.figure(name) else { return Ok(()) };
+                self.line(&format!("{:14} {}", format!("{side}:"), self.chance(chance, finding)))
+            }),
         }
     }
 
+    /// Ties of text or records may hold spaces, so each gets a line.
     fn modes(&mut self, modes: &Modes) -> io::Result<()> {
         if !self.layout.all {
-            return self.line(&modes.smallest().to_string());
+            return self.line(&printable(&modes.smallest().to_string()));
         }
+        let between = if modes.named.is_empty() { " " } else { "\n" };
         for (index, range) in modes.ranges().enumerate() {
             cost::tick(self.ctx, 100)?;
-            write!(self.out, "{}{}", if index == 0 { "" } else { " " }, range.start())?;
+            let first = printable(&range.start().to_string());
+            write!(self.out, "{}{first}", if index == 0 { "" } else { between })?;
             if range.start() != range.end() {
                 write!(self.out, "..{}", range.end())?;
             }
         }
         self.line("")
+    }
+
+    /// Random rolls with their dice, and for text or records how often each came up.
+    fn rolls(&mut self, rolls: &[Rolled], is_named: bool) -> io::Result<()> {
+        let name = |outcome: &Outcome| printable(&outcome.to_string());
+        let width = rolls.iter().map(|rolled| name(rolled.outcome()).width()).max().unwrap_or(0);
+        let flush = if is_named { columns::flush_left } else { columns::flush_right };
+        let name = |outcome| flush(&name(outcome), width.min(LABEL_COLUMNS));
+        for rolled in rolls {
+            cost::tick(self.ctx, 400)?;
+            let outcome = paint(self.layout, BOLD, &name(rolled.outcome()));
+            self.line(&format!("{outcome} = {}", printable(rolled.detail())))?;
+        }
+        if !is_named || rolls.len() < FEWEST_TALLIED {
+            return Ok(());
+        }
+        let mut tally = IndexMap::<_, usize>::new();
+        rolls.iter().for_each(|rolled| *tally.entry(rolled.outcome()).or_default() += 1);
+        tally.sort_by(|_, a, _, b| b.cmp(a));
+        let (top, digits) = (tally[0], rolls.len().to_string().len());
+        let length = bar_length(self.layout.width.saturating_sub(width + digits + 3));
+        self.line("")?;
+        self.bold(&format!("in these {} rolls", rolls.len()))?;
+        tally.iter().try_for_each(|(outcome, &count)| {
+            let bar = self.bar(count as f64 / top as f64, length, 0);
+            self.line(&format!("{}  {count:>digits$} {bar}", name(outcome)))
+        })
     }
 
     /// A fraction is shown when it was asked for, or is short enough to mean something.
@@ -123,10 +120,10 @@ impl Page<'_> {
     }
 
     /// `9.25926% (exactly 5/54, 1 in 10.8)`.
-    fn chance(&self, chance: &Chance, content: &Content) -> String {
+    fn chance(&self, chance: &Chance, finding: &Finding) -> String {
         let mut remarks = match self.fraction(chance.fraction()) {
             Some(fraction) => format!("exactly {fraction}"),
-            None => accuracy(content),
+            None => accuracy(finding),
         };
         let is_unit = chance.fraction().is_some_and(|exact| exact.numerator().to_u128() == Some(1));
         if LONG_ODDS.contains(&chance.to_f64()) && !is_unit {
@@ -145,34 +142,26 @@ impl Page<'_> {
         let short = |name: &str| shortened(name, LABEL_COLUMNS / 4);
         for finding in findings {
             self.heading(finding)?;
-            let figures =
-                record::fields(&finding.content).into_iter().map(|field| self.statistic(field));
+            let figures = finding.figures.iter().map(|field| self.statistic(field));
             let column =
                 std::iter::once(wording::column_name(self.report, finding, short)).chain(figures);
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
         }
         self.line("")?;
-        let mut widths = vec![0; findings.len() + 1];
-        rows.iter().for_each(|row| grid::widen(&mut widths, row));
-        for row in &rows[usize::from(findings.len() == 1 && findings[0].field.is_none())..] {
-            let cells: Vec<_> = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, &width)| grid::flush_left(cell, width))
-                .collect();
-            self.line(&cells.join("  "))?;
-        }
+        let needs_no_titles = findings.len() == 1 && findings[0].field.is_none();
+        let rows = rows[usize::from(needs_no_titles)..].iter().cloned();
+        columns::aligned(rows, columns::flush_left).try_for_each(|line| self.line(&line))?;
         self.line("")?;
         self.remark(&joint_accuracy(findings))
     }
 
-    fn statistic(&self, (name, datum): (&str, FieldValue<'_>)) -> String {
+    fn statistic(&self, (name, datum): &(&str, FieldValue)) -> String {
         let text = match datum {
-            FieldValue::OpenEnd(end) => {
-                return wording::extreme(end, if name == "min" { "below" } else { "above" });
+            &FieldValue::OpenEnd(end) => {
+                return wording::extreme(end, if *name == "min" { "below" } else { "above" });
             }
-            FieldValue::Total(None) => return "out of reach".into(),
-            _ => super::datum_text(&datum, self.layout.digits.unwrap_or(4)),
+            FieldValue::OutOfReach => return "out of reach".into(),
+            _ => wording::value_text(datum, self.layout.digits.unwrap_or(4)),
         };
         let text = if self.layout.digits.is_some() { &text } else { without_trailing_zeros(&text) };
         match self.fraction(datum.fraction()).filter(|fraction| fraction.contains('/')) {

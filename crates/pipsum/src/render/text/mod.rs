@@ -1,9 +1,9 @@
 //! The text form, for people.
 
 mod answers;
-mod figures;
-mod grid;
-mod outcomes;
+mod bars;
+mod columns;
+mod grids;
 mod strategy;
 mod sweep;
 mod table;
@@ -12,12 +12,15 @@ use std::io::{self, Write};
 
 use super::Layout;
 use super::safe::{printable, shortened};
-use super::view::wording::{self, datum_text};
+use super::view::wording;
 use crate::ask::request::{Finding, Question, Report};
 use crate::context::Context;
 
 const BOLD: &str = "1";
 const DIM: &str = "2";
+
+/// A `d100` still gets a line for each face.
+const MOST_LINES: usize = 120;
 
 /// The longest label that a heading repeats in full.
 const LABEL_COLUMNS: usize = 100;
@@ -63,7 +66,7 @@ fn heading(
     }
     let label = shortened(&finding.name, LABEL_COLUMNS);
     let Some(reading) = &finding.reading else { return vec![paint(label)] };
-    let mut lines = grid::wrap(
+    let mut lines = columns::wrap(
         &printable(&format!("{}: {reading}", wording::label(report, finding, &label))),
         columns,
     );
@@ -71,7 +74,7 @@ fn heading(
         lines[0] = paint(label.clone()) + rest;
     }
     for note in &finding.notes {
-        lines.extend(grid::wrap(&format!("note: {}", printable(note)), columns));
+        lines.extend(columns::wrap(&format!("note: {}", printable(note)), columns));
     }
     lines
 }
@@ -90,7 +93,7 @@ impl Page<'_> {
     }
 
     fn remark(&mut self, text: &str) -> io::Result<()> {
-        grid::wrap(text, self.layout.width)
+        columns::wrap(text, self.layout.width)
             .iter()
             .try_for_each(|line| self.line(&paint(self.layout, DIM, line)))
     }
@@ -100,6 +103,10 @@ impl Page<'_> {
         let lines =
             heading(self.report, finding, layout.width, &|label| paint(layout, BOLD, &label));
         lines.iter().try_for_each(|line| self.line(line))
+    }
+
+    fn bold(&mut self, text: &str) -> io::Result<()> {
+        self.line(&paint(self.layout, BOLD, text.trim_end()))
     }
 
     fn places(&self) -> usize {

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::{BOLD, LABEL_COLUMNS, Page, grid, paint};
+use super::{LABEL_COLUMNS, Page, columns};
 use crate::ask::request::{Finding, ReportedChoice};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
-use crate::render::view::strategy::{Block, blocks};
+use crate::render::view::strategy::blocks;
 use crate::render::view::wording;
 
 impl Page<'_> {
@@ -19,29 +19,25 @@ impl Page<'_> {
         if self.report.findings.iter().filter(|finding| !finding.repeats_roll).nth(1).is_some() {
             let label =
                 wording::label(self.report, finding, &shortened(&finding.name, LABEL_COLUMNS));
-            self.line(&paint(self.layout, BOLD, &printable(&label)))?;
+            self.bold(&printable(&label))?;
         }
         let title = printable(&format!("choices at {}", choice.formula()));
-        grid::wrap(&title, self.layout.width).iter().try_for_each(|line| self.line(line))?;
+        columns::wrap(&title, self.layout.width).iter().try_for_each(|line| self.line(line))?;
         self.line("")?;
 
         cost::tick(self.ctx, 200 * choice.table.rows().len() as u64)?;
         let blocks = blocks(choice);
-        let header: Vec<_> = choice.table.names().iter().map(|name| printable(name)).collect();
-        let values =
-            |block: &Block<'_>| block.values().iter().map(|it| printable(it)).collect::<Vec<_>>();
-        // Rows are made twice, once to measure them, so that none need be kept.
-        let mut widths = vec![0; header.len()];
-        grid::widen(&mut widths, &header);
-        blocks.iter().for_each(|block| grid::widen(&mut widths, &values(block)));
-        let line = |cells: &[String], option: &str| {
-            let cell = |(cell, &width): (&String, _)| grid::flush_right(cell, width) + "  ";
-            cells.iter().zip(&widths).map(cell).collect::<String>() + &printable(option)
+        // The options follow an empty cell, since they stand flush left.
+        let cells = |values: &[String]| {
+            values.iter().map(|it| printable(it)).chain([String::new()]).collect()
         };
-        self.line(&paint(self.layout, BOLD, &line(&header, "choose")))?;
-        blocks.iter().try_for_each(|block| {
+        let rows = blocks.iter().map(|block| cells(&block.values()));
+        let rows = std::iter::once(cells(choice.table.names())).chain(rows);
+        let mut lines = columns::aligned(rows, columns::flush_right);
+        self.bold(&(lines.next().unwrap_or_default() + "choose"))?;
+        lines.zip(&blocks).try_for_each(|(line, block)| {
             cost::tick(self.ctx, cost::TEXT_LINE as u64)?;
-            self.line(&line(&values(block), &choice.option(block.first)))
+            self.line(&(line + &printable(&choice.option(block.first))))
         })
     }
 }

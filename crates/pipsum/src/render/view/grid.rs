@@ -1,14 +1,11 @@
 //! Figures laid out by two things at once: two fields of a record, or two swept parameters.
 
-use std::borrow::Cow;
-
 use indexmap::IndexSet;
 
-use super::outcomes::{self, JointOutcomes};
-use super::record::FieldValue;
 use super::sweep::Trend;
-use crate::ask::request::{Report, ReportedOutcomes, field_of};
-use crate::table::Outcome;
+use crate::ask::request::{FieldValue, Sweep};
+use crate::number::{Chance, Mass};
+use crate::table::{Distribution, Outcome};
 
 /// A field with more values than this makes a grid that nobody can read.
 const LONGEST_SIDE: usize = 40;
@@ -21,96 +18,76 @@ pub(crate) struct GridSide {
     pub(crate) labels: Vec<String>,
 }
 
-pub(crate) struct FigureGrid<'a> {
+pub(crate) struct FigureGrid {
     pub(crate) down: GridSide,
     pub(crate) across: GridSide,
     /// Row by row; `None` is a blank.
-    pub(crate) cells: Vec<Vec<Option<FieldValue<'a>>>>,
+    pub(crate) cells: Vec<Vec<Option<FieldValue>>>,
 }
 
-/// The values of a field: numbers rising, then text as it comes.
-fn values_of<'a>(table: &'a ReportedOutcomes, field: &str) -> IndexSet<&'a Outcome> {
-    let mut values: IndexSet<_> =
-        table.rows.keys().filter_map(|row| field_of(row, field)).collect();
-    values.sort_by_cached_key(|value| match value {
-        Outcome::Number(total) => Ok(*total),
-        _ => Err(()),
-    });
-    values
+impl GridSide {
+    /// The values of each parameter, if just two are swept.
+    pub(crate) fn of_sweep(sweep: &Sweep) -> Option<[Self; 2]> {
+        Some(sweep.sides()?.map(|(name, labels)| Self { name: name.into(), labels }))
+    }
 }
 
-impl<'a> FigureGrid<'a> {
+/// The values of a field, numbers rising and then text as it comes; `None` if some row is no record.
+fn values_of(rows: &Distribution, field: &str) -> Option<IndexSet<Outcome>> {
+    let values = rows.rows().map(|row| row.outcome().field(field).cloned());
+    let mut values = values.collect::<Option<IndexSet<_>>>()?;
+    values.sort_by_cached_key(|value| value.total().ok_or(()));
+    (2..=LONGEST_SIDE).contains(&values.len()).then_some(values)
+}
+
+impl FigureGrid {
     /// The chances of a record of two fields, if a grid suits them.
-    pub(crate) fn of_record(table: &'a ReportedOutcomes) -> Option<Self> {
-        let [first, second] = &table.fields[..] else { return None };
-        let (rows, columns) = (values_of(table, first), values_of(table, second));
-        let is_readable = |values: &IndexSet<_>| (2..=LONGEST_SIDE).contains(&values.len());
-        if !(is_readable(&rows) && is_readable(&columns))
-            || rows.len() * columns.len() > MOST_CELLS_EACH * table.rows.len()
-            || !JointOutcomes::of(&[table]).are_records()
-        {
+    pub(crate) fn of_record(rows: &Distribution) -> Option<Self> {
+        let [first, second] = rows.fields() else { return None };
+        let (down, across) = (values_of(rows, first)?, values_of(rows, second)?);
+        if down.len() * across.len() > MOST_CELLS_EACH * rows.table.len() {
             return None;
         }
-        let mut cells = vec![vec![None; columns.len()]; rows.len()];
-        for (outcome, chance) in &table.rows {
-            let row = rows.get_index_of(field_of(outcome, first)?)?;
-            cells[row][columns.get_index_of(field_of(outcome, second)?)?] = Some(chance.into());
+        let mut cells = vec![vec![None; across.len()]; down.len()];
+        for outcome in rows.rows().map(|row| row.outcome()) {
+            let row = down.get_index_of(outcome.field(first)?)?;
+            let column = across.get_index_of(outcome.field(second)?)?;
+            cells[row][column] = Some(FieldValue::Chance(rows.chance_of(outcome)));
         }
-        let side = |name: &String, values: IndexSet<&Outcome>| GridSide {
+        let side = |name: &String, values: IndexSet<Outcome>| GridSide {
             name: name.clone(),
             labels: values.iter().map(ToString::to_string).collect(),
         };
-        Some(Self { down: side(first, rows), across: side(second, columns), cells })
+        Some(Self { down: side(first, down), across: side(second, across), cells })
     }
 
-    /// One figure of a sweep of two parameters. Other sweeps, and those of bare formulas that give
-    /// numbers, are lists.
-    pub(crate) fn of_sweep(report: &Report, trend: &Trend<'a>) -> Option<Self> {
-        let sides = report.sweep.sides().filter(|_| report.is_of_a_game)?;
-        let [down, across] = sides.map(|(name, labels)| GridSide { name: name.into(), labels });
+    /// One figure of a sweep of two parameters.
+    pub(crate) fn of_trend(sweep: &Sweep, trend: &Trend<'_>) -> Option<Self> {
+        let [down, across] = GridSide::of_sweep(sweep)?;
         let width = across.labels.len();
         let row = |row| (0..width).map(|column| Some(trend.at(row * width + column))).collect();
         Some(Self { cells: (0..down.labels.len()).map(row).collect(), down, across })
     }
 
-    /// A row for each point of a sweep, and a column for each trend.
-    pub(crate) fn of_trends(report: &Report, trends: &[Trend<'a>]) -> Self {
-        let values = |point| {
-            let values: Vec<_> = report.sweep.at(point).map(|it| it.1.to_string()).collect();
-            values.join(", ")
-        };
-        let (points, names) = (0..report.sweep.points(), report.sweep.names().collect::<Vec<_>>());
-        let row = |point| trends.iter().map(|trend| Some(trend.at(point))).collect();
-        let labels = trends.iter().map(|trend| trend.name.clone()).collect();
-        Self {
-            down: GridSide { name: names.join(", "), labels: points.clone().map(values).collect() },
-            across: GridSide { name: String::new(), labels },
-            cells: points.map(row).collect(),
-        }
-    }
-
     /// Adds a last row and column with the sums of the chances.
     pub(crate) fn with_sums(mut self, label: &str) -> Self {
-        let sum = |cells: Vec<&Option<FieldValue<'_>>>| {
-            let chances = cells.into_iter().filter_map(|cell| match cell {
-                Some(FieldValue::Chance(chance)) => Some(&**chance),
-                _ => None,
-            });
-            Some(FieldValue::Chance(Cow::Owned(outcomes::sum(chances))))
-        };
-        let column = |at: usize| sum(self.cells.iter().map(|row: &Vec<_>| &row[at]).collect());
+        let column = |at: usize| sum(self.cells.iter().map(|row: &Vec<_>| &row[at]));
         let last_row: Vec<_> = (0..self.across.labels.len()).map(column).chain([None]).collect();
-        self.cells.iter_mut().for_each(|row| row.push(sum(row.iter().collect())));
+        self.cells.iter_mut().for_each(|row| row.push(sum(row.iter())));
         self.cells.push(last_row);
         self.down.labels.push(label.into());
         self.across.labels.push(label.into());
         self
     }
+}
 
-    pub(crate) fn turned(self) -> Self {
-        let column =
-            |at: usize| self.cells.iter().map(|row: &Vec<Option<_>>| row[at].clone()).collect();
-        let cells = (0..self.across.labels.len()).map(column).collect();
-        Self { down: self.across, across: self.down, cells }
-    }
+fn sum<'a>(cells: impl Iterator<Item = &'a Option<FieldValue>>) -> Option<FieldValue> {
+    let add = |sum: Mass, cell: &Option<FieldValue>| match cell {
+        Some(FieldValue::Chance(chance)) => sum.plus(&chance.clone().into()),
+        _ => sum,
+    };
+    Some(FieldValue::Chance(match cells.fold(Mass::ZERO, add) {
+        Mass::Exact(exact) => Chance::exact(exact),
+        mass => Chance::float(mass.to_float()),
+    }))
 }

@@ -4,6 +4,7 @@ use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
 use crate::number::{Chance, Figure, Float, Total};
+use crate::table::Row;
 
 /// The digits of a float that its promised accuracy can vouch for.
 const SIGNIFICANT: i64 = 13;
@@ -16,7 +17,7 @@ const SMALLEST_PLAIN_CHANCE: f64 = 1e-6;
 const SMALLEST_PLAIN_FIGURE: f64 = 1e-4;
 
 /// A chance to be printed.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct ShownChance {
     pub(crate) value: Float,
     /// Ways and denominator, if exact digits are at hand.
@@ -29,6 +30,15 @@ impl From<&Chance> for ShownChance {
         let ratio = chance.fraction().map(|exact| (exact.numerator().0, exact.denominator().0));
         let is_certain = ratio.as_ref().is_some_and(|(ways, whole)| ways == whole);
         Self { value: chance.value(), ratio, is_certain }
+    }
+}
+
+impl From<Row<'_>> for ShownChance {
+    fn from(row: Row<'_>) -> Self {
+        let rows = row.distribution;
+        let ratio = row.count().zip(rows.denominator()).map(|(ways, whole)| (ways.0, whole.0));
+        let is_certain = rows.is_named() && rows.table.len() == 1 && rows.beyond.is_none();
+        Self { value: row.chance(), ratio, is_certain }
     }
 }
 

@@ -1,97 +1,113 @@
 //! A sweep reduced to one figure for each roll at each point.
 
-use std::borrow::Cow;
-
 use super::outcomes::JointOutcomes;
-use super::record::{self, FieldValue};
-use super::wording::{SIDES, column_name};
-use crate::ask::request::{Content, Finding, Report};
-use crate::number::{Chance, Float};
+use super::wording::{self, SIDES};
+use crate::ask::request::{FieldValue, Finding, Question, Report};
+use crate::number::{Chance, Figure, Float};
 use crate::table::Outcome;
 
-/// Floats closer than this are a tie: each may be off by 1e-12.
-const TIE: f64 = 2e-12;
+/// Figures of one kind, which may be compared and share an axis. Chances never stand with means.
+pub(crate) struct TrendGroup<'a> {
+    /// What the figures are.
+    pub(crate) subject: String,
+    /// The findings of each roll, point by point.
+    pub(crate) rolls: Vec<&'a [Finding]>,
+    pub(crate) trends: Vec<Trend<'a>>,
+    /// Whether the trends are the outcomes of one roll.
+    pub(crate) is_named: bool,
+}
 
 /// One figure at every point of a sweep: a column of text, or curves in a chart.
 pub(crate) struct Trend<'a> {
     pub(crate) name: String,
-    pub(crate) findings: &'a [Finding],
-    pick: Pick<'a>,
+    findings: &'a [Finding],
+    pick: Pick,
 }
 
-/// Which of each finding's figures, where it has several of equal rank.
-enum Pick<'a> {
-    Field(usize),
-    Outcome(&'a Outcome),
+/// Which figure of each finding.
+enum Pick {
+    Figure(&'static str),
+    ChanceOf(Outcome),
 }
 
-/// The trends of the rolls that do not have named outcomes.
-pub(crate) fn trends<'a>(report: &'a Report) -> Vec<Trend<'a>> {
-    let of_roll = |findings: &'a [Finding]| {
-        let names = match findings[0].content {
-            Content::Versus(_) => SIDES.map(String::from).into(),
-            Content::Outcomes(_) => Vec::new(),
-            _ => vec![column_name(report, &findings[0], str::to_owned)],
-        };
-        let trend = move |(field, name)| Trend { name, findings, pick: Pick::Field(field) };
-        names.into_iter().enumerate().map(trend)
+/// The rolls that give numbers come first, and then the `most` likeliest outcomes of each other.
+pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>> {
+    let rolls = report.findings.chunks(report.sweep.points());
+    let (named, plain): (Vec<_>, Vec<_>) = rolls.partition(|own| own.iter().any(Finding::is_named));
+    let of_means = matches!(report.question, Question::Table { .. } | Question::Stats);
+    let (chances, others) = plain.into_iter().partition(|own| of_means && own[0].is_yes_or_no);
+    let trends = |&findings: &&'a [Finding]| {
+        let trend = |name, figure| Trend { name, findings, pick: Pick::Figure(figure) };
+        let (first, name) =
+            (&findings[0], wording::column_name(report, &findings[0], str::to_owned));
+        match report.question {
+            Question::Versus => SIDES.map(|(figure, side)| trend(side.into(), figure)).into(),
+            _ => vec![trend(name, if of_means { "mean" } else { first.figures[0].0 })],
+        }
     };
-    report.findings.chunks(report.sweep.points()).flat_map(of_roll).collect()
-}
-
-/// The chance of each named outcome of one roll.
-pub(crate) struct OutcomeTrends<'a> {
-    pub(crate) findings: &'a [Finding],
-    pub(crate) trends: Vec<Trend<'a>>,
-    /// How many unlikely outcomes have no trend.
-    pub(crate) left_out: usize,
-}
-
-/// For each roll with named outcomes, the `most` likeliest.
-pub(crate) fn outcome_trends<'a>(report: &'a Report, most: usize) -> Vec<OutcomeTrends<'a>> {
-    let of_roll = |findings: &'a [Finding]| {
-        let tables: Vec<_> = findings.iter().map(Finding::outcomes).collect::<Option<_>>()?;
-        let joint = JointOutcomes::of(&tables).likeliest(&tables, most);
+    let of_plain = |(subject, rolls): (String, Vec<_>)| {
+        let trends = rolls.iter().flat_map(trends).collect();
+        (!rolls.is_empty()).then_some(TrendGroup { subject, rolls, trends, is_named: false })
+    };
+    let of_named = |findings: &'a [Finding]| {
+        let tables: Vec<_> = findings.iter().filter_map(Finding::rows).collect();
+        let JointOutcomes { outcomes, others } = JointOutcomes::of(&tables, most);
+        let subject = match others.len() {
+            0 => "chance of each outcome".into(),
+            count => format!("chance of each outcome but the {count} least likely"),
+        };
         let trend =
-            |&outcome| Trend { name: joint.name(outcome), findings, pick: Pick::Outcome(outcome) };
-        let trends = joint.outcomes.iter().map(trend).collect();
-        Some(OutcomeTrends { findings, trends, left_out: joint.others.len() })
+            |it: Outcome| Trend { name: it.to_string(), findings, pick: Pick::ChanceOf(it) };
+        let trends = outcomes.into_iter().map(trend).collect();
+        TrendGroup { subject, rolls: vec![findings], trends, is_named: true }
     };
-    report.findings.chunks(report.sweep.points()).filter_map(of_roll).collect()
+    let plain = [(wording::subject(report), others), ("chance".into(), chances)];
+    plain.into_iter().filter_map(of_plain).chain(named.into_iter().map(of_named)).collect()
 }
 
-impl<'a> Trend<'a> {
-    pub(crate) fn at(&self, point: usize) -> FieldValue<'a> {
+/// The mean of a yes/no roll is its chance of yes.
+pub(crate) fn chance_of_yes(mean: &Figure) -> Chance {
+    let rounded = || Chance::float(Float::new(mean.value().max(0.0)));
+    mean.fraction().cloned().map_or_else(rounded, Chance::exact)
+}
+
+impl Trend<'_> {
+    pub(crate) fn at(&self, point: usize) -> FieldValue {
         let finding = &self.findings[point];
-        let field = match (&self.pick, finding.outcomes()) {
-            (Pick::Outcome(outcome), Some(table)) => return table.chance_of(outcome).into(),
-            (Pick::Outcome(_), None) => return FieldValue::Total(None),
-            (&Pick::Field(field), _) => field,
-        };
-        let mean = match &finding.content {
-            Content::Table(reported) => match &reported.summary {
-                Some(summary) => &summary.stats.mean,
-                None => return FieldValue::Total(None),
+        match &self.pick {
+            Pick::ChanceOf(outcome) => (finding.rows()).map_or(FieldValue::OutOfReach, |rows| {
+                FieldValue::Chance(rows.chance_of(outcome.clone()))
+            }),
+            Pick::Figure(name) => match finding.figure(name) {
+                FieldValue::Figure(mean) if finding.is_yes_or_no => {
+                    FieldValue::Chance(chance_of_yes(mean))
+                }
+                other => other.clone(),
             },
-            Content::Stats(stats) => &stats.mean,
-            Content::Mean(mean) => mean,
-            other => return record::fields(other).swap_remove(field).1,
-        };
-        FieldValue::Chance(Cow::Owned(match mean.fraction() {
-            _ if !finding.is_yes_or_no => return FieldValue::Figure(mean),
-            Some(exact) => Chance::exact(exact.clone()),
-            None => Chance::float(Float::new(mean.value())),
-        }))
+        }
     }
 }
 
-impl FieldValue<'_> {
+impl TrendGroup<'_> {
+    /// For each point, the figure to beat: the highest there, or of the whole sweep if there is one
+    /// trend. The outcomes of one roll are no rivals.
+    pub(crate) fn highest(&self) -> Vec<Option<FieldValue>> {
+        let points = 0..self.rolls[0].len();
+        match &self.trends[..] {
+            _ if self.is_named => vec![None; points.len()],
+            [only] => vec![highest(points.clone().map(|point| only.at(point))); points.len()],
+            all => points.map(|point| highest(all.iter().map(|trend| trend.at(point)))).collect(),
+        }
+    }
+}
+
+impl FieldValue {
     /// Its place on an axis, if it is something that can be higher or lower.
     pub(crate) fn height(&self) -> Option<f64> {
         match self {
             Self::Chance(chance) => Some(chance.to_f64()),
             Self::Figure(figure) => Some(figure.value()),
-            Self::Total(total) => total.map(|total| total.to_f64()),
+            Self::Outcome(Outcome::Number(total)) => Some(total.to_f64()),
             _ => None,
         }
     }
@@ -100,17 +116,17 @@ impl FieldValue<'_> {
     pub(crate) fn is_below(&self, other: &Self) -> bool {
         match (self, other, self.fraction().zip(other.fraction())) {
             (_, _, Some((mine, theirs))) => mine < theirs,
-            (Self::Total(Some(mine)), Self::Total(Some(theirs)), _) => mine < theirs,
+            (Self::Outcome(mine), Self::Outcome(theirs), _) => mine.total() < theirs.total(),
             (Self::Chance(mine), Self::Chance(theirs), _) => {
-                mine.value() * Float::new(1.0 + TIE) < theirs.value()
+                mine.value() * Float::new(1.0 + Float::TOO_CLOSE) < theirs.value()
             }
             _ => (self.height().zip(other.height()))
-                .is_some_and(|(mine, theirs)| mine + TIE * mine.abs() < theirs),
+                .is_some_and(|(mine, theirs)| mine + Float::TOO_CLOSE * mine.abs() < theirs),
         }
     }
 }
 
-pub(crate) fn highest<'a>(figures: impl Iterator<Item = FieldValue<'a>>) -> Option<FieldValue<'a>> {
+fn highest(figures: impl Iterator<Item = FieldValue>) -> Option<FieldValue> {
     let known = figures.filter(|figure| figure.height().is_some());
     known.reduce(|best, figure| if best.is_below(&figure) { figure } else { best })
 }

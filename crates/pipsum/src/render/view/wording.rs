@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::record::{self, FieldValue};
 use super::rounding::{self, ShownChance};
-use crate::ask::request::{Content, Finding, Question, Report};
+use crate::ask::request::{FieldValue, Finding, Question, Report};
 use crate::number::{Chance, Fraction, Total};
 use crate::render::safe::printable;
-use crate::table::{Extreme, Stats};
+use crate::table::{Distribution, Extreme, Stats};
 
-/// The fields of a contest between two rolls, in words.
-pub(crate) const SIDES: [&str; 3] = ["first higher", "tie", "second higher"];
+/// The figures of a contest between two rolls, by name and in words.
+pub(crate) const SIDES: [(&str, &str); 3] =
+    [("win", "first higher"), ("tie", "tie"), ("lose", "second higher")];
 
 /// `name`, and after it any swept values as `[AC=12, bonus=3]`.
 pub(crate) fn label(report: &Report, finding: &Finding, name: &str) -> String {
@@ -50,11 +50,6 @@ pub(crate) fn subject(report: &Report) -> String {
         (None, None) => "chance".into(),
     };
     match &report.question {
-        Question::Table { .. } | Question::Stats
-            if report.findings.iter().all(|it| it.is_yes_or_no || it.outcomes().is_some()) =>
-        {
-            "chance".into()
-        }
         Question::Table { .. } | Question::Stats | Question::Rolls { .. } => "mean".into(),
         &Question::Chance { at_least, at_most } => event(at_least, at_most),
         &Question::Residue { at_least, at_most, prime } => {
@@ -72,16 +67,15 @@ pub(crate) fn subject(report: &Report) -> String {
 }
 
 /// A value for people to read.
-pub(crate) fn datum_text(datum: &FieldValue<'_>, places: usize) -> String {
-    match datum {
-        FieldValue::Total(total) => total.map_or("?".into(), |total| total.to_string()),
+pub(crate) fn value_text(value: &FieldValue, places: usize) -> String {
+    match value {
+        FieldValue::Outcome(outcome) => printable(&outcome.to_string()),
+        FieldValue::OutOfReach => "?".into(),
         &FieldValue::OpenEnd(end) => extreme(end, "past"),
         FieldValue::Chance(chance) => rounding::chance_text(chance, Some(places)),
         FieldValue::Figure(figure) => rounding::figure_text(figure, places),
         &FieldValue::Deviation(deviation) => rounding::deviation_text(deviation, places),
         FieldValue::Residue(residue) => residue.to_string(),
-        FieldValue::Text(text) => printable(text),
-        FieldValue::Outcome(outcome) => printable(&outcome.to_string()),
     }
 }
 
@@ -115,26 +109,22 @@ pub(crate) fn range(stats: &Stats) -> String {
 }
 
 /// How far an answer's figures can be trusted.
-pub(crate) fn accuracy(content: &Content) -> String {
-    match record::error_bound(content) {
-        Some(bound) if matches!(content, Content::Mean(_) | Content::Stats(_)) => {
-            format!("bounded to within {}", rounding::ceiling(bound))
-        }
+pub(crate) fn accuracy(finding: &Finding) -> String {
+    let is_mean = finding.rows().is_none() && finding.figure("mean").is_real();
+    match finding.error_bound() {
+        Some(bound) if is_mean => format!("bounded to within {}", rounding::ceiling(bound)),
         Some(bound) => format!("bounded to within {}", rounding::ceiling_percent(bound)),
-        None if record::is_cut_short(content) => {
-            let floats = if record::is_exact(content) { "" } else { "floating point, and " };
+        None if finding.rows().is_some_and(Distribution::is_cut_short) => {
+            let floats = if finding.is_exact() { "" } else { "floating point, and " };
             format!("{floats}cut short by a depth setting")
         }
-        None if record::is_exact(content) => "exact".into(),
+        None if finding.is_exact() => "exact".into(),
         None => "floating point".into(),
     }
 }
 
 /// The accuracy of the least accurate finding.
 pub(crate) fn joint_accuracy<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
-    let worst = findings
-        .into_iter()
-        .map(|finding| &finding.content)
-        .max_by_key(|content| (record::error_bound(content), !record::is_exact(content)));
+    let worst = findings.into_iter().max_by_key(|it| (it.error_bound(), !it.is_exact()));
     worst.map(accuracy).unwrap_or_default()
 }

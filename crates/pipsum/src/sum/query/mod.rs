@@ -130,7 +130,7 @@ impl Sum {
     /// The smallest mode, unless deciding it would take long.
     pub(crate) fn mode_if_quick(&self, ctx: &Context) -> Result<Option<Total>> {
         let modes = ctx.optionally(MOST_OPTIONAL, |ctx| modes::within(self, OPTIONAL, ctx))?;
-        Ok(modes.flatten().filter(Modes::is_exact).map(|modes| modes.smallest()))
+        Ok(modes.flatten().filter(Modes::is_exact).and_then(|modes| modes.smallest().total()))
     }
 
     /// The mean and the variance. A die in floats enters with its rounded moments.

@@ -30,7 +30,7 @@ const FLOAT_TABLE_SAVING: f64 = 4.0;
 ///
 /// ```
 /// let modes = pipsum::modes_of_faces(&[3, 2, 3])?;
-/// assert_eq!(modes.smallest().to_i64(), Some(5));
+/// assert_eq!(modes.smallest(), 5);
 /// # Ok::<(), pipsum::Error>(())
 /// ```
 pub fn modes_of_faces(faces: &[u64]) -> Result<Modes> {

@@ -14,7 +14,7 @@ fn plain_modes(plain: &Plain) -> Vec<i64> {
 
 fn listed(modes: &Modes) -> Vec<i64> {
     let whole = |total: &Total| total.to_i64().unwrap();
-    modes.ranges().flat_map(|range| whole(range.start())..=whole(range.end())).collect()
+    modes.totals().flat_map(|range| whole(range.start())..=whole(range.end())).collect()
 }
 
 fn fraction(text: &str) -> Fraction {

@@ -10,9 +10,21 @@ pub(super) fn flush_left(text: &str, columns: usize) -> String {
     text.to_owned() + &" ".repeat(columns.saturating_sub(text.width()))
 }
 
-/// Widens columns to hold a row's cells.
-pub(super) fn widen(widths: &mut [usize], row: &[String]) {
-    widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+/// Rows of cells as lines of equal width. They are made twice, once to measure them, so that none
+/// need be kept.
+pub(super) fn aligned(
+    rows: impl Iterator<Item = Vec<String>> + Clone,
+    flush: fn(&str, usize) -> String,
+) -> impl Iterator<Item = String> {
+    let mut widths = Vec::new();
+    for row in rows.clone() {
+        widths.resize(row.len(), 0);
+        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+    }
+    rows.map(move |row| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| flush(cell, width));
+        cells.collect::<Vec<_>>().join("  ")
+    })
 }
 
 /// Breaks a paragraph at spaces.

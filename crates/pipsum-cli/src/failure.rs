@@ -39,6 +39,17 @@ fn is_game_file(name: &str) -> bool {
     name.to_lowercase().ends_with(".dice")
 }
 
+/// A note for each call that was under way.
+fn calls_in(error: &Error, excerpt: impl Fn(&pipsum::Call) -> Option<Box<Excerpt>>) -> Vec<String> {
+    let note = |call| {
+        let place = excerpt(call).map(|excerpt| excerpt.place).unwrap_or_default();
+        format!("in {}, called at {place}", call.name())
+    };
+    let mut notes: Vec<_> = error.calls().iter().map(note).collect();
+    notes.dedup();
+    notes
+}
+
 impl Failure {
     fn new(status: u8, message: String) -> Self {
         Self { status, message, excerpt: None, notes: Vec::new(), help: None, edits: Vec::new() }
@@ -77,13 +88,7 @@ impl Failure {
     }
 
     pub(crate) fn in_file(error: Error, name: &str, program: &str) -> Self {
-        let call = |call: &pipsum::Call| {
-            let place =
-                Excerpt::of(program, call.span()).map(|excerpt| excerpt.place).unwrap_or_default();
-            format!("in {}, called at {place}", call.name())
-        };
-        let mut notes: Vec<_> = error.calls().iter().map(call).collect();
-        notes.dedup();
+        let notes = calls_in(&error, |call| Excerpt::of(program, call.span()));
         let mut failure = Self { notes, ..Self::in_text(error, program) };
         if is_game_file(name) && !pipsum::looks_like_program(program) {
             failure.help = Some(format!(
@@ -106,12 +111,7 @@ impl Failure {
             Some(index) => Excerpt::of(formulas[index], span),
             None => game.and_then(|(name, text)| Excerpt::in_file(name, text, span)),
         };
-        let call = |call: &pipsum::Call| {
-            let place = excerpt(call.formula(), call.span()).map(|excerpt| excerpt.place);
-            format!("in {}, called at {}", call.name(), place.unwrap_or_default())
-        };
-        let mut calls: Vec<_> = error.calls().iter().map(call).collect();
-        calls.dedup();
+        let calls = calls_in(&error, |call| excerpt(call.formula(), call.span()));
         let mut failure = match game {
             None => Self::in_rolls(error, formulas),
             Some((_, text)) => {

@@ -35,12 +35,12 @@ impl<'a> Setting<'a> {
     pub(crate) fn read(text: &'a str, offset: usize) -> Result<Self> {
         let (name, length) = name_in(text);
         let values = text[length..].trim_start().strip_prefix(|sign| fold(sign) == '=');
-        let parts = values.map(|values| split(values, offset + text.len() - values.len()));
-        let parts = parts.filter(|parts| parts.iter().all(|(part, _)| !part.trim().is_empty()));
-        let (Some(name), Some(values), Some(parts)) = (name, values, parts) else {
+        let (Some(name), Some(values)) = (name, values.filter(|values| !values.trim().is_empty()))
+        else {
             let error = Error::input("a parameter needs a name and a value").with_help(EXAMPLE);
             return Err(error.with_span(offset..offset + text.len()));
         };
+        let parts = split(values, offset + text.len() - values.len());
         check_thousands(&parts)?;
         let item = |&(part, start): &Part| {
             let place = trimmed(part, start);
@@ -101,6 +101,9 @@ fn trimmed(text: &str, start: usize) -> Span {
 
 impl SettingItem {
     fn read(text: &str, place: &Span) -> Result<Self> {
+        if text.is_empty() {
+            return Err(Error::input("a value is missing beside this comma").with_help(EXAMPLE));
+        }
         let Some((at, _)) = outermost(text).find(|&(at, _)| text[at..].starts_with("..")) else {
             return Ok(Self::One(ParameterValue::of(text)));
         };
@@ -150,19 +153,23 @@ fn check_thousands(parts: &[Part]) -> Result<()> {
     Err(offering(error, Some(&place), meanings))
 }
 
-/// Refuses a value such as `12-22`, which would be a subtraction, but looks like a range.
+/// Refuses a value such as `12-22`, which would be a subtraction, but rises like a range.
 pub(super) fn check_dash(name: &str, value: &str, place: Option<&Span>) -> Result<()> {
     let plain = name_key(value);
-    let dash = plain.match_indices('-').map(|(at, _)| at).find(|&at| at > 0);
-    let Some((low, high)) = dash.map(|at| (plain[..at].trim(), plain[at + 1..].trim())) else {
-        return Ok(());
-    };
-    if !matches!([low, high].map(str::parse::<Total>), [Ok(low), Ok(high)] if low < high) {
+    let mut written: Vec<_> = plain.split('-').map(str::trim).map(String::from).collect();
+    if written.len() > 1 && written[0].is_empty() {
+        written.remove(0);
+        written[0].insert(0, '-');
+    }
+    let numbers: Result<Vec<Total>> = written.iter().map(|number| number.parse()).collect();
+    if written.len() < 2 || !numbers.is_ok_and(|numbers| numbers.is_sorted_by(|a, b| a < b)) {
         return Ok(());
     }
-    let sweep = match [low, high].map(str::parse::<i64>) {
-        [Ok(_), Ok(_)] => ("for a range, write", format!("{low}..{high}")),
-        _ => ("a range has whole ends; for both values, write", format!("{low}, {high}")),
+    let sweep = match &written[..] {
+        [low, high] if [low, high].iter().all(|end| end.parse::<i64>().is_ok()) => {
+            ("for a range, write", format!("{low}..{high}"))
+        }
+        _ => ("for each of the values, write", written.join(", ")),
     };
     let (name, shown) = (excerpt(name), excerpt(value));
     let error = Error::input(format!("the value of `{name}`, `{shown}`, is a subtraction"));

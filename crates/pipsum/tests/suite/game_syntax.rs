@@ -266,7 +266,12 @@ fn a_line_that_starts_with_an_operator_and_a_space_goes_on() {
 
 #[test]
 fn a_file_names_its_dialect_unless_the_options_do() {
-    for line in ["dialect roll20", "Dialect: \"Roll20\" # ours", "dialect roll20\ndialect roll20"] {
+    for line in [
+        "dialect roll20",
+        "dialect = roll20",
+        "Dialect: \"Roll20\" # ours",
+        "dialect roll20\ndialect roll20",
+    ] {
         assert_eq!(answers(&format!("def f = 3d1>1\nf\n{line}\n2d1>1")), ["=3", "=2"], "{line}");
     }
     let game = Game::parse("3d1>1\ndialect roll20").unwrap();
@@ -294,6 +299,7 @@ fn a_value_with_two_meanings_gets_an_edit_for_each() {
         ("12-22", &["12..22", "(12-22)"][..]),
         ("-2 – 5", &["-2..5", "(-2 - 5)"]),
         ("0.1-0.5", &["0.1, 0.5", "(0.1-0.5)"]),
+        ("4-6-8", &["4, 6, 8", "(4-6-8)"]),
         ("1,000", &["1000"]),
         ("500, 1,000..2,000,000", &["500, 1000..2000000"]),
         ("2,500", &["2500", "2, 500"]),
@@ -325,6 +331,7 @@ fn set_takes_any_name_text_or_label() {
 fn the_first_error_of_a_file_is_its_slip() {
     for (file, slip, meant) in [
         ("def g = f(1)\ndfe f(x) = x\ng", "dfe", "def"),
+        ("/r d20 attack\n+ 3", "attack", "# attack"),
         ("@x\nsett x = 3", "sett", "set"),
         ("dialet roll20\nd6", "dialet", "dialect"),
         ("def f =\n  lett r = d6;\n  r\nf", "lett", "let"),

@@ -211,7 +211,7 @@ fn jumbled_text_is_read_or_pointed_at() {
             Err(error) => {
                 let place = error.span().and_then(|span| text.get(span));
                 assert!(place.is_some() && error.help().is_some(), "{text:?}: {error:?}");
-                if let Some(edited) = error.edit().map(|edit| edit.apply(&text).unwrap()) {
+                for edited in error.edits().iter().map(|edit| edit.apply(&text).unwrap()) {
                     assert!(options.parse(&edited).is_ok(), "{text:?}: {edited:?}");
                     mended += 1;
                 }

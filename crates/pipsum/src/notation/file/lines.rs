@@ -1,6 +1,7 @@
 //! Splits a file into items, by its lines alone.
 
 use crate::error::{Span, is_undecoded};
+use crate::notation::Dialect;
 use crate::notation::setting::{name_in, outermost};
 use crate::notation::text::{fold, name_key, straightened};
 
@@ -107,13 +108,14 @@ fn after_label(line: &str, start: usize) -> Option<(Label, &str)> {
 /// The place of the name, in a line of `dialect` and one word. Any other may use a def of that name.
 fn dialect_in(line: &str) -> Option<Span> {
     let line = line.split(|mark| fold(mark) == '#').next()?;
-    let is_gap = |character| matches!(fold(character), ' ' | ':' | '"');
+    let is_gap = |character| matches!(fold(character), ' ' | ':' | '=' | '"');
     let (first, rest) = line.split_once(is_gap)?;
     let name = rest.trim_matches(is_gap);
     let start = line.len() - rest.trim_start_matches(is_gap).len();
     let is_word =
         name.starts_with(char::is_alphabetic) && !name.contains(|c| is_blank(c) || is_undecoded(c));
-    (is_word && name_key(first) == "dialect").then_some(start..start + name.len())
+    let may_compare = line.contains('=') && name.parse::<Dialect>().is_err();
+    (is_word && !may_compare && name_key(first) == "dialect").then_some(start..start + name.len())
 }
 
 /// A `set` item with blanks for its comments and line ends, so that its places stay as they were.

@@ -99,7 +99,14 @@ impl FormulaParser<'_> {
         if start >= end || !self.is_apart(start) || !self.can_be_comment(start) {
             return Ok(());
         }
-        if !self.takes_comments() {
+        // A line that starts with an operator goes on with the roll, and must not vanish.
+        let line_ends =
+            std::iter::successors(Some(start), |&at| (at < end).then(|| source.line_end(at + 1)));
+        let goes_on = |at: usize| {
+            at < end
+                && b"+-*/%^<>=".contains(source.bytes.get(source.past_blanks(at)).unwrap_or(&b' '))
+        };
+        if !self.takes_comments() || line_ends.skip(1).any(goes_on) {
             return Ok(());
         }
         let live = live_part(&source.bytes[start..end]);

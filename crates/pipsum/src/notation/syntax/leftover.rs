@@ -161,7 +161,7 @@ impl FormulaParser<'_> {
                     .with_edit(edit)
             }
             _ => {
-                let is_idle = live_part(source.text_from(at)).is_none();
+                let is_idle = live_part(&source.bytes[at..source.line_end(at)]).is_none();
                 let edit =
                     is_idle.then(|| source.edit("to keep it as a comment, write", at..at, "# "));
                 let help = "spell the whole roll as notation, as in `1d8[cold] + 2d20kh1`";

@@ -119,6 +119,14 @@ impl<'a> Source<'a> {
         at + run_length(self.text_from(at), |byte| byte == b' ' || byte == LABEL)
     }
 
+    /// The place of the blank that ends the line of `at`, or else the end.
+    pub(super) fn line_end(&self, at: usize) -> usize {
+        let ends_line = |&at: &usize| {
+            self.bytes[at] == b' ' && self.original(at..at + 1).contains(['\n', '\r'])
+        };
+        (at..self.bytes.len()).find(ends_line).unwrap_or(self.bytes.len())
+    }
+
     pub(crate) fn word_at(&self, at: usize) -> &[u8] {
         let text = self.text_from(at);
         &text[..run_length(text, is_word_byte)]

@@ -17,6 +17,8 @@ pub(crate) struct Tuning {
     pub(crate) few_totals: f64,
     /// Up to this many rolls of the dice beside some held items, a shared list beats a walk.
     pub(crate) few_rolls: f64,
+    /// Up to this many rolls of a named pool, a comprehension may well take its counts one by one.
+    pub(crate) few_pool_rolls: f64,
     /// A pool that has been through more functions than this is listed before the next.
     pub(crate) deepest_view: u32,
     /// Up to this many rows, one table is cheaper than a chance for every step of a search.
@@ -49,6 +51,7 @@ impl Tuning {
         many_faces: 2e3,
         few_totals: 32.0,
         few_rolls: 128.0,
+        few_pool_rolls: 1000.0,
         deepest_view: 16,
         listed_for_search: 3e4,
         many_cases: 256,
@@ -70,6 +73,7 @@ impl Tuning {
         many_faces: 2.0,
         few_totals: 2.0,
         few_rolls: 0.0,
+        few_pool_rolls: 0.0,
         deepest_view: 1,
         listed_for_search: 2.0,
         many_cases: 4,

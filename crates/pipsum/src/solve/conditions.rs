@@ -1,6 +1,6 @@
 //! `if`, `and`, `or` and `given`: conditions that are tried in turn.
 
-use super::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
+use super::{Ask, Flow, Solver, Spread, Stop, evaluate, pools, spread};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Comparison, Datum, Expr};
 use crate::number::{Mass, Total};
@@ -155,7 +155,7 @@ pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Flow {
 /// The runs that meet their condition share all the chance.
 #[inline(never)]
 pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Flow {
-    let runs = evaluate::value(solver, inner, Ask::inner(ask.pool))?;
+    let runs = pools::apart(solver, |solver| evaluate::value(solver, inner, Ask::inner(ask.pool)))?;
     let kept: Vec<_> = runs.weighted().filter(|(_, run)| **run != Spread::Rejected(None)).collect();
     if kept.is_empty() {
         return Err(Error::input("this condition can never hold")

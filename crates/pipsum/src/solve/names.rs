@@ -110,6 +110,8 @@ impl<'e> Binder<'e> {
             None => matches!(solver.scope()[place as usize], Spread::Pool(_)),
         };
         let reads_one_pool = |expr: &Expr| reads.names(expr).iter().filter(is_pool).count() < 2;
+        let is_made_of_pool =
+            |value: &Expr| reads.as_pool(value) && reads.names(value).iter().any(|it| is_pool(&it));
         if let ExprKind::Sum(terms) = &body.kind
             && solver.engine.tuning.merge_cases
             && (binder.len() > 1 || terms.len() > 2)
@@ -121,6 +123,7 @@ impl<'e> Binder<'e> {
                 .map(|term| &term.expr)
                 .chain(written.iter().map(|it| &it.value))
                 .all(reads_one_pool)
+            && !written.iter().any(|it| is_made_of_pool(&it.value))
         {
             let waits_for = |term: &SumTerm| {
                 reads

@@ -147,12 +147,11 @@ pub(super) fn add(solver: &mut Solver, a: &Spread, b: &Spread, sign: i64) -> Flo
                 Total::ZERO,
             )?
             .into()),
-            None => spread::each_combination(
-                solver,
-                &[a.clone(), b.clone()],
-                &mut Vec::new(),
-                &mut |_, both| Ok(Spread::Sure(both[0].plus(&both[1], sign)?)),
-            ),
+            None => {
+                spread::each_combination_within(solver, &[a.clone(), b.clone()], &mut |_, both| {
+                    Ok(Spread::Sure(both[0].plus(&both[1], sign)?))
+                })
+            }
         },
     }
 }
@@ -309,7 +308,8 @@ pub(super) fn apply(solver: &mut Solver, function: Function, inner: &Expr) -> Fl
 pub(super) fn repeat(solver: &mut Solver, count: &Expr, body: &Expr) -> Flow {
     let times = evaluate::number(solver, count)?;
     let never = times.range().high.is_some_and(|high| high <= Total::ZERO);
-    let body = if never { Spread::ZERO } else { evaluate::value(solver, body, Ask::TOTAL)? };
+    let once = |solver: &mut Solver| evaluate::value(solver, body, Ask::TOTAL);
+    let body = if never { Spread::ZERO } else { pools::apart(solver, once)? };
     repeated(solver, times, &body, count)
 }
 
@@ -318,9 +318,13 @@ pub(super) fn repeated(solver: &mut Solver, times: Quantity, body: &Spread, coun
     let at_count = |error: Error| error.with_span(count.span.clone());
     match body.as_number() {
         Some(body) => Ok(compound::repeated(solver.engine, times, body).map_err(at_count)?.into()),
-        None => spread::each_outcome(solver, &times.into(), &mut |solver, times| {
-            copies(solver, whole_count(times.number()?).map_err(at_count)?, body)
-        }),
+        None => {
+            let growth = times.growth().times(body.growth());
+            let total = spread::each_outcome(solver, &times.into(), &mut |solver, times| {
+                copies(solver, whole_count(times.number()?).map_err(at_count)?, body)
+            })?;
+            Ok(spread::growing_as(solver, total, growth)?)
+        }
     }
 }
 

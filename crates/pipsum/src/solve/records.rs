@@ -11,7 +11,7 @@ use crate::quantity::{Addend, Quantity, compound, linear};
 pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
     let values = fields.iter().map(|(_, value)| evaluate::value(solver, value, Ask::TOTAL));
     let values = values.collect::<Flow<Vec<_>>>()?;
-    spread::each_combination(solver, &values, &mut Vec::new(), &mut |_, data| {
+    spread::each_combination_within(solver, &values, &mut |_, data| {
         Ok(Spread::Sure(Datum::record(
             fields.iter().map(|field| field.0).zip(data.iter().cloned()),
         )?))
@@ -23,8 +23,9 @@ pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Flow {
     let holder = pools::operand(solver, inner)?;
     spread::each_part(solver, &holder, &mut |solver, part| match part {
         Spread::Pool(view) => pools::field_of(solver, view, field),
-        _ => spread::each_outcome(solver, part, &mut |_, datum| {
-            Ok(Spread::Sure(datum.field(field)?))
+        Spread::Sure(datum) => Ok(Spread::Sure(datum.field(field)?)),
+        _ => spread::each_combination_within(solver, std::slice::from_ref(part), &mut |_, data| {
+            Ok(Spread::Sure(data[0].field(field)?))
         }),
     })
 }

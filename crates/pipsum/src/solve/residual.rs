@@ -34,7 +34,7 @@ pub(super) struct Residuals(IndexSet<Residual, FxBuildHasher>);
 enum Residual {
     Known(Spread),
     /// A hidden pool, and what is known of it.
-    Hidden(Spread, u64),
+    Hidden(Spread, (u64, usize)),
     /// With the quantities of its bound names, and compared with 0 if there is a comparison.
     Linear(Linear, SmallVec<[Quantity; 1]>, Option<Comparison>),
     /// A node, with what is left of its parts.
@@ -209,7 +209,7 @@ impl ResidualReader<'_, '_, '_> {
         };
         let uses = (place + 1 == self.forms.solver.scope().len()).into();
         let id = self.intern(|solver| match named {
-            Spread::Pool(_) => Residual::Hidden(named, solver.hidden.version),
+            Spread::Pool(_) => Residual::Hidden(named, solver.hidden.knowledge()),
             _ => Residual::Known(named),
         });
         Remnant { id, range: None, uses }

@@ -107,6 +107,26 @@ impl Spread {
         }
     }
 
+    /// Where a part of a mixture lies, unless it is rejected. The growth of a record is that of its
+    /// largest field.
+    pub(super) fn bounds(&self) -> Option<(Range, Growth)> {
+        Some(match (self, self.as_number()) {
+            (Self::Rejected(None), _) => return None,
+            (Self::Rejected(Some(number)), _) => (number.range(), number.growth()),
+            (_, Some(number)) => (number.range(), number.growth()),
+            (Self::Sure(Datum::Record(fields)), _) => {
+                let sizes =
+                    fields.iter().filter_map(|field| Some(field.1.as_number()?.to_f64().abs()));
+                (Range::ALL, Growth::at_most(sizes.fold(0.0, f64::max)))
+            }
+            _ => (Range::ALL, Growth::UNKNOWN),
+        })
+    }
+
+    pub(super) fn growth(&self) -> Growth {
+        self.parts().filter_map(Self::bounds).fold(Growth::at_most(0.0), |all, it| all.either(it.1))
+    }
+
     /// The parts of a mixture, or else the spread itself.
     pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
         self.weighted().map(|(_, part)| part)
@@ -238,10 +258,15 @@ pub(super) fn mix_over(
     then: &mut dyn FnMut(&mut Solver, &Spread) -> Flow,
 ) -> Flow {
     let (mut parts, _memory) = solver.engine.ctx.allocate(cases.len() as u64)?;
+    // What one case forgets about a hidden pool is no loss to another.
+    let (before, mut sealed) = (solver.hidden.sealed, solver.hidden.sealed);
     for (mass, case) in cases {
         solver.meter.tick(30)?;
+        solver.hidden.sealed = before;
         parts.push((mass.clone(), then(solver, case)?));
+        sealed = sealed.max(solver.hidden.sealed);
     }
+    solver.hidden.sealed = sealed;
     Ok(mix(solver, parts)?)
 }
 
@@ -311,28 +336,52 @@ pub(super) fn anything(solver: &Solver) -> Result<Spread> {
     node::unknown(solver.engine, Range::ALL, Growth::UNKNOWN).map(Spread::from)
 }
 
+/// The same spread, with a growth that the caller knows for the whole of it.
+pub(super) fn growing_as(solver: &mut Solver, spread: Spread, growth: Growth) -> Result<Spread> {
+    let (engine, is_rolled) = (solver.engine, |part: &Spread| matches!(part, Spread::Rolled(_)));
+    match &spread {
+        Spread::Rolled(number) => {
+            node::growing_as(engine, number.clone(), growth).map(Spread::from)
+        }
+        Spread::Mixed(mixed) if spread.parts().any(is_rolled) => {
+            let part = |(mass, part): &(Mass, Spread)| {
+                Ok((mass.clone(), growing_as(solver, part.clone(), growth.given(mass))?))
+            };
+            let parts = mixed.parts.iter().map(part).collect::<Result<_>>()?;
+            of_parts(solver, parts)
+        }
+        _ => Ok(spread),
+    }
+}
+
+/// As [`each_combination`], for a result whose numbers are no larger than those of all the spreads
+/// together.
+pub(super) fn each_combination_within(
+    solver: &mut Solver,
+    spreads: &[Spread],
+    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Flow,
+) -> Flow {
+    let result = each_combination(solver, spreads, &mut Vec::new(), then)?;
+    if !result.parts().any(|part| matches!(part, Spread::Rolled(number) if number.is_partial())) {
+        return Ok(result);
+    }
+    let growth = spreads.iter().map(Spread::growth).fold(Growth::at_most(0.0), Growth::plus);
+    Ok(growing_as(solver, result, growth)?)
+}
+
 /// An outcome that is only known to be one of those of `spreads`.
 #[inline(never)]
 pub(super) fn blurred<'a>(
     solver: &Solver,
-    spreads: impl IntoIterator<Item = &'a Spread>,
+    spreads: impl IntoIterator<Item = &'a Spread> + Clone,
 ) -> Result<Spread> {
-    let (mut range, mut growth, mut rejected) = (None::<Range>, Growth::at_most(0.0), false);
-    for spread in spreads {
-        let mut most = Growth::at_most(0.0);
-        for part in spread.parts() {
-            rejected |= matches!(part, Spread::Rejected(_));
-            let (own, grows) = match (part, part.as_number()) {
-                (Spread::Rejected(None), _) => continue,
-                (Spread::Rejected(Some(number)), _) => (number.range(), number.growth()),
-                (_, Some(number)) => (number.range(), number.growth()),
-                _ => (Range::ALL, Growth::UNKNOWN),
-            };
-            range = Some(range.map_or(own, |range| range.hull(own)));
-            most = most.either(grows);
-        }
-        growth = growth.plus(most);
+    let parts = || spreads.clone().into_iter().flat_map(Spread::parts);
+    if let Some(pool) = pools::unlisted::any_pool(solver, parts())? {
+        return Ok(pools::unlisted::spread_of(pool));
     }
+    let rejected = parts().any(|part| matches!(part, Spread::Rejected(_)));
+    let range = parts().filter_map(Spread::bounds).map(|it| it.0).reduce(Range::hull);
+    let growth = spreads.into_iter().map(Spread::growth).fold(Growth::at_most(0.0), Growth::plus);
     let unknown = range.map(|range| node::unknown(solver.engine, range, growth)).transpose()?;
     Ok(match unknown {
         Some(unknown) if !rejected => unknown.into(),

@@ -1,5 +1,6 @@
 //! Terms of dice and draws, whose counts, sizes and test values may be rolled.
 
+use super::pools::unlisted::{self, Unlisted};
 use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, spread};
 use crate::context::Cost;
 use crate::error::{Error, Result};
@@ -35,11 +36,7 @@ fn remembered(
     }
     let (arguments, entries) = values.split_at(term.arguments.len());
     let result = if as_pool {
-        let arguments: Vec<_> = arguments.iter().cloned().map(Spread::from).collect();
-        spread::each_combination(solver, &arguments, &mut Vec::new(), &mut |solver, data| {
-            let totals = data.iter().map(Datum::number).collect::<Result<Vec<_>>>()?;
-            pools::dealt(solver, term.resolve(&totals)?, entries)
-        })?
+        pool(solver, term, arguments, entries)?
     } else {
         total(solver.engine, term, arguments, entries)?.into()
     };
@@ -48,6 +45,25 @@ fn remembered(
         solver.memo.terms.insert(key, result.clone());
     }
     Ok(result)
+}
+
+#[inline(never)]
+fn pool(
+    solver: &mut Solver,
+    term: &PoolTerm,
+    arguments: &[Quantity],
+    entries: &[Quantity],
+) -> Flow {
+    let rolled: Vec<_> = arguments.iter().cloned().map(Spread::from).collect();
+    let pools = spread::each_combination(solver, &rolled, &mut Vec::new(), &mut |solver, data| {
+        let totals = data.iter().map(Datum::number).collect::<Result<Vec<_>>>()?;
+        pools::dealt(solver, term.resolve(&totals)?, entries)
+    })?;
+    unlisted::or_outlined(solver, pools, |solver| {
+        let growth = hands::growth_of(&term.pool, entries, arguments);
+        let (sizes, faces) = hands::items_of_term(&term.pool, entries, arguments);
+        Unlisted::new(solver.engine, (sizes, growth), (faces, growth)).map(Some)
+    })
 }
 
 #[inline(never)]

@@ -71,3 +71,73 @@ fn pool_functions_nest_to_any_depth() {
     };
     std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
 }
+
+fn exact_mean(text: &str) -> String {
+    let moments = Roll::parse(text).unwrap().moments(Precision::Exact, &Context::new());
+    moments.unwrap_or_else(|error| panic!("{text}: {error}")).0.fraction().unwrap().to_string()
+}
+
+/// Listing the first hand of any of these would pass the limit on memory.
+#[test]
+fn a_later_draw_is_part_of_the_same_deal() {
+    let start =
+        "def deck = {1..40:2}; def rest(held) = without(deck, held); let a = draw(10, deck);";
+    let once = |cards| exact_mean(&format!("count(unique(draw({cards}, {{1..40:2}})))"));
+    for (text, expected) in [
+        ("count(unique(a + draw(5, rest(a))))", once(15)),
+        ("let b = draw(3, rest(a)); count(unique(draw(2, rest(a + b)) + a + b))", once(15)),
+        (
+            "let b = draw(3, rest(a)); let c = draw(4, without(rest(a), b)); count(unique(c))",
+            once(4),
+        ),
+        ("let b = draw(6, rest(a)); count(a == 1) + count(b == 1)", "2/5".into()),
+        // Each of 60 pairs of cards holds the two ones with the chance 2/80 * 1/79.
+        ("let b = draw(6, rest(a)); count(a == 1) * count(b == 1)", "3/158".into()),
+        ("count(a == 1) * count(draw(6, rest(a)) == 1)", "3/158".into()),
+    ] {
+        assert_eq!(exact_mean(&format!("{start} {text}")), expected, "{text}");
+    }
+    let dealt =
+        "def deck = {1..40:2}; def hand = let a = draw(10, deck); a + draw(5, without(deck, a))";
+    assert_eq!(exact_mean(&format!("{dealt}; count(unique(hand))")), once(15));
+}
+
+#[test]
+fn a_comprehension_may_count_a_pool_once_for_each_item() {
+    let by_sets = exact_mean("highest(sets(20d12))");
+    assert_eq!(exact_mean("let p = 20d12; highest({count(p == f) for f in {1..12}})"), by_sets);
+    let wild = "let p = 12d6; highest({count(p == f) + count(p == 1) for f in {2..6}})";
+    let wild_by_sets = "let p = 12d6; count(p == 1) + highest(sets({x for x in p if x > 1}))";
+    assert_eq!(exact_mean(wild), exact_mean(wild_by_sets));
+}
+
+#[test]
+fn dice_of_many_sizes_cancel_each_other() {
+    let pool = "2d12 + 2d10 + 2d8 + 2d6 + 2d4";
+    let left = format!("let g = {pool}; let r = {pool}; count(without(g, r) == 12)");
+    assert_eq!(exact_mean(&left), exact_mean("max(0, count(2d12 == 12) - count(2d12 == 12))"));
+}
+
+/// A d6 that explodes is 1.2 dice on average, which add up to 4.2.
+#[test]
+fn a_finite_mean_is_bounded_whatever_is_made_of_an_exploding_pool() {
+    for (text, expected) in [
+        ("let p = 3d6!; {x + 1 for x in p}", 16.2),
+        ("{x * x for x in 2d6!}", 2.4 * 91.0 / 6.0),
+        ("{x + 1 for x in 2d6!!}", 10.4),
+        ("{d4 for x in d6!! if x > 6}", 2.5 / 6.0),
+        ("{if x == 6 then d4 else 0 for x in 2d6!}", 1.0),
+        ("{x + y for x in d6! for y in {0, 1}}", 9.6),
+        ("{(hits: x >= 5) for x in 3d6!}.hits", 1.2),
+        ("let p = 4d6!; count(p >= 5) + count((count(p < 5))d6 >= 5)", 1.6 + 3.2 / 3.0),
+        ("count((d6!)d6 >= 5)", 1.4),
+        ("count({d6:(d6!)} >= 5)", 1.4),
+        ("count({1..d6!})", 4.2),
+        ("count((d6!)d{\"hit\", \"miss\"} == \"hit\")", 2.1),
+        ("let n = d6!; count(highest({1..3}, n))", 2.5),
+        ("((hits: d6!) + (hits: 1, luck: 2)).hits", 5.2),
+        ("repeat(d6!, (hits: d2)).hits", 6.3),
+    ] {
+        check_mean(text, expected);
+    }
+}

@@ -57,7 +57,7 @@ fn plain(outcome: Outcome) -> Outcome {
     if fields.is_empty() { zero } else { Outcome::Record(fields) }
 }
 
-fn by_outcome(roll: &Roll, found: &Enumeration<Datum>) -> HashMap<Outcome, RBig> {
+pub(super) fn by_outcome(roll: &Roll, found: &Enumeration<Datum>) -> HashMap<Outcome, RBig> {
     let row = |(datum, chance): (_, &RBig)| (plain(roll.program().outcome(datum)), chance.clone());
     found.chances.iter().map(row).collect()
 }
@@ -156,7 +156,7 @@ fn conditioned(text: &str) -> Option<HashMap<Outcome, RBig>> {
     Some(chances.into_iter().map(|(outcome, chance)| (outcome, chance / &kept)).collect())
 }
 
-fn check_rows(roll: &Roll, chances: &HashMap<Outcome, RBig>) -> Verdict {
+pub(super) fn check_rows(roll: &Roll, chances: &HashMap<Outcome, RBig>) -> Verdict {
     let ask =
         |precision| Answer::of(roll, precision).map_err(|error| format!("{precision:?}: {error}"));
     let (exact, floats) = (ask(Precision::Exact)?, ask(Precision::Float)?);

@@ -9,6 +9,7 @@ mod formulas;
 mod games;
 mod names;
 mod paths;
+mod pools;
 mod routes;
 
 use std::collections::BTreeMap;

@@ -6,7 +6,7 @@ use crate::context::{Context, Precision};
 use crate::quantity::Tuning;
 use crate::simulate::{Randomness, Seeded};
 
-fn pick<'a>(random: &mut Seeded, choices: &'a str) -> &'a str {
+pub(super) fn pick<'a>(random: &mut Seeded, choices: &'a str) -> &'a str {
     let choices: Vec<_> = choices.split('|').collect();
     choices[random.below(choices.len() as u64).unwrap() as usize]
 }

@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 use divide::{Criterion, Division};
 use hand::{Amount, Batch, Hand, Known, Worth};
 use outline::range_of;
-pub(crate) use outline::{growth_of, range_of_term, rises_without_end};
+pub(crate) use outline::{growth_of, items_of_term, range_of_term, rises_without_end};
 
 use crate::context::Reservation;
 use crate::error::{Error, Result};

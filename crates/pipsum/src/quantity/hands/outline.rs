@@ -152,6 +152,16 @@ pub(crate) fn range_of_term(
     close.map_or(rough, |close| close.within(rough))
 }
 
+/// Where the number of a term's items lies, and where each of them does.
+pub(crate) fn items_of_term(
+    pool: &OpenPool,
+    entries: &[Quantity],
+    arguments: &[Quantity],
+) -> (Range, Range) {
+    dice_left(pool, arguments)
+        .unwrap_or_else(|| (Range::from(0), range_of(pool, entries, arguments)))
+}
+
 /// Whether an endless count or size is sure to carry the total with it.
 pub(crate) fn rises_without_end(pool: &OpenPool, arguments: &[Quantity]) -> bool {
     let is_endless = |operand: &Operand| matches!(*operand, Operand::Argument(index) if arguments[index].is_endless(End::High));

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::unlisted::{self, Unlisted, bounds_of};
 use super::view::{Heap, PoolShape, PoolView};
-use super::{functions, hidden, make, nesting, reading};
+use super::{by_count, hidden, make, nesting, reading};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Datum, Each, Items};
+use crate::quantity::{Quantity, Range};
 use crate::solve::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
 
 #[inline(never)]
@@ -23,27 +25,57 @@ pub(crate) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
     })
 }
 
-fn result_for(solver: &mut Solver, each: &Each, item: &Datum) -> Flow {
-    solver.with_name(Spread::Sure(item.clone()), |solver| {
-        evaluate::value(solver, &each.item, Ask::inner(each.joins))
+fn result_for(solver: &mut Solver, each: &Each, item: Spread) -> Flow {
+    solver.with_name(item, |solver| {
+        hidden::apart(solver, |solver| evaluate::value(solver, &each.item, Ask::inner(each.joins)))
     })
+}
+
+/// For an item out of reach. Each use of it is taken for a separate roll, so that the result is right
+/// only in its range and growth.
+fn rough_result_for(solver: &mut Solver, each: &Each, item: &Quantity) -> Flow {
+    if !solver.program.recursion.calls_back(&each.item) {
+        match result_for(solver, each, item.clone().into()) {
+            Err(Stop::Failed(error)) if error.kind() != ErrorKind::Cancelled => {}
+            result => return Ok(spread::blurred(solver, [&result?])?),
+        }
+    }
+    Ok(Spread::Rejected(spread::anything(solver)?.as_number()))
+}
+
+fn over_unlisted(solver: &mut Solver, each: &Each, pool: &Unlisted) -> Flow {
+    let (engine, (sizes, size)) = (solver.engine, bounds_of(&pool.size));
+    let result = rough_result_for(solver, each, &pool.face)?;
+    let outline = match unlisted::any_pool(solver, result.parts())? {
+        Some(inner) => {
+            let sizes = sizes.times(inner.size.range()).unwrap_or(Range::ALL);
+            Unlisted::of_rolls(
+                engine,
+                (sizes, size.times(inner.size.growth())),
+                &inner.face.into(),
+            )?
+        }
+        None if each.joins => return Ok(spread::anything(solver)?),
+        None => Unlisted::of_rolls(engine, (sizes, size), &result)?,
+    };
+    Ok(unlisted::spread_of(outline))
 }
 
 fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
     match &pool.shape {
         PoolShape::Known(items) => over_known(solver, each, items),
-        PoolShape::Unlisted(_) if each.joins => Ok(spread::anything(solver)?),
-        PoolShape::Unlisted(_) => {
-            Ok(functions::shaped(solver, PoolShape::Replaced(Rc::new([])), vec![pool.clone()])?
-                .spread())
-        }
+        PoolShape::Unlisted(pool) => over_unlisted(solver, each, pool),
         // Dice that nothing else reads just become other dice.
         PoolShape::Fresh(Heap::Dice { count, face }) if !each.joins => {
             let faces = spread::cases(solver, face)?;
             let face = spread::mix_over(solver, &faces, &mut |solver, face| match face {
-                Spread::Sure(item) => result_for(solver, each, item),
+                Spread::Rolled(item) => rough_result_for(solver, each, item),
+                Spread::Rejected(Some(item)) => {
+                    let result = rough_result_for(solver, each, item)?;
+                    Ok(spread::blurred(solver, [&result, &Spread::Rejected(None)])?)
+                }
                 Spread::Rejected(None) => Ok(face.clone()),
-                _ => Ok(Spread::Rejected(spread::anything(solver)?.as_number())),
+                _ => result_for(solver, each, face.clone()),
             })?;
             Ok(make::dice(*count, face))
         }
@@ -61,9 +93,20 @@ fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
 }
 
 fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
-    let (mut sure, mut pools) = (Vec::new(), Vec::new());
+    let (mut sure, mut pools, mut unread) = (Vec::new(), Vec::new(), Vec::<(_, _, _)>::new());
     for (item, copies) in items.runs() {
-        match result_for(solver, each, item)? {
+        let result = match result_for(solver, each, Spread::Sure(item.clone())) {
+            // A count that two items ask for is best made a fact.
+            Err(Stop::Unread(count))
+                if by_count::suits(solver, &count, items.runs().len(), &each.item)
+                    && unread.iter().all(|(other, ..)| *other != count) =>
+            {
+                unread.push((count, item, *copies));
+                continue;
+            }
+            result => result?,
+        };
+        match result {
             Spread::Sure(Datum::Pool(inner)) => sure.extend(
                 inner.runs().iter().map(|run| (run.0.clone(), run.1.saturating_mul(*copies))),
             ),
@@ -75,6 +118,10 @@ fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
             Spread::Rejected(None) => {}
             face => pools.push(make::dice(*copies, face)),
         }
+    }
+    for (count, item, copies) in unread {
+        let result = |solver: &mut Solver| result_for(solver, each, Spread::Sure(item.clone()));
+        pools.push(by_count::pool(solver, count, copies, result)?);
     }
     solver.meter.tick(40 * sure.len() as u64)?;
     let sure = Spread::Sure(Datum::Pool(sure.into_iter().collect()));
@@ -100,7 +147,7 @@ fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
         false => possible_items(solver, pool)?,
     };
     for item in &candidates {
-        let result = match result_for(solver, each, item) {
+        let result = match result_for(solver, each, Spread::Sure(item.clone())) {
             // The fault counts only if that item comes up, and is then met again.
             Err(Stop::Failed(error)) if error.kind() == ErrorKind::Input => None,
             result => Some(result?),
@@ -134,7 +181,7 @@ fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
 
 /// All the items that a hidden pool can hold, and perhaps more.
 fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>> {
-    let of_deck = |deck: &Items| deck.runs().iter().map(|run| run.0.clone()).collect();
+    let of_deck = |deck: &Items| BTreeSet::from_iter(deck.runs().iter().map(|run| run.0.clone()));
     let items: BTreeSet<_> = match &pool.shape {
         PoolShape::Known(deck) => of_deck(deck),
         PoolShape::Hidden(heap) => match solver.hidden.heaps[*heap].clone() {
@@ -146,6 +193,7 @@ fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>>
                 spread::cases(solver, &face)?.iter().filter_map(sure).collect()
             }
         },
+        PoolShape::ByCount { pools, .. } => pools.iter().flat_map(of_deck).collect(),
         PoolShape::Sets => {
             let most = pool.parts[0].size(&solver.hidden.heaps).1;
             let _memory = solver.engine.ctx.reserve(most.saturating_mul(100))?;

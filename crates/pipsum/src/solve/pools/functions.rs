@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::make::{self, view_of};
 use super::nesting;
 use super::reading::{self, Measure};
-use super::view::{Heap, PoolShape, PoolView, Unlisted};
+use super::unlisted::{self, Unlisted};
+use super::view::{Heap, PoolShape, PoolView};
 use crate::error::Result;
 use crate::model::{Comparison, Datum, End, Expr, FieldId, Items, PoolFunction, whole_count};
 use crate::number::Total;
@@ -77,20 +78,27 @@ fn of_one_pool(
         PoolFunction::Straight => reading::read(solver, Measure::Straight, vec![pool]),
         PoolFunction::Unique => Ok(shaped(solver, PoolShape::Unique, vec![pool])?.spread()),
         PoolFunction::Sets => Ok(shaped(solver, PoolShape::Sets, vec![pool])?.spread()),
-        _ => spread::each_outcome(solver, second, &mut |solver, count| {
-            let count = whole_count(count.number()?)?;
-            let (end, skip, take) = match function {
-                PoolFunction::Extreme(end) | PoolFunction::Peak(end) => (end, 0, count),
-                _ => (End::High, count.saturating_sub(1), count.min(1)),
-            };
-            let pool = nesting::uncut(solver, pool.clone(), end, count)?;
-            let picked =
-                shaped(solver, PoolShape::Window { end, skip, take }, vec![pool])?.spread();
-            match function {
-                PoolFunction::Extreme(_) => Ok(picked),
-                _ => reading::total(solver, picked),
-            }
-        }),
+        _ => ranks(solver, function, &pool, second),
+    }
+}
+
+/// The functions that pick items by their rank.
+fn ranks(solver: &mut Solver, function: PoolFunction, pool: &Rc<PoolView>, count: &Spread) -> Flow {
+    let picked = spread::each_outcome(solver, count, &mut |solver, count| {
+        let count = whole_count(count.number()?)?;
+        let (end, skip, take) = match function {
+            PoolFunction::Extreme(end) | PoolFunction::Peak(end) => (end, 0, count),
+            _ => (End::High, count.saturating_sub(1), count.min(1)),
+        };
+        let pool = nesting::uncut(solver, pool.clone(), end, count)?;
+        Ok(shaped(solver, PoolShape::Window { end, skip, take }, vec![pool])?.spread())
+    })?;
+    let picked = unlisted::or_outlined(solver, picked, |solver| {
+        pool.outline(&solver.hidden.heaps, solver.engine)?.part(solver.engine).map(Some)
+    })?;
+    match function {
+        PoolFunction::Extreme(_) => Ok(picked),
+        _ => reading::total(solver, picked),
     }
 }
 
@@ -134,10 +142,10 @@ fn passing(
 pub(crate) fn field_of(solver: &mut Solver, pool: &Rc<PoolView>, field: FieldId) -> Flow {
     match &pool.shape {
         PoolShape::Fresh(Heap::Dice { count, face }) => {
-            let face = spread::each_outcome(solver, face, &mut |_, datum| {
+            let fields = spread::each_outcome(solver, face, &mut |_, datum| {
                 Ok(Spread::Sure(datum.field(field)?))
             })?;
-            Ok(make::dice(*count, face))
+            Ok(make::dice(*count, spread::growing_as(solver, fields, face.growth())?))
         }
         PoolShape::Union if !pool.has_hidden => {
             let parts =
@@ -177,16 +185,11 @@ pub(super) fn shaped(
             }
         }
         PoolShape::Sets => face = node::unknown(engine, Range::from(1), size.growth())?,
-        PoolShape::Field(_) | PoolShape::Replaced(_) => {
-            face = node::unknown(engine, Range::ALL, Growth::UNKNOWN)?
-        }
+        PoolShape::Field(_) => face = node::unknown(engine, Range::ALL, face.growth())?,
         _ => {}
     }
-    Ok(make::unlisted(Unlisted {
-        sure: Items::default(),
-        size: node::unknown(engine, sizes, size.growth())?,
-        face,
-    }))
+    let size = node::unknown(engine, sizes, size.growth())?;
+    Ok(Unlisted { sure: Items::default(), size, face }.view())
 }
 
 /// What is sure of a reading of pools that are not all listed.

@@ -3,19 +3,21 @@
 //! Whatever reads a hidden pool comes through [`recall`]. If that reading is not yet a fact, the
 //! run stops, and [`hide`] starts it again for each value that the reading can have. So a run that
 //! ends has used nothing but its facts, and no reading can be overlooked.
+//!
+//! A reading of two pools is split by the later name, which then forgets what that told of the
+//! earlier pool. This is sound once in a run, since the rest of it uses only facts that both share.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::deals;
 use super::joint::{self, Chances, Joint};
-use super::make;
 use super::reading::{self, Measure, Reading};
-use super::view::{Heap, PoolShape, PoolView, Unlisted};
+use super::view::{Heap, PoolShape, PoolView};
 use crate::error::{ErrorKind, Result, Span};
 use crate::model::Datum;
 use crate::number::Mass;
-use crate::quantity::node;
 use crate::solve::{Ask, Flow, Solver, Spread, Stop, spread};
 
 /// Listing one roll of a pool, and running its formula on it, takes as long as this many moves.
@@ -31,7 +33,10 @@ pub(crate) struct Hidden {
     spent: Vec<f64>,
     facts: Vec<(Rc<Reading>, Datum)>,
     /// Changes whenever the facts do.
-    pub(crate) version: u64,
+    version: u64,
+    /// The heaps before this one can gain facts only from the names that hid them: this run has
+    /// already forgotten something about them, or its result will stand for several rolls.
+    pub(crate) sealed: usize,
     /// The node that asked for what is being looked up.
     pub(crate) asked_at: Option<Span>,
     /// The readings of pools that nothing else reads.
@@ -44,8 +49,39 @@ type WalkKey = (Vec<Rc<Reading>>, Vec<Heap>);
 
 type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
 
-fn heaps_of(reading: &Reading) -> impl Iterator<Item = usize> {
-    reading.pools.iter().flat_map(|pool| pool.hidden())
+impl Hidden {
+    /// Equal only while the same is known of the heaps.
+    pub(crate) fn knowledge(&self) -> (u64, usize) {
+        (self.version, self.sealed)
+    }
+
+    /// The heaps that a reading depends on.
+    fn heaps_of(&self, reading: &Reading) -> impl Iterator<Item = usize> {
+        let own = reading.pools.iter().flat_map(|pool| pool.hidden());
+        own.flat_map(|heap| deals::with_earlier(heap, &self.heaps))
+    }
+}
+
+/// For work whose result stands for several rolls, or is weighed by a condition.
+pub(crate) fn apart<'a, T>(solver: &mut Solver<'a>, work: impl FnOnce(&mut Solver<'a>) -> T) -> T {
+    let sealed = std::mem::replace(&mut solver.hidden.sealed, solver.hidden.heaps.len());
+    let result = work(solver);
+    solver.hidden.sealed = sealed;
+    result
+}
+
+/// Runs `work` with one more fact. Only [`apart`] may that be one which has no chance.
+pub(super) fn supposing(
+    solver: &mut Solver,
+    fact: (Rc<Reading>, Datum),
+    work: impl FnOnce(&mut Solver) -> Flow,
+) -> Flow {
+    let version = std::mem::replace(&mut solver.hidden.version, solver.engine.ctx.fresh_id());
+    solver.hidden.facts.push(fact);
+    let result = work(solver);
+    solver.hidden.facts.pop();
+    solver.hidden.version = version;
+    result
 }
 
 pub(super) fn recall(solver: &Solver, reading: Rc<Reading>) -> Flow<Datum> {
@@ -84,18 +120,23 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
             pool: owned,
             first,
             facts,
+            sealed: solver.hidden.sealed,
             ask: Ask { last_reader_of: ask.last_reader_of.min(first), ..ask },
         };
         let result = owner.run(solver, rest);
         solver.hidden.heaps.truncate(first);
         solver.hidden.spent.truncate(first);
+        solver.hidden.sealed = solver.hidden.sealed.min(first);
         match result {
-            Err(Stop::Relist(heap)) if heap >= first => return listed(solver, pool, ask, rest),
+            Err(Stop::Relist(heap)) if heap >= first => {
+                solver.hidden.sealed = owner.sealed;
+                return listed(solver, pool, ask, rest);
+            }
             result => parts.push((within, result?)),
         }
     }
     if !beyond.is_zero() {
-        let unlisted = make::unlisted(beyond_reach(solver, pool, &beyond)?);
+        let unlisted = beyond_reach(solver, pool, &beyond)?;
         parts.push((beyond, rest(solver, unlisted.spread(), ask)?));
     }
     Ok(spread::mix(solver, parts)?)
@@ -111,7 +152,7 @@ pub(super) fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &
     spread::each_part(solver, &rolls, &mut |solver, roll| match roll {
         Spread::Sure(_) => rest(solver, roll.clone(), ask),
         _ => {
-            let unlisted = make::unlisted(beyond_reach(solver, pool, &Mass::ONE)?);
+            let unlisted = beyond_reach(solver, pool, &Mass::ONE)?;
             rest(solver, unlisted.spread(), ask)
         }
     })
@@ -130,6 +171,8 @@ struct Owner {
     /// The number of its first heap, and of the facts before its own.
     first: usize,
     facts: usize,
+    /// The heaps that were sealed before it.
+    sealed: usize,
     ask: Ask,
 }
 
@@ -146,24 +189,25 @@ impl Owner {
         result
     }
 
-    /// A fact about an earlier heap can be learnt here only if nothing reads that heap afterwards.
+    /// A fact about earlier heaps alone is left to their own names, unless nothing reads them afterwards.
     #[inline(never)]
     fn split(&self, solver: &mut Solver, reading: Rc<Reading>, rest: &mut Rest) -> Flow {
-        let earliest = heaps_of(&reading).min().unwrap_or(self.first);
-        if earliest < self.ask.last_reader_of {
-            let is_joint = heaps_of(&reading).any(|heap| heap >= self.first);
-            return Err(if is_joint { Stop::Relist(earliest) } else { Stop::Unread(reading) });
+        let earliest = solver.hidden.heaps_of(&reading).min().unwrap_or(self.first);
+        let is_own = solver.hidden.heaps_of(&reading).any(|heap| heap >= self.first);
+        let is_last = earliest >= self.ask.last_reader_of;
+        if earliest < self.sealed || !(is_own || is_last) {
+            return Err(if is_own { Stop::Relist(earliest) } else { Stop::Unread(reading) });
         }
         let outcomes = self.outcomes(solver, &reading, earliest)?;
-        let (mut parts, version) = (Vec::with_capacity(outcomes.len()), solver.hidden.version);
+        let mut parts = Vec::with_capacity(outcomes.len());
+        let mut sealed = if is_last { self.sealed } else { self.first };
         for (mass, datum) in outcomes.iter() {
-            solver.hidden.facts.push((reading.clone(), datum.clone()));
-            solver.hidden.version = solver.engine.ctx.fresh_id();
-            let result = self.run(solver, rest);
-            solver.hidden.facts.pop();
-            solver.hidden.version = version;
-            parts.push((mass.clone(), result?));
+            solver.hidden.sealed = self.sealed;
+            let fact = (reading.clone(), datum.clone());
+            parts.push((mass.clone(), supposing(solver, fact, |solver| self.run(solver, rest))?));
+            sealed = sealed.max(solver.hidden.sealed);
         }
+        solver.hidden.sealed = sealed;
         Ok(spread::mix(solver, parts)?)
     }
 
@@ -178,12 +222,12 @@ impl Owner {
         const MOST_FACTS: usize = 48;
         let hidden = &mut solver.hidden;
         let (mut heaps, mut related): (Vec<_>, _) =
-            (heaps_of(reading).collect(), vec![false; hidden.facts.len()]);
+            (hidden.heaps_of(reading).collect(), vec![false; hidden.facts.len()]);
         while let Some(place) = (0..related.len()).find(|&it| {
-            !related[it] && heaps_of(&hidden.facts[it].0).any(|heap| heaps.contains(&heap))
+            !related[it] && hidden.heaps_of(&hidden.facts[it].0).any(|heap| heaps.contains(&heap))
         }) {
             related[place] = true;
-            heaps.extend(heaps_of(&hidden.facts[place].0));
+            heaps.extend(hidden.heaps_of(&hidden.facts[place].0));
         }
         let facts = hidden
             .facts
@@ -201,8 +245,13 @@ impl Owner {
             hidden.asked_at = None;
             return Ok(joint.given(&values));
         }
-        let rolls: f64 =
-            hidden.heaps[self.ask.last_reader_of..].iter().map(Heap::outcomes).product();
+        if let Some(hand) = deals::fork_among(&heaps, &hidden.heaps) {
+            return Err(Stop::Relist(hand));
+        }
+        let rolls: f64 = hidden.heaps[earliest.min(self.ask.last_reader_of)..]
+            .iter()
+            .map(Heap::outcomes)
+            .product();
         if values.len() > MOST_FACTS
             || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + joint::MOVES_TO_START * 8.0
         {
@@ -223,12 +272,19 @@ impl Owner {
         }
         spread::each_part(solver, &result, &mut |solver, part| {
             let Spread::Pool(view) = part else { return Ok(part.clone()) };
-            let mut own: Vec<_> = view.hidden().filter(|&heap| heap >= self.first).collect();
-            own.sort_unstable();
-            if solver.hidden.facts.len() > self.facts
-                || own.windows(2).any(|pair| pair[0] == pair[1])
-            {
+            if solver.hidden.facts.len() > self.facts || solver.hidden.sealed > self.first {
                 return reading::items(solver, view);
+            }
+            let is_own = |&heap: &usize| heap >= self.first;
+            let view = view.draws_after().filter(is_own).try_fold(view.clone(), |view, hand| {
+                deals::drawn_together(&view, hand, &solver.hidden.heaps[hand])
+            })?;
+            let mut own: Vec<_> = view.hidden().filter(is_own).collect();
+            own.sort_unstable();
+            if own.windows(2).any(|pair| pair[0] == pair[1])
+                || view.draws_after().any(|hand| is_own(&hand))
+            {
+                return reading::items(solver, &view);
             }
             let fresh = view.rebuilt::<Stop>(&mut |view| match view.shape {
                 PoolShape::Hidden(heap) if heap >= self.first => {
@@ -281,11 +337,10 @@ pub(super) fn owning(
 }
 
 /// The pool, given that some die is out of reach, which has this chance.
-pub(super) fn beyond_reach(solver: &Solver, pool: &PoolView, chance: &Mass) -> Result<Unlisted> {
-    let Unlisted { sure, size, face } = pool.outline(&solver.hidden.heaps, solver.engine)?;
-    Ok(Unlisted {
-        sure,
-        size,
-        face: node::unknown(solver.engine, face.range(), face.growth().given(chance))?,
-    })
+pub(super) fn beyond_reach(
+    solver: &Solver,
+    pool: &PoolView,
+    chance: &Mass,
+) -> Result<Rc<PoolView>> {
+    Ok(pool.outline(&solver.hidden.heaps, solver.engine)?.given(chance, solver.engine)?.view())
 }

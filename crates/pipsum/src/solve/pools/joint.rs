@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use dashu_int::UBig;
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::machine::{FaceGroup, SlotMachine};
-use super::plan::{FaceEffect, WalkPlan};
+use super::machine::{MISDEALT, SlotMachine};
+use super::plan::WalkPlan;
 use super::reading::{Measure, Reading};
+use super::turns::{FaceGroup, turns};
 use super::view::{Heap, PoolShape};
 use crate::context::{Context, Cost, Occasion, arithmetic_in_words};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Datum, End};
+use crate::model::Datum;
 use crate::number::{Float, Mass, Proportions, WORD_BITS, Weight, choice_bits};
 use crate::pool::{Budget, Kind, Storage, walk_faces};
 use crate::solve::{Flow, Solver};
@@ -67,13 +67,10 @@ pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap
     }
     let (mut weights, mut bits) = (Vec::new(), 0.0);
     for (place, heap) in plan.heaps.iter().enumerate() {
-        let own = Mass::proportions(
-            turns.iter().filter(|turn| turn.heap == place).map(|turn| &turn.weight),
-            ctx,
-        )?;
+        let own = Mass::proportions(turns.iter().filter_map(|turn| turn.weight_in(place)), ctx)?;
         bits += match (heap, &own) {
             _ if heap.count() == 0 => 0.0,
-            (Heap::Hand { count, deck }, _) => {
+            (Heap::Hand { count, deck, .. }, _) => {
                 // Partial hands can outnumber whole ones.
                 choice_bits(deck.size() as f64, (*count as f64).min(deck.size() as f64 / 2.0))
                     + (deck.size() as f64).log2()
@@ -114,38 +111,6 @@ pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap
     Ok(joint)
 }
 
-/// Level by level, and then heap by heap the faces that have none.
-fn turns(plan: &WalkPlan) -> Vec<FaceGroup> {
-    let mut merged = IndexMap::<_, Mass, FxBuildHasher>::default();
-    for face in &plan.faces {
-        let weight = merged.entry((&face.level, face.heap, &face.effects)).or_insert(Mass::ZERO);
-        *weight = weight.plus(&face.weight);
-    }
-    let is_rival = |effects: &[FaceEffect]| {
-        effects.iter().any(|effect| matches!(effect, FaceEffect::Pair { is_rival: true, .. }))
-    };
-    merged.sort_by(|(a, a_heap, a_effects), _, (b, b_heap, b_effects), _| {
-        let by_level = a.is_none().cmp(&b.is_none()).then(if plan.from == End::High {
-            b.cmp(a)
-        } else {
-            a.cmp(b)
-        });
-        by_level.then(is_rival(b_effects).cmp(&is_rival(a_effects))).then(a_heap.cmp(b_heap))
-    });
-    let mut turns = Vec::with_capacity(merged.len());
-    for (place, (&(level, heap, effects), weight)) in merged.iter().enumerate() {
-        let goes_on = merged.get_index(place + 1).is_some_and(|(next, _)| next.0 == level);
-        let ends_level = level.clone().filter(|_| !goes_on);
-        turns.push(FaceGroup {
-            heap,
-            weight: weight.clone(),
-            effects: effects.clone(),
-            ends_level,
-        });
-    }
-    turns
-}
-
 fn run<W: Weight>(
     plan: &WalkPlan,
     turns: &[FaceGroup],
@@ -153,30 +118,34 @@ fn run<W: Weight>(
     storage: Storage,
     ctx: &Context,
 ) -> Result<Joint> {
-    let mut kinds = Vec::new();
+    let (mut dice, mut hands) = (Vec::<(u64, Vec<(i64, W)>)>::new(), Vec::new());
     for (place, (heap, weights)) in
         plan.heaps.iter().zip(weights).enumerate().filter(|(_, (heap, _))| heap.count() > 0)
     {
         let depths =
-            (0..).zip(turns).filter(|(_, turn)| turn.heap == place).map(|(depth, _)| depth);
-        kinds.push(match (heap, weights) {
+            (0..).zip(turns).filter_map(|(depth, turn)| turn.weight_in(place).map(|_| depth));
+        match (heap, weights) {
             (Heap::Hand { count, .. }, Proportions::Counts(copies, _)) => {
-                Kind::hand(*count, depths.zip(copies.iter().map(Weight::cast)))
+                hands.push(Kind::hand(*count, depths.zip(copies.iter().map(Weight::cast))));
             }
             (_, Proportions::Counts(counts, _)) => {
-                Kind::dice(heap.count(), depths.zip(counts.iter().map(Weight::cast)).collect())
+                dice.push((heap.count(), depths.zip(counts.iter().map(Weight::cast)).collect()));
             }
             (_, Proportions::Floats(chances)) => {
-                Kind::dice(heap.count(), depths.zip(chances.iter().map(Weight::cast)).collect())
+                dice.push((heap.count(), depths.zip(chances.iter().map(Weight::cast)).collect()));
             }
-        });
+        }
     }
+    // Dice that end on the same faces become neighbours, which the walk merges.
+    dice.sort_by(|a, b| a.1.iter().rev().cmp(b.1.iter().rev()));
+    let dice = dice.into_iter().map(|(count, faces)| Kind::dice(count, faces));
+    let kinds: Vec<_> = dice.chain(hands).collect();
     let mut machine = SlotMachine::<W>::new(plan, turns, ctx)?;
     let finals = walk_faces(&kinds, &mut machine, &mut Budget::new(storage, ctx)?)?;
 
     let mut groups = FxHashMap::<Vec<Datum>, BTreeMap<Datum, W>>::default();
     let mut values = Vec::new();
-    for (state, weight) in finals {
+    for (state, weight) in finals.into_iter().filter(|last| last.0 != MISDEALT) {
         ctx.tick(200 * plan.finishes.len() as u64)?;
         values.clear();
         for finish in &plan.finishes {

@@ -1,17 +1,19 @@
 //! Keeps up the slots of a [plan](super::plan) as the walk decides face after face.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::plan::{FaceEffect, Readout, Sink, Stream, WalkPlan};
-use super::view::{PoolShape, PoolView};
+use super::plan::{FaceEffect, Lookup, Readout, Sink, Stream, WalkPlan};
+use super::turns::FaceGroup;
+use super::view::{Heap, PoolShape, PoolView};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
 use crate::model::{Datum, Items};
-use crate::number::{Mass, Total, Weight};
+use crate::number::{Total, Weight, binomial_terms};
 use crate::pool::{Budget, Evaluator, Shown};
 use crate::solve::tuples::Tuples;
 
@@ -24,14 +26,8 @@ const MOST_CHANGES: usize = 1 << 22;
 /// A change that has not been worked out.
 const UNKNOWN: u32 = u32::MAX;
 
-/// One decision of the walk: faces of one heap that nothing tells apart.
-pub(super) struct FaceGroup {
-    pub(super) heap: usize,
-    pub(super) weight: Mass,
-    pub(super) effects: Vec<FaceEffect>,
-    /// The level that is complete after it.
-    pub(super) ends_level: Option<Datum>,
-}
+/// The state of all deals that gave the same card to two hands.
+pub(super) const MISDEALT: u32 = u32::MAX - 1;
 
 /// Items by their number in [`SlotMachine::items`], or the sizes of sets; rising, with their copies.
 type Collection = SmallVec<[(u32, u32); 6]>;
@@ -42,7 +38,13 @@ pub(super) struct SlotMachine<'a, W> {
     plan: &'a WalkPlan,
     turns: &'a [FaceGroup],
     ctx: &'a Context,
-    turn: Option<usize>,
+    /// The turn, and the kind of items that it is deciding.
+    step: Option<(i64, usize)>,
+    /// For a deck, the cards of this turn, and how many of them earlier hands took in the last move.
+    cards: u64,
+    taken: u64,
+    /// The ways to draw so many of so many cards.
+    draws: FxHashMap<(u64, u64), W>,
     before: Tuples,
     after: Tuples,
     /// For each count, the state after for each state before.
@@ -60,7 +62,6 @@ pub(super) struct SlotMachine<'a, W> {
     new_states: u64,
     memory: Reservation,
     most_held: u64,
-    weight: std::marker::PhantomData<W>,
 }
 
 impl<'a, W> SlotMachine<'a, W> {
@@ -69,7 +70,10 @@ impl<'a, W> SlotMachine<'a, W> {
         turns: &'a [FaceGroup],
         ctx: &'a Context,
     ) -> Result<Self> {
-        let (before, changes, scores, items, weight) = Default::default();
+        let (before, changes, scores, draws) = Default::default();
+        // With rising numbers, a collection can keep the largest of them.
+        let looked_up = plan.lookups.iter().flat_map(|it| it.pools.iter().flat_map(Items::runs));
+        let items = BTreeSet::from_iter(looked_up.map(|run| &run.0)).into_iter().cloned().collect();
         let (slots, mut after) = (vec![0; plan.slots], Tuples::default());
         after.number_of(&slots);
         let collections = [Collection::new()].into_iter().collect();
@@ -78,7 +82,10 @@ impl<'a, W> SlotMachine<'a, W> {
             plan,
             turns,
             ctx,
-            turn: None,
+            step: None,
+            cards: 0,
+            taken: 0,
+            draws,
             before,
             after,
             changes,
@@ -93,26 +100,28 @@ impl<'a, W> SlotMachine<'a, W> {
             new_states: 0,
             memory,
             most_held: 0,
-            weight,
         })
     }
 
     #[cold]
-    fn begin(&mut self, turn: usize) -> Result<()> {
+    fn begin(&mut self, shown: Shown) -> Result<()> {
         /// Later turns may well be cheaper, so only this many are counted on.
         const TURNS_FORESEEN: usize = 8;
-        let heap = self.turns[turn].heap;
-        let later = self.turns[turn + 1..]
-            .iter()
-            .filter(|later| later.heap == heap)
-            .take(TURNS_FORESEEN)
-            .count();
-        let most = self.plan.heaps[heap].count();
-        let moves = std::mem::take(&mut self.new_states) as f64
-            * most.min(self.turns[turn].weight_limit()) as f64
-            / 4.0;
+        let (turn, later) =
+            (&self.turns[shown.depth as usize], &self.turns[shown.depth as usize + 1..]);
+        let (heap, weight) = &turn.heaps[0];
+        let later = later.iter().filter_map(|it| it.weight_in(*heap)).take(TURNS_FORESEEN).count();
+        let counts = turn.heaps.iter().map(|own| self.plan.heaps[own.0].count());
+        let most = counts.fold(0, u64::saturating_add);
+        self.cards = match self.plan.heaps[*heap] {
+            Heap::Hand { .. } => {
+                u64::try_from(weight.to_ratio().numerator()).map_err(|_| Error::overflow())?
+            }
+            Heap::Dice { .. } => u64::MAX,
+        };
+        let moves = std::mem::take(&mut self.new_states) as f64 * most.min(self.cards) as f64 / 4.0;
         self.ctx.admit(Cost::new(MOVE_NANOSECONDS * moves * later as f64, 0.0))?;
-        self.turn = Some(turn);
+        self.step = Some((shown.depth, shown.kind));
         std::mem::swap(&mut self.before, &mut self.after);
         self.after.clear();
         let changes = (self.before.len() as u64).saturating_mul(most.saturating_add(1));
@@ -121,7 +130,9 @@ impl<'a, W> SlotMachine<'a, W> {
         self.ctx.tick(changes as u64 / 4)?;
         self.changes.clear();
         self.changes.resize(changes, UNKNOWN);
-        let Some(level) = &self.turns[turn].ends_level else { return Ok(()) };
+        let Some(level) = turn.ends_level.as_ref().filter(|_| shown.ends_face) else {
+            return Ok(());
+        };
         // A level that has no score is one that the sink's own stream never holds, or a fault.
         self.scores = self
             .plan
@@ -137,7 +148,8 @@ impl<'a, W> SlotMachine<'a, W> {
     }
 
     #[inline(never)]
-    fn changed(&mut self, state: u32, turn: &FaceGroup, count: i64) -> Result<u32> {
+    fn changed(&mut self, state: u32, shown: Shown) -> Result<u32> {
+        let (turn, count) = (&self.turns[shown.depth as usize], shown.count as i64);
         let mut slots = std::mem::take(&mut self.slots);
         slots.copy_from_slice(self.before.get(state));
         for effect in turn.effects.iter().take_while(|_| count > 0) {
@@ -150,8 +162,16 @@ impl<'a, W> SlotMachine<'a, W> {
                 FaceEffect::Pair { slot, is_rival } => pair(&mut slots[slot..], is_rival, count),
             }
         }
-        if let Some(level) = &turn.ends_level {
-            self.end_level(&mut slots, level)?;
+        if let Some(taken) = self.plan.taken {
+            slots[taken] = if turn.deals_on { slots[taken] + count } else { 0 };
+        }
+        if shown.ends_face {
+            for &lookup in &turn.lookups {
+                self.look_up(&mut slots, &self.plan.lookups[lookup])?;
+            }
+            if let Some(level) = &turn.ends_level {
+                self.end_level(&mut slots, level)?;
+            }
         }
         let next = self.after.number_of(&slots);
         self.slots = slots;
@@ -161,6 +181,16 @@ impl<'a, W> SlotMachine<'a, W> {
             self.most_held = 2 * held;
         }
         Ok(next)
+    }
+
+    fn look_up(&mut self, slots: &mut [i64], lookup: &Lookup) -> Result<()> {
+        let &Lookup { count, collection, largest, .. } = lookup;
+        for (item, copies) in lookup.pools[std::mem::take(&mut slots[count]) as usize].runs() {
+            let item = self.items.insert_full(item.clone()).0 as u32;
+            slots[collection] =
+                self.collect(slots[collection], item, *copies as i64, u64::MAX, largest)?;
+        }
+        Ok(())
     }
 
     fn end_level(&mut self, slots: &mut [i64], level: &Datum) -> Result<()> {
@@ -240,9 +270,14 @@ impl<'a, W> SlotMachine<'a, W> {
             items.insert(place, (item, 0));
             place
         });
-        items[place].1 = (u64::from(items[place].1) + count as u64).min(most) as u32;
-        if largest < u64::MAX && items.iter().map(|run| u64::from(run.1)).sum::<u64>() > largest {
-            items[0].1 -= 1;
+        let copies = u64::from(items[place].1).saturating_add(count as u64).min(most);
+        items[place].1 = u32::try_from(copies).map_err(|_| Error::overflow())?;
+        if largest < u64::MAX {
+            let mut room = largest;
+            for (_, copies) in items.iter_mut().rev() {
+                *copies = room.min((*copies).into()) as u32;
+                room -= u64::from(*copies);
+            }
             items.retain(|run| run.1 > 0);
         }
         let bytes = 100 + size_of_val(&items[..]) as u64;
@@ -297,16 +332,6 @@ fn pair(slots: &mut [i64], is_rival: bool, count: i64) {
     slots[0] += if is_rival { -count } else { count };
 }
 
-impl FaceGroup {
-    /// A deck has only so many cards of one face.
-    fn weight_limit(&self) -> u64 {
-        match self.weight.to_float().to_f64() {
-            copies @ 1.0.. => copies as u64,
-            _ => u64::MAX,
-        }
-    }
-}
-
 impl<W: Weight> Evaluator for SlotMachine<'_, W> {
     type Weight = W;
     type State = u32;
@@ -318,17 +343,23 @@ impl<W: Weight> Evaluator for SlotMachine<'_, W> {
 
     #[inline]
     fn next(&mut self, &state: &u32, shown: Shown) -> Result<u32> {
-        let turn = shown.depth as usize;
-        if self.turn != Some(turn) {
-            self.begin(turn)?;
+        if self.step != Some((shown.depth, shown.kind)) {
+            self.begin(shown)?;
         }
         self.moves += 1;
+        if let Some(slot) = self.plan.taken {
+            self.taken = if state == MISDEALT { 0 } else { self.before.get(state)[slot] as u64 };
+            if state == MISDEALT || shown.count > self.cards - self.taken {
+                self.taken = 0;
+                return Ok(MISDEALT);
+            }
+        }
         let place =
             (shown.count as usize).saturating_mul(self.before.len()).saturating_add(state as usize);
         if let Some(&known) = self.changes.get(place).filter(|&&known| known != UNKNOWN) {
             return Ok(known);
         }
-        let next = self.changed(state, &self.turns[turn], shown.count as i64)?;
+        let next = self.changed(state, shown)?;
         if let Some(change) = self.changes.get_mut(place) {
             *change = next;
         }
@@ -336,8 +367,24 @@ impl<W: Weight> Evaluator for SlotMachine<'_, W> {
     }
 
     #[inline]
-    fn carry(&mut self, from: &W, _: Shown, ways: &W, to: &mut W, _: &mut Budget) -> Result<()> {
+    fn carry(
+        &mut self,
+        from: &W,
+        shown: Shown,
+        ways: &W,
+        to: &mut W,
+        _: &mut Budget,
+    ) -> Result<()> {
         self.new_states += u64::from(to.is_zero());
+        // The walk counts the ways to draw from all of these cards.
+        let ways = match (self.cards - self.taken, shown.count) {
+            (left, count @ 1..) if self.taken > 0 => {
+                self.draws.entry((left, count)).or_insert_with(|| {
+                    binomial_terms(left, W::one()).nth(count as usize).unwrap_or_default()
+                })
+            }
+            _ => ways,
+        };
         to.add_product(from, ways);
         Ok(())
     }

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::view::{Heap, PoolShape, PoolView, Unlisted, any_of};
+use super::deals::{self, RestOfDeck};
+use super::hidden;
+use super::unlisted::{self, Unlisted, any_of, bounds_of};
+use super::view::{Heap, PoolShape, PoolView};
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::model::{
@@ -31,10 +34,14 @@ pub(super) fn dice(count: u64, face: Spread) -> Spread {
 
 /// The deck must hold that many.
 pub(crate) fn hand(count: u64, deck: Items) -> Spread {
+    hand_after(count, deck, None)
+}
+
+fn hand_after(count: u64, deck: Items, after: Option<usize>) -> Spread {
     match count {
         0 => Spread::Sure(Datum::Pool(Items::default())),
         _ if count == deck.size() => Spread::Sure(Datum::Pool(deck)),
-        _ => Spread::Pool(PoolView::leaf(PoolShape::Fresh(Heap::Hand { count, deck }))),
+        _ => Spread::Pool(PoolView::leaf(PoolShape::Fresh(Heap::Hand { count, deck, after }))),
     }
 }
 
@@ -66,19 +73,11 @@ pub(super) fn view_of(solver: &mut Solver, pool: &Spread) -> Flow<Rc<PoolView>> 
                     .iter()
                     .any(|(_, case)| matches!(case, Spread::Sure(_))) =>
         {
-            let size = node::unknown(solver.engine, Range::from(0), Growth::UNKNOWN)?;
-            Ok(unlisted(Unlisted {
-                sure: Items::default(),
-                size,
-                face: any_of([None].into_iter(), solver.engine)?,
-            }))
+            let any = (Range::ALL, Growth::UNKNOWN);
+            Ok(Unlisted::new(solver.engine, any, any)?.view())
         }
         _ => Err(Datum::not_a_pool().into()),
     }
-}
-
-pub(super) fn unlisted(outline: Unlisted) -> Rc<PoolView> {
-    PoolView::leaf(PoolShape::Unlisted(Box::new(outline)))
 }
 
 /// All the items of some pools, none of which is mixed.
@@ -91,11 +90,11 @@ pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
             .collect::<Result<Vec<_>>>()?;
         let size = linear::added(solver.engine, outlines.iter().map(|it| it.size.clone()))?;
         let face = any_of(
-            outlines.iter().filter(|it| it.size != Quantity::ZERO).map(|it| Some(&it.face)),
+            outlines.iter().filter(|it| it.size != Quantity::ZERO).map(|it| bounds_of(&it.face)),
             solver.engine,
         )?;
         let sure = outlines.iter().flat_map(|it| it.sure.runs()).cloned().collect();
-        return Ok(unlisted(Unlisted { sure, size, face }).spread());
+        return Ok(Unlisted { sure, size, face }.view().spread());
     }
     // Equal dice make one heap, which the walk takes at once.
     let (mut known, mut heaps, mut parts) =
@@ -116,8 +115,7 @@ pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
         PoolView::leaf(PoolShape::Fresh(Heap::Dice { count, face: face.clone() }))
     }));
     parts.extend((!known.is_empty()).then(|| PoolView::known(known.into_iter().collect())));
-    Ok(if parts.len() == 1 { parts.swap_remove(0) } else { PoolView::of(PoolShape::Union, parts)? }
-        .spread())
+    Ok(PoolView::union(parts)?.spread())
 }
 
 /// As [`joined`], for pools that may be mixed.
@@ -147,7 +145,12 @@ pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Fl
             continue;
         }
         for inner in [first].into_iter().chain(last) {
-            values.push(evaluate::value(solver, inner, Ask::TOTAL)?);
+            let value = |solver: &mut Solver| evaluate::value(solver, inner, Ask::TOTAL);
+            values.push(if copies.is_some() {
+                hidden::apart(solver, value)
+            } else {
+                value(solver)
+            }?);
         }
         only_numbers &= values.iter().all(Spread::is_number);
         parts.push((values, copies.as_ref().unwrap_or(first)));
@@ -169,7 +172,7 @@ fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) ->
     let copies = |datum: &Datum| {
         datum.number().and_then(whole_count).map_err(|error| error.with_span(count.span.clone()))
     };
-    match values {
+    let result = match values {
         [times, item] if !as_pool => operators::repeated(solver, times.number()?, item, count),
         [times, item] => spread::each_outcome(solver, times, &mut |_, times| {
             Ok(dice(copies(times)?, item.clone()))
@@ -192,6 +195,25 @@ fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) ->
                 range.map(|number| (Datum::Number(number.into()), copies)).collect(),
             )))
         }),
+    }?;
+    if values.iter().all(|value| matches!(value, Spread::Sure(_))) {
+        return Ok(result);
+    }
+    let (times, ends) = (values[0].growth(), &values[1..]);
+    let largest = ends.iter().map(Spread::growth).fold(Growth::at_most(1.0), Growth::plus);
+    match ends {
+        [_] if !as_pool => Ok(result),
+        _ if !as_pool => {
+            Ok(spread::growing_as(solver, result, times.times(largest).times(largest))?)
+        }
+        [item] => unlisted::or_outlined(solver, result, |solver| {
+            Unlisted::of_rolls(solver.engine, bounds_of(&values[0].number()?), item).map(Some)
+        }),
+        _ => unlisted::or_outlined(solver, result, |solver| {
+            let face = any_of(ends.iter().filter_map(Spread::bounds), solver.engine)?;
+            let size = (Range::from(0), times.times(largest));
+            Unlisted::new(solver.engine, size, bounds_of(&face)).map(Some)
+        }),
     }
 }
 
@@ -200,7 +222,16 @@ fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) ->
 pub(crate) fn from_items(solver: &mut Solver, count: &Expr, source: &Expr, is_draw: bool) -> Flow {
     let values =
         [evaluate::value(solver, count, Ask::TOTAL)?, evaluate::value(solver, source, Ask::POOL)?];
-    spread::each_combination(solver, &values, &mut Vec::new(), &mut |solver, data| {
+    if let Spread::Pool(view) = &values[1]
+        && is_draw
+        && let Some(RestOfDeck { deck, after, size }) =
+            deals::rest_of_deck(view, &solver.hidden.heaps)
+    {
+        return spread::each_outcome(solver, &values[0], &mut |_, count| {
+            Ok(hand_after(hand_size(count.number()?, size)?, deck.clone(), after))
+        });
+    }
+    let pools = spread::each_combination(solver, &values, &mut Vec::new(), &mut |solver, data| {
         let (count, items) = (
             data[0].number()?,
             data[1].items().map_err(|error| error.with_span(source.span.clone()))?,
@@ -219,6 +250,11 @@ pub(crate) fn from_items(solver: &mut Solver, count: &Expr, source: &Expr, is_dr
             .iter()
             .map(|(item, copies)| (Mass::ratio(*copies, size), Spread::Sure(item.clone())));
         Ok(dice(whole_count(count)?, spread::mix(solver, faces.collect())?))
+    })?;
+    unlisted::or_outlined(solver, pools, |solver| {
+        let Some(source) = unlisted::any_pool(solver, values[1].parts())? else { return Ok(None) };
+        let size = bounds_of(&values[0].number()?);
+        Unlisted::new(solver.engine, size, bounds_of(&source.face)).map(Some)
     })
 }
 
@@ -243,7 +279,7 @@ pub(crate) fn dealt(solver: &mut Solver, mut pool: Pool, entries: &[Quantity]) -
             let least = Range::from(i64::try_from(view.size(&[]).0).unwrap_or(0));
             let [size, face] =
                 [least, faces].map(|range| node::unknown(engine, range, growth.given(&mass)));
-            view = unlisted(Unlisted { sure, size: size?, face: face? });
+            view = Unlisted { sure, size: size?, face: face? }.view();
         }
         for window in windows.iter().rev() {
             view = super::functions::shaped(solver, window.clone(), vec![view])?;

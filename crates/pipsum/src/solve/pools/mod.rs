@@ -4,7 +4,9 @@
 //! by one walk over the faces. A pool that has a name is [hidden]: its formula runs until it needs a
 //! reading, and then again for each value that the reading can have, given those before it.
 
+mod by_count;
 mod comprehension;
+mod deals;
 mod functions;
 pub(super) mod hidden;
 mod joint;
@@ -13,11 +15,13 @@ mod make;
 mod nesting;
 mod plan;
 mod reading;
+mod turns;
+pub(super) mod unlisted;
 mod view;
 
 pub(super) use comprehension::comprehension;
 pub(super) use functions::{field_of, function};
-pub(super) use hidden::{Hidden, hide};
+pub(super) use hidden::{Hidden, apart, hide};
 pub(super) use make::{dealt, from_items, group, hand, items_of, joined};
 pub(super) use nesting::operand;
 pub(super) use reading::{Reading, items, total};

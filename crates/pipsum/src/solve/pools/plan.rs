@@ -8,16 +8,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::deals;
 use super::reading::{Measure, Reading};
 use super::view::{Heap, PoolShape, PoolView};
 use crate::error::{Error, Result};
-use crate::model::{Comparison, Datum, End};
+use crate::model::{Comparison, Datum, End, Items};
 use crate::number::{Mass, gcd};
-use crate::solve::{Flow, Solver, Spread, Stop, spread};
+use crate::solve::{Flow, Solver, spread};
 
 /// One face of one heap.
 pub(super) struct HeapFace {
     pub(super) heap: usize,
+    /// Its place among the faces; for a card, its place in the first hand of its deal.
+    pub(super) card: usize,
     /// `None` for a die that gives no item.
     item: Option<Datum>,
     /// Its chance, or for a deck its copies.
@@ -85,6 +88,15 @@ pub(super) enum Sink {
     CollectSets(u64),
 }
 
+/// Once the slot `count` is complete, the pool at that place joins a collection, of which only the
+/// `largest` so many items are kept.
+pub(super) struct Lookup {
+    pub(super) count: usize,
+    pub(super) pools: Rc<[Items]>,
+    pub(super) collection: usize,
+    pub(super) largest: u64,
+}
+
 /// How a reading's value comes from the final slots.
 pub(super) enum Readout {
     Number {
@@ -97,12 +109,17 @@ pub(super) enum Readout {
 
 pub(super) struct WalkPlan {
     pub(super) heaps: Vec<Heap>,
+    /// For each heap that is drawn, the first hidden hand of its deal.
+    pub(super) deals: Vec<Option<usize>>,
+    /// If hands share a deck, the slot for how many of the present cards they have taken.
+    pub(super) taken: Option<usize>,
     pub(super) faces: Vec<HeapFace>,
     pub(super) from: End,
     pub(super) slots: usize,
     pub(super) streams: Vec<Stream>,
     /// Each with its stream and its slot.
     pub(super) sinks: Vec<(Sink, usize, usize)>,
+    pub(super) lookups: Vec<Lookup>,
     pub(super) finishes: Vec<Readout>,
     has_pairs: bool,
 }
@@ -122,21 +139,38 @@ impl WalkPlan {
             && !has_window(End::High)
             && readings.iter().all(|it| it.measure != Measure::Beats);
         let from = if from_low { End::Low } else { End::High };
-        let (heaps, faces, streams, sinks, finishes) = Default::default();
-        let mut plan =
-            Self { heaps, faces, from, slots: 0, streams, sinks, finishes, has_pairs: false };
+        let mut plan = Self {
+            heaps: Vec::new(),
+            deals: Vec::new(),
+            taken: None,
+            faces: Vec::new(),
+            from,
+            slots: 0,
+            streams: Vec::new(),
+            sinks: Vec::new(),
+            lookups: Vec::new(),
+            finishes: Vec::new(),
+            has_pairs: false,
+        };
 
         // Known items are walked as a hand that takes its whole deck.
         let mut numbers = Vec::new();
         let mut renumber = |view: &Rc<PoolView>| -> Result<_> {
-            let heap = match &view.shape {
-                PoolShape::Hidden(number) => hidden[*number].clone(),
-                PoolShape::Known(deck) => Heap::Hand { count: deck.size(), deck: deck.clone() },
+            let (heap, deal) = match &view.shape {
+                PoolShape::Hidden(number) => {
+                    let is_drawn = matches!(hidden[*number], Heap::Hand { .. });
+                    let first = deals::with_earlier(*number, hidden).last();
+                    (hidden[*number].clone(), first.filter(|_| is_drawn))
+                }
+                PoolShape::Known(deck) => {
+                    (Heap::Hand { count: deck.size(), deck: deck.clone(), after: None }, None)
+                }
                 _ => return Ok(None),
             };
             let own = numbers.iter().position(|known| *known == view.shape).unwrap_or_else(|| {
                 numbers.push(view.shape.clone());
                 plan.heaps.push(heap);
+                plan.deals.push(deal);
                 numbers.len() - 1
             });
             Ok(Some(PoolView::leaf(PoolShape::Hidden(own))))
@@ -169,30 +203,43 @@ impl WalkPlan {
             finishes.insert(place, finish);
         }
         plan.finishes = finishes.into_values().collect();
+        plan.join_hands();
+        plan.taken = plan.has_deal().then(|| plan.new_slots(1));
         Ok(plan)
     }
 
     fn list_faces(&mut self, solver: &mut Solver) -> Flow<()> {
+        let mut starts = Vec::new();
         for (heap, source) in self.heaps.iter().enumerate() {
-            let face =
-                |item, weight| HeapFace { heap, item, weight, level: None, effects: Vec::new() };
-            match source {
-                Heap::Hand { deck, .. } => self.faces.extend(
-                    deck.runs()
-                        .iter()
-                        .map(|run| face(Some(run.0.clone()), Mass::ratio(run.1, 1u8))),
-                ),
-                Heap::Dice { face: die, .. } => {
-                    self.faces.extend(spread::cases(solver, die)?.iter().map(|(mass, case)| {
-                        match case {
-                            Spread::Sure(item) => face(Some(item.clone()), mass.clone()),
-                            _ => face(None, mass.clone()),
-                        }
-                    }))
+            let faces: Vec<_> = match source {
+                Heap::Hand { deck, .. } => deck
+                    .runs()
+                    .iter()
+                    .map(|run| (Some(run.0.clone()), Mass::ratio(run.1, 1u8)))
+                    .collect(),
+                Heap::Dice { face, .. } => {
+                    let cases = spread::cases(solver, face)?;
+                    cases.iter().map(|(mass, case)| (case.as_sure(), mass.clone())).collect()
                 }
+            };
+            starts.push(self.faces.len());
+            let first = self.deals.iter().position(|&it| it.is_some() && it == self.deals[heap]);
+            for (card, (item, weight)) in (starts[first.unwrap_or(heap)]..).zip(faces) {
+                self.faces.push(HeapFace {
+                    heap,
+                    card,
+                    item,
+                    weight,
+                    level: None,
+                    effects: Vec::new(),
+                });
             }
         }
-        Ok::<_, Stop>(())
+        Ok(())
+    }
+
+    fn has_deal(&self) -> bool {
+        (0..self.heaps.len()).any(|heap| self.shares_deck(heap))
     }
 
     fn new_slots(&mut self, count: usize) -> usize {
@@ -252,14 +299,7 @@ impl WalkPlan {
         };
         let unit = if let Sink::Total { unit } = sink { unit } else { 1 };
         if pool.is_itemwise() && matches!(sink, Sink::Total { .. } | Sink::Count(_)) {
-            let slot = self.new_slots(1);
-            for (face, item) in self.images(pool)? {
-                let amount = sink.score(&item)?;
-                self.faces[face]
-                    .effects
-                    .extend((amount != 0).then_some(FaceEffect::Add { slot, amount }));
-            }
-            return Ok(Some(Readout::Number { slot, unit }));
+            return Ok(Some(Readout::Number { slot: self.scored(pool, &sink)?, unit }));
         }
         let Some(streams) = self.streamed(&[pool])? else { return Ok(None) };
         let slot = self.new_slots(1 + usize::from(matches!(sink, Sink::Straight)));
@@ -267,10 +307,23 @@ impl WalkPlan {
         Ok(Some(Readout::Number { slot, unit }))
     }
 
+    /// A slot to which each item of an itemwise pool adds its score.
+    fn scored(&mut self, pool: &PoolView, sink: &Sink) -> Result<usize> {
+        let slot = self.new_slots(1);
+        for (face, item) in self.images(pool)? {
+            let amount = sink.score(&item)?;
+            self.faces[face]
+                .effects
+                .extend((amount != 0).then_some(FaceEffect::Add { slot, amount }));
+        }
+        Ok(slot)
+    }
+
     /// Plain pools are paired as their faces come, the rival's first, so that no count need wait
     /// for the end of its level.
     fn beats(&mut self, pool: &Rc<PoolView>, rival: &Rc<PoolView>) -> Result<Option<Readout>> {
-        let is_apart = pool.hidden().all(|heap| rival.hidden().all(|other| other != heap));
+        let is_apart =
+            pool.hidden().all(|heap| rival.hidden().all(|other| other != heap)) && !self.has_deal();
         let slot = self.new_slots(2);
         if pool.is_itemwise() && rival.is_itemwise() && is_apart && !self.has_pairs {
             if !self.place_levels(&[pool, rival])? {
@@ -294,6 +347,7 @@ impl WalkPlan {
         match pool.shape {
             _ if pool.is_itemwise() => true,
             PoolShape::Sets | PoolShape::Field(_) | PoolShape::Replaced(_) => false,
+            PoolShape::ByCount { .. } => false,
             PoolShape::Window { end, .. }
                 if end != self.from && self.fixed_size(&pool.parts[0]).is_none() =>
             {
@@ -308,7 +362,7 @@ impl WalkPlan {
         (least == most).then_some(least)
     }
 
-    /// Gives each face of the pools its level, unless some face would need two.
+    /// Gives each face of the pools its level, unless some face or card would need two.
     fn place_levels(&mut self, pools: &[&Rc<PoolView>]) -> Result<bool> {
         let mut levels: Vec<_> = self.faces.iter().map(|face| face.level.clone()).collect();
         let mut pending: Vec<&PoolView> = pools.iter().map(|pool| &***pool).collect();
@@ -318,12 +372,12 @@ impl WalkPlan {
                 continue;
             }
             for (face, item) in self.images(pool)? {
-                if *levels[face].get_or_insert_with(|| item.clone()) != item {
+                if *levels[self.faces[face].card].get_or_insert_with(|| item.clone()) != item {
                     return Ok(false);
                 }
             }
         }
-        self.faces.iter_mut().zip(levels).for_each(|(face, level)| face.level = level);
+        self.faces.iter_mut().for_each(|face| face.level = levels[face.card].clone());
         Ok(true)
     }
 
@@ -336,11 +390,7 @@ impl WalkPlan {
 
     fn stream(&mut self, pool: &PoolView) -> Result<usize> {
         let stream = if pool.is_itemwise() {
-            let slot = self.new_slots(1);
-            self.images(pool)?.into_iter().for_each(|(face, _)| {
-                self.faces[face].effects.push(FaceEffect::Add { slot, amount: 1 })
-            });
-            Stream::Counted(slot)
+            Stream::Counted(self.scored(pool, &Sink::Count(None))?)
         } else {
             let parts =
                 pool.parts.iter().map(|part| self.stream(part)).collect::<Result<Vec<_>>>()?;
@@ -379,6 +429,17 @@ impl WalkPlan {
             });
             return Ok(collection(slot));
         }
+        let looks_up = |pool: &Rc<PoolView>| {
+            pool.summands().iter().any(|part| matches!(part.shape, PoolShape::ByCount { .. }))
+        };
+        match pool.shape {
+            _ if looks_up(pool) => return self.looked_up(pool, u64::MAX),
+            PoolShape::Window { end: End::High, skip, take } if looks_up(&pool.parts[0]) => {
+                let largest = self.looked_up(&pool.parts[0], skip.saturating_add(take))?;
+                return PoolView::of(pool.shape.clone(), vec![largest]);
+            }
+            _ => {}
+        }
         let (streamed, sink) = match (&pool.shape, &pool.parts[0]) {
             (PoolShape::Sets, inner) => (inner, Sink::CollectSets(u64::MAX)),
             (&PoolShape::Window { end: End::High, skip, take }, sets)
@@ -403,6 +464,21 @@ impl WalkPlan {
         } else {
             PoolView::of(pool.shape.clone(), vec![collection(slot)])
         }
+    }
+
+    /// As [`collected`](Self::collected), with one collection for all the parts that go by a count.
+    fn looked_up(&mut self, pool: &Rc<PoolView>, largest: u64) -> Result<Rc<PoolView>> {
+        let collection = self.new_slots(1);
+        let mut parts = vec![PoolView::leaf(PoolShape::Hidden(collection))];
+        for part in pool.summands() {
+            let PoolShape::ByCount { test, pools } = &part.shape else {
+                parts.push(self.collected(part)?);
+                continue;
+            };
+            let count = self.scored(&part.parts[0], &Sink::Count(test.clone()))?;
+            self.lookups.push(Lookup { count, pools: pools.clone(), collection, largest });
+        }
+        PoolView::union(parts)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::model::{Comparison, Datum, End, FaceRun, Faces, Items, Operator};
 use crate::number::Mass;
 use crate::pool::{RankRun, Ranks};
 use crate::quantity::{Quantity, compound, ranked};
-use crate::solve::{Flow, Solver, Spread, Stop, memo, operators, spread};
+use crate::solve::{Ask, Flow, Solver, Spread, Stop, memo, operators, spread};
 
 /// One figure, or the items, of one pool or two.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,12 @@ fn sum_of_parts(solver: &mut Solver, measure: &Measure, parts: &[Rc<PoolView>]) 
 
 /// Dice that nothing else reads, beside hidden ones.
 fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
+    if let Some(hand) = reading.pools.iter().find_map(|pool| pool.draws_after().next()) {
+        return match reading.measure {
+            Measure::Items => Err(Stop::Relist(hand)),
+            _ => all_hidden(solver, &reading.measure, &reading.pools, Ask::TOTAL),
+        };
+    }
     if let Some(parts) = additive(solver, reading) {
         return sum_of_parts(solver, &reading.measure, parts);
     }
@@ -136,6 +142,18 @@ fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
     let pools =
         reading.pools.iter().map(|pool| pool.rebuilt::<Stop>(&mut reveal)).collect::<Flow<_>>()?;
     read(solver, reading.measure.clone(), pools)
+}
+
+/// Hides what is fresh in the pools, so that one walk can deal it with the hands before it.
+fn all_hidden(solver: &mut Solver, measure: &Measure, pools: &[Rc<PoolView>], ask: Ask) -> Flow {
+    let Some(place) = pools.iter().position(|pool| pool.has_fresh) else {
+        return read(solver, measure.clone(), pools.to_vec());
+    };
+    hidden::hide(solver, &pools[place], ask, &mut |solver, pool, ask| {
+        let mut pools = pools.to_vec();
+        pools[place] = make::view_of(solver, &pool)?;
+        all_hidden(solver, measure, &pools, ask)
+    })
 }
 
 /// The known items of a pool, and the one part that is rolled beside them.
@@ -179,7 +197,7 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
         );
     }
     if !beyond.is_zero() {
-        let pool = make::unlisted(hidden::beyond_reach(solver, &reading.pools[0], &beyond)?);
+        let pool = hidden::beyond_reach(solver, &reading.pools[0], &beyond)?;
         parts.push((beyond, functions::bounds(solver, &reading.measure, &pool)?));
     }
     Ok(spread::mix(solver, parts)?)
@@ -220,7 +238,7 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
                 })?;
             Some(operators::copies(solver, *count, &each)?)
         }
-        (Measure::Total, PoolShape::Fresh(Heap::Hand { count, deck })) => {
+        (Measure::Total, PoolShape::Fresh(Heap::Hand { count, deck, .. })) => {
             let run = |(item, repeats): &(Datum, u64)| {
                 item.as_number()?.to_i64().map(|low| FaceRun { low, high: low, repeats: *repeats })
             };

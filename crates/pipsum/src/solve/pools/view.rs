@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use super::unlisted::Unlisted;
 use crate::error::Result;
-use crate::model::{Datum, End, FieldId, Items};
-use crate::number::{Total, sorted_rolls};
-use crate::quantity::{Engine, Growth, Quantity, Range, node};
+use crate::model::{Comparison, Datum, End, FieldId, Items};
+use crate::number::sorted_rolls;
 use crate::solve::Spread;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -44,29 +44,25 @@ pub(super) enum PoolShape {
     Field(FieldId),
     /// Each item becomes what this rising list says, or is left out.
     Replaced(Rc<[(Datum, Option<Datum>)]>),
+    /// The one of these pools whose place is the number of items that pass the test, if there is one.
+    /// Its part treats each item alone.
+    ByCount {
+        test: Option<(Comparison, Datum)>,
+        pools: Rc<[Items]>,
+    },
 }
 
 /// Items that come from one source of chance. There is at least one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Heap {
     /// A rejected face gives no item.
-    Dice {
-        count: u64,
-        face: Spread,
-    },
+    Dice { count: u64, face: Spread },
     Hand {
         count: u64,
         deck: Items,
+        /// The hidden hand that was drawn from the same deck just before.
+        after: Option<usize>,
     },
-}
-
-/// A pool that lies out of reach. Only the ranges and growths of its quantities mean anything.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Unlisted {
-    /// What it holds in any case.
-    pub(super) sure: Items,
-    pub(super) size: Quantity,
-    pub(super) face: Quantity,
 }
 
 type ViewChange<'a, E> = dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>, E> + 'a;
@@ -75,6 +71,10 @@ impl Heap {
     pub(super) fn count(&self) -> u64 {
         let (Self::Dice { count, .. } | Self::Hand { count, .. }) = self;
         *count
+    }
+
+    pub(super) fn after(&self) -> Option<usize> {
+        if let Self::Hand { after, .. } = self { *after } else { None }
     }
 
     /// About how many ways it has to come out.
@@ -97,6 +97,10 @@ impl PoolShape {
             &Self::Window { end, skip, take } => parts[0].window(end, skip, take)?,
             Self::Unique => parts[0].unique(),
             Self::Sets => parts[0].sets()?,
+            Self::ByCount { test: None, pools } => pools[parts[0].size() as usize].clone(),
+            Self::ByCount { test: Some((comparison, level)), pools } => {
+                pools[parts[0].passing(*comparison, level)? as usize].clone()
+            }
             Self::Without => parts[0].without(&parts[1]),
             Self::Unmatched => parts[0].unmatched(&parts[1]),
             Self::Common => parts[0].common(&parts[1]),
@@ -123,6 +127,15 @@ impl PoolShape {
         )
     }
 
+    /// The hidden heap that it is, or that it is drawn after.
+    fn hidden(&self) -> Option<usize> {
+        match self {
+            Self::Hidden(heap) => Some(*heap),
+            Self::Fresh(heap) => heap.after(),
+            _ => None,
+        }
+    }
+
     /// What one item of a part becomes, if it is kept.
     pub(super) fn image(&self, item: &Datum) -> Result<Option<Datum>> {
         Ok(match self {
@@ -139,7 +152,7 @@ impl PoolShape {
 impl PoolView {
     pub(super) fn leaf(shape: PoolShape) -> Rc<Self> {
         let (has_fresh, has_hidden) =
-            (matches!(shape, PoolShape::Fresh(_)), matches!(shape, PoolShape::Hidden(_)));
+            (matches!(shape, PoolShape::Fresh(_)), shape.hidden().is_some());
         Rc::new(Self { shape, parts: Vec::new(), nodes: 1, depth: 0, has_fresh, has_hidden })
     }
 
@@ -159,6 +172,10 @@ impl PoolView {
             (parts.iter().any(|it| it.has_fresh), parts.iter().any(|it| it.has_hidden));
         let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
         Ok(Rc::new(Self { shape, parts, nodes, depth, has_fresh, has_hidden }))
+    }
+
+    pub(super) fn union(mut parts: Vec<Rc<Self>>) -> Result<Rc<Self>> {
+        if parts.len() == 1 { Ok(parts.swap_remove(0)) } else { Self::of(PoolShape::Union, parts) }
     }
 
     pub(super) fn as_known(&self) -> Option<&Items> {
@@ -207,11 +224,14 @@ impl PoolView {
         })
     }
 
-    /// The number of each hidden heap in it, as often as it occurs.
+    /// The number of each hidden heap that it holds or draws after, as often as it does.
     pub(super) fn hidden(&self) -> impl Iterator<Item = usize> {
-        self.views().filter_map(|view| {
-            if let PoolShape::Hidden(heap) = view.shape { Some(heap) } else { None }
-        })
+        self.views().filter_map(|view| view.shape.hidden())
+    }
+
+    /// The hidden hands that its fresh ones are drawn after.
+    pub(super) fn draws_after(&self) -> impl Iterator<Item = usize> {
+        self.views().filter(|view| view.has_fresh).filter_map(|view| view.shape.hidden())
     }
 
     pub(super) fn is_itemwise(&self) -> bool {
@@ -242,53 +262,12 @@ impl PoolView {
             }
             PoolShape::Unmatched => (0, part(0).1.saturating_add(part(1).1)),
             PoolShape::Field(_) => part(0),
+            PoolShape::ByCount { pools, .. } => pools
+                .iter()
+                .map(Items::size)
+                .fold((u64::MAX, 0), |(least, most), size| (least.min(size), most.max(size))),
             PoolShape::Replaced(images) if images.iter().all(|image| image.1.is_some()) => part(0),
             _ => (0, part(0).1),
         }
     }
-
-    /// All that can be said of it without listing anything.
-    pub(super) fn outline(&self, heaps: &[Heap], engine: Engine) -> Result<Unlisted> {
-        if let Some(unlisted) = self.as_unlisted() {
-            return Ok(unlisted.clone());
-        }
-        let (least, most) = self.size(heaps);
-        let whole = |size: u64| Total::from(i64::try_from(size).unwrap_or(i64::MAX));
-        let size = node::unknown(engine, Range::new(whole(least), whole(most)), Growth::UNKNOWN)?;
-        let mut faces = Vec::new();
-        for view in self.views() {
-            let heap = match &view.shape {
-                PoolShape::Fresh(heap) => heap,
-                PoolShape::Hidden(heap) => &heaps[*heap],
-                PoolShape::Known(deck) => &Heap::Hand { count: 0, deck: deck.clone() },
-                PoolShape::Sets | PoolShape::Field(_) | PoolShape::Replaced(_) => {
-                    &Heap::Dice { count: 0, face: Spread::Sure(Datum::Text(0)) }
-                }
-                _ => continue,
-            };
-            match heap {
-                Heap::Dice { face, .. } => faces.extend(
-                    face.parts()
-                        .filter(|part| **part != Spread::Rejected(None))
-                        .map(Spread::as_number),
-                ),
-                Heap::Hand { deck, .. } => faces
-                    .extend(deck.runs().iter().map(|run| run.0.as_number().map(Quantity::Fixed))),
-            }
-        }
-        let sure = self.as_known().cloned().unwrap_or_default();
-        Ok(Unlisted { sure, size, face: any_of(faces.iter().map(Option::as_ref), engine)? })
-    }
-}
-
-/// A number that may be any of these; a missing one may be anything.
-pub(super) fn any_of<'a>(
-    numbers: impl Iterator<Item = Option<&'a Quantity>>,
-    engine: Engine,
-) -> Result<Quantity> {
-    let outline = |number: Option<&Quantity>| {
-        number.map_or((Range::ALL, Growth::UNKNOWN), |it| (it.range(), it.growth()))
-    };
-    let hull = numbers.map(outline).reduce(|a, b| (a.0.hull(b.0), a.1.plus(b.1)));
-    hull.map_or(Ok(Quantity::ZERO), |(range, growth)| node::unknown(engine, range, growth))
 }

@@ -121,6 +121,8 @@ fn each_meaning_has_its_edit() {
         ("let a = d2; let b = d2; lowest(a, b)", &["5/4"]),
         ("highest(d2, d2, d2)", &["15/8"]),
         ("best(d2, 1d2)", &["7/4", "3/2"]),
+        ("def pick(dice a, dice b) = best(a, b); pick(d2, d2)", &["7/4"]),
+        ("let p = 3d6; p[1..2]", &[]),
         ("least(d2 for i in {1, 2})", &["5/4"]),
         ("let hand = 2d2; hand[2]", &["5/4"]),
         ("let p = 2d2; let i = 2; unique(p)[i - 1]", &["7/4"]),
@@ -202,4 +204,9 @@ fn types_pass_through_names_calls_and_recursion() {
         let roll = Roll::parse(text).unwrap();
         assert_eq!((roll.is_yes_or_no(), roll.is_named()), (is_yes_or_no, is_named), "{text}");
     }
+}
+
+#[test]
+fn a_test_of_each_item_gets_no_note_on_totals() {
+    assert!(read("let p = 3d6; count(p>4 or p<2)").unwrap().notes().is_empty());
 }

@@ -23,7 +23,7 @@ impl Lowerer<'_> {
         let Some((close, closer)) = label.match_indices([']', '］']).next() else { return };
         let mut inside = label[..close].chars();
         inside.next();
-        if !self.is_formula(inside.as_str()) {
+        if !inside.as_str().splitn(2, "..").all(|end| self.is_formula(end)) {
             return;
         }
         let (pool, index) = (self.source.original(place.clone()), inside.as_str().trim());

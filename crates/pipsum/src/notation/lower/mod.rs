@@ -109,6 +109,8 @@ struct Lowerer<'a> {
     own_defs: Option<&'a DefHeads>,
     links: &'a RefCell<Links>,
     in_def: bool,
+    /// Whether this is in a test that `count` applies to each item.
+    tests_items: bool,
     rulebook: Rulebook,
     stack: StackGuard,
     /// For each name in scope, its places in the stack of names, innermost last.
@@ -145,6 +147,7 @@ impl<'a> Lowerer<'a> {
             own_defs: None,
             links,
             in_def: false,
+            tests_items: false,
             rulebook,
             stack: StackGuard::new(),
             names: HashMap::new(),

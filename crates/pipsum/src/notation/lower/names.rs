@@ -205,7 +205,7 @@ impl Lowerer<'_> {
     pub(super) fn note_touching_name(&mut self, place: &Place, left: &Syntax, right: &Expr) {
         let could_be_face =
             |highest: i64| right.number().is_none_or(|level| level.floor() <= highest);
-        if self.highest_face(left).is_some_and(could_be_face)
+        if !self.tests_items && self.highest_face(left).is_some_and(could_be_face)
             && comparison_in(self.source.text_from(left.place.end)).is_some()
         {
             let test = excerpt(self.source.original(place.clone()));

@@ -77,7 +77,9 @@ impl Lowerer<'_> {
         let [source, item] = [ExprKind::Reject, ExprKind::Name(self.bound)]
             .map(|kind| self.at(&argument.place, kind));
         self.bound += 1;
+        let outer = std::mem::replace(&mut self.tests_items, true);
         let item = only_if(self.expr(argument)?, item);
+        self.tests_items = outer;
         self.bound -= 1;
         let each =
             Each { over: Loop { name: "item".into(), source, subsets: false }, item, joins: false };

@@ -46,9 +46,16 @@ impl<'a> Review<'a> {
     pub(super) fn check_options(&self, expr: &'a Expr) -> Result<()> {
         let ExprKind::Choose(choice) = &expr.kind else { return Ok(()) };
         // Parameters can make options equal at one point of a sweep.
-        let are_equal = |a: &Expr, b: &Expr| {
+        let are_alike = |a: &Expr, b: &Expr| {
             let is_swept = self.has_parameter(a) || self.has_parameter(b);
             a == b && (!is_swept || self.text(&a.span) == self.text(&b.span))
+        };
+        let are_equal = |a: &Expr, b: &Expr| match [a, b].map(|it| self.flow.bound(it)) {
+            [Some(Bound::Parameter(def, a)), Some(Bound::Parameter(_, b))] => {
+                let [a, b] = [a, b].map(|place| self.flow.arguments(def, place));
+                self.spend(a.len()) && a.into_iter().zip(b).all(|(a, b)| are_alike(a, b))
+            }
+            _ => are_alike(a, b),
         };
         let options = &choice.options;
         let has_equal_options = if choice.loops.is_empty() {

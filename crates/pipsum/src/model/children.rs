@@ -12,10 +12,7 @@ macro_rules! children {
             ExprKind::Chain(first, rest) => {
                 [$($borrow)+ **first].into_iter().chain(rest.$iter().map(|(_, right)| right)).collect()
             }
-            ExprKind::Apply(_, inner)
-            | ExprKind::Draw { count: inner, .. }
-            | ExprKind::Field(inner, _)
-            | ExprKind::Given(inner) => vec![inner],
+            ExprKind::Apply(_, inner) | ExprKind::Field(inner, _) | ExprKind::Given(inner) => vec![inner],
             ExprKind::And(parts)
             | ExprKind::Or(parts)
             | ExprKind::Call(_, parts)
@@ -30,8 +27,7 @@ macro_rules! children {
                 values.chain([$($borrow)+ **body]).collect()
             }
             ExprKind::Repeat { count, body: other }
-            | ExprKind::DiceOf { count, faces: other }
-            | ExprKind::DrawFrom { count, deck: other } => vec![count, other],
+            | ExprKind::Pick { count, source: other, .. } => vec![count, other],
             ExprKind::Record(fields) => fields.$iter().map(|(_, value)| value).collect(),
             ExprKind::Group(entries) => {
                 let entries = entries.$iter().flat_map(|entry| {
@@ -110,7 +106,7 @@ impl Expr {
             ExprKind::If(branches, _) => as_pool && (child % 2 == 1 || child == 2 * branches.len()),
             ExprKind::Given(_) => as_pool,
             ExprKind::Field(..) => true,
-            ExprKind::DiceOf { .. } | ExprKind::DrawFrom { .. } => child == 1,
+            ExprKind::Pick { .. } => child == 1,
             ExprKind::Read(PoolFunction::Extreme(_) | PoolFunction::Nth, _) => child == 0,
             ExprKind::Read(..) => true,
             ExprKind::Each(each) => child == 0 || each.joins,

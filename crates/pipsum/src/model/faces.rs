@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Comparison, Condition, Test, whole_count};
+use super::{Comparison, Condition, Expr, ExprKind, GroupEntry, Test, whole_count};
 use crate::error::{Error, Result};
 use crate::number::Total;
 
@@ -111,6 +111,24 @@ impl Faces {
             failing += (end - next).max(0) as u64;
         }
         failing
+    }
+}
+
+impl Expr {
+    /// The items of a group of fixed whole numbers, if it is one and has any.
+    pub(crate) fn whole_faces(&self) -> Option<Faces> {
+        let ExprKind::Group(entries) = &self.kind else { return None };
+        let whole = |expr: &Expr| expr.number()?.to_i64();
+        let run = |GroupEntry { first, last, copies }: &GroupEntry| {
+            let (low, high) = (whole(first)?, whole(last.as_ref().unwrap_or(first))?);
+            let repeats = copies.as_ref().map_or(Some(1), whole)?.try_into().ok()?;
+            Some(FaceRun {
+                low,
+                high: high.max(low),
+                repeats: if low > high { 0 } else { repeats },
+            })
+        };
+        Faces::new(entries.iter().map(run).collect::<Option<Vec<_>>>()?).ok()
     }
 }
 

@@ -65,7 +65,7 @@ pub(crate) struct NodeId(pub(crate) u32);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ExprKind {
     Number(Total),
-    /// Dice, or a group, with modifiers. Plain `3d6` is one too.
+    /// Dice of fixed whole numbers, or a group, with modifiers. Plain `3d6` is one too.
     Pool(Box<PoolTerm>),
     /// One or more terms, each added or subtracted. `-x` is a sum of one term.
     Sum(Vec<SumTerm>),
@@ -90,12 +90,6 @@ pub(crate) enum ExprKind {
         count: Box<Expr>,
         body: Box<Expr>,
     },
-    /// Rolls `count` (see [`Faces::hand_size`]), then adds that many cards drawn from `deck`
-    /// without replacement.
-    Draw {
-        count: Box<Expr>,
-        deck: Faces,
-    },
     Text(TextId),
     /// Rolls each field, in the order written.
     Record(Vec<(FieldId, Expr)>),
@@ -105,15 +99,12 @@ pub(crate) enum ExprKind {
     Call(usize, Vec<Expr>),
     /// A group without modifiers: a pool of totals.
     Group(Vec<GroupEntry>),
-    /// Rolls `count`, then the pool `faces`, then that many dice with its items as faces.
-    DiceOf {
+    /// Rolls `count`, then the pool `source`, and picks that many of its items at random. Dice put
+    /// each back, and a draw (see [`hand_size`]) does not.
+    Pick {
         count: Box<Expr>,
-        faces: Box<Expr>,
-    },
-    /// Rolls `count`, then the pool `deck`, and draws that many of its items.
-    DrawFrom {
-        count: Box<Expr>,
-        deck: Box<Expr>,
+        source: Box<Expr>,
+        puts_back: bool,
     },
     /// Rolls the arguments in order.
     Read(PoolFunction, Vec<Expr>),

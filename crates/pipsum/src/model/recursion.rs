@@ -91,10 +91,7 @@ impl Recursion {
             circle.rolls |= def.parameters.iter().any(|parameter| parameter.deferred);
             circle.rolls |= def.body.descendants().any(|expr| match expr.kind {
                 ExprKind::Call(called, _) => self.circle_of[called] != number,
-                ExprKind::Pool(_)
-                | ExprKind::DiceOf { .. }
-                | ExprKind::Draw { .. }
-                | ExprKind::DrawFrom { .. } => true,
+                ExprKind::Pool(_) | ExprKind::Pick { .. } => true,
                 _ => false,
             });
         }

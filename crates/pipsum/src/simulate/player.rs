@@ -213,9 +213,9 @@ impl<'a> Player<'a> {
             ExprKind::Call(def, arguments) => self.call(frame, *def, arguments),
             ExprKind::Given(inner) => Ok(self.given(frame, inner)),
             ExprKind::Reject => Ok(PlayerStep::Reject),
-            ExprKind::Draw { count, deck } => self.draw(frame, count, deck),
-            ExprKind::DiceOf { count, faces } => self.pick_items(frame, count, faces, true),
-            ExprKind::DrawFrom { count, deck } => self.pick_items(frame, count, deck, false),
+            ExprKind::Pick { count, source, puts_back } => {
+                self.pick(frame, count, source, *puts_back)
+            }
             ExprKind::Record(fields) => self.record(frame, fields),
             ExprKind::Field(inner, field) => self.field(frame, inner, *field),
             ExprKind::Group(entries) => self.group(frame, entries),

@@ -74,15 +74,15 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Given(inner) => conditions::given(solver, inner, ask),
         ExprKind::Let(bindings, body) => names::bind_written(solver, bindings, body, ask),
         ExprKind::Repeat { count, body } => operators::repeat(solver, count, body),
-        ExprKind::Draw { count, deck } => term::draw(solver, count, deck, ask),
         ExprKind::Record(fields) => records::record(solver, fields),
         ExprKind::Field(inner, field) => records::field(solver, inner, *field),
         ExprKind::Call(def, arguments) => calls::call(solver, expr, *def, arguments, ask),
         ExprKind::Choose(choice) => best::choose(solver, expr, choice),
         ExprKind::OneOf(shares, options) => one_of::one_of(solver, shares, options),
         ExprKind::Group(entries) => pools::group(solver, entries, ask),
-        ExprKind::DiceOf { count, faces } => pools::from_items(solver, count, faces, false),
-        ExprKind::DrawFrom { count, deck } => pools::from_items(solver, count, deck, true),
+        ExprKind::Pick { count, source, puts_back } => {
+            pools::picked(solver, count, source, *puts_back, ask)
+        }
         ExprKind::Read(function, arguments) => pools::function(solver, *function, arguments),
         ExprKind::Each(each) => pools::comprehension(solver, each),
     };

@@ -119,9 +119,10 @@ impl Types {
                     _ => NUMBER | chance,
                 }
             }
-            ExprKind::Draw { count, .. } => picked(count, Type::NUMBER),
-            ExprKind::DiceOf { count, faces: source }
-            | ExprKind::DrawFrom { count, deck: source } => picked(count, self.of(source)),
+            ExprKind::Pick { count, source, .. } => {
+                let size = sized(count.number() == Some(Total::ONE));
+                size | Type::DICE | items(self.of(source)) | Type::CHANCE
+            }
             ExprKind::Group(entries) => self.group(entries),
             ExprKind::Each(each) => {
                 let item = self.of(&each.item);
@@ -224,8 +225,4 @@ fn sized(is_one: bool) -> Type {
 /// The kinds of an item taken from a pool. A face that is 1 or 0 answers no question.
 fn items(pool: Type) -> Type {
     pool.only(Type::KINDS).except(Type::NUMBERS) | Type::NUMBER.when(pool.can_be(Type::NUMBERS))
-}
-
-fn picked(count: &Expr, source: Type) -> Type {
-    sized(count.number() == Some(Total::ONE)) | Type::DICE | items(source) | Type::CHANCE
 }

@@ -69,20 +69,16 @@ impl Lowerer<'_> {
             && let Some((low, high)) = first.number().zip(last.as_ref().and_then(Expr::number))
             && low > high
         {
-            return Err(self.empty_range(written.first.place.start..end.place.end, low, high));
+            let place = written.first.place.start..end.place.end;
+            let help = format!("put the lower end first: `{high}..{low}`");
+            return Err(self.source.error(
+                place,
+                format!("the range {low}..{high} is empty"),
+                help,
+            ));
         }
+        copies.iter().try_for_each(|copies| self.check_count(copies, whole_count))?;
         Ok(GroupEntry { first, last, copies })
-    }
-
-    /// A group that stands for itself, and so is no list of faces or cards.
-    #[inline(never)]
-    pub(super) fn listed_pool(&mut self, place: &Place, written: &[ListEntry]) -> Result<Expr> {
-        let group = self.list(place, written)?;
-        if let ExprKind::Group(entries) = &group.kind {
-            let mut counts = entries.iter().filter_map(|entry| entry.copies.as_ref());
-            counts.try_for_each(|copies| self.check_count(copies, whole_count))?;
-        }
-        Ok(group)
     }
 
     #[inline(never)]
@@ -113,10 +109,9 @@ pub(super) fn only_if(test: Expr, result: Expr) -> Expr {
 
 /// Whether dice or cards are written in it. A call may hide more.
 pub(super) fn shows_chance(expr: &Expr) -> bool {
-    use ExprKind::{DiceOf, Draw, DrawFrom, Pool};
     expr.descendants().any(|part| match &part.kind {
-        Pool(term) => term.entries.is_empty(),
-        kind => matches!(kind, Draw { .. } | DiceOf { .. } | DrawFrom { .. }),
+        ExprKind::Pool(term) => term.entries.is_empty(),
+        kind => matches!(kind, ExprKind::Pick { .. }),
     })
 }
 

@@ -2,7 +2,6 @@
 
 use super::Lowerer;
 use super::action::{Modifier, operand};
-use super::faces::FaceList;
 use crate::error::Result;
 use crate::model::{
     Dice, End, Expr, ExprKind, FaceRun, Faces, Keep, Landing, Member, OpenDie, Operand, Pool,
@@ -22,12 +21,11 @@ impl Lowerer<'_> {
     ) -> Result<Expr> {
         let mut faces = None;
         if let DieSyntax::Faces(list) = &written.die {
-            match self.listed(list)? {
-                FaceList::Whole(whole) => faces = Some(OpenDie::Faces(whole)),
-                FaceList::Pool(pool) => {
-                    return self.dice_of(place, count, pool, &written.modifiers);
-                }
-            }
+            let source = self.expr(list)?;
+            let Some(whole) = source.whole_faces() else {
+                return self.dice_of(place, count, source, &written.modifiers);
+            };
+            faces = Some(OpenDie::Faces(whole));
         }
         let mut arguments = Vec::new();
         let mut count =

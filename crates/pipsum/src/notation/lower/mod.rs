@@ -205,7 +205,7 @@ impl<'a> Lowerer<'a> {
             SyntaxKind::Text => self.text(place),
             SyntaxKind::Record(fields) => self.record(place, fields),
             SyntaxKind::Field(record, name) => self.field(place, record, name),
-            SyntaxKind::List(entries) => self.listed_pool(place, entries),
+            SyntaxKind::List(entries) => self.list(place, entries),
             SyntaxKind::Each(each) => self.each(place, each),
             SyntaxKind::Given(formula, condition) => self.given(place, formula, condition),
             SyntaxKind::Brackets(inner) => self.expr(inner),

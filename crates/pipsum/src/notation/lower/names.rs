@@ -205,7 +205,8 @@ impl Lowerer<'_> {
     pub(super) fn note_touching_name(&mut self, place: &Place, left: &Syntax, right: &Expr) {
         let could_be_face =
             |highest: i64| right.number().is_none_or(|level| level.floor() <= highest);
-        if !self.tests_items && self.highest_face(left).is_some_and(could_be_face)
+        if !self.tests_items
+            && self.highest_face(left).is_some_and(could_be_face)
             && comparison_in(self.source.text_from(left.place.end)).is_some()
         {
             let test = excerpt(self.source.original(place.clone()));
@@ -266,7 +267,10 @@ impl Lowerer<'_> {
 fn highest_of_several(value: &Expr) -> Option<i64> {
     let term = match &value.kind {
         ExprKind::Pool(term) => term,
-        ExprKind::Group(_) | ExprKind::Each(_) | ExprKind::DrawFrom { .. } => {
+        ExprKind::Pick { count, .. } if count.number().is_some_and(|count| count == 1) => {
+            return None;
+        }
+        ExprKind::Group(_) | ExprKind::Each(_) | ExprKind::Pick { .. } => {
             return Some(i64::MAX);
         }
         ExprKind::Sum(terms) if value.may_join_pools() => {

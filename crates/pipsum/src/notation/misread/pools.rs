@@ -136,8 +136,9 @@ impl<'a> Review<'a> {
         let help = format!(
             "to pick one of two rolls write `{function}(d20, d20)`; a rolled count needs a `let`"
         );
-        let named =
-            self.can_be_several(pool).then(|| self.naming("to keep that many, write", call, "n", &[count]));
+        let named = self
+            .can_be_several(pool)
+            .then(|| self.naming("to keep that many, write", call, "n", &[count]));
         Err(self
             .blame(call, "takes its second roll for the number of items to keep", help)
             .with_edit(self.renaming(lead, call, function))

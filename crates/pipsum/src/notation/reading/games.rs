@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use super::{Words, comparison_in_words};
 use crate::model::{Choice, Each, End, Expr, ExprKind, GroupEntry, Loop, PoolFunction};
+use crate::number::Total;
 
 impl<'a> Words<'a> {
     /// A roll as a thing, for the kinds that have words of their own.
@@ -101,16 +102,20 @@ impl<'a> Words<'a> {
             .try_for_each(|(words, argument)| self.after(words, argument))
     }
 
-    pub(super) fn dice_of(&mut self, count: &'a Expr, faces: &'a Expr) -> fmt::Result {
-        self.after("roll ", count)?;
-        let is_one = count.number().is_some_and(|count| count == 1);
-        self.after(if is_one { " die with the faces " } else { " dice with the faces " }, faces)
-    }
-
-    pub(super) fn draw_from(&mut self, count: &'a Expr, deck: &'a Expr) -> fmt::Result {
-        self.after("draw ", count)?;
-        self.after(" from ", deck)?;
-        self.write_str(" without putting any back")
+    pub(super) fn pick(
+        &mut self,
+        count: &'a Expr,
+        source: &'a Expr,
+        puts_back: bool,
+    ) -> fmt::Result {
+        let [verb, between, end] = match (puts_back, count.number()) {
+            (false, _) => ["draw ", " from ", " without putting any back"],
+            (true, Some(Total::ONE)) => ["roll ", " die with the faces ", ""],
+            (true, _) => ["roll ", " dice with the faces ", ""],
+        };
+        self.after(verb, count)?;
+        self.after(between, source)?;
+        self.write_str(end)
     }
 
     fn over(&mut self, over: &'a Loop) -> fmt::Result {

@@ -104,22 +104,11 @@ impl<'a> Words<'a> {
                 self.write_str(" separate runs of ")?;
                 self.operand(body)?;
             }
-            ExprKind::Draw { count, deck } => {
-                self.write_str("draw ")?;
-                self.operand(count)?;
-                write!(
-                    self,
-                    " of the {} cards {deck} without putting any back, add them up",
-                    deck.count()
-                )?;
-                self.after_steps = true;
-            }
             ExprKind::Call(..) => {
                 self.write_str("roll ")?;
                 self.thing(expr)?;
             }
-            ExprKind::DiceOf { count, faces } => self.dice_of(count, faces)?,
-            ExprKind::DrawFrom { count, deck } => self.draw_from(count, deck)?,
+            ExprKind::Pick { count, source, puts_back } => self.pick(count, source, *puts_back)?,
             ExprKind::Each(each) => self.each(each)?,
             ExprKind::Given(inner) => self.given(inner)?,
             ExprKind::Reject => self.write_str("leave this run out")?,

@@ -217,9 +217,19 @@ fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) ->
     }
 }
 
-/// Dice whose faces are the items of a pool, or with `is_draw` a hand of those items.
+/// Dice whose faces are the items of a pool, or a hand of those items.
 #[inline(never)]
-pub(crate) fn from_items(solver: &mut Solver, count: &Expr, source: &Expr, is_draw: bool) -> Flow {
+pub(crate) fn picked(
+    solver: &mut Solver,
+    count: &Expr,
+    source: &Expr,
+    puts_back: bool,
+    ask: Ask,
+) -> Flow {
+    // The total of a hand of whole numbers needs no list of the cards.
+    if !puts_back && let Some(deck) = source.whole_faces() {
+        return crate::solve::term::draw(solver, count, &deck, ask);
+    }
     let values =
         [evaluate::value(solver, count, Ask::TOTAL)?, evaluate::value(solver, source, Ask::POOL)?];
     if let Spread::Pool(view) = &values[1]
@@ -237,7 +247,7 @@ pub(crate) fn from_items(solver: &mut Solver, count: &Expr, source: &Expr, is_dr
             data[1].items().map_err(|error| error.with_span(source.span.clone()))?,
         );
         let size = items.size();
-        if is_draw {
+        if !puts_back {
             return Ok(hand(hand_size(count, size)?, items.clone()));
         }
         if size == 0 {

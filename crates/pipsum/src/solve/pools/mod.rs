@@ -22,7 +22,7 @@ mod view;
 pub(super) use comprehension::comprehension;
 pub(super) use functions::{field_of, function};
 pub(super) use hidden::{Hidden, apart, hide};
-pub(super) use make::{dealt, from_items, group, hand, items_of, joined};
+pub(super) use make::{dealt, group, hand, items_of, joined, picked};
 pub(super) use nesting::operand;
 pub(super) use reading::{Reading, items, total};
 pub(super) use view::PoolView;

@@ -245,12 +245,12 @@ impl Files {
             }
             // A pool that has a name should be read, and in several ways.
             (_, 'N') if depth == 0 && !self.names_of('P').is_empty() => {
-                "P|count(P)|count(P K L)|highest(P)|lowest(P)|nth(P, 2)|straight(P)|highest(sets(P))|beats(P, P)"
+                "P|count(P)|count(P K L)|highest(P)|lowest(P)|nth(P, 2)|straight(P)|highest(sets(P))|beats(P, P)|max(P)|same(P, P)"
             }
             _ if depth == 0 || "KLV".contains(sort) => leaves(sort),
             (Theme::Conditions, _) if self.below(3) == 0 => {
-                "(let @P; S given count(^ K L) K C)|(let @N; S given ^ K N or B)|\
-                 (let @A; let @P; S given highest(^) >= 2)"
+                "(let @P; if count(^ K L) then S else S given count(^ K L) K C)|\
+                 (let @N; if ^ K L then S else S given ^ K N or B)|(let @A; let @P; S given highest(^) >= 2)"
             }
             (Theme::Choices, 'N') if self.below(3) > 0 => {
                 "best(N, N)|least(N, N)|best(N, N, N)|(let @N; best(^, N))|(let @P; least(N, ^))|\
@@ -293,11 +293,14 @@ fn branches(sort: char) -> &'static str {
             "(N + N)|(N + N)|(N - N)|(N * N)|max(N, N)|min(N, L)|(N // 2)|(N % 3)|abs(N - N)|repeat(C, N)|B|P|P|\
              count(P)|count(P K N)|count(P K N)|count((N + 0) K P)|count(P K highest(P))|nth(P, C)|nth(P, 2)|\
              straight(P)|straight(P)|beats(P, P)|beats(P, P)|highest(sets(P))|count(unique(P))|R.x|(R.x - R.y)|\
-             Q.y|count(W == T)|count(Q != R)|count(unique(W))|(let @W; count(^ == T) + N)|(10 * highest(P) + lowest(P))|{N, N}kh1|(C)d3>=2"
+             Q.y|count(W == T)|count(Q != R)|count(unique(W))|(let @W; count(^ == T) + N)|(10 * highest(P) + lowest(P))|{N, N}kh1|(C)d3>=2|\
+             min(P)|max(N)|total(P)|count(highest(P) K P)|count(^ K N for #P)|(let @P; count(^ K L or ^ == 2))"
         }
-        'B' => "(N K N)|(N K N)|(B and B)|(B or B)|(not B)|(T == T)|(T != N)|(R == R)",
+        'B' => {
+            "(N K N)|(N K N)|(B and B)|(B or B)|(not B)|(T == T)|(T != N)|(R == R)|same(P, P)|same(W, W)|(P == {1, 2})|(sets(P) != {2, 1})"
+        }
         'P' => {
-            "(P + P)|(P + P)|highest(P, C)|highest(P, 2)|lowest(P, C)|lowest(P)|unique(P)|sets(P)|without(P, P)|\
+            "(P + P)|(P + P)|(let @C; highest(P, ^))|highest(P, 2)|lowest(P, L)|lowest(P)|unique(P)|sets(P)|without(P, P)|\
              common(P, P)|{N, N}|{N:C}|{N:2, L}|{1..C}|{C..3:C}|{N for #P}|{^ + N for #P if B}|{^ for #P if ^ K N}|\
              {if ^ == 1 then d3 else ^ for #P}|{N + ^ for #P for #V}|{^.x for #Q}|{^ == \"a\" for #W}|Q.x|sets(W)|\
              sets(Q)|draw(C, P + {1..3})|draw(1, P)|(let @P; ^ + draw(1, without({1..4:2}, ^)))|(C)d(C + 1)|\

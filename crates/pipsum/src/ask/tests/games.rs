@@ -25,6 +25,17 @@ const SAMPLES: usize = 600;
 /// The faults that the games can have, since their values are always of the right kind.
 const FAULTS: [&str; 4] = ["cannot draw", "never hold", "no option", "is empty"];
 
+/// The refusals of text that no person would mean, which a random game may well hold.
+const MISREADINGS: [&str; 7] = [
+    "changes nothing",
+    "has no order",
+    "second roll",
+    "equal options",
+    "each set",
+    "two pools",
+    "one value with several",
+];
+
 /// What the engine says of a game.
 #[derive(Clone)]
 struct Answer {
@@ -66,6 +77,7 @@ fn refused(error: &Error) -> Verdict<Checked> {
     match error.kind() {
         ErrorKind::Limit => Ok(Checked::Not),
 
+        _ if MISREADINGS.iter().any(|it| error.message().contains(it)) => Ok(Checked::Not),
         _ if FAULTS.iter().any(|fault| error.message().contains(fault)) => Ok(Checked::BothRefuse),
         _ => Err(format!("refused: {error}")),
     }

@@ -233,7 +233,7 @@ pub(crate) fn picked(
     let values =
         [evaluate::value(solver, count, Ask::TOTAL)?, evaluate::value(solver, source, Ask::POOL)?];
     if let Spread::Pool(view) = &values[1]
-        && is_draw
+        && !puts_back
         && let Some(RestOfDeck { deck, after, size }) =
             deals::rest_of_deck(view, &solver.hidden.heaps)
     {

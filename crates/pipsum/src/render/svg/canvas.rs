@@ -149,13 +149,7 @@ fn legend(plot: &Plot) -> (String, f64) {
             (x, y) = (MARGIN, y + LEGEND_ROW);
         }
         if plot.bar_width.is_some() {
-            _ = writeln!(
-                svg,
-                "<path d=\"M{} {}h16v12h-16z\" fill=\"{}\"/>",
-                x + 10.0,
-                y - 6.0,
-                COLOURS[0]
-            );
+            block(&mut svg, (x + 10.0, y - 6.0), (16.0, 12.0), COLOURS[0]);
         } else {
             line(&mut svg, index, &[(x, y), (x + 26.0, y)], &[(x + 13.0, y)]);
         }
@@ -176,23 +170,22 @@ pub(super) fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f6
     _ = writeln!(svg, "<path class=\"pipsum-{class}\" d=\"{path}\" stroke=\"{colour}\"/>");
 }
 
+pub(super) fn block(
+    svg: &mut String,
+    (x, y): (f64, f64),
+    (width, height): (f64, f64),
+    colour: &str,
+) {
+    let path = format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}H{x:.1}z");
+    _ = writeln!(svg, "<path d=\"{path}\" fill=\"{colour}\"/>");
+}
+
 fn bars(svg: &mut String, curve: &Curve, width: f64, x: &ChartAxis, y: &ChartAxis) {
     let width = (0.85 * (x.place(width) - x.place(0.0))).clamp(2.0, 120.0);
-    let bar = |&(at, height): &(f64, f64)| {
-        format!(
-            "M{:.1} {:.1}V{:.1}h{width:.1}V{:.1}z",
-            x.place(at) - width / 2.0,
-            y.ends.0,
-            y.place(height),
-            y.ends.0
-        )
-    };
-    _ = writeln!(
-        svg,
-        "<path d=\"{}\" fill=\"{}\"/>",
-        curve.points.iter().map(bar).collect::<String>(),
-        COLOURS[0]
-    );
+    for &(at, height) in &curve.points {
+        let (left, top) = (x.place(at) - width / 2.0, y.place(height));
+        block(svg, (left, top), (width, y.ends.0 - top), COLOURS[0]);
+    }
 }
 
 fn line(svg: &mut String, index: usize, points: &[(f64, f64)], marked: &[(f64, f64)]) {

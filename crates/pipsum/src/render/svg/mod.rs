@@ -25,12 +25,13 @@ struct Plot {
 /// Chances below this have too long an exponent for a tick, and soon leave a double's range.
 const SMALLEST_UNSCALED: f64 = 1e-100;
 
-struct Curve<Y = f64> {
+#[derive(Default)]
+struct Curve {
     name: String,
     is_cut_short: bool,
-    points: Vec<(f64, Y)>,
+    points: Vec<(f64, f64)>,
     /// The corners of its line, where that does not run straight from point to point.
-    corners: Option<Vec<(f64, Y)>>,
+    corners: Option<Vec<(f64, f64)>>,
 }
 
 /// One chart of those that stand above each other in a picture.
@@ -51,27 +52,12 @@ pub(super) fn draw(report: &Report) -> String {
     canvas::picture(&panels)
 }
 
-impl Plot {
-    /// Chances too small for a double are drawn in a unit that the axis names.
-    fn of_chances(curves: Vec<Curve<Float>>, x_title: String, mut y_title: String) -> Self {
-        let top = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1).max();
-        let mut unit = Float::ONE;
-        if let Some(top) = top.filter(|&top| !top.is_zero() && top < Float::new(SMALLEST_UNSCALED))
-        {
-            let (digits, tens) = top.decimal();
-            unit = top / Float::new(digits);
-            y_title = format!("{y_title}, in units of 1e{tens}");
-        }
-        let scaled = |points: Vec<(_, Float)>| {
-            points.into_iter().map(|(x, y)| (x, (y / unit).to_f64())).collect()
-        };
-        let in_units = |curve: Curve<Float>| Curve {
-            points: scaled(curve.points),
-            corners: curve.corners.map(scaled),
-            name: curve.name,
-            is_cut_short: curve.is_cut_short,
-        };
-        let curves = curves.into_iter().map(in_units).collect();
-        Self { curves, x_title, y_title, y_is_chance: unit == Float::ONE, bar_width: None }
+/// The unit to draw chances up to `top` in. One too small for a double is added to the axis's title.
+fn unit_of_chance(top: Float, title: &mut String) -> Float {
+    if top.is_zero() || top >= Float::new(SMALLEST_UNSCALED) {
+        return Float::ONE;
     }
+    let (digits, tens) = top.decimal();
+    *title += &format!(", in units of 1e{tens}");
+    top / Float::new(digits)
 }

@@ -1,10 +1,8 @@
 //! Named outcomes as labelled bars, a bar for each table.
 
-use std::fmt::Write;
-
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, rule, text};
+use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, block, rule, text};
 use super::{Panel, grid};
 use crate::ask::request::{Finding, Report};
 use crate::number::Float;
@@ -71,9 +69,4 @@ fn bars(report: &Report, findings: &[&Finding]) -> Panel {
     }
     rule(&mut svg, "axis", (left, top), (left, y));
     Panel { title: "chance by outcome".into(), height: y + MARGIN, body: svg }
-}
-
-fn block(svg: &mut String, (x, y): (f64, f64), (width, height): (f64, f64), colour: &str) {
-    let path = format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}H{x:.1}z");
-    _ = writeln!(svg, "<path d=\"{path}\" fill=\"{colour}\"/>");
 }

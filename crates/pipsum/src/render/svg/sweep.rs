@@ -1,8 +1,11 @@
 //! A sweep as curves: the first swept parameter runs along the axis, and each trend has a curve for
 //! each value of the others. A sweep of just two parameters is a grid for each trend.
 
-use super::{Curve, Panel, Plot, canvas, grid};
+use indexmap::IndexMap;
+
+use super::{Curve, Panel, Plot, canvas, grid, unit_of_chance};
 use crate::ask::request::{FieldValue, Report};
+use crate::number::Float;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::sweep::{self, Trend, TrendGroup};
 
@@ -26,45 +29,27 @@ pub(super) fn panels(report: &Report) -> Vec<Panel> {
     panels
 }
 
-fn plot(report: &Report, trends: &[Trend<'_>], y_title: String) -> Plot {
-    let x_title = report.sweep.axis().0;
-    if matches!(trends[0].at(0), FieldValue::Chance(_)) {
-        let chance = |figure: &FieldValue| match figure {
-            FieldValue::Chance(chance) => Some(chance.value()),
-            _ => None,
-        };
-        return Plot::of_chances(curves(report, trends, chance), x_title, y_title);
-    }
-    let curves = curves(report, trends, FieldValue::height);
-    Plot { curves, x_title, y_title, y_is_chance: false, bar_width: None }
-}
-
-fn curves<Y>(
-    report: &Report,
-    trends: &[Trend<'_>],
-    height: fn(&FieldValue) -> Option<Y>,
-) -> Vec<Curve<Y>> {
-    let (_, along) = report.sweep.axis();
-    let mut rising: Vec<_> =
-        (0..report.sweep.points()).map(|point| (along(point), point)).collect();
+fn plot(report: &Report, trends: &[Trend<'_>], mut y_title: String) -> Plot {
+    let ((x_title, along), points) = (report.sweep.axis(), 0..report.sweep.points());
+    let chance = |figure| if let FieldValue::Chance(it) = figure { Some(it.value()) } else { None };
+    let figures = trends.iter().flat_map(|trend| points.clone().map(|point| trend.at(point)));
+    let unit = figures.filter_map(chance).max().map(|top| unit_of_chance(top, &mut y_title));
+    let height = |figure: FieldValue| match unit {
+        Some(unit) => chance(figure).map(|chance| (chance / unit).to_f64()),
+        None => figure.height(),
+    };
+    let mut rising: Vec<_> = points.map(|point| (along(point), point)).collect();
     rising.sort();
-    let mut curves = Vec::new();
-    for trend in trends {
-        let mut places = rustc_hash::FxHashMap::default();
+    let mut curves = IndexMap::<_, Curve>::new();
+    for (index, trend) in trends.iter().enumerate() {
         for &(x, point) in &rising {
             let others = report.sweep.describe(point, 1);
             let prefix = if others.is_empty() { String::new() } else { format!("[{others}] ") };
-            let place = *places.entry(others).or_insert(curves.len());
-            if place == curves.len() {
-                curves.push(Curve {
-                    name: prefix + &trend.name,
-                    is_cut_short: false,
-                    points: Vec::new(),
-                    corners: None,
-                });
-            }
-            curves[place].points.extend(height(&trend.at(point)).map(|y| (x.to_f64(), y)));
+            let new = || Curve { name: prefix + &trend.name, ..Curve::default() };
+            let curve = curves.entry((index, others)).or_insert_with(new);
+            curve.points.extend(height(trend.at(point)).map(|y| (x.to_f64(), y)));
         }
     }
-    curves
+    let (curves, y_is_chance) = (curves.into_values().collect(), unit == Some(Float::ONE));
+    Plot { curves, x_title, y_title, y_is_chance, bar_width: None }
 }

@@ -1,7 +1,8 @@
 //! Tables as bars or curves, binned when they are long.
 
-use super::{Curve, Plot};
-use crate::ask::request::{Finding, Report, ReportedTable, View};
+use super::{Curve, Plot, unit_of_chance};
+use crate::ask::request::{Report, View};
+use crate::number::Float;
 use crate::render::view::curves::{SharedScale, TableCurve};
 use crate::render::view::wording;
 
@@ -12,17 +13,7 @@ const BINS: u64 = 120;
 pub(super) fn plot(report: &Report) -> Plot {
     let tables: Vec<_> = report.tables().map(|(_, reported)| reported).collect();
     let scale = SharedScale::new(&tables, MOST_POINTS, BINS);
-    let curve = |(finding, reported): (&Finding, &ReportedTable)| {
-        let TableCurve { marks, corners } = scale.curve(reported, report.view);
-        let marks = marks.iter().filter(|mark| mark.is_possible);
-        Curve {
-            name: wording::label(report, finding, &finding.name),
-            is_cut_short: reported.rows.is_cut_short(),
-            points: marks.map(|mark| (mark.x, mark.height)).collect(),
-            corners: Some(corners),
-        }
-    };
-    let y_title = match (report.view, scale.bin_width) {
+    let mut y_title = match (report.view, scale.bin_width) {
         (View::Exactly, Some(width)) => format!("chance per bin of {}", width as f32),
         (View::Exactly, None) => "chance".into(),
         (View::AtLeast, _) => "chance of at least the total".into(),
@@ -30,7 +21,21 @@ pub(super) fn plot(report: &Report) -> Plot {
     };
     let offset = if scale.origin == 0 { String::new() } else { format!(" above {}", scale.origin) };
     let x_title = format!("total{offset}{}", if scale.has_bins { " (binned)" } else { "" });
-    let mut plot = Plot::of_chances(report.tables().map(curve).collect(), x_title, y_title);
+    let drawn: Vec<_> = tables.iter().map(|reported| scale.curve(reported, report.view)).collect();
+    let top = drawn.iter().flat_map(|curve| &curve.marks).map(|mark| mark.height).max();
+    let unit = unit_of_chance(top.unwrap_or_default(), &mut y_title);
+    let (point, mut curves) = (|(x, y): (f64, Float)| (x, (y / unit).to_f64()), Vec::new());
+    for ((finding, reported), TableCurve { marks, corners }) in report.tables().zip(drawn) {
+        let marks = marks.iter().filter(|mark| mark.is_possible);
+        curves.push(Curve {
+            name: wording::label(report, finding, &finding.name),
+            is_cut_short: reported.rows.is_cut_short(),
+            points: marks.map(|mark| point((mark.x, mark.height))).collect(),
+            corners: Some(corners.into_iter().map(point).collect()),
+        });
+    }
+    let mut plot =
+        Plot { curves, x_title, y_title, y_is_chance: unit == Float::ONE, bar_width: None };
     if let ([only], View::Exactly) = (&plot.curves[..], report.view) {
         let gaps = only.points.windows(2).map(|pair| pair[1].0 - pair[0].0);
         plot.bar_width = Some(scale.bin_width.or(gaps.min_by(f64::total_cmp)).unwrap_or(1.0));

@@ -13,7 +13,7 @@ from ._arguments import Bounds, Number, as_bounds, as_exact, as_text, as_total, 
 from ._errors import InputError, wrong_type
 from ._formula import Formula, Made
 from ._operands import as_native
-from ._outcomes import Outcome, Record
+from ._outcomes import Record
 
 
 class Questions:
@@ -127,11 +127,11 @@ class Questions:
             raise InputError("eq cannot go with at_least or at_most", "give one total or a range")
         return self._formula.roll, as_bounds(at_least, at_most)
 
-    def mode(self) -> Outcome:
+    def mode(self) -> Any:
         """The smallest most likely total; with text or records, the first in their table."""
         return self._formula.roll.modes(False)
 
-    def modes(self) -> list[tuple[Outcome, Outcome]]:
+    def modes(self) -> list[tuple[Any, Any]]:
         """Every most likely outcome, as inclusive ranges. One may hold billions of totals."""
         return self._formula.roll.modes(True)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _VIEWS = ("exactly", "at-least", "at-most")
 
 
-class Table(Questions, Mapping[Outcome, Number_co]):
+class Table(Questions, Mapping[Any, Number_co]):
     """A read-only mapping from each possible outcome to its chance.
 
     `Roll.table` and `run` make tables. Totals come first, rising: each an int, or a Fraction if it
@@ -145,13 +145,13 @@ class Table(Questions, Mapping[Outcome, Number_co]):
     def __contains__(self, key: object) -> bool:
         return self._rows.contains(_key(key))
 
-    def __iter__(self) -> Iterator[Outcome]:
+    def __iter__(self) -> Iterator[Any]:
         return self._keys(iter)
 
-    def __reversed__(self) -> Iterator[Outcome]:
+    def __reversed__(self) -> Iterator[Any]:
         return self._keys(reversed)
 
-    def _keys(self, order: Callable[[Any], Iterator[Any]]) -> Iterator[Outcome]:
+    def _keys(self, order: Callable[[Any], Iterator[Any]]) -> Iterator[Any]:
         if named := self._rows.named():
             return order(named)
         numerators = order(self._rows.numerators())

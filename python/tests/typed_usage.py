@@ -22,4 +22,5 @@ def usage(roll: pipsum.Roll, exact: bool) -> None:
 
 composed: pipsum.Roll = 2 @ (1 + pipsum.Roll("d6")) >= 7
 by_name: Fraction = pipsum.load("d6")["d6"].table(exact=True)["hit"]
+above_mode: int = composed.mode() + max(composed.table())
 of_table: float = composed.table().mean()

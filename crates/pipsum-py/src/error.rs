@@ -58,6 +58,7 @@ impl Failure {
         let span = error.span().and_then(|span| character(span.start).zip(character(span.end)));
         let call =
             |call: &pipsum::Call| Some((printable(call.name()), character(call.span().start)?));
+        let in_source = error.calls().iter().filter(|call| call.formula() == error.formula());
         let edit = |edit: &pipsum::Edit| {
             let span = edit.span();
             Some((character(span.start)?, character(span.end)?, edit.replacement().into()))
@@ -67,30 +68,9 @@ impl Failure {
             edits: error.edits().iter().filter_map(edit).collect(),
             help: error.help().map(printable),
             place: span.and_then(|span| Some((source?.to_owned(), span))),
-            calls: error.calls().iter().filter_map(call).collect(),
+            calls: in_source.filter_map(call).collect(),
             ..kind(error.message())
         }
-    }
-
-    /// For a source that is a formula, a line end and a file: keeps the one with the fault, so that
-    /// its lines are counted as their author sees them.
-    pub(crate) fn in_formula_or_file(mut self, formula: &str) -> Self {
-        let Some((source, (start, end))) = &mut self.place else { return self };
-        let shift = formula.chars().count() + 1;
-        let is_in_file = *start >= shift;
-        self.calls.retain(|call| (call.1 >= shift) == is_in_file);
-        self.edits.retain(|edit| (edit.0 >= shift) == is_in_file);
-        if is_in_file {
-            self.edits
-                .iter_mut()
-                .for_each(|edit| (edit.0, edit.1) = (edit.0 - shift, edit.1 - shift));
-            source.drain(..=formula.len());
-            (*start, *end) = (*start - shift, *end - shift);
-            self.calls.iter_mut().for_each(|call| call.1 -= shift);
-        } else {
-            source.truncate(formula.len());
-        }
-        self
     }
 
     pub(crate) fn raise(self, py: Python<'_>) -> PyErr {

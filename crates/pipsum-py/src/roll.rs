@@ -45,9 +45,13 @@ impl Written {
         self.formula.as_ref().map_or_else(|| self.file.text().into(), |it| self.file.source_of(it))
     }
 
+    /// It quotes the one text with the fault, so that lines are counted as their author sees them.
     fn failure(&self, error: &pipsum::Error) -> Failure {
-        let failure = Failure::of(error, Some(&self.source()));
-        self.formula.iter().fold(failure, |failure, formula| failure.in_formula_or_file(formula))
+        let Some(formula) = &self.formula else {
+            return Failure::of(error, Some(self.file.text()));
+        };
+        let error = pipsum::Game::locate(error.clone(), formula);
+        Failure::of(&error, Some(error.formula().map_or(self.file.text(), |_| formula)))
     }
 }
 

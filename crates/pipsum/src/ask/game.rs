@@ -119,6 +119,12 @@ impl Game {
         format!("{formula}\n{}", self.text())
     }
 
+    /// Splits the places in an error of [`roll_of`](Self::roll_of), or of a question about that roll,
+    /// between the two texts. Where [`Error::formula`] is then `None`, they are in the file.
+    pub fn locate(error: Error, formula: &str) -> Error {
+        error.in_formula(Some(0), "").in_game_from(formula.len() + 1)
+    }
+
     /// Reads every roll.
     ///
     /// # Errors

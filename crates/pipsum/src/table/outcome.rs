@@ -83,7 +83,7 @@ impl PartialEq for Outcome {
 
 impl PartialEq<i64> for Outcome {
     fn eq(&self, whole: &i64) -> bool {
-        *self == Self::from(*whole)
+        self.eq(&Self::from(*whole))
     }
 }
 

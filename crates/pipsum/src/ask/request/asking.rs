@@ -277,11 +277,9 @@ impl<'a> Asking<'a> {
         }
         if self.request.question.wants_yes_or_no() {
             if !roll.is_yes_or_no() {
-                let help = match roll.is_named() {
-                    true => "ask for one of its outcomes, or add a comparison such as `== \"hit\"`",
-                    false => {
-                        "add a comparison such as `>= 15`, or give a total, a lowest or a highest total"
-                    }
+                let help = match roll.named_table(Precision::Float, self.ctx)? {
+                    Some(rows) => format!("ask for one outcome among {}", quoted(&rows)),
+                    None => "add a comparison such as `>= 15`, or give a total, a lowest or a highest total".into(),
                 };
                 return Err(Error::input("this roll is not a yes/no question").with_help(help));
             }

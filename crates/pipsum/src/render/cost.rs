@@ -72,7 +72,7 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
     let printed = if report.fractions { words as f64 } else { 0.0 };
     let divided = if layout.digits.is_some() { words as f64 + places / 10.0 + 10.0 } else { 0.0 };
     let (label, copies) = match layout.format {
-        Format::Csv => (finding.name.len() as f64, 2.0),
+        Format::Csv | Format::PageCsv => (finding.name.len() as f64, 2.0),
         Format::Text => (3.0 * layout.width as f64, 2.0),
         _ => (0.0, 1.0),
     };

@@ -38,6 +38,9 @@ pub enum Format {
     /// The JSON, with all that this release's web page shows. Not part of the stable API.
     #[doc(hidden)]
     Page,
+    /// The CSV, with columns for what the web page's controls show. Not part of the stable API.
+    #[doc(hidden)]
+    PageCsv,
 }
 
 /// How a [`Report`] is written.
@@ -163,7 +166,7 @@ impl Report {
         match layout.format {
             Format::Text => text::write(self, out, layout, ctx),
             Format::Json | Format::Page => json::write(self, out, layout.format, ctx),
-            Format::Csv => csv::write(self, out, layout, ctx),
+            Format::Csv | Format::PageCsv => csv::write(self, out, layout, ctx),
             Format::Svg => {
                 let _memory = ctx.reserve(cost::chart_bytes(self)).map_err(io::Error::other)?;
                 out.write_all(svg::draw(self).as_bytes())

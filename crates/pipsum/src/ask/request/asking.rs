@@ -123,7 +123,13 @@ impl<'a> Asking<'a> {
         // `(@n)d6>=5` asks yes or no of one die but counts several, and all are then means.
         let own = &mut self.report.findings[start..];
         let is_yes_or_no = own.iter().all(|finding| finding.is_yes_or_no);
-        own.iter_mut().for_each(|finding| finding.is_yes_or_no = is_yes_or_no);
+        for finding in own {
+            finding.is_yes_or_no = is_yes_or_no;
+            finding.at_least.take_if(|_| is_yes_or_no);
+            if let Some(chance) = finding.at_least.clone().filter(|_| self.report.is_compact) {
+                finding.figures = vec![("p", FieldValue::Chance(chance))];
+            }
+        }
         Ok(())
     }
 
@@ -256,11 +262,13 @@ impl<'a> Asking<'a> {
             let notes = note_if(self.report.view != View::Exactly, NO_ORDER);
             return Ok(Finding { notes, ..ReportedTable::new(rows, false).into() });
         }
+        let from = |total| roll.chance(Some(total), None, request.precision, ctx);
+        let at_least = request.threshold.map(from).transpose()?;
         if self.report.is_compact && request.most_rows.is_some() {
             let (mean, _) = roll.moments(request.precision, ctx)?;
-            return Ok(Finding::of([("mean", FieldValue::Figure(mean))]));
+            return Ok(Finding { at_least, ..Finding::of([("mean", FieldValue::Figure(mean))]) });
         }
-        Ok(ReportedTable::of_roll(roll, request, ctx)?.into())
+        Ok(Finding { at_least, ..ReportedTable::of_roll(roll, request, ctx)?.into() })
     }
 
     fn chance(

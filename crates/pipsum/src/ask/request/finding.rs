@@ -29,6 +29,8 @@ pub(crate) struct Finding {
     /// The values that stand once in the answer, under the names that JSON and CSV give them.
     pub(crate) figures: Vec<(&'static str, FieldValue)>,
     pub(crate) list: List,
+    /// The chance of at least the report's threshold, if it has one and the roll has totals.
+    pub(crate) at_least: Option<Chance>,
     /// `None` unless they were asked for.
     pub(crate) choices: Option<Vec<ReportedChoice>>,
 }

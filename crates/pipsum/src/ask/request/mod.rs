@@ -23,7 +23,8 @@ pub(crate) use table::ReportedTable;
 use crate::anydice::run_program;
 use crate::context::{Context, Precision, Reservation};
 use crate::error::{Error, Result};
-use crate::notation::{Dialect, ParseOptions};
+use crate::notation::{Dialect, ParameterValue, ParseOptions};
+use crate::number::Total;
 use crate::table::{Distribution, Modes};
 use asking::Asking;
 use rolls::AskedRolls;
@@ -49,6 +50,7 @@ pub struct Request {
     parameters: Vec<Parameter>,
     game: Option<Arc<str>>,
     choices: bool,
+    threshold: Option<Total>,
 }
 
 /// The answers to a [`Request`], ready to be written out.
@@ -59,6 +61,9 @@ pub struct Report {
     /// Whether fractions were asked for, and so are printed.
     pub(crate) fractions: bool,
     pub(crate) sweep: Sweep,
+    /// The parameters that the request gave a single value.
+    pub(crate) fixed: Vec<(String, ParameterValue)>,
+    pub(crate) threshold: Option<Total>,
     /// Whether each finding is reduced to one figure, in a table or chart over the swept values.
     pub(crate) is_compact: bool,
     /// Roll by roll, and within a roll by field and by point of the sweep.
@@ -94,6 +99,7 @@ impl Request {
             parameters: Vec::new(),
             game: None,
             choices: false,
+            threshold: None,
         }
     }
 
@@ -169,6 +175,15 @@ impl Request {
         self.with_summary()
     }
 
+    /// Adds to each table of totals the chance of at least `total`, which a sweep then has in place
+    /// of the mean. For the web page, and not part of the stable API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn threshold(mut self, total: Total) -> Self {
+        self.threshold = Some(total);
+        self
+    }
+
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
         let rolls = AskedRolls::new(formulas, self.game.as_deref())?;
@@ -207,7 +222,10 @@ impl Request {
         ctx: &Context,
     ) -> Result<Report> {
         let finding = |(label, rows): (&str, &Distribution)| {
-            Ok(Finding { name: label.into(), ..ReportedTable::of_rows(rows, self, ctx)?.into() })
+            let from = |total: Total| rows.table.chance_between(Some(total.ceil()), None, ctx);
+            let at_least = self.threshold.map(from).transpose()?;
+            let table = ReportedTable::of_rows(rows, self, ctx)?;
+            Ok(Finding { name: label.into(), at_least, ..table.into() })
         };
         let findings = tables.into_iter().map(finding).collect::<Result<_>>()?;
         let (from, to) = self.question.window();
@@ -232,6 +250,8 @@ impl Request {
             view: self.view.unwrap_or_default(),
             fractions: self.precision == Precision::Exact,
             sweep: Sweep::default(),
+            fixed: self.parameters.iter().filter_map(Parameter::fixed).collect(),
+            threshold: self.threshold,
             is_compact: false,
             findings,
             warnings: Vec::new(),

@@ -46,6 +46,12 @@ impl Parameter {
         Ok(Self { name: name.into(), values })
     }
 
+    /// Its name and its value, unless it is swept.
+    pub(super) fn fixed(&self) -> Option<(String, ParameterValue)> {
+        let [value] = &self.values[..] else { return None };
+        Some((self.name.clone(), value.clone()))
+    }
+
     pub(super) fn is_called(&self, name: &str) -> bool {
         name_key(&self.name) == name_key(name)
     }

@@ -186,6 +186,12 @@ impl ReportedTable {
         Ok(())
     }
 
+    /// How far the truth may be from a chance in `view`. A running one has the errors of all its rows.
+    pub(crate) fn slack(&self, view: View) -> Float {
+        let rows = if view == View::Exactly { 1 } else { self.rows.table.len() + 1 };
+        self.rows.error_bound().unwrap_or_default() * Float::new(rows as f64)
+    }
+
     /// The lowest and highest total that the row at `position` stands for.
     pub(crate) fn span(&self, position: usize) -> (Total, Total) {
         let key = self.rows.table.total(position);

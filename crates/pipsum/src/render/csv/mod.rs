@@ -1,6 +1,8 @@
 //! The CSV form: tidy, with a line per observation. The columns are those of all its lines
 //! together, and a line leaves blank the ones that it lacks.
 
+mod page;
+
 use std::io::{self, Write};
 use std::iter::once;
 
@@ -10,7 +12,7 @@ use indexmap::IndexSet;
 use super::rows::{self, Piece};
 use super::view::rounding::{ShownChance, total_number};
 use super::view::wording;
-use super::{Layout, cost, safe};
+use super::{Format, Layout, cost, safe};
 use crate::ask::ChoiceRow;
 use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable};
 use crate::context::Context;
@@ -64,32 +66,27 @@ pub(super) fn write(
         columns.extend(line.into_iter().map(|cell| cell.0));
     }
     let closing = sheet.closing_cells(first).into_iter().map(|cell| cell.0.to_owned());
-    let names: Vec<_> = columns.iter().cloned().chain(closing).collect();
+    let is_page = layout.format == Format::PageCsv;
+    let added = if is_page { page::columns(report) } else { Vec::new() };
+    let names: Vec<_> = columns.iter().cloned().chain(closing).chain(added.clone()).collect();
     let taken: Vec<_> = names.iter().map(String::as_str).chain(["label"]).collect();
     let swept = report.sweep.names().map(|name| column(name, &taken, "_parameter"));
     let header: Vec<_> = once("label".into()).chain(swept).chain(names.clone()).collect();
     writeln!(out, "{}", header.join(","))?;
 
     for finding in &report.findings {
-        let value = |(_, value): (_, &ParameterValue)| {
-            value.number().map_or_else(|| text_cell(&value.to_string()), total_number)
-        };
-        let start = once(text_cell(&finding.name)).chain(report.sweep.at(finding.point).map(value));
-        let start = start.collect::<Vec<_>>().join(",");
+        let values = report.sweep.at(finding.point).map(|(_, value)| value_cell(value));
+        let start = once(text_cell(&finding.name)).chain(values).collect::<Vec<_>>().join(",");
         let end: String =
             sheet.closing_cells(finding).iter().map(|it| format!(",{}", it.1)).collect();
-        for mut line in sheet.lines(finding) {
+        for line in sheet.lines(finding) {
             let (mut pieces, mut text) = (Vec::new(), start.clone());
-            for name in &columns {
-                text.push(',');
-                match line.iter().position(|cell| cell.0 == *name).map(|at| line.swap_remove(at).1)
-                {
-                    Some(Piece::Fixed(cell)) => text += &cell,
-                    Some(piece) => pieces.extend([Piece::fixed(std::mem::take(&mut text)), piece]),
-                    None => {}
-                }
+            arrange(line, &columns, &mut pieces, &mut text);
+            text += &end;
+            if is_page {
+                arrange(page::cells(report, finding), &added, &mut pieces, &mut text);
             }
-            text = text + &end + "\n";
+            text.push('\n');
             cost::tick(ctx, 500)?;
             match finding.rows().filter(|_| !pieces.is_empty()) {
                 Some(rows) => {
@@ -101,6 +98,27 @@ pub(super) fn write(
         }
     }
     Ok(())
+}
+
+/// Adds the cells of `line` in the order of `columns`. `text` is the fixed text after the `pieces`.
+fn arrange<'a, 'n>(
+    mut line: Line<'a>,
+    columns: impl IntoIterator<Item = &'n String>,
+    pieces: &mut Vec<Piece<'a>>,
+    text: &mut String,
+) {
+    for name in columns {
+        text.push(',');
+        match line.iter().position(|cell| cell.0 == *name).map(|at| line.swap_remove(at).1) {
+            Some(Piece::Fixed(cell)) => *text += &cell,
+            Some(piece) => pieces.extend([Piece::fixed(std::mem::take(text)), piece]),
+            None => {}
+        }
+    }
+}
+
+fn value_cell(value: &ParameterValue) -> String {
+    value.number().map_or_else(|| text_cell(&value.to_string()), total_number)
 }
 
 /// A user's text as a cell: never a formula, and in quotes where it needs them.
@@ -272,7 +290,10 @@ impl<'a> Sheet<'a> {
         let field = finding.field.as_deref().map(text_cell).unwrap_or_default();
         let mut line = Vec::from_iter(self.has_fields.then(|| cell("field", field)));
         for (name, value) in &finding.figures {
-            line.push(cell(*name, self.spelled(value)));
+            // The mean of a yes/no roll stands with the other rolls' chances of the threshold.
+            let name =
+                if finding.is_yes_or_no && self.report.threshold.is_some() { "p" } else { name };
+            line.push(cell(name, self.spelled(value)));
             if self.report.fractions && value.is_real() {
                 let fraction = value.fraction().map(ToString::to_string);
                 line.push(cell(format!("{name}_fraction"), fraction.unwrap_or_default()));

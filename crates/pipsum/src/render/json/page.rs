@@ -40,6 +40,10 @@ const VISIBLE_ERROR: f64 = 5e-5;
 const CELL_BYTES: u64 = 200;
 const CELL_NANOSECONDS: u64 = 600;
 
+/// What each 64 bits of its count add.
+const WORD_BYTES: u64 = 20;
+const WORD_NANOSECONDS: u64 = 100;
+
 /// `slack` is how far the truth may be from the chance.
 fn percent(chance: &ShownChance, slack: Float) -> String {
     let (value, error) = (chance.value.to_f64(), slack.to_f64());
@@ -67,32 +71,30 @@ fn mean_text(mean: &Figure) -> String {
     }
 }
 
-/// The digits and the text of each row's chance.
-fn column(chances: impl Iterator<Item = ShownChance>, slack: Float) -> Value {
+/// The digits and the text of each row's chance, and if wanted its ways out of one denominator.
+fn column(chances: impl Iterator<Item = ShownChance>, slack: Float, has_counts: bool) -> Value {
+    let (mut counts, mut denominator) = (Vec::new(), None);
     let cells = |chance: ShownChance| {
+        if let Some((ways, whole)) = chance.ratio.as_ref().filter(|_| has_counts) {
+            counts.push(ways.to_string());
+            denominator.get_or_insert_with(|| whole.to_string());
+        }
         let digits = if chance.is_certain { "1".into() } else { chance.value.to_string() };
         (digits, percent(&chance, slack))
     };
     let (digits, texts): (Vec<_>, Vec<_>) = chances.map(cells).unzip();
-    json!({"digits": digits, "texts": texts, "slack": slack.to_f64()})
+    json!({"digits": digits, "texts": texts, "slack": slack.to_f64(), "counts": counts, "denominator": denominator})
 }
 
-/// A running chance has the errors of all the rows in it.
-fn slack_in(reported: &ReportedTable, view: View) -> Float {
-    let rows = if view == View::Exactly { 1 } else { reported.rows.table.len() + 1 };
-    reported.rows.error_bound().unwrap_or_default() * Float::new(rows as f64)
-}
-
-fn table(reported: &ReportedTable, shown: &mut Value) {
+fn table(reported: &ReportedTable, fractions: bool, shown: &mut Value) {
     let (tables, lines) = ([reported], ShownLines::fit(&[reported], usize::MAX, 0));
     for (name, view) in VIEWS {
-        let mut reader = RunningChances::new(reported, view, false);
+        // The rows have their own counts.
+        let has_counts = fractions && view != View::Exactly;
+        let mut reader = RunningChances::new(reported, view, has_counts);
         let chances = lines.iter(&tables).map(|line| reader.read(line).unwrap_or_default());
-        shown["views"][name] = column(chances, slack_in(reported, view));
+        shown["views"][name] = column(chances, reported.slack(view), has_counts);
     }
-    let is_open = |side: &Option<Chance>| side.as_ref().is_some_and(|it| !it.value().is_zero());
-    (shown["is_open_below"], shown["is_open_above"]) =
-        (is_open(&reported.below).into(), is_open(&reported.above).into());
     let modes = reported.summary.as_ref().and_then(|summary| summary.modes.as_ref());
     let ends =
         |tie: std::ops::RangeInclusive<Total>| [tie.start().to_string(), tie.end().to_string()];
@@ -102,7 +104,7 @@ fn table(reported: &ReportedTable, shown: &mut Value) {
 
 fn outcomes(rows: &Distribution, shown: &mut Value) {
     let slack = rows.error_bound.unwrap_or_default();
-    shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack);
+    shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack, false);
     shown["absent"] = percent(&ShownChance::default(), slack).into();
     if let Some(grid) = FigureGrid::of_record(rows) {
         let FigureGrid { down, across, cells } = grid.with_sums("any");
@@ -142,13 +144,18 @@ impl JsonObject<'_> {
             shown["yes"] = percent(&(&chance_of_yes(mean)).into(), slack).into();
         }
         let cells = finding.rows().map_or(0, |rows| 3 * rows.table.len() as u64);
-        let _memory = self.ctx.reserve(CELL_BYTES * cells).map_err(io::Error::other)?;
-        cost::tick(self.ctx, CELL_NANOSECONDS * cells)?;
+        let words =
+            finding.rows().filter(|_| self.fractions).map_or(0, |it| it.table.words() as u64);
+        let _memory = self
+            .ctx
+            .reserve((CELL_BYTES + WORD_BYTES * words) * cells)
+            .map_err(io::Error::other)?;
+        cost::tick(self.ctx, (CELL_NANOSECONDS + WORD_NANOSECONDS * words) * cells)?;
         if let Some(reported) = finding.table() {
             shown["beyond"] = reported.rows.beyond().map(chance_text).into();
             match reported.rows.is_named() {
                 true => outcomes(&reported.rows, &mut shown),
-                false => table(reported, &mut shown),
+                false => table(reported, self.fractions, &mut shown),
             }
         }
         shown["strategies"] = finding.choices.iter().flatten().map(strategy_table).collect();
@@ -168,7 +175,7 @@ impl JsonObject<'_> {
         let mut chart = json!({"origin": scale.origin.to_string(), "bin_width": scale.bin_width});
         for (name, view) in VIEWS {
             let curve = |&(place, reported): &(usize, &ReportedTable)| {
-                let (curve, slack) = (scale.curve(reported, view), slack_in(reported, view));
+                let (curve, slack) = (scale.curve(reported, view), reported.slack(view));
                 let mark = |mark: &Mark| {
                     let (from, to) = mark.totals;
                     let totals =

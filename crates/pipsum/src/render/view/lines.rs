@@ -21,7 +21,7 @@ pub(crate) struct ShownLine {
 }
 
 impl ShownLine {
-    fn new(from: Option<Total>, to: Option<Total>) -> Self {
+    pub(crate) fn new(from: Option<Total>, to: Option<Total>) -> Self {
         Self { from, to, excludes_to: false }
     }
 

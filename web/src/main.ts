@@ -4,7 +4,7 @@ import { Editor } from "./editor/editor";
 import { Calculation } from "./engine/calculation";
 import { OPENING } from "./examples";
 import { keepForOffline } from "./offline/register";
-import { readAddress, writeAddress } from "./state/address";
+import { isMarkedUnsaved, readAddress, writeAddress } from "./state/address";
 import { Desk } from "./state/desk";
 import { listDrafts, migrateSingleDraft } from "./state/drafts";
 import { FileError, textOf } from "./state/files";
@@ -20,33 +20,43 @@ import { saveChart, showResults } from "./view/results";
 import { offerLink } from "./view/share";
 import { workView } from "./view/work";
 
+type Source = "draft" | "file" | "example" | "link";
+
 let state = BLANK;
 /** Whether the last change was a paste or a file, which may switch the language. */
 let wasPasted = false;
+/** The last text that storage refused. */
+let refusedText: string | undefined;
 
 const calculation = new Calculation(state, onOutcome);
 const editor = new Editor({
   onEdit: (text, isPaste) => edit({ text }, isPaste),
   onRestore(restored) {
     show(restored);
-    desk.open(state);
-    void writeAddress(state);
+    desk.open(state, { wasUnsaved: restored.text === refusedText });
+    record();
   },
 });
 const desk = new Desk(() => showDrafts());
 const showDrafts = draftsView(desk, {
   open,
   openFile,
-  current: () => [state, calculation.inspection.result?.parameters ?? []],
+  current: () => state,
+  retry: () => edit({}),
 });
 const controls = new Controls((part) => edit(part(state)));
 const showProblem = problemView(editor, calculation, (language) => edit({ language }));
 const showWork = workView(calculation, () => editor.focus());
-const saveNewFile = whenChanged(saveFile);
+const saveCsv = whenChanged((csv?: Blob) => csv && saveFile(csv, "pipsum.csv"));
 
 function warn(message: string): void {
   byId("open-message").textContent = message;
   byId("open-message").hidden = !message;
+}
+
+function record(isNewEntry = false): void {
+  if (desk.isUnsaved) refusedText = state.text;
+  void writeAddress(state, { isNewEntry, isUnsaved: desk.isUnsaved });
 }
 
 function show(next: State, isPaste = false): void {
@@ -64,28 +74,33 @@ function edit(part: Partial<State>, isPaste = false): void {
   const isNewEntry = !byId("open-message").hidden;
   show({ ...state, ...part }, isPaste);
   desk.save(state, "text" in part);
-  void writeAddress(state, isNewEntry);
+  record(isNewEntry);
 }
 
-/** Puts another text on the page, in a way that Undo takes back. */
-function replace(given: State, isPaste = false): void {
+/**
+ * Puts another text on the page. Undo takes back an example or a link. It never leads from one of
+ * the visitor's drafts to another, unless the text that is replaced is stored nowhere.
+ */
+function replace(given: State, source: Source): void {
   // The editor has one kind of line end, and the engine's positions must agree with it.
   const next = { ...given, text: given.text.replace(/\r\n?/g, "\n") };
-  if (!sameState(next, state)) editor.replace(next, state === BLANK ? undefined : state);
-  show(next, isPaste);
+  const isOwn = source === "draft" || source === "file";
+  const canReturn = state !== BLANK && (!isOwn || desk.isUnsaved);
+  if (isOwn || !sameState(next, state)) editor.replace(next, canReturn ? state : undefined);
+  show(next, source === "file");
 }
 
-function open(next: State, draftId?: string): void {
-  replace(next);
-  desk.open(state, draftId);
-  void writeAddress(state, true);
+function open(next: State, id?: string, source: Source = "draft"): void {
+  replace(next, source);
+  desk.open(state, { id });
+  record(true);
 }
 
 async function openFile(file: File): Promise<void> {
   try {
-    replace({ ...BLANK, text: await textOf(file) }, true);
+    replace({ ...BLANK, text: await textOf(file) }, "file");
     desk.start(state, file.name.replace(/\.\w+$/, ""));
-    void writeAddress(state, true);
+    record(true);
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     warn(error.message);
@@ -98,9 +113,9 @@ function onOutcome(): void {
     return;
   }
   showWork();
-  saveNewFile(calculation.file.result);
-  const names = calculation.inspection.result?.parameters;
-  if (names) controls.showParameters(state, names, calculation.problem?.parameter);
+  saveCsv(calculation.file.result);
+  const inspection = calculation.inspection.result;
+  if (inspection) controls.showInspected(state, inspection, calculation.problem?.parameter);
   showProblem(state);
   showResults(state, calculation);
   announce(calculation);
@@ -109,18 +124,20 @@ function onOutcome(): void {
 async function openAddress(): Promise<void> {
   const migrated = migrateSingleDraft();
   const draft = migrated ?? listDrafts()[0]?.state;
+  const wasUnsaved = isMarkedUnsaved();
   try {
-    replace((await readAddress()) ?? draft ?? OPENING);
-    void writeAddress(state);
+    replace((await readAddress()) ?? draft ?? OPENING, "link");
+    desk.open(state, { wasUnsaved });
+    record();
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
-    replace(draft ?? OPENING);
+    replace(draft ?? OPENING, "link");
+    desk.open(state);
     warn(`${error.message} ${draft ? "Your last draft" : "An example"} is shown instead.`);
   }
-  desk.open(state);
 }
 
-offerExamples(open);
+offerExamples((example) => open(example, undefined, "example"));
 offerLink(() => state);
 byId("download-csv").addEventListener("click", () => calculation.downloadCsv());
 byId("download-svg").addEventListener("click", saveChart);

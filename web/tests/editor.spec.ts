@@ -30,6 +30,39 @@ test("completes functions and defs, but not dice or comments", async ({ app, pag
   await expect(options).toHaveCount(0);
 });
 
+test("at a person's speed, Enter takes only a completion that was picked", async ({
+  app,
+  page,
+}) => {
+  const type = (text: string) => page.keyboard.type(text, { delay: 150 });
+  const offers = page.locator(".cm-tooltip-autocomplete li");
+  await app.editor.fill("");
+  await type("4d6 drop lowest");
+  await expect(offers).toHaveText([/^lowest/]);
+  await type("\n3d6\nto");
+  await expect(offers).toHaveText([/^total\(pool\)/]);
+  // The list ignores keys for its first moments.
+  await page.waitForTimeout(150);
+  await page.keyboard.press("ArrowDown", { delay: 150 });
+  await type("\n2d6)\nsa");
+  await expect(offers).toHaveText([/^same\(p, q\)/]);
+  await page.waitForTimeout(150);
+  await page.keyboard.press("Tab");
+  await app.expectText("4d6 drop lowest\n3d6\ntotal(2d6)\nsame(");
+  await expect(page.locator(".token-function")).toContainText(["total", "same"]);
+});
+
+test("an error that may mean several things has a button for each", async ({ app }) => {
+  await app.editor.fill("# 🎲\nset x = 2,500\nd4 + @x");
+  const proposals = app.problem.locator(".primary");
+  await expect(proposals).toHaveText([/with 2500$/, /with 2, 500$/]);
+  await proposals.last().click();
+  await expect(app.row("500")).toHaveText(["502.50"]);
+  await app.press("Undo");
+  await proposals.first().click();
+  await expect(app.statistic("Mean")).toHaveText(["2502.50"]);
+});
+
 test("one click makes a proposed edit, and Undo takes it back", async ({ app, page }) => {
   await app.editor.fill("# 🎲\nd6\n4d6 [é🎲] + 4d6 drop lowest");
   await app.problem.getByRole("button", { name: /^Replace.*dl1/ }).click();

@@ -1,9 +1,14 @@
 // No figure on the screen or in a file may mislead, and the three must agree.
 
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./page";
 
 const ATTACK = "if d20+7 >= 15 then 2d6+4 else 0";
+
+const RISK = readFileSync(new URL("../../examples/risk.dice", import.meta.url), "utf8")
+  .replace("attackers = 10", "attackers = 2..5")
+  .replace("defenders = 10", "defenders = 2");
 
 const curves = (page: Page) =>
   page.locator("#chart .curve").evaluateAll((all) => all.map((path) => path.getAttribute("d")));
@@ -108,6 +113,57 @@ test("the CSV names the threshold and the fixed parameters", async ({ app }) => 
     { p: "0.5", threshold: "3", b_parameter: "-2" },
     { p: "0.75", threshold: "" },
   ]);
+});
+
+test("a sweep's CSV has its means beside its named outcomes", async ({ app }) => {
+  await app.ask(RISK);
+  const lines = records(await app.download("CSV"));
+  expect(lines).toHaveLength(4 + 2 * 4);
+  const [lost, wins] = lines.filter(({ attackers }) => attackers === "2");
+  expect(Number(lost?.mean)).toBeCloseTo((2 * 295 + 420) / 1296, 12);
+  expect(wins).toMatchObject({ label: "Who wins", outcome: "attacker" });
+  expect(Number(wins?.p)).toBeCloseTo(295 / 1296 + (420 / 1296) * (15 / 36), 12);
+
+  await app.atLeast.fill("2");
+  await expect(app.row("2")).toHaveText(["22.76%", "36.27%", "63.73%"]);
+  const [both] = records(await app.download("CSV"));
+  expect([Number(both?.p), both?.threshold]).toEqual([expect.closeTo(295 / 1296, 12), "2"]);
+});
+
+test("a chance and a mean share no axis, mark or head-to-head", async ({ app, page }) => {
+  await app.ask("set n = 1..2\nd4 + @n\nd20 > @n\nd2 / 4\nd4 > @n");
+  await expect(app.row("2")).toHaveText(["4.50", "90.00%", "0.38", "50.00%"]);
+  await expect(app.row("2").locator("mark")).toHaveText(["4.50", "90.00%"]);
+  await expect(page.locator("#chart-title, #second-title")).toHaveText([
+    "Mean, by n",
+    "Chance, by n",
+  ]);
+  await expect(page.locator("#chart .legend bdi")).toHaveText(["d4 + @n", "d2 / 4"]);
+  await expect(page.locator("#second-chart .legend bdi")).toHaveText(["d20 > @n", "d4 > @n"]);
+  await expect(page.locator("#second-chart .beside").first()).toHaveText("0%");
+  expect(await app.download("SVG")).toMatch(/>Mean, by n<.*>Chance, by n</s);
+
+  await app.ask("set n = 1..2\nd4 + @n\nd20 > @n");
+  await expect(app.row("2")).toHaveText(["4.50", "90.00%"]);
+  await expect(page.locator("mark")).toHaveCount(0);
+  await app.ask("d4\nd20 > 5");
+  await expect(app.statistic("Chance")).toHaveText(["75.00%"]);
+  await expect(page.locator(".duel")).toHaveCount(0);
+  await expect(page.locator("#second-card")).toBeHidden();
+});
+
+test("a row marks nothing if its highest is in a column that is left out", async ({ app }) => {
+  const rolls = Array.from({ length: 24 }, (_, roll) => `${roll} + @n`);
+  await app.ask(["set n = 1..2", ...rolls, "20 * @n"].join("\n"));
+  await expect(app.row("1").locator("mark")).toHaveText(["24.00"]);
+  await expect(app.row("2").locator("mark")).toHaveCount(0);
+});
+
+test("a sweep is announced roll by roll", async ({ app, page }) => {
+  await app.ask('set n = 1..2\n"Axe": d12 + @n\n"Bow": d4 + @n');
+  const [axe, bow] = ["7.50 at n = 1, 8.50 at n = 2", "3.50 at n = 1, 4.50 at n = 2"];
+  await expect(page.locator("#peek")).toHaveText("Axe: 7.50 at n = 1 · Bow: 3.50 at n = 1");
+  await expect(page.locator("#announcer")).toHaveText(RegExp(`^Axe,.* ${axe}. Bow,.* ${bow}.$`));
 });
 
 test("tied modes, halves and long fractions are whole", async ({ app, page }) => {

@@ -45,6 +45,25 @@ test("links and drafts of version 1 still open", async ({ app, page }) => {
   await expectFrozenState(app);
 });
 
+test("links of the first two releases give the means that they gave then", async ({
+  app,
+  page,
+}) => {
+  for (const { link, figures } of frozen.answered) {
+    await page.goto(app.url + link);
+    await expect(app.statistic("Mean")).toHaveText(figures);
+  }
+});
+
+test("a draft from the list of the second release opens whole", async ({ app, page }) => {
+  await page.evaluate((it) => localStorage.setItem("pipsum.drafts.1-2", it), frozen.listedDraft);
+  await app.open();
+  await expect(page.locator("#chart-title")).toHaveText("Chance of at least 4, by size");
+  await expect(page.locator("tbody td").first()).toHaveText("25.00%");
+  await app.press("Drafts");
+  await expect(page.locator("#draft-list bdi")).toHaveText(["Pools"]);
+});
+
 test("a draft survives a reload, a new visit and a look at someone's link", async ({
   app,
   page,
@@ -56,6 +75,26 @@ test("a draft survives a reload, a new visit and a look at someone's link", asyn
   await expectFrozenState(app);
   await page.goto(app.url);
   await app.expectText("7d8 +");
+});
+
+test("a link is not overwritten by the address of the edit before it", async ({ app, page }) => {
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await app.ask("7d8");
+  // The timer of that edit runs after the address has changed, but before the page is told.
+  await page.evaluate(
+    (fragment) => {
+      addEventListener("hashchange", (event) => event.stopImmediatePropagation(), {
+        capture: true,
+        once: true,
+      });
+      location.hash = fragment;
+    },
+    fragmentOf({ text: "d12" }),
+  );
+  await page.clock.runFor(1000);
+  await page.evaluate(() => dispatchEvent(new Event("hashchange")));
+  await app.expectText("d12");
 });
 
 test("Back returns from an example to what was typed", async ({ app, page }) => {

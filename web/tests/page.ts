@@ -10,7 +10,7 @@ import { serve } from "../tools/browser.js";
 export const ENDLESS_PROGRAM =
   "X: 0 loop A over {1..100000} { loop B over {1..100000} { loop C over {1..1000} { X: (X + A + B + C) / 2 } } } output X";
 
-/** Written by the first release. Add to this file, but never change what it holds. */
+/** In the forms that releases have written. Add to this file, but never change what it holds. */
 export const frozen = JSON.parse(
   readFileSync(new URL("fixtures/v1.json", import.meta.url), "utf8"),
 );
@@ -96,10 +96,25 @@ export class App {
     return this.page.evaluate(() => location.href);
   }
 
-  async download(format: "CSV" | "SVG") {
+  press(button: string) {
+    return this.page.getByRole("button", { name: button, exact: true }).click();
+  }
+
+  /** The file that a button gives. */
+  async saved(button: string) {
     const started = this.page.waitForEvent("download");
-    await this.page.getByRole("button", { name: `Download ${format}` }).click();
-    return readFile(await (await started).path(), "utf8");
+    await this.press(button);
+    const file = await started;
+    const path = await file.path();
+    return { name: file.suggestedFilename(), path, bytes: await readFile(path) };
+  }
+
+  async download(format: "CSV" | "SVG") {
+    return String((await this.saved(`Download ${format}`)).bytes);
+  }
+
+  openFile(name: string, buffer: Buffer) {
+    return this.page.locator("#file-picker").setInputFiles({ name, mimeType: "", buffer });
   }
 }
 

@@ -1,14 +1,11 @@
 // The engine behind both the Node package and the web page.
 
 import * as bindings from "../generated/pipsum.js";
-import { LimitError, PipsumError } from "./errors.js";
+import { errorOf, LimitError } from "./errors.js";
 
-export {
-  looksLikeProgram,
-  parametersIn,
-  parametersInGame,
-  rollsInGame,
-} from "../generated/pipsum.js";
+export { looksLikeProgram } from "../generated/pipsum.js";
+
+/** @typedef {import("./job.js").Job} Job */
 
 /** WebAssembly memory never shrinks, so an instance that has grown past this is replaced. */
 const KEPT_BYTES = 128 << 20;
@@ -29,17 +26,21 @@ function restart() {
   instance = bindings.initSync({ module: /** @type {WebAssembly.Module} */ (compiled) });
 }
 
-/**
- * The answer as text, in the job's format.
- * @param {import("./job.js").Job} job
- */
-export const render = (job) => guarded(() => bindings.answer(job));
+/** JSON would spell half of a character as an escape, which Rust refuses. @param {Job} job */
+const written = (job) =>
+  JSON.stringify(job, (_, value) =>
+    typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value,
+  );
 
-/** @param {import("./job.js").Job} job */
-export const diceOf = (job) => guarded(() => bindings.diceOf(job));
+/** The answer as text, in the job's format. @param {Job} job */
+export const render = (job) => guarded(() => bindings.answer(written(job)));
 
-/** @param {string} game */
-export const rollsIn = (game) => guarded(() => bindings.rollsIn(game));
+/** @type {(job: Job) => import("./public.js").RolledDie[] | null} */
+export const diceOf = (job) => parse(guarded(() => bindings.diceOf(written(job))));
+
+/** @type {(game: string, dialect?: string, isChecked?: boolean) => import("./job.js").Outline} */
+export const outline = (game, dialect = "", isChecked = false) =>
+  JSON.parse(guarded(() => bindings.outline(game, dialect, isChecked)));
 
 /**
  * @template Result
@@ -49,7 +50,7 @@ function guarded(call) {
   try {
     return call();
   } catch (cause) {
-    if (cause instanceof PipsumError) throw cause;
+    if (typeof cause === "string") throw errorOf(cause);
     // A trap leaves the instance in an unknown state.
     restart();
     const error = new LimitError("the engine ran out of memory or failed, and was restarted", {
@@ -70,10 +71,7 @@ const MAY_BE_BEYOND_DOUBLES = /e-\d{3}|[:,[]-?\d{16,}[,\]}]/;
 /**
  * An answer in JSON as objects. Nothing is lost to doubles: a whole number past 2^53 becomes a bigint, and
  * a chance below 1e-307 keeps its digits in a field `NAME_text` beside it.
- * @template Output
- * @template [Chart=never]
  * @param {string} json
- * @returns {{outputs: Output[], warnings?: string[], chart?: Chart}}
  */
 export function parse(json) {
   if (!MAY_BE_BEYOND_DOUBLES.test(json)) return JSON.parse(json);

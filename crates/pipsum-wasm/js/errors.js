@@ -1,6 +1,3 @@
-/** The index that the engine gives for the game. */
-const GAME = 2 ** 32 - 1;
-
 export class PipsumError extends Error {
   code = "input";
   inGame = false;
@@ -10,6 +7,8 @@ export class PipsumError extends Error {
   span;
   /** @type {{start: number, end: number, replacement: string} | undefined} */
   edit;
+  /** @type {{start: number, end: number, replacement: string}[]} */
+  edits = [];
   /** @type {number | undefined} */
   source;
   /** @type {string | undefined} */
@@ -27,23 +26,9 @@ export class LimitError extends PipsumError {
   code = "limit";
 }
 
-/**
- * Called by the engine.
- * @param {boolean} isLimit
- * @param {string} code
- * @param {string} message
- * @param {string | undefined} help
- * @param {string | undefined} parameter
- * @param {Uint32Array} place The index of the source, the ends of the fault and of any edit; or empty.
- * @param {string | undefined} replacement
- * @param {string[]} calls
- */
-export function makeError(isLimit, code, message, help, parameter, place, replacement, calls) {
-  const [index, start, end, from, to] = place;
-  const edit = to === undefined ? undefined : { start: from, end: to, replacement };
-  const span = start === undefined || end === undefined ? undefined : { start, end };
-  const inGame = index === GAME;
-  const source = inGame ? undefined : index;
+/** @param {string} json What the engine threw. */
+export function errorOf(json) {
+  const { isLimit, message, ...fields } = JSON.parse(json);
   const error = isLimit ? new LimitError(message) : new InputError(message);
-  return Object.assign(error, { code, help, span, inGame, edit, source, parameter, calls });
+  return Object.assign(error, fields, fields.edits?.length === 1 && { edit: fields.edits[0] });
 }

@@ -9,19 +9,32 @@ export interface Job {
   /** The text or record that `prob` asks for. */
   outcome?: string;
   dialect?: string;
-  /** Each like `AC=16` or `AC=12..22`. */
-  settings?: string[];
+  /** Names with their values, such as `["AC", "12..22"]`. */
+  settings?: [string, string][];
   exact?: boolean;
   /** The bounds of `table` and `prob`. */
   low?: string;
   high?: string;
   /** The chance that `quantile` and `target` look for. */
   share?: string;
-  seed?: bigint;
+  seed?: string;
   times?: number;
   /** Adds a summary to tables, bins longer ones, and reduces a sweep to its means. */
   mostRows?: number;
+  /** Adds to each table of totals the chance of at least this; a sweep has it in place of means. */
+  threshold?: string;
+  /** The running chance that the CSV has a column for. */
+  view?: "exactly" | "at-least" | "at-most";
   format?: "json" | "csv" | "page";
   maxSeconds?: number;
   maxMemory?: number;
+}
+
+/** The items of a file. */
+export interface Outline {
+  /** `parameters` has those of the defs that the roll reaches too. */
+  rolls: { label: string; formula: string; parameters: string[] }[];
+  /** The name and the values of each `set` line. */
+  defaults: [string, string][];
+  dialect: string | null;
 }

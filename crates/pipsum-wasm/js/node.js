@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { diceOf, rollsIn as entriesOf, parse, render, start } from "./engine.js";
+import { diceOf, outline, parse, render, start } from "./engine.js";
 import { InputError } from "./errors.js";
 import { amount, readOptions, text } from "./options.js";
 
@@ -48,30 +48,16 @@ function only(job) {
     const names = Object.keys(output.parameters).join(", ");
     refuse(`the game sets several values for ${names}`, "choose one with params");
   }
-  return output;
-}
-
-/**
- * An answer whose totals are all numbers.
- * @param {Parameters<typeof jobOf>} request
- */
-function answer(...request) {
-  const output = only(jobOf(...request));
-  if (
-    output.field ||
-    output.outcomes ||
-    output.rows?.[0]?.outcome !== undefined ||
-    output.modes?.some((/** @type {unknown} */ tie) => !Array.isArray(tie))
-  ) {
-    refuse(
-      "this roll can come to text or a record",
-      "use outcomes or play, or ask about one field, as in `(ROLL).hits`",
-    );
+  if ("field" in output) {
+    refuse("a record has no statistics of its own", "ask about one field, as in `(ROLL).hits`");
   }
   return output;
 }
 
-const randomRoll = () => ({ times: 1, seed: randomBytes(8).readBigUInt64LE() });
+/** @param {Parameters<typeof jobOf>} request */
+const answer = (...request) => only(jobOf(...request));
+
+const randomRoll = () => ({ times: 1, seed: String(randomBytes(8).readBigUInt64LE()) });
 
 /** @type {Api["table"]} */
 export const table = (formula, options = {}) =>
@@ -105,7 +91,7 @@ export const roll = (formula, options = {}) =>
 
 /** @type {Api["outcomes"]} */
 export function outcomes(formula, options = {}) {
-  const table = only(jobOf("table", [formula], options, ["exact"]));
+  const table = answer("table", [formula], options, ["exact"]);
   /** @param {Record<string, unknown>} row */
   const named = ({ total, total_fraction, total_text, ...rest }) => {
     const digits = total_fraction ?? total_text;
@@ -120,12 +106,13 @@ export function play(formula, options = {}) {
   const { totals, outcomes = totals, details, ...rest } = only(job);
   const { total_fractions, totals_text, outcomes_text, ...common } = rest;
   const [digits] = outcomes_text ?? total_fractions ?? totals_text ?? [];
-  const played = { outcome: outcomes[0], detail: details[0], dice: diceOf(job) ?? null };
+  const played = { outcome: outcomes[0], detail: details[0], dice: diceOf(job) };
   return { ...common, ...played, ...(digits ? { outcome_text: digits } : {}) };
 }
 
 /** @type {Api["rollsIn"]} */
-export const rollsIn = (game) => entriesOf(text(game, "a game"));
+export const rollsIn = (game) =>
+  outline(text(game, "a game"), "", true).rolls.map(({ label, formula }) => ({ label, formula }));
 
 /** @type {Api["run"]} */
 export function run(program, options = {}) {

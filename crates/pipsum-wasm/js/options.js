@@ -30,7 +30,9 @@ export function amount(value, name) {
 
 /** @param {unknown} value @param {string} name */
 function positive(value, name) {
-  return typeof value === "number" && value > 0 ? value : refuse(name, "a number above 0");
+  if (typeof value !== "number" || !(value > 0)) refuse(name, "a number above 0");
+  // JSON has no infinity.
+  return Math.min(value, Number.MAX_SAFE_INTEGER);
 }
 
 /** @param {unknown} value @param {string} name */
@@ -38,12 +40,11 @@ function flag(value, name) {
   return typeof value === "boolean" ? value : refuse(name, "true or false");
 }
 
-/** @param {[string, unknown]} entry */
+/** @param {[string, unknown]} entry @returns {[string, string]} */
 function setting([name, value]) {
   const written = amount(value, `the parameter ${name}`);
   if (/,|\.\./.test(written)) refuse(`the parameter ${name}`, "one number");
-  if (name.includes("=")) refuse("a parameter's name", "free of `=`");
-  return `${name}=${written}`;
+  return [name.replace(/^@/, ""), written];
 }
 
 /** @param {unknown} value @param {string} name */
@@ -73,7 +74,7 @@ const READERS = {
   seed(value, name) {
     const digits = amount(value, name);
     const fits = /^\d{1,20}$/.test(digits) && BigInt(digits) < 2n ** 64n;
-    return { seed: fits ? BigInt(digits) : refuse(name, "a whole number from 0 to 2^64 - 1") };
+    return { seed: fits ? digits : refuse(name, "a whole number from 0 to 2^64 - 1") };
   },
 };
 

@@ -93,8 +93,8 @@ export interface Row {
 }
 
 /** Rows in rising order. `beyond` is the chance of the totals that an endless table leaves out. */
-export interface Table extends Output, Chance<"beyond"> {
-  rows: Row[];
+export interface Table<Of = Row> extends Output, Chance<"beyond"> {
+  rows: Of[];
   denominator?: string;
 }
 
@@ -106,10 +106,7 @@ export interface OutcomeRow extends Pick<Row, "p" | "p_text" | "count"> {
 }
 
 /** Numbers first, then text in the order first written, then records. */
-export interface Outcomes extends RollOutput, Chance<"beyond"> {
-  rows: OutcomeRow[];
-  denominator?: string;
-}
+export type Outcomes = Table<OutcomeRow> & RollOutput;
 
 /** A die that was rolled, or a card that was drawn. */
 export interface RolledDie {
@@ -133,12 +130,12 @@ export interface Played extends RollOutput, Pick<OutcomeRow, "outcome" | "outcom
   seed: string;
 }
 
-/** The most likely totals. */
-export interface Modes extends RollOutput {
-  /** The smallest of them. */
-  mode: Total;
-  /** Every tie, as inclusive ranges. */
-  modes: [Total, Total][];
+/** The most likely outcomes. */
+export interface Modes<Of extends Outcome = Total> extends RollOutput {
+  /** The first of them. */
+  mode: Of;
+  /** Every tie. Those of a roll of numbers come as inclusive ranges. */
+  modes: [Of] extends [Total] ? [Total, Total][] : Of[];
 }
 
 /** `min` and `max` are null where their status says why; `median` and `mode` where undecided. */
@@ -169,19 +166,21 @@ export interface Threshold extends RollOutput, Chance<"p"> {
 export interface Versus extends RollOutput, Chance<"win" | "tie" | "lose"> {}
 
 /** Random rolls. */
-export interface Rolls extends RollOutput {
-  totals: Total[];
+export type Rolls<Of extends Outcome = Total> = RollOutput & {
   /** Each roll die by die. */
   details: string[];
   /** Gives the same rolls again, here and on the command line. */
   seed: string;
-}
+} & ([Of] extends [Total] ? { totals: Total[] } : { outcomes: Of[] });
 
-/** Every total of a roll with its chance, or those between `from` and `to`. */
-export function table(
+/**
+ * Every outcome of a roll with its chance, or the totals between `from` and `to`. The rows of a roll
+ * that can give text or a record have an `outcome` in place of `total`: say `table<Outcome>(…)`.
+ */
+export function table<Of extends Outcome = Total>(
   formula: string,
   options?: RollOptions & Exactness & { from?: Amount; to?: Amount },
-): Table & RollOutput;
+): Table<[Of] extends [Total] ? Row : OutcomeRow> & RollOutput;
 
 /** The chance of a total or a range; with neither, of a yes/no formula like `d20+5 >= 15`. */
 export function prob(
@@ -196,7 +195,7 @@ export function prob(
     },
 ): RollOutput & Chance<"p">;
 
-/** Every outcome with its chance, be it a number, text or a record. */
+/** As {@link table}, but a total is called `outcome` too. */
 export function outcomes(formula: string, options?: RollOptions & Exactness): Outcomes;
 
 /** Rolls once, whatever the roll comes to, and gives each die. */
@@ -205,8 +204,8 @@ export function play(formula: string, options?: RollOptions & { seed?: Amount })
 /** The rolls of a file, to ask about with the option `game`. One with no label goes by its text. */
 export function rollsIn(game: string): { label: string; formula: string }[];
 
-/** The most likely totals. */
-export function mode(formula: string, options?: RollOptions): Modes;
+/** The most likely outcomes. */
+export function mode<Of extends Outcome = Total>(formula: string, options?: RollOptions): Modes<Of>;
 
 /** The range, mean, variance, deviation, median and mode. */
 export function stats(formula: string, options?: RollOptions & Exactness): Stats;
@@ -229,10 +228,10 @@ export function target(
 export function versus(first: string, second: string, options?: RollOptions & Exactness): Versus;
 
 /** Rolls the dice, once unless `times` is given. */
-export function roll(
+export function roll<Of extends Outcome = Total>(
   formula: string,
   options?: RollOptions & { times?: number; seed?: Amount },
-): Rolls;
+): Rolls<Of>;
 
 /** One `output` of an AnyDice program. */
 export interface ProgramOutput extends Table {
@@ -246,6 +245,13 @@ export function run(
   options?: Limits & Exactness,
 ): { outputs: ProgramOutput[]; warnings: string[] };
 
+/** A stretch of text, as `slice` counts, and what to put in its place. */
+export interface Edit {
+  start: number;
+  end: number;
+  replacement: string;
+}
+
 /** Why there is no answer. The message may quote the input, so treat it as untrusted text. */
 export class PipsumError extends Error {
   /** A name for the cause that stays the same in later releases, such as `"time-limit"`. */
@@ -257,7 +263,9 @@ export class PipsumError extends Error {
   /** The part of the text that is at fault, as `slice` counts. */
   readonly span?: { start: number; end: number };
   /** A change that mends the text, where the intention is plain. */
-  readonly edit?: { start: number; end: number; replacement: string };
+  readonly edit?: Edit;
+  /** A change for each thing that the text may mean. With just one, it is `edit` too. */
+  readonly edits: Edit[];
   /** Which text the span is in: 1 for the second roll of {@link versus}, else 0. */
   readonly source?: number;
 }

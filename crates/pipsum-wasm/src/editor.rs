@@ -1,17 +1,19 @@
-//! What the page's editor asks of the engine.
+//! What is asked of a text before any roll in it: its tokens and its items.
 
-use pipsum::{Game, ParseOptions, TokenClass};
+use pipsum::{Game, GameEntry, ParseOptions, TokenClass};
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+use crate::failure::Failure;
+
 /// For each token: its class, as an index into `CLASSES` of the page's `editor/tokens.ts`, and its
-/// start and end in UTF-16 code units. An unknown dialect is the default one.
+/// start and end in UTF-16 code units.
 #[wasm_bindgen(js_name = tokensIn)]
 pub fn tokens_in(text: &str, is_program: bool, dialect: &str) -> Vec<u32> {
-    let options = dialect.parse().into_iter().fold(ParseOptions::new(), ParseOptions::dialect);
     let tokens = if is_program {
         pipsum::tokens_in_program(text)
     } else {
-        Game::parse(text).map(|game| game.tokens(&options)).unwrap_or_default()
+        Game::parse(text).map(|game| game.tokens(&options(dialect))).unwrap_or_default()
     };
     let (mut bytes, mut units) = (0, 0);
     let mut units_at = |end: usize| {
@@ -25,18 +27,39 @@ pub fn tokens_in(text: &str, is_program: bool, dialect: &str) -> Vec<u32> {
     triples.flatten().collect()
 }
 
-/// The formula of each roll in a game's file.
-#[wasm_bindgen(js_name = rollsInGame)]
-pub fn rolls_in_game(text: &str) -> Vec<String> {
-    let Ok(game) = Game::parse(text) else { return Vec::new() };
-    game.entries().iter().map(|entry| entry.text().into()).collect()
+/// The JSON of an `Outline` of `js/job.d.ts`. With `is_checked`, a fault outside the rolls fails.
+#[wasm_bindgen]
+pub fn outline(text: &str, dialect: &str, is_checked: bool) -> Result<String, JsValue> {
+    let (game, options) = (Game::parse(text).map_err(Failure::from)?, options(dialect));
+    let faults = if is_checked { game.faults(&options) } else { Vec::new() };
+    // Parameters and the dialect may come later, with each question.
+    if let Some(fault) = faults.into_iter().find(|fault| fault.missing_option().is_none()) {
+        return Err(Failure::from(fault).within(None, text).into());
+    }
+    let roll = |entry: &GameEntry| {
+        json!({
+            "label": entry.label().unwrap_or(entry.text()),
+            "formula": entry.text(),
+            "parameters": game.parameters_in(entry.text(), &options),
+        })
+    };
+    let outline = json!({
+        "rolls": game.entries().iter().map(roll).collect::<Value>(),
+        "defaults": game.defaults().collect::<Vec<_>>(),
+        "dialect": game.dialect().map(|(dialect, _)| dialect.to_string()),
+    });
+    Ok(outline.to_string())
 }
 
-/// The parameters that some formulas need, through the defs of a game's file too.
-#[wasm_bindgen(js_name = parametersInGame)]
-pub fn parameters_in_game(text: &str, formulas: Vec<String>) -> Vec<String> {
-    let Ok(game) = Game::parse(text) else { return Vec::new() };
-    formulas.iter().flat_map(|formula| game.parameters_in(formula, &ParseOptions::new())).collect()
+/// Whether text seems to be an AnyDice program.
+#[wasm_bindgen(js_name = looksLikeProgram)]
+pub fn looks_like_program(text: &str) -> bool {
+    pipsum::looks_like_program(text)
+}
+
+/// An unknown dialect is the default one.
+fn options(dialect: &str) -> ParseOptions {
+    dialect.parse().into_iter().fold(ParseOptions::new(), ParseOptions::dialect)
 }
 
 fn class_index(class: TokenClass) -> u32 {

@@ -1,75 +1,64 @@
-//! The library's errors as JavaScript exceptions.
+//! The library's errors, thrown as the JSON of the fields that `js/errors.js` lists.
+
+use std::ops::Range;
 
 use pipsum::{Edit, Error, ErrorKind, MissingOption};
-use wasm_bindgen::prelude::*;
+use serde_json::{Value, json};
+use wasm_bindgen::JsValue;
 
-#[wasm_bindgen(raw_module = "../js/errors.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = makeError)]
-    fn make_error(
-        is_limit: bool,
-        code: &str,
-        message: &str,
-        help: Option<&str>,
-        parameter: Option<&str>,
-        place: &[u32],
-        replacement: Option<&str>,
-        calls: Vec<String>,
-    ) -> JsValue;
-}
-
-/// The index that stands for the game among the sources. `js/errors.js` knows it too.
-const GAME: usize = u32::MAX as usize;
-
-/// An error, and the part of the job that is at fault.
+/// An error, and the fields that say which part of the job is at fault.
 pub(crate) struct Failure {
     error: Error,
-    parameter: Option<String>,
-    /// The index of a source, then the start and end of the fault and of any edit, in UTF-16 code
-    /// units. Empty if no source is at fault.
-    place: Vec<u32>,
+    fields: Value,
 }
 
 impl Failure {
-    /// Blames a source: all of it, unless the error knows a narrower place.
-    pub(crate) fn within(self, index: usize, source: &str) -> Self {
-        let bytes = self.error.span().unwrap_or(0..source.len());
-        let units = |end| source.get(..end).unwrap_or(source).encode_utf16().count();
-        let spans = [bytes].into_iter().chain(self.error.edit().map(Edit::span));
-        let ends = spans.flat_map(|span| [span.start, span.end]).map(units);
-        Self { place: [index].into_iter().chain(ends).map(|n| n as u32).collect(), ..self }
+    /// Blames one of the sources, or with no `index` the game: all of its text, unless the error
+    /// knows a narrower place. Places are in UTF-16 code units.
+    pub(crate) fn within(mut self, index: Option<usize>, text: &str) -> Self {
+        let units = |end| text.get(..end).unwrap_or(text).encode_utf16().count();
+        let span =
+            |bytes: Range<usize>| json!({"start": units(bytes.start), "end": units(bytes.end)});
+        let edit = |edit: &Edit| {
+            let mut fields = span(edit.span());
+            fields["replacement"] = edit.replacement().into();
+            fields
+        };
+        self.fields["span"] = span(self.error.span().unwrap_or(0..text.len()));
+        self.fields["edits"] = self.error.edits().iter().map(edit).collect();
+        match index {
+            Some(index) => self.fields["source"] = index.into(),
+            None => self.fields["inGame"] = true.into(),
+        }
+        self
     }
 
-    pub(crate) fn within_game(self, game: &str) -> Self {
-        self.within(GAME, game)
-    }
-
-    pub(crate) fn in_parameter(self, name: &str) -> Self {
-        Self { parameter: Some(name.into()), ..self }
+    pub(crate) fn in_parameter(mut self, name: &str) -> Self {
+        self.fields["parameter"] = name.into();
+        self
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let parameter = match error.missing_option() {
-            Some(MissingOption::Parameter(name)) => Some(name.clone()),
-            _ => None,
-        };
-        Self { error, parameter, place: Vec::new() }
+        let mut fields = json!({
+            "isLimit": error.kind() != ErrorKind::Input,
+            "code": error.code(),
+            "message": error.message(),
+            "calls": error.calls().iter().map(|call| call.name()).collect::<Value>(),
+        });
+        if let Some(help) = error.help() {
+            fields["help"] = help.into();
+        }
+        if let Some(MissingOption::Parameter(name)) = error.missing_option() {
+            fields["parameter"] = name.as_str().into();
+        }
+        Self { error, fields }
     }
 }
 
 impl From<Failure> for JsValue {
-    fn from(Failure { error, parameter, place }: Failure) -> Self {
-        make_error(
-            error.kind() != ErrorKind::Input,
-            error.code(),
-            error.message(),
-            error.help(),
-            parameter.as_deref(),
-            &place,
-            error.edit().map(Edit::replacement),
-            error.calls().iter().map(|call| call.name().into()).collect(),
-        )
+    fn from(failure: Failure) -> Self {
+        failure.fields.to_string().into()
     }
 }

@@ -1,105 +1,133 @@
-//! Reads a JavaScript job into the library's request and layout.
+//! A job from JavaScript, as the library's request and layout. `js/job.d.ts` describes its fields.
 
-use pipsum::{Format, Layout, Precision, Question, Request, Result, Total};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use pipsum::{
+    Context, Dialect, Format, Layout, Parameter, Precision, Question, Request, Result, Total, View,
+};
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::failure::Failure;
 
-#[wasm_bindgen]
+#[wasm_bindgen(raw_module = "../js/host.js")]
 extern "C" {
-    /// A question, its sources and its settings.
-    pub type Job;
-    #[wasm_bindgen(method, getter)]
-    fn question(this: &Job) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub(crate) fn sources(this: &Job) -> Vec<String>;
-    #[wasm_bindgen(method, getter)]
-    pub(crate) fn game(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn choices(this: &Job) -> Option<bool>;
-    #[wasm_bindgen(method, getter)]
-    fn outcome(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    pub(crate) fn dialect(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    pub(crate) fn settings(this: &Job) -> Option<Vec<String>>;
-    #[wasm_bindgen(method, getter)]
-    fn exact(this: &Job) -> Option<bool>;
-    #[wasm_bindgen(method, getter)]
-    fn low(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn high(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter)]
-    fn share(this: &Job) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub(crate) fn seed(this: &Job) -> u64;
-    #[wasm_bindgen(method, getter)]
-    fn times(this: &Job) -> f64;
-    #[wasm_bindgen(method, getter, js_name = mostRows)]
-    fn most_rows(this: &Job) -> Option<f64>;
-    #[wasm_bindgen(method, getter)]
-    fn format(this: &Job) -> Option<String>;
-    #[wasm_bindgen(method, getter, js_name = maxSeconds)]
-    pub(crate) fn max_seconds(this: &Job) -> Option<f64>;
-    #[wasm_bindgen(method, getter, js_name = maxMemory)]
-    pub(crate) fn max_memory(this: &Job) -> Option<f64>;
+    fn milliseconds() -> f64;
+    #[wasm_bindgen(js_name = reportProgress)]
+    fn report_progress(fraction: Option<f64>);
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Job {
+    question: String,
+    pub(crate) sources: Vec<String>,
+    pub(crate) game: Option<String>,
+    choices: bool,
+    outcome: Option<String>,
+    dialect: Option<String>,
+    pub(crate) settings: Vec<(String, String)>,
+    exact: Option<bool>,
+    low: Option<String>,
+    high: Option<String>,
+    share: String,
+    seed: String,
+    times: f64,
+    most_rows: Option<u64>,
+    threshold: Option<String>,
+    view: Option<String>,
+    format: String,
+    max_seconds: Option<f64>,
+    max_memory: Option<f64>,
 }
 
 impl Job {
+    pub(crate) fn read(json: &str) -> Result<Self, JsError> {
+        Ok(serde_json::from_str(json)?)
+    }
+
     pub(crate) fn is_program(&self) -> bool {
-        self.question() == "run"
+        self.question == "run"
+    }
+
+    pub(crate) fn dialect(&self) -> Result<Option<Dialect>> {
+        self.dialect.as_deref().map(str::parse).transpose()
+    }
+
+    /// `js/options.js` has checked its digits.
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed.parse().unwrap_or_default()
     }
 
     pub(crate) fn request(&self) -> Result<Request, Failure> {
-        let mut request = Request::new(self.read_question()?).precision(match self.exact() {
+        let mut request = Request::new(self.question()?).precision(match self.exact {
             Some(true) => Precision::Exact,
             Some(false) => Precision::Float,
             None => Precision::Auto,
         });
-        if let Some(dialect) = self.dialect() {
-            request = request.dialect(dialect.parse()?);
-        }
-        if let Some(game) = self.game() {
-            request = request.game(&game);
-        }
-        if self.choices() == Some(true) {
+        request = self.dialect()?.into_iter().fold(request, Request::dialect);
+        request = self.game.as_deref().into_iter().fold(request, Request::game);
+        request = self.most_rows.into_iter().fold(request, Request::abridged);
+        request = total(&self.threshold)?.into_iter().fold(request, Request::threshold);
+        if self.choices {
             request = request.with_choices();
         }
-        for setting in self.settings().unwrap_or_default() {
-            let name = setting.split('=').next().unwrap_or_default();
+        for (name, values) in &self.settings {
+            let parameter = format!("@{{{name}}}={values}").parse::<Parameter>();
             let blame = |error| Failure::from(error).in_parameter(name);
-            request = request.parameter(setting.parse().map_err(blame)?);
+            request = request.parameter(parameter.map_err(blame)?);
         }
-        if let Some(rows) = self.most_rows() {
-            request = request.abridged(rows as u64);
-        }
-        Ok(request)
+        Ok(match self.view.as_deref() {
+            Some("at-least") => request.view(View::AtLeast),
+            Some("at-most") => request.view(View::AtMost),
+            _ => request,
+        })
     }
 
     /// Each format is a constant, so that the text renderer is not linked.
     pub(crate) fn layout(&self) -> Layout {
-        match self.format().as_deref() {
-            Some("csv") => Layout::new(Format::Csv),
-            Some("page") => Layout::new(Format::Page),
+        match self.format.as_str() {
+            "csv" => Layout::new(Format::PageCsv),
+            "page" => Layout::new(Format::Page),
             _ => Layout::new(Format::Json),
         }
     }
 
-    fn read_question(&self) -> Result<Question> {
-        let total = |text: Option<String>| text.map(|text| text.parse::<Total>()).transpose();
-        let (low, high) = (total(self.low())?, total(self.high())?);
-        Ok(match self.question().as_str() {
-            "prob" => match self.outcome() {
+    pub(crate) fn context(&self) -> Context {
+        let mut ctx = Context::new()
+            .with_clock(|| Duration::from_micros((milliseconds() * 1e3) as u64))
+            .with_monitor(|progress| {
+                report_progress(progress.fraction());
+                ControlFlow::Continue(())
+            });
+        if let Some(seconds) = self.max_seconds {
+            ctx = ctx.with_time_limit(Duration::from_micros((seconds * 1e6) as u64));
+        }
+        if let Some(bytes) = self.max_memory {
+            ctx = ctx.with_memory_limit(bytes as u64);
+        }
+        ctx
+    }
+
+    fn question(&self) -> Result<Question> {
+        let (low, high) = (total(&self.low)?, total(&self.high)?);
+        Ok(match self.question.as_str() {
+            "prob" => match self.outcome.clone() {
                 Some(text) => Question::Named { text, prime: None },
                 None => Question::Chance { at_least: low, at_most: high },
             },
             "mode" => Question::Mode,
             "stats" => Question::Stats,
-            "quantile" => Question::Quantile(self.share().parse()?),
-            "target" => Question::Target(self.share().parse()?),
+            "quantile" => Question::Quantile(self.share.parse()?),
+            "target" => Question::Target(self.share.parse()?),
             "versus" => Question::Versus,
-            "roll" => Question::Rolls { times: self.times() as u64, seed: self.seed() },
+            "roll" => Question::Rolls { times: self.times as u64, seed: self.seed() },
             _ => Question::Table { from: low, to: high },
         })
     }
+}
+
+fn total(text: &Option<String>) -> Result<Option<Total>> {
+    text.as_deref().map(str::parse).transpose()
 }

@@ -132,11 +132,29 @@ test("answers the rolls of a file, and formulas over it", () => {
   assert.deepEqual(pipsum.outcomes("d1/2").rows, [{ outcome: 0.5, outcome_text: "1/2", p: 1 }]);
 });
 
+test("a table, a mode and a roll take text and records as they take numbers", () => {
+  const attack = 'if d4 == 1 then "hit" else "miss"';
+  assert.deepEqual(table(attack).rows, [
+    { outcome: "hit", p: 0.25 },
+    { outcome: "miss", p: 0.75 },
+  ]);
+  assert.deepEqual(mode(attack).modes, ["miss"]);
+  /** @type {pipsum.Rolls<pipsum.Outcome>} */
+  const rolled = roll("(a: d1, b: 2)", { times: 2 });
+  assert.deepEqual(rolled.outcomes, [
+    { a: 1, b: 2 },
+    { a: 1, b: 2 },
+  ]);
+});
+
+test("takes any name, any string and no limit", () => {
+  assert.equal(stats("d4 + @{a=b} + @c", { params: { "a=b": 1, "@c": 2 } }).mean, 5.5);
+  assert.equal(stats("d4 # \ud83c", { maxSeconds: Infinity, maxMemory: Infinity }).mean, 2.5);
+});
+
 test("gives no part of an answer as the whole", () => {
   assert.throws(() => pipsum.outcomes("attack(5)", { game }), /several values for AC/);
-  for (const ask of [table, mode, stats, roll]) {
-    assert.throws(() => ask("(a: d2, b: d3)"), /text or a record/);
-  }
+  assert.throws(() => stats("(a: d2, b: d3)"), /a record has no statistics/);
   const start = game.indexOf("6 / n");
   assert.throws(
     () => stats("share(d2 - 1)", { game }),

@@ -1,12 +1,17 @@
 // Offers the built-in functions and the text's own, as a name is typed.
 
 import {
+  acceptCompletion,
   autocompletion,
   type Completion,
   type CompletionContext,
   type CompletionResult,
+  currentCompletions,
+  selectedCompletion,
+  setSelectedCompletion,
 } from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
+import { type EditorView, keymap } from "@codemirror/view";
 import { element } from "../view/dom";
 import { FUNCTIONS } from "./functions";
 import { grammar, tokens } from "./marks";
@@ -38,14 +43,9 @@ function completionOf(call: string, meaning?: string): Offer {
 function completions(context: CompletionContext): CompletionResult | null {
   const { state, pos, explicit } = context;
   const { from = pos, text = "" } = context.matchBefore(WORD) ?? {};
-  const all = state.field(tokens);
-  const around = all.find((token) => token.from < pos && pos <= token.to);
+  const around = state.field(tokens).find((token) => token.from < pos && pos <= token.to);
   if (around?.kind === "comment" || around?.kind === "text") return null;
-  // Enter must end the line after a name that is already whole.
-  const isWhole = all.some(
-    (token) => token !== around && state.sliceDoc(token.from, token.to) === text,
-  );
-  if (!explicit && (text.length < FEWEST_LETTERS || isWhole)) return null;
+  if (!explicit && text.length < FEWEST_LETTERS) return null;
 
   const { language } = state.facet(grammar);
   const typed = language === "anydice" ? text : text.toLowerCase();
@@ -56,9 +56,21 @@ function completions(context: CompletionContext): CompletionResult | null {
   return { from, options, filter: false };
 }
 
-export const completion = autocompletion({
-  override: [completions],
-  icons: false,
-  // In the list itself, since a phone has no room beside it.
-  addToOptions: [{ position: 90, render: ({ meaning }: Offer) => element("small", {}, meaning) }],
-});
+function acceptPickedOrFirst(view: EditorView): boolean {
+  if (currentCompletions(view.state).length && !selectedCompletion(view.state)) {
+    view.dispatch({ effects: setSelectedCompletion(0) });
+  }
+  return acceptCompletion(view);
+}
+
+export const completion = [
+  autocompletion({
+    override: [completions],
+    // Enter takes the offer that is selected. Until one is picked, it must end the line.
+    selectOnOpen: false,
+    icons: false,
+    // In the list itself, since a phone has no room beside it.
+    addToOptions: [{ position: 90, render: ({ meaning }: Offer) => element("small", {}, meaning) }],
+  }),
+  keymap.of([{ key: "Tab", run: acceptPickedOrFirst }]),
+];

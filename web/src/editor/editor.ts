@@ -1,17 +1,24 @@
-// The text editor. Its history also holds the settings that went with a replaced text.
+// The text editor. Each text that is opened has a history of its own.
 
-import { acceptCompletion } from "@codemirror/autocomplete";
 import {
   history,
   historyKeymap,
   insertNewlineKeepIndent,
   invertedEffects,
   isolateHistory,
+  redo,
+  redoDepth,
   standardKeymap,
   undo,
   undoDepth,
 } from "@codemirror/commands";
-import { Compartment, type Extension, StateEffect, Transaction } from "@codemirror/state";
+import {
+  Compartment,
+  EditorState,
+  type Extension,
+  StateEffect,
+  Transaction,
+} from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { BLANK, type Language, type State } from "../state/state";
 import { byId } from "../view/dom";
@@ -55,46 +62,25 @@ export interface EditorListener {
 }
 
 export class Editor {
-  private readonly view: EditorView;
+  private readonly view = new EditorView({ parent: byId("editor") });
   private readonly settings = new Compartment();
   private readonly undoButton = byId<HTMLButtonElement>("undo");
+  private readonly redoButton = byId<HTMLButtonElement>("redo");
   private grammar: Grammar = BLANK;
 
   constructor(private readonly listener: EditorListener) {
-    this.view = new EditorView({
-      parent: byId("editor"),
-      extensions: [
-        this.settings.of(extensionsFor(BLANK)),
-        tokens,
-        fault,
-        lineNumbers(),
-        history(),
-        undoableReplacements,
-        completion,
-        keymap.of([
-          { key: "Tab", run: acceptCompletion },
-          { key: "Enter", run: insertNewlineKeepIndent },
-          ...standardKeymap,
-          ...historyKeymap,
-        ]),
-        EditorView.lineWrapping,
-        EditorView.scrollMargins.of(() => ({
-          bottom: byId("peek").offsetHeight ? PEEK_PIXELS : 0,
-        })),
-        EditorView.updateListener.of((update) => this.report(update)),
-      ],
-    });
+    this.begin("");
     this.undoButton.addEventListener("click", () => undo(this.view));
+    this.redoButton.addEventListener("click", () => redo(this.view));
     void tokensReady.then(() => this.configure());
   }
 
-  /** The line that holds the caret, counted from 1. */
-  get cursorLine(): number {
-    return this.lineAt(this.view.state.selection.main.head);
-  }
-
-  /** Shows another text. Undo returns to `before`, if that is given. */
+  /**
+   * Shows another text. Undo returns to `before`, if that is given, and goes no further: the edits
+   * that led there belong to a draft that has been closed.
+   */
   replace(after: State, before: State | undefined): void {
+    this.begin(before?.text ?? "");
     this.view.dispatch({
       changes: { from: 0, to: this.view.state.doc.length, insert: after.text },
       selection: { anchor: 0 },
@@ -142,12 +128,36 @@ export class Editor {
     this.view.dispatch({ selection: { anchor: offset }, scrollIntoView: true });
   }
 
+  /** Starts afresh from `doc`, with nothing to undo. */
+  private begin(doc: string): void {
+    const extensions = [
+      this.settings.of(extensionsFor(this.grammar)),
+      tokens,
+      fault,
+      lineNumbers(),
+      history(),
+      undoableReplacements,
+      completion,
+      keymap.of([
+        { key: "Enter", run: insertNewlineKeepIndent },
+        { key: "Mod-Shift-z", run: redo, preventDefault: true },
+        ...standardKeymap,
+        ...historyKeymap,
+      ]),
+      EditorView.lineWrapping,
+      EditorView.scrollMargins.of(() => ({ bottom: byId("peek").offsetHeight ? PEEK_PIXELS : 0 })),
+      EditorView.updateListener.of((update) => this.report(update)),
+    ];
+    this.view.setState(EditorState.create({ doc, extensions }));
+  }
+
   private configure(): void {
     this.view.dispatch({ effects: this.settings.reconfigure(extensionsFor(this.grammar)) });
   }
 
   private report({ transactions, docChanged, state }: ViewUpdate): void {
     this.undoButton.disabled = undoDepth(state) === 0;
+    this.redoButton.disabled = redoDepth(state) === 0;
     if (transactions.some((each) => each.annotation(Transaction.remote))) return;
     const effects = transactions.flatMap((each) => each.effects);
     const restored = effects.findLast((effect) => effect.is(replacement));

@@ -21,16 +21,15 @@ export function figureOf(answer: Answer, name: FigureName): Figure {
   return {
     value,
     text: answer.shown[name] ?? "?",
-    digits: field(answer, `${name}_text`) ?? String(value),
     fraction: field(answer, `${name}_fraction`),
     slack: answer.error_bound,
   };
 }
 
 /** The mean of a yes/no roll is its chance of yes. */
-export function meanOf(answer: Answer, isYesOrNo = answer.yes_or_no): Figure {
+export function meanOf(answer: Answer): Figure {
   const mean = figureOf(answer, "mean");
-  return isYesOrNo ? { ...mean, text: answer.shown.yes ?? mean.text } : mean;
+  return answer.yes_or_no ? { ...mean, text: answer.shown.yes ?? mean.text } : mean;
 }
 
 function totalOf(answer: Answer, name: string): string | undefined {
@@ -106,34 +105,20 @@ function namesOf({ bins, rows = [], yes_or_no }: Answer): string[] {
   return yes_or_no ? names.map((name) => (name === "0" ? "no" : "yes")) : names;
 }
 
-/** The counts are added up here, where they are needed a page at a time: they can be very long. */
-function waysOf({ denominator: whole, rows, shown }: Answer): Series["ways"] {
-  if (!whole || !rows) return undefined;
-  const denominator = BigInt(whole);
-  const counts = rows.map((row) => BigInt(row.count ?? 0));
-  const listed = counts.reduce((sum, count) => sum + count, 0n);
-  let passed = shown.is_open_below ? denominator - listed : 0n;
-  const before = [passed];
-  for (const count of counts) {
-    passed += count;
-    before.push(passed);
-  }
-  const isCumulative = !(shown.is_open_below && shown.is_open_above);
-  return { before, all: shown.beyond ? denominator : listed, denominator, isCumulative };
-}
-
 function seriesOf(answer: Answer, source: number): Series {
   const { views, absent = "0%", beyond, grid } = answer.shown;
+  const { rows = [], denominator } = answer;
+  const counts = rows.flatMap(({ count }) => count ?? []);
+  const exactly = { digits: [], texts: [], slack: 0, ...views?.exactly, counts, denominator };
   return {
     ...headingOf(answer, source),
     summary: summaryOf(answer),
     isBinned: answer.bins !== undefined,
     names: namesOf(answer),
-    views: views ?? { exactly: { digits: [], texts: [], slack: 0 } },
+    views: { ...views, exactly },
     absent,
     beyond: beyond ?? undefined,
     grid,
-    ways: waysOf(answer),
   };
 }
 
@@ -143,10 +128,10 @@ export function leftOut(count: number): string[] {
     : [];
 }
 
-export function tablesOf({ outputs, warnings = [], chart }: Answers, most = MOST_SERIES): Tables {
+export function tablesOf({ outputs, warnings = [], chart }: Answers): Tables {
   return {
     kind: "tables",
-    series: outputs.slice(0, most).map(seriesOf),
+    series: outputs.slice(0, MOST_SERIES).map(seriesOf),
     count: outputs.length,
     chart,
     remarks: [

@@ -10,7 +10,7 @@ import type { Tasks } from "./tasks";
 export const STOPPED: Problem = { message: "stopped before there was an answer" };
 
 /** The only kind of total that a program has. */
-export const WHOLE_NUMBER = /^[-+]?\d{1,30}$/;
+export const WHOLE_NUMBER = /^[-+]?\d{1,18}$/;
 
 const CHOICE = /\b(best|least)\s*\(/i;
 
@@ -62,6 +62,8 @@ export class Calculation {
   readonly inspection = this.step("inspect");
   readonly overview = this.step("overview");
   readonly chances = this.step("chances");
+  /** A sweep again, with the chances of at least a total. */
+  readonly sweptChances = this.step("overview");
   readonly fractions = this.step("overview");
   readonly versus = this.step("versus");
   readonly strategies = this.step("strategies");
@@ -73,6 +75,7 @@ export class Calculation {
     this.inspection,
     this.overview,
     this.chances,
+    this.sweptChances,
     this.fractions,
     this.versus,
     this.strategies,
@@ -116,7 +119,7 @@ export class Calculation {
   get hasTotals(): boolean {
     const overview = this.overview.result;
     if (!overview) return false;
-    return !(overview.kind === "tables" ? overview.series : overview.rolls).every(isLabelled);
+    return !(overview.kind === "tables" ? overview.series : overview.tracks).every(isLabelled);
   }
 
   /** Writes what the page shows as CSV; the outcome arrives in `file`. */
@@ -124,9 +127,15 @@ export class Calculation {
     const { query, state } = this;
     if (!query || !this.overview.result) return;
     const total = state.atLeast.trim();
-    const isShown = query.question === "run" ? WHOLE_NUMBER.test(total) : this.chances.result;
+    const hasChances = this.chances.result ?? this.sweptChances.result;
+    const isShown = query.question === "run" ? WHOLE_NUMBER.test(total) : hasChances;
+    const extras = {
+      threshold: isShown ? total : undefined,
+      view: this.overview.result.kind === "tables" ? state.view : undefined,
+      exact: this.fractions.result && true,
+    };
     this.file.want();
-    this.file.want([query, state.view, isShown ? total : undefined, this.fractions.result && true]);
+    this.file.want([query, extras]);
     this.onChange();
   }
 
@@ -151,7 +160,7 @@ export class Calculation {
     // With no values to pass on, the overview need not wait to hear which parameters are used.
     const hasValues = state.language === "notation" && state.parameters.length > 0;
     if (!hasValues) wantOverview([]);
-    this.inspection.want([state.text]);
+    this.inspection.want([state.text, state.dialect]);
     if (hasValues) wantOverview(this.inspection.result?.parameters);
 
     const { query } = this;
@@ -162,11 +171,12 @@ export class Calculation {
     const atLeast = this.hasTotals && state.atLeast.trim();
     const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
     const labelled = series.filter(isLabelled).map(({ source }) => source);
-    this.chances.want(rolls && atLeast ? [rolls, atLeast, state.fractions, labelled] : undefined);
-    this.fractions.want(answered && canListFractions ? [answered, true] : undefined);
-    this.versus.want(
-      rolls && series.length === 2 && !series.some(({ isNamed }) => isNamed) ? [rolls] : undefined,
-    );
+    const [tables, sweep] = overview?.kind === "sweep" ? [undefined, rolls] : [rolls, undefined];
+    this.fractions.want(answered && canListFractions ? [answered, { exact: true }] : undefined);
+    const exact = this.fractions.result && true;
+    this.chances.want(tables && atLeast ? [tables, atLeast, state.fractions, labelled] : undefined);
+    this.sweptChances.want(sweep && atLeast ? [sweep, { threshold: atLeast, exact }] : undefined);
+    this.versus.want(tables && series.length === 2 && !labelled.length ? [tables] : undefined);
     this.strategies.want(rolls && CHOICE.test(state.text) ? [rolls] : undefined);
     this.onChange();
   }

@@ -11,8 +11,7 @@ export const viewFor = (series: Series, view: View): View =>
 
 export function chanceAt({ views, absent }: Series, row: number, view: View): Figure {
   const { digits, texts, slack } = views[view] ?? views.exactly;
-  const own = digits[row] ?? "0";
-  return { value: Number(own), digits: own, text: texts[row] ?? absent, slack };
+  return { value: Number(digits[row] ?? 0), text: texts[row] ?? absent, slack };
 }
 
 /** For a program's output, whose totals are whole and all listed: the first row from `total` on. */

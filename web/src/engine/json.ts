@@ -29,8 +29,6 @@ interface Shown extends Partial<Record<FigureName, string>> {
   /** The chance of an outcome that has no row. */
   absent?: string;
   beyond?: string | null;
-  is_open_below?: boolean;
-  is_open_above?: boolean;
   ties?: [string, string][] | null;
   grid?: Grid;
   strategies: Strategy[];

@@ -1,17 +1,26 @@
 // What the worker hands to the page.
 
+import type { Outline } from "../../../crates/pipsum-wasm/js/job";
+import type { Edit } from "../../../crates/pipsum-wasm/js/public";
 import type { View } from "../state/state";
+
+/** What is known of a text without answering it. */
+export interface Inspection extends Omit<Outline, "rolls"> {
+  /** Those that its rolls use. */
+  parameters: string[];
+  isProgram: boolean;
+}
 
 /** A chance or a mean. */
 export interface Figure {
   value: number;
   /** As the engine rounds it. */
   text: string;
-  /** Every digit, of a chance that is too small for `value` too. */
-  digits: string;
   fraction?: string;
   /** How far the truth may be from `value`, if that is only a bound. */
   slack?: number;
+  /** In a sweep: whether it is the highest mean, or the highest chance, at its values. */
+  isHighest?: boolean;
 }
 
 /** What is said about each roll or output, whatever its figures. */
@@ -42,6 +51,9 @@ export interface ChanceColumn {
   digits: string[];
   texts: string[];
   slack: number;
+  /** The ways to each chance, out of `denominator`; none unless fractions are wanted and known. */
+  counts: string[];
+  denominator?: string | null;
 }
 
 /** A record of two fields. The last row and column are sums, and a blank is impossible. */
@@ -61,8 +73,6 @@ export interface Series extends Heading {
   absent: string;
   beyond?: string;
   grid?: Grid;
-  /** The ways to roll below each row and then below the end, and the ways to roll anything. */
-  ways?: { before: bigint[]; all: bigint; denominator: bigint; isCumulative: boolean };
 }
 
 /** The curves of the rolls that have totals. */
@@ -89,17 +99,23 @@ export interface Tables {
   remarks: string[];
 }
 
+/** The means or the chances of a roll over a sweep. A roll of named outcomes has one for each. */
+export interface Track extends Heading {
+  isChance: boolean;
+  /** In the order of the sweep's `values`. */
+  figures: Figure[];
+}
+
 export interface Sweep {
   kind: "sweep";
   names: string[];
   /** Every combination of the named parameters' values. */
   values: (number | bigint | string)[][];
-  /** A roll with named outcomes has one for each outcome, whose chances stand for means. */
-  rolls: Heading[];
-  /** How many there are, with those left out of `rolls`. */
-  count: number;
-  /** Roll by roll, and within a roll in the order of `values`. */
-  means: Figure[];
+  tracks: Track[];
+  /** How many tracks there are of each kind, with those left out. */
+  counts: { means: number; chances: number };
+  /** If there is one, a roll with totals has its chance of at least this, in place of its mean. */
+  threshold?: string;
   remarks: string[];
 }
 
@@ -130,11 +146,9 @@ export interface Problem {
   help?: string;
   /** Whether the input is wrong, so that trying again cannot help. */
   isInput?: boolean;
-  /** The index of the roll at fault, and the place in it or in the program. */
-  source?: number;
   span?: { start: number; end: number };
-  /** A change that mends it, placed as `span` is. */
-  edit?: { start: number; end: number; replacement: string };
+  /** A change that mends it for each thing that the text may mean. */
+  edits?: Edit[];
   parameter?: string;
   calls?: string[];
 }

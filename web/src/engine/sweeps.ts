@@ -1,7 +1,8 @@
-// The answers of a sweep, as one figure for each curve at each value.
+// The answers of a sweep, as one figure for each track at each value.
 
 import {
   describeParameters,
+  figureOf,
   headingOf,
   leftOut,
   MOST_REMARKS,
@@ -10,12 +11,7 @@ import {
   outcomeName,
 } from "./answers";
 import type { Answer } from "./json";
-import type { Figure, Heading, Sweep } from "./model";
-
-interface Track {
-  heading: Heading;
-  figures: Figure[];
-}
+import type { Figure, Heading, Sweep, Track } from "./model";
 
 /** Notes that differ only in their numbers are given once, for the first value that has them. */
 function notesOf(own: Answer[]): string[] {
@@ -36,17 +32,15 @@ function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
   const tables = own.map(({ rows = [] }) => new Map(rows.map((row, at) => [outcomeName(row), at])));
   const names = new Set(tables.flatMap((table) => [...table.keys()]));
   return [...names].map((name, index) => ({
-    heading: {
-      ...heading,
-      ...(index > 0 && { reading: undefined, notes: [] }),
-      label: `${name}: ${heading.label}`,
-      isNamed: true,
-    },
+    ...heading,
+    ...(index > 0 && { reading: undefined, notes: [] }),
+    label: `${name}: ${heading.label}`,
+    isNamed: true,
+    isChance: true,
     figures: tables.map((table, point) => {
       const [row, shown] = [table.get(name) ?? -1, own[point]?.shown];
       const { digits = [], texts = [], slack } = shown?.views?.exactly ?? {};
-      const text = texts[row] ?? shown?.absent ?? "0%";
-      return { value: Number(digits[row] ?? 0), digits: digits[row] ?? "0", text, slack };
+      return { value: Number(digits[row] ?? 0), text: texts[row] ?? shown?.absent ?? "0%", slack };
     }),
   }));
 }
@@ -54,34 +48,41 @@ function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
 function tracksOf(own: Answer[], source: number): Track[] {
   const [first] = own;
   if (!first) return [];
-  const heading = headingOf(
-    {
-      ...first,
-      notes: notesOf(own),
-      exact: own.every((answer) => answer.exact),
-      // `(@n)d10>=8` asks yes or no of one die but counts several, and all are then means.
-      yes_or_no: own.every((answer) => answer.yes_or_no),
-    },
-    source,
-  );
-  if (own.some((answer) => answer.mean === undefined && answer.rows))
-    return outcomeTracks(heading, own);
-  return [{ heading, figures: own.map((answer) => meanOf(answer, heading.isYesOrNo)) }];
+  const exact = own.every((answer) => answer.exact);
+  const heading = headingOf({ ...first, notes: notesOf(own), exact }, source);
+  if (own.some((answer) => answer.rows)) return outcomeTracks(heading, own);
+  const hasMeans = first.mean !== undefined;
+  const figures = own.map((answer) => (hasMeans ? meanOf(answer) : figureOf(answer, "p")));
+  return [{ ...heading, isChance: heading.isYesOrNo || !hasMeans, figures }];
 }
 
-export function sweepOf(answers: Answer[], rollCount: number): Sweep {
+/** Marks the highest of these tracks at each point, unless no figure there is surely lower. */
+function markHighest(tracks: Track[], points: number): void {
+  const doubt = ({ value, slack = 0 }: Figure) => 1e-12 * Math.abs(value) + slack;
+  for (let point = 0; point < points; point++) {
+    const figures = tracks.flatMap((track) => track.figures[point] ?? []);
+    const bar = figures.reduce((most, it) => Math.max(most, it.value - doubt(it)), -Infinity);
+    const highest = figures.filter((figure) => figure.value + doubt(figure) >= bar);
+    if (highest.length < figures.length) for (const figure of highest) figure.isHighest = true;
+  }
+}
+
+export function sweepOf(answers: Answer[], rollCount: number, threshold?: string): Sweep {
   const perRoll = answers.length / rollCount;
   const tracks = Array.from({ length: rollCount }, (_, roll) =>
     tracksOf(answers.slice(roll * perRoll, (roll + 1) * perRoll), roll),
   ).flat();
-  const shown = tracks.slice(0, MOST_SERIES);
+  const means = tracks.filter(({ isChance }) => !isChance);
+  const chances = tracks.filter(({ isChance }) => isChance);
+  markHighest(means, perRoll);
+  markHighest(chances, perRoll);
   return {
     kind: "sweep",
     names: Object.keys(answers[0]?.parameters ?? {}),
     values: answers.slice(0, perRoll).map((answer) => Object.values(answer.parameters ?? {})),
-    rolls: shown.map(({ heading }) => heading),
-    count: tracks.length,
-    means: shown.flatMap(({ figures }) => figures),
+    tracks: tracks.slice(0, MOST_SERIES),
+    counts: { means: means.length, chances: chances.length },
+    threshold,
     remarks: leftOut(tracks.length),
   };
 }

@@ -11,6 +11,8 @@ const LAG_MS = 100;
 const RETRY_MS = 1000;
 
 let latest: State | undefined;
+/** The address as last read or written. Any other is a link that is yet to be opened. */
+let known = location.href;
 let owesHistoryEntry = false;
 let catchUp: (() => void) | undefined;
 let isReloading = performance
@@ -20,6 +22,7 @@ let isReloading = performance
 /** The state in the address, if it has one. Throws a `LinkError`. */
 export async function readAddress(): Promise<State | undefined> {
   latest = undefined;
+  known = location.href;
   const shown = attempt(() => fromStored(JSON.parse(sessionStorage.getItem(SHOWN) ?? "")));
   attempt(() => sessionStorage.removeItem(SHOWN));
   const resumed = isReloading ? shown : undefined;
@@ -31,11 +34,20 @@ export async function linkTo(state: State): Promise<string> {
   return new URL(`#${await toFragment(state)}`, location.href).href;
 }
 
+/** Whether storage refused the text of this entry of the history. That outlives a reload. */
+export const isMarkedUnsaved = (): boolean => history.state?.isUnsaved === true;
+
 /** With `isNewEntry`, the Back button returns to what was there before. */
-export async function writeAddress(state: State, isNewEntry = false): Promise<void> {
+export async function writeAddress(
+  state: State,
+  { isNewEntry = false, isUnsaved = false },
+): Promise<void> {
   if (isNewEntry) catchUp?.();
   latest = state;
   owesHistoryEntry ||= isNewEntry;
+  if (!owesHistoryEntry && isUnsaved !== isMarkedUnsaved()) {
+    attempt(() => history.replaceState({ isUnsaved }, ""));
+  }
   attempt(() => {
     // If there is no room for the new state, the old one must not stay.
     sessionStorage.removeItem(SHOWN);
@@ -43,9 +55,12 @@ export async function writeAddress(state: State, isNewEntry = false): Promise<vo
   });
   const link = await linkTo(state);
   const write = () => {
-    if (latest !== state) return;
-    attempt(() => history[owesHistoryEntry ? "pushState" : "replaceState"](null, "", link));
-    if (location.href !== link) {
+    if (latest !== state || location.href !== known) return;
+    attempt(() =>
+      history[owesHistoryEntry ? "pushState" : "replaceState"]({ isUnsaved }, "", link),
+    );
+    known = location.href;
+    if (known !== link) {
       setTimeout(write, RETRY_MS);
       return;
     }

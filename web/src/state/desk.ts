@@ -5,11 +5,13 @@ import { type Draft, listDrafts, newDraft, readDraft, writeDraft } from "./draft
 import { type State, sameState } from "./state";
 
 export class Desk {
-  /** Whether storage refused the last edit. */
+  /** Whether the page holds text of the visitor's own that storage refused. */
   isUnsaved = false;
   private held: Draft | undefined;
   /** Aborting it gives up the lock on the draft, or the wish for one. */
   private tenure = new AbortController();
+  /** The request that the browser not clear the drafts when it is short of room. */
+  private persistence: Promise<boolean> | undefined;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -17,17 +19,18 @@ export class Desk {
     return this.held?.id;
   }
 
-  /** Another state is on the page. If it is one of the drafts, edits go on there. */
-  open(state: State, id?: string): void {
+  /**
+   * Another state is on the page. If it is one of the drafts, edits go on there. If it is one that
+   * storage refused before, storage is tried again.
+   */
+  open(state: State, { id = "", wasUnsaved = false } = {}): void {
     const isWanted = (draft: Draft) => sameState(draft.state, state) && (!id || draft.id === id);
-    if (this.held && isWanted(this.held)) return;
-    this.release();
-    const draft = listDrafts().find(isWanted);
-    if (draft) {
-      this.lock(draft, () => {
-        this.held = draft;
-        this.onChange();
-      });
+    this.isUnsaved = false;
+    if (!(this.held && isWanted(this.held))) {
+      this.release();
+      const draft = listDrafts().find(isWanted);
+      if (draft) this.resume(draft);
+      else if (wasUnsaved) this.start(state);
     }
     this.onChange();
   }
@@ -37,10 +40,12 @@ export class Desk {
     const stored = this.held && readDraft(this.held.id);
     if (stored && this.held && sameState(stored.state, this.held.state)) {
       this.write({ ...stored, state, edited: Date.now() });
-    } else if (isNewText && state.text.trim()) {
+    } else if ((isNewText || this.isUnsaved) && state.text.trim()) {
       this.start(state);
     } else {
       this.release();
+      this.isUnsaved = false;
+      this.onChange();
     }
   }
 
@@ -51,9 +56,20 @@ export class Desk {
     this.write(draft);
   }
 
+  private resume(draft: Draft): void {
+    this.lock(draft, () => {
+      this.held = draft;
+      this.onChange();
+    });
+  }
+
   private write(draft: Draft): void {
     this.isUnsaved = !writeDraft(draft);
-    if (!this.isUnsaved) this.held = draft;
+    if (!this.isUnsaved) {
+      this.held = draft;
+      // Once in a visit, since Firefox puts the question to the visitor.
+      this.persistence ??= navigator.storage?.persist?.().catch(() => false);
+    }
     this.onChange();
   }
 

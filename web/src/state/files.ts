@@ -1,40 +1,97 @@
-// A draft as a file that the command line reads too.
+// Drafts as files that the command line reads too. Nothing here needs the engine, since saving must
+// work when that has failed to load.
 
-import { parameterValue, type State, sameName, setLine } from "./state";
+import { strToU8, zipSync } from "fflate";
+import { type Draft, titleOf } from "./drafts";
+import { type State, sameName } from "./state";
 
-/** The engine reads no longer text. */
-const MOST_BYTES = 1 << 20;
+/** Room for the engine's 1 MiB in any encoding; it checks that on the decoded text. */
+const MOST_BYTES = 4 << 20;
+
+/** Lines that go on with the one above them, and the comments between. */
+const FURTHER_LINES = String.raw`(?:.*(?:\n[^\S\n]*(?:#.*)?)*\n[^\S\n]*(?:[-+−*/%^<>=!≥≤≠]+|and|or|then|else)[^\S\n].*)*`;
+/** Each ends before its comment. */
+const SET_LINE = new RegExp(
+  String.raw`^([^\S\n]*set[^\S\n]+(?:@\{(.*?)\}|@?([^=\n]*?))[^\S\n]*=)(?:"[^"\n]*"|\{[^}\n]*\}|[^#\n])*?(?=[^\S\n]*(?:#|$))${FURTHER_LINES}`,
+  "gim",
+);
+const DIALECT_LINE = /^([^\S\n]*dialect[ \t:"“]+)[\w-]+(?=[ \t"”]*(?:#|$))/gim;
 
 /** Its message is for the reader. */
 export class FileError extends Error {}
 
-export async function textOf(file: File): Promise<string> {
-  if (file.size > MOST_BYTES) throw new FileError(`${file.name} is longer than 1 MiB.`);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-  } catch (cause) {
-    throw new FileError(`${file.name} could not be read as UTF-8 text.`, { cause });
-  }
+/** Unlike `file.text()`, a reader honours a byte-order mark. */
+export function textOf(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    if (file.size > MOST_BYTES) throw new FileError(`${file.name} is longer than 1 MiB.`);
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(new FileError(`${file.name} could not be read.`));
+    reader.readAsText(file);
+  });
 }
 
-/** The text, with a `set` line for each of the named parameters whose box is filled in. */
-function withParameters(state: State, names: string[]): string {
-  const lines = state.text.split("\n");
+/** A box keeps its value after its name has left the text. */
+function isMentioned(name: string, text: string): boolean {
+  const literal = name.replace(/[^\p{L}\d\s]/gu, ".");
+  return new RegExp(`(?<![\\p{L}_])${literal}(?![\\p{L}_])`, "iu").test(text);
+}
+
+/** In a `set` line, the `#` of a choice such as `Lucky #2` would start a comment. */
+function withLabelsQuoted(values: string, text: string): string {
+  const isLabel = (item: string) =>
+    /^[^"{#]*#/.test(item) && text.toLowerCase().includes(item.trim().toLowerCase());
+  const quoted = (item: string) => (isLabel(item) ? `"${item.trim()}"` : item);
+  return values.split(",").map(quoted).join(",");
+}
+
+/** The text, with lines that say what the dialect's menu and the parameters' boxes say. */
+function withSettings({ text: original, dialect, parameters }: State): string {
+  let text = original;
   const added: string[] = [];
-  for (const name of names) {
-    const value = parameterValue(state, name).trim();
-    if (!value) continue;
-    const setsIt = (line: string) => sameName(setLine(line)?.name ?? "", name);
-    const own = lines.findIndex(setsIt);
-    if (own < 0) added.push(`set ${name} = ${value}`);
-    else lines[own] = (lines[own] ?? "").replace(/=.*?(?=\s*#|$)/, () => `= ${value}`);
+  if (dialect && text.match(DIALECT_LINE)) text = text.replace(DIALECT_LINE, `$1${dialect}`);
+  else if (dialect) added.push(`dialect ${dialect}`);
+
+  for (const [name, typed] of parameters) {
+    const values = withLabelsQuoted(typed.trim(), original);
+    if (!values || !isMentioned(name, original)) continue;
+    let isSet = false;
+    text = text.replace(SET_LINE, (line, head, inBraces, bare) => {
+      if (!sameName((inBraces ?? bare).trim(), name)) return line;
+      isSet = true;
+      return `${head} ${values}`;
+    });
+    const spelled = /^[a-z_]\w*$/i.test(name) ? name : `@{${name}}`;
+    if (!isSet) added.push(`set ${spelled} = ${values}`);
   }
-  return [...added, ...lines].join("\n");
+  // New lines keep the text's margin, and a first roll such as `- d6` must not go on with them.
+  const [, margin = "", sign] = /^([^\S\n]*)(?=[^\s#])([-+]\s)?/m.exec(text) ?? [];
+  const lines = added.map((line) => margin + line);
+  return (sign ? [text.trimEnd(), ...lines] : [...lines, text]).join("\n");
 }
 
-export function fileOf(state: State, title: string, parameters: string[]): File {
-  const isProgram = state.language === "anydice";
-  const text = isProgram ? state.text : withParameters(state, parameters);
-  const stem = title.match(/[\p{L}\d_+-]+/gu)?.join(" ") ?? "pipsum";
-  return new File([text.replace(/\n?$/, "\n")], `${stem}.${isProgram ? "txt" : "dice"}`);
+type Saved = Pick<Draft, "name" | "state">;
+
+export function fileOf(draft: Saved): { stem: string; ending: string; text: string } {
+  const isProgram = draft.state.language === "anydice";
+  const text = isProgram ? draft.state.text : withSettings(draft.state);
+  const words = titleOf(draft).match(/[\p{L}\d_+-]+/gu);
+  return {
+    stem: words?.join(" ") ?? "pipsum",
+    ending: isProgram ? ".txt" : ".dice",
+    text: text.replace(/\n?$/, "\n"),
+  };
+}
+
+/** A zip archive with a file for each draft. */
+export function archiveOf(drafts: Saved[]): Blob {
+  const files: Record<string, Uint8Array> = {};
+  for (const { stem, ending, text } of drafts.map(fileOf)) {
+    // Most disks are blind to case.
+    const isTaken = (name: string) => Object.keys(files).some((other) => sameName(other, name));
+    let name = stem + ending;
+    for (let copy = 2; isTaken(name); copy++) name = `${stem} (${copy})${ending}`;
+    files[name] = strToU8(text);
+  }
+  return new Blob([zipSync(files, { level: 0 })], { type: "application/zip" });
 }

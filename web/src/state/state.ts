@@ -81,12 +81,6 @@ export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** The name and the values of a game's `set` line. */
-export function setLine(line: string): { name: string; values: string } | undefined {
-  const [, name, values = ""] = /^\s*set\s+@?(.*?)\s*=([^#]*)/i.exec(line) ?? [];
-  return name === undefined ? undefined : { name, values: values.trim() };
-}
-
 export function parameterValue(state: State, name: string): string {
   return state.parameters.find(([own]) => sameName(own, name))?.[1] ?? "";
 }

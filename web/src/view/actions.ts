@@ -24,9 +24,8 @@ export function forgetExample(): void {
   byId<HTMLSelectElement>("examples").value = "";
 }
 
-export function saveFile(file: Blob | undefined): void {
-  if (!file) return;
-  const href = URL.createObjectURL(file);
-  element("a", { href, download: file.type === "text/csv" ? "pipsum.csv" : "pipsum.svg" }).click();
+export function saveFile(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -14,8 +14,10 @@ const REWORDINGS: [RegExp, string][] = [
 /** A parameter's box takes its values alone, without `name=`. */
 const FOR_A_BOX: [RegExp, string][] = [
   [/^set it( \(`.*?`\))?/, "type its value in the box below"],
-  [/^write it like AC=.*/, "write a value like `16` or `1d8`, or a sweep like `12..22` or `4,6,8`"],
-  [/^write [^=`]+=(\S+)$/, "write `$1`"],
+  [
+    /^write it like `AC=.*/,
+    "write a value like `16` or `1d8`, or a sweep like `12..22` or `4,6,8`",
+  ],
 ];
 
 export function adviceFor({ help = "", parameter }: Problem): string {

@@ -9,24 +9,38 @@ const MOST_SPOKEN = 3;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-const textOf = (node: Element | null) => node?.textContent?.trim() ?? "";
+const textOf = (node?: Element | null) => node?.textContent?.trim() ?? "";
 const all = (parent: Element, selector: string) => [...parent.querySelectorAll(selector)];
 
 function figureOf(term: Element): string {
   return `${textOf(term).toLowerCase()} ${textOf(term.nextElementSibling)}`;
 }
 
-function firstRows(table: Element | undefined): string[] {
+function firstRows(table: Element | undefined, spell: (row: Element) => string): string[] {
   const rows = table ? all(table, "tbody tr") : [];
-  const spoken = rows.slice(0, MOST_SPOKEN).map((row) => [...row.children].map(textOf).join(" "));
+  const spoken = rows.slice(0, MOST_SPOKEN).map(spell);
   return rows.length > MOST_SPOKEN ? [...spoken, "more in the table"] : spoken;
+}
+
+/** The rolls of a sweep share a table, in which each has a column. */
+function sweptFigures(table: Element, column: number): string[] {
+  if (!table.querySelector("tbody tr")?.querySelectorAll("td")[column]) return [];
+  const names = all(table, "thead th").map(textOf);
+  return firstRows(table, (row) => {
+    const values = all(row, "th").map((value, place) => `${names[place]} = ${textOf(value)}`);
+    return `${textOf(all(row, "td")[column])} at ${values.join(" and ")}`;
+  });
 }
 
 /** A roll's first figure and the chance asked for. Named outcomes and sweeps have only rows. */
 function figuresOf(roll: Element): string[] {
   const terms = all(roll, "dt").filter((term, index) => !index || term.closest(".asked, .duel"));
   if (terms.length) return terms.map(figureOf);
-  return firstRows(all(byId("tables"), "table")[all(byId("summary"), ".roll").indexOf(roll)]);
+  const place = all(byId("summary"), ".roll").indexOf(roll);
+  const sweep = byId("tables").querySelector(".sweep");
+  if (sweep) return sweptFigures(sweep, place);
+  const own = all(byId("tables"), ".totals")[place];
+  return firstRows(own, (row) => [...row.children].map(textOf).join(" "));
 }
 
 function spokenAnswer(): string[] {
@@ -50,9 +64,11 @@ function spokenAnswer(): string[] {
 
 function briefAnswer(): string {
   const rolls = all(byId("summary"), ".roll:not(.duel)").slice(0, MOST_SPOKEN);
+  // Each figure of a sweep comes with its values, and all the rolls must fit.
+  const most = byId("tables").querySelector(".sweep") ? 1 : undefined;
   const briefs = rolls.flatMap((roll) => {
     const name = textOf(roll.querySelector("h3")).replace(/^(.{16}).{2,}/su, "$1…");
-    const figures = figuresOf(roll).join(", ");
+    const figures = figuresOf(roll).slice(0, most).join(", ");
     return figures ? `${name}: ${figures}` : [];
   });
   return briefs.join(" · ");

@@ -9,6 +9,7 @@ export class Chart {
   private readonly surface = element("div", { class: "plot", tabindex: "0", role: "img" });
   private readonly readout = element("div", { class: "readout", "aria-live": "polite" });
   private readonly legend = element("div", { class: "legend" });
+  private readonly key = element("div", { class: "key" }, this.readout, this.legend);
   private readonly remarks = element("div");
   private plot: Plot | undefined;
   private drawing: Drawing | undefined;
@@ -17,13 +18,8 @@ export class Chart {
   private reading = -1;
   private size = { width: 0, height: 0 };
 
-  constructor(parent: HTMLElement) {
+  constructor(private readonly parent: HTMLElement) {
     const { surface } = this;
-    parent.append(
-      surface,
-      element("div", { class: "key" }, this.readout, this.legend),
-      this.remarks,
-    );
     // Asking for the size at each drawing would lay the page out twice.
     new ResizeObserver(() => {
       if (!surface.clientWidth) return;
@@ -37,8 +33,13 @@ export class Chart {
     surface.addEventListener("blur", () => this.read(-1));
   }
 
-  show(plot: Plot): void {
+  show(plot: Plot | undefined): void {
     this.plot = plot;
+    if (!plot) {
+      fill(this.parent, []);
+      return;
+    }
+    if (!this.surface.isConnected) this.parent.append(this.surface, this.key, this.remarks);
     this.xs = plot.places;
     const labels = plot.curves.map(({ label }) => label);
     const help = "The left and right arrow keys read its values, which are also in the table.";

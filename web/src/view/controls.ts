@@ -1,7 +1,8 @@
 // The form controls: each shows one field of the state and reports changes to it.
 
+import type { Inspection } from "../engine/model";
 import { GUIDE } from "../guide";
-import { type Language, parameterValue, type State, sameName, setLine } from "../state/state";
+import { type Language, parameterValue, type State, sameName } from "../state/state";
 import { byId, element, fill, whenChanged } from "./dom";
 
 const radios = (id: string) => [...byId(id).querySelectorAll("input")];
@@ -54,7 +55,11 @@ export class Controls {
   }
 
   /** An input for each parameter that the text uses. `faulty` is one whose value is wrong. */
-  showParameters(state: State, names: string[], faulty: string | undefined): void {
+  showInspected(state: State, inspection: Inspection, faulty: string | undefined): void {
+    const { parameters: names, defaults, dialect } = inspection;
+    const [unchosen, ...options] = this.dialect.options;
+    const written = options.find(({ value }) => value === dialect);
+    if (unchosen) unchosen.text = written ? `As written: ${written.text}` : "Default";
     if (names.join("\n") !== [...this.parameters.keys()].join("\n")) {
       this.parameters = new Map(names.map((name) => [name, this.parameterInput(name)]));
       const labelled = ([name, input]: [string, HTMLElement]) =>
@@ -62,9 +67,8 @@ export class Controls {
       fill(byId("parameters"), [...this.parameters].map(labelled));
       byId("parameter-help").hidden = names.length === 0;
     }
-    const defaults = state.text.split("\n").flatMap((line) => setLine(line) ?? []);
     for (const [name, input] of this.parameters) {
-      input.placeholder = defaults.find((own) => sameName(own.name, name))?.values ?? "";
+      input.placeholder = defaults.find(([own]) => sameName(own, name))?.[1] ?? "";
       showText(input, parameterValue(state, name));
       input.setAttribute("aria-invalid", String(name === faulty));
     }

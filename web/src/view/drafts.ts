@@ -9,23 +9,19 @@ import {
   titleOf,
   writeDraft,
 } from "../state/drafts";
-import { fileOf } from "../state/files";
+import { archiveOf, fileOf } from "../state/files";
 import { BLANK, type State } from "../state/state";
+import { saveFile } from "./actions";
 import { button, byId, element, fill } from "./dom";
 
 const WHEN = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "short" });
 
 export interface DraftsHost {
   open(state: State, id?: string): void;
-  openFile(file: File): void;
-  /** What is on the page, and the names of the parameters that it uses. */
-  current(): [State, string[]];
-}
-
-function download(file: File): void {
-  const href = URL.createObjectURL(file);
-  element("a", { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  openFile(file: File): Promise<void>;
+  current(): State;
+  /** Tries again to store what is on the page. */
+  retry(): void;
 }
 
 /** Gives the function that draws the list afresh. */
@@ -61,10 +57,14 @@ export function draftsView(desk: Desk, host: DraftsHost): () => void {
         const name = prompt("Name of this draft", title)?.trim();
         // Another tab may have edited it while the question stood.
         const latest = readDraft(id);
-        if (latest && name !== undefined) writeDraft({ ...latest, name });
+        if (!latest || name === undefined) return;
+        if (!writeDraft({ ...latest, name }))
+          alert("This browser's storage has no room for the name.");
       }),
       action("Delete", ({ id }) => {
-        if (confirm(`Delete “${title}” for good?`)) deleteDraft(id);
+        if (!confirm(`Delete “${title}” for good?`)) return;
+        deleteDraft(id);
+        if (desk.isUnsaved) host.retry();
       }),
     );
   };
@@ -83,20 +83,27 @@ export function draftsView(desk: Desk, host: DraftsHost): () => void {
   toggle.addEventListener("click", () => setOpen(Boolean(panel.hidden)));
   byId("new-draft").addEventListener("click", () => {
     setOpen(false);
-    host.open({ ...BLANK, language: host.current()[0].language });
+    host.open({ ...BLANK, language: host.current().language });
     byId("source").focus();
   });
   byId("open-file").addEventListener("click", () => picker.click());
-  picker.addEventListener("change", () => {
-    const [file] = picker.files ?? [];
-    if (file) host.openFile(file);
+  picker.addEventListener("change", async () => {
+    const files = [...(picker.files ?? [])];
     // Or choosing the same file again would be no change.
     picker.value = "";
+    for (const file of files) await host.openFile(file);
   });
-  byId("save-file").addEventListener("click", () => {
-    const [state, parameters] = host.current();
+  const shown = () => {
     const name = (desk.draftId && readDraft(desk.draftId)?.name) || "";
-    download(fileOf(state, titleOf({ name, state }), parameters));
+    return { name, state: host.current() };
+  };
+  byId("save-file").addEventListener("click", () => {
+    const { stem, ending, text } = fileOf(shown());
+    saveFile(new Blob([text]), stem + ending);
+  });
+  byId("save-all").addEventListener("click", () => {
+    const all = [...listDrafts(), ...(desk.isUnsaved ? [shown()] : [])];
+    saveFile(archiveOf(all), "pipsum drafts.zip");
   });
   addEventListener("storage", draw);
   return draw;

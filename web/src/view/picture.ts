@@ -1,4 +1,4 @@
-// The chart as a file: the same drawing as on the screen, with its title and legend.
+// The charts as a file: the same drawings as on the screen, with their titles and legends.
 
 import { element, shape } from "./dom";
 import { draw } from "./drawing";
@@ -40,8 +40,9 @@ function fixPaint(picture: SVGElement): void {
   });
 }
 
-export function pictureFile(plot: Plot): Blob {
-  const top = MARGIN + LINE;
+/** One chart from the height `start` on, and the height at which it ends. */
+function section(plot: Plot, start: number): { parts: SVGElement[]; end: number } {
+  const top = start + MARGIN + LINE;
   const lineAt = (line: number) => top + HEIGHT + LINE * (line + 1);
   const legend = plot.curves.flatMap(({ label, series }, line) => [
     shape("path", {
@@ -54,16 +55,29 @@ export function pictureFile(plot: Plot): Blob {
   const remarks = plot.remarks.map((text, line) =>
     caption(text, MARGIN, lineAt(plot.curves.length + line)),
   );
-  const [width, height] = [WIDTH, lineAt(plot.curves.length + remarks.length)];
-  const picture = shape(
-    "svg",
-    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": "sans-serif", role: "img" },
-    shape("title", {}, plot.title),
-    shape("rect", { width, height, class: "paper" }),
-    caption(plot.title, MARGIN, MARGIN + 8, "caption heading"),
+  const parts = [
+    caption(plot.title, MARGIN, start + MARGIN + 8, "caption heading"),
     shape("g", { transform: `translate(0 ${top})` }, ...draw(plot, WIDTH, HEIGHT).picture.children),
     ...legend,
     ...remarks,
+  ];
+  return { parts, end: lineAt(plot.curves.length + remarks.length) };
+}
+
+export function pictureFile(plots: Plot[]): Blob {
+  const width = WIDTH;
+  let height = 0;
+  const sections = plots.flatMap((plot) => {
+    const { parts, end } = section(plot, height);
+    height = end;
+    return parts;
+  });
+  const picture = shape(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": "sans-serif", role: "img" },
+    shape("title", {}, plots.map(({ title }) => title).join("; ")),
+    shape("rect", { width, height, class: "paper" }),
+    ...sections,
   );
   fixPaint(picture);
   // XML has no way to write these characters.

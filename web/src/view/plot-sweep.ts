@@ -1,18 +1,22 @@
 // What to draw for a sweep.
 
-import type { Figure, Sweep } from "../engine/model";
+import { isLabelled } from "../engine/chances";
+import type { Sweep } from "../engine/model";
 import { grouped } from "./format";
 import { shortNames } from "./names";
 import { type Curve, MOST_CURVES, notDrawn, type Plot, placesOf } from "./plots";
 
 const MOST_POINTS = 1000;
 
-/** The figures of a sweep that are on show: its means, or its chances of at least a total. */
-export interface Scores {
-  subject: string;
-  figures: Figure[];
-  isChance(roll: number): boolean;
+/** What the tracks of one kind show. */
+export function subjectOf({ tracks, threshold }: Sweep, isChance: boolean): string {
+  if (!isChance) return "Mean";
+  if (!threshold) return "Chance";
+  return `Chance of at least ${threshold}${tracks.some(isLabelled) ? ", or of an outcome" : ""}`;
 }
+
+/** The `isChance` of each kind of track that a sweep has, in the order of its rolls. */
+export const kindsIn = ({ tracks }: Sweep) => [...new Set(tracks.map(({ isChance }) => isChance))];
 
 /** The values of a combination, but for that of the parameter at `skip`. */
 export function describeValues(sweep: Sweep, combination: number, skip = -1): string {
@@ -20,9 +24,12 @@ export function describeValues(sweep: Sweep, combination: number, skip = -1): st
   return pairs.filter((_, index) => index !== skip).join(", ");
 }
 
-/** The swept parameter at `axis` runs along the axis, and each value of the others is a curve. */
-export function plotOfSweep(sweep: Sweep, scores: Scores, axis: number): Plot {
-  const { values, rolls } = sweep;
+/**
+ * The means or the chances, which never share an axis. The swept parameter at `axis` runs along the
+ * other axis, and each value of the others is a curve.
+ */
+export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot {
+  const { values, tracks, counts } = sweep;
   const name = sweep.names[axis] ?? "";
   // Values that are rolls or labels have no size, so they stand in their order.
   const along = [...new Set(values.map((own) => own[axis]))];
@@ -34,15 +41,21 @@ export function plotOfSweep(sweep: Sweep, scores: Scores, axis: number): Plot {
     if (!groups.get(others)?.push(combination)) groups.set(others, [combination]);
   });
   const shown = [...groups].slice(0, MOST_CURVES);
-  const pairs = shortNames(rolls.map(({ label }) => label)).flatMap((label, roll) =>
-    shown.map(([others, members]) => ({ label, roll, others, members })),
-  );
+  const labels = shortNames(tracks.map(({ label }) => label));
+  const pairs = tracks
+    .flatMap((track, place) =>
+      shown.map(([others, members], group) => {
+        const series = place * shown.length + group;
+        return { track, label: labels[place] ?? "", others, members, series };
+      }),
+    )
+    .filter(({ track }) => track.isChance === isChance);
 
   const curves = pairs
     .slice(0, MOST_CURVES)
-    .map(({ label, roll, others, members }, series): Curve => {
+    .map(({ track, label, others, members, series }): Curve => {
       const all = members.map((combination) => {
-        const figure = scores.figures[roll * values.length + combination];
+        const figure = track.figures[combination];
         const value = values[combination]?.[axis];
         const [x, y] = [places.get(value) ?? 0, figure?.value ?? 0];
         const text = grouped(figure?.text ?? "");
@@ -51,20 +64,20 @@ export function plotOfSweep(sweep: Sweep, scores: Scores, axis: number): Plot {
       const stride = Math.ceil(all.length / MOST_POINTS);
       const marks = all.sort((a, b) => a.x - b.x).filter((_, index) => index % stride === 0);
       return {
-        label: others && rolls.length > 1 ? `${others}: ${label}` : others || label,
+        label: others && tracks.length > 1 ? `${others}: ${label}` : others || label,
         series,
         marks,
         corners: marks.map(({ x, y }) => [x, y]),
       };
     });
   return {
-    title: `${scores.subject}, by ${name}`,
+    title: `${subjectOf(sweep, isChance)}, by ${name}`,
     xTitle: name,
-    isChance: rolls.every((_, roll) => scores.isChance(roll)),
+    isChance,
     hasBars: false,
     curves,
     places: placesOf(curves),
     labels: hasWords ? along.map(String) : undefined,
-    remarks: notDrawn(sweep.count * groups.size - curves.length),
+    remarks: notDrawn((isChance ? counts.chances : counts.means) * groups.size - curves.length),
   };
 }

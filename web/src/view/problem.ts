@@ -1,11 +1,10 @@
 // Says why there is no answer, underlines the place, and offers a way on.
 
+import type { Edit } from "../../../crates/pipsum-wasm/js/public";
 import type { Editor } from "../editor/editor";
-import type { Range } from "../editor/marks";
 import { type Calculation, STOPPED } from "../engine/calculation";
 import { restartDownload } from "../engine/download";
 import type { Problem } from "../engine/model";
-import { isGame, rollsIn } from "../engine/query";
 import type { Language, State } from "../state/state";
 import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
@@ -25,13 +24,7 @@ export function likelierLanguage(
   return likelier === state.language ? undefined : likelier;
 }
 
-function rangeOf({ span, source = 0 }: Problem, state: State): Range | undefined {
-  const isWhole = state.language === "anydice" || isGame(state.text);
-  const offset = isWhole ? 0 : (rollsIn(state.text)[source]?.start ?? 0);
-  return span && { start: offset + span.start, end: offset + span.end };
-}
-
-function describe({ start, end }: Range, replacement: string, text: string): string {
+function describe({ start, end, replacement }: Edit, text: string): string {
   const quoted = (piece: string) => `\`${piece.trim().replace(/^(.{30}).{2,}/su, "$1…")}\``;
   const old = text.slice(start, end);
   if (!old.trim() && !replacement.trim()) return replacement ? "Add a space" : "Remove the space";
@@ -40,17 +33,14 @@ function describe({ start, end }: Range, replacement: string, text: string): str
   return `Replace ${quoted(old)} with ${quoted(replacement)}`;
 }
 
-/** A button that makes the engine's proposed edit. */
-function proposal(problem: Problem, state: State, editor: Editor): HTMLElement | undefined {
-  const { edit } = problem;
-  const range = edit && rangeOf({ ...problem, span: edit }, state);
-  if (!edit || !range) return undefined;
+/** A button that makes one of the engine's proposed edits. */
+function proposal(edit: Edit, state: State, editor: Editor): HTMLElement {
   const made = button("", () => {
     editor.focus();
-    editor.change(range, edit.replacement);
+    editor.change(edit, edit.replacement);
   });
   made.classList.add("primary");
-  fill(made, sentence(describe(range, edit.replacement, state.text)));
+  fill(made, sentence(describe(edit, state.text)));
   return made;
 }
 
@@ -61,7 +51,7 @@ export function problemView(
 ) {
   const box = byId("problem");
   const draw = whenChanged((problem: Problem | undefined, state: State, other?: Language) => {
-    const range = problem && rangeOf(problem, state);
+    const range = problem?.span;
     editor.underline(range);
     box.hidden = !problem;
     if (!problem) return fill(box, []);
@@ -88,7 +78,7 @@ export function problemView(
       ),
       calls && element("p", {}, ...sentence(`in ${calls}`)),
       help && element("p", {}, ...sentence(help)),
-      proposal(problem, state, editor),
+      ...(problem.edits ?? []).map((edit) => proposal(edit, state, editor)),
       other && act(OFFERS[other], () => switchTo(other)),
       !problem.isInput &&
         act("Try again", () => {

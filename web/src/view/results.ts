@@ -1,15 +1,14 @@
 // The results column. An answer to an earlier question is greyed and labelled as out of date.
 
 import { type Calculation, WHOLE_NUMBER } from "../engine/calculation";
-import { isLabelled } from "../engine/chances";
-import type { Figure, Overview, Problem, Sweep, Tables } from "../engine/model";
+import type { Overview, Problem, Tables } from "../engine/model";
 import { type State, sameName, type View } from "../state/state";
 import { saveFile } from "./actions";
 import { Chart } from "./chart";
 import { diceOf } from "./dice";
 import { byId, type Child, element, fill, remark, whenChanged } from "./dom";
 import { pictureFile } from "./picture";
-import { plotOfSweep, type Scores } from "./plot-sweep";
+import { kindsIn, plotOfSweep } from "./plot-sweep";
 import { plotOfTables } from "./plot-tables";
 import type { Plot } from "./plots";
 import { chanceOfAtLeast } from "./rows";
@@ -22,74 +21,57 @@ const BLINK_MS = 80;
 
 const results = byId("results");
 const answer = byId("answer");
-const chart = new Chart(byId("chart"));
+/** A sweep of both means and chances needs the second. */
+const charts = [
+  { title: byId("chart-title"), chart: new Chart(byId("chart")) },
+  { title: byId("second-title"), chart: new Chart(byId("second-chart")) },
+];
 
-let shownPlot: Plot | undefined;
+let shownPlots: Plot[] = [];
 
 export function saveChart(): void {
-  saveFile(shownPlot && pictureFile(shownPlot));
+  saveFile(pictureFile(shownPlots), "pipsum.svg");
 }
 
-function showPlot(plot: Plot): void {
-  shownPlot = plot;
-  byId("chart-title").textContent = plot.title;
-  chart.show(plot);
+function showPlots(plots: Plot[]): void {
+  shownPlots = plots;
+  byId("second-card").hidden = plots.length < 2;
+  charts.forEach(({ title, chart }, place) => {
+    title.textContent = plots[place]?.title ?? "";
+    chart.show(plots[place]);
+  });
 }
 
 function explain(lead: string, problem: Problem | undefined): Child {
   return problem && remark(`${lead}: ${problem.message}.`);
 }
 
-const drawChart = whenChanged(
-  (overview: Overview, view: View, scores: Scores | undefined, axisName: string) => {
-    const names = overview.kind === "sweep" ? overview.names : [];
-    const axis = Math.max(
-      names.findIndex((name) => sameName(name, axisName)),
-      0,
-    );
-    const menu = byId<HTMLSelectElement>("axis");
-    fill(
-      menu,
-      names.map((name) => element("option", { value: name }, name)),
-    );
-    menu.selectedIndex = axis;
-    byId("axis-choice").hidden = names.length < 2;
-    if (overview.kind === "tables") showPlot(plotOfTables(overview, view));
-    else if (scores) showPlot(plotOfSweep(overview, scores, axis));
-  },
-);
+const drawChart = whenChanged((overview: Overview, view: View, axisName: string) => {
+  const names = overview.kind === "sweep" ? overview.names : [];
+  const axis = Math.max(
+    names.findIndex((name) => sameName(name, axisName)),
+    0,
+  );
+  const menu = byId<HTMLSelectElement>("axis");
+  fill(
+    menu,
+    names.map((name) => element("option", { value: name }, name)),
+  );
+  menu.selectedIndex = axis;
+  byId("axis-choice").hidden = names.length < 2;
+  if (overview.kind === "tables") showPlots([plotOfTables(overview, view)]);
+  else showPlots(kindsIn(overview).map((isChance) => plotOfSweep(overview, isChance, axis)));
+});
 
 const drawStrategies = whenChanged(showStrategies);
 
-const drawTables = whenChanged(
-  (overview: Overview, view: View, scores: Scores | undefined, fractions: boolean) => {
-    const made =
-      overview.kind === "tables"
-        ? tablesOfSeries(overview.series, view)
-        : scores && tableOfSweep(overview, scores, fractions);
-    fill(byId("tables"), [made]);
-  },
-);
-
-type Chances = (Figure | undefined)[] | undefined;
-
-let last: { sweep: Sweep; chances: Chances; scores: Scores } | undefined;
-
-/** The same object while the figures are the same, so that nothing is drawn twice. */
-function scoresOf(sweep: Sweep, total: string, chances: Chances): Scores {
-  if (last?.sweep === sweep && last.chances === chances) return last.scores;
-  const labelled = sweep.rolls.map(isLabelled);
-  // A threshold means nothing to a yes/no roll, which keeps its chance of yes.
-  const figures = sweep.means.map((mean, index) =>
-    labelled[Math.floor(index / sweep.values.length)] ? mean : (chances?.[index] ?? mean),
-  );
-  const isChance = (roll: number) => chances !== undefined || Boolean(labelled[roll]);
-  const ofTotals = chances ? `Chance of at least ${total}` : "Mean";
-  const mixed = labelled.includes(true) ? ` or ${chances ? "of yes" : "chance"}` : "";
-  const subject = labelled.includes(false) ? ofTotals + mixed : "Chance";
-  last = { sweep, chances, scores: { figures, isChance, subject } };
-  return last.scores;
-}
+const drawTables = whenChanged((overview: Overview, view: View, fractions: boolean) => {
+  const made =
+    overview.kind === "tables"
+      ? tablesOfSeries(overview.series, view)
+      : tableOfSweep(overview, fractions);
+  fill(byId("tables"), [made]);
+});
 
 function thresholdOf(
   tables: Tables,
@@ -105,18 +87,16 @@ function thresholdOf(
 }
 
 function showAnswer(overview: Overview, state: State, calculation: Calculation): void {
-  const { chances, fractions, versus, strategies, file } = calculation;
-  const finest = fractions.result ?? overview;
-  const scores =
-    finest.kind === "sweep" ? scoresOf(finest, state.atLeast.trim(), chances.result) : undefined;
+  const { sweptChances, fractions, versus, strategies, file } = calculation;
+  const finest = sweptChances.result ?? fractions.result ?? overview;
   byId("view").hidden = overview.kind === "sweep" || !calculation.hasTotals;
   byId("threshold").hidden = !calculation.hasTotals;
-  drawChart(overview, state.view, scores, state.axis);
+  drawChart(sweptChances.result ?? overview, state.view, state.axis);
   drawStrategies(strategies.result, strategies.problem);
-  drawTables(finest, state.view, scores, state.fractions);
+  drawTables(finest, state.view, state.fractions);
 
   const asked =
-    finest.kind === "tables" ? thresholdOf(finest, state, calculation) : chances.problem;
+    finest.kind === "tables" ? thresholdOf(finest, state, calculation) : sweptChances.problem;
   const [threshold, problem] =
     asked && "message" in asked ? [undefined, asked] : [asked, undefined];
   byId("at-least").setAttribute("aria-invalid", String(problem !== undefined));

@@ -19,16 +19,12 @@ export function rowName(series: Series, row: number, view: View): string {
 }
 
 export function fractionAt(series: Series, row: number, view: View): string | undefined {
-  if (!series.ways || (view !== "exactly" && !series.ways.isCumulative)) return undefined;
-  const { before, all, denominator } = series.ways;
-  const start = view === "at-most" ? 0n : (before[row] ?? 0n);
-  const end = view === "at-least" ? all : (before[row + 1] ?? 0n);
-  return ways(end - start, denominator);
+  const { counts = [], denominator } = series.views[view] ?? {};
+  return counts[row] && denominator ? ways(BigInt(counts[row]), BigInt(denominator)) : undefined;
 }
 
 /** For a program's output. */
 export function chanceOfAtLeast(series: Series, total: bigint): Figure {
   const row = rowFrom(series, total);
-  const fraction = row < series.names.length ? fractionAt(series, row, "at-least") : undefined;
-  return { ...chanceAt(series, row, "at-least"), fraction };
+  return { ...chanceAt(series, row, "at-least"), fraction: fractionAt(series, row, "at-least") };
 }

@@ -87,12 +87,12 @@ export function summaryOfTables(
 export function summaryOfSweep(sweep: Sweep, dice: Dice): Child[] {
   const lead = `with ${describeValues(sweep, 0)}: `;
   const mark = (index: number) => sweep.names.length === 1 && swatch(index);
-  return sweep.rolls.map((roll, index) =>
+  return sweep.tracks.map((roll, index) =>
     element(
       "article",
       { class: "roll" },
       identity(roll, mark(index), lead),
-      ...(roll.source === sweep.rolls[index - 1]?.source ? [] : dice(roll)),
+      ...(roll.source === sweep.tracks[index - 1]?.source ? [] : dice(roll)),
     ),
   );
 }

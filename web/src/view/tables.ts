@@ -1,7 +1,7 @@
 // The tables of totals and of sweeps.
 
 import { chanceAt, isLabelled, viewFor } from "../engine/chances";
-import type { Figure, Series, Sweep } from "../engine/model";
+import type { Series, Sweep, Track } from "../engine/model";
 import type { View } from "../state/state";
 import { type Child, element } from "./dom";
 import * as format from "./format";
@@ -9,7 +9,7 @@ import { gridOf } from "./grid";
 import { listing } from "./listing";
 import { shortNames } from "./names";
 import { seriesStyle, swatch } from "./palette";
-import type { Scores } from "./plot-sweep";
+import { kindsIn, subjectOf } from "./plot-sweep";
 import { MOST_CURVES } from "./plots";
 import { fractionAt, rowName, VIEW_NAMES } from "./rows";
 
@@ -83,45 +83,47 @@ export function tablesOfSeries(all: Series[], view: View): HTMLElement {
     else details.addEventListener("toggle", build, { once: true });
     return details;
   });
-  const isWide = all.some(({ ways, isBinned, grid }) => ways || isBinned || grid);
+  const isWide = all.some(
+    ({ views, isBinned, grid }) => views.exactly.denominator || isBinned || grid,
+  );
   return element("div", { class: isWide ? "grid wide" : "grid" }, ...tables);
 }
 
-export function tableOfSweep(sweep: Sweep, scores: Scores, showsFractions: boolean): HTMLElement {
-  const { names, values } = sweep;
-  const rolls = sweep.rolls.slice(0, MOST_CURVES);
+export function tableOfSweep(sweep: Sweep, showsFractions: boolean): HTMLElement {
+  const { names, values, counts } = sweep;
+  const tracks = sweep.tracks.slice(0, MOST_CURVES);
   const cells = (row: number) => {
-    const figures = rolls.flatMap((_, roll) => scores.figures[roll * values.length + row] ?? []);
-    const beats = (a: Figure, b: Figure) =>
-      a.value - b.value > 2e-12 * Math.abs(a.value) + (a.slack ?? 0) + (b.slack ?? 0);
-    const cell = (figure: Figure) => {
-      const isBest =
-        figures.some((other) => beats(figure, other)) &&
-        !figures.some((other) => beats(other, figure));
-      const text = format.grouped(figure.text);
+    const cell = ({ figures }: Track) => {
+      const { text = "", fraction, isHighest } = figures[row] ?? {};
       const exact =
-        showsFractions &&
-        figure.fraction &&
-        element("small", {}, ` ${format.fraction(figure.fraction)}`);
-      return element("td", {}, isBest ? element("mark", {}, text) : text, exact);
+        showsFractions && fraction && element("small", {}, ` ${format.fraction(fraction)}`);
+      const shown = format.grouped(text);
+      return element("td", {}, isHighest ? element("mark", {}, shown) : shown, exact);
     };
     const keys = (values[row] ?? []).map((value) => element("th", { scope: "row" }, String(value)));
-    return [...keys, ...figures.map(cell)];
+    return [...keys, ...tracks.map(cell)];
   };
   const head = [
     ...names.map((name) => [name]),
-    ...shortNames(rolls.map(({ label }) => label)).map((label, roll) => [
-      names.length === 1 && swatch(roll),
+    ...shortNames(tracks.map(({ label }) => label)).map((label, place) => [
+      names.length === 1 && swatch(place),
       element("bdi", {}, label),
     ]),
   ];
-  const accuracy = rolls.every(({ isExact }) => isExact) ? "" : " Some are in floating point.";
-  const marks = rolls.length > 1 ? " The highest in each row is marked." : "";
-  const rest = rolls.length < sweep.count ? " The CSV has the other rolls." : "";
+  const [first = "", second] = kindsIn(sweep).map((isChance) => subjectOf(sweep, isChance));
+  const caption = second ? `${first} or ${second.toLowerCase()}` : first;
+  const compared = [counts.means > 1 && "mean", counts.chances > 1 && "chance"].filter(Boolean);
+  const hints = [
+    `${caption} for each value.`,
+    !tracks.every(({ isExact }) => isExact) && "Some are in floating point.",
+    compared.length && `Each row marks its highest ${compared.join(" and its highest ")}.`,
+    tracks.length < counts.means + counts.chances &&
+      "The CSV has the other columns, and a row's highest may be among them.",
+  ];
   return element(
     "div",
     { class: "sweep" },
-    ...listing({ caption: scores.subject, head, count: values.length, centre: 0, cells }),
-    element("p", { class: "hint" }, `${scores.subject} for each value.${accuracy}${marks}${rest}`),
+    ...listing({ caption, head, count: values.length, centre: 0, cells }),
+    element("p", { class: "hint" }, hints.filter(Boolean).join(" ")),
   );
 }

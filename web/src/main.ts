@@ -4,7 +4,7 @@ import { Editor } from "./editor/editor";
 import { Calculation } from "./engine/calculation";
 import { OPENING } from "./examples";
 import { keepForOffline } from "./offline/register";
-import { isMarkedUnsaved, readAddress, writeAddress } from "./state/address";
+import { readAddress, writeAddress } from "./state/address";
 import { Desk } from "./state/desk";
 import { listDrafts, migrateSingleDraft } from "./state/drafts";
 import { FileError, textOf } from "./state/files";
@@ -124,9 +124,9 @@ function onOutcome(): void {
 async function openAddress(): Promise<void> {
   const migrated = migrateSingleDraft();
   const draft = migrated ?? listDrafts()[0]?.state;
-  const wasUnsaved = isMarkedUnsaved();
   try {
-    replace((await readAddress()) ?? draft ?? OPENING, "link");
+    const { state: linked, wasUnsaved } = await readAddress();
+    replace(linked ?? draft ?? OPENING, "link");
     desk.open(state, { wasUnsaved });
     record();
   } catch (error) {

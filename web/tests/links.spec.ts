@@ -78,20 +78,15 @@ test("a draft survives a reload, a new visit and a look at someone's link", asyn
 });
 
 test("a link is not overwritten by the address of the edit before it", async ({ app, page }) => {
+  // A busy browser may run the edit's timer after the address has changed, but before it says so.
+  await page.addInitScript(() =>
+    addEventListener("hashchange", (event) => event.isTrusted && event.stopImmediatePropagation()),
+  );
   await page.clock.install();
+  await app.open();
   await page.clock.pauseAt(Date.now() + 3_600_000);
   await app.ask("7d8");
-  // The timer of that edit runs after the address has changed, but before the page is told.
-  await page.evaluate(
-    (fragment) => {
-      addEventListener("hashchange", (event) => event.stopImmediatePropagation(), {
-        capture: true,
-        once: true,
-      });
-      location.hash = fragment;
-    },
-    fragmentOf({ text: "d12" }),
-  );
+  await page.goto(app.url + fragmentOf({ text: "d12" }));
   await page.clock.runFor(1000);
   await page.evaluate(() => dispatchEvent(new Event("hashchange")));
   await app.expectText("d12");

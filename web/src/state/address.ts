@@ -6,6 +6,8 @@ import { fromStored, type State, toStored } from "./state";
 
 /** This tab's last state. The address lags behind it. */
 const SHOWN = "pipsum.shown";
+/** Whether storage refused that state as a draft. Each entry of the history says so of its own. */
+const UNSAVED = "pipsum.unsaved";
 /** Changing the address keeps the browser busy, so after an edit the chart goes first. */
 const LAG_MS = 100;
 const RETRY_MS = 1000;
@@ -20,22 +22,22 @@ let isReloading = performance
   .some((entry) => (entry as PerformanceNavigationTiming).type === "reload");
 
 /** The state in the address, if it has one. Throws a `LinkError`. */
-export async function readAddress(): Promise<State | undefined> {
+export async function readAddress(): Promise<{ state?: State; wasUnsaved: boolean }> {
   latest = undefined;
   known = location.href;
   const shown = attempt(() => fromStored(JSON.parse(sessionStorage.getItem(SHOWN) ?? "")));
   attempt(() => sessionStorage.removeItem(SHOWN));
   const resumed = isReloading ? shown : undefined;
   isReloading = false;
-  return resumed ?? (location.hash ? await fromFragment(location.hash.slice(1)) : undefined);
+  if (resumed) return { state: resumed, wasUnsaved: sessionStorage.getItem(UNSAVED) === "true" };
+  const wasUnsaved = history.state?.isUnsaved === true;
+  const state = location.hash ? await fromFragment(location.hash.slice(1)) : undefined;
+  return { state, wasUnsaved };
 }
 
 export async function linkTo(state: State): Promise<string> {
   return new URL(`#${await toFragment(state)}`, location.href).href;
 }
-
-/** Whether storage refused the text of this entry of the history. That outlives a reload. */
-export const isMarkedUnsaved = (): boolean => history.state?.isUnsaved === true;
 
 /** With `isNewEntry`, the Back button returns to what was there before. */
 export async function writeAddress(
@@ -45,13 +47,11 @@ export async function writeAddress(
   if (isNewEntry) catchUp?.();
   latest = state;
   owesHistoryEntry ||= isNewEntry;
-  if (!owesHistoryEntry && isUnsaved !== isMarkedUnsaved()) {
-    attempt(() => history.replaceState({ isUnsaved }, ""));
-  }
   attempt(() => {
     // If there is no room for the new state, the old one must not stay.
     sessionStorage.removeItem(SHOWN);
     sessionStorage.setItem(SHOWN, JSON.stringify(toStored(state)));
+    sessionStorage.setItem(UNSAVED, String(isUnsaved));
   });
   const link = await linkTo(state);
   const write = () => {

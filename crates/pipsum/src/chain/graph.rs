@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::groups::Groups;
 use super::rows::make_room;
-use super::{ChanceId, Ending, Next, StateId};
+use super::{ChanceId, Ending, StateId};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::model::End;
@@ -12,27 +12,27 @@ use crate::number::{Float, Fraction, Mass, Total};
 use crate::quantity::Quantity;
 
 /// The target of a move that ends the process, or leaves the states in view.
-pub(super) const OUT: u32 = u32::MAX;
+pub(crate) const OUT: u32 = u32::MAX;
 
 /// The place of the mass 1.
 pub(super) const CERTAIN: u32 = 0;
 
 /// The place of the effect that hands a result on as it is.
-pub(super) const PLAIN: u32 = 0;
+pub(crate) const PLAIN: u32 = 0;
 
 /// The place of the effect that ends as [`Ending::Unexplored`].
-pub(super) const UNEXPLORED: u32 = 1;
+pub(crate) const UNEXPLORED: u32 = 1;
 
 /// A distinct mass or effect is held in a list and as the key of a map, which both have slack.
 const INTERNED_BYTES: u64 = 256;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Move {
-    pub(super) to: StateId,
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Move {
+    pub(crate) to: StateId,
     /// A place in [`Graph::masses`].
-    pub(super) mass: u32,
+    pub(crate) mass: ChanceId,
     /// A place in [`Graph::effects`].
-    pub(super) effect: u32,
+    pub(crate) effect: u32,
 }
 
 /// A move's result is `scale` times that of its target, plus `addend`. An ending has the scale 0.
@@ -56,7 +56,7 @@ impl Effect {
 struct State {
     first: u32,
     len: u32,
-    /// The moves are then its options, each plain and certain.
+    /// The moves are then its options, each certain.
     choice: Option<End>,
 }
 
@@ -65,20 +65,20 @@ const UNDESCRIBED: State = State { first: 0, len: 1, choice: None };
 
 /// Masses, each once.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Masses {
-    pub(super) list: Vec<Mass>,
+pub(crate) struct Masses {
+    pub(crate) list: Vec<Mass>,
     fractions: FxHashMap<Fraction, u32>,
     floats: FxHashMap<Float, u32>,
 }
 
 impl Masses {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let fractions = [(Fraction::ONE, CERTAIN)].into_iter().collect();
         Self { list: vec![Mass::ONE], fractions, floats: FxHashMap::default() }
     }
 
     #[inline]
-    pub(super) fn place(&mut self, mass: &Mass, memory: &mut Reservation) -> Result<u32> {
+    pub(crate) fn place(&mut self, mass: &Mass, memory: &mut Reservation) -> Result<u32> {
         let known = match mass {
             Mass::Exact(fraction) => self.fractions.get(fraction),
             Mass::Float(value) => self.floats.get(value),
@@ -105,8 +105,6 @@ impl Masses {
 pub(crate) struct Graph {
     states: Vec<State>,
     moves: Vec<Move>,
-    /// How many of the moves belong to a state.
-    described: usize,
     pub(super) masses: Masses,
     pub(super) effects: Vec<Effect>,
     effect_places: FxHashMap<Effect, u32>,
@@ -131,7 +129,6 @@ impl Graph {
         let mut graph = Self {
             states: vec![UNDESCRIBED],
             moves: vec![Move { to: OUT, mass: CERTAIN, effect: UNEXPLORED }],
-            described: 1,
             masses: Masses::new(),
             effects: Vec::new(),
             effect_places: FxHashMap::default(),
@@ -146,52 +143,32 @@ impl Graph {
         self.masses.place(mass, &mut self.memory)
     }
 
-    /// Adds a move, with a share of some chance, to the state being described. A target may repeat,
-    /// and may be the state itself. The caller accounts for the time: about 20 ns a move.
-    pub(crate) fn add_move(&mut self, chance: ChanceId, share: &Mass, next: Next) -> Result<()> {
-        let mass = match chance {
-            _ if share.is_zero() => return Ok(()),
-            _ if share.is_one() => chance,
-            CERTAIN => self.chance(share)?,
-            _ => self.chance(&share.times(&self.masses.list[chance as usize]))?,
-        };
-        let (to, effect) = match next {
-            Next::End(ending) => (OUT, self.effect(Total::ZERO, ending)?),
-            Next::State { state, scale: Total::ONE, addend: Quantity::Fixed(Total::ZERO) } => {
-                (state, PLAIN)
-            }
-            Next::State { state, scale, addend } => {
-                (state, self.effect(scale, Ending::Number(addend))?)
-            }
-        };
-        self.push(Move { to, mass, effect })
+    /// The chance of a share of another.
+    pub(crate) fn share_of(&mut self, chance: ChanceId, share: &Mass) -> Result<ChanceId> {
+        self.chance(&share.times(&self.masses.list[chance as usize]))
     }
 
-    /// Adds a move that hands on the result of its target.
+    /// Gives a state its moves. A target may repeat, and may be the state itself. Their chances add
+    /// up to 1, unless the state takes the move whose result has the highest or lowest mean, the first
+    /// on a tie. The caller accounts for the time: about 10 ns a move.
     #[inline]
-    pub(crate) fn add_call(&mut self, chance: ChanceId, to: StateId) -> Result<()> {
-        self.push(Move { to, mass: chance, effect: PLAIN })
-    }
-
-    /// Gives the state the moves added since the last was described. Their chances add up to 1.
-    pub(crate) fn end_moves(&mut self, state: StateId) -> Result<()> {
-        self.describe(state, None)
-    }
-
-    /// Forgets those moves instead.
-    pub(crate) fn forget_moves(&mut self) {
-        self.moves.truncate(self.described);
-    }
-
-    /// The state takes the option whose result has the highest or lowest mean, the first on a tie.
-    pub(crate) fn set_choice(
+    pub(crate) fn describe(
         &mut self,
         state: StateId,
-        end: End,
-        options: &[StateId],
+        moves: &[Move],
+        choice: Option<End>,
     ) -> Result<()> {
-        options.iter().try_for_each(|&to| self.add_call(CERTAIN, to))?;
-        self.describe(state, Some(end))
+        let targets = moves.iter().map(|step| step.to).filter(|&to| to != OUT);
+        if let Some(more) = (targets.fold(state, u32::max) as usize).checked_sub(self.states.len())
+        {
+            make_room(&mut self.states, more + 1, &mut self.memory)?;
+            self.states.resize(self.states.len() + more + 1, UNDESCRIBED);
+        }
+        make_room(&mut self.moves, moves.len(), &mut self.memory)?;
+        let (first, len) = (self.moves.len() as u32, moves.len() as u32);
+        self.states[state as usize] = State { first, len, choice };
+        self.moves.extend_from_slice(moves);
+        Ok(())
     }
 
     /// An empty graph in which the masses of this one have the same places.
@@ -203,7 +180,7 @@ impl Graph {
         Ok(graph)
     }
 
-    pub(super) fn effect(&mut self, scale: Total, addend: Ending) -> Result<u32> {
+    pub(crate) fn effect(&mut self, scale: Total, addend: Ending) -> Result<u32> {
         let effect = Effect { scale, addend };
         if let Some(&place) = self.effect_places.get(&effect) {
             return Ok(place);
@@ -215,38 +192,11 @@ impl Graph {
         Ok(place)
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, step: Move) -> Result<()> {
-        if step.to != OUT {
-            self.include(step.to)?;
-        }
-        make_room(&mut self.moves, 1, &mut self.memory)?;
-        self.moves.push(step);
-        Ok(())
-    }
-
-    fn describe(&mut self, state: StateId, choice: Option<End>) -> Result<()> {
-        self.include(state)?;
-        let first = std::mem::replace(&mut self.described, self.moves.len());
-        let len = (self.moves.len() - first) as u32;
-        self.states[state as usize] = State { first: first as u32, len, choice };
-        Ok(())
-    }
-
-    #[inline]
-    fn include(&mut self, state: StateId) -> Result<()> {
-        if let Some(more) = (state as usize).checked_sub(self.states.len()) {
-            make_room(&mut self.states, more + 1, &mut self.memory)?;
-            self.states.resize(state as usize + 1, UNDESCRIBED);
-        }
-        Ok(())
-    }
-
     pub(super) fn state_count(&self) -> usize {
         self.states.len()
     }
 
-    pub(super) fn move_count(&self) -> usize {
+    pub(crate) fn move_count(&self) -> usize {
         self.moves.len()
     }
 

@@ -14,7 +14,7 @@ use super::rows::Rows;
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::number::Fraction;
-use crate::quantity::{Engine, Moments, moments};
+use crate::quantity::{Engine, Moments, Quantity, moments};
 
 /// An effect in figures.
 pub(super) struct Term {
@@ -22,14 +22,19 @@ pub(super) struct Term {
     pub(super) addend: Moments,
 }
 
-/// By effect, with zeros for those that are not used. `None` if some addend has no known moments.
-pub(super) fn terms(graph: &Graph, used: &[bool], engine: Engine) -> Result<Option<Vec<Term>>> {
+/// By effect, with zeros for those that are not used. `None` if `moments_of` some addend is.
+pub(super) fn terms(
+    graph: &Graph,
+    used: &[bool],
+    moments_of: impl Fn(&Quantity) -> Result<Option<Moments>>,
+    ctx: &Context,
+) -> Result<Option<Vec<Term>>> {
     let mut terms = Vec::with_capacity(used.len());
     for (effect, &is_used) in graph.effects.iter().zip(used) {
-        engine.ctx.tick(500)?;
+        ctx.tick(500)?;
         let (scale, addend) =
             if is_used { (effect.scale, effect.number()) } else { (0.into(), 0.into()) };
-        let Some(addend) = moments::of(engine.for_parts(), &addend)? else { return Ok(None) };
+        let Some(addend) = moments_of(&addend)? else { return Ok(None) };
         terms.push(Term { scale: Fraction::from(scale).to_ratio(), addend });
     }
     Ok(Some(terms))
@@ -100,18 +105,55 @@ impl<A: Signed> Unknowns<A> {
     ) -> A::Amount {
         let mut sum = A::Amount::default();
         for step in moves {
-            let (mass, effect) = (&masses[step.mass as usize], step.effect as usize);
+            let mass = &masses[step.mass as usize];
             if step.effect == PLAIN {
                 arithmetic.add_product(&mut sum, &mut self.values[step.to as usize], mass);
                 continue;
             }
-            let mut result = self.gains[effect].clone();
-            if let Some(value) = self.values.get_mut(step.to as usize) {
-                arithmetic.add_product(&mut result, value, &self.scales[effect]);
-            }
+            let mut result = self.result(arithmetic, *step);
             arithmetic.add_product(&mut sum, &mut result, mass);
         }
         sum
+    }
+
+    /// `gain + scale x_t` of one move.
+    #[inline]
+    pub(super) fn result(&mut self, arithmetic: &mut A, step: Move) -> A::Amount {
+        let (effect, value) = (step.effect as usize, self.values.get_mut(step.to as usize));
+        if step.effect == PLAIN {
+            return value.cloned().unwrap_or_default();
+        }
+        let mut result = self.gains[effect].clone();
+        if let Some(value) = value {
+            arithmetic.add_product(&mut result, value, &self.scales[effect]);
+        }
+        result
+    }
+
+    /// Solves every group of a graph without choices.
+    pub(super) fn solve(
+        &mut self,
+        arithmetic: &mut A,
+        graph: &Graph,
+        groups: &Groups,
+        ctx: &Context,
+    ) -> Result<()> {
+        let (masses, mut sums, mut meter) =
+            (A::factors(&graph.masses.list), Vec::new(), ctx.meter());
+        for group in groups.iter() {
+            let held = group.start as usize + group.states.len();
+            for &state in group.states {
+                sums.push(self.sum(arithmetic, &masses, graph.moves(state)));
+                meter.tick(arithmetic.account(2 * graph.moves(state).len(), held)?)?;
+            }
+            if group.is_cyclic {
+                let rows = group.rows(|state| graph.moves(state), ctx)?;
+                let system = A::system(&rows, &masses, &self.scales, ctx)?;
+                arithmetic.solve(&system, Direction::Backward, &mut sums, ctx)?;
+            }
+            self.set(group, sums.drain(..));
+        }
+        Ok(())
     }
 
     pub(super) fn set(&mut self, group: Group, values: impl IntoIterator<Item = A::Amount>) {
@@ -128,7 +170,8 @@ pub(super) fn moments(
     used: &[bool],
     engine: Engine,
 ) -> Result<Option<Moments>> {
-    let Some(terms) = terms(graph, used, engine)? else { return Ok(None) };
+    let moments_of = |addend: &Quantity| moments::of(engine.for_parts(), addend);
+    let Some(terms) = terms(graph, used, moments_of, engine.ctx)? else { return Ok(None) };
     let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
     let job = Job { name: "mean and variance", graph, groups, passes: 4.0, from_exact };
     match job.if_exact(engine, |ctx| moments_in(Exact::new(ctx)?, graph, groups, &terms, ctx))? {
@@ -204,24 +247,11 @@ fn moments_in<A: Signed>(
 
 /// The most moves other than plain ones that the process makes on average, from any state on.
 pub(super) fn longest_stay(graph: &Graph, groups: &Groups, ctx: &Context) -> Result<f64> {
-    let (arithmetic, masses) = (&mut Rounded::default(), Rounded::factors(&graph.masses.list));
-    let ones = graph.effects.iter().map(|_| (RBig::ONE, RBig::ONE));
-    let mut stays = Unknowns::new(arithmetic, graph, ones, ctx)?;
-    let (mut sums, mut longest, mut meter) = (Vec::new(), 1f64, ctx.meter());
-    for group in groups.iter() {
-        for &state in group.states {
-            sums.push(stays.sum(arithmetic, &masses, graph.moves(state)));
-            meter.tick(arithmetic.account(2 * graph.moves(state).len(), 0)?)?;
-        }
-        if group.is_cyclic {
-            let rows = group.rows(|state| graph.moves(state), ctx)?;
-            let system = Rounded::system(&rows, &masses, &[], ctx)?;
-            arithmetic.solve(&system, Direction::Backward, &mut sums, ctx)?;
-        }
-        for sum in &mut sums {
-            longest = longest.max(arithmetic.mass(sum, ctx)?.to_float().to_f64());
-        }
-        stays.set(group, sums.drain(..));
-    }
-    Ok(longest)
+    let (mut arithmetic, ones) =
+        (Rounded::default(), graph.effects.iter().map(|_| (RBig::ONE, RBig::ONE)));
+    let mut stays = Unknowns::new(&mut arithmetic, graph, ones, ctx)?;
+    stays.solve(&mut arithmetic, graph, groups, ctx)?;
+    stays.values.iter_mut().try_fold(1f64, |longest, stay| {
+        Ok(longest.max(arithmetic.mass(stay, ctx)?.to_float().to_f64()))
+    })
 }

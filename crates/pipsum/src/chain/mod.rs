@@ -11,6 +11,7 @@ mod graph;
 mod groups;
 mod ladder;
 mod levels;
+mod linear;
 mod means;
 mod process;
 mod ranges;
@@ -23,14 +24,14 @@ mod tests;
 mod unfold;
 mod ways_out;
 
-pub(crate) use graph::Graph;
+pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
+pub(crate) use linear::{Equation, solve_linear};
 
 use crate::context::{Context, Precision};
 use crate::error::Result;
-use crate::number::{Float, Mass, Total};
+use crate::number::{Float, Mass};
 use crate::quantity::{Engine, Quantity};
 use algebra::Rounded;
-use graph::UNEXPLORED;
 use groups::Groups;
 use strategy::Strategy;
 use unfold::Carry;
@@ -48,17 +49,6 @@ pub(crate) enum Ending {
     /// of it scales or adds.
     Other(u32),
     Unexplored,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) enum Next {
-    End(Ending),
-    /// `scale` times the result of the state, plus an independent roll of `addend`.
-    State {
-        state: StateId,
-        scale: Total,
-        addend: Quantity,
-    },
 }
 
 #[derive(Debug)]

@@ -22,7 +22,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
-use crate::quantity::Engine;
+use crate::quantity::{Engine, Moments, Quantity, list, moments};
 
 /// Both go by state.
 pub(super) struct Strategy {
@@ -43,10 +43,11 @@ pub(super) fn best(
 ) -> Result<Result<Strategy, Solved>> {
     let (ctx, count) = (engine.ctx, graph.state_count());
     let used = graph.survey(groups, ctx)?.used;
-    let terms = means::terms(graph, &used, engine)?.ok_or_else(|| {
-        Error::limit("an option has a mean that can only be bounded, so the best is not known")
-            .with_help("cap what is endless in it, as in `min(d6!, 100)`")
-    })?;
+    let terms = means::terms(graph, &used, |addend| near_moments(addend, engine.for_parts()), ctx)?
+        .ok_or_else(|| {
+            Error::limit("an option has a mean that can only be bounded, so the best is not known")
+                .with_help("cap what is endless in it, as in `min(d6!, 100)`")
+        })?;
     let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
     let job = Job { name: "the best choices", graph, groups, passes: 2.0, from_exact };
     let _memory = ctx.reserve(12 * count as u64)?;
@@ -69,6 +70,27 @@ pub(super) fn best(
         Some(found) => Ok(found),
         None => Ok(rough.unwrap_or_else(|| in_floats(&mut strategy))?.map_or(Ok(strategy), Err)),
     }
+}
+
+/// Where there is no formula, those of the rows do, once the rest is too rare to sway a choice that
+/// is not close anyway.
+fn near_moments(number: &Quantity, mut engine: Engine) -> Result<Option<Moments>> {
+    const NEGLIGIBLE: f64 = 1e-15;
+    const MOST_DOUBLINGS: u32 = 8;
+    if let Some(moments) = moments::of(engine, number)? {
+        return Ok(Some(moments));
+    }
+    for _ in 0..if number.is_partial() { 1 } else { MOST_DOUBLINGS } {
+        let listing = list::remembered(engine, number)?;
+        let size = number.growth().norm(2.0).min(listing.range().size());
+        if size * listing.unlisted().to_float().to_f64().sqrt() < NEGLIGIBLE {
+            return Ok(
+                moments::of_rows(engine, &listing)?.map(|rows| Moments { exact: false, ..rows })
+            );
+        }
+        engine.reach *= 2;
+    }
+    Ok(None)
 }
 
 /// The size of the terms that may cancel in a mean: none do unless their signs can differ.
@@ -146,20 +168,31 @@ impl<'a, A: Signed> Search<'a, A> {
         step.to == OUT || !self.doomed[step.to as usize]
     }
 
-    /// `Greater` if the first of a state's options is the better.
+    /// The mean of the result of an option.
     #[inline]
-    fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
-        let moves = self.graph.moves(state);
-        let [a, b] = [first, second].map(|at| &self.means.values[moves[at as usize].to as usize]);
-        let order = self.arithmetic.compare(a, b);
+    fn worth(&mut self, option: Move) -> A::Amount {
+        self.means.result(&mut self.arithmetic, option)
+    }
+
+    /// `Greater` if the first of two means is the better at this state.
+    #[inline]
+    fn order(&mut self, state: StateId, first: &A::Amount, second: &A::Amount) -> Ordering {
+        let order = self.arithmetic.compare(first, second);
         if self.graph.choice(state) == Some(End::Low) { order.reverse() } else { order }
     }
 
-    /// Takes the pick, and notes whether another state was as good as far as floats can tell.
+    /// The same for two of its options.
+    #[inline]
+    fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
+        let [a, b] = [first, second].map(|at| self.worth(self.graph.moves(state)[at as usize]));
+        self.order(state, &a, &b)
+    }
+
+    /// Takes the pick, and notes whether another move was as good as far as floats can tell.
     fn decide(&mut self, state: StateId, pick: u32) {
         let moves = self.graph.moves(state);
         let is_rival = |(option, step): (u32, &Move)| {
-            step.to != moves[pick as usize].to
+            *step != moves[pick as usize]
                 && self.is_open(step)
                 && self.rank(state, option, pick).is_eq()
         };
@@ -168,20 +201,28 @@ impl<'a, A: Signed> Search<'a, A> {
     }
 
     fn settle_state(&mut self, state: StateId) {
-        let mut moves = self.graph.moves(state);
+        let (moves, at) = (self.graph.moves(state), state as usize);
         if self.graph.choice(state).is_some() {
-            let mut best = None;
-            for (option, step) in (0..).zip(moves) {
-                if self.is_open(step)
-                    && best.is_none_or(|best| self.rank(state, option, best).is_gt())
-                {
-                    best = Some(option);
+            let mut best = None::<(Move, A::Amount)>;
+            for (option, &step) in (0..).zip(moves) {
+                if !self.is_open(&step) {
+                    continue;
+                }
+                let worth = self.worth(step);
+                match best.as_ref().map(|best| (self.order(state, &worth, &best.1), best.0)) {
+                    Some((Ordering::Less, _)) => {}
+                    Some((Ordering::Equal, taken)) => {
+                        self.strategy.close[at] |= !A::EXACT && step != taken
+                    }
+                    _ => {
+                        (self.strategy.picks[at], self.strategy.close[at]) = (option, false);
+                        best = Some((step, worth));
+                    }
                 }
             }
-            if let Some(best) = best {
-                self.decide(state, best);
-                moves = std::slice::from_ref(&moves[best as usize]);
-            }
+            self.doomed[at] = best.is_none();
+            self.means.values[at] = best.map(|best| best.1).unwrap_or_default();
+            return;
         }
         self.doomed[state as usize] =
             moves.is_empty() || !moves.iter().all(|step| self.is_open(step));
@@ -260,9 +301,10 @@ impl<'a, A: Signed> Search<'a, A> {
         for (place, &state) in group.states.iter().enumerate() {
             let is_doomed = self.doomed[state as usize];
             let moves = if is_doomed { &STOP } else { ways.moves(picks, place) };
-            if !is_doomed && ways.choices[place].is_some() && moves[0].to == OUT {
-                let option = self.graph.moves(state)[picks[place] as usize].to;
-                sums[place] = self.means.values[option as usize].clone();
+            if !is_doomed && ways.choices[place].is_some() {
+                let option = self.graph.moves(state)[picks[place] as usize];
+                let to = if moves[0].to == OUT { option.to } else { OUT };
+                sums[place] = self.worth(Move { to, ..option });
             }
             moves.iter().try_for_each(|&step| rows.push(step))?;
             rows.end_row()?;

@@ -68,6 +68,7 @@ impl Unfolding<'_> {
         let mut others = FxHashMap::<(StateId, u32), StateId>::default();
         memory.grow(48 * most as u64)?;
         let (mut states, mut next, mut meter) = (vec![(0, root)], 0, ctx.meter());
+        let mut moves = Vec::new();
         listed[0][root as usize] = 0;
         while let Some(&(state, frame)) = states.get(next) {
             meter.tick(20 + 20 * self.old.moves(state).len() as u64)?;
@@ -96,9 +97,10 @@ impl Unfolding<'_> {
                     }
                     to = *slot;
                 }
-                self.new.push(Move { to, mass: step.mass, effect })?;
+                moves.push(Move { to, mass: step.mass, effect });
             }
-            self.new.end_moves(next as StateId)?;
+            self.new.describe(next as StateId, &moves, None)?;
+            moves.clear();
             next += 1;
         }
         Ok(true)

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::number::Total;
 
 /// Combines two totals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     Multiply,
     /// Never rounds.
@@ -36,7 +36,7 @@ pub(crate) enum Comparison {
 }
 
 /// Changes one total.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
     Floor,
     Ceil,

@@ -29,6 +29,7 @@ macro_rules! children {
             ExprKind::Repeat { count, body: other }
             | ExprKind::Pick { count, source: other, .. } => vec![count, other],
             ExprKind::Record(fields) => fields.$iter().map(|(_, value)| value).collect(),
+            ExprKind::Tuple(items) => items.$iter().map(|(_, item)| item).collect(),
             ExprKind::Group(entries) => {
                 let entries = entries.$iter().flat_map(|entry| {
                     let more = entry.last.$iter().chain(entry.copies.$iter());
@@ -49,6 +50,14 @@ impl Expr {
     /// The rolls directly inside this one.
     pub(crate) fn children(&self) -> Vec<&Expr> {
         children!(&self.kind, iter, &)
+    }
+
+    /// The same node with other children.
+    pub(crate) fn with_children(&self, new: Vec<Expr>) -> Self {
+        let mut changed = self.clone();
+        let children: Vec<&mut Expr> = children!(&mut changed.kind, iter_mut, &mut);
+        children.into_iter().zip(new).for_each(|(child, new)| *child = new);
+        changed
     }
 
     /// Numbers the nodes from `next` on, each before those inside it, and moves `next` past them.
@@ -107,6 +116,7 @@ impl Expr {
             ExprKind::Given(_) => as_pool,
             ExprKind::Field(..) => true,
             ExprKind::Pick { .. } => child == 1,
+            ExprKind::Tuple(items) => items[child].0,
             ExprKind::Read(PoolFunction::Extreme(_) | PoolFunction::Nth, _) => child == 0,
             ExprKind::Read(..) => true,
             ExprKind::Each(each) => child == 0 || each.joins,

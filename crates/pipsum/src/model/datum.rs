@@ -20,6 +20,7 @@ pub(crate) enum Datum {
     /// Rising fields, at least one, and none that is 0. Each is a number or text.
     Record(Arc<[(FieldId, Datum)]>),
     Pool(Items),
+    List(Arc<[Datum]>),
     /// A `dice` argument, not yet rolled: its node, and what it [captures](super::Reads::captured).
     Deferred(Arc<(NodeId, Vec<Datum>)>),
 }

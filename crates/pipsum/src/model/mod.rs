@@ -38,7 +38,7 @@ pub(crate) use pool::{
 };
 pub(crate) use program::{Def, DefParameter, Program};
 pub(crate) use reads::Reads;
-pub(crate) use recursion::{CallShape, Recursion};
+pub(crate) use recursion::Recursion;
 pub(crate) use shares::Shares;
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
 pub(crate) use types::{Type, Types};
@@ -117,6 +117,8 @@ pub(crate) enum ExprKind {
     Choose(Box<Choice>),
     /// The total of one of the options, picked at random. Only composing makes it.
     OneOf(Arc<Shares>, Vec<Expr>),
+    /// A [`Datum::List`] of these, each as a pool or else as its total. Only compiling makes it.
+    Tuple(Vec<(bool, Expr)>),
 }
 
 /// `first`, `first..last`, and either with `:copies`. The copies are rolled first. Then `first` is

@@ -34,16 +34,35 @@ pub(crate) struct DefParameter {
 }
 
 impl Program {
-    pub(crate) fn new(
+    pub(crate) fn new(main: Expr, defs: Vec<Def>, texts: Vec<String>, fields: Vec<String>) -> Self {
+        Self::analysed(main, defs, texts, fields, &[])
+    }
+
+    /// With more defs, which nothing calls, and the types of their parameters. The nodes that it has
+    /// keep their ids.
+    pub(crate) fn extended(&self, more: Vec<(Def, Vec<Type>)>) -> Self {
+        let (more, passed): (Vec<_>, Vec<_>) = more.into_iter().unzip();
+        let defs = self.defs.iter().cloned().chain(more).collect();
+        Self::analysed(
+            self.main.clone(),
+            defs,
+            self.texts.clone(),
+            self.fields.clone(),
+            &passed.concat(),
+        )
+    }
+
+    fn analysed(
         mut main: Expr,
         mut defs: Vec<Def>,
         texts: Vec<String>,
         fields: Vec<String>,
+        last_parameters: &[Type],
     ) -> Self {
         let mut next = NodeId::default();
         main.assign_ids(&mut next);
         defs.iter_mut().for_each(|def| def.body.assign_ids(&mut next));
-        let types = Types::infer(&Flow::of(&main, &defs), fields.len());
+        let types = Types::infer(&Flow::of(&main, &defs), fields.len(), last_parameters);
         let reads = Reads::of(&main, &defs, &types, next);
         let recursion = Recursion::of(&main, &defs, &types, next);
         Self { main, defs, texts, fields, types, reads, recursion }
@@ -79,7 +98,9 @@ impl Program {
                 };
                 Outcome::Record(fields.iter().map(field).collect())
             }
-            Datum::Pool(_) | Datum::Deferred(_) => Outcome::Text(self.spell(datum)),
+            Datum::Pool(_) | Datum::List(_) | Datum::Deferred(_) => {
+                Outcome::Text(self.spell(datum))
+            }
         }
     }
 
@@ -103,13 +124,23 @@ impl Program {
                 };
                 format!("{{{}}}", items.runs().iter().map(run).collect::<Vec<_>>().join(", "))
             }
+            Datum::List(items) => {
+                format!(
+                    "[{}]",
+                    items.iter().map(|it| self.spell(it)).collect::<Vec<_>>().join(", ")
+                )
+            }
             Datum::Deferred(_) => "dice".into(),
         }
     }
 
     /// A call with these arguments, as in `battle(3, 2)`.
     pub(crate) fn spell_call(&self, def: usize, arguments: &[Datum]) -> String {
-        let arguments: Vec<_> = arguments.iter().map(|datum| self.spell(datum)).collect();
+        self.call_with(def, &arguments.iter().map(|datum| self.spell(datum)).collect::<Vec<_>>())
+    }
+
+    /// The same for arguments that are spelled already.
+    pub(crate) fn call_with(&self, def: usize, arguments: &[String]) -> String {
         let name = &self.defs[def].name;
         if arguments.is_empty() {
             name.clone()

@@ -115,6 +115,11 @@ impl Reads {
         self.pools[def][place]
     }
 
+    /// Each choice and each `dice` argument.
+    pub(crate) fn capturing(&self) -> impl Iterator<Item = NodeId> {
+        self.captures.keys().copied()
+    }
+
     pub(crate) fn captures(&self, node: NodeId) -> &[Capture] {
         self.captures.get(&node).map_or(&[], |captures| captures)
     }

@@ -1,9 +1,9 @@
-//! Which defs can reach themselves, and in what shape they use the calls that do.
+//! Which defs can reach themselves, and how many such calls a run of one makes.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Def, Expr, ExprKind, Function, NodeId, Operator, Types};
+use super::{Def, Expr, ExprKind, NodeId, Type, Types};
 
 #[derive(Debug, Default)]
 pub(crate) struct Recursion {
@@ -17,21 +17,10 @@ pub(crate) struct Recursion {
 /// Defs that can all reach each other.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Circle {
-    pub(crate) shape: CallShape,
-    /// Whether anything in them is left to chance, or to a def outside.
-    pub(crate) rolls: bool,
-}
-
-/// What a run does with its calls within the circle. Each shape is a case of the next.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum CallShape {
-    /// It makes at most one, whose result is its own.
-    Last,
-    /// It may scale that result, add to it, or choose between such runs.
-    Affine,
-    /// It may do anything with that result.
-    Single,
-    Several,
+    /// Whether a run makes at most one call within the circle.
+    pub(crate) calls_once: bool,
+    /// Whether nothing in them is left to chance or to choice.
+    pub(crate) is_certain: bool,
 }
 
 impl Recursion {
@@ -81,19 +70,14 @@ impl Recursion {
         let number = Some(self.circles.len());
         members.iter().for_each(|&def| self.circle_of[def] = number);
         let dice_call_back = deferred.iter().any(|&def| self.circle_of[def] == number);
-        let mut circle = Circle { shape: CallShape::Last, rolls: false };
+        let mut circle = Circle { calls_once: true, is_certain: true };
         for def in members.iter().map(|&def| &defs[def]) {
             let calls_back = |place: usize| {
                 dice_call_back && def.parameters.get(place).is_some_and(|it| it.deferred)
             };
-            self.count_calls(&def.body, number, &calls_back);
-            circle.shape = circle.shape.max(self.shape(&def.body, types));
-            circle.rolls |= def.parameters.iter().any(|parameter| parameter.deferred);
-            circle.rolls |= def.body.descendants().any(|expr| match expr.kind {
-                ExprKind::Call(called, _) => self.circle_of[called] != number,
-                ExprKind::Pool(_) | ExprKind::Pick { .. } => true,
-                _ => false,
-            });
+            circle.calls_once &= self.count_calls(&def.body, number, &calls_back) <= 1;
+            circle.is_certain &= !types.of(&def.body).can_be(Type::ROLLS)
+                && !def.body.descendants().any(|expr| matches!(expr.kind, ExprKind::Choose(_)));
         }
         self.circles.push(circle);
     }
@@ -128,46 +112,6 @@ impl Recursion {
         };
         self.calls[expr.id.0 as usize] = calls.min(2);
         calls.min(2)
-    }
-
-    fn shape(&self, expr: &Expr, types: &Types) -> CallShape {
-        if !self.calls_back(expr) {
-            return CallShape::Last;
-        }
-        let children = expr.children();
-        let calling: Vec<_> =
-            (0..children.len()).filter(|&place| self.calls_back(children[place])).collect();
-        let is_last = calling == [children.len().saturating_sub(1)];
-        let gives_truth = || is_last && types.of(children[calling[0]]).is_yes_or_no();
-        let own = match &expr.kind {
-            ExprKind::Call(..) if calling.is_empty() => Some(CallShape::Last),
-            ExprKind::If(..)
-                if calling.iter().all(|&place| place % 2 == 1 || place + 1 == children.len()) =>
-            {
-                Some(CallShape::Last)
-            }
-            ExprKind::Let(..) if is_last => Some(CallShape::Last),
-            ExprKind::And(_) | ExprKind::Or(_) if gives_truth() => Some(CallShape::Last),
-            ExprKind::Apply(Function::Not, _) if gives_truth() => Some(CallShape::Affine),
-            ExprKind::Sum(_) if calling.len() == 1 => Some(CallShape::Affine),
-            ExprKind::Chain(_, rest) if calling.len() == 1 => {
-                let scales = |(operator, right): &(Operator, Expr)| {
-                    *operator == Operator::Multiply
-                        || *operator == Operator::Divide && !self.calls_back(right)
-                };
-                rest.iter().all(scales).then_some(CallShape::Affine)
-            }
-            ExprKind::Choose(choice) if calling[0] >= children.len() - choice.options.len() => {
-                Some(CallShape::Affine)
-            }
-            _ => None,
-        };
-        let inner = calling.iter().map(|&place| self.shape(children[place], types));
-        match own.map(|own| inner.fold(own, CallShape::max)) {
-            Some(shape) if shape <= CallShape::Affine => shape,
-            _ if self.calls[expr.id.0 as usize] == 1 => CallShape::Single,
-            _ => CallShape::Several,
-        }
     }
 
     pub(crate) fn circle_of(&self, def: usize) -> Option<usize> {

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::number::Total;
 
 /// From `low` to `high`, both included. A missing end is endless.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Range {
     pub(crate) low: Option<Total>,
     pub(crate) high: Option<Total>,

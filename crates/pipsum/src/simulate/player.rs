@@ -223,6 +223,7 @@ impl<'a> Player<'a> {
             ExprKind::Read(function, arguments) => self.read(frame, *function, arguments),
             ExprKind::Choose(choice) => self.choose(frame, choice),
             ExprKind::OneOf(shares, options) => self.one_of(frame, shares, options),
+            ExprKind::Tuple(_) => unreachable!("no roll is written with one"),
         }
     }
 

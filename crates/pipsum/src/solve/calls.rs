@@ -1,4 +1,7 @@
 //! Calls: each distinct one is worked out once, and no depth of them overflows the stack.
+//!
+//! A def that is a process goes to the [machine](play). Any other is a formula over the results of
+//! the calls that it makes, and has [`cycles`] to answer for it if one of them leads back to it.
 
 use std::sync::Arc;
 
@@ -6,20 +9,18 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::states::States;
-use super::{
-    Ask, Flow, Solver, Spread, Stop, cycles, evaluate, memo, names, pools, process, spread,
-};
+use super::play::{self, View};
+use super::{Ask, Flow, Solver, Spread, Stop, cycles, evaluate, memo, names, pools, spread};
 use crate::context::Precision;
-use crate::error::{Error, ErrorKind};
-use crate::model::{CallShape, Datum, Expr, ExprKind, NodeId, Program};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Datum, Expr, ExprKind, NodeId};
 
 /// With this many nodes under way, a call waits until the stack has been emptied. A node takes up
 /// to some kilobytes, and a def's own body may be as deep as any formula.
 const DEEPEST_CALL: usize = 120;
 
 /// A call that goes on to run many others must leave room for them.
-const DEEPEST_SOLVER: usize = 40;
+const DEEPEST_SOLVER: usize = 80;
 
 /// Where fractions are not asked for, a rolled recursion is followed this many calls deep for each
 /// unit of reach, and the rest is left unlisted.
@@ -38,19 +39,6 @@ pub(super) enum Site {
     Choice(NodeId),
 }
 
-/// How the calls of a circle of defs are worked out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Route {
-    /// Each from the results of those that it makes, until one reaches itself or they run deep.
-    Direct,
-    /// As the states of a process.
-    Process,
-    /// Directly again, since the process adds something that is not a number.
-    DirectOnly,
-    /// From guesses at the results of the calls that they make.
-    Guessed,
-}
-
 enum Status {
     New,
     UnderWay,
@@ -60,35 +48,20 @@ enum Status {
 
 pub(super) struct Calls {
     known: IndexMap<Situation, Status, FxBuildHasher>,
-    routes: Vec<Route>,
     /// The circle of the innermost call under way.
     pub(super) circle: Option<usize>,
     under_way: u64,
     /// The calls that were taken off the stack to wait for a deeper one.
     waiting: Vec<usize>,
-    pub(super) exploring: Option<Box<States>>,
     pub(super) guessing: Option<Box<cycles::Guessing>>,
     /// What was asked for. Small parts are worked out exactly in any case.
     pub(super) precision: Precision,
 }
 
 impl Calls {
-    pub(super) fn new(program: &Program, precision: Precision) -> Self {
-        let circles = program.recursion.circles.iter();
-        let routes = circles.map(|it| {
-            if it.rolls && it.shape == CallShape::Last { Route::Process } else { Route::Direct }
-        });
+    pub(super) fn new(precision: Precision) -> Self {
         let (known, waiting) = Default::default();
-        Self {
-            known,
-            routes: routes.collect(),
-            circle: None,
-            under_way: 0,
-            waiting,
-            exploring: None,
-            guessing: None,
-            precision,
-        }
+        Self { known, circle: None, under_way: 0, waiting, guessing: None, precision }
     }
 
     pub(super) fn result_of(&self, situation: &Situation) -> Option<&Spread> {
@@ -103,17 +76,20 @@ impl Calls {
     }
 }
 
-/// Runs `work`, and before it each call that it finds too deep.
+/// Runs `work`, and before it each call that it finds too deep, unless those further out should.
 pub(super) fn drive<'a>(
     solver: &mut Solver<'a>,
     work: &mut dyn FnMut(&mut Solver<'a>) -> Flow,
 ) -> Flow {
+    if solver.depth > DEEPEST_SOLVER {
+        return work(solver);
+    }
     // Each with the number of calls that were waiting before those that it is needed by.
     let mut goals: Vec<(usize, usize)> = Vec::new();
     loop {
         let waiting = solver.calls.waiting.len();
         let result = match goals.last() {
-            Some(&(goal, _)) => run(solver, goal, None),
+            Some(&(goal, _)) => run(solver, goal),
             None => work(solver),
         };
         if let Err(Stop::TooDeep(goal)) = result {
@@ -193,11 +169,9 @@ fn in_call(solver: &Solver, stop: Stop, expr: &Expr, def: usize, arguments: &[Sp
 fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
     solver.meter.tick(60)?;
     let circle = solver.program.recursion.circle_of(def);
-    if let Some(exploring) = solver.calls.exploring.as_mut().filter(|it| Some(it.circle) == circle)
-    {
-        return Ok(Spread::Pending(exploring.state_of(situation)?, None));
-    }
-    if solver.calls.guessing.as_ref().is_some_and(|it| Some(it.circle) == circle)
+    let is_played = rule_of(solver, &situation).is_some();
+    if !is_played
+        && solver.calls.guessing.as_ref().is_some_and(|it| Some(it.circle) == circle)
         && solver.calls.result_of(&situation).is_none()
     {
         return Ok(cycles::guess(solver, situation)?);
@@ -208,78 +182,70 @@ fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
     match entry.or_insert(Status::New) {
         Status::Done(result) => return Ok(result.clone()),
         Status::Failed(error) => return Err(error.clone().into()),
-        Status::UnderWay => return Err(reached_itself(solver, circle, call)),
+        Status::UnderWay => return reached_itself(solver, circle, call),
         Status::New if call == known => solver.memory.grow(memo::entry_bytes(values))?,
         Status::New => {}
     }
-    let route = circle.map_or(Route::DirectOnly, |circle| solver.calls.routes[circle]);
-    if let Some(number) = circle.filter(|_| circle == solver.calls.circle) {
-        let circle = solver.program.recursion.circles[number];
-        if route == Route::Direct
-            && circle.shape <= CallShape::Affine
-            && solver.depth > DEEPEST_CALL
-        {
-            return Err(Stop::Reroute(number, Route::Process));
-        }
+    if let Some(number) = circle.filter(|_| circle == solver.calls.circle && !is_played) {
         let depth = solver.calls.under_way + solver.calls.waiting.len() as u64;
-        if circle.rolls
+        if !solver.program.recursion.circles[number].is_certain
             && solver.calls.precision != Precision::Exact
             && depth / CALLS_IN_REACH > solver.engine.reach
         {
             return Ok(spread::anything(solver)?);
         }
     }
-    if solver.depth
-        > if matches!(route, Route::Process | Route::Guessed) {
-            DEEPEST_SOLVER
-        } else {
-            DEEPEST_CALL
-        }
-    {
+    if solver.depth > if is_played { DEEPEST_SOLVER / 2 } else { DEEPEST_CALL } {
         return Err(Stop::TooDeep(call));
     }
-    run(solver, call, solver.calls.circle)
+    run(solver, call)
 }
 
-#[cold]
-fn reached_itself(solver: &Solver, circle: Option<usize>, call: usize) -> Stop {
-    let number = circle.expect("only a def in a circle can reach itself");
-    let circle = solver.program.recursion.circles[number];
-    match solver.calls.routes[number] {
-        Route::Direct if circle.shape <= CallShape::Affine => Stop::Reroute(number, Route::Process),
-        _ if circle.rolls => Stop::Reroute(number, Route::Guessed),
-        _ => process::never_ends(
-            solver.program,
-            solver.calls.known.get_index(call).expect("it is under way").0,
-        )
-        .into(),
-    }
+fn rule_of(solver: &Solver, call: &Situation) -> Option<usize> {
+    let Site::Call { def, pool } = call.site else { return None };
+    let as_pool = pool && solver.program.reads.as_pool(&solver.program.defs[def as usize].body);
+    solver.rule_of(play::Site::Def(def as usize), if as_pool { View::Pool } else { View::Total })
 }
 
-/// `caller` is the circle of the call that waits for this one on the stack.
-fn run(solver: &mut Solver, call: usize, caller: Option<usize>) -> Flow {
-    let situation =
-        Box::new(solver.calls.known.get_index(call).expect("calls are never forgotten").0.clone());
+fn situation_of(solver: &Solver, call: usize) -> (usize, Box<Situation>) {
+    let situation = solver.calls.known.get_index(call).expect("calls are never forgotten").0;
     let Site::Call { def, .. } = situation.site else {
         unreachable!("a choice is made where it stands")
     };
-    let circle = solver.program.recursion.circle_of(def as usize);
+    (def as usize, Box::new(situation.clone()))
+}
+
+#[cold]
+fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Flow {
+    let circle = circle.expect("only a def in a circle can reach itself");
+    let (program, (def, situation)) = (solver.program, situation_of(solver, call));
+    if program.recursion.circles[circle].is_certain {
+        let error = never_ends(Some(program.spell_call(def, &situation.data)));
+        return Err(error.with_span(program.defs[def].span.clone()).into());
+    }
+    cycles::solve(solver, circle, &situation)
+}
+
+pub(super) fn never_ends(call: Option<String>) -> Error {
+    let stuck = call.map_or("what is written here".into(), |call| format!("`{call}`"));
+    Error::input(format!("this may never end: there is no way out of {stuck}"))
+        .with_help("give that call some chance of a result that makes no further call")
+}
+
+fn run(solver: &mut Solver, call: usize) -> Flow {
+    let (def, situation) = situation_of(solver, call);
+    let circle = solver.program.recursion.circle_of(def);
     let outer = std::mem::replace(&mut solver.calls.circle, circle);
     (solver.calls.known[call], solver.calls.under_way) =
         (Status::UnderWay, solver.calls.under_way + 1);
     solver.depth += 1;
-    let result = loop {
-        let result = match circle.map(|circle| (circle, solver.calls.routes[circle])) {
-            Some((circle, Route::Process)) => process::solve(solver, circle, &situation),
-            Some((circle, Route::Guessed)) => cycles::solve(solver, circle, &situation),
-            _ => body(solver, &situation),
-        };
-        match result {
-            Err(Stop::Reroute(number, route)) if circle == Some(number) && caller != circle => {
-                solver.calls.routes[number] = route
-            }
-            result => break result,
-        }
+    let result = match rule_of(solver, &situation) {
+        Some(rule) => play::solve(
+            solver,
+            rule,
+            &situation.data.iter().cloned().map(Spread::Sure).collect::<Vec<_>>(),
+        ),
+        None => body(solver, &situation),
     };
     solver.depth -= 1;
     (solver.calls.circle, solver.calls.under_way) = (outer, solver.calls.under_way - 1);
@@ -289,6 +255,18 @@ fn run(solver: &mut Solver, call: usize, caller: Option<usize>) -> Flow {
         Err(_) => solver.calls.known[call] = Status::New,
     }
     result
+}
+
+/// What one of the machine's formulas comes to for these inputs.
+pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Flow {
+    let ExprKind::Tuple(only) = &solver.program.defs[def].body.kind else {
+        unreachable!("the tuple says whether a pool is wanted")
+    };
+    drive(solver, &mut |solver| {
+        solver.in_frame(inputs.iter().cloned(), |solver| {
+            evaluate::value(solver, &only[0].1, Ask::inner(only[0].0))
+        })
+    })
 }
 
 /// One run of the def that is called.
@@ -348,27 +326,32 @@ pub(super) fn among_captured<T>(
     data: &[Datum],
     work: impl FnOnce(&mut Solver) -> T,
 ) -> T {
-    let reads = &solver.program.reads;
-    let mut names = vec![Datum::ZERO; reads.height(expr)];
-    for (capture, datum) in reads.captures(expr.id).iter().zip(data) {
-        names[capture.place] = datum.clone();
-    }
-    solver.in_frame(names, work)
+    let names = in_their_places(solver, expr, data.iter().cloned().map(Spread::Sure));
+    solver.in_frame(names.iter().filter_map(Spread::as_sure), work)
 }
 
-/// All that a choice or a `dice` argument depends on; `None` if some of it is out of reach.
-pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Flow<Option<SmallVec<[Datum; 3]>>> {
-    let mut data = SmallVec::new();
-    for capture in solver.program.reads.captures(expr.id) {
-        let named = match solver.scope()[capture.place].clone() {
-            Spread::Pool(view) if capture.as_pool => pools::items(solver, &view)?,
-            named if capture.as_pool => named,
-            named => pools::total(solver, named)?,
-        };
-        let Spread::Sure(datum) = named else { return Ok(None) };
-        data.push(datum);
-    }
-    Ok(Some(data))
+/// The stack of names around `expr`, from the values of those that it mentions.
+pub(super) fn in_their_places(
+    solver: &Solver,
+    expr: &Expr,
+    values: impl IntoIterator<Item = Spread>,
+) -> Vec<Spread> {
+    let reads = &solver.program.reads;
+    let mut names = vec![Spread::ZERO; reads.height(expr)];
+    reads.names(expr).iter().zip(values).for_each(|(&place, value)| names[place as usize] = value);
+    names
+}
+
+/// All that a choice or a `dice` argument depends on. What is not sure lies out of reach.
+pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Flow<Vec<Spread>> {
+    let captures = solver.program.reads.captures(expr.id).iter();
+    captures
+        .map(|capture| match solver.scope()[capture.place].clone() {
+            Spread::Pool(view) if capture.as_pool => pools::items(solver, &view),
+            named if capture.as_pool => Ok(named),
+            named => pools::total(solver, named),
+        })
+        .collect()
 }
 
 #[inline(never)]
@@ -378,9 +361,17 @@ fn deferred(solver: &mut Solver, argument: &Expr) -> Flow {
     {
         return Ok(handed_on.clone());
     }
-    Ok(match captured(solver, argument)? {
-        Some(data) if wraps_too_many(&data) => return Err(too_deeply_wrapped().into()),
-        Some(data) => Spread::Sure(Datum::Deferred(Arc::new((argument.id, data.into_vec())))),
+    Ok(match captured(solver, argument)?.iter().map(Spread::as_sure).collect() {
+        Some(data) => Spread::Sure(wrapped(argument.id, data)?),
         None => spread::anything(solver)?,
     })
+}
+
+/// A node that is not rolled yet, with what it captures.
+pub(super) fn wrapped(node: NodeId, data: Vec<Datum>) -> Result<Datum> {
+    if wraps_too_many(&data) {
+        Err(too_deeply_wrapped())
+    } else {
+        Ok(Datum::Deferred(Arc::new((node, data))))
+    }
 }

@@ -126,17 +126,12 @@ pub(super) fn first_that_holds(
 #[inline(never)]
 pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Flow {
     let truth = |holds: bool| Spread::Sure(holds.into());
-    let (mut row, mut last) = (None::<Box<Conditions>>, truth(!stops));
+    let mut row = None::<Box<Conditions>>;
     for written in parts {
         let surely = row.as_ref().is_none_or(|row| !row.ahead.is_zero());
         let part = match reached(solver, written, Ask::TOTAL, surely)? {
             Spread::Sure(Datum::Number(total)) if (total != 0) != stops => continue,
             Spread::Sure(Datum::Number(_)) if row.is_none() => return Ok(truth(stops)),
-            // A call is left pending only in last place, and only if it gives a truth.
-            part if part.parts().any(|part| matches!(part, Spread::Pending(..))) => {
-                last = part;
-                break;
-            }
             part => truth_of(&part, written)?,
         };
         let row = row.get_or_insert_with(Conditions::new);
@@ -147,8 +142,8 @@ pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Flow {
         }
     }
     match row {
-        Some(mut row) => row.end_with(last, solver),
-        None => Ok(last),
+        Some(mut row) => row.end_with(truth(!stops), solver),
+        None => Ok(truth(!stops)),
     }
 }
 
@@ -158,11 +153,7 @@ pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Flow {
     let runs = pools::apart(solver, |solver| evaluate::value(solver, inner, Ask::inner(ask.pool)))?;
     let kept: Vec<_> = runs.weighted().filter(|(_, run)| **run != Spread::Rejected(None)).collect();
     if kept.is_empty() {
-        return Err(Error::input("this condition can never hold")
-            .with_help(
-                "`given` rolls the names before it again until it does, so some roll must meet it",
-            )
-            .into());
+        return Err(never_holds().into());
     }
     let share = Mass::total(kept.iter().map(|run| run.0));
     let mut parts = Vec::with_capacity(kept.len());
@@ -181,4 +172,10 @@ pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Flow {
         parts.push((mass.over(&share), run));
     }
     Ok(spread::mix(solver, parts)?)
+}
+
+pub(super) fn never_holds() -> Error {
+    Error::input("this condition can never hold").with_help(
+        "`given` rolls the names before it again until it does, so some roll must meet it",
+    )
 }

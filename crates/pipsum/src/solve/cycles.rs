@@ -4,18 +4,22 @@
 //! chances are linear in those of the guesses, and are solved exactly. Otherwise the guesses start
 //! as "anything" and improve round by round, which bounds the chances from below.
 
-use dashu_ratio::RBig;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::calls::Situation;
-use super::{Flow, Solver, Spread, calls, memo, process, spread};
-use crate::error::Result;
-use crate::model::{CallShape, Datum};
+use super::calls::{Site, Situation};
+use super::{Flow, Solver, Spread, calls, memo, spread};
+use crate::chain::{Equation, solve_linear};
+use crate::error::{Error, Result};
+use crate::model::Datum;
 use crate::number::{Float, Fraction, Mass};
+use crate::quantity::Engine;
 
-/// With more pairs of a call and an outcome than this, the outcomes are taken to have no end.
-const MOST_UNKNOWNS: usize = 2000;
+/// With more outcomes of one call than this, they are taken to have no end.
+const MOST_OUTCOMES: usize = 1000;
+
+/// Nor is a system solved with more pairs of a call and an outcome than this.
+const MOST_UNKNOWNS: usize = 50_000;
 
 /// For each unit of reach, an outcome must be 2^-4 as likely to be left unlisted. Without that, each
 /// round could double the rows.
@@ -50,13 +54,15 @@ pub(super) fn solve(solver: &mut Solver, circle: usize, root: &Situation) -> Flo
         guesses: <_>::default(),
         asked: Vec::new(),
     }));
-    let is_linear = solver.program.recursion.circles[circle].shape <= CallShape::Single;
-    let result = guess(solver, root.clone()).map_err(Into::into).and_then(|_| match is_linear {
-        true => exactly(solver)?.map_or_else(|| by_rounds(solver), Ok),
-        false => by_rounds(solver),
+    let result = guess(solver, root.clone()).map_err(Into::into).and_then(|_| {
+        let is_solved = solver.program.recursion.circles[circle].calls_once && exactly(solver)?;
+        if is_solved { Ok(()) } else { by_rounds(solver) }
     });
-    solver.calls.guessing = outer;
-    result
+    let guessing = std::mem::replace(&mut solver.calls.guessing, outer);
+    let guesses = result.map(|()| guessing.expect("it was put there above").guesses)?;
+    let result = guesses[0].clone();
+    guesses.into_iter().for_each(|(call, result)| solver.calls.record(call, result));
+    Ok(result)
 }
 
 type SureOutcomes = IndexMap<Datum, Mass, FxBuildHasher>;
@@ -79,37 +85,31 @@ fn run(solver: &mut Solver, call: usize) -> Flow<(SureOutcomes, Float)> {
     Ok((rows, unlisted))
 }
 
-/// `x = constant + Σ factor * other`, for the chance `x` that one call has one outcome.
-#[derive(Default)]
-struct OutcomeEquation {
-    constant: RBig,
-    factors: FxHashMap<usize, RBig>,
-}
-
-/// `None` if the outcomes are too many, or some chance is not exact.
-fn exactly(solver: &mut Solver) -> Flow<Option<Spread>> {
-    let mut unknowns = IndexMap::<(usize, Datum), OutcomeEquation, FxBuildHasher>::default();
+/// Makes each guess the call's result. Fails to if the outcomes are too many, or some chance is not
+/// exact. The unknowns are the chances that one call has one outcome.
+fn exactly(solver: &mut Solver) -> Flow<bool> {
+    let mut unknowns = IndexMap::<(usize, Datum), Equation, FxBuildHasher>::default();
     let (mut alone, mut callers) = (Vec::new(), FxHashMap::<usize, IndexSet<usize>>::default());
+    let equation = |constant| Equation { constant, factors: Vec::new() };
     while alone.len() < guessing(solver).guesses.len() {
         let (call, rows) = (alone.len(), run(solver, alone.len())?.0);
-        guessing(solver)
-            .asked
-            .iter()
-            .for_each(|&called| _ = callers.entry(called).or_default().insert(call));
-        if call > MOST_UNKNOWNS || !rows.values().all(Mass::is_exact) {
-            return Ok(None);
+        for &called in &guessing(solver).asked {
+            callers.entry(called).or_default().insert(call);
         }
-        unknowns.extend(rows.iter().map(|(outcome, mass)| {
-            (
-                (call, outcome.clone()),
-                OutcomeEquation { constant: mass.to_ratio(), ..<_>::default() },
-            )
-        }));
+        if call > MOST_OUTCOMES * 2 || !rows.values().all(Mass::is_exact) {
+            return Ok(false);
+        }
+        unknowns.extend(rows.iter().map(|(it, mass)| ((call, it.clone()), equation(mass.clone()))));
         alone.push(rows);
     }
+    let mut outcomes = vec![0; alone.len()];
     for unknown in 0.. {
-        let Some(((called, outcome), _)) = unknowns.get_index(unknown) else { break };
+        let Some(((called, outcome), _)) = unknowns.get_index(unknown as usize) else { break };
         let (called, assumed) = (*called, Spread::Sure(outcome.clone()));
+        outcomes[called] += 1;
+        if outcomes[called] > MOST_OUTCOMES || unknowns.len() > MOST_UNKNOWNS {
+            return Ok(false);
+        }
         let anything = std::mem::replace(&mut guessing(solver).guesses[called], assumed);
         let callers = callers.get(&called).into_iter().flatten();
         let runs: Flow<Vec<_>> =
@@ -117,67 +117,47 @@ fn exactly(solver: &mut Solver) -> Flow<Option<Spread>> {
         guessing(solver).guesses[called] = anything;
         // An outcome that keeps growing may overflow before there are too many.
         let runs = match runs {
-            Err(super::Stop::Failed(error)) if error.is_overflow() => return Ok(None),
+            Err(super::Stop::Failed(error)) if error.is_overflow() => return Ok(false),
             runs => runs?,
         };
         for (caller, rows) in runs {
             for (outcome, mass) in rows {
-                let more = mass.to_ratio()
-                    - alone[caller].get(&outcome).map_or(RBig::ZERO, Mass::to_ratio);
-                if !mass.is_exact() || unknowns.len() > MOST_UNKNOWNS {
-                    return Ok(None);
+                if !mass.is_exact() {
+                    return Ok(false);
                 }
+                let before = alone[caller].get(&outcome).unwrap_or(&Mass::ZERO).to_ratio();
+                let more = Mass::Exact(Fraction::from_ratio(mass.to_ratio() - before));
                 if !more.is_zero() {
-                    unknowns.entry((caller, outcome)).or_default().factors.insert(unknown, more);
+                    let own = unknowns.entry((caller, outcome)).or_insert(equation(Mass::ZERO));
+                    own.factors.push((unknown, more));
                 }
             }
         }
     }
     let (keys, equations): (Vec<_>, Vec<_>) = unknowns.into_iter().unzip();
-    let Some(chances) = eliminate(solver, equations)? else { return Ok(None) };
-    let of_root = keys.into_iter().zip(chances).filter(|((call, _), _)| *call == 0);
-    let parts: Vec<_> = of_root
-        .map(|((_, outcome), chance)| {
-            (Mass::Exact(Fraction::from_ratio(chance)), Spread::Sure(outcome))
-        })
-        .collect();
-    if !Mass::total(parts.iter().map(|part| &part.0)).is_one() {
-        return Ok(None);
+    if equations.is_empty() {
+        return Ok(false);
     }
-    solver
-        .engine
-        .ctx
-        .explain(|| "calls that reach themselves: a linear system in their outcomes".into());
-    Ok(Some(spread::mix(solver, parts)?))
+    let engine = Engine { precision: solver.calls.precision.for_parts(), ..solver.engine };
+    let mut results = vec![Vec::new(); alone.len()];
+    for ((call, outcome), chance) in keys.into_iter().zip(solve_linear(&equations, engine)?) {
+        results[call].push((chance, Spread::Sure(outcome)));
+    }
+    let is_whole = |parts: &Vec<(Mass, Spread)>| match Mass::total(parts.iter().map(|it| &it.0)) {
+        Mass::Float(sum) => (sum.to_f64() - 1.0).abs() < 1e-13,
+        exact => exact.is_one(),
+    };
+    if !results.iter().all(is_whole) {
+        return Ok(false);
+    }
+    engine.ctx.explain(|| "calls that reach themselves: a linear system in their outcomes".into());
+    for (call, parts) in results.into_iter().enumerate() {
+        guessing(solver).guesses[call] = spread::mix(solver, parts)?;
+    }
+    Ok(true)
 }
 
-/// Substitutes each equation into all the others.
-fn eliminate(
-    solver: &mut Solver,
-    mut equations: Vec<OutcomeEquation>,
-) -> Result<Option<Vec<RBig>>> {
-    for pivot in 0..equations.len() {
-        let mut own = std::mem::take(&mut equations[pivot]);
-        let leaves = RBig::ONE - own.factors.remove(&pivot).unwrap_or_default();
-        if leaves.is_zero() {
-            return Ok(None);
-        }
-        own.factors.values_mut().chain([&mut own.constant]).for_each(|term| *term /= &leaves);
-        let work = Mass::Exact(Fraction::from_ratio(leaves)).work();
-        for other in &mut equations {
-            let Some(factor) = other.factors.remove(&pivot) else { continue };
-            solver.meter.tick(2 * work * (own.factors.len() as u64 + 1))?;
-            other.constant += &factor * &own.constant;
-            own.factors.iter().for_each(|(&unknown, term)| {
-                *other.factors.entry(unknown).or_default() += &factor * term
-            });
-        }
-        equations[pivot] = own;
-    }
-    Ok(Some(equations.into_iter().map(|equation| equation.constant).collect()))
-}
-
-fn by_rounds(solver: &mut Solver) -> Flow {
+fn by_rounds(solver: &mut Solver) -> Flow<()> {
     let (reach, mut unlisted) = (solver.engine.reach, [1.0; 2]);
     let negligible = Float::new(RARITY_IN_REACH).pow(reach);
     solver.engine.ctx.explain(|| format!("calls that reach themselves: bounded in {reach} rounds"));
@@ -208,7 +188,22 @@ fn by_rounds(solver: &mut Solver) -> Flow {
     let [halfway, last] = unlisted;
     if reach >= ROUNDS_TO_JUDGE && last > 1e-9 && last > halfway * (1.0 - 1e-9) {
         let root = guessing(solver).guesses.get_index(0).expect("the root has a guess").0.clone();
-        return Err(process::may_not_end(solver.program, &root, last).into());
+        return Err(may_not_end(solver, &root, last).into());
     }
-    Ok(guessing(solver).guesses[0].clone())
+    Ok(())
+}
+
+/// For calls that make more calls than they end.
+fn may_not_end(solver: &Solver, call: &Situation, chance: f64) -> Error {
+    let Site::Call { def, .. } = call.site else { unreachable!("only calls are guessed") };
+    let message = format!(
+        "this may never end: `{}` is still going {:.3}% of the time, however long it runs",
+        solver.program.spell_call(def as usize, &call.data),
+        100.0 * chance
+    );
+    Error::input(message)
+        .with_help(
+            "make further calls less likely, or count them in an argument and stop at a bound",
+        )
+        .with_span(solver.program.defs[def as usize].span.clone())
 }

@@ -4,7 +4,7 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Flow, Solver, Spread, Stop, best, calls, conditions, memo, names, one_of, operators,
+    Ask, Flow, Solver, Spread, Stop, calls, choices, conditions, memo, names, one_of, operators,
     pools, records, term, whole,
 };
 use crate::model::{Datum, Expr, ExprKind};
@@ -77,7 +77,8 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Record(fields) => records::record(solver, fields),
         ExprKind::Field(inner, field) => records::field(solver, inner, *field),
         ExprKind::Call(def, arguments) => calls::call(solver, expr, *def, arguments, ask),
-        ExprKind::Choose(choice) => best::choose(solver, expr, choice),
+        ExprKind::Choose(_) => choices::choose(solver, expr),
+        ExprKind::Tuple(items) => records::tuple(solver, items),
         ExprKind::OneOf(shares, options) => one_of::one_of(solver, shares, options),
         ExprKind::Group(entries) => pools::group(solver, entries, ask),
         ExprKind::Pick { count, source, puts_back } => {

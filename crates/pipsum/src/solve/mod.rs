@@ -2,34 +2,34 @@
 //!
 //! Each node comes to a [`Spread`], and separate spreads are independent. Only a name can be read
 //! twice, so all that is joint happens where one is bound: [`names`] for numbers, text and records,
-//! [`pools::hidden`] for pools. [`calls`] works out each distinct call once.
+//! [`pools::hidden`] for pools. [`calls`] works out each distinct call once, and hands each
+//! process and each choice to [`play`].
 
-mod best;
 mod calls;
+mod choices;
 mod conditions;
 mod cycles;
 mod evaluate;
 mod linear_form;
 mod memo;
-mod moves;
 mod names;
 mod one_of;
 mod operators;
 mod pieces;
+mod play;
 mod pools;
-mod process;
 mod records;
 mod residual;
 mod spread;
-mod states;
 mod term;
 mod together;
 mod tuples;
 mod whole;
 
-pub(crate) use best::{Decisions, Strategy};
-use calls::{Calls, Route};
+use calls::Calls;
 use memo::Memo;
+pub(crate) use play::{Decisions, Strategy};
+use play::{Plan, Site, Tables, View};
 use pools::{Hidden, Reading};
 use spread::Spread;
 
@@ -42,6 +42,9 @@ use crate::quantity::{Engine, Quantity};
 struct Solver<'a> {
     engine: Engine<'a>,
     program: &'a Program,
+    /// The code of its processes and choices, if it has any.
+    plan: Option<&'a Plan>,
+    tables: Tables,
     meter: Meter<'a>,
     /// Covers all that is remembered.
     memory: Reservation,
@@ -87,8 +90,6 @@ enum Stop {
     Relist(usize),
     /// This call must be worked out first, with the stack empty.
     TooDeep(usize),
-    /// The calls of this circle of defs need another method.
-    Reroute(usize, Route),
     /// Taking the innermost names one by one has had its share of time.
     Overrun,
 }
@@ -111,10 +112,17 @@ impl Stop {
 }
 
 impl<'a> Solver<'a> {
-    fn new(program: &'a Program, engine: Engine<'a>, decisions: Decisions) -> Result<Self> {
+    fn new(
+        program: &'a Program,
+        plan: Option<&'a Plan>,
+        engine: Engine<'a>,
+        decisions: Decisions,
+    ) -> Result<Self> {
         Ok(Self {
             engine: engine.for_parts(),
-            program,
+            program: plan.map_or(program, |plan| &plan.program),
+            plan,
+            tables: Tables::new(engine.ctx)?,
             meter: engine.ctx.meter(),
             memory: engine.ctx.reserve(0)?,
             names: Vec::new(),
@@ -124,9 +132,13 @@ impl<'a> Solver<'a> {
             lazy_names: 0,
             memo: Memo::default(),
             hidden: Hidden::default(),
-            calls: Calls::new(program, engine.precision),
+            calls: Calls::new(engine.precision),
             decisions,
         })
+    }
+
+    fn rule_of(&self, site: Site, view: View) -> Option<usize> {
+        self.plan?.rule_of(site, view)
     }
 
     /// The names of the def under way.
@@ -158,24 +170,31 @@ impl<'a> Solver<'a> {
         self.frame = outer;
         result
     }
+}
 
-    /// `captured` is what `expr` needs of the names around it.
-    fn solve<T>(
-        &mut self,
-        expr: &Expr,
-        captured: Option<&[Datum]>,
-        finish: impl Fn(&mut Self, Spread) -> Flow<T>,
-    ) -> Result<T> {
-        let total = |solver: &mut Solver| evaluate::value(solver, expr, Ask::TOTAL);
-        let total = calls::drive(self, &mut |solver| match captured {
-            Some(data) => calls::among_captured(solver, expr, data, total),
-            None => total(solver),
-        });
-        match total.and_then(|total| finish(self, total)) {
-            Ok(result) => Ok(result),
-            Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
-            Err(_) => unreachable!("whatever hides a pool or enters a circle also answers for it"),
-        }
+/// Solves `expr`, given what it needs of the names around it, and makes something of the result.
+fn solve<T>(
+    program: &Program,
+    (expr, captured): (&Expr, Option<&[Datum]>),
+    engine: Engine,
+    decisions: &mut Decisions,
+    finish: impl Fn(&mut Solver, Spread) -> Flow<T>,
+) -> Result<T> {
+    let plan = Plan::of(program, engine.ctx)?;
+    let mut solver = Solver::new(program, plan.as_ref(), engine, std::mem::take(decisions))?;
+    let main = solver.rule_of(Site::Main, View::Total).filter(|_| expr.id == program.main.id);
+    let total = |solver: &mut Solver| evaluate::value(solver, expr, Ask::TOTAL);
+    let total = calls::drive(&mut solver, &mut |solver| match (main, captured) {
+        (Some(rule), _) => play::solve(solver, rule, &[]),
+        (_, Some(data)) => calls::among_captured(solver, expr, data, total),
+        _ => total(solver),
+    });
+    let result = total.and_then(|total| finish(&mut solver, total));
+    *decisions = solver.decisions;
+    match result {
+        Ok(result) => Ok(result),
+        Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
+        Err(_) => unreachable!("whatever hides a pool or makes a call also answers for it"),
     }
 }
 
@@ -187,10 +206,7 @@ pub(crate) fn value_of(
     engine: Engine,
     decisions: &mut Decisions,
 ) -> Result<Quantity> {
-    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
-    let total = solver.solve(expr, None, |_, total| Ok(total.number()?));
-    *decisions = solver.decisions;
-    total
+    solve(program, (expr, None), engine, decisions, |_, total| Ok(total.number()?))
 }
 
 /// The outcomes of a roll that need not be numbers.
@@ -206,9 +222,9 @@ pub(crate) fn outcomes_of(
     engine: Engine,
     decisions: &mut Decisions,
 ) -> Result<Listed> {
-    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
-    let cases = solver.solve(&program.main, None, |solver, total| spread::cases(solver, &total));
-    *decisions = solver.decisions;
+    let cases = solve(program, (&program.main, None), engine, decisions, |solver, total| {
+        spread::cases(solver, &total)
+    });
     let (mut rows, mut unlisted) = (std::collections::BTreeMap::new(), Mass::ZERO);
     for (mass, case) in cases?.iter() {
         engine.ctx.tick(mass.work())?;
@@ -223,10 +239,7 @@ pub(crate) fn outcomes_of(
 
 /// Finds the faults that rolling could meet, and what is chosen, and lists nothing.
 pub(crate) fn check(program: &Program, engine: Engine, decisions: &mut Decisions) -> Result<()> {
-    let mut solver = Solver::new(program, engine, std::mem::take(decisions))?;
-    let checked = solver.solve(&program.main, None, |_, _| Ok(()));
-    *decisions = solver.decisions;
-    checked
+    solve(program, (&program.main, None), engine, decisions, |_, _| Ok(()))
 }
 
 /// The option that a choice takes when it captures these values.
@@ -236,12 +249,8 @@ pub(crate) fn option_in(
     captured: &[Datum],
     engine: Engine,
 ) -> Result<usize> {
-    let decisions = Decisions { taken: Some(Strategy::default()), close_call: false };
-    let mut solver = Solver::new(program, engine, decisions)?;
-    solver.solve(program.node(choice), Some(captured), |_, _| Ok(()))?;
-    let taken = solver
-        .decisions
-        .taken
-        .and_then(|taken| Some(taken.get(&(choice, captured.to_vec()))?.option));
+    let mut decisions = Decisions { taken: Some(Strategy::default()), close_call: false };
+    solve(program, (program.node(choice), Some(captured)), engine, &mut decisions, |_, _| Ok(()))?;
+    let taken = decisions.taken.and_then(|taken| taken.option(choice, captured));
     taken.ok_or_else(|| Error::limit("no option could be found for this choice"))
 }

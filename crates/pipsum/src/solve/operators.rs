@@ -1,11 +1,9 @@
 //! Sums, operators and `repeat`.
 
-use std::rc::Rc;
-
 use smallvec::SmallVec;
 
 use super::linear_form::{self, Linear};
-use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, process, records, spread};
+use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, records, spread};
 use crate::error::{Error, Result};
 use crate::model::{Comparison, Datum, End, Expr, Function, Operator, SumTerm, whole_count};
 use crate::number::Total;
@@ -132,8 +130,6 @@ pub(super) fn add(solver: &mut Solver, a: &Spread, b: &Spread, sign: i64) -> Flo
         (_, Spread::Mixed(_)) => {
             spread::each_part(solver, b, &mut |solver, b| add(solver, a, b, sign))
         }
-        (Spread::Pending(..), other) => affine(solver, a, Total::ONE, other, sign.into()),
-        (other, Spread::Pending(..)) => affine(solver, b, sign.into(), other, Total::ONE),
         _ if a.is_pool() && b.is_pool() => pools::joined(solver, vec![a.clone(), b.clone()]),
         _ if a.is_pool() || b.is_pool() => {
             let (a, b) = (pools::total(solver, a.clone())?, pools::total(solver, b.clone())?);
@@ -154,37 +150,6 @@ pub(super) fn add(solver: &mut Solver, a: &Spread, b: &Spread, sign: i64) -> Flo
             }
         },
     }
-}
-
-/// `scale * result + times * other`, where `result` may be a pending call.
-fn affine(
-    solver: &mut Solver,
-    result: &Spread,
-    scale: Total,
-    other: &Spread,
-    times: Total,
-) -> Flow {
-    let Some(other) = other.as_number() else { return Err(process::give_up(solver)) };
-    let (state, own_scale, addend) = match result {
-        Spread::Pending(state, Some(step)) => (Some(*state), step.0, step.1.clone()),
-        Spread::Pending(state, None) => (Some(*state), Total::ONE, Quantity::ZERO),
-        _ => (None, Total::ZERO, result.number()?),
-    };
-    let addend = linear::sum_of(
-        solver.engine,
-        [Addend::once(scale, addend), Addend::once(times, other)],
-        Total::ZERO,
-    )?;
-    let Some(state) = state else { return Ok(addend.into()) };
-    let scale = own_scale.checked_mul(scale).ok_or_else(Error::overflow)?;
-    Ok(Spread::Pending(
-        state,
-        (scale != 1 || addend != Quantity::ZERO).then(|| Rc::new((scale, addend))),
-    ))
-}
-
-fn is_pending(spread: &Spread) -> bool {
-    spread.parts().any(|part| matches!(part, Spread::Pending(..)))
 }
 
 #[inline(never)]
@@ -283,13 +248,6 @@ pub(super) fn operate(
                 _ => operate(solver, operator, b, a, &[]),
             }
         }
-        _ if is_pending(b) => operate(solver, operator, b, a, &[]),
-        _ if is_pending(a) => spread::each_outcome(solver, b, &mut |solver, factor| {
-            let scale = operator.apply(Total::ONE, factor.number()?)?;
-            spread::each_part(solver, a, &mut |solver, a| {
-                affine(solver, a, scale, &Spread::ZERO, Total::ZERO)
-            })
-        }),
         _ => Ok(arithmetic::operate(engine, operator, a.number()?, b.number()?)?.into()),
     }
 }
@@ -297,10 +255,6 @@ pub(super) fn operate(
 #[inline(never)]
 pub(super) fn apply(solver: &mut Solver, function: Function, inner: &Expr) -> Flow {
     let argument = evaluate::value(solver, inner, Ask::TOTAL)?;
-    // Only `not` is ever applied to a pending call, which then gives a truth.
-    if is_pending(&argument) {
-        return add(solver, &Total::ONE.into(), &argument, -1);
-    }
     Ok(arithmetic::apply(solver.engine, function, argument.number()?)?.into())
 }
 

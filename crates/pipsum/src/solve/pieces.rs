@@ -113,7 +113,7 @@ pub(super) fn is_few(engine: Engine, roll: &Quantity) -> bool {
 
 /// Smaller pieces: cut where a comparison needs it, or else in the middle. `None` if this piece is
 /// out of reach.
-fn divided(
+pub(super) fn divided(
     engine: Engine,
     piece: &Quantity,
     whole: &Quantity,

@@ -19,6 +19,15 @@ pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
 }
 
 #[inline(never)]
+pub(super) fn tuple(solver: &mut Solver, items: &[(bool, Expr)]) -> Flow {
+    let values = items.iter().map(|(pool, item)| evaluate::value(solver, item, Ask::inner(*pool)));
+    let values = values.collect::<Flow<Vec<_>>>()?;
+    spread::each_combination(solver, &values, &mut Vec::new(), &mut |_, data| {
+        Ok(Spread::Sure(Datum::List(data.into())))
+    })
+}
+
+#[inline(never)]
 pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Flow {
     let holder = pools::operand(solver, inner)?;
     spread::each_part(solver, &holder, &mut |solver, part| match part {

@@ -22,8 +22,6 @@ pub(super) enum Spread {
     /// A pool whose items have not been told.
     Pool(Rc<PoolView>),
     Mixed(Rc<Mixed>),
-    /// The result of a state of the process being explored, scaled and added to if there is a step.
-    Pending(u32, Option<Rc<(Total, Quantity)>>),
     /// A run that failed its condition, or that may have and otherwise lies in this range.
     Rejected(Option<Quantity>),
 }
@@ -155,12 +153,7 @@ pub(super) fn mix(solver: &mut Solver, mut parts: Vec<(Mass, Spread)>) -> Result
         let numbers = parts.into_iter().filter_map(|(mass, part)| Some((mass, part.as_number()?)));
         return compound::mixture(solver.engine, numbers.collect()).map(Spread::from);
     }
-    // The process adds up its own moves, and does it faster.
-    let is_pending = |part: &(Mass, Spread)| matches!(part.1, Spread::Pending(..));
-    let is_flat = !parts.iter().any(|(_, part)| matches!(part, Spread::Mixed(_)));
-    if !(is_flat && parts.iter().any(is_pending)) {
-        parts = merged(solver, &parts)?;
-    }
+    let parts = merged(solver, &parts)?;
     of_parts(solver, parts)
 }
 

@@ -9,11 +9,22 @@ use dashu_ratio::RBig;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Ending, Graph, Next, Solution, Solved, StateId};
+use super::{Ending, Graph, Move, OUT, PLAIN, Solution, Solved, StateId};
 use crate::context::{Context, Precision};
 use crate::model::End;
 use crate::number::{Fraction, Mass, Total};
 use crate::quantity::{Engine, Moments, Quantity, Tuning, compound, moments};
+
+#[derive(Debug, Clone)]
+enum Next {
+    End(Ending),
+    /// `scale` times the result of the state, plus an independent roll of `addend`.
+    State {
+        state: StateId,
+        scale: Total,
+        addend: Quantity,
+    },
+}
 
 #[derive(Debug, Clone)]
 enum State {
@@ -56,10 +67,22 @@ impl Graph {
     fn set_moves<'a>(
         &mut self,
         state: u32,
-        mut moves: impl Iterator<Item = (&'a Mass, Next)>,
+        moves: impl Iterator<Item = (&'a Mass, Next)>,
     ) -> crate::error::Result<()> {
-        moves.try_for_each(|(mass, next)| self.add_move(Self::CERTAIN, mass, next))?;
-        self.end_moves(state)
+        let mut own = Vec::new();
+        for (mass, next) in moves.filter(|(mass, _)| !mass.is_zero()) {
+            let (to, scale, ending) = match next {
+                Next::End(ending) => (OUT, Total::ZERO, ending),
+                Next::State { state, scale, addend } => (state, scale, Ending::Number(addend)),
+            };
+            own.push(Move { to, mass: self.chance(mass)?, effect: self.effect(scale, ending)? });
+        }
+        self.describe(state, &own, None)
+    }
+
+    fn set_choice(&mut self, state: u32, end: End, options: &[u32]) -> crate::error::Result<()> {
+        let option = |&to| Move { to, mass: Self::CERTAIN, effect: PLAIN };
+        self.describe(state, &options.iter().map(option).collect::<Vec<_>>(), Some(end))
     }
 }
 

@@ -13,7 +13,8 @@ const NUMBER: Type = Type::PLAIN.or(Type::NUMBER);
 const TEST: Type = Type::PLAIN.or(Type::TEST);
 
 impl Types {
-    pub(in crate::model) fn infer(flow: &Flow, fields: usize) -> Self {
+    /// `last_parameters` are what the last defs are passed from outside the program.
+    pub(in crate::model) fn infer(flow: &Flow, fields: usize, last_parameters: &[Type]) -> Self {
         let first_field = flow.nodes.len();
         let (mut slots, mut first_parameters) = (first_field + fields, Vec::new());
         for def in flow.defs {
@@ -21,6 +22,7 @@ impl Types {
             slots += def.parameters.len();
         }
         let mut types = Self { slots: vec![Type::default(); slots], first_field, first_parameters };
+        types.slots[slots - last_parameters.len()..].copy_from_slice(last_parameters);
         // Without defs, all that a node reads comes before it.
         let readers = if flow.defs.is_empty() { Vec::new() } else { types.readers(flow) };
         let mut pending = BTreeSet::new();
@@ -107,7 +109,10 @@ impl Types {
                 TEST
             }
             ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _) => TEST,
-            ExprKind::Number(_) | ExprKind::Chain(..) | ExprKind::Apply(..) => NUMBER,
+            ExprKind::Number(_)
+            | ExprKind::Chain(..)
+            | ExprKind::Apply(..)
+            | ExprKind::Tuple(_) => NUMBER,
             ExprKind::Sum(terms) => self.sum(expr, terms, inner),
             ExprKind::Repeat { body, .. } => NUMBER | self.of(body).only(Type::KINDS),
             ExprKind::Pool(term) => {
@@ -151,8 +156,7 @@ impl Types {
             Bound::Let(value) => self.of(value).except(Type::ROLLS),
             Bound::For(over) => {
                 let source = self.of(&over.source);
-                let shape = if over.subsets { Type::SEVERAL | Type::OTHER } else { Type::PLAIN };
-                shape | items(source) | source.only(Type::ROLLED)
+                if over.subsets { source.subset() } else { source.item() }
             }
         }
     }
@@ -220,6 +224,17 @@ impl Types {
 
 fn sized(is_one: bool) -> Type {
     if is_one { Type::ONE } else { Type::SEVERAL }
+}
+
+impl Type {
+    /// Of an item that a `for` takes from this pool.
+    pub(crate) fn item(self) -> Self {
+        Self::PLAIN | items(self) | self.only(Self::ROLLED)
+    }
+
+    pub(crate) fn subset(self) -> Self {
+        self.item().except(Self::PLAIN) | Self::SEVERAL | Self::OTHER
+    }
 }
 
 /// The kinds of an item taken from a pool. A face that is 1 or 0 answers no question.

@@ -113,6 +113,7 @@ impl<'a> Words<'a> {
             ExprKind::Given(inner) => self.given(inner)?,
             ExprKind::Reject => self.write_str("leave this run out")?,
             ExprKind::Choose(choice) => self.choice(choice)?,
+            ExprKind::Tuple(_) => unreachable!("no text is read as one"),
             ExprKind::OneOf(_, options) => {
                 self.listed(["pick by weight one of (", ")"], options, Self::operand)?
             }

@@ -1,0 +1,30 @@
+//! `best` and `least`, each of which is a rule for the [machine](super::play).
+
+use super::calls::{self, Site, Situation};
+use super::{Flow, Solver, Spread, memo, play};
+use crate::error::Error;
+use crate::model::Expr;
+
+#[inline(never)]
+pub(super) fn choose(solver: &mut Solver, expr: &Expr) -> Flow {
+    let is_guessed = |it: &Box<super::cycles::Guessing>| Some(it.circle) == solver.calls.circle;
+    if solver.program.recursion.calls_back(expr) && solver.calls.guessing.iter().any(is_guessed) {
+        return Err(Error::limit("this choice lies on a cycle of calls that cannot be solved")
+            .with_help("use a call's result only as it is, scaled or added to, as in `1 + turn(n)` or `1 - win(you, me)`")
+            .into());
+    }
+    let captured = calls::captured(solver, expr)?;
+    let data = captured.iter().map(Spread::as_sure).collect::<Option<_>>();
+    let situation = data.map(|data| Situation { site: Site::Choice(expr.id), data });
+    if let Some(known) = situation.as_ref().and_then(|it| solver.calls.result_of(it)) {
+        return Ok(known.clone());
+    }
+    let rule = solver.rule_of(play::Site::Choice(expr.id), play::View::Total);
+    let names = calls::in_their_places(solver, expr, captured);
+    let result = play::solve(solver, rule.expect("each choice has a rule"), &names)?;
+    if let Some(situation) = situation {
+        solver.memory.grow(memo::entry_bytes(situation.data.len()))?;
+        solver.calls.record(situation, result.clone());
+    }
+    Ok(result)
+}

@@ -1,0 +1,376 @@
+//! Runs the code of one state, for each way in which its dice can fall or its player choose.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::code::{Action, Calculation, Instruction, Register};
+use super::keys::Keys;
+use super::plan::Plan;
+use super::words::{self, Row, Value, Word, Words};
+use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED};
+use crate::error::{Error, Result};
+use crate::model::{Datum, End, Function};
+use crate::number::{Float, Total};
+use crate::solve::{Flow, Solver, Spread, Stop, calls};
+
+/// About how long a row of a roll, or an option, takes to run.
+const ROW_NANOSECONDS: u64 = 30;
+
+/// The word for 1.
+const ONE: Word = 2;
+
+pub(super) struct Machine<'s, 'a> {
+    pub(super) solver: &'s mut Solver<'a>,
+    pub(super) plan: &'a Plan,
+    registers: Vec<Word>,
+    pub(super) states: Keys,
+    /// It numbers the chances and effects of the moves.
+    pub(super) graph: Graph,
+    /// Those of the state that was run last.
+    pub(super) moves: Vec<Move>,
+    /// The endings that are not numbers.
+    pub(super) others: IndexSet<Spread, FxBuildHasher>,
+    /// The place in the graph of each chance of the [`Words`], or `OUT`.
+    chances: Vec<ChanceId>,
+    /// By factor and addend. An ending has no factor.
+    effects: FxHashMap<(Option<Word>, Word), u32>,
+    /// The largest chance of a piece that lies out of reach.
+    pub(super) doubt: Float,
+    /// The rule of the state under way.
+    rule: usize,
+    /// Whether the piece under way can be cut smaller, and how many have been run without that.
+    pub(super) may_cut: bool,
+    pub(super) whole_pieces: u64,
+    /// If they are wanted, what the loops of a choice have picked so far, and for each move.
+    pub(super) picks: Option<(Vec<Word>, Vec<Vec<Word>>)>,
+    scratch: Vec<Word>,
+}
+
+/// Why a run has not come to its move.
+pub(super) enum Halt {
+    /// It depends on where in its range a piece lies.
+    Undecided,
+    Stopped(Stop),
+}
+
+impl<T: Into<Stop>> From<T> for Halt {
+    fn from(stop: T) -> Self {
+        Self::Stopped(stop.into())
+    }
+}
+
+pub(super) type Run<T = ()> = std::result::Result<T, Halt>;
+
+/// How far a state has got.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Start,
+    Rolled(ChanceId),
+    Choosing,
+}
+
+impl Stage {
+    fn chance(self) -> ChanceId {
+        if let Self::Rolled(chance) = self { chance } else { Graph::CERTAIN }
+    }
+}
+
+impl<'s, 'a> Machine<'s, 'a> {
+    pub(super) fn new(solver: &'s mut Solver<'a>, plan: &'a Plan) -> Result<Self> {
+        let (ctx, mut registers) = (solver.engine.ctx, vec![0; plan.registers]);
+        for (place, constant) in plan.rules.constants.iter().enumerate() {
+            registers[2 * place + 1] = solver.tables.words.known(constant.clone())?;
+        }
+        ctx.tick(2000 + 10 * registers.len() as u64)?;
+        Ok(Self {
+            solver,
+            plan,
+            registers,
+            states: Keys::new(ctx)?,
+            graph: Graph::new(ctx)?,
+            moves: Vec::new(),
+            others: IndexSet::default(),
+            chances: Vec::new(),
+            effects: FxHashMap::default(),
+            doubt: Float::ZERO,
+            rule: 0,
+            may_cut: false,
+            whole_pieces: 0,
+            picks: None,
+            scratch: Vec::new(),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn words(&mut self) -> &mut Words {
+        &mut self.solver.tables.words
+    }
+
+    /// Leaves the state's moves in `moves`, and gives the end towards which it chooses, if it does.
+    pub(super) fn run_state(&mut self, state: StateId) -> Flow<Option<End>> {
+        let number = self.states.get(state, &mut self.scratch) as usize;
+        let entry = &self.plan.entries[number];
+        for (&register, &word) in entry.registers.iter().zip(&self.scratch) {
+            self.registers[register as usize] = word;
+        }
+        let end = self.plan.rule(entry.rule).2.end.filter(|_| number == entry.rule);
+        let stage = if end.is_some() { Stage::Choosing } else { Stage::Start };
+        (self.rule, self.may_cut) = (entry.rule, false);
+        self.moves.clear();
+        self.run_or_leave(entry.start, stage)?;
+        self.solver.meter.tick(ROW_NANOSECONDS * (1 + self.moves.len() as u64))?;
+        Ok(end)
+    }
+
+    /// What cannot be decided is left unexplored.
+    #[inline(always)]
+    pub(super) fn run_or_leave(&mut self, start: usize, stage: Stage) -> Flow<()> {
+        let before = self.moves.len();
+        match self.run(start, stage) {
+            Ok(()) => {}
+            Err(Halt::Stopped(stop)) => return Err(stop),
+            Err(Halt::Undecided) => {
+                self.moves.truncate(before);
+                self.moves.push(Move { to: OUT, mass: stage.chance(), effect: UNEXPLORED });
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, register: Register, word: Word) {
+        self.registers[register as usize] = word;
+    }
+
+    pub(super) fn run(&mut self, mut next: usize, stage: Stage) -> Run {
+        let code = &self.plan.code[..];
+        loop {
+            let instruction = &code[next];
+            let &Instruction { ref action, to, a, b, ref list, .. } = instruction;
+            let (a, b) = (self.registers[a as usize], self.registers[b as usize]);
+            let placed = |halt| match halt {
+                Halt::Stopped(stop) => {
+                    stop.map_error(|error| error.with_span((*instruction.span).clone())).into()
+                }
+                undecided => undecided,
+            };
+            next += 1;
+            let result = match *action {
+                Action::Copy => a,
+                Action::Calculate(calculation) => match words::of_whole(calculation, a, b) {
+                    Some(result) => result,
+                    None => self.calculate(calculation, a, b).map_err(placed)?,
+                },
+                Action::Describe(formula) => self.describe(formula, list).map_err(placed)?,
+                Action::Skip(distance) => {
+                    next += distance as usize;
+                    continue;
+                }
+                Action::SkipUnless(distance) => {
+                    next += if self.holds(a).map_err(placed)? { 0 } else { distance as usize };
+                    continue;
+                }
+                Action::Jump(entry) => return self.jump(entry, list, a, b, stage).map_err(placed),
+                Action::End => return self.end(a, stage).map_err(placed),
+                Action::Roll(entry) => match self.words().other(a) {
+                    Some(Value::Roll(_)) if stage == Stage::Start => {
+                        return self.roll(a, to, next).map_err(|stop| placed(stop.into()));
+                    }
+                    Some(Value::Roll(_)) => return self.jump(entry, list, ONE, 0, stage),
+                    _ => a,
+                },
+                Action::Fork(distance) => {
+                    self.run(next, stage)?;
+                    next += distance as usize;
+                    continue;
+                }
+                Action::Pick { subsets } => return self.pick(a, subsets, to, next).map_err(placed),
+                Action::Require => {
+                    match self.certain(a).and_then(|()| self.holds(a)).map_err(placed)? {
+                        true => continue,
+                        false => return Ok(()),
+                    }
+                }
+                Action::Record(_) | Action::Wrap(_) => {
+                    self.compound(action, list).map_err(placed)?
+                }
+            };
+            self.set(to, result);
+        }
+    }
+
+    fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {
+        let engine = self.solver.engine;
+        self.words().calculate(calculation, a, b, engine)?.ok_or(Halt::Undecided)
+    }
+
+    #[inline(always)]
+    fn holds(&mut self, condition: Word) -> Run<bool> {
+        if condition & 1 == 0 {
+            return Ok(condition != 0);
+        }
+        Ok(self.calculate(Calculation::Apply(Function::Not), condition, 0)? == 0)
+    }
+
+    fn data(&mut self, list: &[Register]) -> Run<Vec<Datum>> {
+        let datum = |&it: &Register| self.solver.tables.words.datum(self.registers[it as usize]);
+        list.iter().map(datum).collect::<Option<_>>().ok_or(Halt::Undecided)
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, action: &Action, list: &[Register]) -> Run<Word> {
+        let data = self.data(list)?;
+        self.solver.meter.tick(200)?;
+        let datum = match action {
+            Action::Record(fields) => Datum::record(fields.iter().copied().zip(data))?,
+            Action::Wrap(node) => calls::wrapped(*node, data)?,
+            _ => unreachable!("nothing else puts values together"),
+        };
+        Ok(self.words().known(datum)?)
+    }
+
+    #[inline(always)]
+    fn describe(&mut self, formula: u32, list: &[Register]) -> Run<Word> {
+        let inputs = list.iter().map(|&register| self.registers[register as usize]);
+        let tables = &mut self.solver.tables;
+        let number = tables.inputs.number_of(formula, inputs)? as usize;
+        match tables.described.get(number) {
+            Some(&Some(known)) => Ok(known),
+            _ => self.describe_afresh(formula, list, number),
+        }
+    }
+
+    #[inline(never)]
+    fn describe_afresh(&mut self, formula: u32, list: &[Register], number: usize) -> Run<Word> {
+        let data = self.data(list)?;
+        let def = self.plan.first_formula + formula as usize;
+        let spread = calls::formula(self.solver, def, &data)?;
+        let (word, tables) = (self.words().word(Value::Roll(spread))?, &mut self.solver.tables);
+        tables.words.memory.grow(32)?;
+        tables.described.resize(tables.described.len().max(number + 1), None);
+        tables.described[number] = Some(word);
+        Ok(word)
+    }
+
+    #[inline(always)]
+    pub(super) fn stage_of(&mut self, row: Row) -> Result<Stage> {
+        let place = row.mass as usize;
+        if self.chances.get(place).is_none_or(|&chance| chance == OUT) {
+            self.chances.resize(self.chances.len().max(place + 1), OUT);
+            self.chances[place] =
+                self.graph.chance(&self.solver.tables.words.masses.list[place])?;
+        }
+        Ok(Stage::Rolled(self.chances[place]))
+    }
+
+    pub(super) fn certain(&mut self, word: Word) -> Run {
+        match self.words().other(word) {
+            Some(Value::Roll(_)) => {
+                Err(Error::input("the options of a choice cannot be left to chance")
+                    .with_help(
+                        "roll this first, as in `let p = 5d6; best(… for kept in subsets(p))`",
+                    )
+                    .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn add_move(&mut self, to: StateId, effect: u32, stage: Stage) {
+        self.moves.push(Move { to, mass: stage.chance(), effect });
+        if let Some((picked, each)) = &mut self.picks {
+            each.push(picked.clone());
+        }
+    }
+
+    #[inline(always)]
+    fn jump(
+        &mut self,
+        entry: u32,
+        list: &[Register],
+        factor: Word,
+        addend: Word,
+        stage: Stage,
+    ) -> Run {
+        let effect = match (factor, addend) {
+            (ONE, 0) => PLAIN,
+            _ if let Some(&known) = self.effects.get(&(Some(factor), addend)) => known,
+            _ => self.new_effect(Some(factor), addend)?,
+        };
+        let state = list.iter().map(|&register| self.registers[register as usize]);
+        let words = &self.solver.tables.words;
+        let to = match words.has_pieces && state.clone().any(|word| words.is_piece(word)) {
+            true => self.state_with_pieces(entry, list, addend)?,
+            false => self.states.number_of(entry, state)?,
+        };
+        self.add_move(to, effect, stage);
+        Ok(())
+    }
+
+    /// A piece keeps its chances in the next state only if nothing else depends on where it lies,
+    /// and no player can act on that.
+    #[inline(never)]
+    fn state_with_pieces(&mut self, entry: u32, list: &[Register], addend: Word) -> Run<StateId> {
+        let mut state: Vec<_> = list.iter().map(|&it| self.registers[it as usize]).collect();
+        let words = &mut self.solver.tables.words;
+        if self.may_cut {
+            return Err(Halt::Undecided);
+        }
+        let pieces = state.iter().chain([&addend]).filter(|&&word| words.is_piece(word));
+        if pieces.count() > 1 || self.plan.has_choices {
+            for word in &mut state {
+                if let Some(Value::Piece(piece)) = words.other(*word) {
+                    *word = words.word(Value::Within(piece.range()))?;
+                }
+            }
+        }
+        Ok(self.states.number_of(entry, state.into_iter())?)
+    }
+
+    #[inline(always)]
+    fn end(&mut self, result: Word, stage: Stage) -> Run {
+        let effect = match self.effects.get(&(None, result)) {
+            Some(&known) => known,
+            None => match self.words().value(result) {
+                Value::Roll(Spread::Mixed(mixed)) if !self.plan.rule(self.rule).2.is_numeric => {
+                    for (share, part) in mixed.parts.iter() {
+                        let (ending, chance) = (self.ending(part.clone())?, stage.chance());
+                        let mass = self.graph.share_of(chance, share)?;
+                        let effect = self.graph.effect(Total::ZERO, ending)?;
+                        self.moves.push(Move { to: OUT, mass, effect });
+                    }
+                    return Ok(());
+                }
+                _ => self.new_effect(None, result)?,
+            },
+        };
+        self.add_move(OUT, effect, stage);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn new_effect(&mut self, factor: Option<Word>, addend: Word) -> Run<u32> {
+        let scale = self.words().datum(factor.unwrap_or(0)).ok_or(Halt::Undecided)?.number()?;
+        let ending = self.words().value(addend);
+        let ending = self.ending(match ending {
+            Value::Known(datum) => Spread::Sure(datum),
+            Value::Roll(spread) => spread,
+            Value::Piece(piece) => piece.into(),
+            Value::Within(_) => return Err(Halt::Undecided),
+        })?;
+        let effect = self.graph.effect(scale, ending)?;
+        self.effects.insert((factor, addend), effect);
+        Ok(effect)
+    }
+
+    fn ending(&mut self, result: Spread) -> Result<Ending> {
+        if !result.is_number() && !self.plan.rule(self.rule).2.is_numeric {
+            return Ok(Ending::Other(self.others.insert_full(result).0 as u32));
+        }
+        // Only a choice is taken for a number whatever its type.
+        result.number().map(Ending::Number).map_err(|error| {
+            error.with_help("`best` and `least` compare means, so score each option with a number")
+        })
+    }
+}

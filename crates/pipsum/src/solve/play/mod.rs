@@ -1,0 +1,271 @@
+//! Processes and choices, compiled and run as a machine.
+//!
+//! A [`Plan`] has the code of each *rule*: a def that calls itself, a choice, or the roll that starts
+//! them. A *state* is a place in that code with the values that are still to be read. The
+//! [machine](machine) runs a state up to its moves, and has the solver describe each roll once for
+//! each value of its inputs. [`chain`](crate::chain) solves the graph of the states.
+
+mod amount;
+mod code;
+mod decisions;
+mod faults;
+mod flatten;
+mod formula;
+mod gather;
+mod keys;
+mod machine;
+mod plan;
+mod rows;
+mod term;
+mod words;
+mod writer;
+
+pub(crate) use decisions::{Decisions, Strategy};
+pub(super) use plan::{Plan, View};
+pub(super) use term::Site;
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, Solver, Spread, memo, operators, spread};
+use crate::chain::{Ending, Graph, Move, Solved, StateId, UNEXPLORED};
+use crate::context::{Context, Precision};
+use crate::error::Result;
+use crate::model::Datum;
+use crate::number::Float;
+use crate::quantity::{Engine, Growth, Range, node};
+use code::Calculation;
+use decisions::Decision;
+use keys::Keys;
+use machine::Machine;
+use plan::{Part, Role, Rule};
+use words::{Value, Word, Words};
+
+/// For each unit of reach, this many states are explored before any is left out as too unlikely, so
+/// that a process of everyday size is exact however it dwindles.
+const STATES_IN_REACH: u64 = 700;
+
+/// And what is left out must have a chance below 2^-5 for each: 1e-36 at the first reach.
+const RARITY_IN_REACH: f64 = 1.0 / 32.0;
+
+/// What lies out of reach cannot sway a choice that is not close anyway, if it is rarer than this.
+const NEGLIGIBLE: f64 = 1e-24;
+
+/// Options are compared with this many before them, so that a state has few moves twice.
+const REMEMBERED_OPTIONS: usize = 8;
+
+/// Up to this many moves, fractions are no slower than floats, and tell a tie from a close call.
+const FEW_MOVES: usize = 256;
+
+/// The nodes of a formula that take as much of the native stack as the machine does.
+const MACHINE_DEPTH: usize = 8;
+
+/// What all the processes of one roll share.
+pub(super) struct Tables {
+    words: Words,
+    /// Each formula with the values of its inputs, and what it came to.
+    inputs: Keys,
+    described: Vec<Option<Word>>,
+    /// The rows that a piece with a chance is cut into.
+    cuts: FxHashMap<(Word, u32), std::ops::Range<u32>>,
+}
+
+impl Tables {
+    pub(super) fn new(ctx: &Context) -> Result<Self> {
+        let (described, cuts) = Default::default();
+        Ok(Self { words: Words::new(ctx)?, inputs: Keys::new(ctx)?, described, cuts })
+    }
+}
+
+/// The result of a rule. `names` are those around it, each sure or a number out of reach.
+#[inline(never)]
+pub(super) fn solve(solver: &mut Solver, rule: usize, names: &[Spread]) -> Flow {
+    let plan = solver.plan.expect("a rule is part of a plan");
+    solver.depth += MACHINE_DEPTH;
+    let result =
+        Machine::new(solver, plan).map(Box::new).map_err(Into::into).and_then(|mut machine| {
+            let added = machine.start(rule, names)?;
+            let result = machine.result()?;
+            let Some(added) = added else { return machine.unknown() };
+            if added == Spread::ZERO {
+                Ok(result)
+            } else {
+                operators::add(machine.solver, &added, &result, 1)
+            }
+        });
+    solver.depth -= MACHINE_DEPTH;
+    result
+}
+
+impl Machine<'_, '_> {
+    /// Makes the first state. Gives what the arguments add to its result, if that is known.
+    fn start(&mut self, rule: usize, names: &[Spread]) -> Flow<Option<Spread>> {
+        let (engine, Rule { slots, parameters, .. }) = (self.solver.engine, self.plan.rule(rule).2);
+        let (mut state, mut added) = (Vec::new(), Some(Datum::ZERO));
+        for slot in slots {
+            let whole = match &names[parameters[slot.parameter].place] {
+                Spread::Sure(datum) => Value::Known(datum.clone()),
+                other => {
+                    self.doubt = Float::ONE;
+                    Value::Within(other.as_number().map_or(Range::ALL, |it| it.range()))
+                }
+            };
+            let whole = self.words().word(whole)?;
+            let part = match slot.part {
+                Part::Whole => Some(whole),
+                Part::Field(it) => {
+                    self.words().calculate(Calculation::FieldOrZero(it), whole, 0, engine)?
+                }
+                Part::Rest => self.words().calculate(Calculation::Rest, whole, 0, engine)?,
+            };
+            let word = part.unwrap_or(whole);
+            match slot.role {
+                Role::Kept => state.push(word),
+                Role::Added => {
+                    let both = added.zip(self.words().datum(word));
+                    added = both.map(|(sum, more)| sum.plus(&more, 1)).transpose()?;
+                }
+                Role::Ignored => {}
+            }
+        }
+        self.states.number_of(rule as u32, state.into_iter())?;
+        Ok(added.map(Spread::Sure))
+    }
+
+    /// The result of the first state.
+    fn result(&mut self) -> Flow {
+        let (ctx, has_unexplored_choices) = (self.solver.engine.ctx, self.explore()?);
+        if has_unexplored_choices && self.doubt > Float::new(NEGLIGIBLE) {
+            return self.unknown();
+        }
+        if self.states.len() > 1 {
+            let name = self.call_of(0).map_or(String::new(), |call| format!("`{call}`: "));
+            ctx.explain(|| format!("{name}a process of {} states", self.states.len()));
+        }
+        let graph = std::mem::replace(&mut self.graph, Graph::new(ctx)?);
+        let precision = match self.solver.calls.precision {
+            precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
+            precision => precision,
+        };
+        let solved = graph.solve(Engine { precision, ..self.solver.engine });
+        let solution = match solved.map_err(|error| self.among_states(error))? {
+            Solved::Result(solution) => solution,
+            why => return Err(self.unsolved(&why).into()),
+        };
+        self.solver.decisions.close_call |= solution.close_call;
+        if self.solver.decisions.taken.is_some() {
+            solution
+                .chosen
+                .iter()
+                .try_for_each(|&(state, pick)| self.note(state, pick as usize))?;
+        }
+        let mut parts = Vec::with_capacity(solution.parts.len());
+        for (mass, ending) in solution.parts {
+            let result = match ending {
+                Ending::Number(number) => number.into(),
+                Ending::Other(place) => self.others[place as usize].clone(),
+                Ending::Unexplored => self.unknown()?,
+            };
+            parts.push((mass, result));
+        }
+        Ok(spread::mix(self.solver, parts)?)
+    }
+
+    /// A result of the first state that lies out of reach.
+    fn unknown(&self) -> Flow {
+        let ((site, view, _), program) = (self.rule_at(0), &self.plan.program);
+        let is_test = view == View::Total && program.types.of(site.expr(program)).is_yes_or_no();
+        let range = if is_test { Range::new(0, 1) } else { Range::ALL };
+        Ok(node::unknown(self.solver.engine, range, Growth::UNKNOWN)?.into())
+    }
+
+    /// Puts the states into the graph. Gives whether it has both choices and unexplored moves.
+    fn explore(&mut self) -> Flow<bool> {
+        let Engine { ctx, reach, .. } = self.solver.engine;
+        let (mut has_choices, mut has_unexplored) = (false, false);
+        let mut next_glance = reach.saturating_mul(STATES_IN_REACH);
+        let mut state = 0;
+        while state < self.states.len() {
+            if u64::from(state) == next_glance
+                && !has_choices
+                && self.solver.calls.precision != Precision::Exact
+            {
+                if self.graph.chance_of_undescribed(ctx)? < Float::new(RARITY_IN_REACH).pow(reach) {
+                    break;
+                }
+                next_glance *= 4;
+            }
+            let described = self.run_state(state).and_then(|end| {
+                has_unexplored |= self.moves.iter().any(|step| step.effect == UNEXPLORED);
+                if self.moves.is_empty() {
+                    return Err(self.no_options(state).into());
+                } else if end.is_some() {
+                    drop_repeats(&mut self.moves, |step| step);
+                    has_choices = true;
+                }
+                Ok(self.graph.describe(state, &self.moves, end)?)
+            });
+            described.map_err(|stop| stop.map_error(|error| self.in_state(error, state)))?;
+            state += 1;
+        }
+        Ok(has_choices && has_unexplored)
+    }
+
+    fn rule_at(&self, state: StateId) -> (Site, View, &Rule) {
+        let entry = self.states.get(state, &mut Vec::new());
+        self.plan.rule(self.plan.entries[entry as usize].rule)
+    }
+
+    /// If a rule starts at the state: the value of each parameter, with 0 for what is no part of it.
+    fn situation(&self, state: StateId) -> Option<(Site, Vec<Datum>)> {
+        let mut words = Vec::new();
+        let entry = self.states.get(state, &mut words) as usize;
+        let (site, _, rule) =
+            (self.plan.entries[entry].rule == entry).then(|| self.plan.rule(entry))?;
+        let mut data = vec![Datum::ZERO; rule.parameters.len()];
+        for ((_, slot), word) in rule.kept().zip(words) {
+            let (datum, own) = (self.solver.tables.words.datum(word)?, &mut data[slot.parameter]);
+            match slot.part {
+                _ if datum == Datum::ZERO => {}
+                Part::Field(field) => {
+                    *own = own.plus(&Datum::record([(field, datum)]).ok()?, 1).ok()?
+                }
+                _ => *own = datum,
+            }
+        }
+        Some((site, data))
+    }
+
+    /// Records that a choice takes this of its different moves.
+    fn note(&mut self, state: StateId, pick: usize) -> Flow<()> {
+        let Some((Site::Choice(node), situation)) = self.situation(state) else { return Ok(()) };
+        self.picks = Some(Default::default());
+        self.run_state(state)?;
+        let picks = self.picks.take().unwrap_or_default().1;
+        let mut options: Vec<_> = self.moves.iter().zip(picks).enumerate().collect();
+        drop_repeats(&mut options, |(_, (step, _))| step);
+        let Some((option, (_, picks))) = options.into_iter().nth(pick) else { return Ok(()) };
+        let picks = picks.iter().filter_map(|&word| self.solver.tables.words.datum(word)).collect();
+        let slots = self.rule_at(state).2.slots.iter().filter(|slot| slot.role != Role::Kept);
+        let field = |part| if let Part::Field(field) = part { Some(field) } else { None };
+        let idle = slots.map(|slot| (slot.parameter, field(slot.part))).collect();
+        self.solver.memory.grow(memo::entry_bytes(situation.len()))?;
+        let taken = self.solver.decisions.taken.get_or_insert_default();
+        taken.idle.insert(node, idle);
+        taken.rows.entry((node, situation)).or_insert(Decision { option, picks });
+        Ok(())
+    }
+}
+
+/// A tie goes to the first option, so one that makes the move of an earlier one is never taken.
+fn drop_repeats<T>(options: &mut Vec<T>, step: impl Fn(&T) -> &Move) {
+    let mut kept = 0usize;
+    for place in 0..options.len() {
+        let earlier = &options[kept.saturating_sub(REMEMBERED_OPTIONS)..kept];
+        if !options[..kept.min(1)].iter().chain(earlier).any(|it| step(it) == step(&options[place]))
+        {
+            options.swap(kept, place);
+            kept += 1;
+        }
+    }
+    options.truncate(kept);
+}

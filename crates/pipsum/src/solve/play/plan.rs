@@ -1,0 +1,262 @@
+//! Which parts of a program are rules for the machine, and their code.
+//!
+//! A rule *jumps* to a call or a choice if its own result is that one's, scaled and added to.
+//! Whatever else it does with one needs all its outcomes, so the solver describes it. Each is first
+//! taken for a jump, and each argument for one that only accumulates; writing the code shows where
+//! that is not so, and it is written again until nothing changes.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::code::{Action, Instruction, Register};
+use super::flatten::{self, Flattener, Parameter};
+use super::gather::gathered;
+use super::term::Site;
+use super::writer::{self, Code, Setback};
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{Datum, End, ExprKind, FieldId, NodeId, Program, Type};
+
+/// What is wanted of a rule's result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum View {
+    Total,
+    Pool,
+    Field(FieldId),
+}
+
+/// What an argument, or one field of it, is to a rule.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// The result is that for 0, plus this argument.
+    Added,
+    /// It is only handed on, and never reaches the result.
+    Ignored,
+    /// It tells states apart.
+    Kept,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) parameter: usize,
+    pub(super) part: Part,
+    pub(super) role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Whole,
+    Field(FieldId),
+    /// Of a parameter that is split into fields: its value if that is no record, else 0.
+    Rest,
+}
+
+pub(super) struct Rule {
+    pub(super) parameters: Vec<Parameter>,
+    /// Each has the register of twice its place.
+    pub(super) slots: Vec<Slot>,
+    /// For a choice, the end towards which it chooses.
+    pub(super) end: Option<End>,
+    /// Only numbers are scaled, added to and chosen between.
+    pub(super) is_numeric: bool,
+    /// The calls and choices that are no jumps.
+    described: FxHashSet<NodeId>,
+    /// Some of those lie in its own circle, which is then no process.
+    pub(super) asks_back: bool,
+    code: Code,
+}
+
+#[derive(Default)]
+pub(super) struct Rules {
+    pub(super) list: IndexMap<(Site, View), Rule, FxBuildHasher>,
+    pub(super) constants: IndexSet<Datum, FxBuildHasher>,
+}
+
+impl Rules {
+    pub(super) fn number_of(&mut self, program: &Program, site: Site, view: View) -> usize {
+        let entry = self.list.entry((site, view));
+        let number = entry.index();
+        entry.or_insert_with(|| Rule::new(program, site, view));
+        number
+    }
+
+    /// Gives whether those that jump to it must be written again.
+    fn write(&mut self, program: &Program, number: usize, ctx: &Context) -> Result<bool> {
+        let (site, view) = *self.list.get_index(number).expect("it is listed").0;
+        let mut changed = false;
+        loop {
+            let rule = &self.list[number];
+            let mut flattener = Flattener::new(program, site, &rule.described);
+            let term = flattener.rule(&rule.parameters, view == View::Pool);
+            let (asks_back, mut next_name) = (flattener.asks_back, flattener.next_name);
+            let term = gathered(term, &mut next_name);
+            ctx.tick(1000 * term.size() as u64)?;
+            changed |= asks_back && !std::mem::replace(&mut self.list[number].asks_back, true);
+            if self.list[number].asks_back && !matches!(site, Site::Choice(_)) {
+                return Ok(changed);
+            }
+            let setback = loop {
+                match writer::code_of(&term, number, self, program) {
+                    Ok(code) => {
+                        self.list[number].code = code;
+                        return Ok(changed);
+                    }
+                    Err(Setback::Role(slot, role)) => self.list[number].slots[slot].role = role,
+                    Err(Setback::Describe(node)) => break node,
+                }
+                changed = true;
+                ctx.tick(200 * term.size() as u64)?;
+            };
+            // Only the fresh start of a `given` is always a jump.
+            if !self.list[number].described.insert(setback) {
+                return Ok(changed | !std::mem::replace(&mut self.list[number].asks_back, true));
+            }
+        }
+    }
+}
+
+impl Rule {
+    fn new(program: &Program, site: Site, view: View) -> Self {
+        let (expr, types) = (site.expr(program), &program.types);
+        let is_numeric = match view {
+            View::Total => types.of(expr).is_numeric() || matches!(site, Site::Choice(_)),
+            View::Field(field) => types.of_field(field).is_numeric(),
+            View::Pool => false,
+        };
+        let (parameters, mut slots) = (flatten::parameters(program, expr), Vec::new());
+        for (parameter, &Parameter { sort, is_dice, .. }) in parameters.iter().enumerate() {
+            let slot = |part, sort: Type| {
+                let role = match sort.is_numeric() && !sort.can_be(Type::POOL) && !is_dice {
+                    true if is_numeric => Role::Added,
+                    true => Role::Ignored,
+                    false => Role::Kept,
+                };
+                Slot { parameter, part, role }
+            };
+            if is_dice || sort.can_be(Type::POOL | Type::TEXT) || !sort.can_be(Type::RECORD) {
+                slots.push(slot(Part::Whole, sort));
+                continue;
+            }
+            let fields = (0..program.fields.len() as FieldId).filter(|&it| sort.can_have(it));
+            slots.extend(fields.map(|it| slot(Part::Field(it), types.of_field(it))));
+            slots.push(slot(Part::Rest, sort));
+        }
+        let (described, code) = Default::default();
+        let end = match (site, &expr.kind) {
+            (Site::Choice(_), ExprKind::Choose(choice)) => Some(choice.end),
+            _ => None,
+        };
+        Self { parameters, slots, end, is_numeric, described, asks_back: false, code }
+    }
+
+    fn is_played(&self, site: Site) -> bool {
+        match site {
+            Site::Choice(_) => true,
+            // It is the first state of the processes that it starts, so that they share the others.
+            Site::Main => self.code.jumps,
+            _ => !self.asks_back,
+        }
+    }
+
+    pub(super) fn kept(&self) -> impl Iterator<Item = (Register, &Slot)> {
+        (0..).step_by(2).zip(&self.slots).filter(|(_, slot)| slot.role == Role::Kept)
+    }
+}
+
+/// Where a state starts.
+pub(super) struct Entry {
+    pub(super) rule: usize,
+    pub(super) start: usize,
+    /// Those that the state's words go to.
+    pub(super) registers: Box<[Register]>,
+}
+
+/// All the rules of a program.
+pub(crate) struct Plan {
+    /// With a def for each formula in the rules, after its own.
+    pub(crate) program: Program,
+    pub(super) first_formula: usize,
+    pub(super) rules: Rules,
+    pub(super) code: Vec<Instruction>,
+    /// First that of each rule, then that of each roll.
+    pub(super) entries: Vec<Entry>,
+    pub(super) registers: usize,
+    pub(super) has_choices: bool,
+}
+
+impl Plan {
+    /// `None` if the program has no process and no choice.
+    pub(crate) fn of(program: &Program, ctx: &Context) -> Result<Option<Self>> {
+        let (mut rules, recursion) = (Rules::default(), &program.recursion);
+        rules.constants.extend([Datum::ZERO, true.into()]);
+        for (def, called) in program.defs.iter().enumerate() {
+            if recursion.circle_of(def).is_some_and(|it| !recursion.circles[it].is_certain) {
+                rules.number_of(program, Site::Def(def), View::Total);
+                if program.reads.as_pool(&called.body) {
+                    rules.number_of(program, Site::Def(def), View::Pool);
+                }
+            }
+        }
+        for node in program.reads.capturing() {
+            if matches!(program.node(node).kind, ExprKind::Choose(_)) {
+                rules.number_of(program, Site::Choice(node), View::Total);
+            }
+        }
+        if rules.list.is_empty() {
+            return Ok(None);
+        }
+        rules.number_of(program, Site::Main, View::Total);
+        let (mut changed, mut backwards) = (true, true);
+        while std::mem::take(&mut changed) {
+            let count = rules.list.len();
+            for turn in 0..count {
+                changed |=
+                    rules.write(program, if backwards { count - 1 - turn } else { turn }, ctx)?;
+            }
+            (changed, backwards) = (changed || rules.list.len() > count, !backwards);
+        }
+        Ok(Some(Self::linked(program, rules)))
+    }
+
+    fn linked(program: &Program, mut rules: Rules) -> Self {
+        let (mut code, mut formulas) = (Vec::<Instruction>::new(), Vec::new());
+        let (mut entries, mut rolls, count) = (Vec::new(), Vec::new(), rules.list.len());
+        let mut registers = 2 * rules.constants.len();
+        for (number, (&(site, _), rule)) in rules.list.iter_mut().enumerate() {
+            if !rule.is_played(site) {
+                rule.code = Code::default();
+            }
+            let kept = rule.kept().map(|(register, _)| register).collect();
+            entries.push(Entry { rule: number, start: code.len(), registers: kept });
+            for mut instruction in std::mem::take(&mut rule.code.instructions) {
+                match &mut instruction.action {
+                    Action::Describe(formula) => *formula += formulas.len() as u32,
+                    Action::Roll(entry) => {
+                        *entry = (count + rolls.len()) as u32;
+                        let registers = instruction.list.clone();
+                        rolls.push(Entry { rule: number, start: code.len(), registers });
+                    }
+                    _ => {}
+                }
+                code.push(instruction);
+            }
+            formulas.append(&mut rule.code.formulas);
+            registers = registers.max(rule.code.registers as usize).max(2 * rule.slots.len());
+        }
+        entries.append(&mut rolls);
+        let (first_formula, program) = (program.defs.len(), program.extended(formulas));
+        let has_choices = rules.list.keys().any(|(site, _)| matches!(site, Site::Choice(_)));
+        Self { program, first_formula, rules, code, entries, registers, has_choices }
+    }
+
+    /// The rule by which the machine plays this part, if it does.
+    pub(crate) fn rule_of(&self, site: Site, view: View) -> Option<usize> {
+        let (number, _, rule) = self.rules.list.get_full(&(site, view))?;
+        rule.is_played(site).then_some(number)
+    }
+
+    pub(super) fn rule(&self, number: usize) -> (Site, View, &Rule) {
+        let (&(site, view), rule) = self.rules.list.get_index(number).expect("it is listed");
+        (site, view, rule)
+    }
+}

@@ -1,0 +1,143 @@
+//! Going through the outcomes of a roll, and the options of a choice.
+
+use std::ops::Range;
+
+use super::code::Register;
+use super::machine::{Halt, Machine, Run, Stage};
+use super::words::{Row, Value, Word};
+use crate::context::Cost;
+use crate::model::Datum;
+use crate::number::Mass;
+use crate::quantity::Quantity;
+use crate::solve::{Flow, Spread, pieces, spread};
+
+impl Machine<'_, '_> {
+    /// Goes on from `next` with each outcome of the roll in the register `to`.
+    ///
+    /// A wide or endless roll starts as one piece, which is cut only as finely as the rule needs.
+    #[inline(always)]
+    pub(super) fn roll(&mut self, roll: Word, to: Register, next: usize) -> Flow<()> {
+        let mut rows = self.words().list(roll, false);
+        if rows.is_empty() {
+            rows = self.list_outcomes(roll, false)?;
+        }
+        for place in rows {
+            let row = self.words().rows[place as usize];
+            if self.words().has_pieces
+                && let Some(Value::Piece(whole)) = self.words().other(row.word).cloned()
+            {
+                let before = self.whole_pieces;
+                self.piece(row, &whole, to, next)?;
+                // Other states will need every total too.
+                if self.whole_pieces == before && whole.is_finite() {
+                    self.list_outcomes(roll, true)?;
+                }
+                continue;
+            }
+            self.set(to, row.word);
+            let stage = self.stage_of(row)?;
+            self.run_or_leave(next, stage)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn list_outcomes(&mut self, roll: Word, singly: bool) -> Flow<Range<u32>> {
+        let Value::Roll(spread) = self.words().value(roll) else { unreachable!("it is rolled") };
+        let cases = match &spread {
+            Spread::Rolled(whole) if !singly && !pieces::is_few(self.solver.engine, whole) => {
+                [(Mass::ONE, spread)].into()
+            }
+            _ => spread::cases(self.solver, &spread)?,
+        };
+        self.solver.meter.tick(100 * cases.len() as u64)?;
+        let rows = self.words().add_rows(cases.iter().map(|(mass, case)| {
+            (mass.clone(), case.as_number().map_or_else(|| Value::Roll(case.clone()), Value::Piece))
+        }))?;
+        self.words().set_list(roll, false, rows.clone());
+        Ok(rows)
+    }
+
+    #[inline(never)]
+    fn piece(&mut self, row: Row, whole: &Quantity, to: Register, next: usize) -> Flow<()> {
+        let mut pending = vec![row];
+        while let Some(row) = pending.pop() {
+            let (before, stage) = (self.moves.len(), self.stage_of(row)?);
+            self.set(to, row.word);
+            self.solver.meter.tick(100)?;
+            let Value::Piece(piece) = self.words().value(row.word) else {
+                self.run_or_leave(next, stage)?;
+                continue;
+            };
+            self.may_cut = true;
+            let result = self.run(next, stage);
+            self.may_cut = false;
+            match result {
+                Ok(()) => self.whole_pieces += 1,
+                Err(Halt::Stopped(stop)) => return Err(stop),
+                Err(Halt::Undecided) => {
+                    self.moves.truncate(before);
+                    let parts = self.parts_of(row, &piece, whole)?;
+                    if parts.is_empty() {
+                        let chance = self.words().masses.list[row.mass as usize].to_float();
+                        self.doubt = self.doubt.max(chance);
+                        self.run_or_leave(next, stage)?;
+                    }
+                    let rows = &self.solver.tables.words.rows;
+                    pending.extend(rows[parts.start as usize..parts.end as usize].iter().rev());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The smaller pieces of a piece, of which one that lies out of reach has none.
+    fn parts_of(&mut self, row: Row, piece: &Quantity, whole: &Quantity) -> Flow<Range<u32>> {
+        if let Some(known) = self.solver.tables.cuts.get(&(row.word, row.mass)) {
+            return Ok(known.clone());
+        }
+        let parts = pieces::divided(self.solver.engine, piece, whole, None)?.unwrap_or_default();
+        let chance = self.words().masses.list[row.mass as usize].clone();
+        let parts =
+            parts.into_iter().map(|(share, part)| (share.times(&chance), Value::Piece(part)));
+        let rows = self.words().add_rows(parts)?;
+        self.solver.tables.cuts.insert((row.word, row.mass), rows.clone());
+        Ok(rows)
+    }
+
+    /// Goes on from `next` with each different item of the pool, or each subset, in the register `to`.
+    pub(super) fn pick(&mut self, pool: Word, subsets: bool, to: Register, next: usize) -> Run {
+        let mut rows = if pool & 1 == 1 { self.words().list(pool, subsets) } else { 0..0 };
+        if rows.is_empty() || !matches!(self.words().other(pool), Some(Value::Known(_))) {
+            rows = self.list_picks(pool, subsets)?;
+        }
+        self.solver.meter.tick(10 * rows.len() as u64)?;
+        for place in rows {
+            let word = self.words().rows[place as usize].word;
+            self.set(to, word);
+            self.picks.iter_mut().for_each(|(picked, _)| picked.push(word));
+            self.run(next, Stage::Choosing)?;
+            self.picks.iter_mut().for_each(|(picked, _)| _ = picked.pop());
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn list_picks(&mut self, pool: Word, subsets: bool) -> Run<Range<u32>> {
+        self.certain(pool)?;
+        let source = self.words().datum(pool).ok_or(Halt::Undecided)?;
+        let items = source.items()?;
+        let picks: Vec<_> = if subsets {
+            let (count, bytes) = (items.subset_count(), 200.0 + 32.0 * items.runs().len() as f64);
+            self.solver.engine.ctx.admit(Cost::new(1e3 * count, bytes * count))?;
+            items.subsets().into_iter().map(Datum::Pool).collect()
+        } else {
+            items.runs().iter().map(|run| run.0.clone()).collect()
+        };
+        self.solver.meter.tick(200 * picks.len() as u64)?;
+        let rows =
+            self.words().add_rows(picks.into_iter().map(|it| (Mass::ONE, Value::Known(it))))?;
+        self.words().set_list(pool, subsets, rows.clone());
+        Ok(rows)
+    }
+}

@@ -1,0 +1,270 @@
+//! Values as machine words: twice a whole number, or an odd number for any other value.
+
+use std::ops::Range as Places;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::code::Calculation;
+use crate::chain::Masses;
+use crate::context::{Context, Reservation};
+use crate::error::{Error, Result};
+use crate::model::{Comparison, Datum, Function, Operator};
+use crate::number::{Mass, Total};
+use crate::quantity::{Addend, Engine, Quantity, Range, arithmetic, linear};
+use crate::solve::Spread;
+
+pub(super) type Word = i64;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Value {
+    Known(Datum),
+    /// Dice that have not fallen.
+    Roll(Spread),
+    /// A number that has fallen, of which nothing has been told but its range. It may be added to a
+    /// result as the quantity that it is.
+    Piece(Quantity),
+    /// One that has been told more than that, or will be, so that only its range can be used.
+    Within(Range),
+}
+
+/// An outcome of a roll with the place of its chance, or an option, or an item of a tuple.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub(super) word: Word,
+    pub(super) mass: u32,
+}
+
+/// A value is held in a list and a map, and has its two lists of rows.
+const VALUE_BYTES: u64 = 120;
+const RESULT_BYTES: u64 = 64;
+
+pub(super) struct Words {
+    values: IndexSet<Value, FxBuildHasher>,
+    /// For each value, where its rows are, and where its subsets are. Empty until they are needed.
+    lists: Vec<[Places<u32>; 2]>,
+    pub(super) rows: Vec<Row>,
+    pub(super) masses: Masses,
+    results: FxHashMap<(Calculation, Word, Word), Option<Word>>,
+    pub(super) has_pieces: bool,
+    pub(super) memory: Reservation,
+}
+
+/// The quick way, which gives up on anything but whole numbers, and on any fault.
+#[inline(always)]
+pub(super) fn of_whole(calculation: Calculation, a: Word, b: Word) -> Option<Word> {
+    if (a | b) & 1 != 0 {
+        return None;
+    }
+    match calculation {
+        Calculation::Add | Calculation::AddApart => a.checked_add(b),
+        Calculation::Subtract => a.checked_sub(b),
+        Calculation::Operate(operator) => operator.of_whole(a >> 1, b >> 1)?.checked_mul(2),
+        Calculation::Apply(Function::Not) => Some(2 * Word::from(a == 0)),
+        Calculation::Apply(Function::Abs) => a.checked_abs(),
+        Calculation::Apply(Function::Sign) => Some(2 * a.signum()),
+        Calculation::Apply(_) | Calculation::Total | Calculation::Rest => Some(a),
+        Calculation::FieldOrZero(_) => Some(0),
+        Calculation::Field(_) | Calculation::Item(_) => (a == 0).then_some(0),
+    }
+}
+
+impl Words {
+    pub(super) fn new(ctx: &Context) -> Result<Self> {
+        let (values, lists, rows, results) = Default::default();
+        let (masses, memory) = (Masses::new(), ctx.reserve(0)?);
+        Ok(Self { values, lists, rows, masses, results, has_pieces: false, memory })
+    }
+
+    pub(super) fn word(&mut self, value: Value) -> Result<Word> {
+        let bytes = match &value {
+            Value::Known(Datum::Number(total))
+                if let Some(word) = total.to_i64().and_then(|whole| whole.checked_mul(2)) =>
+            {
+                return Ok(word);
+            }
+            Value::Roll(Spread::Sure(datum)) => return self.known(datum.clone()),
+            Value::Piece(Quantity::Fixed(total)) => return self.known((*total).into()),
+            Value::Within(range) if let Some(total) = range.as_point() => {
+                return self.known(total.into());
+            }
+            Value::Known(Datum::Pool(items)) => size_of_val(items.runs()),
+            Value::Known(Datum::Record(fields)) => size_of_val(&fields[..]),
+            Value::Known(Datum::List(items)) => size_of_val(&items[..]),
+            _ => 0,
+        };
+        self.has_pieces |= matches!(value, Value::Piece(_));
+        let (place, is_new) = self.values.insert_full(value);
+        if is_new {
+            self.memory.grow(VALUE_BYTES + bytes as u64)?;
+            self.lists.push([0..0, 0..0]);
+        }
+        Ok(2 * place as Word + 1)
+    }
+
+    pub(super) fn known(&mut self, datum: Datum) -> Result<Word> {
+        self.word(Value::Known(datum))
+    }
+
+    /// `None` for a whole number.
+    #[inline]
+    pub(super) fn other(&self, word: Word) -> Option<&Value> {
+        (word & 1 == 1).then(|| &self.values[word as usize / 2])
+    }
+
+    pub(super) fn is_piece(&self, word: Word) -> bool {
+        matches!(self.other(word), Some(Value::Piece(_)))
+    }
+
+    pub(super) fn value(&self, word: Word) -> Value {
+        self.other(word).map_or(Value::Known(Total::from(word >> 1).into()), Value::clone)
+    }
+
+    pub(super) fn datum(&self, word: Word) -> Option<Datum> {
+        if let Value::Known(datum) = self.value(word) { Some(datum) } else { None }
+    }
+
+    /// The rows of a value other than a whole number, or its subsets, if those have been listed.
+    #[inline]
+    pub(super) fn list(&self, word: Word, subsets: bool) -> Places<u32> {
+        self.lists[word as usize / 2][usize::from(subsets)].clone()
+    }
+
+    pub(super) fn add_rows(
+        &mut self,
+        rows: impl IntoIterator<Item = (Mass, Value)>,
+    ) -> Result<Places<u32>> {
+        let start = self.rows.len();
+        for (mass, value) in rows {
+            let (word, mass) = (self.word(value)?, self.masses.place(&mass, &mut self.memory)?);
+            self.memory.grow(2 * size_of::<Row>() as u64)?;
+            self.rows.push(Row { word, mass });
+        }
+        let end = u32::try_from(self.rows.len());
+        Ok(start as u32..end.map_err(|_| Error::limit("these rolls have too many outcomes"))?)
+    }
+
+    pub(super) fn set_list(&mut self, word: Word, subsets: bool, rows: Places<u32>) {
+        self.lists[word as usize / 2][usize::from(subsets)] = rows;
+    }
+
+    /// `None` if it depends on where in its range a piece lies.
+    #[inline(never)]
+    pub(super) fn calculate(
+        &mut self,
+        calculation: Calculation,
+        a: Word,
+        b: Word,
+        engine: Engine,
+    ) -> Result<Option<Word>> {
+        if let Some(&known) = self.results.get(&(calculation, a, b)) {
+            return Ok(known);
+        }
+        engine.ctx.tick(200)?;
+        let value = match (self.value(a), self.value(b)) {
+            (Value::Known(a), Value::Known(b)) => Some(Value::Known(of_data(calculation, a, b)?)),
+            (x, y) => of_ranges(calculation, [x, y], a == b, engine)?,
+        };
+        let result = value.map(|value| self.word(value)).transpose()?;
+        self.memory.grow(RESULT_BYTES)?;
+        self.results.insert((calculation, a, b), result);
+        Ok(result)
+    }
+}
+
+fn of_data(calculation: Calculation, a: Datum, b: Datum) -> Result<Datum> {
+    let is_record = matches!(a, Datum::Record(_));
+    Ok(match calculation {
+        Calculation::Add if a == Datum::ZERO => b,
+        Calculation::Add if b == Datum::ZERO => a,
+        Calculation::Add | Calculation::AddApart => a.plus(&b, 1)?,
+        Calculation::Subtract => a.plus(&b, -1)?,
+        Calculation::Operate(Operator::Compare(comparison)) => a.passes(comparison, &b)?.into(),
+        Calculation::Operate(operator) => operator.apply(a.number()?, b.number()?)?.into(),
+        Calculation::Apply(function) => function.apply(a.number()?)?.into(),
+        Calculation::Total => a.total()?,
+        Calculation::FieldOrZero(_) if !is_record => Datum::ZERO,
+        Calculation::Field(field) | Calculation::FieldOrZero(field) => a.field(field)?,
+        Calculation::Rest => {
+            if is_record {
+                Datum::ZERO
+            } else {
+                a
+            }
+        }
+        Calculation::Item(place) => match a {
+            Datum::List(items) => items[place as usize].clone(),
+            _ => unreachable!("only a tuple has its items read"),
+        },
+    })
+}
+
+impl Value {
+    pub(super) fn quantity(&self) -> Option<Quantity> {
+        match self {
+            Self::Known(datum) => datum.as_number().map(Quantity::Fixed),
+            Self::Roll(spread) => spread.as_number(),
+            Self::Piece(piece) => Some(piece.clone()),
+            Self::Within(_) => None,
+        }
+    }
+
+    /// `None` unless it is surely a number.
+    pub(super) fn range(&self) -> Option<Range> {
+        let own = if let Self::Within(range) = self { Some(*range) } else { None };
+        own.or_else(|| Some(self.quantity()?.range())).filter(|range| *range != Range::ALL)
+    }
+}
+
+/// Of values of which at least one is not known. `is_same` says that they are one value.
+fn of_ranges(
+    calculation: Calculation,
+    [a, b]: [Value; 2],
+    is_same: bool,
+    engine: Engine,
+) -> Result<Option<Value>> {
+    use Operator::*;
+    let (x, y) = (a.quantity(), b.quantity());
+    let [first, second] = [&x, &y].map(|it| it.as_ref().and_then(Quantity::fixed));
+    let factors = match calculation {
+        Calculation::AddApart => Some([Total::ONE; 2]),
+        Calculation::Add if is_same => Some([2.into(), Total::ZERO]),
+        Calculation::Add if first.or(second).is_some() => Some([Total::ONE; 2]),
+        Calculation::Subtract if first.or(second).is_some() => Some([Total::ONE, (-1).into()]),
+        Calculation::Operate(Multiply) if let Some(factor) = first => Some([Total::ZERO, factor]),
+        Calculation::Operate(Multiply) => second.map(|factor| [factor, Total::ZERO]),
+        _ => None,
+    };
+    if let (Some([p, q]), Some(x), Some(y)) = (factors, x, y) {
+        let sum = linear::sum_of(engine, [Addend::once(p, x), Addend::once(q, y)], Total::ZERO)?;
+        let has_fallen = [a, b].iter().any(|value| matches!(value, Value::Piece(_)));
+        return Ok(Some(if has_fallen { Value::Piece(sum) } else { Value::Roll(sum.into()) }));
+    }
+    let (Some(left), Some(right)) = (a.range(), b.range()) else { return Ok(None) };
+    let gap = right.scaled((-1).into()).and_then(|right| left.plus(right)).unwrap_or(Range::ALL);
+    let verdict = |comparison| {
+        let (interval, negated) = arithmetic::interval_of(comparison, Total::ZERO);
+        (interval.covers(gap) || !interval.meets(gap)).then(|| interval.covers(gap) != negated)
+    };
+    let is_known = |value: &Value| matches!(value, Value::Known(_) | Value::Within(_));
+    let only_ranges = is_known(&a) && is_known(&b);
+    Ok(match calculation {
+        Calculation::Total | Calculation::Rest => Some(a),
+        Calculation::FieldOrZero(_) => Some(Value::Known(Datum::ZERO)),
+        Calculation::Operate(Compare(comparison)) => {
+            verdict(comparison).map(|it| Value::Known(it.into()))
+        }
+        Calculation::Apply(Function::Not) => {
+            verdict(Comparison::Equal).map(|it| Value::Known(it.into()))
+        }
+        Calculation::Operate(operator @ (Min | Max)) => {
+            let is_less = verdict(Comparison::AtMost).filter(|&holds| holds);
+            let is_less = is_less.or(verdict(Comparison::Less));
+            is_less.map(|is_less| if is_less == (operator == Min) { a } else { b })
+        }
+        Calculation::Add if only_ranges => left.plus(right).ok().map(Value::Within),
+        Calculation::Subtract if only_ranges => Some(Value::Within(gap)),
+        Calculation::Operate(Multiply) if only_ranges => left.times(right).ok().map(Value::Within),
+        _ => None,
+    })
+}

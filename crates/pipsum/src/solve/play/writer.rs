@@ -1,0 +1,537 @@
+//! From the [`Term`] of a rule to its code.
+//!
+//! Each way through the rule ends in an instruction of its own, since what is done with a jump's
+//! result must be known there. So the term is written once for each such *path*, and each path adds
+//! the code after the branch at which it leaves an earlier one.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::amount::{Amount, Symbol};
+use super::code::{self, Action, Calculation, Instruction, ONE, Register, ZERO};
+use super::formula::Formula;
+use super::plan::{Part, Role, Rules, View};
+use super::term::{Form, Name, Site, Term};
+use crate::error::Span;
+use crate::model::{Datum, Def, ExprKind, Function, NodeId, Operator, Program, Type};
+use crate::number::Total;
+
+/// Each branch that adds to an argument can double the paths. Past this many, it is not worth it.
+const MOST_PATHS: usize = 2000;
+
+#[derive(Default)]
+pub(super) struct Code {
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) formulas: Vec<(Def, Vec<Type>)>,
+    pub(super) registers: Register,
+    pub(super) jumps: bool,
+}
+
+/// What must be different for the code to be written.
+pub(super) enum Setback {
+    Role(usize, Role),
+    Describe(NodeId),
+}
+
+pub(super) type Written<T> = Result<T, Setback>;
+
+struct Jump {
+    site: Site,
+    node: NodeId,
+    sort: Type,
+    arguments: Vec<Amount>,
+}
+
+pub(super) struct Writer<'w, 'a> {
+    program: &'a Program,
+    rules: &'w mut Rules,
+    rule: usize,
+    formulas: IndexMap<*const Term<'a>, (Def, Vec<Type>), FxBuildHasher>,
+    /// Whether records are kept apart in every branch, which is faster and makes more paths.
+    forks_records: bool,
+    path: Path,
+}
+
+#[derive(Default)]
+struct Path {
+    instructions: Vec<Instruction>,
+    registers: Register,
+    names: FxHashMap<Name, Amount>,
+    jump: Option<Jump>,
+    /// Whether it goes straight on at each branch, and where those are.
+    turns: Vec<bool>,
+    branches: Vec<usize>,
+    /// How many `if`s it is inside of whose branches meet again.
+    joining: usize,
+    span: Span,
+}
+
+pub(super) fn code_of<'a>(
+    term: &Term<'a>,
+    rule: usize,
+    rules: &mut Rules,
+    program: &'a Program,
+) -> Written<Code> {
+    let (formulas, path) = Default::default();
+    let mut writer = Writer { program, rules, rule, formulas, forks_records: true, path };
+    let (mut code, mut open, mut paths) = (Code::default(), vec![(0, Vec::new())], 0);
+    while let Some((branch, turns)) = open.pop() {
+        let taken = turns.len();
+        writer.path = Path { turns, ..Path::default() };
+        writer.whole_path(term)?;
+        let Path { instructions, registers, jump, turns, branches, .. } = &mut writer.path;
+        let (shared, start) =
+            (taken.checked_sub(1).map_or(0, |it| branches[it] + 1), code.instructions.len());
+        if taken > 0 {
+            reach(&mut code.instructions, branch);
+        }
+        for later in taken..branches.len() {
+            open.push((start + branches[later] - shared, [&turns[..later], &[false]].concat()));
+        }
+        code.instructions.extend(instructions.drain(shared..));
+        (code.registers, code.jumps) =
+            (code.registers.max(*registers), code.jumps || jump.is_some());
+        paths += 1;
+        if paths > MOST_PATHS + term.size() {
+            let slots = &writer.rules.list[rule].slots;
+            if let Some(slot) = slots.iter().position(|slot| slot.role != Role::Kept) {
+                return Err(Setback::Role(slot, Role::Kept));
+            } else if std::mem::take(&mut writer.forks_records) {
+                (code, open, paths) = (Code::default(), vec![(0, Vec::new())], 0);
+            } else if writer.path.jump.is_some() {
+                return Err(writer.no_jump());
+            }
+        }
+    }
+    code::note_live_registers(&mut code.instructions);
+    Ok(Code { formulas: writer.formulas.into_values().collect(), ..code })
+}
+
+/// Makes the instruction at this place lead to the one that is added next.
+fn reach(instructions: &mut [Instruction], place: usize) {
+    let ahead = (instructions.len() - place - 1) as u32;
+    if let Action::Skip(distance) | Action::SkipUnless(distance) | Action::Fork(distance) =
+        &mut instructions[place].action
+    {
+        *distance = ahead;
+    }
+}
+
+impl<'a> Writer<'_, 'a> {
+    fn whole_path(&mut self, term: &Term<'a>) -> Written<()> {
+        let (&(_, view), rule) = self.rules.list.get_index(self.rule).expect("it is listed");
+        for (place, slot) in rule.slots.iter().enumerate() {
+            let value = match slot.role {
+                Role::Kept => (2 * place as Register).into(),
+                _ => Amount::of(Symbol::Slot(place)),
+            };
+            let whole = self.path.names.entry(slot.parameter as Name).or_insert(ZERO.into());
+            match slot.part {
+                Part::Field(field) => whole.fields.push((field, value)),
+                _ => (whole.word, whole.symbols) = (value.word, value.symbols),
+            }
+        }
+        self.path.registers = 2 * rule.slots.len() as Register;
+        let mut result = self.value(term, !matches!(view, View::Field(_)))?;
+        if let View::Field(field) = view {
+            result = self.field(result, field, Calculation::Field(field))?;
+        }
+        self.finish(result)
+    }
+
+    pub(super) fn emit(
+        &mut self,
+        action: Action,
+        a: Register,
+        b: Register,
+        list: Vec<Register>,
+    ) -> Register {
+        let to = self.path.registers;
+        self.path.registers += 2;
+        let span = Box::new(self.path.span.clone());
+        self.path.instructions.push(Instruction { action, to, a, b, list: list.into(), span });
+        to
+    }
+
+    pub(super) fn constant(&mut self, datum: Datum) -> Register {
+        2 * self.rules.constants.insert_full(datum).0 as Register + 1
+    }
+
+    pub(super) fn number_in(&self, register: Register) -> Option<Total> {
+        let constant = (register % 2 == 1).then(|| &self.rules.constants[register as usize / 2]);
+        constant?.as_number()
+    }
+
+    pub(super) fn no_jump(&self) -> Setback {
+        Setback::Describe(self.path.jump.as_ref().expect("the path has come to a jump").node)
+    }
+
+    pub(super) fn jumps_to_yes_or_no(&self) -> bool {
+        self.path.jump.as_ref().is_some_and(|jump| jump.sort.is_yes_or_no())
+    }
+
+    /// Whether the path goes straight on at a branch. Another will take the other way.
+    fn branch(&mut self, action: Action, condition: Register) -> bool {
+        let number = self.path.branches.len();
+        self.path.branches.push(self.path.instructions.len());
+        self.emit(action, condition, ZERO, Vec::new());
+        self.path.turns.resize(self.path.turns.len().max(number + 1), true);
+        self.path.turns[number]
+    }
+
+    fn is_symbolic(&self, term: &Term) -> bool {
+        let is_symbolic = |name| self.path.names.get(name).is_some_and(Amount::is_symbolic);
+        term.jumps || term.names.iter().any(is_symbolic)
+    }
+
+    fn known(&mut self, term: &Term<'a>) -> Written<Register> {
+        let amount = self.value(term, false)?;
+        self.word(&amount)
+    }
+
+    /// What the solver makes of the term, which is not rolled yet.
+    fn described(&mut self, term: &Term<'a>) -> Written<Register> {
+        let mut formula = Formula::of(term);
+        let inputs = formula.inputs.iter().map(|(input, _)| self.known(input));
+        let inputs = inputs.collect::<Written<Vec<_>>>()?;
+        let entry = self.formulas.entry(term);
+        let number = entry.index() as u32;
+        entry.or_insert_with(|| formula.def(term));
+        Ok(self.emit(Action::Describe(number), ZERO, ZERO, inputs))
+    }
+
+    /// With `is_last`, it is the rule's result, and may stay unrolled.
+    fn value(&mut self, term: &Term<'a>, is_last: bool) -> Written<Amount> {
+        let outer = std::mem::replace(&mut self.path.span, term.source.span.clone());
+        let starts_with_roll = match term.form {
+            Form::Let(_) => term.parts[0].rolls,
+            Form::If => term.parts.chunks_exact(2).any(|branch| branch[0].rolls),
+            Form::Sum(_) => !term.sort.is_numeric(),
+            _ => term.rolls,
+        };
+        let is_apart = is_last && starts_with_roll && term.is_formula && !self.is_symbolic(term);
+        let value = match term.form {
+            _ if is_apart => self.described(term)?.into(),
+            Form::Written(_) if !term.rolls => self.described(term)?.into(),
+            _ if term.is_one_roll() || matches!(term.form, Form::Written(_) | Form::Unwrap) => {
+                let roll = self.described(term)?;
+                self.emit(Action::Roll(0), roll, ZERO, Vec::new()).into()
+            }
+            _ => self.calculated(term, is_last)?,
+        };
+        self.path.span = outer;
+        Ok(value)
+    }
+
+    fn calculated(&mut self, term: &Term<'a>, is_last: bool) -> Written<Amount> {
+        let parts = &term.parts[..];
+        Ok(match &term.form {
+            Form::Fixed(datum) => self.constant(datum.clone()).into(),
+            Form::Name(name) => self.path.names[name].clone(),
+            Form::Let(name) => {
+                let value = self.value(&parts[0], false)?;
+                self.path.names.insert(*name, value);
+                self.value(&parts[1], is_last)?
+            }
+            Form::Total => match self.value(&parts[0], false)? {
+                pool @ Amount { jump: Some((View::Pool, factor)), .. } => {
+                    Amount { jump: Some((View::Total, factor)), ..pool }
+                }
+                pool if pool.word == ZERO => pool,
+                pool => {
+                    Amount { word: self.calculate(Calculation::Total, pool.word, ZERO), ..pool }
+                }
+            },
+            Form::Sum(signs) => self.terms(term, signs, is_last)?,
+            Form::Operate(operator) => self.operation(*operator, &parts[0], &parts[1])?,
+            // A quotient need not be a fraction if it is rounded at once.
+            Form::Apply(Function::Floor) if parts[0].form == Form::Operate(Operator::Divide) => {
+                self.operation(Operator::FloorDivide, &parts[0].parts[0], &parts[0].parts[1])?
+            }
+            Form::Apply(function) => {
+                let (argument, apply) =
+                    (self.value(&parts[0], false)?, Calculation::Apply(*function));
+                self.of_any(&argument, |this, argument| this.calculate(apply, argument, ZERO))?
+            }
+            Form::If => self.branches(term, is_last)?,
+            Form::Record(fields) => {
+                let values = parts.iter().map(|part| self.value(part, false));
+                let values = values.collect::<Written<Vec<_>>>()?;
+                Amount { fields: fields.iter().copied().zip(values).collect(), ..ZERO.into() }
+            }
+            Form::Field(field) => {
+                let holder = self.value(&parts[0], false)?;
+                self.field(holder, *field, Calculation::Field(*field))?
+            }
+            Form::Item(place) => {
+                let tuple = self.known(&parts[0])?;
+                self.calculate(Calculation::Item(*place as u32), tuple, ZERO).into()
+            }
+            Form::Wrap => {
+                let names = parts.iter().map(|part| self.known(part)).collect::<Written<_>>()?;
+                self.emit(Action::Wrap(term.source.id), ZERO, ZERO, names).into()
+            }
+            Form::Jump(site) => self.jump(*site, term)?,
+            Form::Pick(name, subsets) => {
+                let source = self.unrolled(&parts[0])?;
+                let pick = self.emit(Action::Pick { subsets: *subsets }, source, ZERO, Vec::new());
+                self.path.names.insert(*name, pick.into());
+                self.value(&parts[1], is_last)?
+            }
+            Form::Require => {
+                let test = self.unrolled(&parts[0])?;
+                self.emit(Action::Require, test, ZERO, Vec::new());
+                self.value(&parts[1], is_last)?
+            }
+            Form::Options => {
+                let (last, others) = parts.split_last().expect("a choice has an option");
+                let option = others.iter().find(|_| self.branch(Action::Fork(0), ZERO));
+                self.value(option.unwrap_or(last), is_last)?
+            }
+            Form::Tuple | Form::Written(_) | Form::Unwrap => unreachable!("the solver has these"),
+        })
+    }
+
+    fn unrolled(&mut self, term: &Term<'a>) -> Written<Register> {
+        if term.rolls { self.described(term) } else { self.known(term) }
+    }
+
+    /// A calculation that is not linear.
+    fn of_any(
+        &mut self,
+        amount: &Amount,
+        mut rule: impl FnMut(&mut Self, Register) -> Register,
+    ) -> Written<Amount> {
+        if amount.jump.is_some() {
+            return self.of_yes_or_no(amount, rule);
+        }
+        let word = self.word(amount)?;
+        Ok(rule(self, word).into())
+    }
+
+    fn terms(&mut self, term: &Term<'a>, signs: &[bool], is_last: bool) -> Written<Amount> {
+        let (mut sum, mut rolls) = (Amount::from(ZERO), Vec::new());
+        for (part, &subtracted) in term.parts.iter().zip(signs) {
+            if term.sort.is_numeric() && part.is_one_roll() {
+                rolls.push((part, subtracted));
+            } else {
+                let value = self.value(part, false)?;
+                sum = self.sum(sum, value, subtracted)?;
+            }
+        }
+        let is_apart = is_last || sum.is_symbolic();
+        for (roll, subtracted) in rolls {
+            let value = match is_apart {
+                true => Amount::of(Symbol::Roll(self.described(roll)?)),
+                false => self.value(roll, false)?,
+            };
+            sum = self.sum(sum, value, subtracted)?;
+        }
+        Ok(sum)
+    }
+
+    fn operation(
+        &mut self,
+        operator: Operator,
+        left: &Term<'a>,
+        right: &Term<'a>,
+    ) -> Written<Amount> {
+        let (a, b) = (self.value(left, false)?, self.value(right, false)?);
+        let (operate, is_left) =
+            (Calculation::Operate(operator), b.jump.is_none() && a.is_symbolic());
+        let (open, other) = if is_left { (a, b) } else { (b, a) };
+        let other = self.word(&other)?;
+        let is_linear = open.is_symbolic() && left.sort.is_numeric() && right.sort.is_numeric();
+        match operator {
+            Operator::Multiply if is_linear => self.scaled(open, other),
+            Operator::Divide if is_linear && is_left => {
+                let inverse = self.calculate(operate, ONE, other);
+                self.scaled(open, inverse)
+            }
+            // These might fail for an outcome that the jump never has.
+            Operator::Divide
+            | Operator::FloorDivide
+            | Operator::Modulo
+            | Operator::Remainder
+            | Operator::Power
+                if open.jump.is_some() =>
+            {
+                Err(self.no_jump())
+            }
+            _ => self.of_any(&open, |this, open| match is_left {
+                true => this.calculate(operate, open, other),
+                false => this.calculate(operate, other, open),
+            }),
+        }
+    }
+
+    fn branches(&mut self, term: &Term<'a>, is_last: bool) -> Written<Amount> {
+        let (otherwise, branches) = term.parts.split_last().expect("an `if` has a last result");
+        let has_records = self.forks_records && term.sort.can_be(Type::RECORD);
+        if self.path.joining > 0 || !(is_last || has_records || self.is_symbolic(term)) {
+            return self.joined(branches, otherwise);
+        }
+        for (place, branch) in branches.chunks_exact(2).enumerate() {
+            let condition = self.value(&branch[0], false)?;
+            if condition.jump.is_some() {
+                return self.by_jump(&condition, &term.parts[2 * place + 1..]);
+            }
+            let condition = self.word(&condition)?;
+            let holds = self.number_in(condition).map(|fixed| fixed != 0);
+            if holds.unwrap_or_else(|| self.branch(Action::SkipUnless(0), condition)) {
+                return self.value(&branch[1], is_last);
+            }
+        }
+        self.value(otherwise, is_last)
+    }
+
+    /// `if jump then a else b` is `b + (a - b) * jump`. The parts are those after the condition.
+    fn by_jump(&mut self, condition: &Amount, parts: &[Term<'a>]) -> Written<Amount> {
+        if !parts.iter().all(|part| part.is_safe() && part.sort.is_numeric()) {
+            return Err(self.no_jump());
+        }
+        let not = Calculation::Apply(Function::Not);
+        let fails = self.of_yes_or_no(condition, |this, it| this.calculate(not, it, ZERO))?;
+        let (otherwise, branches) = parts[1..].split_last().expect("an `if` has a last result");
+        let yes = self.value(&parts[0], false)?;
+        let no = match branches {
+            [] => self.value(otherwise, false)?,
+            _ => self.joined(branches, otherwise)?,
+        };
+        let gap = self.sum(no, yes.clone(), true)?;
+        let gap = self.word(&gap)?;
+        let change = self.scaled(fails, gap)?;
+        self.sum(yes, change, false)
+    }
+
+    /// An `if` whose branches meet again, with the result in one register.
+    fn joined(&mut self, branches: &[Term<'a>], otherwise: &Term<'a>) -> Written<Amount> {
+        let (result, mut skips) = (self.path.registers, Vec::new());
+        (self.path.registers, self.path.joining) = (result + 2, self.path.joining + 1);
+        let give = |this: &mut Self, term: &Term<'a>| {
+            let value = this.known(term)?;
+            this.emit(Action::Copy, value, ZERO, Vec::new());
+            this.path.instructions.last_mut().expect("it was just added").to = result;
+            Ok(())
+        };
+        for branch in branches.chunks_exact(2) {
+            let (condition, test) = (self.known(&branch[0])?, self.path.instructions.len());
+            self.emit(Action::SkipUnless(0), condition, ZERO, Vec::new());
+            give(self, &branch[1])?;
+            skips.push(self.path.instructions.len());
+            self.emit(Action::Skip(0), ZERO, ZERO, Vec::new());
+            reach(&mut self.path.instructions, test);
+        }
+        give(self, otherwise)?;
+        skips.into_iter().for_each(|skip| reach(&mut self.path.instructions, skip));
+        self.path.joining -= 1;
+        Ok(result.into())
+    }
+
+    fn jump(&mut self, site: Site, term: &Term<'a>) -> Written<Amount> {
+        let arguments = term.parts.iter().map(|part| self.value(part, false));
+        let arguments = arguments.collect::<Written<_>>()?;
+        let jump = Jump { site, node: term.source.id, sort: term.sort, arguments };
+        // A run that fails its condition starts again, whatever it has called.
+        if let Some(first) =
+            self.path.jump.as_ref().filter(|_| term.source.kind != ExprKind::Reject)
+        {
+            return Err(Setback::Describe(if self.is_own(first.site) {
+                jump.node
+            } else {
+                first.node
+            }));
+        }
+        self.path.jump = Some(jump);
+        let view = if term.is_pool() { View::Pool } else { View::Total };
+        Ok(Amount { jump: Some((view, ONE)), ..ZERO.into() })
+    }
+
+    /// Whether it lies in the rule's own circle.
+    fn is_own(&self, site: Site) -> bool {
+        let own = self.rules.list.get_index(self.rule).expect("it is listed").0.0;
+        site.circle(self.program).is_some_and(|circle| Some(circle) == own.circle(self.program))
+    }
+
+    fn finish(&mut self, mut result: Amount) -> Written<()> {
+        let target = match (result.jump.take(), &self.path.jump) {
+            (Some((view, factor)), _) if result.fields.is_empty() => {
+                Some((self.hand_over(view, factor, &mut result)?, factor))
+            }
+            (_, Some(_)) => return Err(self.no_jump()),
+            (_, None) => None,
+        };
+        for (place, slot) in self.rules.list[self.rule].slots.iter().enumerate() {
+            let own = result.symbols.iter().find(|symbol| symbol.0 == Symbol::Slot(place));
+            match (slot.role, own.map_or(Total::ZERO, |own| own.1)) {
+                (Role::Kept, _) | (Role::Added, Total::ONE) | (Role::Ignored, Total::ZERO) => {}
+                (Role::Added, Total::ZERO) => return Err(Setback::Role(place, Role::Ignored)),
+                _ => return Err(Setback::Role(place, Role::Kept)),
+            }
+        }
+        let symbols = std::mem::take(&mut result.symbols);
+        let mut offset = self.word(&result)?;
+        for (symbol, factor) in symbols {
+            if let Symbol::Roll(roll) = symbol {
+                let factor = self.constant(factor.into());
+                let roll = self.multiplied(roll, factor);
+                offset = self.calculate(Calculation::AddApart, offset, roll);
+            }
+        }
+        match target {
+            Some(((rule, kept), factor)) => {
+                self.emit(Action::Jump(rule as u32), factor, offset, kept)
+            }
+            None => self.emit(Action::End, offset, ZERO, Vec::new()),
+        };
+        Ok(())
+    }
+
+    /// The rule that the jump is to, and the registers of its state. What that rule only adds to
+    /// its result is added to `result` here.
+    fn hand_over(
+        &mut self,
+        view: View,
+        factor: Register,
+        result: &mut Amount,
+    ) -> Written<(usize, Vec<Register>)> {
+        let Jump { site, node, sort, arguments } = self.path.jump.as_ref().expect("it has a jump");
+        let (site, refusal, arguments) = (*site, Setback::Describe(*node), arguments.clone());
+        let is_field_of_choice =
+            matches!(site, Site::Choice(_)) && (view != View::Total || !sort.is_numeric());
+        if is_field_of_choice {
+            return Err(refusal);
+        }
+        let number = self.rules.number_of(self.program, site, view);
+        let (own, called) = (&self.rules.list[self.rule], &self.rules.list[number]);
+        let is_plain = factor == ONE && result.word == ZERO && result.symbols.is_empty();
+        // Dice that are added to a process from outside are summed faster by the solver.
+        let adds_roll = result.symbols.iter().any(|symbol| matches!(symbol.0, Symbol::Roll(_)));
+        if called.asks_back
+            || own.is_numeric != called.is_numeric
+            || !own.is_numeric && !is_plain
+            || adds_roll && !self.is_own(site)
+        {
+            return Err(refusal);
+        }
+        let mut kept = Vec::new();
+        for slot in called.slots.clone() {
+            let whole = arguments[slot.parameter].clone();
+            let value = match slot.part {
+                Part::Whole => whole,
+                Part::Field(field) => self.field(whole, field, Calculation::FieldOrZero(field))?,
+                Part::Rest if whole.word == ZERO => ZERO.into(),
+                Part::Rest => self.calculate(Calculation::Rest, whole.word, ZERO).into(),
+            };
+            match slot.role {
+                Role::Kept => kept.push(self.word(&value)?),
+                Role::Added => {
+                    let added = self.scaled(value, factor)?;
+                    *result = self.sum(result.clone(), added, false)?;
+                }
+                Role::Ignored => {}
+            }
+        }
+        Ok((number, kept))
+    }
+}

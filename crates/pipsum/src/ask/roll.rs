@@ -1,14 +1,13 @@
 //! A roll as the public sees it.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::solving::Solved;
 use crate::compose::{self, Method, Recipe};
 use crate::error::{Error, Result};
 use crate::model::{Expr, Program};
 use crate::notation::{self, File, Formula, ParseOptions, ShiftedFile};
 use crate::quantity::Tuning;
-use crate::solve::Strategy;
 use crate::table::Outcome;
 
 /// A roll of dice, ready for any number of questions.
@@ -39,8 +38,7 @@ pub(super) struct Shared {
     label: Option<Arc<str>>,
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
-    pub(super) strategy: Mutex<Option<Strategy>>,
-    pub(super) close_call: AtomicBool,
+    pub(super) solved: Mutex<Solved>,
 }
 
 impl ParseOptions {

@@ -1,27 +1,38 @@
 //! Every call that a question makes into `solve`.
 
-use std::sync::atomic::Ordering;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Datum, Expr, NodeId};
+use crate::number::Mass;
 use crate::quantity::{Engine, Quantity};
 use crate::solve::{self, Decisions, Listed, Strategy};
 
 /// The work that rolling spends to learn whether another outcome would fail.
 const CHECK_SECONDS: f64 = 0.05;
 
+/// What the questions so far have found of a game.
+#[derive(Debug, Default)]
+pub(super) struct Solved {
+    outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
+    strategy: Option<Arc<Strategy>>,
+    wants_strategy: bool,
+    close_call: bool,
+}
+
 impl Roll {
     /// The outcomes within reach, be they numbers, text or records.
     pub(super) fn listed(&self, engine: Engine) -> Result<Listed> {
-        self.deciding(|decisions| solve::outcomes_of(self.program(), engine, decisions))
+        self.deciding(engine, |decisions| solve::outcomes_of(self.program(), engine, decisions))
     }
 
     /// The total of the roll, or of a part of it that mentions no names.
     pub(super) fn value_of(&self, expr: &Expr, engine: Engine) -> Result<Quantity> {
-        self.deciding(|decisions| solve::value_of(self.program(), expr, engine, decisions))
+        self.deciding(engine, |decisions| solve::value_of(self.program(), expr, engine, decisions))
     }
 
     /// Fails if a brief look shows that some outcome would, as by dividing by zero.
@@ -31,7 +42,9 @@ impl Roll {
             None => {
                 let build = |ctx: &Context| {
                     let engine = self.engine(Precision::Auto, ctx);
-                    self.deciding(|decisions| solve::check(self.program(), engine, decisions))
+                    self.deciding(engine, |decisions| {
+                        solve::check(self.program(), engine, decisions)
+                    })
                 };
                 let fault = match ctx.optionally(CHECK_SECONDS, build) {
                     Err(error) if error.kind() != ErrorKind::Input => return Err(error),
@@ -45,28 +58,50 @@ impl Roll {
 
     /// Whether, in any answer so far, floats could not tell the best option from another.
     pub(crate) fn had_close_call(&self) -> bool {
-        self.0.close_call.load(Ordering::Relaxed)
+        self.solved().close_call
     }
 
-    /// Runs the solver, and notes a close call.
-    fn deciding<T>(&self, work: impl FnOnce(&mut Decisions) -> Result<T>) -> Result<T> {
-        let mut decisions = Decisions::default();
+    /// Has the next question find the strategy too, which spares solving the game for that alone.
+    pub(crate) fn want_strategy(&self) {
+        self.solved().wants_strategy = true;
+    }
+
+    fn solved(&self) -> MutexGuard<'_, Solved> {
+        self.0.solved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs the solver with what earlier questions have left, and keeps what it leaves.
+    fn deciding<T>(
+        &self,
+        engine: Engine,
+        work: impl FnOnce(&mut Decisions) -> Result<T>,
+    ) -> Result<T> {
+        let (mut decisions, solved) = (Decisions::default(), self.solved());
+        if solved.wants_strategy && solved.strategy.is_none() {
+            decisions.taken = Some(Strategy::default());
+        } else {
+            decisions.outcomes = solved.outcomes.get(&engine.precision).cloned();
+        }
+        drop(solved);
         let result = work(&mut decisions)?;
-        self.0.close_call.fetch_or(decisions.close_call, Ordering::Relaxed);
+        let mut solved = self.solved();
+        solved.close_call |= decisions.close_call;
+        solved.strategy = solved.strategy.take().or(decisions.taken.map(Arc::new));
+        solved.outcomes.extend(decisions.outcomes.map(|rows| (engine.precision, rows)));
         Ok(result)
     }
 
     /// Worked out once, when first needed.
-    pub(super) fn strategy(&self, ctx: &Context) -> Result<MutexGuard<'_, Option<Strategy>>> {
-        let mut strategy = self.0.strategy.lock().unwrap_or_else(PoisonError::into_inner);
-        if strategy.is_none() {
-            *strategy = self.deciding(|decisions| {
-                decisions.taken = Some(Strategy::default());
-                solve::check(self.program(), self.engine(Precision::Auto, ctx), decisions)?;
-                Ok(decisions.taken.take())
-            })?;
+    pub(super) fn strategy(&self, ctx: &Context) -> Result<Arc<Strategy>> {
+        if self.solved().strategy.is_none() {
+            let engine = self.engine(Precision::Auto, ctx);
+            self.want_strategy();
+            let found =
+                self.deciding(engine, |decisions| solve::check(self.program(), engine, decisions));
+            self.solved().wants_strategy = false;
+            found?;
         }
-        Ok(strategy)
+        Ok(self.solved().strategy.clone().unwrap_or_default())
     }
 
     /// The option that a choice takes when it captures these values.
@@ -76,10 +111,7 @@ impl Roll {
         situation: &[Datum],
         ctx: &Context,
     ) -> Result<usize> {
-        let known = self
-            .strategy(ctx)?
-            .as_ref()
-            .and_then(|it| Some(it.get(&(node, situation.to_vec()))?.option));
+        let known = self.strategy(ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
         known.map_or_else(
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),

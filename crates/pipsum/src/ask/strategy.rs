@@ -27,11 +27,11 @@ pub struct ChoiceRow {
 }
 
 impl Roll {
-    /// What each `best` and `least` chooses, in every situation that had to be weighed. The
+    /// What each `best` and `least` chooses, in every situation that best play can reach. The
     /// spans are empty if the roll was composed.
     pub fn choices(&self, ctx: &Context) -> Result<Vec<ChoiceTable>> {
         let (program, strategy) = (self.program(), self.strategy(ctx)?);
-        let mut taken: Vec<_> = strategy.iter().flatten().collect();
+        let mut taken: Vec<_> = strategy.rows.iter().collect();
         let _memory = ctx.reserve(400 * taken.len() as u64)?;
         taken.sort_unstable_by_key(|(situation, _)| *situation);
         let mut tables = Vec::new();
@@ -39,8 +39,10 @@ impl Roll {
             let expr = program.node(rows[0].0.0);
             let ExprKind::Choose(choice) = &expr.kind else { continue };
             ctx.tick(500 * rows.len() as u64)?;
+            let (places, names): (Vec<_>, _) =
+                strategy.columns(program, expr.id).into_iter().unzip();
             let rows = rows.iter().map(|((_, situation), decision)| ChoiceRow {
-                situation: situation.iter().map(|datum| program.spell(datum)).collect(),
+                situation: places.iter().map(|&place| program.spell(&situation[place])).collect(),
                 option: decision.option,
                 span: written_at(&choice.options[decision.option.min(choice.options.len() - 1)]),
                 picks: choice
@@ -50,12 +52,7 @@ impl Roll {
                     .map(|(over, pick)| (over.name.clone(), program.spell(pick)))
                     .collect(),
             });
-            let names = program.reads.captures(expr.id).iter().map(|capture| capture.name.clone());
-            tables.push(ChoiceTable {
-                span: written_at(expr),
-                names: names.collect(),
-                rows: rows.collect(),
-            });
+            tables.push(ChoiceTable { span: written_at(expr), names, rows: rows.collect() });
         }
         tables.sort_by_key(|table| table.span.start);
         Ok(tables)

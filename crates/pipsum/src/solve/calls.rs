@@ -50,6 +50,8 @@ pub(super) struct Calls {
     known: IndexMap<Situation, Status, FxBuildHasher>,
     /// The circle of the innermost call under way.
     pub(super) circle: Option<usize>,
+    /// The call by which that circle was entered.
+    first: usize,
     under_way: u64,
     /// The calls that were taken off the stack to wait for a deeper one.
     waiting: Vec<usize>,
@@ -61,7 +63,7 @@ pub(super) struct Calls {
 impl Calls {
     pub(super) fn new(precision: Precision) -> Self {
         let (known, waiting) = Default::default();
-        Self { known, circle: None, under_way: 0, waiting, guessing: None, precision }
+        Self { known, circle: None, first: 0, under_way: 0, waiting, guessing: None, precision }
     }
 
     pub(super) fn result_of(&self, situation: &Situation) -> Option<&Spread> {
@@ -223,7 +225,10 @@ fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Fl
         let error = never_ends(Some(program.spell_call(def, &situation.data)));
         return Err(error.with_span(program.defs[def].span.clone()).into());
     }
-    cycles::solve(solver, circle, &situation)
+    // All that the circle's first call leads to is solved at once, which is quicker than cycle by cycle.
+    let first = situation_of(solver, solver.calls.first).1;
+    cycles::solve(solver, circle, [*first, *situation.clone()])?;
+    Ok(solver.calls.result_of(&situation).expect("it was just solved").clone())
 }
 
 pub(super) fn never_ends(call: Option<String>) -> Error {
@@ -236,6 +241,10 @@ fn run(solver: &mut Solver, call: usize) -> Flow {
     let (def, situation) = situation_of(solver, call);
     let circle = solver.program.recursion.circle_of(def);
     let outer = std::mem::replace(&mut solver.calls.circle, circle);
+    let first = solver.calls.first;
+    if outer != circle {
+        solver.calls.first = call;
+    }
     (solver.calls.known[call], solver.calls.under_way) =
         (Status::UnderWay, solver.calls.under_way + 1);
     solver.depth += 1;
@@ -248,7 +257,8 @@ fn run(solver: &mut Solver, call: usize) -> Flow {
         None => body(solver, &situation),
     };
     solver.depth -= 1;
-    (solver.calls.circle, solver.calls.under_way) = (outer, solver.calls.under_way - 1);
+    (solver.calls.circle, solver.calls.first) = (outer, first);
+    solver.calls.under_way -= 1;
     match &result {
         Ok(result) => solver.calls.known[call] = Status::Done(result.clone()),
         Err(Stop::TooDeep(_)) => solver.calls.waiting.push(call),

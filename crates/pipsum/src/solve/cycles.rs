@@ -47,22 +47,23 @@ pub(super) fn guess(solver: &mut Solver, call: Situation) -> Result<Spread> {
     Ok(guesses[&call].clone())
 }
 
+/// Records the result of these calls, and of all in their circle that they lead to.
 #[inline(never)]
-pub(super) fn solve(solver: &mut Solver, circle: usize, root: &Situation) -> Flow {
+pub(super) fn solve(solver: &mut Solver, circle: usize, calls: [Situation; 2]) -> Flow<()> {
     let outer = solver.calls.guessing.replace(Box::new(Guessing {
         circle,
         guesses: <_>::default(),
         asked: Vec::new(),
     }));
-    let result = guess(solver, root.clone()).map_err(Into::into).and_then(|_| {
+    let guessed = calls.into_iter().try_for_each(|call| guess(solver, call).map(drop));
+    let result = guessed.map_err(Into::into).and_then(|()| {
         let is_solved = solver.program.recursion.circles[circle].calls_once && exactly(solver)?;
         if is_solved { Ok(()) } else { by_rounds(solver) }
     });
     let guessing = std::mem::replace(&mut solver.calls.guessing, outer);
     let guesses = result.map(|()| guessing.expect("it was put there above").guesses)?;
-    let result = guesses[0].clone();
     guesses.into_iter().for_each(|(call, result)| solver.calls.record(call, result));
-    Ok(result)
+    Ok(())
 }
 
 type SureOutcomes = IndexMap<Datum, Mass, FxBuildHasher>;

@@ -37,7 +37,7 @@ use crate::context::{Meter, Reservation};
 use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, NodeId, Program};
 use crate::number::Mass;
-use crate::quantity::{Engine, Quantity};
+use crate::quantity::{Engine, Quantity, cut, moments};
 
 struct Solver<'a> {
     engine: Engine<'a>,
@@ -172,6 +172,35 @@ impl<'a> Solver<'a> {
     }
 }
 
+/// The share of a game's work that may go into listing its outcomes for the next question.
+const SHARE_FOR_KEEPING: f64 = 0.05;
+
+/// The outcomes, if they are few, and answer each question as the spread itself would.
+fn kept(total: &Spread, engine: Engine) -> Result<Option<Vec<(Mass, Datum)>>> {
+    let mut rows = Vec::new();
+    for (share, part) in total.weighted() {
+        match part {
+            Spread::Sure(datum) => rows.push((share.clone(), datum.clone())),
+            Spread::Rolled(number) if number.is_narrow(engine) => {
+                let totals = cut::into_totals(engine, number)?;
+                let is_rounded = totals.iter().any(|(mass, _)| !mass.is_exact());
+                if is_rounded && moments::of(engine, number)?.is_some_and(|it| it.exact) {
+                    return Ok(None);
+                }
+                let row = |(mass, total): &(Mass, Quantity)| {
+                    Some((mass.times(share), total.fixed()?.into()))
+                };
+                let Some(own) = totals.iter().map(row).collect::<Option<Vec<_>>>() else {
+                    return Ok(None);
+                };
+                rows.extend(own);
+            }
+            _ => return Ok(None),
+        }
+    }
+    Ok(Some(rows))
+}
+
 /// Solves `expr`, given what it needs of the names around it, and makes something of the result.
 fn solve<T>(
     program: &Program,
@@ -180,16 +209,33 @@ fn solve<T>(
     decisions: &mut Decisions,
     finish: impl Fn(&mut Solver, Spread) -> Flow<T>,
 ) -> Result<T> {
-    let plan = Plan::of(program, engine.ctx)?;
+    let is_main = expr.id == program.main.id;
+    let known = decisions.outcomes.clone().filter(|_| is_main);
+    let plan = if known.is_some() { None } else { Plan::of(program, engine.ctx)? };
     let mut solver = Solver::new(program, plan.as_ref(), engine, std::mem::take(decisions))?;
-    let main = solver.rule_of(Site::Main, View::Total).filter(|_| expr.id == program.main.id);
-    let total = |solver: &mut Solver| evaluate::value(solver, expr, Ask::TOTAL);
-    let total = calls::drive(&mut solver, &mut |solver| match (main, captured) {
-        (Some(rule), _) => play::solve(solver, rule, &[]),
-        (_, Some(data)) => calls::among_captured(solver, expr, data, total),
+    let main = solver.rule_of(Site::Main, View::Total).filter(|_| is_main);
+    let (started, total) = (engine.ctx.seconds_worked(), |solver: &mut Solver| {
+        evaluate::value(solver, expr, Ask::TOTAL)
+    });
+    let total = calls::drive(&mut solver, &mut |solver| match (&known, main, captured) {
+        (Some(rows), ..) => {
+            let rows = rows.iter().map(|(mass, datum)| (mass.clone(), Spread::Sure(datum.clone())));
+            Ok(spread::mix(solver, rows.collect())?)
+        }
+        (_, Some(rule), _) => play::solve(solver, rule, &[]),
+        (.., Some(data)) => calls::among_captured(solver, expr, data, total),
         _ => total(solver),
     });
-    let result = total.and_then(|total| finish(&mut solver, total));
+    let result = total.and_then(|total| {
+        if is_main && plan.is_some() {
+            let seconds = SHARE_FOR_KEEPING * (engine.ctx.seconds_worked() - started);
+            let outcomes = engine
+                .ctx
+                .optionally(seconds, |ctx| kept(&total, Engine { ctx, ..solver.engine }))?;
+            solver.decisions.outcomes = outcomes.flatten().map(Into::into);
+        }
+        finish(&mut solver, total)
+    });
     *decisions = solver.decisions;
     match result {
         Ok(result) => Ok(result),
@@ -249,7 +295,7 @@ pub(crate) fn option_in(
     captured: &[Datum],
     engine: Engine,
 ) -> Result<usize> {
-    let mut decisions = Decisions { taken: Some(Strategy::default()), close_call: false };
+    let mut decisions = Decisions { taken: Some(Strategy::default()), ..Decisions::default() };
     solve(program, (program.node(choice), Some(captured)), engine, &mut decisions, |_, _| Ok(()))?;
     let taken = decisions.taken.and_then(|taken| taken.option(choice, captured));
     taken.ok_or_else(|| Error::limit("no option could be found for this choice"))

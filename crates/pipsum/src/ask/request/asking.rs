@@ -178,6 +178,9 @@ impl<'a> Asking<'a> {
     ) -> Result<Finding> {
         let roll = self.parse(index, point)?;
         let (mut reading, mut notes) = (roll.reading().to_owned(), roll.notes().to_vec());
+        if self.source.is_some() {
+            roll.want_strategy();
+        }
         let is_versus = self.request.question == Question::Versus;
         let mut found = if is_versus {
             let other = self.parse(1, point)?;

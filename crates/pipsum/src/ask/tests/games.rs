@@ -13,7 +13,7 @@ use super::{
 use crate::ask::{Roll, Roller};
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{CallShape, Datum};
+use crate::model::Datum;
 use crate::number::Chance;
 use crate::quantity::Tuning;
 use crate::simulate::{Seeded, play};
@@ -128,7 +128,7 @@ fn check_paths(
     };
     let numbers = answer.rows.keys().all(|outcome| matches!(outcome, Outcome::Number(_)));
     // Each question about a process that branches without end would take all the time allowed.
-    let branches = roll.program().recursion.circles.iter().any(|it| it.shape == CallShape::Several);
+    let branches = roll.program().recursion.circles.iter().any(|it| !it.calls_once);
     if numbers
         && (found.unexplored.is_zero() || !branches)
         && let Some(totals) = found.totals()

@@ -11,6 +11,7 @@ mod names;
 mod paths;
 mod pools;
 mod routes;
+mod spellings;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

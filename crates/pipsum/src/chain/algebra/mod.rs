@@ -2,6 +2,7 @@
 
 mod elimination;
 mod exact;
+mod iteration;
 mod lifting;
 mod rounded;
 

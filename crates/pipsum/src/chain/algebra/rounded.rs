@@ -1,11 +1,12 @@
 //! Floating point: with 30 digits for one pass over a graph, and with 16 for one pass per total.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use dashu_ratio::RBig;
 
 use super::elimination::{Eliminated, Field};
-use super::{Arithmetic, Direction, Signed, Tabular};
+use super::{Arithmetic, Direction, Signed, Tabular, iteration};
 use crate::chain::graph::{Move, OUT, PLAIN};
 use crate::chain::rows::Rows;
 use crate::context::Context;
@@ -75,22 +76,36 @@ impl Field for Wides {
     }
 }
 
+/// The weight of a move by its target, and what it adds to the leak of its row as one of `OUT`.
+fn terms(step: &Move, mass: Wide, scales: &[Wide]) -> impl Iterator<Item = (u32, Wide)> + use<> {
+    match scales.get(step.effect as usize).filter(|_| step.effect != PLAIN && step.to != OUT) {
+        Some(&scale) => {
+            std::iter::once((step.to, mass * scale)).chain(Some((OUT, mass * (Wide::ONE + -scale))))
+        }
+        None => std::iter::once((step.to, mass)).chain(None),
+    }
+}
+
 fn eliminated(
     rows: &Rows<Move>,
     mass: impl Fn(usize) -> Wide,
     scales: &[Wide],
     ctx: &Context,
 ) -> Result<Option<Eliminated<Wide>>> {
-    let terms = |step: &Move| {
-        let mass = mass(step.mass as usize);
-        let scale = scales.get(step.effect as usize);
-        match scale.filter(|_| step.effect != PLAIN && step.to != OUT) {
-            Some(&scale) => std::iter::once((step.to, mass * scale))
-                .chain(Some((OUT, mass * (Wide::ONE + -scale)))),
-            None => std::iter::once((step.to, mass)).chain(None),
-        }
-    };
+    let terms = |step: &Move| terms(step, mass(step.mass as usize), scales);
     Eliminated::new(&Wides, rows.len(), |row| rows[row].iter().flat_map(terms), ctx)
+}
+
+/// Elimination may take this long for each move, which is what some hundred sweeps do.
+const ELIMINATION_SECONDS_PER_MOVE: f64 = 1e-6;
+
+/// Up to this many rows, even a full system is eliminated in a moment.
+const FEW_ROWS: usize = 200;
+
+pub(crate) enum System {
+    Eliminated(Eliminated<Wide>),
+    /// It fills in. The weights inside it, each row's leak, and its elimination should it come to that.
+    Tangled(Rows<(u32, Wide)>, Vec<Wide>, OnceCell<Eliminated<Wide>>),
 }
 
 fn too_rare() -> Error {
@@ -101,7 +116,7 @@ fn too_rare() -> Error {
 impl Arithmetic for Rounded {
     type Amount = Wide;
     type Factor = Wide;
-    type System = Eliminated<Wide>;
+    type System = System;
 
     fn factor(mass: &Mass) -> Wide {
         Wide::of_mass(mass)
@@ -134,7 +149,28 @@ impl Arithmetic for Rounded {
         scales: &[Wide],
         ctx: &Context,
     ) -> Result<Self::System> {
-        eliminated(rows, |mass| masses[mass], scales, ctx)?.ok_or_else(too_rare)
+        let eliminate = |ctx: &Context| eliminated(rows, |mass| masses[mass], scales, ctx);
+        let seconds = ELIMINATION_SECONDS_PER_MOVE * rows.items().len() as f64;
+        let found = if rows.len() <= FEW_ROWS {
+            Some(eliminate(ctx)?)
+        } else {
+            ctx.optionally(seconds, eliminate)?
+        };
+        if let Some(system) = found {
+            return system.map(System::Eliminated).ok_or_else(too_rare);
+        }
+        let (mut weights, mut leaks) =
+            (Rows::with_room(rows.len(), rows.items().len(), ctx)?, Vec::new());
+        for row in rows.iter() {
+            let mut leak = Wide::ZERO;
+            for term in row.iter().flat_map(|step| terms(step, masses[step.mass as usize], scales))
+            {
+                if term.0 == OUT { leak = leak + term.1 } else { weights.push(term)? }
+            }
+            weights.end_row()?;
+            leaks.push(leak);
+        }
+        Ok(System::Tangled(weights, leaks, OnceCell::new()))
     }
 
     fn solve(
@@ -144,7 +180,18 @@ impl Arithmetic for Rounded {
         amounts: &mut [Wide],
         ctx: &Context,
     ) -> Result<()> {
-        system.solve(&Wides, direction, amounts, ctx)
+        let (weights, leaks, eliminated) = match system {
+            System::Eliminated(system) => return system.solve(&Wides, direction, amounts, ctx),
+            System::Tangled(weights, leaks, eliminated) => (weights, leaks, eliminated),
+        };
+        if let Some(system) = eliminated.get() {
+            return system.solve(&Wides, direction, amounts, ctx);
+        } else if iteration::solve(weights, direction, amounts, ctx)? {
+            return Ok(());
+        }
+        let terms = |row: usize| weights[row].iter().copied().chain([(OUT, leaks[row])]);
+        let system = Eliminated::new(&Wides, weights.len(), terms, ctx)?.ok_or_else(too_rare)?;
+        eliminated.get_or_init(|| system).solve(&Wides, direction, amounts, ctx)
     }
 
     fn mass(&mut self, amount: &mut Wide, _: &Context) -> Result<Mass> {

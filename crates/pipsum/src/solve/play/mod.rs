@@ -10,6 +10,7 @@ mod code;
 mod decisions;
 mod faults;
 mod flatten;
+mod folds;
 mod formula;
 mod gather;
 mod keys;
@@ -34,7 +35,7 @@ use crate::model::Datum;
 use crate::number::Float;
 use crate::quantity::{Engine, Growth, Range, node};
 use code::Calculation;
-use decisions::Decision;
+use decisions::{Decision, Reduction};
 use keys::Keys;
 use machine::Machine;
 use plan::{Part, Role, Rule};
@@ -99,17 +100,27 @@ pub(super) fn solve(solver: &mut Solver, rule: usize, names: &[Spread]) -> Flow 
 impl Machine<'_, '_> {
     /// Makes the first state. Gives what the arguments add to its result, if that is known.
     fn start(&mut self, rule: usize, names: &[Spread]) -> Flow<Option<Spread>> {
-        let (engine, Rule { slots, parameters, .. }) = (self.solver.engine, self.plan.rule(rule).2);
-        let (mut state, mut added) = (Vec::new(), Some(Datum::ZERO));
-        for slot in slots {
-            let whole = match &names[parameters[slot.parameter].place] {
+        let (engine, Rule { slots, parameters, folds, .. }) =
+            (self.solver.engine, self.plan.rule(rule).2);
+        let (mut values, mut state, mut added) = (Vec::new(), Vec::new(), Some(Datum::ZERO));
+        for parameter in parameters {
+            let value = match &names[parameter.place] {
                 Spread::Sure(datum) => Value::Known(datum.clone()),
                 other => {
                     self.doubt = Float::ONE;
                     Value::Within(other.as_number().map_or(Range::ALL, |it| it.range()))
                 }
             };
-            let whole = self.words().word(whole)?;
+            values.push(self.words().word(value)?);
+        }
+        for fold in folds {
+            let how = if fold.sign < 0 { Calculation::Subtract } else { Calculation::Add };
+            let sum = self.words().calculate(how, values[fold.into], values[fold.from], engine)?;
+            values[fold.into] =
+                sum.map_or_else(|| self.words().word(Value::Within(Range::ALL)), Ok)?;
+        }
+        for slot in slots {
+            let whole = values[slot.parameter];
             let part = match slot.part {
                 Part::Whole => Some(whole),
                 Part::Field(it) => {
@@ -245,12 +256,14 @@ impl Machine<'_, '_> {
         drop_repeats(&mut options, |(_, (step, _))| step);
         let Some((option, (_, picks))) = options.into_iter().nth(pick) else { return Ok(()) };
         let picks = picks.iter().filter_map(|&word| self.solver.tables.words.datum(word)).collect();
-        let slots = self.rule_at(state).2.slots.iter().filter(|slot| slot.role != Role::Kept);
+        let Rule { slots, folds, .. } = self.rule_at(state).2;
         let field = |part| if let Part::Field(field) = part { Some(field) } else { None };
-        let idle = slots.map(|slot| (slot.parameter, field(slot.part))).collect();
+        let idle = slots.iter().filter(|slot| slot.role != Role::Kept);
+        let idle = idle.map(|slot| (slot.parameter, field(slot.part))).collect();
+        let reduction = Reduction { folds: folds.clone(), idle };
         self.solver.memory.grow(memo::entry_bytes(situation.len()))?;
         let taken = self.solver.decisions.taken.get_or_insert_default();
-        taken.idle.insert(node, idle);
+        taken.reductions.insert(node, reduction);
         taken.rows.entry((node, situation)).or_insert(Decision { option, picks });
         Ok(())
     }

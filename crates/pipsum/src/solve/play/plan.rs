@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::code::{Action, Instruction, Register};
 use super::flatten::{self, Flattener, Parameter};
+use super::folds::{self, Fold};
 use super::gather::gathered;
 use super::term::Site;
 use super::writer::{self, Code, Setback};
@@ -53,6 +54,7 @@ pub(super) enum Part {
 
 pub(super) struct Rule {
     pub(super) parameters: Vec<Parameter>,
+    pub(super) folds: Vec<Fold>,
     /// Each has the register of twice its place.
     pub(super) slots: Vec<Slot>,
     /// For a choice, the end towards which it chooses.
@@ -124,7 +126,15 @@ impl Rule {
             View::Pool => false,
         };
         let (parameters, mut slots) = (flatten::parameters(program, expr), Vec::new());
+        let folds = if matches!(site, Site::Choice(_)) {
+            folds::folds(expr, &parameters)
+        } else {
+            Vec::new()
+        };
         for (parameter, &Parameter { sort, is_dice, .. }) in parameters.iter().enumerate() {
+            if folds.iter().any(|fold| fold.from == parameter) {
+                continue;
+            }
             let slot = |part, sort: Type| {
                 let role = match sort.is_numeric() && !sort.can_be(Type::POOL) && !is_dice {
                     true if is_numeric => Role::Added,
@@ -146,7 +156,7 @@ impl Rule {
             (Site::Choice(_), ExprKind::Choose(choice)) => Some(choice.end),
             _ => None,
         };
-        Self { parameters, slots, end, is_numeric, described, asks_back: false, code }
+        Self { parameters, folds, slots, end, is_numeric, described, asks_back: false, code }
     }
 
     fn is_played(&self, site: Site) -> bool {

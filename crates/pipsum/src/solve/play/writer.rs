@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::amount::{Amount, Symbol};
 use super::code::{self, Action, Calculation, Instruction, ONE, Register, ZERO};
+use super::folds::Fold;
 use super::formula::Formula;
 use super::plan::{Part, Role, Rules, View};
 use super::term::{Form, Name, Site, Term};
@@ -120,6 +121,7 @@ fn reach(instructions: &mut [Instruction], place: usize) {
 impl<'a> Writer<'_, 'a> {
     fn whole_path(&mut self, term: &Term<'a>) -> Written<()> {
         let (&(_, view), rule) = self.rules.list.get_index(self.rule).expect("it is listed");
+        self.path.names.extend(rule.folds.iter().map(|fold| (fold.from as Name, ZERO.into())));
         for (place, slot) in rule.slots.iter().enumerate() {
             let value = match slot.role {
                 Role::Kept => (2 * place as Register).into(),
@@ -496,7 +498,7 @@ impl<'a> Writer<'_, 'a> {
         result: &mut Amount,
     ) -> Written<(usize, Vec<Register>)> {
         let Jump { site, node, sort, arguments } = self.path.jump.as_ref().expect("it has a jump");
-        let (site, refusal, arguments) = (*site, Setback::Describe(*node), arguments.clone());
+        let (site, refusal, mut arguments) = (*site, Setback::Describe(*node), arguments.clone());
         let is_field_of_choice =
             matches!(site, Site::Choice(_)) && (view != View::Total || !sort.is_numeric());
         if is_field_of_choice {
@@ -514,8 +516,12 @@ impl<'a> Writer<'_, 'a> {
         {
             return Err(refusal);
         }
-        let mut kept = Vec::new();
-        for slot in called.slots.clone() {
+        let (slots, mut kept) = (called.slots.clone(), Vec::new());
+        for Fold { from, into, sign } in called.folds.clone() {
+            arguments[into] =
+                self.sum(arguments[into].clone(), arguments[from].clone(), sign < 0)?;
+        }
+        for slot in slots {
             let whole = arguments[slot.parameter].clone();
             let value = match slot.part {
                 Part::Whole => whole,

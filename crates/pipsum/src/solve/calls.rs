@@ -222,7 +222,7 @@ fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Fl
     let circle = circle.expect("only a def in a circle can reach itself");
     let (program, (def, situation)) = (solver.program, situation_of(solver, call));
     if program.recursion.circles[circle].is_certain {
-        let error = never_ends(Some(program.spell_call(def, &situation.data)));
+        let error = never_ends(&format!("`{}`", program.spell_call(def, &situation.data)));
         return Err(error.with_span(program.defs[def].span.clone()).into());
     }
     // All that the circle's first call leads to is solved at once, which is quicker than cycle by cycle.
@@ -231,8 +231,7 @@ fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Fl
     Ok(solver.calls.result_of(&situation).expect("it was just solved").clone())
 }
 
-pub(super) fn never_ends(call: Option<String>) -> Error {
-    let stuck = call.map_or("what is written here".into(), |call| format!("`{call}`"));
+pub(super) fn never_ends(stuck: &str) -> Error {
     Error::input(format!("this may never end: there is no way out of {stuck}"))
         .with_help("give that call some chance of a result that makes no further call")
 }

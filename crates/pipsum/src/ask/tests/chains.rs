@@ -191,7 +191,7 @@ fn check(process: &Process, kind: Kind, tuning: &'static Tuning) -> Outcome<bool
     let roll = Roll::parse(&process.text()).map(|roll| Roll(roll.0, tuning));
     let Some(mean) = best_mean(process, kind) else {
         let moments = roll.and_then(|roll| roll.moments(Precision::Exact, &context));
-        let refuses = moments.is_err_and(|error| error.message().contains("from("));
+        let refuses = moments.is_err_and(|error| error.message().contains("`from"));
         return require(refuses, || "it should name a call with no way out".into()).map(|()| false);
     };
     let roll = roll.map_err(failed)?;

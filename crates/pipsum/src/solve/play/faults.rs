@@ -24,6 +24,16 @@ impl Machine<'_, '_> {
         Some(program.call_with(def, &arguments))
     }
 
+    fn in_words(&self, state: StateId) -> String {
+        let (site, program) = (self.rule_at(state).0, &self.plan.program);
+        let what = if matches!(site, Site::Choice(_)) { "this choice" } else { "this roll" };
+        match (self.call_of(state), site.def(program)) {
+            (Some(call), _) => format!("`{call}`"),
+            (None, Some(def)) => format!("{what} in `{}`", program.defs[def].name),
+            (None, None) => what.into(),
+        }
+    }
+
     fn at(&self, error: Error, state: StateId) -> Error {
         let program = &self.plan.program;
         error.with_span(match self.rule_at(state).0 {
@@ -54,7 +64,7 @@ impl Machine<'_, '_> {
         let (error, state) = match *why {
             Solved::NeverEnds(state) => match self.rule_at(state).0 {
                 Site::Given(_) => (conditions::never_holds(), state),
-                _ => (calls::never_ends(self.call_of(state)), state),
+                _ => (calls::never_ends(&self.in_words(state)), state),
             },
             Solved::NoBest(state) => (
                 Error::input("no option is best here: going on always pays more, without limit")

@@ -33,10 +33,14 @@ impl Site {
         }
     }
 
-    pub(super) fn circle(self, program: &Program) -> Option<usize> {
+    /// The def that it stands in.
+    pub(super) fn def(self, program: &Program) -> Option<usize> {
         let node = self.expr(program).id;
-        let after = program.defs.partition_point(|def| def.body.id <= node);
-        program.recursion.circle_of(after.checked_sub(1)?)
+        program.defs.partition_point(|def| def.body.id <= node).checked_sub(1)
+    }
+
+    pub(super) fn circle(self, program: &Program) -> Option<usize> {
+        program.recursion.circle_of(self.def(program)?)
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) fn code_of<'a>(
     let (mut code, mut open, mut paths) = (Code::default(), vec![(0, Vec::new())], 0);
     while let Some((branch, turns)) = open.pop() {
         let taken = turns.len();
-        writer.path = Path { turns, ..Path::default() };
+        writer.path = Path { turns, span: term.source.span.clone(), ..Path::default() };
         writer.whole_path(term)?;
         let Path { instructions, registers, jump, turns, branches, .. } = &mut writer.path;
         let (shared, start) =

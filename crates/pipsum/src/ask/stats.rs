@@ -31,6 +31,11 @@ impl Roll {
         self.ask(&[], precision, ctx, |attempt| attempt.moments())
     }
 
+    /// The mean alone, which for a large game takes far less work than anything else.
+    pub fn mean(&self, precision: Precision, ctx: &Context) -> Result<Figure> {
+        self.moments(precision, ctx).map(|(mean, _)| mean)
+    }
+
     /// The extremes, mean, variance, median and mode. The last two are left out where deciding
     /// them would take long.
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {

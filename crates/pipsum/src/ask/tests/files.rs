@@ -329,7 +329,7 @@ fn recursions(sort: char, is_cyclic: bool) -> &'static str {
             "~|N + ~|let @A; N + ~|max(~, N)|~ - ~|2 * ~ + N|if B then ~ else N + ~|let @P; if B then ~ else N"
         }
         ('B', _) => "~|not ~|B and ~|B or not ~|let @A; if B then ~ else B",
-        ('P', false) => "~|P + ~|highest(P + ~, 2)|{^ + 1 for #P if B} + ~|unique(~ + P)",
+        ('P', false) => "~|P + ~|highest(P + ~, 2)|sets(P) + ~|unique(~ + P)",
         ('R', false) => "~|R + ~|let @A; if B then ~ else R - ~",
         _ => "~|let @A; if B then ~ else S",
     }

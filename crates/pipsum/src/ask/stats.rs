@@ -5,11 +5,11 @@ use dashu_ratio::RBig;
 use super::{Attempt, only_bounded};
 use crate::ask::Roll;
 use crate::context::{Context, Precision};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Figure, Float, Fraction, Total};
 use crate::quantity::{Engine, Moments, linear, list, moments};
-use crate::table::Stats;
+use crate::table::{Extreme, Stats};
 
 /// How near a mean or a variance is to the truth where it can only be bounded.
 const BOUNDED_WITHIN: f64 = 1e-14;
@@ -17,10 +17,10 @@ const BOUNDED_WITHIN: f64 = 1e-14;
 /// The moment whose growth bounds what the unlisted totals can add.
 const ORDER: f64 = 16.0;
 
-/// The time that the median and the mode may each take, over all attempts.
+/// The time that an extreme, the median and the mode may each take, over all attempts.
 const OPTIONAL_SECONDS: f64 = 4.0;
 
-/// What they get where most of the chance is known to lie further out than that. It finds them if
+/// What the last two get where most of the chance is known to lie further out than that. It finds them if
 /// they lie near the start after all.
 const LONG_SHOT_SECONDS: f64 = 0.02;
 
@@ -36,57 +36,107 @@ impl Roll {
         self.moments(precision, ctx).map(|(mean, _)| mean)
     }
 
-    /// The extremes, mean, variance, median and mode. The last two are left out where deciding
-    /// them would take long.
+    /// The extremes, mean, variance, median and mode. Where deciding them would take too long or too
+    /// much memory, an extreme is unknown, and the median and the mode are left out.
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
-        let (mut moments, mut extremes, mut median, mut mode) = (None, [None; 2], None, None);
-        let mut spent = [0.0; 2];
-        self.ask(&[], precision, ctx, |attempt| {
-            if let Some((sum, 1)) = linear::plain_sum(attempt.engine, attempt.value)? {
-                return sum.stats(precision, ctx).map(Some);
+        let mut search = StatsSearch::default();
+        let asked = self.ask(&[], precision, ctx, |attempt| {
+            match linear::plain_sum(attempt.engine, attempt.value)? {
+                Some((sum, 1)) => sum.stats(precision, ctx).map(Some),
+                _ => search.go_on(attempt),
             }
-            // Each figure is kept from the first attempt that settles it.
-            if moments.is_none() {
-                moments = attempt.moments()?;
-            }
-            let attempt = Attempt {
-                engine: Engine { precision: Precision::Auto, ..attempt.engine },
-                ..attempt
-            };
-            for (known, end) in extremes.iter_mut().zip([End::Low, End::High]) {
-                *known = known.map_or_else(|| attempt.extreme(end), |known| Ok(Some(known)))?;
-            }
-            if median.is_none() {
-                median = attempt.if_quick(&mut spent[0], |attempt| attempt.median())?;
-            }
-            if mode.is_none() {
-                mode = attempt.if_quick(&mut spent[1], |attempt| attempt.smallest_mode())?;
-            }
-            let all = moments.clone().zip(extremes[0].zip(extremes[1])).zip(median.zip(mode));
-            Ok(all.map(|((moments, (low, high)), (median, mode))| {
-                Stats::new([low, high], moments, median, mode)
-            }))
+        });
+        // Building the roll for a longer reach can fail too.
+        asked.or_else(|error| {
+            let is_too_large = error.kind() == ErrorKind::Limit && !error.is_out_of_time();
+            search.so_far().filter(|_| is_too_large).ok_or(error)
         })
     }
 }
 
-impl Attempt<'_> {
-    /// `Some(None)` for a figure that is left out, and `None` for one that needs a longer reach.
-    fn if_quick(
-        &self,
-        spent: &mut f64,
-        figure: impl FnOnce(Attempt) -> Result<Option<Total>>,
-    ) -> Result<Option<Option<Total>>> {
-        let briefly =
-            |ctx: &Context| figure(Attempt { engine: Engine { ctx, ..self.engine }, ..*self });
-        let (ctx, is_far) = (self.engine.ctx, self.value.seconds_to_bulk() > OPTIONAL_SECONDS);
-        let (seconds, before) =
-            (if is_far { LONG_SHOT_SECONDS } else { OPTIONAL_SECONDS }, ctx.seconds_worked());
-        let found = ctx.optionally((seconds - *spent).max(0.0), briefly)?;
-        *spent += ctx.seconds_worked() - before;
-        Ok(found.map_or(Some(None), |found| found.map(Some)))
+/// The statistics under way. Each is kept from the first attempt that settles it.
+#[derive(Default)]
+struct StatsSearch {
+    moments: Option<(Figure, Figure)>,
+    /// What the form of the roll says of its ends.
+    bounds: [Option<Total>; 2],
+    extremes: [Optional<Extreme>; 2],
+    median: Optional<Total>,
+    mode: Optional<Total>,
+    /// The work done by the end of the last attempt, once the moments are known.
+    paused_at: Option<f64>,
+}
+
+impl StatsSearch {
+    /// `None` asks for a longer reach.
+    fn go_on(&mut self, attempt: Attempt) -> Result<Option<Stats>> {
+        let (ctx, range) = (attempt.engine.ctx, attempt.value.range());
+        let rebuilding = self.paused_at.map_or(0.0, |work| ctx.seconds_worked() - work);
+        self.bounds = [range.low, range.high];
+        if self.moments.is_none() {
+            self.moments = attempt.moments()?;
+        }
+        let attempt =
+            Attempt { engine: Engine { precision: Precision::Auto, ..attempt.engine }, ..attempt };
+        let mut is_settled = true;
+        for (extreme, end) in self.extremes.iter_mut().zip([End::Low, End::High]) {
+            is_settled &=
+                extreme.seek(attempt, OPTIONAL_SECONDS, rebuilding, |it| it.extreme(end))?;
+        }
+        let is_far = attempt.value.seconds_to_bulk() > OPTIONAL_SECONDS;
+        let seconds = if is_far { LONG_SHOT_SECONDS } else { OPTIONAL_SECONDS };
+        is_settled &= self.median.seek(attempt, seconds, rebuilding, |it| it.median())?;
+        is_settled &= self.mode.seek(attempt, seconds, rebuilding, |it| it.smallest_mode())?;
+        self.paused_at = self.moments.is_some().then(|| ctx.seconds_worked());
+        Ok(self.so_far().filter(|_| is_settled))
     }
 
+    fn so_far(&self) -> Option<Stats> {
+        let unknown = |end: usize| self.bounds[end].map_or(Extreme::Unknown, Extreme::Within);
+        let extremes = [0, 1].map(|end| self.extremes[end].found.unwrap_or(unknown(end)));
+        Some(Stats::new(extremes, self.moments.clone()?, self.median.found, self.mode.found))
+    }
+}
+
+/// A statistic that the answer can do without.
+struct Optional<T> {
+    found: Option<T>,
+    /// Found, or given up.
+    is_settled: bool,
+    spent: f64,
+}
+
+impl<T> Default for Optional<T> {
+    fn default() -> Self {
+        Self { found: None, is_settled: false, spent: 0.0 }
+    }
+}
+
+impl<T> Optional<T> {
+    /// Whether it is settled. It has `seconds` over all attempts, which pay for `rebuilding` the roll.
+    fn seek(
+        &mut self,
+        attempt: Attempt,
+        seconds: f64,
+        rebuilding: f64,
+        figure: impl FnOnce(Attempt) -> Result<Option<T>>,
+    ) -> Result<bool> {
+        if self.is_settled {
+            return Ok(true);
+        }
+        let briefly =
+            |ctx: &Context| figure(Attempt { engine: Engine { ctx, ..attempt.engine }, ..attempt });
+        let ctx = attempt.engine.ctx;
+        let (allowed, before) = (seconds.min(ctx.seconds_to_spare()), ctx.seconds_worked());
+        let found = ctx.if_time_allows((allowed - self.spent).max(0.0), briefly)?;
+        self.spent += rebuilding + ctx.seconds_worked() - before;
+        self.is_settled = !matches!(found, Some(None));
+        self.found = found.flatten();
+        Ok(self.is_settled)
+    }
+}
+
+impl Attempt<'_> {
     pub(super) fn moments(&self) -> Result<Option<(Figure, Figure)>> {
         let engine = self.engine.for_parts();
         if let Some(moments) = moments::of(engine, self.value)? {

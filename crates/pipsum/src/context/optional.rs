@@ -18,10 +18,32 @@ impl Context {
         seconds: f64,
         work: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<Option<T>> {
+        self.on_budget(seconds, self.time_limit, work)
+    }
+
+    /// The same for a last addition to an answer, which must not be lost if estimates are far off.
+    /// It gives `None` too when only the time to write the answer is left.
+    pub(crate) fn if_time_allows<T>(
+        &self,
+        seconds: f64,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        match self.on_budget(seconds, self.time_limit - self.time_limit / 8, work) {
+            Err(error) if error.is_out_of_time() => Ok(None),
+            result => result,
+        }
+    }
+
+    fn on_budget<T>(
+        &self,
+        seconds: f64,
+        time_limit: Duration,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
         let seconds = seconds.min(SHARE_OF_LIMIT * self.time_limit.as_secs_f64());
         let started = self.work.load(Relaxed);
         let limit = started.saturating_add((seconds * 1e9) as u64);
-        let budgeted = Self { work_limit: limit.min(self.work_limit), ..self.fork() };
+        let budgeted = Self { time_limit, work_limit: limit.min(self.work_limit), ..self.fork() };
         let result = work(&budgeted);
         let ended = budgeted.work.into_inner();
         self.work.fetch_add(ended.wrapping_sub(started), Relaxed);
@@ -31,6 +53,11 @@ impl Context {
             Ok(_) if ended > limit => Ok(None),
             result => result.map(Some),
         }
+    }
+
+    /// The work that one optional figure may count on, of the time that earlier work has left.
+    pub(crate) fn seconds_to_spare(&self) -> f64 {
+        SHARE_OF_LIMIT * (self.time_limit.as_secs_f64() - self.seconds_worked())
     }
 
     /// The estimated work done so far.

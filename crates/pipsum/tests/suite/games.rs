@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use pipsum::{
@@ -156,6 +158,27 @@ fn processes_and_choices() {
     );
 }
 
+#[test]
+fn stats_keep_the_mean_and_variance_when_the_table_is_out_of_reach() {
+    // The totals of both are ever finer fractions.
+    let wide = "def f = if d2 == 1 then 1 else d1000 + f / 3\nf";
+    let long = "def f(n) = if n == 0 then 0 else 1000000 + f(n - (d6 == 6)) / 2\nf(30)";
+    // With the one clock only counted work runs out, and with the other only time.
+    let (stopped, readings) = (|| Duration::ZERO, AtomicU64::new(0));
+    let racing = move || Duration::from_secs(readings.fetch_add(1, Relaxed));
+    for (text, ctx) in [
+        (wide, Context::new().with_memory_limit(1 << 20)),
+        (long, Context::new().with_clock(stopped).with_time_limit(Duration::from_millis(100))),
+        (long, Context::new().with_clock(racing).with_time_limit(Duration::from_secs(80))),
+    ] {
+        let roll = || Game::parse(text).unwrap().rolls(&ParseOptions::new()).unwrap().remove(0);
+        let stats = roll().stats(Precision::Auto, &ctx).unwrap();
+        assert_eq!((stats.highest.total(), stats.median), (None, None));
+        let moments = roll().moments(Precision::Auto, &Context::new()).unwrap();
+        assert_eq!((stats.mean, stats.variance), moments);
+    }
+}
+
 fn example(name: &str, options: &ParseOptions) -> Vec<Roll> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../examples/{name}.dice"));
     let game = Game::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
@@ -166,25 +189,28 @@ fn example(name: &str, options: &ParseOptions) -> Vec<Roll> {
 #[test]
 fn the_examples_give_the_known_figures() {
     let options = ParseOptions::new().parameter("rating", 2.into()).parameter("armour", 18.into());
+    let options = options.parameter("cap", 300.into()).parameter("goal", 20.into());
     for (name, roll, outcome, expected) in [
         ("attack", 0, None, 5.85),
         ("blackjack", 0, Some("bust"), 345_176_856.0 / 815_730_721.0),
         ("blades", 0, Some("partial"), 4.0 / 9.0),
         ("craps", 0, Some("win"), 244.0 / 495.0),
         ("craps", 1, None, 557.0 / 165.0),
+        ("farkle", 0, None, 4_168_600_476_775.0 / 9_795_520_512.0),
         ("pig", 0, None, 0.615_558_549_804_745),
         ("poker", 0, Some("straight"), 10_200.0 / 2_598_960.0),
         ("poker", 0, Some("flush"), 5_108.0 / 2_598_960.0),
         ("risk", 0, Some("2"), 2_890.0 / 7_776.0),
         ("risk", 1, Some("attacker"), 0.567_592_872_135_130),
         ("snakes-and-ladders", 0, None, 39.225_122_308_235),
+        ("solo-pig", 0, None, 2.663_405_480_786_764),
         ("x-wing", 0, Some("hits: 1, crits: 1"), 1_875.0 / 16_384.0),
         ("yahtzee", 0, Some("small straight"), 960.0 / 7_776.0),
         ("yahtzee-holds", 0, None, 5_485_535.0 / 15_116_544.0),
     ] {
         let (roll, context) = (&example(name, &options)[roll], Context::new());
         let figure = match outcome {
-            None => roll.moments(Precision::Auto, &context).unwrap().0.value(),
+            None => roll.mean(Precision::Auto, &context).unwrap().value(),
             Some(outcome) => {
                 let outcomes = roll.table(Precision::Auto, &context).unwrap();
                 outcomes

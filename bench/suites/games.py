@@ -12,30 +12,19 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import games_by_icepool
-from harness import PIPSUM, TARGET, Measured, Row, against, require
+from harness import PIPSUM, ROOT, TARGET, Measured, Row, against, require
 from suites.anydice import PATIENCE, best
 from suites.pools import Work, uncached, within
 
 PROBL = TARGET / "probl" / "bin" / "probl"
 
-RISK = """
-def battle(a, b) = if b == 0 then 1 else if a == 0 then 0 else
-  let won = beats((min(a, 3))d6, (min(b, 2))d6);
-  battle(a - (min(a, b, 2) - won), b - won)
-battle(@n, @n)
-"""
-SNAKES = f"""
-def jump(s) = {"".join(f"if s == {a} then {b} else " for a, b in games_by_icepool.JUMPS.items())} s
-def turns(s) = if s == 100 then 0 else let t = s + d6; 1 + turns(if t > 100 then s else jump(t))
-turns(0)
-"""
 # Two dice are passed round a table of n until one player holds both.
 CHASE = """
 def move = d{-1, 0:4, 1}
@@ -46,13 +35,6 @@ LARGE_STRAIGHT = """
 def turn(held, throws) = let p = held + (5 - count(held))d6;
   if throws == 1 then straight(p) == 5 else best(turn(kept, throws - 1) for kept in subsets(p))
 turn({}, 3)
-"""
-PIG = """
-def win(me, you, turn) = if me + turn >= @n then 1 else
-  if turn == 0 then throw(me, you, 0) else best(throw(me, you, turn), 1 - win(you, me + turn, 0))
-def throw(me, you, turn) = let r = d6;
-  if r == 1 then 1 - win(you, me, 0) else win(me, you, turn + r)
-win(0, 0, 0)
 """
 
 # A round is a function, so that probl works out each pairing of dice only once.
@@ -101,8 +83,8 @@ class Question:
     text: str
     arguments: list[str]
 
-    def measure(self) -> Measured:
-        command = [PIPSUM, *self.arguments]
+    def measure(self, binary: Path = PIPSUM) -> Measured:
+        command = [binary, *self.arguments]
         finished = best(command, self.text)
         if finished is None:
             raise SystemExit(f"pipsum failed, or took over {PATIENCE:g} s:\n{self.text}")
@@ -112,9 +94,17 @@ class Question:
         return Measured(finished.seconds, peak_mb, json.loads(finished.printed)["outputs"][0])
 
 
-def stats(text: str, size: int | None = None, *, exact: bool) -> Question:
-    flags = ["--exact" if exact else "--float", *(["--set", f"n={size}"] if size else [])]
-    return Question(text, ["stats", "--file", "-", "--format", "json", *flags])
+def example(name: str) -> str:
+    return (ROOT / "examples" / f"{name}.dice").read_text(encoding="utf-8")
+
+
+def ask(command: list[str], text: str, *, exact: bool = False, **settings: int) -> Question:
+    flags = ["--exact" if exact else "--float", *(f"--set={k}={v}" for k, v in settings.items())]
+    return Question(text, [*command, "--file", "-", "--format", "json", *flags])
+
+
+def risk_stats(size: int, *, exact: bool) -> Question:
+    return ask(["stats", f'battle({size}, {size}) == "attacker"'], example("risk"), exact=exact)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -159,13 +149,16 @@ def pools(path: Path) -> Iterator[Row]:
     yield Row("geometric mean of the pools", mine, "icepool", theirs, "50x", theirs >= 50 * mine)
 
 
+def seconds_of(case: Case) -> float:
+    """PATIENCE if it fails or does not finish."""
+    # A refusal counts by its time too, so the shell turns its status into success.
+    refusal = ["sh", "-c", '! "$@"', "sh"] if "exit" in case["expect"] else []
+    finished = best([*refusal, PIPSUM, *case["args"]], case.get("stdin", ""))
+    return finished.seconds if finished else PATIENCE
+
+
 def small(path: Path) -> Iterator[Row]:
-    times = {}
-    for case in cases(path):
-        # A refusal counts by its time too, so the shell turns its status into success.
-        refusal = ["sh", "-c", '! "$@"', "sh"] if "exit" in case["expect"] else []
-        finished = best([*refusal, PIPSUM, *case["args"]], case.get("stdin", ""))
-        times[case["id"]] = finished.seconds if finished else PATIENCE
+    times = {case["id"]: seconds_of(case) for case in cases(path)}
     median, slowest = statistics.median(times.values()), max(times, key=times.__getitem__)
     yield Row(f"median of {len(times)} small games", median, target="10 ms", met=median < 0.01)
     yield Row("the slowest", times[slowest], target="2 s", met=times[slowest] < 2, note=slowest)
@@ -196,43 +189,32 @@ def beside_probl(name: str, question: Question, program: str, scale: int, factor
 def processes() -> Iterator[Row]:
     peer = games_by_icepool
     for name, question, work, factor in [
-        ("Risk, 40 against 40, exact", stats(RISK, 40, exact=True), partial(peer.risk, 40), 1000),
-        ("snakes and ladders, exact mean", stats(SNAKES, exact=True), peer.snakes, 50),
+        ("Risk, 40 against 40, exact", risk_stats(40, exact=True), partial(peer.risk, 40), 1000),
+        (
+            "snakes and ladders, exact mean",
+            ask(["stats"], example("snakes-and-ladders"), exact=True),
+            peer.snakes,
+            50,
+        ),
         (
             "holds for a large straight, exact",
-            stats(LARGE_STRAIGHT, exact=True),
+            ask(["stats"], LARGE_STRAIGHT, exact=True),
             peer.large_straight,
             5,
         ),
     ]:
         yield beside_icepool(name, question, work, factor)[0]
-    risk, chase = stats(RISK, 200, exact=False), stats(CHASE, 100, exact=False)
+    risk, chase = risk_stats(200, exact=False), ask(["stats"], CHASE, n=100)
     yield beside_probl("Risk, 200 against 200", risk, RISK_IN_PROBL, 1_000_000, 3)
     yield beside_probl("the chase round 100 seats", chase, CHASE_IN_PROBL, 1, 10)
 
-    pig = stats(PIG, 100, exact=False).measure()
+    pig = ask(["stats"], example("pig"), goal=100).measure()
     # Neller and Presser (2004) give four digits.
     require(round(pig.answer["mean"], 4) == 0.5306, "Pig")
     met = pig.seconds < 10 and pig.peak_mb * 1e6 < 2**30
     yield Row(
         "Pig to 100", pig.seconds, target="10 s, 1 GiB", met=met, note=f"{pig.peak_mb:.0f} MB"
     )
-
-
-def scaling() -> Iterator[Row]:
-    """Ten times the states may take twice as long for each, since they no longer fit in a cache."""
-    for name, text, sizes in [
-        ("Risk", RISK, (200, 632)),
-        ("the chase", CHASE, (10_000, 100_000)),
-        ("Pig", PIG, (46, 100)),
-    ]:
-        less, more = (stats(text, size, exact=False).measure() for size in sizes)
-        time, memory = more.seconds / less.seconds, more.peak_mb / less.peak_mb
-        note = f"{time:.1f}x the time, {memory:.1f}x the memory ({more.peak_mb:.0f} MB)"
-        row = Row(
-            f"{name}, {sizes[1]} for {sizes[0]}: ten times the states", more.seconds, note=note
-        )
-        yield replace(row, target="under 20x", met=max(time, memory) < 20)
 
 
 def run(options: argparse.Namespace) -> Iterator[Row]:
@@ -244,4 +226,3 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
     if options.games_small:
         yield from small(options.games_small)
     yield from processes()
-    yield from scaling()

@@ -142,7 +142,7 @@ class Questions:
     @overload
     def mean(self, *, exact: bool | None) -> float | Fraction: ...
     def mean(self, *, exact: bool | None = None) -> Any:
-        """The average total."""
+        """The average total. For a large game it is far quicker than `stats`."""
         return self._formula.roll.moment(False, as_exact(exact))
 
     @overload

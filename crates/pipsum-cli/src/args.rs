@@ -75,6 +75,14 @@ pub(crate) enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// The mean alone, which for a large game is far quicker than stats
+    #[command(
+        after_help = "Examples:\n  pipsum mean 4d6kh3 --exact\n  pipsum mean --file game.dice --float"
+    )]
+    Mean {
+        #[command(flatten)]
+        rolls: Rolls,
+    },
     /// Minimum, maximum, mean, variance, deviation, median and mode
     #[command(after_help = "Examples:\n  pipsum stats 4d6kh3 3d6\n  pipsum stats '1d6!' --exact")]
     Stats {

@@ -69,7 +69,11 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
             session.ask_each(question, rolls, &rolls.words)
         }
         Command::Mode { rolls, all } => session.mode(rolls, *all),
-        Command::Stats { rolls } => session.ask_each(Question::Stats, rolls, &rolls.words),
+        Command::Mean { rolls } => session.ask_each(Question::Mean, rolls, &rolls.words),
+        Command::Stats { rolls } => {
+            let request = session.fitted(session.request(Question::Stats), false);
+            session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
+        }
         Command::Quantile { rolls } => {
             let (words, share) = rolls.split_share()?;
             session.ask_each(Question::Quantile(share), rolls, words)
@@ -156,8 +160,13 @@ impl Session<'_> {
         if let Some(view) = rows.view.or(rows.all.then_some(args::View::Exactly)) {
             request = request.view(view.into());
         }
+        self.fitted(request, rows.all)
+    }
+
+    /// Has the request work out what text shows, and no more.
+    fn fitted(&self, request: Request, all: bool) -> Request {
         match self.options.format.into() {
-            Format::Text if rows.all => request.with_summary(),
+            Format::Text if all => request.with_summary(),
             Format::Text => request.abridged(MOST_ROWS_FOR_TEXT),
             _ => request,
         }

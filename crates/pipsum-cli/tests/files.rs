@@ -37,6 +37,7 @@ fn every_command_answers_the_rolls_of_a_file() {
     assert_eq!(column("table", WEAPONS, "label"), json!(["Sword, +5", "=Axe"]));
     assert_eq!(column("prob", WEAPONS, "p_fraction"), json!(["3/4", "1/2"]));
     assert_eq!(column("stats", WEAPONS, "mean_fraction"), json!(["3/4", "1/2"]));
+    assert_eq!(column("mean", WEAPONS, "mean_fraction"), json!(["3/4", "1/2"]));
     assert_eq!(column("mode", WEAPONS, "mode"), json!([1, 0]));
     assert_eq!(column("quantile 40%", WEAPONS, "total"), json!([1, 0]));
     assert_eq!(column("target 60%", WEAPONS, "total"), json!([1, 0]));
@@ -100,7 +101,7 @@ fn eq_takes_a_named_outcome() {
 
 #[test]
 fn text_has_no_order_and_no_mean() {
-    for line in ["prob --at-least 2", "prob", "stats", "quantile 50%", "table --to 3"] {
+    for line in ["prob --at-least 2", "prob", "mean", "stats", "quantile 50%", "table --to 3"] {
         assert!(refusal(with_file(line, GRADE)).contains(r#""hit", "miss""#), "{line}");
     }
     assert!(refusal(with_file("versus d6 'grade(d6)'", GRADE)).contains("text"));
@@ -109,8 +110,40 @@ fn text_has_no_order_and_no_mean() {
 #[test]
 fn records_have_statistics_for_each_numeric_field() {
     let file = r#"let r = d4; (low: r, kind: if r > 2 then "big" else "small", high: 2 * r)"#;
-    assert_eq!(column("stats", file, "field"), json!(["low", "high"]));
-    assert_eq!(column("stats", file, "mean_fraction"), json!(["5/2", "5"]));
+    for command in ["mean", "stats"] {
+        assert_eq!(column(command, file, "field"), json!(["low", "high"]));
+        assert_eq!(column(command, file, "mean_fraction"), json!(["5/2", "5"]));
+    }
+    let text = with_file("mean", file).stdout;
+    assert!(
+        text.ends_with("\nmean of low: 2.5 (exactly 5/2)\nmean of high: 5 (exact)\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn mean_gives_the_mean_and_nothing_else() {
+    let output = &outputs("mean d6! --exact")[0];
+    assert_eq!((&output["mean"], &output["mean_fraction"]), (&json!(4.2), &json!("21/5")));
+    assert!(["variance", "median", "rows"].iter().all(|name| output.get(name).is_none()));
+    assert_eq!(answer("mean d6 --float --digits 2"), "d6: roll 1d6\nmean: 3.50 (floating point)\n");
+    assert_eq!(
+        answer("mean '(@n)d6' --set n=1..2 --exact --format csv"),
+        "label,n,mean,mean_fraction,exact\n(@n)d6,1,3.5,7/2,true\n(@n)d6,2,7,7,true\n"
+    );
+    let choices = column("mean --choices", "let r = d4; best(r, 5/2)", "choices");
+    assert_eq!(choices[0][0]["rows"][3]["option"], "r");
+}
+
+#[test]
+fn a_sweep_shows_the_same_means_whichever_command_asks() {
+    let file = "set n = 1..2\n\"Sum\": (@n)d6\n\"Hit\": (@n)d6 + 0 >= 6";
+    let means = with_file("mean", file).stdout;
+    assert!(means.contains("7.00") && means.contains("72.22%"), "{means}");
+    for command in ["table", "stats"] {
+        assert_eq!(with_file(command, file).stdout, means, "{command}");
+    }
+    assert_eq!(column("stats", file, "median"), json!([3, 7, 0, 1]));
 }
 
 #[test]

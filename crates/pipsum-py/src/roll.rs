@@ -216,8 +216,11 @@ impl Roll {
         exact: Option<bool>,
     ) -> PyResult<Object<'py>> {
         let precision = precision(exact);
-        let both = self.ask(py, |roll, ctx| roll.moments(precision, ctx))?;
-        convert::figure(py, if variance { &both.1 } else { &both.0 }, precision)
+        let figure = self.ask(py, |roll, ctx| match variance {
+            true => roll.moments(precision, ctx).map(|both| both.1),
+            false => roll.mean(precision, ctx),
+        })?;
+        convert::figure(py, &figure, precision)
     }
 
     fn stats<'py>(&self, py: Python<'py>, exact: Option<bool>) -> PyResult<Object<'py>> {

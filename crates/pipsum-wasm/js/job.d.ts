@@ -1,6 +1,16 @@
 /** What the engine is asked. It is private to this package and the web page, and may change. */
 export interface Job {
-  question: "table" | "prob" | "mode" | "stats" | "quantile" | "target" | "versus" | "roll" | "run";
+  question:
+    | "table"
+    | "prob"
+    | "mode"
+    | "mean"
+    | "stats"
+    | "quantile"
+    | "target"
+    | "versus"
+    | "roll"
+    | "run";
   /** Formulas, or the one program of `run`. */
   sources: string[];
   /** The text of a file whose defs the formulas may use. With no formula, its rolls are answered. */

@@ -70,6 +70,9 @@ export const prob = (formula, options = {}) =>
 /** @type {Api["mode"]} */
 export const mode = (formula, options = {}) => answer("mode", [formula], options, []);
 
+/** @type {Api["mean"]} */
+export const mean = (formula, options = {}) => answer("mean", [formula], options, ["exact"]);
+
 /** @type {Api["stats"]} */
 export const stats = (formula, options = {}) => answer("stats", [formula], options, ["exact"]);
 

@@ -138,8 +138,14 @@ export interface Modes<Of extends Outcome = Total> extends RollOutput {
   modes: [Of] extends [Total] ? [Total, Total][] : Of[];
 }
 
+/** The average total. */
+export interface Mean extends RollOutput {
+  mean: number;
+  mean_fraction?: string;
+}
+
 /** `min` and `max` are null where their status says why; `median` and `mode` where undecided. */
-export interface Stats extends RollOutput {
+export interface Stats extends Mean {
   min: Total | null;
   max: Total | null;
   min_status?: "endless" | "unknown";
@@ -147,8 +153,6 @@ export interface Stats extends RollOutput {
   /** Beside an unknown end: a number that no total passes, if one is known. */
   min_bound?: Total;
   max_bound?: Total;
-  mean: number;
-  mean_fraction?: string;
   variance: number;
   variance_fraction?: string;
   sd: number;
@@ -206,6 +210,9 @@ export function rollsIn(game: string): { label: string; formula: string }[];
 
 /** The most likely outcomes. */
 export function mode<Of extends Outcome = Total>(formula: string, options?: RollOptions): Modes<Of>;
+
+/** The mean alone, which for a large game is far quicker than `stats`. */
+export function mean(formula: string, options?: RollOptions & Exactness): Mean;
 
 /** The range, mean, variance, deviation, median and mode. */
 export function stats(formula: string, options?: RollOptions & Exactness): Stats;

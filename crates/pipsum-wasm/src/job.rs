@@ -118,6 +118,7 @@ impl Job {
                 None => Question::Chance { at_least: low, at_most: high },
             },
             "mode" => Question::Mode,
+            "mean" => Question::Mean,
             "stats" => Question::Stats,
             "quantile" => Question::Quantile(self.share.parse()?),
             "target" => Question::Target(self.share.parse()?),

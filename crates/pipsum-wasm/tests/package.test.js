@@ -10,7 +10,7 @@ const { InputError, LimitError, mode, prob, quantile, roll, run, stats, table, t
 
 test("exports these names, and no others", () => {
   const names =
-    "InputError LimitError PipsumError mode outcomes play prob quantile roll rollsIn run stats table target versus";
+    "InputError LimitError PipsumError mean mode outcomes play prob quantile roll rollsIn run stats table target versus";
   assert.deepEqual(Object.keys(pipsum), names.split(" "));
 });
 
@@ -25,6 +25,7 @@ test("answers each question", () => {
   assert.equal(prob("d6/2", { eq: 1.5, exact: true }).p_fraction, "1/6");
   assert.deepEqual(mode("3d6").modes, [[10, 11]]);
   assert.equal(stats("4d6kh3", { exact: true }).mean_fraction, "15869/1296");
+  assert.equal(pipsum.mean("d6!", { exact: true }).mean_fraction, "21/5");
   assert.equal(stats("d6!").max, null);
   assert.equal(quantile("d20", 0.65).total, 13);
   assert.equal(quantile("d1000000000", 1.5e-7).total, 150);

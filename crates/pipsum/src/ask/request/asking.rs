@@ -80,7 +80,7 @@ impl<'a> Asking<'a> {
             self.source = self.request.choices.then(|| self.rolls.source(index).into());
             let start = self.report.findings.len();
             match self.request.question {
-                Question::Stats => self.find_stats(index, name)?,
+                Question::Mean | Question::Stats => self.find_stats(index, name)?,
                 _ => self.find_all(index, name, Aspect::Whole)?,
             }
             if self.misses.len() == points {
@@ -234,8 +234,7 @@ impl<'a> Asking<'a> {
         };
         Ok(match (&request.question, aspect) {
             (_, Aspect::Field(field)) => {
-                let stats = roll.field(field)?.stats(precision, ctx)?;
-                Finding { field: Some(field.into()), ..stats.into() }
+                Finding { field: Some(field.into()), ..self.statistics(&roll.field(field)?)? }
             }
             (_, Aspect::Rows) => ReportedTable::new(roll.table(precision, ctx)?, false).into(),
             (Question::Table { .. } | Question::Versus, _) => self.table(roll)?,
@@ -250,10 +249,23 @@ impl<'a> Asking<'a> {
                 let modes = roll.modes(ctx)?;
                 Finding { notes: note_if(!modes.is_exact(), UNPROVEN_TIE), ..modes.into() }
             }
-            (Question::Stats, _) => roll.stats(precision, ctx)?.into(),
+            (Question::Mean | Question::Stats, _) => self.statistics(roll)?,
             (Question::Quantile(share), _) => threshold(roll.quantile(share, precision, ctx)?),
             (Question::Target(share), _) => threshold(roll.target(share, precision, ctx)?),
             (&Question::Rolls { times, .. }, _) => self.rolls(roll, times)?,
+        })
+    }
+
+    fn wants_mean_alone(&self) -> bool {
+        let is_overview = self.report.is_compact && self.request.most_rows.is_some();
+        is_overview || self.request.question == Question::Mean
+    }
+
+    fn statistics(&self, roll: &Roll) -> Result<Finding> {
+        let precision = self.request.precision;
+        Ok(match self.wants_mean_alone() {
+            true => Finding::of([("mean", FieldValue::Figure(roll.mean(precision, self.ctx)?))]),
+            false => roll.stats(precision, self.ctx)?.into(),
         })
     }
 
@@ -267,9 +279,8 @@ impl<'a> Asking<'a> {
         }
         let from = |total| roll.chance(Some(total), None, request.precision, ctx);
         let at_least = request.threshold.map(from).transpose()?;
-        if self.report.is_compact && request.most_rows.is_some() {
-            let (mean, _) = roll.moments(request.precision, ctx)?;
-            return Ok(Finding { at_least, ..Finding::of([("mean", FieldValue::Figure(mean))]) });
+        if self.wants_mean_alone() {
+            return Ok(Finding { at_least, ..self.statistics(roll)? });
         }
         Ok(Finding { at_least, ..ReportedTable::of_roll(roll, request, ctx)?.into() })
     }

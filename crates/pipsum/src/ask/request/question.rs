@@ -38,6 +38,8 @@ pub enum Question {
     },
     /// The most likely totals.
     Mode,
+    /// The mean alone; of records, that of each numeric field.
+    Mean,
     /// The range, mean, variance, median and mode.
     Stats,
     /// The smallest total `t` with `P(total <= t)` at least this.

@@ -30,7 +30,7 @@ impl Page<'_> {
         let report = self.report;
         for (index, finding) in report.findings.iter().enumerate() {
             if !report.question.is_bare() {
-                if index > 0 {
+                if index > 0 && !finding.repeats_roll {
                     self.line("")?;
                 }
                 self.heading(finding)?;
@@ -51,6 +51,18 @@ impl Page<'_> {
             (_, [(_, FieldValue::Residue(residue))]) => self.line(&residue.to_string()),
             (_, [(_, FieldValue::Chance(chance))]) => {
                 self.line(&format!("{subject}: {}", self.chance(chance, finding)))
+            }
+            (_, [(_, mean @ FieldValue::Figure(_))]) => {
+                let field = finding.field.as_ref().map(|field| format!(" of {}", printable(field)));
+                let (field, value) = (field.unwrap_or_default(), self.decimal(mean));
+                let remark = self.exactness(
+                    mean.fraction().filter(|it| it.denominator().to_u128() != Some(1)),
+                    finding,
+                );
+                self.line(&format!(
+                    "{subject}{field}: {} ({remark})",
+                    paint(self.layout, BOLD, &value)
+                ))
             }
             (_, [(_, FieldValue::Outcome(total)), (_, FieldValue::Chance(chance))]) => {
                 let is_quantile = matches!(self.report.question, Question::Quantile(_));
@@ -119,12 +131,14 @@ impl Page<'_> {
             .map(ToString::to_string)
     }
 
+    /// `exactly 5/54`, or else how far the finding can be trusted.
+    fn exactness(&self, fraction: Option<&Fraction>, finding: &Finding) -> String {
+        self.fraction(fraction).map_or_else(|| accuracy(finding), |it| format!("exactly {it}"))
+    }
+
     /// `9.25926% (exactly 5/54, 1 in 10.8)`.
     fn chance(&self, chance: &Chance, finding: &Finding) -> String {
-        let mut remarks = match self.fraction(chance.fraction()) {
-            Some(fraction) => format!("exactly {fraction}"),
-            None => accuracy(finding),
-        };
+        let mut remarks = self.exactness(chance.fraction(), finding);
         let is_unit = chance.fraction().is_some_and(|exact| exact.numerator().to_u128() == Some(1));
         if LONG_ODDS.contains(&chance.to_f64()) && !is_unit {
             remarks += &format!(", about 1 in {:.0}", 1.0 / chance.to_f64());
@@ -161,12 +175,18 @@ impl Page<'_> {
                 return wording::extreme(end, if *name == "min" { "below" } else { "above" });
             }
             FieldValue::OutOfReach => return "out of reach".into(),
-            _ => wording::value_text(datum, self.layout.digits.unwrap_or(4)),
+            _ => self.decimal(datum),
         };
-        let text = if self.layout.digits.is_some() { &text } else { without_trailing_zeros(&text) };
         match self.fraction(datum.fraction()).filter(|fraction| fraction.contains('/')) {
             Some(fraction) => format!("{text} ({fraction})"),
-            None => text.into(),
+            None => text,
+        }
+    }
+
+    fn decimal(&self, value: &FieldValue) -> String {
+        match self.layout.digits {
+            Some(places) => wording::value_text(value, places),
+            None => without_trailing_zeros(&wording::value_text(value, 4)).into(),
         }
     }
 }

@@ -34,7 +34,8 @@ enum Pick {
 pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>> {
     let rolls = report.findings.chunks(report.sweep.points());
     let (named, plain): (Vec<_>, Vec<_>) = rolls.partition(|own| own.iter().any(Finding::is_named));
-    let of_means = matches!(report.question, Question::Table { .. } | Question::Stats);
+    let of_means =
+        matches!(report.question, Question::Table { .. } | Question::Mean | Question::Stats);
     let (chances, others) = plain.into_iter().partition(|own| of_means && own[0].is_yes_or_no);
     let trends = |&findings: &&'a [Finding]| {
         let trend = |name, figure| Trend { name, findings, pick: Pick::Figure(figure) };

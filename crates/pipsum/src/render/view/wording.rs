@@ -50,7 +50,9 @@ pub(crate) fn subject(report: &Report) -> String {
         (None, None) => "chance".into(),
     };
     match &report.question {
-        Question::Table { .. } | Question::Stats | Question::Rolls { .. } => "mean".into(),
+        Question::Table { .. } | Question::Mean | Question::Stats | Question::Rolls { .. } => {
+            "mean".into()
+        }
         &Question::Chance { at_least, at_most } => event(at_least, at_most),
         &Question::Residue { at_least, at_most, prime } => {
             format!("{} modulo {prime}", event(at_least, at_most))

@@ -144,8 +144,7 @@ impl JsonObject<'_> {
             shown["yes"] = percent(&(&chance_of_yes(mean)).into(), slack).into();
         }
         let cells = finding.rows().map_or(0, |rows| 3 * rows.table.len() as u64);
-        let words =
-            finding.rows().filter(|_| self.fractions).map_or(0, |it| it.table.words() as u64);
+        let words = finding.rows().filter(|_| self.fractions).map_or(0, |it| it.table.words());
         let _memory = self
             .ctx
             .reserve((CELL_BYTES + WORD_BYTES * words) * cells)

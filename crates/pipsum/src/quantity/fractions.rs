@@ -16,7 +16,7 @@ const SORTING_COST: u64 = 150;
 /// total turns out not to be whole.
 pub(super) fn keyed(
     ctx: &Context,
-    build: impl Fn(&mut dyn FnMut(Total) -> Result<i64>) -> Result<Table>,
+    mut build: impl FnMut(&mut dyn FnMut(Total) -> Result<i64>) -> Result<Table>,
 ) -> Result<Listing> {
     let mut fractional = false;
     let whole = build(&mut |total| {

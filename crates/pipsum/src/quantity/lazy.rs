@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::{
     Engine, Form, Growth, Interval, Listing, Moments, Outline, Quantity, Range, Tail, combine,
-    common_unit, list, node,
+    common_unit, fractions, list, node,
 };
 use crate::error::Result;
-use crate::number::{Mass, Total};
+use crate::number::{Float, Mass, Total};
 use crate::table::Table;
 
 pub(crate) trait Lazy: Debug {
@@ -87,6 +87,32 @@ pub(crate) fn scaled_plus(
 /// Each listing times its chance, all added up.
 pub(crate) fn mixed(engine: Engine, parts: &[(Mass, Rc<Listing>)]) -> Result<Listing> {
     combine::mix(engine, parts)
+}
+
+/// The rows of `calculate` on a row from each listing; `None` if it gives that for any. Cases below
+/// the `rarest` chance are left out, and their chance in all comes beside the rows.
+pub(crate) fn calculated(
+    engine: Engine,
+    listings: &[Rc<Listing>],
+    rarest: Float,
+    calculate: &mut dyn FnMut(&[Total]) -> Result<Option<Total>>,
+) -> Result<Option<(Listing, Float)>> {
+    let tables: Vec<_> = listings.iter().map(|listing| &listing.table).collect();
+    let (mut totals, mut left_out) = (vec![Total::ZERO; tables.len()], Some(Float::default()));
+    let listing = fractions::keyed(engine.ctx, |key| {
+        if tables.iter().any(|table| table.is_empty()) {
+            return Ok(Table::empty());
+        }
+        let rows = Table::combine_all(&tables, rarest, engine.ctx, &mut |keys| {
+            for ((total, listing), &key) in totals.iter_mut().zip(listings).zip(keys) {
+                *total = listing.keys.total(key);
+            }
+            calculate(&totals)?.map(&mut *key).transpose()
+        })?;
+        left_out = rows.as_ref().map(|rows| rows.1);
+        Ok(rows.map_or_else(Table::empty, |rows| rows.0))
+    })?;
+    Ok(left_out.map(|left_out| (listing, left_out)))
 }
 
 /// The total, given that it is one of the rows, of which there must be some.

@@ -106,6 +106,11 @@ impl Listing {
         Ok(self.with_rows(self.window(interval).normalized(ctx)?.reduced(ctx)?))
     }
 
+    /// The total of each row that can come up, rising.
+    pub(crate) fn totals(&self) -> impl Iterator<Item = Total> {
+        self.table.possible().map(|at| self.keys.total(self.table.total(at)))
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = (Total, Mass)> {
         let chance = self.table.chances();
         self.table.possible().map(move |at| {
@@ -205,22 +210,25 @@ impl Listing {
         if let Some((tables, unit)) = Option::zip(tables, unit) {
             return Ok((tables, Keys::Over(unit)));
         }
-        let (mut totals, _memory) =
-            ctx.allocate(listings.iter().map(|l| l.table.len() as u64).sum())?;
+        let rows = listings.iter().map(|listing| listing.table.len() as u64).sum();
+        let (mut rows, _memory) = ctx.allocate::<(Total, usize)>(rows)?;
         for listing in listings {
-            ctx.tick(200 * listing.table.len() as u64)?;
-            totals.extend(
-                listing.table.possible().map(|at| listing.keys.total(listing.table.total(at))),
-            );
+            ctx.tick(150 * listing.table.len() as u64)?;
+            rows.extend(listing.totals().zip(rows.len()..));
         }
-        totals.sort_unstable();
-        totals.dedup();
+        // A stable sort merges the listings, each of which is in order already.
+        rows.sort_by_key(|row| row.0);
+        let (mut places, _memory) = ctx.allocate_filled(rows.len() as u64, 0)?;
+        let mut totals = Vec::new();
+        for equal in rows.chunk_by(|a, b| a.0 == b.0) {
+            equal.iter().for_each(|row| places[row.1] = totals.len() as i64);
+            totals.push(equal[0].0);
+        }
+        let mut places = places.into_iter();
         let placed = |listing: &&Self| {
-            let place =
-                |key| totals.partition_point(|&total| total < listing.keys.total(key)) as i64;
-            listing.table.map(ctx, |key| Ok(place(key)))
+            listing.table.map(ctx, |_| Ok(places.next().expect("there is one for each row")))
         };
-        Ok((listings.iter().map(placed).collect::<Result<_>>()?, Keys::Places(totals[..].into())))
+        Ok((listings.iter().map(placed).collect::<Result<_>>()?, Keys::Places(totals.into())))
     }
 
     /// The rows with these totals, which may repeat and come in any order.

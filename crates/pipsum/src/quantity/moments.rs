@@ -1,16 +1,18 @@
 //! Means and variances, from those of the parts wherever there is a formula.
 
+use dashu_base::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use rustc_hash::FxHashMap;
 
 use super::{
     Addend, Chain, Engine, Form, Interval, Keys, Listing, Quantity, compound, list, node, periodic,
     residues,
 };
-use crate::context::Precision;
+use crate::context::{Cost, Precision};
 use crate::error::Result;
 use crate::model::Faces;
-use crate::number::{Figure, Fraction, Mass, Total};
+use crate::number::{Figure, Float, Fraction, Mass, Total, Weight, gcd};
 use crate::pool::{Ranks, rank_sum};
 use crate::sum::fair_moments;
 
@@ -110,11 +112,7 @@ fn by_formula(engine: Engine, value: &Quantity, form: &Form) -> Result<Option<Mo
 
 /// Of the rows alone, as if they were the whole; `None` if there are none.
 pub(crate) fn of_rows(engine: Engine, listing: &Listing) -> Result<Option<Moments>> {
-    let Keys::Over(unit) = listing.keys else {
-        let whole = listing.listed_mass(Interval::ALL, engine.ctx)?;
-        let rows = listing.rows().map(|(total, mass)| (mass.over(&whole), Quantity::Fixed(total)));
-        return if whole.is_zero() { Ok(None) } else { mixture_moments(engine, rows) };
-    };
+    let Keys::Over(unit) = listing.keys else { return of_fractions(engine, listing) };
     let as_ratio = |figure: &Figure| match figure.fraction() {
         Some(fraction) => fraction.to_ratio(),
         None => RBig::try_from(figure.value()).unwrap_or_default(),
@@ -123,6 +121,56 @@ pub(crate) fn of_rows(engine: Engine, listing: &Listing) -> Result<Option<Moment
         mean: as_ratio(&mean) / RBig::from(unit),
         variance: as_ratio(&variance) / RBig::from(unit).sqr(),
         exact: mean.is_exact(),
+    }))
+}
+
+/// Of rows whose totals have no common denominator that fits a word. They are added up over a long
+/// one, so that only the sums need reducing.
+fn of_fractions(engine: Engine, listing: &Listing) -> Result<Option<Moments>> {
+    let (table, ctx) = (&listing.table, engine.ctx);
+    let mut by_denominator = FxHashMap::<i64, [IBig; 2]>::default();
+    let _memory = ctx.reserve(table.len() as u64 * (150 + 32 * table.words()))?;
+    // A chance in floats is a whole number of the smallest step of any of them.
+    let chance = |(_, chance): (_, Float)| RBig::try_from(chance.to_f64()).unwrap_or_default();
+    let counts: Vec<UBig> = match table.is_exact() {
+        true => table.rows::<UBig>()?.map(|row| row.1).collect(),
+        false => {
+            let chances: Vec<_> = table.rows::<Float>()?.map(chance).collect();
+            let step = chances.iter().map(RBig::denominator).max().cloned().unwrap_or_default();
+            chances
+                .iter()
+                .map(|it| it.numerator().unsigned_abs() * (&step / it.denominator()))
+                .collect()
+        }
+    };
+    for (total, count) in listing.totals().zip(&counts) {
+        ctx.tick(100)?;
+        let [sum, squares] = by_denominator.entry(total.denominator()).or_default();
+        let term = IBig::from(total.numerator()) * count;
+        *squares += &term * total.numerator();
+        *sum += term;
+    }
+    let mut common = UBig::ONE;
+    for &denominator in by_denominator.keys() {
+        ctx.tick(20 + 10 * common.words())?;
+        let denominator = denominator.unsigned_abs();
+        let missing = denominator / gcd(&common % denominator, denominator);
+        if missing > 1 {
+            common *= missing;
+        }
+    }
+    let (square, mut sum, mut squares) = (common.sqr(), IBig::ZERO, IBig::ZERO);
+    for (denominator, [own, own_squares]) in by_denominator {
+        ctx.tick(100 + 10 * square.words() * table.words())?;
+        let denominator = UBig::from(denominator.unsigned_abs());
+        sum += own * (&common / &denominator);
+        squares += own_squares * (&square / denominator.sqr());
+    }
+    let whole: UBig = counts.iter().sum();
+    ctx.admit(Cost::new(100.0 * (square.words() as f64).powi(2), 0.0))?;
+    Ok((!whole.is_zero()).then(|| {
+        let mean = RBig::from_parts(sum, common * &whole);
+        Moments::from_square(mean, RBig::from_parts(squares, square * whole), table.is_exact())
     }))
 }
 

@@ -66,6 +66,17 @@ pub(super) fn listed(engine: Engine, rows: impl Into<Listing>) -> Result<Quantit
     of_listing(engine, Rc::new(rows.into()), Range::ALL, Growth::UNKNOWN)
 }
 
+/// The same quantity; listed now, if it is a mixture of tables.
+pub(crate) fn as_one_table(engine: Engine, value: Quantity) -> Result<Quantity> {
+    let is_table = |part: &Quantity| matches!(part.form(), None | Some(Form::Listed(_)));
+    match value.form() {
+        Some(Form::Mixture(parts)) if parts.iter().all(|part| is_table(&part.1)) => {
+            of_listing(engine, list::of(engine, &value)?, value.range(), value.growth())
+        }
+        _ => Ok(value),
+    }
+}
+
 /// The quantity with this listing. `range` and `growth` hold for it even where the listing has leftovers.
 pub(super) fn of_listing(
     engine: Engine,

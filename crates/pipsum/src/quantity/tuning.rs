@@ -15,8 +15,6 @@ pub(crate) struct Tuning {
     pub(crate) many_faces: f64,
     /// Up to this many totals, building a body for each is quicker than cutting the roll up.
     pub(crate) few_totals: f64,
-    /// Up to this many rolls of the dice beside some held items, a shared list beats a walk.
-    pub(crate) few_rolls: f64,
     /// Up to this many rolls of a named pool, a comprehension may well take its counts one by one.
     pub(crate) few_pool_rolls: f64,
     /// A pool that has been through more functions than this is listed before the next.
@@ -27,9 +25,6 @@ pub(crate) struct Tuning {
     pub(crate) many_cases: u64,
     /// From this many counts of one die, Horner's rule repays its own setting up.
     pub(crate) many_counts: usize,
-    /// How long names are tried one by one, as a share of the time that binding them all at once
-    /// would take. That work is undercounted, as the mixtures that it builds have yet to be listed.
-    pub(crate) patience: f64,
     /// Work out a node once for each value of the names that it mentions.
     pub(crate) remember: bool,
     /// Take as one case the values of a name that the rest of the formula cannot tell apart.
@@ -50,13 +45,11 @@ impl Tuning {
         many_dice: 4e3,
         many_faces: 2e3,
         few_totals: 32.0,
-        few_rolls: 128.0,
         few_pool_rolls: 1000.0,
         deepest_view: 16,
         listed_for_search: 3e4,
         many_cases: 256,
         many_counts: 16,
-        patience: 0.1,
         remember: true,
         merge_cases: true,
         pack_records: true,
@@ -72,7 +65,6 @@ impl Tuning {
         many_dice: 1.0,
         many_faces: 2.0,
         few_totals: 2.0,
-        few_rolls: 0.0,
         few_pool_rolls: 0.0,
         deepest_view: 1,
         listed_for_search: 2.0,
@@ -80,10 +72,6 @@ impl Tuning {
         many_counts: 2,
         ..Self::USUAL
     };
-
-    /// Names are bound all at once wherever they can be.
-    #[cfg(test)]
-    pub(crate) const HASTY: Self = Self { patience: 0.0, ..Self::USUAL };
 
     /// Every name and pool is taken outcome by outcome.
     #[cfg(test)]

@@ -21,8 +21,8 @@ mod pools;
 mod records;
 mod residual;
 mod spread;
+mod tabulate;
 mod term;
-mod together;
 mod tuples;
 mod whole;
 
@@ -90,8 +90,6 @@ enum Stop {
     Relist(usize),
     /// This call must be worked out first, with the stack empty.
     TooDeep(usize),
-    /// Taking the innermost names one by one has had its share of time.
-    Overrun,
 }
 
 type Flow<T = Spread> = std::result::Result<T, Stop>;

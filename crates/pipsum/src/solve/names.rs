@@ -1,20 +1,24 @@
 //! `let`, and the arguments of a call: rolls that are made once and read any number of times.
 //!
 //! A small roll is taken outcome by outcome, and cases that leave the same [residual](residual)
-//! are worked out once. A wide or endless one is cut into [pieces](super::pieces).
+//! are worked out once. A wide or endless one is cut into [pieces](super::pieces). Where only a
+//! calculation is left, the last names go straight into a [table](super::tabulate).
 
 use rustc_hash::FxHashMap;
 
 use super::pieces::is_few;
 use super::residual::{self, Ahead, Residuals};
-use super::together::{SHORTEST_SECONDS, Together};
-use super::{Ask, Flow, Solver, Spread, Stop, evaluate, memo, operators, pools, spread};
+use super::{Ask, Flow, Solver, Spread, evaluate, memo, operators, pools, spread};
 use crate::error::{Error, Result};
 use crate::model::{Binding, Expr, ExprKind, SumTerm};
-use crate::quantity::{Engine, Range};
+use crate::number::{Float, Mass};
+use crate::quantity::{Quantity, Range, node};
 
 /// Each rolled name deepens a recursion.
 const MOST_ROLLED_NAMES: usize = 256;
+
+/// The tables of the last name are kept for cases that merge, until they hold this many rows.
+const MOST_KEPT_ROWS: usize = 1_000_000;
 
 /// Names being bound one after another, and what reads them.
 pub(super) struct Binder<'e> {
@@ -30,10 +34,15 @@ pub(super) struct Binder<'e> {
     /// Where each name can lie, once that has been asked.
     pub(super) ranges: Option<Vec<Option<Range>>>,
     residuals: Residuals,
-    /// By the number of names bound, and what is left of the formula then.
-    rests: FxHashMap<(usize, u32), Spread>,
-    /// The estimated work by which the names are to be bound [together](Together) instead.
-    deadline: Option<f64>,
+    /// By the number of names bound, and what is left of the formula then. Each has the
+    /// rarity of its case, since a rarer one leaves more out.
+    rests: FxHashMap<(usize, u32), (Spread, Option<Float>)>,
+    /// The chance of the totals that names of endless rolls stand for, if there are any.
+    pub(super) rarity: Option<Float>,
+    /// Whether an earlier name lies out of reach, so that only the range and growth of the rest matter.
+    pub(super) is_rough: bool,
+    /// The rows of the tables among the rests; `None` before the first table is made.
+    tabulated: Option<usize>,
 }
 
 #[inline(never)]
@@ -58,7 +67,7 @@ pub(super) fn bind_written(
         let left = bind_written(solver, bindings, first, Ask::TOTAL)?;
         return operators::continue_chain(solver, left, first, rest);
     }
-    Binder::new(solver, bindings, &[], body, ask).bind(solver, ask)
+    Binder::new(solver, bindings, &[], body, ask).after(solver, 0, ask)
 }
 
 /// Runs the body of a def, in a frame of its own.
@@ -69,7 +78,8 @@ pub(super) fn bind_passed(
     body: &Expr,
     ask: Ask,
 ) -> Flow {
-    solver.in_frame([], |solver| Binder::new(solver, &[], arguments, body, ask).bind(solver, ask))
+    solver
+        .in_frame([], |solver| Binder::new(solver, &[], arguments, body, ask).after(solver, 0, ask))
 }
 
 pub(super) fn check_depth(solver: &Solver) -> Result<()> {
@@ -99,7 +109,9 @@ impl<'e> Binder<'e> {
             ranges,
             residuals,
             rests,
-            deadline: None,
+            rarity: None,
+            is_rough: false,
+            tabulated: None,
         });
         let (reads, start) = (&solver.program.reads, binder.start);
         // Pools that are read together are best told apart together, by the last of their names.
@@ -140,68 +152,8 @@ impl<'e> Binder<'e> {
         self.written.len() + self.passed.len()
     }
 
-    fn bind(&mut self, solver: &mut Solver, ask: Ask) -> Flow {
-        if self.may_go_together(solver) {
-            return self.bind_either_way(solver, ask);
-        }
-        self.after(solver, 0, ask)
-    }
-
-    /// Whether the rolls are independent, and the body only calculates with them and known numbers.
-    fn may_go_together(&self, solver: &Solver) -> bool {
-        let (reads, scope) = (&solver.program.reads, solver.scope());
-        let is_known = |&place: &u32| matches!(scope.get(place as usize), Some(Spread::Sure(_)));
-        let is_own = |&place: &u32| place as usize >= self.start;
-        let is_alone = |it: &Binding| {
-            reads.names(&it.value).iter().all(is_known)
-                && !reads.as_pool(&it.value)
-                && !solver.program.recursion.calls_back(&it.value)
-        };
-        self.len() > 1
-            && solver.engine.tuning.merge_cases
-            && reads.is_arithmetic(self.body)
-            && reads.names(self.body).iter().all(|place| is_own(place) || is_known(place))
-            && self.written.iter().all(is_alone)
-    }
-
-    #[inline(never)]
-    fn bind_either_way(&mut self, solver: &mut Solver, ask: Ask) -> Flow {
-        if let Some(result) = self.within(solver, SHORTEST_SECONDS, ask)? {
-            return Ok(result);
-        }
-        let (height, mut named) = (solver.names.len(), self.passed.to_vec());
-        let rolled = self.written.iter().try_for_each(|binding| {
-            named.push(evaluate::value(solver, &binding.value, Ask::TOTAL)?);
-            solver.names.push(Spread::ZERO);
-            Ok::<_, Stop>(())
-        });
-        solver.names.truncate(height);
-        if let Some(together) = rolled.and_then(|()| Together::plan(solver, &named))? {
-            if together.seconds > SHORTEST_SECONDS
-                && let Some(result) = self.within(solver, together.seconds, ask)?
-            {
-                return Ok(result);
-            }
-            if let Some(result) = together.total(solver, self.body)? {
-                return Ok(result);
-            }
-        }
-        self.deadline = None;
-        self.after(solver, 0, ask)
-    }
-
-    /// Binds the names one by one, unless that takes more than a share of so much estimated work.
-    fn within(&mut self, solver: &mut Solver, seconds: f64, ask: Ask) -> Flow<Option<Spread>> {
-        let Engine { ctx, tuning, .. } = solver.engine;
-        self.deadline = Some(ctx.seconds_worked() + tuning.patience * seconds);
-        match self.after(solver, 0, ask) {
-            Err(Stop::Overrun) => Ok(None),
-            result => result.map(Some),
-        }
-    }
-
     /// The result once the names so far are bound, but for the terms that wait for fewer than `due`.
-    fn after(&mut self, solver: &mut Solver, due: usize, ask: Ask) -> Flow {
+    pub(super) fn after(&mut self, solver: &mut Solver, due: usize, ask: Ask) -> Flow {
         let (height, bound) = (solver.names.len(), solver.scope().len() - self.start);
         solver.depth += 1;
         let result = match self.terms.is_empty() {
@@ -214,7 +166,7 @@ impl<'e> Binder<'e> {
     }
 
     #[inline(never)]
-    fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
+    pub(super) fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
         let terms = self.terms.iter().filter(|(waits, _)| (due..=bound).contains(waits));
         solver.meter.tick(2 * self.terms.len() as u64)?;
         // A `let` inside a term expects the names that are still to come to hold their places.
@@ -234,12 +186,16 @@ impl<'e> Binder<'e> {
     /// Binds the next name, unless the same was left to do in another case.
     fn rest(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Flow {
         let Some(key) = self.key(solver, bound)? else { return self.next(solver, bound, ask) };
-        if let Some(known) = self.rests.get(&key) {
+        let is_near_enough =
+            |rarity| self.tabulated.is_none() || self.len() < 3 || rarity >= self.rarity;
+        if let Some((known, _)) = self.rests.get(&key).filter(|known| is_near_enough(known.1)) {
             return Ok(known.clone());
         }
         let rest = self.next(solver, bound, ask)?;
-        solver.memory.grow(memo::entry_bytes(0))?;
-        self.rests.insert(key, rest.clone());
+        if !self.is_rough {
+            solver.memory.grow(memo::entry_bytes(0))?;
+            self.rests.insert(key, (rest.clone(), self.rarity));
+        }
         Ok(rest)
     }
 
@@ -297,29 +253,70 @@ impl<'e> Binder<'e> {
         due: usize,
         ask: Ask,
     ) -> Flow {
-        if self.deadline.is_some_and(|deadline| solver.engine.ctx.seconds_worked() >= deadline) {
-            return Err(Stop::Overrun);
-        }
         solver.with_name(named, |solver| self.after(solver, due, ask))
     }
 
     #[inline(never)]
     fn each_case(&mut self, solver: &mut Solver, named: &Spread, due: usize, ask: Ask) -> Flow {
         check_depth(solver)?;
-        let cases = match named {
-            Spread::Mixed(mixed) => mixed.parts.clone(),
-            Spread::Rolled(roll) if is_few(solver.engine, roll) => spread::totals(solver, roll)?,
-            Spread::Rolled(roll) => return self.each_piece(solver, roll, due, ask),
-            Spread::Pool(view) => {
-                return pools::hide(solver, view, ask, &mut |solver, pool, ask| {
-                    self.with(solver, pool, due, ask)
-                });
+        let result = match named {
+            Spread::Mixed(mixed) => self.mix_over(solver, &mixed.parts, due, ask),
+            Spread::Rolled(roll) if is_few(solver.engine, roll) => {
+                self.each_total(solver, roll, due, ask)
             }
-            _ => return self.with(solver, named.clone(), due, ask),
+            Spread::Rolled(roll) if self.is_rough && !roll.is_finite() => {
+                self.roughly(solver, roll, due, ask)
+            }
+            Spread::Rolled(roll) => self.each_piece(solver, roll, due, ask),
+            Spread::Pool(view) => pools::hide(solver, view, ask, &mut |solver, pool, ask| {
+                self.with(solver, pool, due, ask)
+            }),
+            _ => self.with(solver, named.clone(), due, ask),
         };
-        spread::mix_over(solver, &cases, &mut |solver, case| match case {
+        match result? {
+            // Tables share many of their totals, so their mixture takes less room as one.
+            Spread::Rolled(tables) if self.tabulated.is_some() => {
+                Ok(node::as_one_table(solver.engine, tables)?.into())
+            }
+            result => Ok(result),
+        }
+    }
+
+    fn mix_over(
+        &mut self,
+        solver: &mut Solver,
+        cases: &[(Mass, Spread)],
+        due: usize,
+        ask: Ask,
+    ) -> Flow {
+        spread::mix_over(solver, cases, &mut |solver, case| match case {
             Spread::Sure(_) => self.with(solver, case.clone(), due, ask),
             _ => self.each_case(solver, case, due, ask),
         })
+    }
+
+    /// For a finite roll.
+    pub(super) fn each_total(
+        &mut self,
+        solver: &mut Solver,
+        roll: &Quantity,
+        due: usize,
+        ask: Ask,
+    ) -> Flow {
+        if self.only_calculates(solver, 1)
+            && let Some(table) = self.tabulate(solver, std::slice::from_ref(roll), due, ask)?
+        {
+            return Ok(table);
+        }
+        let totals = spread::totals(solver, roll)?;
+        self.mix_over(solver, &totals, due, ask)
+    }
+
+    pub(super) fn note_table(&mut self, rows: usize) {
+        let (kept, last) = (self.tabulated.unwrap_or(0) + rows, self.len() - 1);
+        if kept > MOST_KEPT_ROWS {
+            self.rests.retain(|key, _| key.0 < last);
+        }
+        self.tabulated = Some(kept % (MOST_KEPT_ROWS + 1));
     }
 }

@@ -6,11 +6,23 @@ use super::residual::{self, Ahead};
 use super::{Ask, Flow, Solver, Spread, Stop, spread};
 use crate::context::Cost;
 use crate::error::{ErrorKind, Result};
-use crate::number::{Mass, Total};
-use crate::quantity::{Cut, EXACT_REACH, Engine, Interval, Part, Quantity, Tail, cut, list};
+use crate::number::{Float, Mass, Total};
+use crate::quantity::{Cut, EXACT_REACH, Engine, Interval, Part, Quantity, Tail, cut, list, node};
 
 /// After this many totals have had to be taken singly, the rest are expected to be too.
 const TOTALS_BEFORE_JUDGING: u64 = 2048;
+
+/// How a piece is bound.
+enum Binding {
+    /// As one total, or as a roll that is used at most once.
+    Whole,
+    /// Total by total, since no cut is likely to settle its uses.
+    Totals,
+    /// In one table with the last name, which has this roll.
+    Pairs(Quantity),
+    /// As a roll, although it is used more often, since it lies out of reach.
+    Rough,
+}
 
 impl Binder<'_> {
     #[inline(never)]
@@ -25,16 +37,53 @@ impl Binder<'_> {
             pending: vec![(Mass::ONE, whole.clone())],
             done: Vec::new(),
             singly: 0,
+            may_pair: !whole.is_finite(),
         });
-        while let Some((piece, is_sound)) = self.next_piece(solver, &mut pieces, whole, due)? {
-            let result = self.with(solver, piece.into(), due, ask);
-            pieces.settle(solver, result, is_sound)?;
+        while let Some((mass, piece, binding)) = self.next_piece(solver, &mut pieces, whole, due)? {
+            let (outer, is_sound) = (self.rarity, !matches!(binding, Binding::Rough));
+            if !whole.is_finite()
+                && (piece.fixed().is_some() || matches!(binding, Binding::Pairs(_)))
+            {
+                self.rarity = Some(outer.unwrap_or(Float::ONE) * mass.to_float());
+            }
+            let result = match binding {
+                Binding::Totals => self.each_total(solver, &piece, due, ask).map(Some),
+                Binding::Pairs(last) => self.tabulate(solver, &[piece.clone(), last], due, ask),
+                // Cutting up two more names would take as long as all the pieces within reach.
+                Binding::Rough if solver.scope().len() + 2 < self.start + self.len() => {
+                    self.roughly(solver, &piece, due, ask).map(Some)
+                }
+                _ => self.with(solver, piece.clone().into(), due, ask).map(Some),
+            };
+            self.rarity = outer;
+            match result.transpose() {
+                Some(result) if is_sound => pieces.done.push((mass, result?)),
+                Some(result) => pieces.done.push((mass, bounds_only(solver, result)?)),
+                None => {
+                    pieces.may_pair = false;
+                    pieces.pending.push((mass, piece));
+                }
+            }
         }
         Ok(spread::mix(solver, std::mem::take(&mut pieces.done))?)
     }
 
-    /// A piece that needs no further cutting, and whether its uses are independent. If they are
-    /// not, it lies out of reach.
+    /// Binds the next name, and each later one that is endless, to no more than its range and growth.
+    pub(super) fn roughly(
+        &mut self,
+        solver: &mut Solver,
+        roll: &Quantity,
+        due: usize,
+        ask: Ask,
+    ) -> Flow {
+        let named = node::unknown(solver.engine, roll.range(), roll.growth())?;
+        let was_rough = std::mem::replace(&mut self.is_rough, true);
+        let result = self.with(solver, named.into(), due, ask);
+        self.is_rough = was_rough;
+        result
+    }
+
+    /// A piece that needs no further cutting, with its chance.
     #[inline(never)]
     fn next_piece(
         &mut self,
@@ -42,11 +91,11 @@ impl Binder<'_> {
         pieces: &mut Pieces,
         whole: &Quantity,
         due: usize,
-    ) -> Result<Option<(Quantity, bool)>> {
+    ) -> Flow<Option<(Mass, Quantity, Binding)>> {
         let engine = solver.engine;
         while let Some((mass, piece)) = pieces.pending.pop() {
             solver.meter.tick(100)?;
-            let (mut smaller, mut is_sound) = (None, true);
+            let (mut smaller, mut binding) = (None, Binding::Whole);
             if piece.fixed().is_none() {
                 let ranges = self.ranges(solver);
                 let ahead = Ahead { binder: self, ranges: &ranges, due };
@@ -55,26 +104,32 @@ impl Binder<'_> {
                 });
                 self.ranges = Some(ranges);
                 let (uses, needed) = uses?;
-                is_sound = uses <= 1;
-                if !is_sound {
-                    smaller = divided(engine, &piece, whole, needed)?;
+                let is_tangled = uses > 1 && needed.is_none();
+                let is_short = is_few(engine, &piece) || piece.is_narrow(engine);
+                if is_tangled && is_short && self.only_calculates(solver, 1) {
+                    binding = Binding::Totals;
+                    pieces.singly += piece.rows() as u64;
+                } else if is_tangled
+                    && pieces.may_pair
+                    && let Some(last) = self.partner(solver)?
+                {
+                    binding = Binding::Pairs(last);
+                } else if uses > 1 {
+                    (smaller, binding) = (divided(engine, &piece, whole, needed)?, Binding::Rough);
                 }
             }
-            let Some(smaller) = smaller else {
-                pieces.done.push((mass, Spread::ZERO));
-                return Ok(Some((piece, is_sound)));
-            };
-            pieces.singly +=
-                smaller.iter().filter(|(_, piece)| piece.fixed().is_some()).count() as u64;
-            pieces.pending.extend(
-                smaller.into_iter().rev().map(|(share, piece)| (share.times(&mass), piece)),
-            );
+            let is_single = |(_, piece): &&Part| piece.fixed().is_some();
+            pieces.singly += smaller.iter().flatten().filter(is_single).count() as u64;
             if pieces.singly > TOTALS_BEFORE_JUDGING && whole.is_finite() {
                 let rows = whole.rows() - pieces.singly as f64;
                 engine.ctx.admit(Cost::new(1e3 * rows, 200.0 * rows)).map_err(|error| {
                     error.with_help("name a roll with fewer totals, or use the name only once")
                 })?;
             }
+            let Some(smaller) = smaller else { return Ok(Some((mass, piece, binding))) };
+            pieces.pending.extend(
+                smaller.into_iter().rev().map(|(share, piece)| (share.times(&mass), piece)),
+            );
         }
         Ok(None)
     }
@@ -83,28 +138,21 @@ impl Binder<'_> {
 /// The pieces of a wide roll.
 struct Pieces {
     pending: Vec<Part>,
-    /// The last still waits for its result.
     done: Vec<(Mass, Spread)>,
     singly: u64,
+    may_pair: bool,
 }
 
-impl Pieces {
-    /// Where the uses of a name were taken for separate rolls and are not, the result is still right
-    /// in its range and growth. A fault there may lie where no single total leads.
-    #[inline(never)]
-    fn settle(&mut self, solver: &Solver, result: Flow, is_sound: bool) -> Flow<()> {
-        let result = match result {
-            Ok(spread) if !is_sound => spread::blurred(solver, [&spread])?,
-            Err(Stop::Failed(error)) if !is_sound && error.kind() != ErrorKind::Cancelled => {
-                spread::anything(solver)?
-            }
-            result => result?,
-        };
-        if let Some(last) = self.done.last_mut() {
-            last.1 = result;
+/// Where the uses of a name were taken for separate rolls and are not, the result is still right in
+/// its range and growth. A fault there may lie where no single total leads.
+#[inline(never)]
+pub(super) fn bounds_only(solver: &Solver, result: Flow) -> Flow {
+    Ok(match result {
+        Err(Stop::Failed(error)) if error.kind() != ErrorKind::Cancelled => {
+            spread::anything(solver)?
         }
-        Ok(())
-    }
+        result => spread::blurred(solver, [&result?])?,
+    })
 }
 
 pub(super) fn is_few(engine: Engine, roll: &Quantity) -> bool {

@@ -1,4 +1,4 @@
-//! Arithmetic on known whole numbers, which is most of the work of a game with many states.
+//! Arithmetic on known whole numbers, which is most of the work of going through the totals of names.
 
 use super::{Solver, Spread};
 use crate::error::Result;

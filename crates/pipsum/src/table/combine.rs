@@ -9,8 +9,8 @@ use crate::context::{Context, Cost};
 use crate::error::Result;
 use crate::number::{Float, WORD_BITS, Weight};
 
-/// The sums that are kept at hand, in a few megabytes.
-const MOST_RECENT: f64 = 131_072.0;
+/// The sums that are kept at hand, in the processor's cache.
+const MOST_RECENT: f64 = 4096.0;
 
 impl Table {
     /// The table of `f(t)`, which is called for each possible total in rising order.
@@ -49,19 +49,23 @@ impl Table {
         }
     }
 
-    /// The table of `f` on a total from each table, in floats if counts would not fit a machine word.
-    /// `None` if `f` gives that for any totals. No table may be empty.
+    /// The table of `f` on a total from each table; `None` if `f` gives that for any totals. No table
+    /// may be empty.
     ///
-    /// In floats it leaves out the cases below the `rarest` chance, and comes with their chance in all.
+    /// With a `rarest` chance above zero it is in floats, leaves out the cases below that, and comes
+    /// with their chance in all.
     pub(crate) fn combine_all(
         tables: &[&Self],
         rarest: Float,
         ctx: &Context,
         f: &mut dyn FnMut(&[i64]) -> Result<Option<i64>>,
     ) -> Result<Option<(Self, Float)>> {
-        match tables.iter().map(|table| table.bits()).sum::<f64>() <= WORD_BITS {
-            true => Self::combine_all_as(tables, 0u128, ctx, f),
-            false => Self::combine_all_as(tables, rarest, ctx, f),
+        match tables.iter().map(|table| table.bits()).sum::<f64>() {
+            bits if !rarest.is_zero() || bits.is_infinite() => {
+                Self::combine_all_as(tables, rarest, ctx, f)
+            }
+            ..=WORD_BITS => Self::combine_all_as(tables, 0u128, ctx, f),
+            _ => Self::combine_all_as(tables, UBig::ZERO, ctx, f),
         }
     }
 

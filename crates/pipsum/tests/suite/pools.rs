@@ -141,3 +141,15 @@ fn a_finite_mean_is_bounded_whatever_is_made_of_an_exploding_pool() {
         check_mean(text, expected);
     }
 }
+
+#[test]
+fn quotients_of_names_have_their_exact_mean() {
+    let text = "let a = d60; let b = d60; a / b + b / a";
+    assert_eq!(exact_mean(text), exact_mean("2 * (d60 * (1 / d60))"));
+    let pairs = || (1..=60).flat_map(|a| (1..=60).map(move |b| f64::from(a) / f64::from(b)));
+    let average = |power| pairs().map(|it| (it + 1.0 / it).powi(power)).sum::<f64>() / 3600.0;
+    for precision in [Precision::Exact, Precision::Float] {
+        let (_, variance) = Roll::parse(text).unwrap().moments(precision, &Context::new()).unwrap();
+        assert!((variance.value() / (average(2) - average(1).powi(2)) - 1.0).abs() < 1e-12);
+    }
+}

@@ -1,4 +1,4 @@
-//! Names that are bound all at once, and the quick arithmetic that does it, against the roller.
+//! Names with which the rest of a formula only calculates, against the roller.
 
 use super::{Checked, check};
 use crate::ask::Roll;
@@ -22,39 +22,37 @@ fn calculation(random: &mut Seeded, depth: u32) -> String {
     template.chars().map(fill).collect()
 }
 
-fn hasty(text: &str) -> Roll {
-    Roll(Roll::parse(text).unwrap().0, &Tuning::HASTY)
-}
-
 #[test]
-fn names_bound_together_agree_with_the_roller() {
+fn calculations_agree_with_the_roller() {
     let (mut random, mut exact) = (Seeded::new(1), 0);
-    for _ in 0..60 {
+    for _ in 0..40 {
         let rolls = "d3|d4|2d2|dF|d{1,1,5}|2d3kh1|4|2*max(d4/2, 1)";
         let [a, b, c] = [(); 3].map(|()| pick(&mut random, rolls));
         let text =
             format!("let va = {a}; let vb = {b}; let vc = {c}; {}", calculation(&mut random, 3));
-        let checked = check(&hasty(&text)).unwrap_or_else(|fault| panic!("{text}: {fault}"));
-        exact += u32::from(checked == Checked::Exactly);
+        for tuning in [&Tuning::USUAL, &Tuning::EAGER] {
+            let roll = Roll(Roll::parse(&text).unwrap().0, tuning);
+            let checked = check(&roll).unwrap_or_else(|fault| panic!("{text}: {fault}"));
+            exact += u32::from(checked == Checked::Exactly);
+        }
     }
-    assert!(exact > 20, "{exact}");
+    assert!(exact > 30, "{exact}");
 }
 
 #[test]
 fn a_whole_roll_made_of_halves_is_bound_to_its_totals() {
     let text =
         "let va = 2*max(d20/2, 3); let vb = d20; let vc = d20; max(va, vb, vc) - min(va, vb, vc)";
-    let (mean, _) = hasty(text).moments(Precision::Exact, &Context::new()).unwrap();
+    let (mean, _) = Roll::parse(text).unwrap().moments(Precision::Exact, &Context::new()).unwrap();
     assert_eq!(mean.fraction().unwrap().to_string(), "19/2");
 }
 
 #[test]
 fn endless_names_keep_their_exact_chances() {
     let text = "let va = d6!; let vb = d6!; let vc = d6!; max(va, vb, vc) + min(va, vb, vc)";
-    let chance = |roll: Roll| roll.chance(Some(40.into()), None, Precision::Auto, &Context::new());
-    for roll in [hasty(text), Roll::parse(text).unwrap()] {
-        assert_eq!(chance(roll).unwrap().fraction().unwrap().to_string(), "10982413/156728328192");
-    }
+    let chance =
+        Roll::parse(text).unwrap().chance(Some(40.into()), None, Precision::Auto, &Context::new());
+    assert_eq!(chance.unwrap().fraction().unwrap().to_string(), "10982413/156728328192");
 }
 
 #[test]
@@ -75,11 +73,11 @@ fn a_far_chance_of_endless_names_lies_within_its_bounds() {
 }
 
 #[test]
-fn endless_names_bound_together_keep_their_bounds() {
+fn endless_names_keep_their_bounds() {
     let text = "let va = d2!; let vb = d2!; let vc = d2!; max(va, vb, vc) - min(va, vb, vc)";
     let mean = |roll: Roll| roll.moments(Precision::Auto, &Context::new()).unwrap().0;
     let [high, low] = ["3d2!!kh1", "3d2!!kl1"].map(|text| mean(Roll::parse(text).unwrap()).value());
-    let spread = mean(hasty(text));
+    let spread = mean(Roll::parse(text).unwrap());
     assert!((spread.value() - (high - low)).abs() < 1e-12, "{spread:?}");
     assert!(spread.error_bound().is_some_and(|bound| bound < 1e-11), "{spread:?}");
 }

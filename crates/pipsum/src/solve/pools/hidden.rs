@@ -105,9 +105,6 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
     if !pool.has_fresh {
         return rest(solver, Spread::Pool(pool.clone()), ask);
     }
-    if !pool.has_hidden && reading::adds_few_rolls(solver, pool) {
-        return listed(solver, pool, ask, rest);
-    }
     let (first, facts) = (solver.hidden.heaps.len(), solver.hidden.facts.len());
     let (mut heaps, mut within, mut beyond) = (Vec::new(), Mass::ONE, Mass::ZERO);
     let owned = owning(solver, pool, first, &mut heaps, [&mut within, &mut beyond])?;

@@ -164,15 +164,6 @@ fn held_and_rolled(pool: &PoolView) -> Option<(&Items, &Rc<PoolView>)> {
     }
 }
 
-/// Whether the pool is some held items and a few dice. All that is held shares one list of their
-/// rolls, which is quicker than a walk for each.
-pub(super) fn adds_few_rolls(solver: &Solver, pool: &PoolView) -> bool {
-    held_and_rolled(pool).is_some_and(|(_, rolled)| match &rolled.shape {
-        PoolShape::Fresh(heap) => heap.outcomes() <= solver.engine.tuning.few_rolls,
-        _ => false,
-    })
-}
-
 fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
     if solver.engine.tuning.pool_formulas
         && let Some(result) = by_formula(solver, reading)?
@@ -210,6 +201,7 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
         return sum_of_parts(solver, &reading.measure, parts).map(Some);
     }
     Ok(match (&reading.measure, &pool.shape) {
+        // All that is held shares one list of the rolls, which is quicker than a walk for each.
         (Measure::Items, _) if let Some((held, rolled)) = held_and_rolled(pool) => {
             let rolls = items(solver, rolled)?;
             Some(spread::relabelled(solver, &rolls, |roll| {

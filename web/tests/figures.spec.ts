@@ -115,6 +115,15 @@ test("the CSV names the threshold and the fixed parameters", async ({ app }) => 
   ]);
 });
 
+test("a program's CSV has its running chances and the threshold", async ({ app }) => {
+  await app.choose("AnyDice");
+  await app.ask("output 2 * d4");
+  await app.choose("At most");
+  await app.atLeast.fill("3");
+  const [, four] = records(await app.download("CSV"));
+  expect(four).toMatchObject({ total: "4", p_at_most: "0.5", threshold: "3", p_threshold: "0.75" });
+});
+
 test("a sweep's CSV has its means beside its named outcomes", async ({ app }) => {
   await app.ask(RISK);
   const lines = records(await app.download("CSV"));

@@ -11,7 +11,9 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => browser.close());
 
-test("Firefox answers, mends a roll, keeps a draft and opens links", async ({ site }) => {
+test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16", async ({
+  site,
+}) => {
   const page = await browser.newPage();
   page.setDefaultTimeout(0);
   const shown = (selector: string) =>
@@ -41,4 +43,16 @@ test("Firefox answers, mends a roll, keeps a draft and opens links", async ({ si
   await visit(site);
   await shown("#source").toContain("5d6dl1");
   await shown("#summary").toContain("15.93");
+
+  await page.$eval(
+    "input#file-picker",
+    (picker, bytes) => {
+      const picked = new DataTransfer();
+      picked.items.add(new File([new Uint8Array(bytes)], "wide.dice"));
+      picker.files = picked.files;
+      picker.dispatchEvent(new Event("change"));
+    },
+    [...Buffer.from("\ufeff7d8", "utf16le")],
+  );
+  await shown("#summary").toContain("31.50");
 });

@@ -19,6 +19,7 @@ const CHECK_SECONDS: f64 = 0.05;
 #[derive(Debug, Default)]
 pub(super) struct Solved {
     outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
+    means: FxHashMap<Precision, f64>,
     strategy: Option<Arc<Strategy>>,
     wants_strategy: bool,
     close_call: bool,
@@ -33,6 +34,18 @@ impl Roll {
     /// The total of the roll, or of a part of it that mentions no names.
     pub(super) fn value_of(&self, expr: &Expr, engine: Engine) -> Result<Quantity> {
         self.deciding(engine, |decisions| solve::value_of(self.program(), expr, engine, decisions))
+    }
+
+    /// The mean of the roll, if that is far less work than its total, and else the total.
+    pub(super) fn mean_or_total(&self, engine: Engine) -> Result<Result<f64, Quantity>> {
+        if let Some(&mean) = self.solved().means.get(&engine.precision) {
+            return Ok(Ok(mean));
+        }
+        self.deciding(engine, |decisions| {
+            decisions.wants_mean = true;
+            let total = solve::value_of(self.program(), self.expr(), engine, decisions)?;
+            Ok(decisions.mean.ok_or(total))
+        })
     }
 
     /// Fails if a brief look shows that some outcome would, as by dividing by zero.
@@ -87,6 +100,7 @@ impl Roll {
         let mut solved = self.solved();
         solved.close_call |= decisions.close_call;
         solved.strategy = solved.strategy.take().or(decisions.taken.map(Arc::new));
+        solved.means.extend(decisions.mean.map(|mean| (engine.precision, mean)));
         solved.outcomes.extend(decisions.outcomes.map(|rows| (engine.precision, rows)));
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use dashu_ratio::RBig;
 
-use super::{Attempt, only_bounded};
+use super::{Attempt, ask, largest_number, only_bounded};
 use crate::ask::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
@@ -33,7 +33,16 @@ impl Roll {
 
     /// The mean alone, which for a large game takes far less work than anything else.
     pub fn mean(&self, precision: Precision, ctx: &Context) -> Result<Figure> {
-        self.moments(precision, ctx).map(|(mean, _)| mean)
+        let first = self.engine(precision, ctx);
+        let total = match self.mean_or_total(first)? {
+            Ok(mean) => return Ok(Figure::float(mean)),
+            Err(total) => total,
+        };
+        let build = |engine: Engine| {
+            if engine.reach == first.reach { Ok(total.clone()) } else { self.total(engine) }
+        };
+        let largest = || largest_number(self.program().roots(), &[]);
+        ask(build, largest, first, |attempt| Ok(attempt.moments()?.map(|(mean, _)| mean)))
     }
 
     /// The extremes, mean, variance, median and mode. Where deciding them would take too long or too

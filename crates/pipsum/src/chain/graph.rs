@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::groups::Groups;
-use super::rows::make_room;
+use super::rows::{lengthen, make_room};
 use super::{ChanceId, Ending, StateId};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
@@ -159,16 +159,24 @@ impl Graph {
         choice: Option<End>,
     ) -> Result<()> {
         let targets = moves.iter().map(|step| step.to).filter(|&to| to != OUT);
-        if let Some(more) = (targets.fold(state, u32::max) as usize).checked_sub(self.states.len())
-        {
-            make_room(&mut self.states, more + 1, &mut self.memory)?;
-            self.states.resize(self.states.len() + more + 1, UNDESCRIBED);
-        }
+        let count = targets.fold(state, u32::max) as usize + 1;
+        lengthen(&mut self.states, count, UNDESCRIBED, &mut self.memory)?;
         make_room(&mut self.moves, moves.len(), &mut self.memory)?;
         let (first, len) = (self.moves.len() as u32, moves.len() as u32);
         self.states[state as usize] = State { first, len, choice };
         self.moves.extend_from_slice(moves);
         Ok(())
+    }
+
+    /// Keeps only this many moves. The states that had the others must not be asked for them again.
+    pub(super) fn drop_moves_from(&mut self, count: usize) {
+        self.moves.truncate(count);
+    }
+
+    /// Goes back to when only these many states were described, with these many moves.
+    pub(super) fn forget(&mut self, states: StateId, moves: usize) {
+        self.states[states as usize..].fill(UNDESCRIBED);
+        self.drop_moves_from(moves);
     }
 
     /// An empty graph in which the masses of this one have the same places.

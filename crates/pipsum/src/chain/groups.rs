@@ -1,10 +1,10 @@
 //! Strongly connected groups of states, each in an order that keeps its elimination sparse.
 
 use super::StateId;
-use super::graph::{Move, OUT};
-use super::rows::{Rows, make_room};
+use super::graph::{Graph, Move, OUT};
+use super::rows::{Rows, lengthen, make_room};
 use crate::context::{Context, Reservation};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// If this many states lie on every cycle of a group, eliminating them last leaves no row with more
 /// entries than that, and no better order is worth the search.
@@ -40,60 +40,130 @@ struct Visit {
     has_loop: bool,
 }
 
+/// A graph as a search goes through it.
+pub(super) trait Walk {
+    type Error: From<Error>;
+
+    /// Called once, before the state's moves are asked for. Gives how many states there are by now.
+    fn enter(&mut self, state: StateId) -> Result<usize, Self::Error>;
+    fn moves(&self, state: StateId) -> &[Move];
+    /// Takes a group, after all those that it can reach.
+    fn finish(&mut self, members: &[StateId], has_loop: bool) -> Result<(), Self::Error>;
+}
+
+/// Tarjan's method in the form of Pearce (2016), whose groups come out in the order in which the
+/// search finished their states. Of petgraph's methods one recurses, and the other alone takes as
+/// long as all of solving Risk does here.
+pub(super) fn search<W: Walk>(
+    walk: &mut W,
+    roots: std::ops::Range<StateId>,
+    ctx: &Context,
+) -> Result<(), W::Error> {
+    // The lowest number that a state is known to reach: 0 before its visit, `OUT` once grouped.
+    let (mut lowest, mut scratch) = ctx.allocate_filled(roots.end.into(), 0u32)?;
+    let (mut path, mut waiting) = (Vec::<Visit>::new(), Vec::new());
+    let (mut number, mut meter) = (0, ctx.meter());
+    for root in roots {
+        let mut entered = (lowest[root as usize] == 0).then_some(root);
+        loop {
+            if let Some(state) = entered.take() {
+                lengthen(&mut lowest, walk.enter(state)?, 0, &mut scratch)?;
+                number += 1;
+                lowest[state as usize] = number;
+                let waiting = waiting.len() as u32;
+                make_room(&mut path, 1, &mut scratch)?;
+                path.push(Visit { state, next_move: 0, number, waiting, has_loop: false });
+                meter.tick(20 + 5 * walk.moves(state).len() as u64)?;
+            }
+            let Some(visit) = path.last_mut() else { break };
+            let state = visit.state;
+            for &Move { to, .. } in &walk.moves(state)[visit.next_move as usize..] {
+                if to != OUT {
+                    if lowest[to as usize] == 0 {
+                        entered = Some(to);
+                        break;
+                    }
+                    visit.has_loop |= to == state;
+                    lowest[state as usize] = lowest[state as usize].min(lowest[to as usize]);
+                }
+                visit.next_move += 1;
+            }
+            let Some(visit) = path.pop_if(|_| entered.is_none()) else { continue };
+            make_room(&mut waiting, 1, &mut scratch)?;
+            waiting.push(state);
+            if lowest[state as usize] == visit.number {
+                let members = &waiting[visit.waiting as usize..];
+                members.iter().for_each(|&member| lowest[member as usize] = OUT);
+                walk.finish(members, visit.has_loop)?;
+                waiting.truncate(visit.waiting as usize);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The walk that keeps every group of a graph that is all there.
+struct Grouping<'c, F> {
+    groups: Groups,
+    moves: F,
+    ctx: &'c Context,
+}
+
+impl<'a, F: Fn(StateId) -> &'a [Move]> Walk for Grouping<'a, F> {
+    type Error = Error;
+
+    fn enter(&mut self, _: StateId) -> Result<usize> {
+        Ok(self.groups.places.len())
+    }
+
+    #[inline]
+    fn moves(&self, state: StateId) -> &[Move] {
+        (self.moves)(state)
+    }
+
+    #[inline]
+    fn finish(&mut self, members: &[StateId], has_loop: bool) -> Result<()> {
+        self.groups.add(members, has_loop, &self.moves, self.ctx)
+    }
+}
+
 impl Groups {
-    /// Tarjan's method in the form of Pearce (2016), whose groups come out in the order in which
-    /// the search finished their states. Of petgraph's methods one recurses, and the other alone
-    /// takes as long as all of solving Risk does here.
+    pub(super) fn none(ctx: &Context) -> Result<Self> {
+        Ok(Self {
+            order: Vec::new(),
+            places: Vec::new(),
+            ends: Vec::new(),
+            memory: ctx.reserve(0)?,
+        })
+    }
+
     pub(super) fn new<'a>(
         count: usize,
         roots: std::ops::Range<StateId>,
         moves: impl Fn(StateId) -> &'a [Move],
-        ctx: &Context,
+        ctx: &'a Context,
     ) -> Result<Self> {
-        let (places, mut memory) = ctx.allocate_filled(count as u64, OUT)?;
-        memory.grow(4 * count as u64)?;
-        let (order, ends) = (Vec::with_capacity(count), Vec::new());
-        let mut groups = Self { order, places, ends, memory };
-        // The lowest number that a state is known to reach: 0 before its visit, `OUT` once grouped.
-        let (mut lowest, mut scratch) = ctx.allocate_filled(count as u64, 0u32)?;
-        let (mut path, mut waiting) = (Vec::<Visit>::new(), Vec::new());
-        let (mut number, mut meter) = (0, ctx.meter());
-        for root in roots {
-            let mut entered = (lowest[root as usize] == 0).then_some(root);
-            loop {
-                if let Some(state) = entered.take() {
-                    number += 1;
-                    lowest[state as usize] = number;
-                    let waiting = waiting.len() as u32;
-                    make_room(&mut path, 1, &mut scratch)?;
-                    path.push(Visit { state, next_move: 0, number, waiting, has_loop: false });
-                    meter.tick(20 + 5 * moves(state).len() as u64)?;
-                }
-                let Some(visit) = path.last_mut() else { break };
-                let state = visit.state;
-                for &Move { to, .. } in &moves(state)[visit.next_move as usize..] {
-                    if to != OUT {
-                        if lowest[to as usize] == 0 {
-                            entered = Some(to);
-                            break;
-                        }
-                        visit.has_loop |= to == state;
-                        lowest[state as usize] = lowest[state as usize].min(lowest[to as usize]);
-                    }
-                    visit.next_move += 1;
-                }
-                let Some(visit) = path.pop_if(|_| entered.is_none()) else { continue };
-                make_room(&mut waiting, 1, &mut scratch)?;
-                waiting.push(state);
-                if lowest[state as usize] == visit.number {
-                    let members = &waiting[visit.waiting as usize..];
-                    members.iter().for_each(|&member| lowest[member as usize] = OUT);
-                    groups.add(members, visit.has_loop, &moves, ctx)?;
-                    waiting.truncate(visit.waiting as usize);
-                }
-            }
-        }
-        Ok(groups)
+        let mut groups = Self::none(ctx)?;
+        lengthen(&mut groups.places, count, OUT, &mut groups.memory)?;
+        make_room(&mut groups.order, count, &mut groups.memory)?;
+        let mut grouping = Grouping { groups, moves, ctx };
+        search(&mut grouping, roots, ctx)?;
+        Ok(grouping.groups)
+    }
+
+    /// Holds this cyclic group, in place of all others.
+    pub(super) fn only(
+        &mut self,
+        members: &[StateId],
+        graph: &Graph,
+        ctx: &Context,
+    ) -> Result<Group<'_>> {
+        self.order.drain(..).for_each(|state| self.places[state as usize] = OUT);
+        self.ends.clear();
+        lengthen(&mut self.places, graph.state_count(), OUT, &mut self.memory)?;
+        make_room(&mut self.order, members.len(), &mut self.memory)?;
+        self.add(members, true, |state| graph.moves(state), ctx)?;
+        Ok(self.group(0))
     }
 
     #[inline]

@@ -10,16 +10,22 @@ use super::algebra::{Arithmetic, Direction, Exact, Rounded, Signed};
 use super::cost::Job;
 use super::graph::{Graph, Move, OUT, PLAIN};
 use super::groups::{Group, Groups};
-use super::rows::Rows;
+use super::rows::{Rows, lengthen};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
-use crate::number::Fraction;
+use crate::number::{Fraction, Total};
 use crate::quantity::{Engine, Moments, Quantity, moments};
 
 /// An effect in figures.
 pub(super) struct Term {
     pub(super) scale: RBig,
     pub(super) addend: Moments,
+}
+
+impl Term {
+    pub(super) fn new(scale: Total, addend: Moments) -> Self {
+        Self { scale: Fraction::from(scale).to_ratio(), addend }
+    }
 }
 
 /// By effect, with zeros for those that are not used. `None` if `moments_of` some addend is.
@@ -35,12 +41,13 @@ pub(super) fn terms(
         let (scale, addend) =
             if is_used { (effect.scale, effect.number()) } else { (0.into(), 0.into()) };
         let Some(addend) = moments_of(&addend)? else { return Ok(None) };
-        terms.push(Term { scale: Fraction::from(scale).to_ratio(), addend });
+        terms.push(Term::new(scale, addend));
     }
     Ok(Some(terms))
 }
 
 /// Tells whether scales above 1 outgrow the chance of leaving a group.
+#[derive(Default)]
 pub(super) struct Divergence {
     masses: Vec<<Rounded as Arithmetic>::Factor>,
     sizes: Vec<<Rounded as Arithmetic>::Factor>,
@@ -48,13 +55,13 @@ pub(super) struct Divergence {
 }
 
 impl Divergence {
-    /// For the mean of this power of the result.
-    pub(super) fn new(graph: &Graph, terms: &[Term], power: isize) -> Self {
-        let sizes: Vec<_> = terms.iter().map(|term| term.scale.clone().abs().pow(power)).collect();
-        Self {
-            masses: Rounded::factors(&graph.masses.list),
-            magnifies: sizes.iter().map(|size| *size > RBig::ONE).collect(),
-            sizes: sizes.iter().map(Rounded::ratio).collect(),
+    /// Takes in the graph's new chances, and the terms of its new effects, for the mean of this power
+    /// of the result.
+    pub(super) fn catch_up(&mut self, graph: &Graph, terms: &[Term], power: isize) {
+        self.masses.extend(Rounded::factors(&graph.masses.list[self.masses.len()..]));
+        for size in terms.iter().map(|term| term.scale.clone().abs().pow(power)) {
+            self.magnifies.push(size > RBig::ONE);
+            self.sizes.push(Rounded::ratio(&size));
         }
     }
 
@@ -71,7 +78,7 @@ pub(super) struct Unknowns<A: Signed> {
     pub(super) scales: Vec<A::Factor>,
     gains: Vec<A::Amount>,
     pub(super) values: Vec<A::Amount>,
-    _memory: Reservation,
+    memory: Reservation,
 }
 
 impl<A: Signed> Unknowns<A> {
@@ -81,18 +88,35 @@ impl<A: Signed> Unknowns<A> {
         scales_and_gains: impl Iterator<Item = (RBig, RBig)>,
         ctx: &Context,
     ) -> Result<Self> {
-        let (values, mut memory) =
-            ctx.allocate_filled(graph.state_count() as u64, A::Amount::default())?;
-        memory.grow(256 * graph.effects.len() as u64)?;
-        let (mut scales, mut gains, mut one) = (Vec::new(), Vec::new(), A::one());
+        let mut unknowns = Self::none(ctx)?;
+        unknowns.catch_up(arithmetic, graph.state_count(), scales_and_gains, ctx)?;
+        Ok(unknowns)
+    }
+
+    pub(super) fn none(ctx: &Context) -> Result<Self> {
+        let (scales, gains, values) = Default::default();
+        Ok(Self { scales, gains, values, memory: ctx.reserve(0)? })
+    }
+
+    /// Makes room for this many states, and takes in new effects.
+    pub(super) fn catch_up(
+        &mut self,
+        arithmetic: &mut A,
+        states: usize,
+        scales_and_gains: impl Iterator<Item = (RBig, RBig)>,
+        ctx: &Context,
+    ) -> Result<()> {
+        lengthen(&mut self.values, states, A::Amount::default(), &mut self.memory)?;
+        let mut one = A::one();
         for (scale, gain) in scales_and_gains {
             let mut amount = A::Amount::default();
             arithmetic.add_product(&mut amount, &mut one, &A::ratio(&gain));
-            ctx.tick(200 + arithmetic.account(1, gains.len())?)?;
-            scales.push(A::ratio(&scale));
-            gains.push(amount);
+            ctx.tick(200 + arithmetic.account(1, self.gains.len())?)?;
+            self.memory.grow(256)?;
+            self.scales.push(A::ratio(&scale));
+            self.gains.push(amount);
         }
-        Ok(Self { scales, gains, values, _memory: memory })
+        Ok(())
     }
 
     /// The sum over some moves, as far as it is known.
@@ -191,7 +215,8 @@ fn moments_in<A: Signed>(
     ctx: &Context,
 ) -> Result<Option<Moments>> {
     let (arithmetic, masses) = (&mut arithmetic, A::factors(&graph.masses.list));
-    let divergence = Divergence::new(graph, terms, 2);
+    let mut divergence = Divergence::default();
+    divergence.catch_up(graph, terms, 2);
     let of_mean = |term: &Term| (term.scale.clone(), term.addend.mean.clone());
     let of_square =
         |term: &Term| (term.scale.sqr(), term.addend.mean.sqr() + &term.addend.variance);

@@ -2,10 +2,13 @@
 //!
 //! The caller describes a [`Graph`]. Solving it fixes a strategy, if there are choices, and then
 //! finds the root's result: as the chance of each ending where those are few, and otherwise as a
-//! quantity that is listed when a question asks.
+//! quantity that is listed when a question asks. Where its mean says all, a large process is
+//! [folded](fold) as it is described.
 
 mod algebra;
 mod cost;
+mod first_picks;
+mod fold;
 mod forward;
 mod graph;
 mod groups;
@@ -24,6 +27,7 @@ mod tests;
 mod unfold;
 mod ways_out;
 
+pub(crate) use fold::{Folded, Source, fold};
 pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};
 

@@ -16,6 +16,21 @@ pub(super) fn make_room<T>(
     if items.capacity() - items.len() >= more { Ok(()) } else { enlarge(items, more, memory) }
 }
 
+/// Adds copies of `item` until there are `length`.
+#[inline]
+pub(super) fn lengthen<T: Clone>(
+    items: &mut Vec<T>,
+    length: usize,
+    item: T,
+    memory: &mut Reservation,
+) -> Result<()> {
+    if length > items.len() {
+        make_room(items, length - items.len(), memory)?;
+        items.resize(length, item);
+    }
+    Ok(())
+}
+
 #[cold]
 fn enlarge<T>(items: &mut Vec<T>, more: usize, memory: &mut Reservation) -> Result<()> {
     let capacity = (items.len() + items.len() / 2).saturating_add(more).max(16);

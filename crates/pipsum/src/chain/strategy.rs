@@ -12,19 +12,21 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::algebra::{Direction, Exact, Rounded, Signed};
 use super::cost::Job;
+use super::first_picks::{self, RoughMove};
 use super::graph::{CERTAIN, Graph, Move, OUT, PLAIN};
 use super::groups::{Group, Groups};
 use super::means::{self, Divergence, Term, Unknowns};
-use super::rows::Rows;
+use super::rows::{Rows, lengthen};
 use super::ways_out::WaysOut;
 use super::{Solved, StateId, stalemate};
-use crate::context::Context;
+use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Total};
 use crate::quantity::{Engine, Moments, Quantity, list, moments};
 
 /// Both go by state.
+#[derive(Default)]
 pub(super) struct Strategy {
     /// The index of the option taken.
     pub(super) picks: Vec<u32>,
@@ -35,13 +37,16 @@ pub(super) struct Strategy {
 /// About how many passes over a graph with cycles it takes to find a strategy.
 const ROUNDS: f64 = 12.0;
 
+/// A group of up to this many states is improved as quickly from any first strategy.
+const FEW_STATES: usize = 16;
+
 /// The strategy, or why there is none.
 pub(super) fn best(
     graph: &Graph,
     groups: &Groups,
     engine: Engine,
 ) -> Result<Result<Strategy, Solved>> {
-    let (ctx, count) = (engine.ctx, graph.state_count());
+    let ctx = engine.ctx;
     let used = graph.survey(groups, ctx)?.used;
     let terms = means::terms(graph, &used, |addend| near_moments(addend, engine.for_parts()), ctx)?
         .ok_or_else(|| {
@@ -50,26 +55,21 @@ pub(super) fn best(
         })?;
     let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
     let job = Job { name: "the best choices", graph, groups, passes: 2.0, from_exact };
-    let _memory = ctx.reserve(12 * count as u64)?;
-    let mut strategy = Strategy { picks: vec![0; count], close: vec![false; count] };
-    let in_floats = |strategy: &mut Strategy| {
+    let in_floats = || {
         let passes = if groups.has_cycle() { ROUNDS } else { 1.0 };
         ctx.admit(Job { passes, ..job }.float_cost())?;
-        let arithmetic = Rounded::comparing(from_exact, cancelling(&terms));
-        Search::new(arithmetic, graph, &terms, strategy, ctx)?.run(groups)
+        Standing::new(Rounded::default(), ctx)?.strategy(graph, groups, &terms, ctx)
     };
     // On cycles floats go first, so that fractions seldom have more to do than to confirm them.
-    let rough = groups.has_cycle().then(|| in_floats(&mut strategy));
+    let rough = groups.has_cycle().then(in_floats);
     let exact = job.if_exact(engine, |ctx| {
-        let mut strategy = Strategy { picks: strategy.picks.clone(), close: vec![false; count] };
-        let failure =
-            Search::new(Exact::new(ctx)?, graph, &terms, &mut strategy, ctx)?.run(groups)?;
-        Ok(failure.map_or(Ok(strategy), Err))
+        let mut standing = Standing::new(Exact::new(ctx)?, ctx)?;
+        if let Some(Ok(Ok(strategy))) = &rough {
+            standing.strategy.picks.clone_from(&strategy.picks);
+        }
+        standing.strategy(graph, groups, &terms, ctx)
     })?;
-    match exact {
-        Some(found) => Ok(found),
-        None => Ok(rough.unwrap_or_else(|| in_floats(&mut strategy))?.map_or(Ok(strategy), Err)),
-    }
+    exact.map_or_else(|| rough.unwrap_or_else(in_floats), Ok)
 }
 
 /// Where there is no formula, those of the rows do, once the rest is too rare to sway a choice that
@@ -93,26 +93,90 @@ fn near_moments(number: &Quantity, mut engine: Engine) -> Result<Option<Moments>
     Ok(None)
 }
 
-/// The size of the terms that may cancel in a mean: none do unless their signs can differ.
-fn cancelling(terms: &[Term]) -> Float {
-    let means = || terms.iter().map(|term| &term.addend.mean);
-    let mixed = means().any(|mean| *mean < RBig::ZERO) && means().any(|mean| *mean > RBig::ZERO);
-    if !mixed && terms.iter().all(|term| term.scale >= RBig::ZERO) {
-        return Float::ZERO;
-    }
-    means().map(|mean| Fraction::from_ratio(mean.clone()).magnitude()).max().unwrap_or_default()
+/// What is known so far of the states of a graph, which may still grow.
+pub(super) struct Standing<A: Signed> {
+    pub(super) arithmetic: A,
+    masses: Vec<A::Factor>,
+    pub(super) means: Unknowns<A>,
+    divergence: Divergence,
+    strategy: Strategy,
+    /// By state, whether every strategy from it may go on for ever.
+    pub(super) doomed: Vec<bool>,
+    /// Whether all that goes into the means is exact.
+    pub(super) from_exact: bool,
+    /// The largest gain, and whether some term is below zero and some above, so that they may cancel.
+    largest: Float,
+    signs: [bool; 2],
+    memory: Reservation,
 }
 
-struct Search<'a, A: Signed> {
-    arithmetic: A,
-    graph: &'a Graph,
-    masses: Vec<A::Factor>,
-    means: Unknowns<A>,
-    divergence: Divergence,
-    strategy: &'a mut Strategy,
-    /// By state, whether every strategy from it may go on for ever.
-    doomed: Vec<bool>,
-    ctx: &'a Context,
+impl<A: Signed> Standing<A> {
+    pub(super) fn new(arithmetic: A, ctx: &Context) -> Result<Self> {
+        let (masses, divergence, strategy, doomed, largest, signs) = Default::default();
+        let (means, memory) = (Unknowns::none(ctx)?, ctx.reserve(0)?);
+        Ok(Self {
+            arithmetic,
+            masses,
+            means,
+            divergence,
+            strategy,
+            doomed,
+            from_exact: true,
+            largest,
+            signs,
+            memory,
+        })
+    }
+
+    #[inline]
+    pub(super) fn covers(&self, graph: &Graph) -> bool {
+        self.doomed.len() >= graph.state_count()
+            && self.masses.len() == graph.masses.list.len()
+            && self.means.scales.len() == graph.effects.len()
+    }
+
+    /// Takes in the graph's new states and chances, and the terms of its new effects.
+    pub(super) fn catch_up(&mut self, graph: &Graph, terms: &[Term], ctx: &Context) -> Result<()> {
+        // Some more than there are, so that a graph that grows seldom needs this.
+        let count = self.doomed.len().max(graph.state_count() + graph.state_count().min(1024));
+        lengthen(&mut self.doomed, count, false, &mut self.memory)?;
+        lengthen(&mut self.strategy.picks, count, 0, &mut self.memory)?;
+        lengthen(&mut self.strategy.close, count, false, &mut self.memory)?;
+        let figures = terms.iter().map(|term| (term.scale.clone(), term.addend.mean.clone()));
+        self.means.catch_up(&mut self.arithmetic, count, figures, ctx)?;
+        self.masses.extend(A::factors(&graph.masses.list[self.masses.len()..]));
+        self.divergence.catch_up(graph, terms, 1);
+        self.from_exact &= graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
+        for Term { scale, addend: Moments { mean, .. } } in terms {
+            self.largest = self.largest.max(Fraction::from_ratio(mean.clone()).magnitude());
+            self.signs[0] |= *mean < RBig::ZERO || *scale < RBig::ZERO;
+            self.signs[1] |= *mean > RBig::ZERO || *scale < RBig::ZERO;
+        }
+        let cancelling = if self.signs == [true; 2] { self.largest } else { Float::ZERO };
+        self.arithmetic.set_tolerance(self.from_exact, cancelling);
+        Ok(())
+    }
+
+    /// The strategy for a whole graph, or why there is none.
+    fn strategy(
+        mut self,
+        graph: &Graph,
+        groups: &Groups,
+        terms: &[Term],
+        ctx: &Context,
+    ) -> Result<Result<Strategy, Solved>> {
+        self.catch_up(graph, terms, ctx)?;
+        let failure = Search { graph, standing: &mut self, ctx }.run(groups)?;
+        self.strategy.picks.truncate(graph.state_count());
+        Ok(failure.map_or(Ok(self.strategy), Err))
+    }
+}
+
+/// Settles the states of a graph, each after all that it can reach.
+pub(super) struct Search<'a, A: Signed> {
+    pub(super) graph: &'a Graph,
+    pub(super) standing: &'a mut Standing<A>,
+    pub(super) ctx: &'a Context,
 }
 
 /// What came of switching some picks.
@@ -126,27 +190,7 @@ enum Switch {
     Unbounded(u32),
 }
 
-impl<'a, A: Signed> Search<'a, A> {
-    fn new(
-        mut arithmetic: A,
-        graph: &'a Graph,
-        terms: &[Term],
-        strategy: &'a mut Strategy,
-        ctx: &'a Context,
-    ) -> Result<Self> {
-        let figures = terms.iter().map(|term| (term.scale.clone(), term.addend.mean.clone()));
-        Ok(Self {
-            means: Unknowns::new(&mut arithmetic, graph, figures, ctx)?,
-            masses: A::factors(&graph.masses.list),
-            divergence: Divergence::new(graph, terms, 1),
-            doomed: vec![false; graph.state_count()],
-            arithmetic,
-            graph,
-            strategy,
-            ctx,
-        })
-    }
-
+impl<A: Signed> Search<'_, A> {
     /// Gives the reason if there is no best strategy.
     fn run(mut self, groups: &Groups) -> Result<Option<Solved>> {
         let mut meter = self.ctx.meter();
@@ -158,26 +202,28 @@ impl<'a, A: Signed> Search<'a, A> {
             }
             let held = group.start as usize + group.states.len();
             meter.tick(
-                self.arithmetic.account(2 * self.graph.moves(group.states[0]).len(), held)?,
+                self.standing
+                    .arithmetic
+                    .account(2 * self.graph.moves(group.states[0]).len(), held)?,
             )?;
         }
-        Ok(self.doomed[0].then(|| Solved::NeverEnds(self.graph.trap(groups).unwrap_or(0))))
+        Ok(self.standing.doomed[0].then(|| Solved::NeverEnds(self.graph.trap(groups).unwrap_or(0))))
     }
 
     fn is_open(&self, step: &Move) -> bool {
-        step.to == OUT || !self.doomed[step.to as usize]
+        step.to == OUT || !self.standing.doomed[step.to as usize]
     }
 
     /// The mean of the result of an option.
     #[inline]
     fn worth(&mut self, option: Move) -> A::Amount {
-        self.means.result(&mut self.arithmetic, option)
+        self.standing.means.result(&mut self.standing.arithmetic, option)
     }
 
     /// `Greater` if the first of two means is the better at this state.
     #[inline]
     fn order(&mut self, state: StateId, first: &A::Amount, second: &A::Amount) -> Ordering {
-        let order = self.arithmetic.compare(first, second);
+        let order = self.standing.arithmetic.compare(first, second);
         if self.graph.choice(state) == Some(End::Low) { order.reverse() } else { order }
     }
 
@@ -197,10 +243,13 @@ impl<'a, A: Signed> Search<'a, A> {
                 && self.rank(state, option, pick).is_eq()
         };
         let close = !A::EXACT && (0..).zip(moves).any(is_rival);
-        (self.strategy.picks[state as usize], self.strategy.close[state as usize]) = (pick, close);
+        (
+            self.standing.strategy.picks[state as usize],
+            self.standing.strategy.close[state as usize],
+        ) = (pick, close);
     }
 
-    fn settle_state(&mut self, state: StateId) {
+    pub(super) fn settle_state(&mut self, state: StateId) {
         let (moves, at) = (self.graph.moves(state), state as usize);
         if self.graph.choice(state).is_some() {
             let mut best = None::<(Move, A::Amount)>;
@@ -212,26 +261,27 @@ impl<'a, A: Signed> Search<'a, A> {
                 match best.as_ref().map(|best| (self.order(state, &worth, &best.1), best.0)) {
                     Some((Ordering::Less, _)) => {}
                     Some((Ordering::Equal, taken)) => {
-                        self.strategy.close[at] |= !A::EXACT && step != taken
+                        self.standing.strategy.close[at] |= !A::EXACT && step != taken
                     }
                     _ => {
-                        (self.strategy.picks[at], self.strategy.close[at]) = (option, false);
+                        (self.standing.strategy.picks[at], self.standing.strategy.close[at]) =
+                            (option, false);
                         best = Some((step, worth));
                     }
                 }
             }
-            self.doomed[at] = best.is_none();
-            self.means.values[at] = best.map(|best| best.1).unwrap_or_default();
+            self.standing.doomed[at] = best.is_none();
+            self.standing.means.values[at] = best.map(|best| best.1).unwrap_or_default();
             return;
         }
-        self.doomed[state as usize] =
+        self.standing.doomed[state as usize] =
             moves.is_empty() || !moves.iter().all(|step| self.is_open(step));
-        self.means.values[state as usize] =
-            self.means.sum(&mut self.arithmetic, &self.masses, moves);
+        self.standing.means.values[state as usize] =
+            self.standing.means.sum(&mut self.standing.arithmetic, &self.standing.masses, moves);
     }
 
     /// Gives the reason if the group has no best strategy.
-    fn settle_group(&mut self, group: Group) -> Result<Option<Solved>> {
+    pub(super) fn settle_group(&mut self, group: Group) -> Result<Option<Solved>> {
         let (graph, ctx, states) = (self.graph, self.ctx, group.states);
         let all_moves = states.iter().flat_map(|&state| graph.moves(state));
         let open: Vec<_> = all_moves.map(|step| self.is_open(step)).collect();
@@ -240,14 +290,23 @@ impl<'a, A: Signed> Search<'a, A> {
         let mut ways =
             WaysOut::new(group.rows(|state| graph.moves(state), ctx)?, choices, open, ctx)?;
         let mut picks: Vec<_> =
-            states.iter().map(|&state| self.strategy.picks[state as usize]).collect();
+            states.iter().map(|&state| self.standing.strategy.picks[state as usize]).collect();
+        if !A::EXACT && states.len() > FEW_STATES && ways.choices.iter().any(Option::is_some) {
+            first_picks::improve(&self.rough_rows(group, &ways)?, &ways.choices, &mut picks, ctx)?;
+        }
         let mut known = Vec::with_capacity(states.len());
         for (&state, doomed) in states.iter().zip(ways.prune(&mut picks, ctx)?) {
-            self.doomed[state as usize] = doomed;
+            self.standing.doomed[state as usize] = doomed;
             let moves = if graph.choice(state).is_some() { &[] } else { graph.moves(state) };
-            known.push(self.means.sum(&mut self.arithmetic, &self.masses, moves));
+            known.push(self.standing.means.sum(
+                &mut self.standing.arithmetic,
+                &self.standing.masses,
+                moves,
+            ));
             ctx.tick(
-                self.arithmetic.account(moves.len(), group.start as usize + 3 * states.len())?,
+                self.standing
+                    .arithmetic
+                    .account(moves.len(), group.start as usize + 3 * states.len())?,
             )?;
         }
         let (mut seen, mut one_at_a_time) = (FxHashSet::default(), false);
@@ -277,6 +336,27 @@ impl<'a, A: Signed> Search<'a, A> {
             .map(|place| Solved::Stalemate(states[place as usize])))
     }
 
+    /// The moves of a group whose means are still 0, in doubles.
+    fn rough_rows(&mut self, group: Group, ways: &WaysOut) -> Result<Rows<RoughMove>> {
+        let mut rows = Rows::with_room(group.states.len(), ways.open.len(), self.ctx)?;
+        let mut inside = ways.rows.items().iter().zip(&ways.open);
+        for &state in group.states {
+            for (&step, (&Move { to, .. }, &is_open)) in
+                self.graph.moves(state).iter().zip(&mut inside)
+            {
+                let chance = A::rough_factor(&self.standing.masses[step.mass as usize]);
+                let is_barred = !is_open && self.graph.choice(state).is_some();
+                let gain = if is_barred { f64::NAN } else { chance * A::rough(&self.worth(step)) };
+                let weight =
+                    chance * A::rough_factor(&self.standing.means.scales[step.effect as usize]);
+                rows.push(RoughMove { to, gain, weight })?;
+            }
+            rows.end_row()?;
+        }
+        self.ctx.tick(10 * ways.open.len() as u64)?;
+        Ok(rows)
+    }
+
     fn stalemate(&self, ways: &WaysOut, has_worse: &[bool]) -> Result<Option<u32>> {
         let turn = |step: &Move| match self.graph.effects[step.effect as usize].scale {
             scale if scale.to_f64().abs() < 1.0 => Ordering::Equal,
@@ -299,7 +379,7 @@ impl<'a, A: Signed> Search<'a, A> {
         let mut rows = Rows::with_room(picks.len(), ways.open.len(), self.ctx)?;
         let mut sums = known.to_vec();
         for (place, &state) in group.states.iter().enumerate() {
-            let is_doomed = self.doomed[state as usize];
+            let is_doomed = self.standing.doomed[state as usize];
             let moves = if is_doomed { &STOP } else { ways.moves(picks, place) };
             if !is_doomed && ways.choices[place].is_some() {
                 let option = self.graph.moves(state)[picks[place] as usize];
@@ -309,14 +389,15 @@ impl<'a, A: Signed> Search<'a, A> {
             moves.iter().try_for_each(|&step| rows.push(step))?;
             rows.end_row()?;
         }
-        if self.divergence.occurs_in(&rows, self.ctx)? {
+        if self.standing.divergence.occurs_in(&rows, self.ctx)? {
             return Err(Error::input("an option has no finite mean, so the best is not known")
                 .with_help("cap the number of times that the result is multiplied"));
         }
-        let system = A::system(&rows, &self.masses, &self.means.scales, self.ctx)?;
-        self.arithmetic.solve(&system, Direction::Backward, &mut sums, self.ctx)?;
-        self.means.set(group, sums);
-        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)
+        let system =
+            A::system(&rows, &self.standing.masses, &self.standing.means.scales, self.ctx)?;
+        self.standing.arithmetic.solve(&system, Direction::Backward, &mut sums, self.ctx)?;
+        self.standing.means.set(group, sums);
+        self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)
     }
 
     fn improve(
@@ -384,7 +465,7 @@ impl<'a, A: Signed> Search<'a, A> {
         picks: &mut [u32],
     ) -> Result<Vec<bool>> {
         let is_choice = |&(place, &state): &(usize, &StateId)| {
-            ways.choices[place].is_some() && !self.doomed[state as usize]
+            ways.choices[place].is_some() && !self.standing.doomed[state as usize]
         };
         let choices: Vec<_> = group.states.iter().enumerate().filter(is_choice).collect();
         let (mut changed, mut has_worse) = (false, vec![false; picks.len()]);
@@ -402,7 +483,7 @@ impl<'a, A: Signed> Search<'a, A> {
             ways.lead_out(picks, None, self.ctx)?;
         }
         choices.into_iter().for_each(|(place, &state)| self.decide(state, picks[place]));
-        self.ctx.tick(self.arithmetic.account(ways.open.len(), 0)?)?;
+        self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)?;
         Ok(has_worse)
     }
 }

@@ -75,6 +75,11 @@ impl Wide {
         Float::in_band(self.value.hi.abs(), self.band)
     }
 
+    #[inline]
+    pub(crate) fn to_f64(self) -> f64 {
+        if self.band == 0 { self.value.hi } else { self.size().to_f64().copysign(self.value.hi) }
+    }
+
     /// `None` if it is too large for a double. What is too small for one gives zero.
     pub(crate) fn to_ratio(self) -> Option<RBig> {
         let part = |part: f64| {

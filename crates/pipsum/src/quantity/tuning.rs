@@ -25,6 +25,8 @@ pub(crate) struct Tuning {
     pub(crate) many_cases: u64,
     /// From this many counts of one die, Horner's rule repays its own setting up.
     pub(crate) many_counts: usize,
+    /// From this many states, a process in floats keeps only their means, if those say all.
+    pub(crate) many_states: u64,
     /// Work out a node once for each value of the names that it mentions.
     pub(crate) remember: bool,
     /// Take as one case the values of a name that the rest of the formula cannot tell apart.
@@ -50,6 +52,7 @@ impl Tuning {
         listed_for_search: 3e4,
         many_cases: 256,
         many_counts: 16,
+        many_states: 16_000,
         remember: true,
         merge_cases: true,
         pack_records: true,
@@ -70,6 +73,7 @@ impl Tuning {
         listed_for_search: 2.0,
         many_cases: 4,
         many_counts: 2,
+        many_states: 1,
         ..Self::USUAL
     };
 

@@ -225,7 +225,7 @@ fn solve<T>(
         _ => total(solver),
     });
     let result = total.and_then(|total| {
-        if is_main && plan.is_some() {
+        if is_main && plan.is_some() && solver.decisions.mean.is_none() {
             let seconds = SHARE_FOR_KEEPING * (engine.ctx.seconds_worked() - started);
             let outcomes = engine
                 .ctx

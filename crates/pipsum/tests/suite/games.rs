@@ -365,3 +365,58 @@ fn equal_dice_take_no_room() {
     let roll = Roll::parse("let p = 300000d6; count(p < 3) + count(p >= 3)").unwrap();
     assert_eq!(Roller::new(0).roll(&roll, &context).unwrap().total().unwrap(), 300_000);
 }
+
+#[test]
+fn what_is_done_with_a_call_is_solved_however_it_is_spelled() {
+    let turns = "def turns = if d6 == 6 then 1 else 1 + turns";
+    let pass = |swap: &str| format!("def win = if d3 == 1 then 1 else {swap}; win");
+    check(
+        mean,
+        &[
+            ("def f = if d6 == 6 then 1 else let more = f; more + 1; f", "6"),
+            ("def plus(a, b) = a + b; def f = if d6 == 6 then 1 else plus(f, 1); f", "6"),
+            ("def f(n) = if d6 == 6 then n + 1 else f(n + 1); f(10)", "16"),
+            ("def f(s) = if d6 == 6 then s.n else f(s + (n: 1, ones: d2)); f((n: 1)) + 0", "6"),
+            ("def f = (n: 1, ones: d2) + (if d6 == 6 then 0 else f); let r = f; r.ones", "9"),
+            ("def f = let r = d6; (if r == 6 then 1 else 1 + f) given r != 1; f", "5"),
+            // 1 + 5/6 + 25/36, with the cap outside and inside.
+            (&format!("{turns}; min(3, turns)"), "91/36"),
+            ("def f = if d6 == 6 then 1 else min(3, 1 + f); f", "91/36"),
+            // w = 1/3 + 2/3 (1 - w).
+            (&pass("win == 0"), "3/5"),
+            (&pass("not win"), "3/5"),
+            (&pass("(if win then 0 else 1)"), "3/5"),
+            // A die that is not 1 adds (21/5 - 1/6) for each 5/6, until a 1 comes.
+            ("def f = let r = d6!; if r == 1 then 0 else r + f; f", "121/5"),
+            // Only a 1 leaves a hit point.
+            ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d6!); f(2)", "7/6"),
+            ("let x = d6!; best(x >= 4, d6! >= 4)", "3/4"),
+            ("def f(n) = if n == 0 then 1 else d1000000 > n and f(n - 1); f(1)", "999999/1000000"),
+        ],
+    );
+}
+
+#[test]
+fn a_choice_shows_only_what_it_depends_on() {
+    let text = "def go(pot, turns) = let face = d2; if pot + face >= 4 then turns \
+        else least(go(pot + face, turns + 1), 3 + turns + pot + face); go(0, 0)";
+    let (roll, context) = (Roll::parse(text).unwrap(), Context::new());
+    let choices = roll.choices(&context).unwrap();
+    assert_eq!(choices[0].names(), ["pot + face"]);
+    assert_eq!(choices[0].rows().len(), 3);
+    Roller::new(3).roll(&roll, &context).unwrap();
+}
+
+#[test]
+fn a_large_game_has_the_same_mean_without_its_graph() {
+    let walk = "def go(a, b) = if a == 0 or b == 0 then END else STEP(if d3 == 1 then go(a - 1, b) \
+        else if d2 == 1 then go(a, b - 1) else go(a, b)); go(140, 150)";
+    for (end, step) in [("a == 0", ""), ("a - b", "1 + "), ("d{\"x\", \"y\"}", "")] {
+        let text = walk.replace("END", end).replace("STEP", step);
+        let text = if end.contains('x') { format!("{text} == \"x\"") } else { text };
+        let (context, parse) = (Context::new(), || Roll::parse(&text).unwrap());
+        let exact = parse().mean(Precision::Exact, &context).unwrap().value();
+        let folded = parse().mean(Precision::Float, &context).unwrap().value();
+        assert!((folded / exact - 1.0).abs() < 1e-13, "{text}: {folded}, not {exact}");
+    }
+}

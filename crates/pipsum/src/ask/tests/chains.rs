@@ -203,6 +203,10 @@ fn check(process: &Process, kind: Kind, tuning: &'static Tuning) -> Outcome<bool
         format!("the mean should be {mean}, not {} or {}", exact.0.value(), float.0.value())
     })?;
 
+    let unasked = Roll::parse(&process.text()).map(|roll| Roll(roll.0, tuning));
+    let alone = unasked.and_then(|roll| roll.mean(Precision::Float, &context)).map_err(failed)?;
+    require(near(alone.value(), &mean), || format!("the mean alone is {}", alone.value()))?;
+
     if matches!(kind, Kind::Absorbing | Kind::Counting) {
         let dice = &process.strategies()[0];
         let variance = variance(dice, &means(dice).unwrap());

@@ -49,7 +49,7 @@ impl Game {
         let options = [None, None, Some(["A - 1", "B - 2"]), Some(["A", "B - 1"])];
         let (next, option) = (pick(random, &next), pick(random, &options));
         let gain = pick(random, &["1", "K", "(K + A % 3)", "d2"]);
-        Self { roll, reading, next, gain, option, size: 14 + random.below(8).unwrap() }
+        Self { roll, reading, next, gain, option, size: 24 + random.below(8).unwrap() }
     }
 
     fn text(&self, how: Spelling) -> String {

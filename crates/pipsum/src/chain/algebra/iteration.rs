@@ -34,7 +34,7 @@ pub(super) fn solve(
         })
     });
     let count = amounts.len();
-    let plain = moves.clone().map(|(row, (other, weight))| (row, (other, signed(weight))));
+    let plain = moves.clone().map(|(row, (other, weight))| (row, (other, weight.to_f64())));
     let (rows, _memory) = (Rows::sorted(count, plain, ctx)?, ctx.reserve(100 * count as u64)?);
     // Means are compared, and cancel in a variance, so they need more digits than chances do.
     let second = if direction == Direction::Backward { 1e-12 } else { 1e-4 };
@@ -45,7 +45,7 @@ pub(super) fn solve(
             break;
         }
         let (scale, inverse) = (Wide::from(largest), Wide::from(largest).inverse());
-        let scaled: Vec<_> = residual.iter().map(|&it| signed(it * inverse)).collect();
+        let scaled: Vec<_> = residual.iter().map(|&it| (it * inverse).to_f64()).collect();
         let Some(sums) = sweeps(&rows, &scaled, precision, ctx)? else { return Ok(false) };
         for ((own, residual), (sum, known)) in
             solution.iter_mut().zip(&mut residual).zip(sums.into_iter().zip(&*amounts))
@@ -61,11 +61,6 @@ pub(super) fn solve(
     }
     amounts.copy_from_slice(&solution);
     Ok(true)
-}
-
-fn signed(number: Wide) -> f64 {
-    let size = number.size().to_f64();
-    if number.is_negative() { -size } else { size }
 }
 
 /// `Σ d_k`, with each row within `precision` times its `Σ m_k`.

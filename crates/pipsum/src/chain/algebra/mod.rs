@@ -86,6 +86,19 @@ pub(super) trait Signed: Arithmetic {
     fn to_ratio(&mut self, amount: &mut Self::Amount, ctx: &Context) -> Result<RBig>;
     /// Amounts that are too close to tell apart are equal.
     fn compare(&mut self, a: &Self::Amount, b: &Self::Amount) -> Ordering;
+
+    /// How close that is depends on whether all that went into them was exact, and on the size of
+    /// the terms that may have cancelled.
+    fn set_tolerance(&mut self, _from_exact: bool, _cancelling: Float) {}
+
+    /// As doubles, if they are floats.
+    fn rough(_: &Self::Amount) -> f64 {
+        f64::NAN
+    }
+
+    fn rough_factor(_: &Self::Factor) -> f64 {
+        f64::NAN
+    }
 }
 
 /// For the rows of a listing.

@@ -33,12 +33,6 @@ pub(crate) struct Rounded {
 }
 
 impl Rounded {
-    /// For comparing means, in which terms of up to the size `cancelling` may have cancelled.
-    pub(crate) fn comparing(from_exact: bool, cancelling: Float) -> Self {
-        let tolerance = Float::new(if from_exact { TOO_CLOSE } else { TOO_CLOSE_IF_ROUNDED });
-        Self { tolerance, least_size: cancelling }
-    }
-
     /// Whether `Σ Wⁿ` is finite, for scales that are not negative: so it is if all pivots are
     /// above zero.
     pub(crate) fn converges(
@@ -211,6 +205,21 @@ impl Signed for Rounded {
             Error::limit("the mean or variance of this process is too large for floating point")
                 .with_help("ask for exact fractions")
         })
+    }
+
+    fn set_tolerance(&mut self, from_exact: bool, cancelling: Float) {
+        let tolerance = Float::new(if from_exact { TOO_CLOSE } else { TOO_CLOSE_IF_ROUNDED });
+        *self = Self { tolerance, least_size: cancelling };
+    }
+
+    #[inline]
+    fn rough(amount: &Wide) -> f64 {
+        amount.to_f64()
+    }
+
+    #[inline]
+    fn rough_factor(factor: &Wide) -> f64 {
+        factor.to_f64()
     }
 
     #[inline]

@@ -140,3 +140,25 @@ fn a_long_path_needs_no_stack_and_keeps_to_the_limits() {
     ctx.cancel();
     assert_eq!(failure(&ctx), ErrorKind::Cancelled);
 }
+
+#[test]
+fn a_group_that_fills_in_is_iterated_to_the_same_figures() {
+    const COUNT: u32 = 260;
+    let ctx = Context::new();
+    for (seed, mut random) in seeded(2) {
+        // Endings, one of them rare; or signs and gains, whose terms cancel.
+        let state = |at: u32| {
+            let scale = if seed == 0 { 1 } else { [1, -1][random.random_range(0..2)] };
+            let mut onward = || (9, through(random.random_range(0..COUNT), scale, seed as i64));
+            let ending = end(if at == 7 { 2 } else { i64::from(at % 2) });
+            weighted([onward(), onward(), onward(), (9, to((at + 1) % COUNT)), (1, ending)])
+        };
+        let states: Vec<_> = (0..COUNT).map(state).collect();
+        let [exact, rounded] = [Precision::Exact, Precision::Float].map(|precision| {
+            let engine = engine(&ctx, precision);
+            moments_of(&quantity(solution(&states, engine), engine), engine)
+        });
+        assert_close(&rounded.mean, &exact.mean);
+        assert_close(&rounded.variance, &exact.variance);
+    }
+}

@@ -15,6 +15,10 @@ pub(crate) struct Decisions {
     pub(crate) taken: Option<Strategy>,
     /// Whether floats could not tell some options apart.
     pub(crate) close_call: bool,
+    /// Whether nothing but the mean of the roll is asked for. If the solver then finds only that, the
+    /// result that it gives stands for nothing.
+    pub(crate) wants_mean: bool,
+    pub(crate) mean: Option<f64>,
     /// The outcomes of a game, if listing them cost little beside solving it. Given these, it is not
     /// solved again.
     pub(crate) outcomes: Option<Arc<[(Mass, Datum)]>>,

@@ -45,7 +45,6 @@ impl Machine<'_, '_> {
     /// Names the call in which a fault was met. The first is named by whoever made it.
     pub(super) fn in_state(&self, error: Error, state: StateId) -> Error {
         match (self.rule_at(state).0, error.kind()) {
-            (_, ErrorKind::Limit) => self.among_states(error),
             (Site::Def(def), ErrorKind::Input) if state > 0 => {
                 let def = &self.plan.program.defs[def];
                 error.with_call(self.call_of(state).unwrap_or(def.name.clone()), def.span.clone())

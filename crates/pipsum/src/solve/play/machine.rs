@@ -36,6 +36,9 @@ pub(super) struct Machine<'s, 'a> {
     effects: FxHashMap<(Option<Word>, Word), u32>,
     /// The largest chance of a piece that lies out of reach.
     pub(super) doubt: Float,
+    /// Whether any state so far is a choice, and whether any has an unexplored move.
+    pub(super) has_choices: bool,
+    pub(super) has_unexplored: bool,
     /// The rule of the state under way.
     rule: usize,
     /// Whether the piece under way can be cut smaller, and how many have been run without that.
@@ -93,6 +96,8 @@ impl<'s, 'a> Machine<'s, 'a> {
             chances: Vec::new(),
             effects: FxHashMap::default(),
             doubt: Float::ZERO,
+            has_choices: false,
+            has_unexplored: false,
             rule: 0,
             may_cut: false,
             whole_pieces: 0,
@@ -131,6 +136,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             Err(Halt::Stopped(stop)) => return Err(stop),
             Err(Halt::Undecided) => {
                 self.moves.truncate(before);
+                self.has_unexplored = true;
                 self.moves.push(Move { to: OUT, mass: stage.chance(), effect: UNEXPLORED });
             }
         }

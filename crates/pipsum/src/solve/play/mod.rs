@@ -8,6 +8,7 @@
 mod amount;
 mod code;
 mod decisions;
+mod exploring;
 mod faults;
 mod flatten;
 mod folds;
@@ -27,13 +28,13 @@ pub(super) use term::Site;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Solver, Spread, memo, operators, spread};
-use crate::chain::{Ending, Graph, Move, Solved, StateId, UNEXPLORED};
-use crate::context::{Context, Precision};
+use super::{Flow, Solver, Spread, memo, operators};
+use crate::chain::{Move, StateId};
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Datum;
 use crate::number::Float;
-use crate::quantity::{Engine, Growth, Range, node};
+use crate::quantity::Range;
 use code::Calculation;
 use decisions::{Decision, Reduction};
 use keys::Keys;
@@ -41,21 +42,8 @@ use machine::Machine;
 use plan::{Part, Role, Rule};
 use words::{Value, Word, Words};
 
-/// For each unit of reach, this many states are explored before any is left out as too unlikely, so
-/// that a process of everyday size is exact however it dwindles.
-const STATES_IN_REACH: u64 = 700;
-
-/// And what is left out must have a chance below 2^-5 for each: 1e-36 at the first reach.
-const RARITY_IN_REACH: f64 = 1.0 / 32.0;
-
-/// What lies out of reach cannot sway a choice that is not close anyway, if it is rarer than this.
-const NEGLIGIBLE: f64 = 1e-24;
-
 /// Options are compared with this many before them, so that a state has few moves twice.
 const REMEMBERED_OPTIONS: usize = 8;
-
-/// Up to this many moves, fractions are no slower than floats, and tell a tie from a close call.
-const FEW_MOVES: usize = 256;
 
 /// The nodes of a formula that take as much of the native stack as the machine does.
 const MACHINE_DEPTH: usize = 8;
@@ -140,85 +128,6 @@ impl Machine<'_, '_> {
         }
         self.states.number_of(rule as u32, state.into_iter())?;
         Ok(added.map(Spread::Sure))
-    }
-
-    /// The result of the first state.
-    fn result(&mut self) -> Flow {
-        let (ctx, has_unexplored_choices) = (self.solver.engine.ctx, self.explore()?);
-        if has_unexplored_choices && self.doubt > Float::new(NEGLIGIBLE) {
-            return self.unknown();
-        }
-        if self.states.len() > 1 {
-            let name = self.call_of(0).map_or(String::new(), |call| format!("`{call}`: "));
-            ctx.explain(|| format!("{name}a process of {} states", self.states.len()));
-        }
-        let graph = std::mem::replace(&mut self.graph, Graph::new(ctx)?);
-        let precision = match self.solver.calls.precision {
-            precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
-            precision => precision,
-        };
-        let solved = graph.solve(Engine { precision, ..self.solver.engine });
-        let solution = match solved.map_err(|error| self.among_states(error))? {
-            Solved::Result(solution) => solution,
-            why => return Err(self.unsolved(&why).into()),
-        };
-        self.solver.decisions.close_call |= solution.close_call;
-        if self.solver.decisions.taken.is_some() {
-            solution
-                .chosen
-                .iter()
-                .try_for_each(|&(state, pick)| self.note(state, pick as usize))?;
-        }
-        let mut parts = Vec::with_capacity(solution.parts.len());
-        for (mass, ending) in solution.parts {
-            let result = match ending {
-                Ending::Number(number) => number.into(),
-                Ending::Other(place) => self.others[place as usize].clone(),
-                Ending::Unexplored => self.unknown()?,
-            };
-            parts.push((mass, result));
-        }
-        Ok(spread::mix(self.solver, parts)?)
-    }
-
-    /// A result of the first state that lies out of reach.
-    fn unknown(&self) -> Flow {
-        let ((site, view, _), program) = (self.rule_at(0), &self.plan.program);
-        let is_test = view == View::Total && program.types.of(site.expr(program)).is_yes_or_no();
-        let range = if is_test { Range::new(0, 1) } else { Range::ALL };
-        Ok(node::unknown(self.solver.engine, range, Growth::UNKNOWN)?.into())
-    }
-
-    /// Puts the states into the graph. Gives whether it has both choices and unexplored moves.
-    fn explore(&mut self) -> Flow<bool> {
-        let Engine { ctx, reach, .. } = self.solver.engine;
-        let (mut has_choices, mut has_unexplored) = (false, false);
-        let mut next_glance = reach.saturating_mul(STATES_IN_REACH);
-        let mut state = 0;
-        while state < self.states.len() {
-            if u64::from(state) == next_glance
-                && !has_choices
-                && self.solver.calls.precision != Precision::Exact
-            {
-                if self.graph.chance_of_undescribed(ctx)? < Float::new(RARITY_IN_REACH).pow(reach) {
-                    break;
-                }
-                next_glance *= 4;
-            }
-            let described = self.run_state(state).and_then(|end| {
-                has_unexplored |= self.moves.iter().any(|step| step.effect == UNEXPLORED);
-                if self.moves.is_empty() {
-                    return Err(self.no_options(state).into());
-                } else if end.is_some() {
-                    drop_repeats(&mut self.moves, |step| step);
-                    has_choices = true;
-                }
-                Ok(self.graph.describe(state, &self.moves, end)?)
-            });
-            described.map_err(|stop| stop.map_error(|error| self.in_state(error, state)))?;
-            state += 1;
-        }
-        Ok(has_choices && has_unexplored)
     }
 
     fn rule_at(&self, state: StateId) -> (Site, View, &Rule) {

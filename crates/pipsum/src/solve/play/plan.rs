@@ -168,6 +168,10 @@ impl Rule {
         }
     }
 
+    pub(super) fn has_added(&self) -> bool {
+        self.slots.iter().any(|slot| slot.role == Role::Added)
+    }
+
     pub(super) fn kept(&self) -> impl Iterator<Item = (Register, &Slot)> {
         (0..).step_by(2).zip(&self.slots).filter(|(_, slot)| slot.role == Role::Kept)
     }

@@ -1,0 +1,194 @@
+//! From the first state of a process to its result.
+//!
+//! The states are put into a graph, nearest first. Once they are too many for fractions, and if the
+//! mean says all that is wanted, the rest are [folded](crate::chain::fold) instead.
+
+use dashu_ratio::RBig;
+
+use super::machine::Machine;
+use super::plan::View;
+use super::term::Site;
+use crate::chain::{self, Ending, Folded, Graph, Solved, Source, StateId};
+use crate::context::Precision;
+use crate::number::{Float, Fraction, Mass};
+use crate::quantity::{Engine, Growth, Quantity, Range, node};
+use crate::solve::{Flow, Spread, Stop, spread};
+
+/// For each unit of reach, this many states are explored before any is left out as too unlikely, so
+/// that a process of everyday size is exact however it dwindles.
+const STATES_IN_REACH: u64 = 700;
+
+/// And what is left out must have a chance below 2^-5 for each: 1e-36 at the first reach.
+const RARITY_IN_REACH: f64 = 1.0 / 32.0;
+
+/// A process that still goes on with this chance is not taken to dwindle. One that does may have no
+/// last state, so that a search in depth would never come back.
+const STILL_GOING: f64 = 0.9;
+
+/// What lies out of reach cannot sway a choice that is not close anyway, if it is rarer than this.
+const NEGLIGIBLE: f64 = 1e-24;
+
+/// Up to this many moves, fractions are no slower than floats, and tell a tie from a close call.
+const FEW_MOVES: usize = 256;
+
+/// The rarer of two outcomes is found as a difference, so it must be this likely to keep its digits:
+/// where some chance was rounded to a double, and where all have 30 digits.
+const RAREST_DIFFERENCE: [f64; 2] = [1e-2, 1e-12];
+
+impl Source for Machine<'_, '_> {
+    type Error = Stop;
+
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.graph
+    }
+
+    #[inline]
+    fn describe(&mut self, state: StateId) -> Flow<()> {
+        let described = self.run_state(state).and_then(|end| {
+            if self.moves.is_empty() {
+                return Err(self.no_options(state).into());
+            } else if end.is_some() {
+                super::drop_repeats(&mut self.moves, |step| step);
+                self.has_choices = true;
+            }
+            Ok(self.graph.describe(state, &self.moves, end)?)
+        });
+        described.map_err(|stop| stop.map_error(|error| self.in_state(error, state)))
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn result(&mut self) -> Flow {
+        let result = self.explore().and_then(|folded| folded.map_or_else(|| self.of_graph(), Ok));
+        if self.states.len() > 1 {
+            self.solver.engine.ctx.explain(|| {
+                let name = self.call_of(0).map_or(String::new(), |call| format!("`{call}`: "));
+                format!("{name}a process of {} states", self.states.len())
+            });
+        }
+        result.map_err(|stop| stop.map_error(|error| self.among_states(error)))
+    }
+
+    /// Puts the states into the graph, or gives the result without that.
+    fn explore(&mut self) -> Flow<Option<Spread>> {
+        let Engine { ctx, reach, tuning, .. } = self.solver.engine;
+        let mut fold_from = match self.solver.calls.precision {
+            Precision::Float => tuning.many_states,
+            Precision::Auto => 16 * tuning.many_states,
+            Precision::Exact => u64::MAX,
+        };
+        let is_rounded = self.solver.calls.precision != Precision::Exact;
+        let (mut next_glance, mut may_dwindle) = (reach.saturating_mul(STATES_IN_REACH), true);
+        let mut state = 0;
+        while state < self.states.len() {
+            if u64::from(state) == next_glance && is_rounded && !self.has_choices {
+                let chance = self.graph.chance_of_undescribed(ctx)?;
+                if chance < Float::new(RARITY_IN_REACH).pow(reach) {
+                    break;
+                }
+                (next_glance, may_dwindle) = (4 * next_glance, chance < Float::new(STILL_GOING));
+            }
+            if u64::from(state) >= fold_from && (self.has_choices || !may_dwindle) {
+                if let Some(result) = self.folded(state)? {
+                    return Ok(Some(result));
+                }
+                fold_from = u64::MAX;
+            }
+            self.describe(state)?;
+            state += 1;
+        }
+        Ok(None)
+    }
+
+    /// The result, if it follows from a mean: of the roll, where no more is asked, or of a game with
+    /// two outcomes.
+    fn folded(&mut self, described: StateId) -> Flow<Option<Spread>> {
+        let ((site, _, rule), decisions) = (self.rule_at(0), &self.solver.decisions);
+        let (is_numeric, is_test) = (rule.is_numeric, self.gives_yes_or_no());
+        let wants_mean = decisions.wants_mean && site == Site::Main && is_numeric;
+        if decisions.taken.is_some() || is_numeric && !is_test && !wants_mean {
+            return Ok(None);
+        }
+        let score = |ending: &Ending| match ending {
+            Ending::Number(number) if is_numeric => Some(number.clone()),
+            Ending::Other(place @ (0 | 1)) => Some(Quantity::from(i64::from(*place))),
+            _ => None,
+        };
+        let (mean, from_exact) = match chain::fold(self, described, &score, self.solver.engine) {
+            Folded::Mean(mean, from_exact) => (mean, from_exact),
+            Folded::Unsolved(why) => return Err(self.unsolved(&why).into()),
+            Folded::Unfit => return Ok(None),
+            Folded::Failed(stop) => return Err(stop),
+        };
+        self.solver
+            .engine
+            .ctx
+            .explain(|| "the mean of each state in floats, with no graph kept".into());
+        let chances = [RBig::ONE - &mean, mean].map(|it| Fraction::from_ratio(it).to_f64());
+        let keeps_digits =
+            chances.iter().all(|&it| it > RAREST_DIFFERENCE[usize::from(from_exact)]);
+        if is_numeric && !is_test {
+            self.solver.decisions.mean = Some(chances[1]);
+            return Ok(Some(Spread::ZERO));
+        } else if !keeps_digits {
+            return Ok(None);
+        }
+        let outcome = |yes: bool| match is_numeric {
+            true => Spread::Sure(yes.into()),
+            false => self.others[usize::from(yes)].clone(),
+        };
+        let parts = [false, true]
+            .map(|it| (Mass::Float(Float::new(chances[usize::from(it)])), outcome(it)));
+        Ok(Some(spread::mix(self.solver, parts.into())?))
+    }
+
+    fn of_graph(&mut self) -> Flow {
+        if self.has_choices && self.has_unexplored && self.doubt > Float::new(NEGLIGIBLE) {
+            return self.unknown();
+        }
+        let graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
+        let precision = match self.solver.calls.precision {
+            precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
+            precision => precision,
+        };
+        let solution = match graph.solve(Engine { precision, ..self.solver.engine })? {
+            Solved::Result(solution) => solution,
+            why => return Err(self.unsolved(&why).into()),
+        };
+        self.solver.decisions.close_call |= solution.close_call;
+        if self.solver.decisions.taken.is_some() {
+            solution
+                .chosen
+                .iter()
+                .try_for_each(|&(state, pick)| self.note(state, pick as usize))?;
+        }
+        let mut parts = Vec::with_capacity(solution.parts.len());
+        for (mass, ending) in solution.parts {
+            let result = match ending {
+                Ending::Number(number) => number.into(),
+                Ending::Other(place) => self.others[place as usize].clone(),
+                Ending::Unexplored => self.unknown()?,
+            };
+            parts.push((mass, result));
+        }
+        Ok(spread::mix(self.solver, parts)?)
+    }
+
+    /// Of the first state. What its arguments add to that is not part of it.
+    fn gives_yes_or_no(&self) -> bool {
+        let ((site, view, rule), program) = (self.rule_at(0), &self.plan.program);
+        view == View::Total
+            && !rule.has_added()
+            && program.types.of(site.expr(program)).is_yes_or_no()
+    }
+
+    /// A result of the first state that lies out of reach.
+    pub(super) fn unknown(&self) -> Flow {
+        let range = if self.gives_yes_or_no() { Range::new(0, 1) } else { Range::ALL };
+        Ok(node::unknown(self.solver.engine, range, Growth::UNKNOWN)?.into())
+    }
+}

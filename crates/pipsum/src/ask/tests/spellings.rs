@@ -6,6 +6,9 @@ use crate::ask::Roll;
 use crate::context::{Context, Precision};
 use crate::simulate::{Randomness, Seeded};
 
+/// Up to this much work goes into compiling a game, whatever its size.
+const COMPILING_SECONDS: f64 = 1e-3;
+
 /// Two counters fall by what is rolled until one is used up. Each rule is a template over `A`, `B`,
 /// and `R` for the roll.
 struct Game {
@@ -100,7 +103,10 @@ fn moments_and_work(text: &str) -> (String, f64) {
         (Roll::parse(text).unwrap_or_else(|error| panic!("{text}: {error}")), Context::new());
     let (mean, variance) =
         roll.moments(Precision::Exact, &ctx).unwrap_or_else(|error| panic!("{text}: {error}"));
-    (format!("{} {}", mean.fraction().unwrap(), variance.fraction().unwrap()), ctx.seconds_worked())
+    (
+        format!("{} {}", mean.fraction().unwrap(), variance.fraction().unwrap()),
+        ctx.seconds_worked().max(COMPILING_SECONDS),
+    )
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod ways_out;
 pub(crate) use fold::{Folded, Source, fold};
 pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};
+pub(crate) use rows::lengthen;
 
 use crate::context::{Context, Precision};
 use crate::error::Result;

@@ -18,7 +18,7 @@ pub(super) fn make_room<T>(
 
 /// Adds copies of `item` until there are `length`.
 #[inline]
-pub(super) fn lengthen<T: Clone>(
+pub(crate) fn lengthen<T: Clone>(
     items: &mut Vec<T>,
     length: usize,
     item: T,

@@ -234,19 +234,11 @@ impl<A: Signed> Search<'_, A> {
         self.order(state, &a, &b)
     }
 
-    /// Takes the pick, and notes whether another move was as good as far as floats can tell.
-    fn decide(&mut self, state: StateId, pick: u32) {
-        let moves = self.graph.moves(state);
-        let is_rival = |(option, step): (u32, &Move)| {
-            *step != moves[pick as usize]
-                && self.is_open(step)
-                && self.rank(state, option, pick).is_eq()
-        };
-        let close = !A::EXACT && (0..).zip(moves).any(is_rival);
-        (
-            self.standing.strategy.picks[state as usize],
-            self.standing.strategy.close[state as usize],
-        ) = (pick, close);
+    /// Takes the pick among the best options, and notes whether floats left another move as good.
+    fn decide(&mut self, state: StateId, pick: u32, mut best: impl Iterator<Item = u32>) {
+        let (moves, strategy) = (self.graph.moves(state), &mut self.standing.strategy);
+        let close = !A::EXACT && best.any(|option| moves[option as usize] != moves[pick as usize]);
+        (strategy.picks[state as usize], strategy.close[state as usize]) = (pick, close);
     }
 
     pub(super) fn settle_state(&mut self, state: StateId) {
@@ -364,7 +356,13 @@ impl<A: Signed> Search<'_, A> {
         };
         let has_two_sides = ways.rows.items().iter().any(|step| turn(step).is_lt())
             || [End::Low, End::High].iter().all(|&end| ways.choices.contains(&Some(end)));
-        if has_two_sides { stalemate::find(ways, has_worse, turn, self.ctx) } else { Ok(None) }
+        // Without a tie there is only the strategy found, and that ends.
+        let is_tied =
+            |place: usize| ways.choices[place].is_some() && ways.options(place).nth(1).is_some();
+        if has_two_sides && (0..has_worse.len()).any(is_tied) {
+            return stalemate::find(ways, has_worse, turn, self.ctx);
+        }
+        Ok(None)
     }
 
     /// Sets the means of the group under a strategy. `known` is what chance gains outside it.
@@ -482,7 +480,9 @@ impl<A: Signed> Search<'_, A> {
         if changed {
             ways.lead_out(picks, None, self.ctx)?;
         }
-        choices.into_iter().for_each(|(place, &state)| self.decide(state, picks[place]));
+        for (place, &state) in choices {
+            self.decide(state, picks[place], ways.options(place).map(|(option, _)| option));
+        }
         self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)?;
         Ok(has_worse)
     }

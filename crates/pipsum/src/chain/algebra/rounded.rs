@@ -91,7 +91,7 @@ fn eliminated(
 }
 
 /// Elimination may take this long for each move, which is what some hundred sweeps do.
-const ELIMINATION_SECONDS_PER_MOVE: f64 = 1e-6;
+const ELIMINATION_SECONDS_PER_MOVE: f64 = 5e-7;
 
 /// Up to this many rows, even a full system is eliminated in a moment.
 const FEW_ROWS: usize = 200;

@@ -16,19 +16,20 @@ pub(super) struct Formula<'t, 'a> {
 impl<'t, 'a> Formula<'t, 'a> {
     pub(super) fn of(term: &'t Term<'a>) -> Self {
         let mut formula = Self { inputs: Vec::new(), own: Vec::new() };
-        formula.find_inputs(term, true);
+        formula.find_inputs(term, true, term.is_reading());
         formula
     }
 
-    fn find_inputs(&mut self, term: &'t Term<'a>, is_sure: bool) {
+    fn find_inputs(&mut self, term: &'t Term<'a>, is_sure: bool, only_names: bool) {
         let height = self.own.len();
         for (place, part) in term.parts.iter().enumerate() {
             self.own.extend(bound_before(term, place));
             let (is_sure, is_dice) =
                 (is_sure && term.always_reaches(place), term.form == Form::Unwrap);
             let is_known = !part.rolls && !part.names.is_empty() && !part.mentions(&self.own);
+            let is_known = is_known && (!only_names || part.parts.is_empty());
             if !is_dice && !(is_known && (is_sure || part.is_safe()) && !may_reject(part)) {
-                self.find_inputs(part, is_sure);
+                self.find_inputs(part, is_sure, only_names);
             } else if self.input(part).is_none() {
                 self.inputs.push((part, is_dice));
             }

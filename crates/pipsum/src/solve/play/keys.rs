@@ -43,9 +43,13 @@ fn packed(tag: u32, words: impl ExactSizeIterator<Item = Word>) -> Option<u64> {
     (all >> width == 0).then_some(key << HEAD_BITS | head)
 }
 
+/// States that follow each other mostly differ by a little in their last word. Those get neighbouring
+/// places, which spares most of the cache's misses. The table reads only the low bits for the place.
 #[inline(always)]
 fn hash(key: u64) -> u64 {
-    FxBuildHasher.hash_one(key ^ key >> 29)
+    const NEAR: u64 = 0b1111 << (HEAD_BITS + 2);
+    let (far, near) = (key & !NEAR, (key & NEAR) >> NEAR.trailing_zeros());
+    FxBuildHasher.hash_one(far ^ far >> 29).wrapping_add(near << 57 | near)
 }
 
 impl Keys {

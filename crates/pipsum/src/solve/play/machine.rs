@@ -3,11 +3,12 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Tables;
 use super::code::{Action, Calculation, Instruction, Register};
 use super::keys::Keys;
 use super::plan::Plan;
 use super::words::{self, Row, Value, Word, Words};
-use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED};
+use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED, lengthen};
 use crate::error::{Error, Result};
 use crate::model::{Datum, End, Function};
 use crate::number::{Float, Total};
@@ -18,6 +19,9 @@ const ROW_NANOSECONDS: u64 = 30;
 
 /// The word for 1.
 const ONE: Word = 2;
+
+/// No value has this word.
+const UNKNOWN: Word = -1;
 
 pub(super) struct Machine<'s, 'a> {
     pub(super) solver: &'s mut Solver<'a>,
@@ -239,22 +243,33 @@ impl<'s, 'a> Machine<'s, 'a> {
     fn describe(&mut self, formula: u32, list: &[Register]) -> Run<Word> {
         let inputs = list.iter().map(|&register| self.registers[register as usize]);
         let tables = &mut self.solver.tables;
-        let number = tables.inputs.number_of(formula, inputs)? as usize;
-        match tables.described.get(number) {
-            Some(&Some(known)) => Ok(known),
-            _ => self.describe_afresh(formula, list, number),
+        let place = match *list {
+            [only] if self.registers[only as usize] & 1 == 1 => {
+                (formula as usize + 1, self.registers[only as usize] as usize / 2)
+            }
+            _ => (0, tables.inputs.number_of(formula, inputs)? as usize),
+        };
+        match tables.described.get(place.0).and_then(|table| table.get(place.1)) {
+            Some(&known) if known != UNKNOWN => Ok(known),
+            _ => self.describe_afresh(formula, list, place),
         }
     }
 
     #[inline(never)]
-    fn describe_afresh(&mut self, formula: u32, list: &[Register], number: usize) -> Run<Word> {
+    fn describe_afresh(
+        &mut self,
+        formula: u32,
+        list: &[Register],
+        (table, place): (usize, usize),
+    ) -> Run<Word> {
         let data = self.data(list)?;
-        let def = self.plan.first_formula + formula as usize;
-        let spread = calls::formula(self.solver, def, &data)?;
-        let (word, tables) = (self.words().word(Value::Roll(spread))?, &mut self.solver.tables);
-        tables.words.memory.grow(32)?;
-        tables.described.resize(tables.described.len().max(number + 1), None);
-        tables.described[number] = Some(word);
+        let spread =
+            calls::formula(self.solver, self.plan.first_formula + formula as usize, &data)?;
+        let word = self.words().word(Value::Roll(spread))?;
+        let Tables { words, described, .. } = &mut self.solver.tables;
+        lengthen(described, table + 1, Vec::new(), &mut words.memory)?;
+        lengthen(&mut described[table], place + 1, UNKNOWN, &mut words.memory)?;
+        described[table][place] = word;
         Ok(word)
     }
 

@@ -51,9 +51,10 @@ const MACHINE_DEPTH: usize = 8;
 /// What all the processes of one roll share.
 pub(super) struct Tables {
     words: Words,
-    /// Each formula with the values of its inputs, and what it came to.
+    /// Each formula with the values of its inputs.
     inputs: Keys,
-    described: Vec<Option<Word>>,
+    /// What those came to. After that, a table for each formula of one pool or record, by its number.
+    described: Vec<Vec<Word>>,
     /// The rows that a piece with a chance is cut into.
     cuts: FxHashMap<(Word, u32), std::ops::Range<u32>>,
 }

@@ -182,6 +182,20 @@ impl<'a> Term<'a> {
         is_safe_itself && self.parts.iter().all(Self::is_safe)
     }
 
+    /// Whether it only calculates with one pool, so that a table over that pool can answer for it.
+    pub(super) fn is_reading(&self) -> bool {
+        self.names.len() == 1
+            && self.is_formula
+            && !self.rolls
+            && !self.parts.is_empty()
+            && self.reads_pool(self.names[0])
+    }
+
+    fn reads_pool(&self, name: Name) -> bool {
+        self.form == Form::Name(name) && self.is_pool()
+            || self.parts.iter().any(|it| it.reads_pool(name))
+    }
+
     pub(super) fn size(&self) -> usize {
         1 + self.parts.iter().map(Self::size).sum::<usize>()
     }

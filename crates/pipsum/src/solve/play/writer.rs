@@ -214,6 +214,7 @@ impl<'a> Writer<'_, 'a> {
         let is_apart = is_last && starts_with_roll && term.is_formula && !self.is_symbolic(term);
         let value = match term.form {
             _ if is_apart => self.described(term)?.into(),
+            _ if term.is_reading() && !self.is_symbolic(term) => self.described(term)?.into(),
             Form::Written(_) if !term.rolls => self.described(term)?.into(),
             _ if term.is_one_roll() || matches!(term.form, Form::Written(_) | Form::Unwrap) => {
                 let roll = self.described(term)?;

@@ -193,6 +193,6 @@ impl Attempt<'_> {
 }
 
 fn unbounded() -> Error {
-    Error::limit("the mean of this roll may be infinite, and cannot be bounded")
-        .with_help("ask for chances, or cap the exploding dice, as in `min(d6!, 100)`; a def has a mean if it calls itself once and adds to the result, as in `d6 + turn`")
+    Error::limit("the mean of this roll cannot be bounded: it goes on without end, and what the rest adds is not known")
+        .with_help("ask for chances instead, or cap what is endless, as in `min(d6!, 100)` or `turn(min(so_far + 1, 100))`")
 }

@@ -7,8 +7,11 @@ use crate::model::Expr;
 
 #[inline(never)]
 pub(super) fn choose(solver: &mut Solver, expr: &Expr) -> Flow {
-    let is_guessed = |it: &Box<super::cycles::Guessing>| Some(it.circle) == solver.calls.circle;
-    if solver.program.recursion.calls_back(expr) && solver.calls.guessing.iter().any(is_guessed) {
+    let guessed = solver.calls.guessing.as_ref().map(|it| it.circle);
+    if solver.program.recursion.calls_back(expr)
+        && guessed.is_some()
+        && guessed == solver.calls.circle
+    {
         return Err(Error::limit("this choice lies on a cycle of calls that cannot be solved")
             .with_help("use a call's result only as it is, scaled or added to, as in `1 + turn(n)` or `1 - win(you, me)`")
             .into());

@@ -176,7 +176,7 @@ fn by_rounds(solver: &mut Solver) -> Flow<()> {
             }
             // Left alone, the rounding in a guess would double with each round.
             let whole = Mass::Float(parts.iter().map(|part| part.0.to_float()).chain([rest]).sum());
-            parts.push((Mass::Float(rest), spread::anything(solver)?));
+            parts.push((Mass::Float(rest), unknown_result(solver, call)?));
             parts.iter_mut().for_each(|part| part.0 = part.0.over(&whole));
             guessing(solver).guesses[call] = spread::mix(solver, parts)?;
             if call == 0 {
@@ -192,6 +192,21 @@ fn by_rounds(solver: &mut Solver) -> Flow<()> {
         return Err(may_not_end(solver, &root, last).into());
     }
     Ok(())
+}
+
+fn unknown_result(solver: &mut Solver, call: usize) -> Result<Spread> {
+    let Site::Call { def, pool } =
+        guessing(solver).guesses.get_index(call).expect("it has a guess").0.site
+    else {
+        unreachable!("only calls are guessed")
+    };
+    let is_test =
+        !pool && solver.program.types.of(&solver.program.defs[def as usize].body).is_yes_or_no();
+    if is_test {
+        spread::blurred(solver, &[false, true].map(|it| Spread::Sure(it.into())))
+    } else {
+        spread::anything(solver)
+    }
 }
 
 /// For calls that make more calls than they end.

@@ -388,6 +388,18 @@ fn what_is_done_with_a_call_is_solved_however_it_is_spelled() {
             (&pass("(if win then 0 else 1)"), "3/5"),
             // A die that is not 1 adds (21/5 - 1/6) for each 5/6, until a 1 comes.
             ("def f = let r = d6!; if r == 1 then 0 else r + f; f", "121/5"),
+            ("def f = if d2 == 1 then 0 else (v: d4!) + f; f.v", "10/3"),
+            ("def f(t) = if d6 == 6 then 10 - t else f(t + 1); f(0)", "5"),
+            // A reroll costs 1, so it is worth it below 3: v = (2 (v - 1) + 18) / 6.
+            ("def f(cost) = let r = d6; best(r - cost, f(cost + 1)); f(0)", "4"),
+            // x = (7/2 + x) / 6.
+            ("def x = if d2 == 1 then 0 else (d6 + x) / 3; x", "7/10"),
+            // Only two 1s leave a hit point.
+            ("def f(h) = if h <= 0 then 0 else 1 + f(h - d6! - d4!); f(3)", "25/24"),
+            (
+                "def f(h) = if h <= 0 then 0 else let a = d6!; let g = h - a; 1 + f(g - d4!); f(3)",
+                "25/24",
+            ),
             // Only a 1 leaves a hit point.
             ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d6!); f(2)", "7/6"),
             ("let x = d6!; best(x >= 4, d6! >= 4)", "3/4"),
@@ -419,4 +431,12 @@ fn a_large_game_has_the_same_mean_without_its_graph() {
         let folded = parse().mean(Precision::Float, &context).unwrap().value();
         assert!((folded / exact - 1.0).abs() < 1e-13, "{text}: {folded}, not {exact}");
     }
+}
+
+#[test]
+fn an_option_may_be_an_endless_roll_that_has_fallen() {
+    let mean = |text| Roll::parse(text).unwrap().mean(Precision::Auto, &Context::new()).unwrap();
+    // 1, 2 and 3 become 4, and the rest is worth 4 + 10/3.
+    let kept = mean("let r = d4!; best(r, 4)");
+    assert!((kept.value() - 29.0 / 6.0).abs() < 1e-12 && kept.fraction().is_none());
 }

@@ -5,7 +5,7 @@
 
 use dashu_ratio::RBig;
 
-use super::machine::Machine;
+use super::machine::{Machine, NEGLIGIBLE};
 use super::plan::View;
 use super::term::Site;
 use crate::chain::{self, Ending, Folded, Graph, Solved, Source, StateId};
@@ -24,9 +24,6 @@ const RARITY_IN_REACH: f64 = 1.0 / 32.0;
 /// A process that still goes on with this chance is not taken to dwindle. One that does may have no
 /// last state, so that a search in depth would never come back.
 const STILL_GOING: f64 = 0.9;
-
-/// What lies out of reach cannot sway a choice that is not close anyway, if it is rarer than this.
-const NEGLIGIBLE: f64 = 1e-24;
 
 /// Up to this many moves, fractions are no slower than floats, and tell a tie from a close call.
 const FEW_MOVES: usize = 256;
@@ -152,6 +149,7 @@ impl Machine<'_, '_> {
         }
         let graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
         let precision = match self.solver.calls.precision {
+            _ if self.is_rounded => Precision::Float,
             precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
             precision => precision,
         };

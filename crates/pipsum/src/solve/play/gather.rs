@@ -4,6 +4,7 @@
 //! of 1,176 pairs of pools, and all states share them.
 
 use super::term::{Form, Name, Term};
+use crate::model::Type;
 
 /// `next_name` is the first name that is not in use.
 pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a> {
@@ -26,7 +27,23 @@ pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a>
         let rest = gathered(rest, next_name).after(name, roll);
         return before.into_iter().rev().fold(rest, |rest, (name, value)| rest.after(name, value));
     }
-    term.with_parts(|_, part| gathered(part, next_name))
+    with_dice_together(term).with_parts(|_, part| gathered(part, next_name))
+}
+
+/// `hp - d6 - d8` takes one roll from `hp`.
+fn with_dice_together(term: Term<'_>) -> Term<'_> {
+    let (Form::Sum(signs), source) = (term.form.clone(), term.source) else { return term };
+    if !term.sort.is_numeric() || term.parts.iter().filter(|part| part.is_one_roll()).count() < 2 {
+        return term;
+    }
+    let (dice, mut rest): (Vec<_>, Vec<_>) =
+        signs.into_iter().zip(term.parts).partition(|it| it.1.is_one_roll());
+    let sum = |terms: Vec<_>| {
+        let (signs, parts) = terms.into_iter().unzip();
+        Term::new(Form::Sum(signs), parts, source, Type::PLAIN | Type::NUMBER)
+    };
+    rest.push((false, sum(dice)));
+    Term { sort: term.sort, ..sum(rest) }
 }
 
 fn pair(term: Term<'_>) -> [Term<'_>; 2] {

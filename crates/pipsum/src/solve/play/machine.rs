@@ -9,6 +9,7 @@ use super::keys::Keys;
 use super::plan::Plan;
 use super::words::{self, Row, Value, Word, Words};
 use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED, lengthen};
+use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::model::{Datum, End, Function};
 use crate::number::{Float, Total};
@@ -16,6 +17,9 @@ use crate::solve::{Flow, Solver, Spread, Stop, calls};
 
 /// About how long a row of a roll, or an option, takes to run.
 const ROW_NANOSECONDS: u64 = 30;
+
+/// What lies out of reach cannot sway a choice that is not close anyway, if it is rarer than this.
+pub(super) const NEGLIGIBLE: f64 = 1e-24;
 
 /// The word for 1.
 const ONE: Word = 2;
@@ -43,6 +47,8 @@ pub(super) struct Machine<'s, 'a> {
     /// Whether any state so far is a choice, and whether any has an unexplored move.
     pub(super) has_choices: bool,
     pub(super) has_unexplored: bool,
+    /// Whether a player has been taken not to see such a piece.
+    pub(super) is_rounded: bool,
     /// The rule of the state under way.
     rule: usize,
     /// Whether the piece under way can be cut smaller, and how many have been run without that.
@@ -102,6 +108,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             doubt: Float::ZERO,
             has_choices: false,
             has_unexplored: false,
+            is_rounded: false,
             rule: 0,
             may_cut: false,
             whole_pieces: 0,
@@ -211,7 +218,12 @@ impl<'s, 'a> Machine<'s, 'a> {
 
     fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {
         let engine = self.solver.engine;
-        self.words().calculate(calculation, a, b, engine)?.ok_or(Halt::Undecided)
+        let mut result = self.words().calculate(calculation, a, b, engine)?;
+        if result.is_none() && !self.may_cut {
+            let (a, b) = (self.words().blurred(a)?, self.words().blurred(b)?);
+            result = self.words().calculate(calculation, a, b, engine)?;
+        }
+        result.ok_or(Halt::Undecided)
     }
 
     #[inline(always)]
@@ -330,7 +342,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     }
 
     /// A piece keeps its chances in the next state only if nothing else depends on where it lies,
-    /// and no player can act on that.
+    /// and no player can act on that, or it is too rare for that to show in a float.
     #[inline(never)]
     fn state_with_pieces(&mut self, entry: u32, list: &[Register], addend: Word) -> Run<StateId> {
         let mut state: Vec<_> = list.iter().map(|&it| self.registers[it as usize]).collect();
@@ -339,12 +351,12 @@ impl<'s, 'a> Machine<'s, 'a> {
             return Err(Halt::Undecided);
         }
         let pieces = state.iter().chain([&addend]).filter(|&&word| words.is_piece(word));
-        if pieces.count() > 1 || self.plan.has_choices {
-            for word in &mut state {
-                if let Some(Value::Piece(piece)) = words.other(*word) {
-                    *word = words.word(Value::Within(piece.range()))?;
-                }
-            }
+        let is_overlooked =
+            self.doubt < Float::new(NEGLIGIBLE) && self.solver.calls.precision != Precision::Exact;
+        if pieces.count() > 1 || self.plan.has_choices && !is_overlooked {
+            state = state.into_iter().map(|word| words.blurred(word)).collect::<Result<_>>()?;
+        } else {
+            self.is_rounded |= self.plan.has_choices;
         }
         Ok(self.states.number_of(entry, state.into_iter())?)
     }

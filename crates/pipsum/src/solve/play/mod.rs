@@ -32,8 +32,8 @@ use super::{Flow, Solver, Spread, memo, operators};
 use crate::chain::{Move, StateId};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::Datum;
-use crate::number::Float;
+use crate::model::{Datum, Operator};
+use crate::number::{Float, Total};
 use crate::quantity::Range;
 use code::Calculation;
 use decisions::{Decision, Reduction};
@@ -120,11 +120,13 @@ impl Machine<'_, '_> {
             let word = part.unwrap_or(whole);
             match slot.role {
                 Role::Kept => state.push(word),
-                Role::Added => {
-                    let both = added.zip(self.words().datum(word));
-                    added = both.map(|(sum, more)| sum.plus(&more, 1)).transpose()?;
+                Role::Open | Role::Added(Total::ZERO) => {}
+                Role::Added(factor) => {
+                    let add = |(sum, more): (Datum, Datum)| {
+                        sum.plus(&Operator::Multiply.apply(more.number()?, factor)?.into(), 1)
+                    };
+                    added = added.zip(self.words().datum(word)).map(add).transpose()?;
                 }
-                Role::Ignored => {}
             }
         }
         self.states.number_of(rule as u32, state.into_iter())?;

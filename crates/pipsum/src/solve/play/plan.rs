@@ -17,6 +17,7 @@ use super::writer::{self, Code, Setback};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Datum, End, ExprKind, FieldId, NodeId, Program, Type};
+use crate::number::Total;
 
 /// What is wanted of a rule's result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,10 +30,10 @@ pub(crate) enum View {
 /// What an argument, or one field of it, is to a rule.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Role {
-    /// The result is that for 0, plus this argument.
-    Added,
-    /// It is only handed on, and never reaches the result.
-    Ignored,
+    /// No way through the rule has shown yet.
+    Open,
+    /// The result is that for 0, plus this many times the argument, which may be none.
+    Added(Total),
     /// It tells states apart.
     Kept,
 }
@@ -136,12 +137,8 @@ impl Rule {
                 continue;
             }
             let slot = |part, sort: Type| {
-                let role = match sort.is_numeric() && !sort.can_be(Type::POOL) && !is_dice {
-                    true if is_numeric => Role::Added,
-                    true => Role::Ignored,
-                    false => Role::Kept,
-                };
-                Slot { parameter, part, role }
+                let is_number = sort.is_numeric() && !sort.can_be(Type::POOL) && !is_dice;
+                Slot { parameter, part, role: if is_number { Role::Open } else { Role::Kept } }
             };
             if is_dice || sort.can_be(Type::POOL | Type::TEXT) || !sort.can_be(Type::RECORD) {
                 slots.push(slot(Part::Whole, sort));
@@ -169,7 +166,7 @@ impl Rule {
     }
 
     pub(super) fn has_added(&self) -> bool {
-        self.slots.iter().any(|slot| slot.role == Role::Added)
+        self.slots.iter().any(|slot| matches!(slot.role, Role::Added(factor) if factor != 0))
     }
 
     pub(super) fn kept(&self) -> impl Iterator<Item = (Register, &Slot)> {
@@ -228,6 +225,15 @@ impl Plan {
                     rules.write(program, if backwards { count - 1 - turn } else { turn }, ctx)?;
             }
             (changed, backwards) = (changed || rules.list.len() > count, !backwards);
+            // What is open in the end belongs to rules that never end.
+            let slots = rules.list.values_mut().flat_map(|rule| &mut rule.slots);
+            for slot in slots.filter(|slot| slot.role == Role::Open).take(if changed {
+                0
+            } else {
+                usize::MAX
+            }) {
+                (slot.role, changed) = (Role::Kept, true);
+            }
         }
         Ok(Some(Self::linked(program, rules)))
     }

@@ -116,6 +116,14 @@ impl Words {
         matches!(self.other(word), Some(Value::Piece(_)))
     }
 
+    /// A piece as its range alone, and any other value as it is.
+    pub(super) fn blurred(&mut self, word: Word) -> Result<Word> {
+        match self.other(word) {
+            Some(Value::Piece(piece)) => self.word(Value::Within(piece.range())),
+            _ => Ok(word),
+        }
+    }
+
     pub(super) fn value(&self, word: Word) -> Value {
         self.other(word).map_or(Value::Known(Total::from(word >> 1).into()), Value::clone)
     }

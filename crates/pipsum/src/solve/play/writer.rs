@@ -59,6 +59,8 @@ struct Path {
     registers: Register,
     names: FxHashMap<Name, Amount>,
     jump: Option<Jump>,
+    /// What it hands to slots whose roles are still open.
+    unsettled: Vec<Symbol>,
     /// Whether it goes straight on at each branch, and where those are.
     turns: Vec<bool>,
     branches: Vec<usize>,
@@ -216,6 +218,8 @@ impl<'a> Writer<'_, 'a> {
             _ if is_apart => self.described(term)?.into(),
             _ if term.is_reading() && !self.is_symbolic(term) => self.described(term)?.into(),
             Form::Written(_) if !term.rolls => self.described(term)?.into(),
+            // Each field is a roll of its own, which can then be endless.
+            Form::Record(_) => self.calculated(term, false)?,
             _ if term.is_one_roll() || matches!(term.form, Form::Written(_) | Form::Unwrap) => {
                 let roll = self.described(term)?;
                 self.emit(Action::Roll(0), roll, ZERO, Vec::new()).into()
@@ -348,7 +352,11 @@ impl<'a> Writer<'_, 'a> {
         match operator {
             Operator::Multiply if is_linear => self.scaled(open, other),
             Operator::Divide if is_linear && is_left => {
-                let inverse = self.calculate(operate, ONE, other);
+                let inverse = match self.number_in(other).and_then(|it| Total::ONE.checked_div(it))
+                {
+                    Some(fixed) => self.constant(fixed.into()),
+                    None => self.calculate(operate, ONE, other),
+                };
                 self.scaled(open, inverse)
             }
             // These might fail for an outcome that the jump never has.
@@ -464,11 +472,16 @@ impl<'a> Writer<'_, 'a> {
             (_, Some(_)) => return Err(self.no_jump()),
             (_, None) => None,
         };
-        for (place, slot) in self.rules.list[self.rule].slots.iter().enumerate() {
+        let rule = &self.rules.list[self.rule];
+        for (place, slot) in rule.slots.iter().enumerate() {
             let own = result.symbols.iter().find(|symbol| symbol.0 == Symbol::Slot(place));
             match (slot.role, own.map_or(Total::ZERO, |own| own.1)) {
-                (Role::Kept, _) | (Role::Added, Total::ONE) | (Role::Ignored, Total::ZERO) => {}
-                (Role::Added, Total::ZERO) => return Err(Setback::Role(place, Role::Ignored)),
+                _ if self.path.unsettled.contains(&Symbol::Slot(place)) => {}
+                (Role::Kept, _) => {}
+                (Role::Added(factor), own) if own == factor => {}
+                (Role::Open, own) if own == 0 || rule.is_numeric => {
+                    return Err(Setback::Role(place, Role::Added(own)));
+                }
                 _ => return Err(Setback::Role(place, Role::Kept)),
             }
         }
@@ -532,11 +545,14 @@ impl<'a> Writer<'_, 'a> {
             };
             match slot.role {
                 Role::Kept => kept.push(self.word(&value)?),
-                Role::Added => {
-                    let added = self.scaled(value, factor)?;
+                Role::Open => self.path.unsettled.extend(value.symbols.iter().map(|it| it.0)),
+                Role::Added(Total::ZERO) => {}
+                Role::Added(times) => {
+                    let times = self.constant(times.into());
+                    let times = self.multiplied(times, factor);
+                    let added = self.scaled(value, times)?;
                     *result = self.sum(result.clone(), added, false)?;
                 }
-                Role::Ignored => {}
             }
         }
         Ok((number, kept))

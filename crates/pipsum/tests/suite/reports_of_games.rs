@@ -1,6 +1,6 @@
 //! How named outcomes, labels and choices are written out.
 
-use pipsum::{Context, Format, Layout, Precision, Question, Request};
+use pipsum::{Context, Format, Layout, Precision, Question, Request, View};
 
 const TABLE: Question = Question::Table { from: None, to: None };
 
@@ -155,4 +155,14 @@ fn labels_and_outcomes_stay_text() {
     assert!(chart.contains("chance by total; chance by outcome; chance by a and b"), "{chart}");
     let sheet = written(Request::new(TABLE), game, Format::Csv);
     assert!(sheet.contains("\n'=<b>,'@<i>,") && sheet.contains(",'-x,"), "{sheet}");
+}
+
+#[test]
+fn a_field_never_shares_a_header_with_a_column_of_the_page() {
+    let request = Request::new(TABLE).view(View::AtLeast).threshold(2.into());
+    let csv = written(request, "(threshold: d2, p_at_least: 1)\nd2", Format::PageCsv);
+    assert_eq!(
+        csv.lines().next().unwrap(),
+        "label,outcome,threshold_field,p_at_least_field,p,exact,p_at_least,threshold,p_threshold"
+    );
 }

@@ -42,6 +42,7 @@ struct Sheet<'a> {
     outcome_columns: Vec<(String, Part)>,
     /// The names in the situations of the choices, if the lines are those in place of the answers.
     situation: Option<IndexSet<&'a String>>,
+    beside_names: Vec<&'a str>,
     has_bins: bool,
     has_fields: bool,
     has_bounds: bool,
@@ -59,15 +60,15 @@ pub(super) fn write(
     let Some(first) = report.findings.first() else {
         return out.write_all(b"label,total,p,exact\n");
     };
-    let sheet = Sheet::new(report, layout.digits);
+    let is_page = layout.format == Format::PageCsv;
+    let added = if is_page { page::columns(report) } else { Vec::new() };
+    let sheet = Sheet::new(report, layout.digits, &added);
     let mut columns = IndexSet::new();
     for line in report.findings.iter().filter_map(|finding| sheet.lines(finding).next()) {
         cost::tick(ctx, 500)?;
         columns.extend(line.into_iter().map(|cell| cell.0));
     }
     let closing = sheet.closing_cells(first).into_iter().map(|cell| cell.0.to_owned());
-    let is_page = layout.format == Format::PageCsv;
-    let added = if is_page { page::columns(report) } else { Vec::new() };
     let names: Vec<_> = columns.iter().cloned().chain(closing).chain(added.clone()).collect();
     let taken: Vec<_> = names.iter().map(String::as_str).chain(["label"]).collect();
     let swept = report.sweep.names().map(|name| column(name, &taken, "_parameter"));
@@ -159,7 +160,7 @@ impl Part {
 }
 
 /// The columns for a total, or with text or records those that take their place.
-fn outcome_columns(report: &Report) -> Vec<(String, Part)> {
+fn outcome_columns(report: &Report, on_any_line: &[&str]) -> Vec<(String, Part)> {
     let (named, plain): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| it.is_named());
     let mut has_fractions = report.tables().any(|(_, reported)| reported.rows.legend.is_some());
     if named.is_empty() {
@@ -180,7 +181,7 @@ fn outcome_columns(report: &Report) -> Vec<(String, Part)> {
             _ => {}
         }
     }
-    let mut taken = [&BESIDE_FIELDS[..], &ON_ANY_LINE].concat();
+    let mut taken = [&BESIDE_FIELDS[..], on_any_line].concat();
     for finding in plain {
         match finding.table() {
             Some(reported) => taken.extend(reported.bins.iter().flat_map(|_| ["from", "to"])),
@@ -207,13 +208,16 @@ fn status(finding: &Finding, end: &str) -> &'static str {
 }
 
 impl<'a> Sheet<'a> {
-    fn new(report: &'a Report, places: Option<usize>) -> Self {
+    fn new(report: &'a Report, places: Option<usize>, added: &'a [String]) -> Self {
+        let added = added.iter().map(String::as_str);
+        let on_any_line: Vec<_> = ON_ANY_LINE.into_iter().chain(added).collect();
         let any = |test: fn(&Finding) -> bool| report.findings.iter().any(test);
         let names = report.choices().flat_map(|(_, choice)| choice.table.names());
         Self {
             report,
             places,
-            outcome_columns: outcome_columns(report),
+            outcome_columns: outcome_columns(report, &on_any_line),
+            beside_names: [&BESIDE_NAMES[..], &on_any_line].concat(),
             situation: report.choices().next().map(|_| names.collect()),
             has_bins: report.tables().any(|(_, reported)| reported.bins.is_some()),
             has_fields: any(|it| it.field.is_some()),
@@ -245,7 +249,11 @@ impl<'a> Sheet<'a> {
     fn lines(&'a self, finding: &'a Finding) -> Box<dyn Iterator<Item = Line<'a>> + 'a> {
         if let Some(names) = &self.situation {
             let lines = move |choice: &'a ReportedChoice| {
-                choice.table.rows().iter().map(move |row| choice_line(names, choice, row))
+                choice
+                    .table
+                    .rows()
+                    .iter()
+                    .map(move |row| choice_line(names, &self.beside_names, choice, row))
             };
             return Box::new(finding.choices.iter().flatten().flat_map(lines));
         }
@@ -316,16 +324,16 @@ impl<'a> Sheet<'a> {
 
 fn choice_line<'a>(
     names: &IndexSet<&String>,
+    taken: &[&str],
     choice: &ReportedChoice,
     row: &ChoiceRow,
 ) -> Line<'a> {
-    let taken = [&BESIDE_NAMES[..], &ON_ANY_LINE].concat();
     let mut line = vec![cell("choice", text_cell(&choice.formula()))];
     for &name in names {
         let value = choice.table.names().iter().zip(row.situation()).find(|it| it.0 == name);
         let value = value.map_or("", |it| it.1);
         let text = if value.parse::<i64>().is_ok() { value.into() } else { text_cell(value) };
-        line.push(cell(column(name, &taken, "_name"), text));
+        line.push(cell(column(name, taken, "_name"), text));
     }
     line.push(cell("option", text_cell(&choice.option(row))));
     line.push(cell("place", row.option().to_string()));

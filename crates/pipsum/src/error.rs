@@ -143,6 +143,11 @@ impl Error {
         Self::limit(message).caused_by(Cause::NotExact)
     }
 
+    pub(crate) fn only_in_floats() -> Self {
+        Self::limit("part of this roll is known only in floating point")
+            .with_help("ask for the answer in floating point")
+    }
+
     pub(crate) fn division_by_zero(message: &str) -> Self {
         Self::input(message).caused_by(Cause::DivisionByZero)
     }

@@ -38,8 +38,7 @@ impl Engine<'_> {
 
 /// The rows of a quantity, and leftovers for what lies beyond the reach.
 pub(crate) fn of(engine: Engine, value: &Quantity) -> Result<Rc<Listing>> {
-    let shared = matches!(value, Quantity::Rolled(node) if Rc::strong_count(node) > 1);
-    cached(engine, value, shared)
+    cached(engine, value, value.is_shared())
 }
 
 /// For a listing that will be wanted again.

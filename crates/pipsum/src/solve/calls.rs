@@ -26,17 +26,13 @@ const DEEPEST_SOLVER: usize = 80;
 /// unit of reach, and the rest is left unlisted.
 const CALLS_IN_REACH: u64 = 32;
 
-/// A call, or a choice, with all that it depends on.
+/// A call with all that it depends on.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Situation {
-    pub(super) site: Site,
+    pub(super) def: u32,
+    /// Whether a pool is wanted of it.
+    pub(super) pool: bool,
     pub(super) data: SmallVec<[Datum; 3]>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Site {
-    Call { def: u32, pool: bool },
-    Choice(NodeId),
 }
 
 enum Status {
@@ -66,7 +62,7 @@ impl Calls {
         Self { known, circle: None, first: 0, under_way: 0, waiting, guessing: None, precision }
     }
 
-    pub(super) fn result_of(&self, situation: &Situation) -> Option<&Spread> {
+    fn result_of(&self, situation: &Situation) -> Option<&Spread> {
         match self.known.get(situation)? {
             Status::Done(result) => Some(result),
             _ => None,
@@ -138,17 +134,17 @@ pub(super) fn call(
         let is_read = program.reads.names(&called.body).contains(&(place as u32));
         arguments.push(if is_read { value } else { Spread::ZERO });
     }
-    let site = Site::Call { def: def as u32, pool: ask.pool };
+    let situation = |data| Situation { def: def as u32, pool: ask.pool, data };
     let mut data = SmallVec::new();
     arguments.iter().map_while(Spread::as_sure).for_each(|datum| data.push(datum));
     let result = match (data.len() == arguments.len()).then_some(data) {
-        Some(data) => invoke(solver, def, Situation { site, data }),
+        Some(data) => invoke(solver, def, situation(data)),
         None if program.recursion.circle_of(def).is_none() && solver.depth < DEEPEST_CALL => {
             names::bind_passed(solver, &arguments, &called.body, ask)
         }
         None => {
             spread::each_combination(solver, &arguments, &mut Vec::new(), &mut |solver, data| {
-                invoke(solver, def, Situation { site, data: data.into() })
+                invoke(solver, def, situation(data.into()))
             })
         }
     };
@@ -204,17 +200,14 @@ fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
 }
 
 fn rule_of(solver: &Solver, call: &Situation) -> Option<usize> {
-    let Site::Call { def, pool } = call.site else { return None };
+    let Situation { def, pool, .. } = *call;
     let as_pool = pool && solver.program.reads.as_pool(&solver.program.defs[def as usize].body);
     solver.rule_of(play::Site::Def(def as usize), if as_pool { View::Pool } else { View::Total })
 }
 
 fn situation_of(solver: &Solver, call: usize) -> (usize, Box<Situation>) {
     let situation = solver.calls.known.get_index(call).expect("calls are never forgotten").0;
-    let Site::Call { def, .. } = situation.site else {
-        unreachable!("a choice is made where it stands")
-    };
-    (def as usize, Box::new(situation.clone()))
+    (situation.def as usize, Box::new(situation.clone()))
 }
 
 #[cold]
@@ -280,12 +273,9 @@ pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Flow
 
 /// One run of the def that is called.
 pub(super) fn body(solver: &mut Solver, call: &Situation) -> Flow {
-    let Site::Call { def, pool } = call.site else {
-        unreachable!("a choice has options, not a body")
-    };
-    let body = &solver.program.defs[def as usize].body;
+    let body = &solver.program.defs[call.def as usize].body;
     solver.in_frame(call.data.iter().cloned(), |solver| {
-        evaluate::value(solver, body, Ask::inner(pool))
+        evaluate::value(solver, body, Ask::inner(call.pool))
     })
 }
 

@@ -1,7 +1,6 @@
 //! `best` and `least`, each of which is a rule for the [machine](super::play).
 
-use super::calls::{self, Site, Situation};
-use super::{Flow, Solver, Spread, memo, play};
+use super::{Flow, Solver, Spread, calls, memo, play};
 use crate::error::Error;
 use crate::model::Expr;
 
@@ -17,17 +16,17 @@ pub(super) fn choose(solver: &mut Solver, expr: &Expr) -> Flow {
             .into());
     }
     let captured = calls::captured(solver, expr)?;
-    let data = captured.iter().map(Spread::as_sure).collect::<Option<_>>();
-    let situation = data.map(|data| Situation { site: Site::Choice(expr.id), data });
-    if let Some(known) = situation.as_ref().and_then(|it| solver.calls.result_of(it)) {
+    let is_sure = captured.iter().all(|it| matches!(it, Spread::Sure(_)));
+    let key = is_sure.then(|| (expr.id, false, captured[..].into()));
+    if let Some(known) = key.as_ref().and_then(|key| solver.memo.by_inputs.get(key)) {
         return Ok(known.clone());
     }
     let rule = solver.rule_of(play::Site::Choice(expr.id), play::View::Total);
     let names = calls::in_their_places(solver, expr, captured);
     let result = play::solve(solver, rule.expect("each choice has a rule"), &names)?;
-    if let Some(situation) = situation {
-        solver.memory.grow(memo::entry_bytes(situation.data.len()))?;
-        solver.calls.record(situation, result.clone());
+    if let Some(key) = key {
+        solver.memory.grow(memo::entry_bytes(key.2.len()))?;
+        solver.memo.by_inputs.insert(key, result.clone());
     }
     Ok(result)
 }

@@ -7,7 +7,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::calls::{Site, Situation};
+use super::calls::Situation;
 use super::{Flow, Solver, Spread, calls, memo, spread};
 use crate::chain::{Equation, solve_linear};
 use crate::error::{Error, Result};
@@ -195,11 +195,7 @@ fn by_rounds(solver: &mut Solver) -> Flow<()> {
 }
 
 fn unknown_result(solver: &mut Solver, call: usize) -> Result<Spread> {
-    let Site::Call { def, pool } =
-        guessing(solver).guesses.get_index(call).expect("it has a guess").0.site
-    else {
-        unreachable!("only calls are guessed")
-    };
+    let Situation { def, pool, .. } = guessing(solver).guesses.keys()[call];
     let is_test =
         !pool && solver.program.types.of(&solver.program.defs[def as usize].body).is_yes_or_no();
     if is_test {
@@ -211,15 +207,14 @@ fn unknown_result(solver: &mut Solver, call: usize) -> Result<Spread> {
 
 /// For calls that make more calls than they end.
 fn may_not_end(solver: &Solver, call: &Situation, chance: f64) -> Error {
-    let Site::Call { def, .. } = call.site else { unreachable!("only calls are guessed") };
     let message = format!(
         "this may never end: `{}` is still going {:.3}% of the time, however long it runs",
-        solver.program.spell_call(def as usize, &call.data),
+        solver.program.spell_call(call.def as usize, &call.data),
         100.0 * chance
     );
     Error::input(message)
         .with_help(
             "make further calls less likely, or count them in an argument and stop at a bound",
         )
-        .with_span(solver.program.defs[def as usize].span.clone())
+        .with_span(solver.program.defs[call.def as usize].span.clone())
 }

@@ -16,8 +16,8 @@ pub(super) type MemoKey = (NodeId, bool, SmallVec<[Spread; 2]>);
 pub(super) struct Memo {
     /// By the names that a node mentions.
     nodes: FxHashMap<MemoKey, Spread>,
-    /// By the arguments and entries of a term of dice.
-    pub(super) terms: FxHashMap<MemoKey, Spread>,
+    /// By the arguments and entries of a term of dice, or by what a choice captures.
+    pub(super) by_inputs: FxHashMap<MemoKey, Spread>,
     pub(super) sums: FxHashMap<Vec<(Total, Quantity)>, Quantity>,
     pub(super) totals: FxHashMap<Quantity, Cases>,
 }

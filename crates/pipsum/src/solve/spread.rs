@@ -300,10 +300,7 @@ pub(super) fn each_combination(
     then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Flow,
 ) -> Flow {
     let before = known.len();
-    known.extend(spreads.iter().map_while(|spread| match spread {
-        Spread::Sure(datum) => Some(datum.clone()),
-        _ => None,
-    }));
+    known.extend(spreads.iter().map_while(Spread::as_sure));
     let result = match &spreads[known.len() - before..] {
         [] => then(solver, known),
         [next, later @ ..] => {
@@ -370,7 +367,7 @@ pub(super) fn blurred<'a>(
 ) -> Result<Spread> {
     let parts = || spreads.clone().into_iter().flat_map(Spread::parts);
     if let Some(pool) = pools::unlisted::any_pool(solver, parts())? {
-        return Ok(pools::unlisted::spread_of(pool));
+        return Ok(pool.spread());
     }
     let rejected = parts().any(|part| matches!(part, Spread::Rejected(_)));
     let range = parts().filter_map(Spread::bounds).map(|it| it.0).reduce(Range::hull);

@@ -31,7 +31,7 @@ fn remembered(
         && values.iter().all(|value| value.fixed().is_some());
     let key =
         recurs.then(|| (expr.id, as_pool, values.iter().cloned().map(Spread::from).collect()));
-    if let Some(known) = key.as_ref().and_then(|key| solver.memo.terms.get(key)) {
+    if let Some(known) = key.as_ref().and_then(|key| solver.memo.by_inputs.get(key)) {
         return Ok(known.clone());
     }
     let (arguments, entries) = values.split_at(term.arguments.len());
@@ -42,7 +42,7 @@ fn remembered(
     };
     if let Some(key) = key {
         solver.memory.grow(memo::entry_bytes(values.len()))?;
-        solver.memo.terms.insert(key, result.clone());
+        solver.memo.by_inputs.insert(key, result.clone());
     }
     Ok(result)
 }

@@ -185,8 +185,3 @@ fn wide_gcd(a: u128, b: u128) -> u128 {
 fn common_multiple(a: u128, b: u128) -> Option<u128> {
     a.checked_mul(b / wide_gcd(a, b))
 }
-
-fn only_in_floats() -> Error {
-    Error::limit("part of this roll is known only in floating point")
-        .with_help("ask for the answer in floating point")
-}

@@ -10,7 +10,7 @@ use super::float::series::{PowerSeries, SeriesDice, WeightedFace};
 use crate::context::{Context, Cost, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, gcd};
-use crate::sum::{DiceGroup, Die, Shape, Sum, only_in_floats};
+use crate::sum::{DiceGroup, Die, Shape, Sum};
 use crate::table::Table;
 
 /// Dice whose totals run from 0 to `span`. Unlike a [`Sum`]'s, they may pass 64 bits, as those of
@@ -102,7 +102,7 @@ impl Pile {
     }
 
     pub(crate) fn require_exact(&self) -> Result<()> {
-        if self.is_exact() { Ok(()) } else { Err(only_in_floats()) }
+        if self.is_exact() { Ok(()) } else { Err(Error::only_in_floats()) }
     }
 
     /// The base-2 logarithm of the number of ways to roll the dice.

@@ -302,8 +302,7 @@ impl Table {
         match self.denominator() {
             _ if !W::EXACT => Ok(W::one()),
             Some(denominator) => Ok(W::from_big(denominator.clone())),
-            None => Err(Error::limit("part of this roll is known only in floating point")
-                .with_help("ask for the answer in floating point")),
+            None => Err(Error::only_in_floats()),
         }
     }
 }

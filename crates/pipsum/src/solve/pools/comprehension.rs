@@ -58,7 +58,7 @@ fn over_unlisted(solver: &mut Solver, each: &Each, pool: &Unlisted) -> Flow {
         None if each.joins => return Ok(spread::anything(solver)?),
         None => Unlisted::of_rolls(engine, (sizes, size), &result)?,
     };
-    Ok(unlisted::spread_of(outline))
+    Ok(outline.spread())
 }
 
 fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
@@ -187,10 +187,7 @@ fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>>
         PoolShape::Hidden(heap) => match solver.hidden.heaps[*heap].clone() {
             Heap::Hand { deck, .. } => of_deck(&deck),
             Heap::Dice { face, .. } => {
-                let sure = |(_, case): &(_, Spread)| {
-                    if let Spread::Sure(item) = case { Some(item.clone()) } else { None }
-                };
-                spread::cases(solver, &face)?.iter().filter_map(sure).collect()
+                spread::cases(solver, &face)?.iter().filter_map(|case| case.1.as_sure()).collect()
             }
         },
         PoolShape::ByCount { pools, .. } => pools.iter().flat_map(of_deck).collect(),

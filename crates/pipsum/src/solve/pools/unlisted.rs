@@ -60,6 +60,10 @@ impl Unlisted {
     pub(super) fn view(self) -> Rc<PoolView> {
         PoolView::leaf(PoolShape::Unlisted(Box::new(self)))
     }
+
+    pub(crate) fn spread(self) -> Spread {
+        self.view().spread()
+    }
 }
 
 /// A pool that may be any of these; `None` unless they all are pools.
@@ -83,10 +87,6 @@ pub(crate) fn any_pool<'a>(
     Ok((!outlines.is_empty()).then(|| Unlisted { sure: Items::default(), size, face }))
 }
 
-pub(crate) fn spread_of(pool: Unlisted) -> Spread {
-    pool.view().spread()
-}
-
 /// Pools that were made outcome by outcome, with an outline in place of those that lay out of
 /// reach. It must hold for the whole mixture.
 pub(crate) fn or_outlined(
@@ -104,7 +104,7 @@ pub(crate) fn or_outlined(
         .map(|(mass, part)| (mass.clone(), part.clone()))
         .partition(|(_, part)| is_unknown(part));
     let chance = Mass::total(unknown.iter().map(|part| &part.0));
-    parts.push((chance.clone(), spread_of(outline.given(&chance, solver.engine)?)));
+    parts.push((chance.clone(), outline.given(&chance, solver.engine)?.spread()));
     Ok(spread::mix(solver, parts)?)
 }
 

@@ -17,7 +17,7 @@ use std::fmt;
 
 use self::recurrence::Recurrence;
 use super::costs::cheapest;
-use super::{DiceGroup, Sum, only_in_floats};
+use super::{DiceGroup, Sum};
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::number::Weight;
@@ -87,7 +87,7 @@ impl Sum {
         let is_exact =
             precision.keeps_exact(Occasion::SumTable, in_counts, || self.table_cost(false), ctx);
         let choice = if is_exact { exact } else { float() };
-        let (method, cost) = choice.ok_or_else(only_in_floats)?;
+        let (method, cost) = choice.ok_or_else(Error::only_in_floats)?;
         ctx.admit(cost).map_err(|error| {
             let in_floats = is_exact && float().is_some_and(|(_, cost)| ctx.fits(cost));
             let help = match in_floats {

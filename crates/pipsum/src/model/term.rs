@@ -68,7 +68,12 @@ impl PoolTerm {
 impl OpenPool {
     /// Whether the pool is sure to end as one die that is worth its face.
     pub(crate) fn holds_one_die(&self) -> bool {
-        let [Member::Dice(dice)] = &self.members[..] else { return false };
+        self.fixed_size() == Some(1)
+    }
+
+    /// How many dice it is sure to end with, each worth its face.
+    pub(crate) fn fixed_size(&self) -> Option<i64> {
+        let [Member::Dice(dice)] = &self.members[..] else { return None };
         let fixed = |count: Operand| match count {
             Operand::Fixed(count) => count.to_i64(),
             Operand::Argument(_) => None,
@@ -86,7 +91,7 @@ impl OpenPool {
         };
         let size =
             fixed(dice.count).and_then(|count| dice.steps.iter().try_fold(count, after_step));
-        self.keeps.is_empty() && size == Some(1)
+        size.filter(|_| self.keeps.is_empty())
     }
 
     /// How many items its last step keeps, if that takes them from one end.

@@ -97,6 +97,7 @@ fn understand(
         lower::lower(&tree, tree.rulebook, around)?;
     if settles {
         program = misread::settle(program, &seen, Written { formula: text, offset, file })?;
+        seen.withdraw_false_notes(&program, &mut notes);
     }
     let reading = reading::in_words(&program);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {

@@ -15,6 +15,19 @@ pub(super) fn fold(character: char) -> char {
     }
 }
 
+/// `name`, or a name like it, that `text` does not use.
+pub(super) fn fresh_name(name: &str, text: &str) -> String {
+    let words = name_key(text);
+    let is_taken = |name: &str| {
+        words.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name_key(name))
+    };
+    let mut name = name.to_owned();
+    while is_taken(&name) {
+        name.push('_');
+    }
+    name
+}
+
 /// A character of a text or a label, where only curly quotes change.
 pub(super) fn straightened(character: char) -> char {
     if matches!(character, '‘' | '’') { '\'' } else { character }

@@ -60,7 +60,7 @@ fn plain_meanings_are_given() {
 fn the_roller_gives_them_too() {
     for (file, expected) in [
         ("3d1 == {1:3}", "1"),
-        ("3d1 == {1, 2}", "0"),
+        ("{d1, d1, d1} == {1, 1, 2}", "0"),
         ("max({2, 7, 4}) * 10 + min(3d1 + 2)", "75"),
         ("let p = {1..6}; count(p == 1 or p > 4)", "3"),
     ] {
@@ -101,6 +101,23 @@ fn rules_that_are_right_keep_their_meaning() {
         ("let a = d6; let b = d6; a given b > 3", "7/2"),
         ("let Roll = d6; let Roll = Roll + 1; roll", "9/2"),
         ("def f = sets(3d6) > 1; if 0 then f else 2", "2"),
+        ("let r = 2d6; r == {3, 4}", "1/18"),
+        ("d4 + d8 == {8, 1}", "1/32"),
+        ("2d2xo == {1, 1, 2}", "1/4"),
+        ("let r = 2d6; count({7, 11} == r)", "2/9"),
+        ("def costs = {1, 2}; count(2d6 >= costs)", "4/3"),
+        ("let c = 6; 2d6==c", "1/3"),
+        ("def die = d6; if die >= 3 then (if die >= 4 then 3 else 0) else 0", "1"),
+        ("def die = d6; if die >= 3 then die >= 4 else 0", "1/3"),
+        ("def die = d4; if die == 4 then (if die >= 3 then 2 else 1) else 0", "3/8"),
+        ("def die = d4; if die >= 3 then (if die >= 2 then 2 else 1) else 0", "7/8"),
+        ("def die = d2; if d2 == 1 then die == 1 else die > 1", "1/2"),
+        ("{2d6,d8}[fire] + (1d8+2)[slashing] + (1d8+2)[1]", "49/2"),
+        ("d{1, 3}[1] + {d1, 2}kh1[1] + 3d1[1] + (d1)[+1]", "8"),
+        ("/r {d1, 2}[1] + (2d1)[2]", "5"),
+        ("best(d4 + 1, 2 + d4) + best(d4 - 1, 1 - d4)", "6"),
+        ("def top(p) = highest(p, 2); top(d6) + highest(d6, 1) + highest(2d1, 3)", "9"),
+        ("let i = 0; nth(2d6, i)", "0"),
     ] {
         assert_eq!(mean(file), expected, "{file}");
     }
@@ -123,6 +140,36 @@ fn each_meaning_has_its_edit() {
         ("best(d2, 1d2)", &["7/4", "3/2"]),
         ("def pick(dice a, dice b) = best(a, b); pick(d2, d2)", &["7/4"]),
         ("let p = 3d6; p[1..2]", &[]),
+        ("let p = 5d6; count(p == {5, 6})", &["5/3", "0"]),
+        ("let item = 3d6; count(item != {1, 2})", &["2", "5/2"]),
+        ("let c = {19, 20}; d20==c", &["1/10", "0"]),
+        ("def hit(c) = d20==c; 2 * hit({19, 20})", &["1/5", "0"]),
+        ("def crit = {19, 20}; d20==crit", &["1/10", "0"]),
+        ("d4!={1, 2}", &["1/2", "10/3"]),
+        ("d20=={19..20}", &["1/10", "0"]),
+        ("2d6=={7,11}", &["2/9", "0", "0"]),
+        ("2d6=={1,2}", &["1/36", "2/3", "1/18", "1/3"]),
+        ("let c = {1, 2}; d20r=c", &[]),
+        ("def top = 6; 2d6==top", &["5/36"]),
+        ("2d6>={3, 4}", &["7/12"]),
+        ("let r = 2d6; r == {7, 11}", &["2/9", "0"]),
+        ("d6 + d6 != {7, 11}", &["7/9", "1"]),
+        ("highest(3d2, 2) == {2, 3}", &["1/2", "0"]),
+        ("3d6 == {3, 4}", &["1/54", "5/72"]),
+        ("def crit(n) = n == {19, 20}; crit(19)", &["1", "0"]),
+        ("def r = d4; if r >= 3 then (if r == 4 then 2 else 1) else 0", &["3/4", "5/8"]),
+        ("def r = d4; if r >= 3 then 1 + (r >= 4) else 0", &["3/4", "5/8"]),
+        ("{10, 20, 60}[d3]", &["30"]),
+        ("{3, 1, 5}[2]", &["1"]),
+        ("{1..6}[2]", &[]),
+        ("let p = 2d2; (p)[1]", &["7/4"]),
+        ("let p = 2d2; p[0]", &["7/4"]),
+        ("nth(2d2, 0)", &["7/4"]),
+        ("best(d2 + 5, 2 + d2 + 3)", &["27/4", "13/2"]),
+        ("least(2 * d2 > 2, d2 * 2 > 2)", &["1/4", "1/2"]),
+        ("def a = d2; best(a, d2)", &["7/4", "3/2"]),
+        ("highest(d20, 10)", &["51/4"]),
+        ("let r = d4; let cap = 2; lowest(r, cap)", &["7/4"]),
         ("least(d2 for i in {1, 2})", &["5/4"]),
         ("let hand = 2d2; hand[2]", &["5/4"]),
         ("let p = 2d2; let i = 2; unique(p)[i - 1]", &["7/4"]),
@@ -170,6 +217,9 @@ fn a_sweep_does_not_change_a_meaning() {
         ("best(d(@n), d1)", "1"),
         ("(@n)d6 == {1, 2}", "0"),
         ("nth({@n, 3, 2}, 1)", "3"),
+        ("2d(@n) == {1, 2}", "0"),
+        ("highest((@n)d1, 2) + nth(2d6, @n - 1)", "1"),
+        ("def a = d(@n); best(a, d1)", "1"),
     ] {
         assert_eq!(mean_of(&one.parse(text).unwrap()), expected, "{text}");
     }
@@ -203,6 +253,17 @@ fn types_pass_through_names_calls_and_recursion() {
     ] {
         let roll = Roll::parse(text).unwrap();
         assert_eq!((roll.is_yes_or_no(), roll.is_named()), (is_yes_or_no, is_named), "{text}");
+    }
+}
+
+#[test]
+fn only_a_comparison_of_totals_gets_the_note_on_them() {
+    for (file, notes) in [
+        ("let p = 2d6; p=={3,4}", 0),
+        ("def c = {3,4}; let p = 2d6; p!=c", 0),
+        ("let p = 2d6; p==3", 1),
+    ] {
+        assert_eq!(read(file).unwrap().notes().len(), notes, "{file}");
     }
 }
 

@@ -77,9 +77,14 @@ impl Process {
         let option = |faces: &Vec<Face>| {
             format!("(let r = d{}; {})", faces.len(), cases("r", faces.iter().map(face).collect()))
         };
-        let state = |options: &Vec<Vec<Face>>| match &options[..] {
-            [only] => option(only),
-            _ => format!("best({})", options.iter().map(option).collect::<Vec<_>>().join(", ")),
+        let state = |options: &Vec<Vec<Face>>| {
+            let mut options: Vec<_> = options.iter().map(option).collect();
+            // A choice between equal options is refused.
+            options.dedup();
+            match &options[..] {
+                [only] => only.clone(),
+                _ => format!("best({})", options.join(", ")),
+            }
         };
         format!("def from(s) = {}; from(1)", cases("s", self.0.iter().map(state).collect()))
     }

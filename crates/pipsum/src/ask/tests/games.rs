@@ -26,7 +26,9 @@ const SAMPLES: usize = 600;
 const FAULTS: [&str; 4] = ["cannot draw", "never hold", "no option", "is empty"];
 
 /// The refusals of text that no person would mean, which a random game may well hold.
-const MISREADINGS: [&str; 7] = [
+const MISREADINGS: [&str; 9] = [
+    "places count from 1",
+    "how many items to keep",
     "changes nothing",
     "has no order",
     "second roll",

@@ -113,6 +113,16 @@ impl Lowerer<'_> {
                 die,
                 arguments,
             };
+            let tests_for_a_face = matches!(
+                spelling.map(|spelling| spelling.name),
+                Some(
+                    Name::R | Name::Reroll { .. } | Name::X | Name::Explode { .. } | Name::Count(_)
+                )
+            );
+            let comparison = draft.comparison.or(tests_for_a_face.then_some(Comparison::Equal));
+            if let Some((comparison, value)) = comparison.zip(draft.value.as_ref()) {
+                self.tested_by(comparison, value);
+            }
             self.add_modifier(modifier, &mut draft, &mut modifiers)?;
         }
         self.note_modifier_quirks(&modifiers, die);
@@ -140,9 +150,23 @@ impl Lowerer<'_> {
     }
 
     fn test_value(&mut self, TestSyntax { start, value, .. }: &TestSyntax) -> Result<Expr> {
-        let SyntaxKind::Name = value.kind else { return self.expr(value) };
-        let named = self.bound_name(&value.place);
-        named.ok_or_else(|| self.source.no_test_value(*start..value.place.start))
+        let source = self.source;
+        let fault = || source.no_test_value(*start..value.place.start);
+        match value.kind {
+            SyntaxKind::Name => {
+                if let Some(named) = self.bound_name(&value.place) {
+                    return Ok(named);
+                }
+                let def = self.def_named(&source.key(&value.place));
+                def.filter(|def| def.parameters.as_ref().is_some_and(Vec::is_empty))
+                    .ok_or_else(fault)?;
+            }
+            SyntaxKind::Group(..) | SyntaxKind::List(_) | SyntaxKind::Each(_) => {}
+            _ => return self.expr(value),
+        }
+        // Neither a def nor braces can stand here, but `d20==crit` has a better error to come.
+        self.links.borrow_mut().seen.last_resort.get_or_insert_with(fault);
+        self.expr(value)
     }
 
     #[inline(never)]

@@ -168,6 +168,7 @@ impl Lowerer<'_> {
         comparison: Comparison,
         value: Expr,
     ) -> Result<Expr> {
+        self.tested_by(comparison, &value);
         let mut term = empty_term(Vec::new());
         let test = Test(vec![Condition::Compare(comparison, operand(value, &mut term.arguments))]);
         let constant = self.pour(terms, &mut term, self.source.span(place.clone()))?;

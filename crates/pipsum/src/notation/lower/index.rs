@@ -3,41 +3,133 @@
 use super::Lowerer;
 use super::pools::game_functions;
 use crate::notation::dialect::Rulebook;
-use crate::notation::syntax::{self, LABEL, NUMBER_FUNCTIONS, Place, Source, is_keyword};
-use crate::notation::text::{excerpt, name_key};
+use crate::notation::syntax::{
+    self, LABEL, NUMBER_FUNCTIONS, Place, Source, Syntax, SyntaxKind, is_keyword,
+};
+use crate::notation::text::{excerpt, fresh_name, name_key};
 
-impl Lowerer<'_> {
+/// Square brackets that hold a formula.
+struct Index<'a> {
+    /// The place of their byte.
+    at: usize,
+    /// In the original text.
+    length: usize,
+    text: &'a str,
+}
+
+/// A lookup in more items than this is too long to propose.
+const MOST_LOOKED_UP: usize = 20;
+
+impl<'a> Lowerer<'a> {
     /// After the name, call or field at `place`, brackets that hold a formula are an index.
     #[inline(never)]
     pub(super) fn check_index(&mut self, place: &Place) {
-        let at = place.end + usize::from(self.source.text_from(place.end).starts_with(b" "));
         // The chat programs have these functions too, and any label may follow them there.
-        let is_chat = self.source.had_command || self.rulebook.dialect.is_some();
         let is_function = |name: &&str| name.as_bytes() == self.source.word_at(place.start);
-        if self.source.bytes.get(at) != Some(&LABEL)
-            || is_chat && NUMBER_FUNCTIONS.iter().any(is_function)
+        if let Some(index) = self.index_after(place)
+            && !(self.is_chat() && NUMBER_FUNCTIONS.iter().any(is_function))
         {
-            return;
+            self.refuse_index(place, index, None);
         }
-        let label = self.source.original(at..at + 1);
-        let Some((close, closer)) = label.match_indices([']', '］']).next() else { return };
+    }
+
+    /// So they are after a pool in braces or brackets, unless a chat program could have that label.
+    #[inline(never)]
+    pub(super) fn check_index_of_pool(&mut self, node: &Syntax) {
+        let is_enclosed = matches!(
+            node.kind,
+            SyntaxKind::Brackets(_)
+                | SyntaxKind::Group(..)
+                | SyntaxKind::List(_)
+                | SyntaxKind::Each(_)
+        );
+        let before = &self.source.bytes[..node.place.start.min(self.source.bytes.len())];
+        // In `d{1, 2}[1]` and `4d6kh(n)[1]`, the label follows dice.
+        if is_enclosed
+            && !before.last().is_some_and(u8::is_ascii_alphabetic)
+            && let Some(index) = self.index_after(&node.place)
+            && !index.text.starts_with('+')
+            && self.is_bare_pool(node)
+        {
+            self.refuse_index(&node.place, index, Some(node));
+        }
+    }
+
+    fn is_chat(&self) -> bool {
+        self.source.had_command || self.rulebook.dialect.is_some()
+    }
+
+    fn is_bare_pool(&self, node: &Syntax) -> bool {
+        match &node.kind {
+            SyntaxKind::Brackets(inner) => self.is_bare_pool(inner),
+            SyntaxKind::Name
+            | SyntaxKind::Field(..)
+            | SyntaxKind::Draw(_)
+            | SyntaxKind::List(_) => true,
+            SyntaxKind::Each(each) => !each.is_argument,
+            _ if self.is_chat() => false,
+            SyntaxKind::Call(_) | SyntaxKind::Dice(_) => true,
+            SyntaxKind::Group(_, modifiers) => modifiers.is_empty(),
+            SyntaxKind::Sum(terms) => terms.iter().all(|it| !it.0 && self.is_bare_pool(&it.1)),
+            _ => false,
+        }
+    }
+
+    fn index_after(&self, place: &Place) -> Option<Index<'a>> {
+        let source = self.source;
+        let at = place.end + usize::from(source.text_from(place.end).starts_with(b" "));
+        source.bytes.get(at).filter(|&&byte| byte == LABEL)?;
+        let label = source.original(at..at + 1);
+        let (close, closer) = label.match_indices([']', '］']).next()?;
         let mut inside = label[..close].chars();
         inside.next();
-        if !inside.as_str().splitn(2, "..").all(|end| self.is_formula(end)) {
-            return;
-        }
-        let (pool, index) = (self.source.original(place.clone()), inside.as_str().trim());
-        let nth = format!("nth({pool}, {index})");
-        let help = format!(
-            "a pool has no order: `{}` counts from its highest item, as an index of `sorted({})` would",
-            excerpt(&nth),
-            excerpt(pool)
+        let index = Index { at, length: close + closer.len(), text: inside.as_str().trim() };
+        index.text.splitn(2, "..").all(|end| self.is_formula(end)).then_some(index)
+    }
+
+    #[cold]
+    fn refuse_index(&self, place: &Place, index: Index, enclosed: Option<&Syntax>) {
+        let pool = self.source.original(place.clone());
+        let is_place = !index.text.contains("..") && !index.text.starts_with('-');
+        let rank = if is_place && index.text != "0" { index.text } else { "1" };
+        let nth = format!("nth({pool}, {rank})");
+        let lookup = "`if i == 1 then … else if i == 2 then … else …`";
+        let mut help = format!(
+            "`{}` picks from its items sorted from the highest, and places count from 1; for a lookup in a written order, use {lookup}",
+            excerpt(&nth)
         );
-        let mut edit = self.source.edit(None, place.start..at, &nth);
-        edit.span.end += close + closer.len();
-        let message =
-            format!("`{}[{}]` is an index, and only a list has one", excerpt(pool), excerpt(index));
-        self.doubt(self.source.error(place.start..at + 1, message, help).with_edit(edit));
+        // `nth` would lose the order in which braces are written.
+        let replacement = match enclosed.map(|node| &node.kind) {
+            Some(kind @ (SyntaxKind::Group(..) | SyntaxKind::List(_))) => {
+                help = format!("look a place up with {lookup}, or rank the items with `nth(p, 1)`");
+                match kind {
+                    SyntaxKind::Group(items, _) => self.lookup(items, pool, rank),
+                    _ => None,
+                }
+            }
+            _ => Some(nth),
+        };
+        let edit = replacement.filter(|_| is_place).map(|replacement| {
+            let mut edit = self.source.edit(None, place.start..index.at, &replacement);
+            edit.span.end += index.length;
+            edit
+        });
+        let message = format!(
+            "`{}[{}]` is an index, but a pool has no order",
+            excerpt(pool),
+            excerpt(index.text)
+        );
+        self.doubt(self.source.error(place.start..index.at + 1, message, help).with_edit(edit));
+    }
+
+    /// The item at a place, or as with `nth`, 0 if there is none.
+    fn lookup(&self, items: &[Syntax], pool: &str, rank: &str) -> Option<String> {
+        let name = fresh_name("i", pool);
+        let cases = items.iter().zip(1..).map(|(item, place)| {
+            format!("if {name} == {place} then {} else ", self.source.original(item.place.clone()))
+        });
+        (items.len() <= MOST_LOOKED_UP)
+            .then(|| format!("(let {name} = {rank}; {}0)", cases.collect::<String>()))
     }
 
     /// Whether it can be read, and all its names are known.

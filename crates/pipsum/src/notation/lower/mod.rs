@@ -35,10 +35,11 @@ use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
 use super::{MOST_NOTES, ParseOptions};
 use crate::error::{Error, Result};
-use crate::model::{Expr, ExprKind, Function, Program};
+use crate::model::{Comparison, Expr, ExprKind, Function, Program};
 use links::Links;
 use names::BoundName;
 use parameter::Substitutions;
+pub(super) use reach::FaceBounds;
 
 /// A formula's meaning, and what was learnt about its spelling.
 pub(super) struct Lowered {
@@ -196,6 +197,7 @@ impl<'a> Lowerer<'a> {
         if self.stack.is_full() {
             return Err(self.source.too_deep(place.clone(), "too deep"));
         }
+        self.check_index_of_pool(node);
         match &node.kind {
             SyntaxKind::Number => self.number(place),
             SyntaxKind::Parameter(usage) => self.parameter(place, *usage),
@@ -253,6 +255,15 @@ impl<'a> Lowerer<'a> {
     /// Keeps the error for a misreading until all else has been read.
     fn doubt(&self, error: Error) {
         self.links.borrow_mut().seen.doubt.get_or_insert(error);
+    }
+
+    /// Says that each die is compared so with this value.
+    fn tested_by(&self, comparison: Comparison, value: &Expr) {
+        if matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+            && value.number().is_none()
+        {
+            self.links.borrow_mut().seen.sought.insert(value.span.clone());
+        }
     }
 
     /// Says that the pool at `place` has this many items.

@@ -210,9 +210,12 @@ impl Lowerer<'_> {
             && comparison_in(self.source.text_from(left.place.end)).is_some()
         {
             let test = excerpt(self.source.original(place.clone()));
-            self.note(format!(
+            let note = format!(
                 "`{test}` compares the total; to count the dice that pass, write `count({test})`"
-            ));
+            );
+            let span = self.source.span(place.clone());
+            self.links.borrow_mut().seen.notes_on_totals.insert(span, note.clone());
+            self.note(note);
         }
     }
 

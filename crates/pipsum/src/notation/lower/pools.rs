@@ -42,6 +42,11 @@ impl Lowerer<'_> {
                 arguments.get(1).filter(|_| matches!(function, PoolFunction::Extreme(_))),
             );
             let (function, arguments) = match (function, arguments) {
+                (PoolFunction::Nth, [pool, rank]) => {
+                    let arguments = vec![self.expr(pool)?, self.expr(rank)?];
+                    self.check_place(rank, &arguments[1]);
+                    (*function, arguments)
+                }
                 (PoolFunction::Count, [only]) => self.counted(only)?,
                 _ => (*function, self.exprs(arguments)?),
             };
@@ -59,6 +64,19 @@ impl Lowerer<'_> {
                 "only lists the options of a choice",
                 "write it like `best(turn(kept) for kept in subsets(p))`",
             )),
+        }
+    }
+
+    /// A place that is worked out may be 0, and finds nothing; one that is written so is a slip.
+    fn check_place(&self, written: &Syntax, rank: &Expr) {
+        if matches!(written.kind, SyntaxKind::Number) && rank.number() == Some(Total::ZERO) {
+            let (place, help) = (written.place.clone(), "the highest item is `nth(p, 1)`");
+            let error = self.source.error(place.clone(), "places count from 1, not from 0", help);
+            self.doubt(error.with_edit(self.source.edit(
+                "for the highest item, write",
+                place,
+                "1",
+            )));
         }
     }
 

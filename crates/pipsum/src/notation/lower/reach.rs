@@ -12,7 +12,7 @@ use crate::notation::syntax::{Place, comparison_in};
 use crate::number::Total;
 
 /// All the faces that some dice might show or have shown; it may hold more.
-struct FaceBounds<'a> {
+pub(in crate::notation) struct FaceBounds<'a> {
     low: i64,
     high: i64,
     /// The faces, while no step can have filled their gaps.
@@ -27,6 +27,16 @@ impl<'a> FaceBounds<'a> {
             OpenDie::Sides(_) => (1, i64::MAX, None),
         };
         Self { low, high, faces }
+    }
+
+    /// Once all their steps have run.
+    pub(in crate::notation) fn at_the_end(dice: &'a Dice<Operand, Operand, OpenDie>) -> Self {
+        dice.steps.iter().fold(Self::of(&dice.die), Self::after)
+    }
+
+    pub(in crate::notation) fn contains(&self, face: i64) -> bool {
+        (self.low..=self.high).contains(&face)
+            && self.faces.is_none_or(|faces| faces.contains(face))
     }
 
     fn after(self, step: &Step<Operand, Operand>) -> Self {
@@ -58,10 +68,7 @@ impl<'a> FaceBounds<'a> {
                     .iter()
                     .any(|&end| comparison.holds(end.into(), value));
             }
-            value.to_i64().is_some_and(|face| {
-                (self.low..=self.high).contains(&face)
-                    && self.faces.is_none_or(|faces| faces.contains(face))
-            })
+            value.to_i64().is_some_and(|face| self.contains(face))
         })
     }
 }
@@ -124,9 +131,7 @@ impl Lowerer<'_> {
     ) -> Result<()> {
         let (Operand::Fixed(bonus), true) = (bonus, self.doubts()) else { return Ok(()) };
         let reaches = pool.members.iter().map(|member| match member {
-            Member::Dice(dice) => {
-                Some(dice.steps.iter().fold(FaceBounds::of(&dice.die), FaceBounds::after))
-            }
+            Member::Dice(dice) => Some(FaceBounds::at_the_end(dice)),
             Member::Entry(_) => None,
         });
         let Some(reaches) = reaches.collect::<Option<Vec<_>>>() else { return Ok(()) };

@@ -4,20 +4,22 @@
 //! make a meaning plain, the model is changed to say it; where they do not, the error offers an edit
 //! for each meaning.
 
+mod among;
 mod counts;
+mod options;
 mod pools;
 mod rolls;
 mod slips;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ShiftedFile;
-use super::text::{excerpt, name_key};
+use super::text::{excerpt, fresh_name, name_key};
 use crate::error::{Edit, Error, Result, Span};
-use crate::model::{Expr, ExprKind, Flow, NodeId, Program, Type};
+use crate::model::{Expr, ExprKind, Flow, NodeId, PoolFunction, Program, Type};
 
 /// Following values through names and calls can take quadratic time. After this many steps, which
 /// takes a file far larger than people write, it finds nothing more.
@@ -30,8 +32,14 @@ pub(super) struct Sightings {
     pub(super) parameters: BTreeMap<usize, usize>,
     /// The pools whose size is not written as a number, so that a sweep may change it.
     pub(super) open_sizes: HashSet<Span>,
+    /// The values that each die is tested to be, or not to be.
+    pub(super) sought: HashSet<Span>,
+    /// The notes that say of a comparison that it takes a total.
+    pub(super) notes_on_totals: HashMap<Span, String>,
     /// The first misreading that needs no types.
     pub(super) doubt: Option<Error>,
+    /// The first fault that is reported only if the types show no truer cause.
+    pub(super) last_resort: Option<Error>,
 }
 
 /// The text that a program's spans lie in.
@@ -52,7 +60,9 @@ pub(super) fn settle(program: Program, seen: &Sightings, written: Written) -> Re
     }
     // Until this is done, a name in such a test has the type of the whole pool.
     let program = reviewed(program, seen, written, |review, expr| review.test_of_each_item(expr))?;
-    reviewed(program, seen, written, |review, expr| review.node(expr))
+    let program = reviewed(program, seen, written, |review, expr| review.node(expr))?;
+    let Some(fault) = &seen.last_resort else { return Ok(program) };
+    Err(seen.without_edits_of_values(fault.clone(), fault.span()))
 }
 
 fn reviewed(
@@ -86,6 +96,18 @@ fn reviewed(
 }
 
 impl Sightings {
+    /// A comparison may have turned out to be of items.
+    pub(super) fn withdraw_false_notes(&self, program: &Program, notes: &mut Vec<String>) {
+        if self.notes_on_totals.is_empty() {
+            return;
+        }
+        for expr in program.roots().flat_map(Expr::descendants) {
+            if matches!(expr.kind, ExprKind::Read(PoolFunction::Same, _)) {
+                notes.retain(|note| self.notes_on_totals.get(&expr.span) != Some(note));
+            }
+        }
+    }
+
     fn is_parameter(&self, span: &Span) -> bool {
         self.parameters.get(&span.start) == Some(&span.end)
     }
@@ -115,6 +137,7 @@ impl<'a> Review<'a> {
         self.check_tests_of_defs(expr)?;
         self.check_records_passed(expr)?;
         self.check_ranks(expr)?;
+        self.check_levels(expr)?;
         if let Some(change) = self.equality(expr)? {
             return Ok(Some(change));
         }
@@ -181,7 +204,11 @@ impl<'a> Review<'a> {
     }
 
     fn has_parameter(&self, expr: &Expr) -> bool {
-        self.seen.parameters.range(expr.span.start..).next().is_some_and(|it| *it.0 < expr.span.end)
+        self.has_parameter_in(&expr.span)
+    }
+
+    fn has_parameter_in(&self, span: &Span) -> bool {
+        self.seen.parameters.range(span.start..).next().is_some_and(|it| *it.0 < span.end)
     }
 
     fn text(&self, span: &Span) -> &'a str {
@@ -212,14 +239,7 @@ impl<'a> Review<'a> {
 
     /// An edit that names `value` before `whole`, and puts the name for each of its `uses` there.
     fn naming(&self, lead: &'static str, whole: &Expr, name: &str, uses: &[&Expr]) -> Edit {
-        let words = name_key(self.text(&whole.span));
-        let is_taken = |name: &str| {
-            words.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name_key(name))
-        };
-        let mut name = name.to_owned();
-        while is_taken(&name) {
-            name.push('_');
-        }
+        let name = fresh_name(name, self.text(&whole.span));
         let (value, rest) =
             (self.text(&uses[0].span), self.rewritten(whole, uses, |_| name.clone()));
         edit(lead, &whole.span, format!("(let {name} = {value}; {rest})"))
@@ -234,9 +254,12 @@ impl<'a> Review<'a> {
 
     /// How to write the total of a node.
     fn total(&self, expr: &Expr) -> String {
+        self.total_of_text(self.text(&expr.span))
+    }
+
+    fn total_of_text(&self, pool: &str) -> String {
         let is_taken = self.written.file.defs.contains_key("total")
             || self.program.defs.iter().any(|def| name_key(&def.name) == "total");
-        let pool = self.text(&expr.span);
         if is_taken { format!("[[{pool}]]") } else { format!("total({pool})") }
     }
 }

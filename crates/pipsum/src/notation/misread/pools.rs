@@ -1,11 +1,13 @@
 //! Where a pool's total is not what is meant: `==`, `sets`, and picking by rank.
 
+use super::rolls::past_names;
 use super::{Change, Review, edit};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{
-    Comparison, End, Expr, ExprKind, Function, GroupEntry, Operator, PoolFunction, Type,
+    Bound, Comparison, End, Expr, ExprKind, Function, GroupEntry, Operator, PoolFunction, Type,
 };
 use crate::notation::text::excerpt;
+use crate::number::Total;
 
 /// The sides of `==` or `!=`, and whether it is the first.
 pub(super) fn sides_of_equality(expr: &Expr) -> Option<([&Expr; 2], bool)> {
@@ -20,15 +22,9 @@ impl<'a> Review<'a> {
     pub(super) fn equality(&self, expr: &'a Expr) -> Result<Option<Change>> {
         let Some((sides, is_equal)) = sides_of_equality(expr) else { return Ok(None) };
         let types = sides.map(|side| self.type_of(side));
-        let is_pattern = |it: &Type| {
-            it.is_pool_of(Type::BRACES) && it.can_be(Type::SEVERAL) && !it.can_be(Type::ROLLED)
-        };
-        let pattern = types.iter().rposition(is_pattern);
-        if let Some(place) = pattern
-            && types[1 - place].can_be(Type::ROLLED)
-            && !self.can_be_several(sides[1 - place])
-        {
-            return Err(self.one_against_several(expr, sides[1 - place], sides[place], is_equal));
+        let pattern = sides.iter().rposition(|side| self.is_pattern(side));
+        if let Some(place) = pattern {
+            self.check_against(expr, [sides[1 - place], sides[place]], is_equal)?;
         }
         if !types.iter().all(|it| it.can_be(Type::POOL)) {
             return Ok(None);
@@ -64,34 +60,14 @@ impl<'a> Review<'a> {
             ]))
     }
 
-    #[cold]
-    fn one_against_several(
-        &self,
-        expr: &Expr,
-        one: &Expr,
-        several: &Expr,
-        is_equal: bool,
-    ) -> Error {
-        let (item, pool) = (self.text(&one.span), self.text(&several.span));
-        let among = format!("count({pool} == ({item})) {} 0", if is_equal { ">" } else { "==" });
-        let total = self.rewritten(expr, &[several], |_| self.total(several));
-        let help = "ask whether it is among them, as in `count({7, 11} == r) > 0`, or use `total`";
-        self.blame(expr, "compares one value with several", help).with_edits([
-            edit("to look for it among them, write", &expr.span, among),
-            edit("for their total, write", &expr.span, total),
-        ])
-    }
-
     /// The total of `sets(p)` is just the number of items.
     pub(super) fn check_sets(&self, expr: &'a Expr) -> Result<()> {
         let is_sets = |expr: &Expr| self.type_of(expr).can_be(Type::SETS);
         let children = expr.children().into_iter().enumerate();
         let mut totals = children.filter(|&(place, it)| is_sets(it) && self.adds_up(expr, place));
         let result = (expr.id == self.program.main.id && is_sets(expr)).then_some(expr);
-        let Some(mut sets) = totals.next().map(|it| it.1).or(result) else { return Ok(()) };
-        while let ExprKind::Let(_, body) = &sets.kind {
-            sets = body;
-        }
+        let Some(sets) = totals.next().map(|it| it.1).or(result) else { return Ok(()) };
+        let sets = past_names(sets);
         let largest = format!("highest({})", self.text(&sets.span));
         let help = "for the largest set write `highest(sets(p))`, or else `total(sets(p))`";
         Err(self
@@ -126,13 +102,22 @@ impl<'a> Review<'a> {
     fn check_kept(&self, call: &Expr, end: End, pool: &'a Expr, count: &'a Expr) -> Result<()> {
         // Of one item, no count that is worth rolling can be meant.
         let is_single = || self.type_of(pool).can_be(Type::ONE) && !self.can_be_several(pool);
-        if !(self.rolls(count) || self.type_of(count).can_be(Type::ROLLED) && is_single()) {
+        let is_rolled =
+            self.rolls(count) || self.type_of(count).can_be(Type::ROLLED) && is_single();
+        if !is_rolled && !self.is_no_count_for(count, pool) {
             return Ok(());
         }
         let (lead, function) = match end {
             End::High => ("for the higher of the two, write", "max"),
             End::Low => ("for the lower of the two, write", "min"),
         };
+        if !is_rolled {
+            let problem = "takes its second argument for how many items to keep, but has only one";
+            let help = format!("to pick one of two values write `{function}(d20, 10)`");
+            return Err(self
+                .blame(call, problem, help)
+                .with_edit(self.renaming(lead, call, function)));
+        }
         let help = format!(
             "to pick one of two rolls write `{function}(d20, d20)`; a rolled count needs a `let`"
         );
@@ -143,6 +128,22 @@ impl<'a> Review<'a> {
             .blame(call, "takes its second roll for the number of items to keep", help)
             .with_edit(self.renaming(lead, call, function))
             .with_edit(named))
+    }
+
+    /// Whether it is a fixed number that makes no sense as a count of this single roll.
+    fn is_no_count_for(&self, count: &'a Expr, pool: &'a Expr) -> bool {
+        if !self.type_of(pool).can_be(Type::ROLLED) || self.can_be_several(pool) {
+            return false;
+        }
+        // A def may be written for pools of any size, and be given one die.
+        let is_passed = |it: &Expr| matches!(self.flow.bound(it), Some(Bound::Parameter(..)));
+        let pools = self.traced(pool, |it| self.flow.hands_on(it).filter(|_| !is_passed(it)));
+        let is_senseless = |it: &&Expr| {
+            it.number()
+                .is_some_and(|count| count > Total::ONE || count == 0 && !self.has_parameter(it))
+        };
+        let counts = self.makers(count);
+        !pools.into_iter().any(is_passed) && !counts.is_empty() && counts.iter().all(is_senseless)
     }
 
     /// `nth` counts from the highest, whatever the order in which braces are written.
@@ -164,7 +165,7 @@ impl<'a> Review<'a> {
         };
         let inside = self.text(&braces.span).trim_matches(['{', '}', '(', ')']);
         let help = format!(
-            "the written order needs a list, such as `[{}]`; for `nth`, write the items from the highest down",
+            "the written order [{}] is lost: write the items in falling order, or look a place up with `if i == 1 then … else if i == 2 then … else …`",
             excerpt(inside)
         );
         Err(self.blame(braces, "has no order, and `nth` counts from its highest item", help))

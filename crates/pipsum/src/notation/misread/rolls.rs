@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Review, edit};
 use crate::error::{Edit, Error, Result};
-use crate::model::{Bound, Comparison, End, Expr, ExprKind, FieldId, Operator, Type};
+use crate::model::{Bound, Comparison, Expr, ExprKind, FieldId, Operator, Type};
 use crate::notation::dialect::Rulebook;
 use crate::notation::syntax::Source;
 use crate::notation::text::{excerpt, name_key};
@@ -16,8 +16,36 @@ struct TestedCall<'a> {
     test: &'a Expr,
     /// With the call on the left.
     comparison: Comparison,
-    /// Which condition of its chain it is in.
+    /// What the call alone is compared with, if that is a whole number.
+    level: Option<i64>,
+    /// Which branch of its chain it is in.
     branch: usize,
+    part: Part,
+}
+
+/// Where a test stands in a branch of an `if`.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Condition,
+    /// In `if a then (if b then x else 0) else 0`, which is `a and b`.
+    FurtherCondition,
+    Result,
+}
+
+impl TestedCall<'_> {
+    /// Whether, of one roll, passing this test would leave nothing for the other to ask.
+    fn settles(&self, other: &Self) -> bool {
+        let Some((own, theirs)) = self.level.zip(other.level) else {
+            return self.comparison == Comparison::Equal;
+        };
+        let near = [own, theirs].map(|it| [it.saturating_sub(1), it, it.saturating_add(1)]);
+        let mut answers = near
+            .as_flattened()
+            .iter()
+            .filter(|&&roll| self.comparison.holds(roll, own))
+            .map(|&roll| other.comparison.holds(roll, theirs));
+        answers.next().is_none_or(|first| answers.all(|answer| answer == first))
+    }
 }
 
 impl<'a> Review<'a> {
@@ -42,53 +70,6 @@ impl<'a> Review<'a> {
         parts.into_iter().any(rolls)
     }
 
-    /// `best(d20, d20)` chooses before it rolls, so it is just one `d20`.
-    pub(super) fn check_options(&self, expr: &'a Expr) -> Result<()> {
-        let ExprKind::Choose(choice) = &expr.kind else { return Ok(()) };
-        // Parameters can make options equal at one point of a sweep.
-        let are_alike = |a: &Expr, b: &Expr| {
-            let is_swept = self.has_parameter(a) || self.has_parameter(b);
-            a == b && (!is_swept || self.text(&a.span) == self.text(&b.span))
-        };
-        let are_equal = |a: &Expr, b: &Expr| match [a, b].map(|it| self.flow.bound(it)) {
-            [Some(Bound::Parameter(def, a)), Some(Bound::Parameter(_, b))] => {
-                let [a, b] = [a, b].map(|place| self.flow.arguments(def, place));
-                self.spend(a.len()) && a.into_iter().zip(b).all(|(a, b)| are_alike(a, b))
-            }
-            _ => are_alike(a, b),
-        };
-        let options = &choice.options;
-        let has_equal_options = if choice.loops.is_empty() {
-            let repeats = |(place, option): (usize, &'a Expr)| {
-                self.spend(place)
-                    && options[..place].iter().any(|it| are_equal(it, option))
-                    && self.rolls(option)
-            };
-            options.iter().enumerate().any(repeats)
-        } else {
-            let reads = &self.program.reads;
-            let is_own = |&name: &u32| name as usize >= reads.height(expr);
-            !reads.names(&options[0]).iter().any(is_own)
-                && !self.has_parameter(&options[0])
-                && self.rolls(&options[0])
-        };
-        if !has_equal_options {
-            return Ok(());
-        }
-        let (lead, function) = match choice.end {
-            End::High => ("to roll them all and take the highest, write", "max"),
-            End::Low => ("to roll them all and take the lowest, write", "min"),
-        };
-        let help = format!("to roll them all and then pick, write `{function}(d20, d20)`");
-        let error = self.blame(expr, "chooses between equal options before they are rolled", help);
-        let is_one_roll =
-            options.iter().all(|option| *option == options[0]) && choice.loops.is_empty();
-        let once = || {
-            edit("for one roll, write", &expr.span, format!("({})", self.text(&options[0].span)))
-        };
-        Err(error.with_edit(self.renaming(lead, expr, function)).with_edit(is_one_roll.then(once)))
-    }
-
     /// A def is rolled anew for each test of `if roll == 20 … else if roll >= 10`.
     pub(super) fn check_tests_of_defs(&self, expr: &'a Expr) -> Result<()> {
         if self.program.defs.is_empty() {
@@ -100,7 +81,11 @@ impl<'a> Review<'a> {
         // Tests that would make no sense of one roll, like `die >= 3 and die >= 4`, are meant as two.
         let could_be_one =
             |a: &TestedCall, b: &TestedCall| match (&expr.kind, a.comparison, b.comparison) {
-                (ExprKind::If(..), ..) => a.branch != b.branch,
+                _ if a.part != Part::Condition => false,
+                (ExprKind::If(..), ..) if a.branch != b.branch => true,
+                (ExprKind::If(..), ..) if b.part != Part::FurtherCondition => {
+                    b.part == Part::Result && !a.settles(b)
+                }
                 (_, a, b) if is_range(a, b) => true,
                 (ExprKind::Or(_), a, b) => a == Comparison::Equal || b == Comparison::Equal,
                 (_, a, b) => a == Comparison::NotEqual || b == Comparison::NotEqual,
@@ -123,31 +108,37 @@ impl<'a> Review<'a> {
         ]))
     }
 
-    /// Those in the conditions of a chain of `else if`, or in the parts of `and` or `or`.
+    /// Those in a chain of `else if`, or in the parts of `and` or `or`, in the order written.
     fn tested_calls(&self, chain: &'a Expr) -> Vec<TestedCall<'a>> {
-        let (mut conditions, mut rest) = (Vec::new(), chain);
-        loop {
-            rest = match &rest.kind {
-                ExprKind::If(branches, otherwise) => {
-                    conditions.extend(branches.iter().map(|branch| &branch.0));
-                    otherwise
-                }
-                ExprKind::Let(_, body) if !conditions.is_empty() => body,
-                ExprKind::And(parts) | ExprKind::Or(parts) if conditions.is_empty() => {
-                    conditions.extend(parts);
-                    break;
-                }
-                // The last `else` may itself be the last test.
-                ExprKind::Chain(..) if !conditions.is_empty() => {
-                    conditions.push(rest);
-                    break;
-                }
-                _ => break,
-            };
+        let (mut branches, mut rest) = (Vec::new(), chain);
+        while let ExprKind::If(more, otherwise) = &rest.kind {
+            branches.extend(more);
+            rest = past_names(otherwise);
         }
-        let joined = |it: &'a Expr| {
-            matches!(it.kind, ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(..))
-                .then(|| it.children())
+        let mut parts = Vec::new();
+        if let ExprKind::And(all) | ExprKind::Or(all) = &chain.kind {
+            parts.extend(all.iter().enumerate().map(|(branch, it)| (branch, Part::Condition, it)));
+        }
+        for (branch, (condition, result)) in branches.iter().enumerate() {
+            let is_last = branch + 1 == branches.len();
+            let part = match is_last && only_narrows(result, rest) {
+                true => Part::FurtherCondition,
+                false => Part::Result,
+            };
+            parts.extend([(branch, Part::Condition, condition), (branch, part, result)]);
+        }
+        if !branches.is_empty() {
+            parts.push((branches.len(), Part::Result, rest));
+        }
+        let around_tests = |it: &'a Expr, part| match &it.kind {
+            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(..) => Some(it.children()),
+            _ if part == Part::Condition => None,
+            ExprKind::Chain(_, rest) if matches!(rest[..], [(Operator::Compare(_), _)]) => None,
+            ExprKind::If(..) | ExprKind::Sum(_) | ExprKind::Chain(..) | ExprKind::Record(_) => {
+                Some(it.children())
+            }
+            ExprKind::Let(_, body) => Some(vec![&**body]),
+            _ => None,
         };
         let calculated = |it: &'a Expr| match it.kind {
             ExprKind::Field(..) if !self.rolls(it) => Some(Vec::new()),
@@ -159,16 +150,27 @@ impl<'a> Review<'a> {
             _ => None,
         };
         let mut tested = Vec::new();
-        for (branch, condition) in conditions.into_iter().enumerate() {
-            for test in self.traced(condition, joined) {
+        for (branch, part, expr) in parts {
+            for test in self.traced(expr, |it| around_tests(it, part)) {
                 let ExprKind::Chain(left, rest) = &test.kind else { continue };
                 let [(Operator::Compare(written), right)] = &rest[..] else { continue };
-                for (side, comparison) in [(&**left, *written), (right, written.mirrored())] {
+                for (side, comparison, other) in
+                    [(&**left, *written, right), (right, written.mirrored(), &**left)]
+                {
                     let calls = self.traced(side, calculated).into_iter().filter(|it| {
                         matches!(it.kind, ExprKind::Call(..))
                             && self.type_of(it).can_be(Type::ROLLS)
                     });
-                    tested.extend(calls.map(|call| TestedCall { call, test, comparison, branch }));
+                    let level = other.number().and_then(|level| level.to_i64());
+                    let level = level.filter(|_| matches!(side.kind, ExprKind::Call(..)));
+                    tested.extend(calls.map(|call| TestedCall {
+                        call,
+                        test,
+                        comparison,
+                        level,
+                        branch,
+                        part,
+                    }));
                 }
             }
         }
@@ -274,6 +276,23 @@ impl<'a> Review<'a> {
             name,
             &[argument],
         ))
+    }
+}
+
+pub(super) fn past_names(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Let(_, body) = &expr.kind {
+        expr = body;
+    }
+    expr
+}
+
+/// Whether a branch only adds a test, and failing that gives what its `else` gives.
+fn only_narrows(result: &Expr, otherwise: &Expr) -> bool {
+    match &past_names(result).kind {
+        ExprKind::If(branches, inner) => branches.len() == 1 && **inner == *otherwise,
+        ExprKind::Chain(_, rest) if !matches!(rest[..], [(Operator::Compare(_), _)]) => false,
+        ExprKind::Chain(..) | ExprKind::And(_) => otherwise.number().is_some_and(|it| it == 0),
+        _ => false,
     }
 }
 

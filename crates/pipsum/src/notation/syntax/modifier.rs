@@ -233,6 +233,8 @@ impl<'a> FormulaParser<'a> {
         self.at += length;
         self.classify(start..self.at, TokenClass::Modifier);
         let value = self.signed_amount().unwrap_or_else(|| match self.source.word_at(self.at) {
+            // Lowering refuses them, once it knows what they hold.
+            [] if self.rest().starts_with(b"{") => self.braces(),
             [] => self.fail(self.source.no_test_value(start..self.at)),
             word if self.rest()[word.len()..].starts_with(b"(")
                 && !self.source.reads_as_die(self.at) =>

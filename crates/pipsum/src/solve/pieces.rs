@@ -33,6 +33,17 @@ impl Binder<'_> {
         due: usize,
         ask: Ask,
     ) -> Flow {
+        // Each total of an earlier endless name would otherwise list this roll a little further.
+        let (reads, place) = (&solver.program.reads, solver.scope().len() - self.start);
+        let is_same_roll =
+            self.written.get(place).is_none_or(|it| reads.names(&it.value).is_empty());
+        if self.rarity.is_some()
+            && !whole.is_finite()
+            && is_same_roll
+            && reads.is_arithmetic(self.body)
+        {
+            list::remembered(solver.engine, whole)?;
+        }
         let mut pieces = Box::new(Pieces {
             pending: vec![(Mass::ONE, whole.clone())],
             done: Vec::new(),

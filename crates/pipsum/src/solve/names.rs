@@ -166,7 +166,7 @@ impl<'e> Binder<'e> {
     }
 
     #[inline(never)]
-    pub(super) fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
+    fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
         let terms = self.terms.iter().filter(|(waits, _)| (due..=bound).contains(waits));
         solver.meter.tick(2 * self.terms.len() as u64)?;
         // A `let` inside a term expects the names that are still to come to hold their places.

@@ -107,18 +107,25 @@ impl Binder<'_> {
         Ok(Some(spread::mix(solver, parts)?))
     }
 
-    /// With all the names known.
-    fn calculate(&mut self, solver: &mut Solver, due: usize, ask: Ask) -> Result<Option<Total>> {
-        // The terms that were due earlier have been added already.
-        let result = match self.terms.iter().all(|term| term.0 >= due) {
-            true => evaluate::value(solver, self.body, ask),
-            false => self.terms_and_rest(solver, due, self.len()),
-        };
-        match result {
+    /// With all the names known. The terms that were due earlier have been added already.
+    fn calculate(&self, solver: &mut Solver, due: usize, ask: Ask) -> Result<Option<Total>> {
+        let mut number = |expr: &Expr| match evaluate::value(solver, expr, ask) {
             Ok(Spread::Sure(Datum::Number(total))) => Ok(Some(total)),
             Err(Stop::Failed(error)) => Err(error),
             _ => Ok(None),
+        };
+        if self.terms.is_empty() {
+            return number(self.body);
         }
+        let mut sum = Total::ZERO;
+        for (_, term) in self.terms.iter().filter(|term| term.0 >= due) {
+            let add = if term.subtracted { Total::checked_sub } else { Total::checked_add };
+            let Some(more) = number(&term.expr)?.and_then(|own| add(sum, own)) else {
+                return Ok(None);
+            };
+            sum = more;
+        }
+        Ok(Some(sum))
     }
 
     /// With the names known only by the ranges and growths of these rolls.

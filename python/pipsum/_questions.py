@@ -118,6 +118,9 @@ class Questions:
             if eq is None:
                 return self._formula.question, (1, None)
             roll = self._formula.roll
+            if isinstance(eq, str) and roll.texts() and eq not in roll.texts():
+                known = ", ".join(f'"{text}"' for text in roll.texts())
+                raise InputError(f'no outcome is "{eq}"', f"the roll's texts are {known}")
             if isinstance(eq, Record) or roll.is_named():
                 is_it = _core.combine("==", roll, as_native("eq", eq), self._formula.limits)
                 return is_it, (1, None)

@@ -93,3 +93,10 @@ def test_text_and_records_answer_as_numbers_do():
     ):
         with pytest.raises(InputError):
             needs_numbers()
+
+
+def test_a_text_that_the_roll_never_mentions_has_no_chance_to_give():
+    roll = pipsum.Roll('if d6 > 6 then "crit" else if d6 > 4 then "hit" else "miss"')
+    assert roll.prob(eq="crit") == 0
+    with pytest.raises(pipsum.InputError, match='no outcome is "hitt"'):
+        roll.prob(eq="hitt")

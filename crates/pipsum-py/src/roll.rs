@@ -146,6 +146,10 @@ impl Roll {
         with_stack(|| self.roll().notes())
     }
 
+    fn texts(&self) -> &[String] {
+        with_stack(|| self.roll().texts())
+    }
+
     fn is_named(&self) -> bool {
         with_stack(|| self.roll().is_named())
     }

@@ -130,6 +130,11 @@ impl Roll {
         &self.formula().notes
     }
 
+    /// Each text that the roll or its defs mention, in the order first written.
+    pub fn texts(&self) -> &[String] {
+        &self.program().texts
+    }
+
     /// Whether the form of the roll allows an outcome that is text or a record.
     pub fn is_named(&self) -> bool {
         !self.program().result().is_numeric()

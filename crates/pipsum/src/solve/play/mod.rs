@@ -14,6 +14,7 @@ mod flatten;
 mod folds;
 mod formula;
 mod gather;
+mod jumps;
 mod keys;
 mod machine;
 mod plan;

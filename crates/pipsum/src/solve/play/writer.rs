@@ -9,12 +9,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::amount::{Amount, Symbol};
 use super::code::{self, Action, Calculation, Instruction, ONE, Register, ZERO};
-use super::folds::Fold;
 use super::formula::Formula;
+use super::jumps::Jump;
 use super::plan::{Part, Role, Rules, View};
-use super::term::{Form, Name, Site, Term};
+use super::term::{Form, Name, Term};
 use crate::error::Span;
-use crate::model::{Datum, Def, ExprKind, Function, NodeId, Operator, Program, Type};
+use crate::model::{Datum, Def, Function, NodeId, Operator, Program, Type};
 use crate::number::Total;
 
 /// Each branch that adds to an argument can double the paths. Past this many, it is not worth it.
@@ -36,31 +36,24 @@ pub(super) enum Setback {
 
 pub(super) type Written<T> = Result<T, Setback>;
 
-struct Jump {
-    site: Site,
-    node: NodeId,
-    sort: Type,
-    arguments: Vec<Amount>,
-}
-
 pub(super) struct Writer<'w, 'a> {
-    program: &'a Program,
-    rules: &'w mut Rules,
-    rule: usize,
+    pub(super) program: &'a Program,
+    pub(super) rules: &'w mut Rules,
+    pub(super) rule: usize,
     formulas: IndexMap<*const Term<'a>, (Def, Vec<Type>), FxBuildHasher>,
     /// Whether records are kept apart in every branch, which is faster and makes more paths.
     forks_records: bool,
-    path: Path,
+    pub(super) path: Path,
 }
 
 #[derive(Default)]
-struct Path {
+pub(super) struct Path {
     instructions: Vec<Instruction>,
     registers: Register,
     names: FxHashMap<Name, Amount>,
-    jump: Option<Jump>,
+    pub(super) jump: Option<Jump>,
     /// What it hands to slots whose roles are still open.
-    unsettled: Vec<Symbol>,
+    pub(super) unsettled: Vec<Symbol>,
     /// Whether it goes straight on at each branch, and where those are.
     turns: Vec<bool>,
     branches: Vec<usize>,
@@ -166,14 +159,6 @@ impl<'a> Writer<'_, 'a> {
         constant?.as_number()
     }
 
-    pub(super) fn no_jump(&self) -> Setback {
-        Setback::Describe(self.path.jump.as_ref().expect("the path has come to a jump").node)
-    }
-
-    pub(super) fn jumps_to_yes_or_no(&self) -> bool {
-        self.path.jump.as_ref().is_some_and(|jump| jump.sort.is_yes_or_no())
-    }
-
     /// Whether the path goes straight on at a branch. Another will take the other way.
     fn branch(&mut self, action: Action, condition: Register) -> bool {
         let number = self.path.branches.len();
@@ -205,7 +190,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     /// With `is_last`, it is the rule's result, and may stay unrolled.
-    fn value(&mut self, term: &Term<'a>, is_last: bool) -> Written<Amount> {
+    pub(super) fn value(&mut self, term: &Term<'a>, is_last: bool) -> Written<Amount> {
         let outer = std::mem::replace(&mut self.path.span, term.source.span.clone());
         let starts_with_roll = match term.form {
             Form::Let(_) => term.parts[0].rolls,
@@ -437,124 +422,5 @@ impl<'a> Writer<'_, 'a> {
         skips.into_iter().for_each(|skip| reach(&mut self.path.instructions, skip));
         self.path.joining -= 1;
         Ok(result.into())
-    }
-
-    fn jump(&mut self, site: Site, term: &Term<'a>) -> Written<Amount> {
-        let arguments = term.parts.iter().map(|part| self.value(part, false));
-        let arguments = arguments.collect::<Written<_>>()?;
-        let jump = Jump { site, node: term.source.id, sort: term.sort, arguments };
-        // A run that fails its condition starts again, whatever it has called.
-        if let Some(first) =
-            self.path.jump.as_ref().filter(|_| term.source.kind != ExprKind::Reject)
-        {
-            return Err(Setback::Describe(if self.is_own(first.site) {
-                jump.node
-            } else {
-                first.node
-            }));
-        }
-        self.path.jump = Some(jump);
-        let view = if term.is_pool() { View::Pool } else { View::Total };
-        Ok(Amount { jump: Some((view, ONE)), ..ZERO.into() })
-    }
-
-    /// Whether it lies in the rule's own circle.
-    fn is_own(&self, site: Site) -> bool {
-        let own = self.rules.list.get_index(self.rule).expect("it is listed").0.0;
-        site.circle(self.program).is_some_and(|circle| Some(circle) == own.circle(self.program))
-    }
-
-    fn finish(&mut self, mut result: Amount) -> Written<()> {
-        let target = match (result.jump.take(), &self.path.jump) {
-            (Some((view, factor)), _) if result.fields.is_empty() => {
-                Some((self.hand_over(view, factor, &mut result)?, factor))
-            }
-            (_, Some(_)) => return Err(self.no_jump()),
-            (_, None) => None,
-        };
-        let rule = &self.rules.list[self.rule];
-        for (place, slot) in rule.slots.iter().enumerate() {
-            let own = result.symbols.iter().find(|symbol| symbol.0 == Symbol::Slot(place));
-            match (slot.role, own.map_or(Total::ZERO, |own| own.1)) {
-                _ if self.path.unsettled.contains(&Symbol::Slot(place)) => {}
-                (Role::Kept, _) => {}
-                (Role::Added(factor), own) if own == factor => {}
-                (Role::Open, own) if own == 0 || rule.is_numeric => {
-                    return Err(Setback::Role(place, Role::Added(own)));
-                }
-                _ => return Err(Setback::Role(place, Role::Kept)),
-            }
-        }
-        let symbols = std::mem::take(&mut result.symbols);
-        let mut offset = self.word(&result)?;
-        for (symbol, factor) in symbols {
-            if let Symbol::Roll(roll) = symbol {
-                let factor = self.constant(factor.into());
-                let roll = self.multiplied(roll, factor);
-                offset = self.calculate(Calculation::AddApart, offset, roll);
-            }
-        }
-        match target {
-            Some(((rule, kept), factor)) => {
-                self.emit(Action::Jump(rule as u32), factor, offset, kept)
-            }
-            None => self.emit(Action::End, offset, ZERO, Vec::new()),
-        };
-        Ok(())
-    }
-
-    /// The rule that the jump is to, and the registers of its state. What that rule only adds to
-    /// its result is added to `result` here.
-    fn hand_over(
-        &mut self,
-        view: View,
-        factor: Register,
-        result: &mut Amount,
-    ) -> Written<(usize, Vec<Register>)> {
-        let Jump { site, node, sort, arguments } = self.path.jump.as_ref().expect("it has a jump");
-        let (site, refusal, mut arguments) = (*site, Setback::Describe(*node), arguments.clone());
-        let is_field_of_choice =
-            matches!(site, Site::Choice(_)) && (view != View::Total || !sort.is_numeric());
-        if is_field_of_choice {
-            return Err(refusal);
-        }
-        let number = self.rules.number_of(self.program, site, view);
-        let (own, called) = (&self.rules.list[self.rule], &self.rules.list[number]);
-        let is_plain = factor == ONE && result.word == ZERO && result.symbols.is_empty();
-        // Dice that are added to a process from outside are summed faster by the solver.
-        let adds_roll = result.symbols.iter().any(|symbol| matches!(symbol.0, Symbol::Roll(_)));
-        if called.asks_back
-            || own.is_numeric != called.is_numeric
-            || !own.is_numeric && !is_plain
-            || adds_roll && !self.is_own(site)
-        {
-            return Err(refusal);
-        }
-        let (slots, mut kept) = (called.slots.clone(), Vec::new());
-        for Fold { from, into, sign } in called.folds.clone() {
-            arguments[into] =
-                self.sum(arguments[into].clone(), arguments[from].clone(), sign < 0)?;
-        }
-        for slot in slots {
-            let whole = arguments[slot.parameter].clone();
-            let value = match slot.part {
-                Part::Whole => whole,
-                Part::Field(field) => self.field(whole, field, Calculation::FieldOrZero(field))?,
-                Part::Rest if whole.word == ZERO => ZERO.into(),
-                Part::Rest => self.calculate(Calculation::Rest, whole.word, ZERO).into(),
-            };
-            match slot.role {
-                Role::Kept => kept.push(self.word(&value)?),
-                Role::Open => self.path.unsettled.extend(value.symbols.iter().map(|it| it.0)),
-                Role::Added(Total::ZERO) => {}
-                Role::Added(times) => {
-                    let times = self.constant(times.into());
-                    let times = self.multiplied(times, factor);
-                    let added = self.scaled(value, times)?;
-                    *result = self.sum(result.clone(), added, false)?;
-                }
-            }
-        }
-        Ok((number, kept))
     }
 }

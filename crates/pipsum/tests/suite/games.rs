@@ -440,3 +440,16 @@ fn an_option_may_be_an_endless_roll_that_has_fallen() {
     let kept = mean("let r = d4!; best(r, 4)");
     assert!((kept.value() - 29.0 / 6.0).abs() < 1e-12 && kept.fraction().is_none());
 }
+
+#[test]
+fn a_hopeless_game_is_refused_by_its_ranges_and_a_long_narrow_one_is_not() {
+    let context = || Context::new().with_memory_limit(64 << 20);
+    let pig = &example("pig", &ParseOptions::new().parameter("goal", 1000.into()))[0];
+    let error = pig.mean(Precision::Float, &context()).unwrap_err();
+    assert!(error.message().contains("their ranges point to some"), "{error}");
+
+    let narrow = "def go(a, b) = if a + b >= 50000 then 0 else if a > b + 2 then 1 + go(a, b + 1) \
+        else if b > a + 2 or d2 == 1 then 1 + go(a + 1, b) else 1 + go(a, b + 1); go(0, 0)";
+    let mean = Roll::parse(narrow).unwrap().mean(Precision::Float, &context()).unwrap();
+    assert!((mean.value() - 50000.0).abs() < 1e-8);
+}

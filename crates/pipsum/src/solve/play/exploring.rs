@@ -45,6 +45,9 @@ impl Source for Machine<'_, '_> {
 
     #[inline]
     fn describe(&mut self, state: StateId) -> Flow<()> {
+        if let Some((_, nearest)) = self.forecast.take_if(|(due, _)| self.states.len() >= *due) {
+            self.look_ahead(nearest)?;
+        }
         let described = self.run_state(state).and_then(|end| {
             if self.moves.is_empty() {
                 return Err(self.no_options(state).into());
@@ -115,7 +118,10 @@ impl Machine<'_, '_> {
             Ending::Other(place @ (0 | 1)) => Some(Quantity::from(i64::from(*place))),
             _ => None,
         };
-        let (mean, from_exact) = match chain::fold(self, described, &score, self.solver.engine) {
+        self.forecast = Some((self.states_before_forecast(), self.states.len()));
+        let folded = chain::fold(self, described, &score, self.solver.engine);
+        self.forecast = None;
+        let (mean, from_exact) = match folded {
             Folded::Mean(mean, from_exact) => (mean, from_exact),
             Folded::Unsolved(why) => return Err(self.unsolved(&why).into()),
             Folded::Unfit => return Ok(None),

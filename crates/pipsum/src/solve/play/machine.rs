@@ -49,6 +49,9 @@ pub(super) struct Machine<'s, 'a> {
     pub(super) has_unexplored: bool,
     /// Whether a player has been taken not to see such a piece.
     pub(super) is_rounded: bool,
+    /// While it is searched in depth: the number of states at which to look ahead, and how many there
+    /// were before.
+    pub(super) forecast: Option<(StateId, StateId)>,
     /// The rule of the state under way.
     rule: usize,
     /// Whether the piece under way can be cut smaller, and how many have been run without that.
@@ -109,6 +112,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             has_choices: false,
             has_unexplored: false,
             is_rounded: false,
+            forecast: None,
             rule: 0,
             may_cut: false,
             whole_pieces: 0,

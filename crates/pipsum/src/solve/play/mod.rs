@@ -12,6 +12,7 @@ mod exploring;
 mod faults;
 mod flatten;
 mod folds;
+mod forecast;
 mod formula;
 mod gather;
 mod jumps;

@@ -48,7 +48,7 @@ impl Binder<'_> {
             pending: vec![(Mass::ONE, whole.clone())],
             done: Vec::new(),
             singly: 0,
-            may_pair: !whole.is_finite(),
+            may_pair: true,
         });
         while let Some((mass, piece, binding)) = self.next_piece(solver, &mut pieces, whole, due)? {
             let (outer, is_sound) = (self.rarity, !matches!(binding, Binding::Rough));
@@ -122,7 +122,7 @@ impl Binder<'_> {
                     pieces.singly += piece.rows() as u64;
                 } else if is_tangled
                     && pieces.may_pair
-                    && let Some(last) = self.partner(solver)?
+                    && let Some(last) = self.partner(solver, whole)?
                 {
                     binding = Binding::Pairs(last);
                 } else if uses > 1 {

@@ -16,6 +16,9 @@ const RAREST_SHARE: f64 = 1e-5;
 /// Up to this reach none is left out, so that the rows that people ask about stay exact.
 const WHOLE_REACH: u64 = 48;
 
+/// Taking one total of a name as a case of its own costs about as much as calculating this many rows.
+const ROWS_PER_CASE: f64 = 500.0;
+
 impl Binder<'_> {
     /// Whether so many names are left to bind, and the body only calculates with them and known ones.
     pub(super) fn only_calculates(&self, solver: &Solver, left: usize) -> bool {
@@ -28,16 +31,17 @@ impl Binder<'_> {
             && reads.names(self.body).iter().all(is_known)
     }
 
-    /// The roll of the last name, if the endless one before it should go into the same table. So it
-    /// should inside a third, whose every total would otherwise need a table for each of this one's.
-    pub(super) fn partner(&self, solver: &mut Solver) -> Flow<Option<Quantity>> {
+    /// The roll of the last name, if the `whole` roll of the one before it should go into the same table.
+    /// An endless one should inside a third, whose every total would otherwise need a table for each
+    /// of its own. A finite one should if the last roll is short.
+    pub(super) fn partner(&self, solver: &mut Solver, whole: &Quantity) -> Flow<Option<Quantity>> {
         let (reads, scope) = (&solver.program.reads, solver.scope());
         let next = scope.len() as u32;
         let reads_both =
             |expr: &Expr| [next, next + 1].iter().all(|place| reads.names(expr).contains(place));
         let is_known = |&place: &u32| matches!(scope.get(place as usize), Some(Spread::Sure(_)));
-        let suits = self.rarity.is_some()
-            && solver.engine.precision != Precision::Exact
+        let is_inside = self.rarity.is_some() && solver.engine.precision != Precision::Exact;
+        let suits = if whole.is_finite() { whole.is_narrow(solver.engine) } else { is_inside }
             && self.only_calculates(solver, 2)
             && (self.terms.is_empty() || self.terms.iter().any(|term| reads_both(&term.1.expr)));
         let last = match self.written.last().map(|it| &it.value) {
@@ -49,7 +53,10 @@ impl Binder<'_> {
             Some(value) => solver
                 .with_name(Spread::ZERO, |solver| evaluate::value(solver, value, Ask::TOTAL))?,
         };
-        Ok(last.as_number().filter(|last| !last.is_finite()))
+        Ok(last.as_number().filter(|last| match whole.is_finite() {
+            true => last.is_finite() && last.rows() <= ROWS_PER_CASE,
+            false => !last.is_finite(),
+        }))
     }
 
     /// The result for the last names, which have these rolls; `None` if it is not always a number.

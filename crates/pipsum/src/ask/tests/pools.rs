@@ -38,7 +38,7 @@ fn check_games(templates: &str, holes: &[(char, &str)]) {
     assert!(checked > count / 2, "{checked}");
 }
 
-const READINGS: &str = "total(P)|count(P == 2)|count(P >= 2)|highest(P)|lowest(P, 2)|straight(P)|\
+const READINGS: &str = "total(P)|count(P == 2)|count(P >= 2)|highest(P)|lowest(P + {3}, 2)|straight(P)|\
     count(unique(P))|highest(sets(P))|beats(P, P)|count(common(P, P))|count({x for x in P if x != 2})";
 
 const FORMULAS: &str = "R|R|R + R|10 * R + R|R > R|if R > 1 then R else R|max(R, R)|\

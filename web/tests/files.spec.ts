@@ -9,6 +9,12 @@ const [program = "", ...lead] = process.env.PIPSUM
   ? [process.env.PIPSUM]
   : "cargo run --quiet --locked --profile checked --package pipsum-cli --".split(" ");
 
+test.beforeAll(() => {
+  // Compiling can take longer than any test may.
+  test.setTimeout(0);
+  execFileSync(program, [...lead, "--version"]);
+});
+
 function meansOnTheCommandLine(path: string): string[] {
   const args = [...lead, "stats", "--file", path, "--format", "json"];
   const { outputs } = JSON.parse(execFileSync(program, args, { encoding: "utf8" }));

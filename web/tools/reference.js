@@ -8,6 +8,7 @@ const DOCS = new URL("../../docs/", import.meta.url);
 const TITLES = new Map([
   ["notation", "Notation"],
   ["games", "Whole games"],
+  ["language", "Games language"],
   ["anydice", "AnyDice"],
   ["cookbook", "Cookbook"],
 ]);

@@ -120,9 +120,14 @@ impl Roll {
         self.0.label.as_deref()
     }
 
-    /// The roll in words, such as "roll 5d10, count dice showing 8 or more".
+    /// Dice notation in words, such as "roll 5d10, count dice showing 8 or more". A roll with names,
+    /// calls or conditions is given as it was written.
     pub fn reading(&self) -> &str {
         &self.formula().reading
+    }
+
+    pub(crate) fn has_words(&self) -> bool {
+        self.formula().has_words
     }
 
     /// Remarks on how the text was read, such as where another dialect would differ.

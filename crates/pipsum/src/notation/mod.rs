@@ -1,7 +1,7 @@
 //! Dice notation: from the text that players type to the description of a roll.
 //!
-//! [`syntax`] makes a tree of the text, [`lower`] a model of the tree, and [`reading`] says the
-//! model in words. Both of the first two take the [`dialect`]'s rules from one table.
+//! [`syntax`] makes a tree of the text, [`lower`] a model of the tree, and [`reading`] says
+//! plain notation in words. Both of the first two take the [`dialect`]'s rules from one table.
 
 mod dialect;
 mod face_counts;
@@ -44,8 +44,9 @@ const MOST_NOTES: usize = 8;
 #[derive(Debug)]
 pub(crate) struct Formula {
     pub(crate) program: Program,
-    /// The roll in words.
+    /// Dice notation in words; anything else as it is written.
     pub(crate) reading: String,
+    pub(crate) has_words: bool,
     pub(crate) notes: Vec<String>,
     _room: ReadingRoom,
 }
@@ -99,12 +100,14 @@ fn understand(
         program = misread::settle(program, &seen, Written { formula: text, offset, file })?;
         seen.withdraw_false_notes(&program, &mut notes);
     }
-    let reading = reading::in_words(&program);
+    let words = reading::in_words(&program.main);
     if options.dialect.is_none() && rulebook.consulted && !rulebook.ours_alone {
         room.borrow_mut().make_twice()?;
-        notes.extend(notes::on_dialects(text, tree, around, &program.main, &reading));
+        notes.extend(notes::on_dialects(text, tree, around, &program.main, words.as_ref()));
     }
-    Ok(Formula { program, reading, notes, _room: room.into_inner() })
+    let has_words = words.is_some();
+    let reading = words.unwrap_or_else(|| reading::as_written(text));
+    Ok(Formula { program, reading, has_words, notes, _room: room.into_inner() })
 }
 
 impl Formula {
@@ -117,8 +120,9 @@ impl Formula {
         notes: impl Iterator<Item = String>,
     ) -> Self {
         let program = Program::new(expr, defs, texts, fields);
-        let (reading, notes) = (reading::in_words(&program), notes.take(MOST_NOTES).collect());
-        Self { program, reading, notes, _room: ReadingRoom::default() }
+        let (words, notes) = (reading::in_words(&program.main), notes.take(MOST_NOTES).collect());
+        let (has_words, reading) = (words.is_some(), words.unwrap_or("a composed roll".into()));
+        Self { program, reading, has_words, notes, _room: ReadingRoom::default() }
     }
 
     /// The formula for one field of this one's records.
@@ -126,7 +130,8 @@ impl Formula {
         let unknown = || Error::input(format!("no record here has a field `{name}`"));
         Ok(Self {
             program: self.program.of_field(name).ok_or_else(unknown)?,
-            reading: format!("{}, then take its {name}", self.reading),
+            reading: format!("({}).{name}", self.reading),
+            has_words: false,
             notes: self.notes.clone(),
             _room: ReadingRoom::new(None).into_inner(),
         })

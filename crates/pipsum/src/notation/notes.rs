@@ -12,9 +12,9 @@ pub(super) fn on_dialects(
     tree: SyntaxTree,
     around: Surroundings,
     ours: &Expr,
-    our_reading: &str,
+    our_reading: Option<&String>,
 ) -> Vec<String> {
-    let mut meanings: Vec<(String, Vec<&str>)> = Vec::new();
+    let mut meanings: Vec<(Option<String>, Vec<&str>)> = Vec::new();
     // The tree serves every dialect unless a rule shaped it.
     let shared = Some(tree).filter(|tree| !tree.rulebook.consulted);
     for &dialect in Dialect::ALL {
@@ -34,19 +34,18 @@ pub(super) fn on_dialects(
         if !theirs.rulebook.is_native() || theirs.program.main == *ours {
             continue;
         }
-        let reading = reading::in_words(&theirs.program);
+        let reading = reading::in_words(&theirs.program.main);
         match meanings.iter_mut().find(|(known, _)| *known == reading) {
             Some((_, titles)) => titles.push(dialect.title()),
             None => meanings.push((reading, vec![dialect.title()])),
         }
     }
-    let note = |(reading, titles): (String, Vec<&str>)| {
+    let note = |(reading, titles): (Option<String>, Vec<&str>)| {
         let titles = titles.join(" and ");
         // The readings of a long formula can be cut short before they part.
-        if reading == our_reading {
-            format!("{titles} would read this differently")
-        } else {
-            format!("{titles} would read this as: {reading}")
+        match reading.filter(|reading| Some(reading) != our_reading) {
+            Some(reading) => format!("{titles} would read this as: {reading}"),
+            None => format!("{titles} would read this differently"),
         }
     };
     meanings.into_iter().map(note).collect()

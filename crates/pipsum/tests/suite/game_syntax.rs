@@ -80,14 +80,14 @@ fn a_dialect_cuts_fractions_that_come_from_defs() {
     let avrae = ParseOptions::new().dialect(Dialect::Avrae);
     let roll = |text| avrae.parse(text).unwrap();
     assert_eq!(played(&roll("def half(n) = n / 2; half(3)")), "1");
-    assert_eq!(roll("def f = d6; f").reading(), "roll f");
+    assert_eq!(roll("def f = d6; f").reading(), "def f = d6; f");
 }
 
 #[test]
 fn given_is_no_comment_in_a_file_with_defs() {
     let game = Game::parse("def f = d6\nlet r = f; r given r == 6").unwrap();
     let roll = &game.rolls(&ParseOptions::new().dialect(Dialect::Avrae)).unwrap()[0];
-    assert!(roll.reading().contains("start again unless r is 6"));
+    assert_eq!(played(roll), "6");
 }
 
 const FILE: &str = "# Two weapons
@@ -177,7 +177,7 @@ fn every_way_to_nest_meets_the_depth_limit() {
             }
         }
         let chain: String = (0..3000).map(|n| format!("def f{n} = 1 + f{}\n", n + 1)).collect();
-        assert_eq!(rolls(&(chain + "def f3000 = 0\nf0"))[0].reading(), "roll f0");
+        assert_eq!(rolls(&(chain + "def f3000 = 0\nf0"))[0].reading(), "f0");
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
 }
@@ -208,11 +208,7 @@ fn report(cases: &str, describe: impl Fn(&str) -> String) -> String {
 
 #[test]
 fn readings_and_notes() {
-    let cases = r#"count(5d10>=8) ¦ highest(4d6, 3) - lowest(2d6) ¦ nth(sets(5d6), 2) ¦ straight(unique(5d6))
-        beats(without(3d6, {6}), common(2d6, {1..3:2})) ¦ count({4d6kh3:6}) ¦ 2d{"hit":2, "miss"}
-        (hits: d6, crits: 1).hits ¦ def deck = {1..13:4}; draw(5, deck) ¦ def f(a, b) = a; f(d6, 2) + 1
-        {a * b for a in 2d6 for b in {1, 2} if a != b} ¦ let a = d6; a + 1 given a > 2
-        let r = d6; best(r, d6) ¦ least(kept for kept in subsets(2d6) if kept > 0)
+    let cases = r#"d20 + count(5d10>=8) ¦ def f(a, b) = a⏎f(d6,   2)⏎+ 1 ¦ def f = d6⏎2d6 ¦ {2d6, 3} + 1
         let p = 5d6; max(p) ¦ let p = 5d6; p>=5 ¦ let p = 5d6; p>=20 ¦ let p = {3d6:6}; min(p)
         max(3d6) ¦ max(d6)"#;
     let report = report(cases, |text| {

@@ -178,6 +178,7 @@ impl<'a> Asking<'a> {
     ) -> Result<Finding> {
         let roll = self.parse(index, point)?;
         let (mut reading, mut notes) = (roll.reading().to_owned(), roll.notes().to_vec());
+        let mut has_words = roll.has_words();
         if self.source.is_some() {
             roll.want_strategy();
         }
@@ -185,6 +186,7 @@ impl<'a> Asking<'a> {
         let mut found = if is_versus {
             let other = self.parse(1, point)?;
             reading = format!("{reading}; against: {}", other.reading());
+            has_words |= other.has_words();
             notes.extend_from_slice(other.notes());
             self.versus([&roll, &other], point)?
         } else {
@@ -196,7 +198,8 @@ impl<'a> Asking<'a> {
         notes.append(&mut found.notes);
         notes.extend(roll.had_close_call().then(|| CLOSE_CALL.into()));
         let is_yes_or_no = roll.is_yes_or_no() && !is_versus;
-        Ok(Finding { name, point, reading: Some(reading), notes, is_yes_or_no, choices, ..found })
+        let reading = Some(reading);
+        Ok(Finding { name, point, reading, has_words, notes, is_yes_or_no, choices, ..found })
     }
 
     fn blame(&self, error: Error, formula: Option<usize>, point: usize) -> Error {

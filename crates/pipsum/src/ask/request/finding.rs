@@ -23,7 +23,10 @@ pub(crate) struct Finding {
     /// Whether an earlier finding is about another field of the same roll.
     pub(crate) repeats_roll: bool,
     pub(crate) point: usize,
+    /// `None` for the output of a program.
     pub(crate) reading: Option<String>,
+    /// Whether the reading says more than the formula does.
+    pub(crate) has_words: bool,
     pub(crate) notes: Vec<String>,
     pub(crate) is_yes_or_no: bool,
     /// The values that stand once in the answer, under the names that JSON and CSV give them.

@@ -1,39 +1,45 @@
-//! Says a roll in words. The words come from the description that is computed, not from the
-//! text, so they cannot disagree with the odds.
+//! Says dice notation in words. The words come from the description that is computed, not from
+//! the text, so they cannot disagree with the odds. The rules of a game are clearer as written.
 
-mod games;
 mod pool;
 
 use std::fmt::{self, Write};
 
-use crate::model::{Binding, Comparison, Expr, ExprKind, Function, Operator, Program, SumTerm};
+use crate::model::{Comparison, End, Expr, ExprKind, Function, Operator, PoolFunction, SumTerm};
 
 /// A reading stops after about this many bytes.
 const LONGEST: usize = 600;
 /// A reading also stops this deep, which only a start of brackets alone would reach.
 const DEEPEST: usize = 64;
 
-pub(super) fn in_words(program: &Program) -> String {
-    let mut words =
-        Words { program, text: String::new(), names: Vec::new(), depth: 0, after_steps: false };
-    if words.steps(&program.main).is_err() {
+/// `None` unless the roll is dice notation.
+pub(super) fn in_words(expr: &Expr) -> Option<String> {
+    let mut words = Words::default();
+    if words.steps(expr).is_err() {
         words.text.truncate(words.text.trim_end_matches([' ', ',', ';', '+', '-', '(']).len());
         words.text.push_str(" … (and so on)");
     }
-    words.text.trim_start().into()
+    (!words.is_game).then(|| words.text.trim_start().into())
 }
 
-/// Writing fails once the reading is long enough.
-struct Words<'a> {
-    program: &'a Program,
+/// The start of a formula, on one line, to stand for words that it does not have.
+pub(super) fn as_written(text: &str) -> String {
+    let (start, rest) = text.split_at(text.floor_char_boundary(LONGEST));
+    start.split_whitespace().collect::<Vec<_>>().join(" ")
+        + if rest.is_empty() { "" } else { "…" }
+}
+
+/// Writing fails once the reading is long enough, or meets something that is not dice notation.
+#[derive(Default)]
+struct Words {
     text: String,
-    names: Vec<&'a str>,
     depth: usize,
     /// Whether a pool's steps came last, so that the next operation needs a "then".
     after_steps: bool,
+    is_game: bool,
 }
 
-impl Write for Words<'_> {
+impl Write for Words {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
         if self.text.len() + piece.len() > LONGEST {
             return Err(fmt::Error);
@@ -43,7 +49,7 @@ impl Write for Words<'_> {
     }
 }
 
-impl<'a> Words<'a> {
+impl Words {
     fn descend(&mut self) -> fmt::Result {
         self.depth += 1;
         if self.depth > DEEPEST {
@@ -54,49 +60,20 @@ impl<'a> Words<'a> {
     }
 
     /// A roll as instructions: "roll 2d6, add 3".
-    fn steps(&mut self, expr: &'a Expr) -> fmt::Result {
+    fn steps(&mut self, expr: &Expr) -> fmt::Result {
         self.descend()?;
         self.after_steps = false;
         match &expr.kind {
-            ExprKind::Number(_)
-            | ExprKind::Name(_)
-            | ExprKind::Text(_)
-            | ExprKind::Record(_)
-            | ExprKind::Field(..)
-            | ExprKind::Group(_)
-            | ExprKind::Read(..) => {
-                self.write_str("take ")?;
-                self.operand(expr)?;
-            }
+            ExprKind::Number(value) => write!(self, "take {value}")?,
             ExprKind::Pool(term) => self.pool(term)?,
             ExprKind::Sum(terms) => self.sum(terms)?,
             ExprKind::Chain(first, rest) => {
-                self.clause(first)?;
+                self.steps(first)?;
                 rest.iter().try_for_each(|(operator, right)| self.operation(*operator, right))?;
             }
-            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _) => {
-                self.write_str("give 1 if ")?;
-                self.condition(expr)?;
-                self.write_str(", else 0")?;
-            }
             ExprKind::Apply(function, argument) => {
-                self.clause(argument)?;
+                self.steps(argument)?;
                 self.next_step(function_in_words(*function))?;
-            }
-            ExprKind::If(branches, otherwise) => {
-                for (condition, result) in branches {
-                    self.write_str("if ")?;
-                    self.condition(condition)?;
-                    self.write_str(": ")?;
-                    self.clause(result)?;
-                    self.write_str("; otherwise ")?;
-                }
-                self.clause(otherwise)?;
-            }
-            ExprKind::Let(bindings, body) => {
-                self.bindings(bindings)?;
-                self.steps(body)?;
-                self.names.truncate(self.names.len() - bindings.len());
             }
             ExprKind::Repeat { count, body } => {
                 self.write_str("add up ")?;
@@ -104,44 +81,31 @@ impl<'a> Words<'a> {
                 self.write_str(" separate runs of ")?;
                 self.operand(body)?;
             }
-            ExprKind::Call(..) => {
-                self.write_str("roll ")?;
-                self.thing(expr)?;
+            ExprKind::Read(PoolFunction::Peak(end), pool) => {
+                let end = if *end == End::High { "highest" } else { "lowest" };
+                write!(self, "take the {end} of ")?;
+                self.operand(&pool[0])?;
             }
-            ExprKind::Pick { count, source, puts_back } => self.pick(count, source, *puts_back)?,
-            ExprKind::Each(each) => self.each(each)?,
-            ExprKind::Given(inner) => self.given(inner)?,
-            ExprKind::Reject => self.write_str("leave this run out")?,
-            ExprKind::Choose(choice) => self.choice(choice)?,
-            ExprKind::Tuple(_) => unreachable!("no text is read as one"),
-            ExprKind::OneOf(_, options) => {
-                self.listed(["pick by weight one of (", ")"], options, Self::operand)?
+            ExprKind::Group(entries)
+                if entries.iter().all(|it| it.last.is_none() && it.copies.is_none()) =>
+            {
+                self.write_str("take {")?;
+                for (index, entry) in entries.iter().enumerate() {
+                    self.write_str(if index > 0 { ", " } else { "" })?;
+                    self.operand(&entry.first)?;
+                }
+                self.write_char('}')?;
+            }
+            _ => {
+                self.is_game = true;
+                return Err(fmt::Error);
             }
         }
         self.depth -= 1;
         Ok(())
     }
 
-    fn bindings(&mut self, bindings: &'a [Binding]) -> fmt::Result {
-        for binding in bindings {
-            write!(self, "let {} be ", binding.name)?;
-            self.operand(&binding.value)?;
-            self.write_str("; ")?;
-            self.names.push(&binding.name);
-        }
-        Ok(())
-    }
-
-    /// Instructions, in brackets if their end would be unclear.
-    fn clause(&mut self, expr: &'a Expr) -> fmt::Result {
-        if matches!(expr.kind, ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Given(_)) {
-            self.bracketed(expr)
-        } else {
-            self.steps(expr)
-        }
-    }
-
-    fn bracketed(&mut self, expr: &'a Expr) -> fmt::Result {
+    fn bracketed(&mut self, expr: &Expr) -> fmt::Result {
         self.write_char('(')?;
         self.steps(expr)?;
         self.after_steps = false;
@@ -153,8 +117,8 @@ impl<'a> Words<'a> {
         write!(self, ", {then}{words}")
     }
 
-    fn sum(&mut self, terms: &'a [SumTerm]) -> fmt::Result {
-        self.clause(&terms[0].expr)?;
+    fn sum(&mut self, terms: &[SumTerm]) -> fmt::Result {
+        self.steps(&terms[0].expr)?;
         if terms[0].subtracted {
             self.next_step("change the sign")?;
         }
@@ -164,7 +128,7 @@ impl<'a> Words<'a> {
         })
     }
 
-    fn operation(&mut self, operator: Operator, right: &'a Expr) -> fmt::Result {
+    fn operation(&mut self, operator: Operator, right: &Expr) -> fmt::Result {
         let (before, after) = match operator {
             Operator::Multiply => ("multiply by ", ""),
             Operator::Divide => ("divide by ", ""),
@@ -186,10 +150,9 @@ impl<'a> Words<'a> {
     }
 
     /// A roll as a thing: "2d6", "(2d6 + 3)", or its instructions in brackets.
-    fn operand(&mut self, expr: &'a Expr) -> fmt::Result {
+    fn operand(&mut self, expr: &Expr) -> fmt::Result {
         match &expr.kind {
             ExprKind::Number(value) => write!(self, "{value}"),
-            ExprKind::Name(place) => self.write_str(self.names[*place]),
             ExprKind::Pool(term) if is_simple(expr) => self.members(term),
             ExprKind::Sum(terms) if terms.iter().all(|term| is_simple(&term.expr)) => {
                 self.write_char('(')?;
@@ -204,62 +167,16 @@ impl<'a> Words<'a> {
                 }
                 self.write_char(')')
             }
-            ExprKind::Text(_)
-            | ExprKind::Record(_)
-            | ExprKind::Field(..)
-            | ExprKind::Call(..)
-            | ExprKind::Group(_)
-            | ExprKind::Read(..) => self.thing(expr),
             _ => self.bracketed(expr),
         }
     }
-
-    /// A roll as a statement that is true when its total is not zero.
-    fn condition(&mut self, expr: &'a Expr) -> fmt::Result {
-        match &expr.kind {
-            ExprKind::And(parts) | ExprKind::Or(parts) => {
-                let joint = if matches!(expr.kind, ExprKind::And(_)) { " and " } else { " or " };
-                parts.iter().enumerate().try_for_each(|(index, part)| {
-                    self.write_str(if index > 0 { joint } else { "" })?;
-                    self.inner_condition(part)
-                })
-            }
-            ExprKind::Apply(Function::Not, inner) => {
-                self.write_str("it is false that ")?;
-                self.inner_condition(inner)
-            }
-            ExprKind::Chain(left, rest) if matches!(rest[..], [(Operator::Compare(_), _)]) => {
-                self.operand(left)?;
-                if let (Operator::Compare(comparison), _) = rest[0] {
-                    self.write_str(comparison_in_words(comparison))?;
-                }
-                self.operand(&rest[0].1)
-            }
-            _ => {
-                self.operand(expr)?;
-                self.write_str(" is not 0")
-            }
-        }
-    }
-
-    fn inner_condition(&mut self, expr: &'a Expr) -> fmt::Result {
-        if !matches!(
-            expr.kind,
-            ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Apply(Function::Not, _)
-        ) {
-            return self.condition(expr);
-        }
-        self.write_char('(')?;
-        self.condition(expr)?;
-        self.write_char(')')
-    }
 }
 
-/// Whether a roll needs no words: a number, a name, or plain dice.
+/// Whether a roll needs no words: a number or plain dice.
 fn is_simple(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Pool(term) => pool::is_plain(term),
-        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Call(..)),
+        kind => matches!(kind, ExprKind::Number(_)),
     }
 }
 

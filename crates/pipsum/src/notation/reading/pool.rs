@@ -17,15 +17,15 @@ pub(super) fn is_plain(term: &PoolTerm) -> bool {
 }
 
 /// Writes one pool.
-struct PoolWords<'w, 'a> {
-    words: &'w mut Words<'a>,
+struct PoolWords<'a> {
+    words: &'a mut Words,
     term: &'a PoolTerm,
     /// The rolled size of the dice being described, which a bare `!` tests for.
     size: Option<Operand>,
 }
 
-impl<'a> Words<'a> {
-    pub(super) fn pool(&mut self, term: &'a PoolTerm) -> fmt::Result {
+impl Words {
+    pub(super) fn pool(&mut self, term: &PoolTerm) -> fmt::Result {
         self.write_str("roll ")?;
         self.members(term)?;
         let mut writer = PoolWords { words: self, term, size: None };
@@ -38,7 +38,7 @@ impl<'a> Words<'a> {
         Ok(())
     }
 
-    pub(super) fn members(&mut self, term: &'a PoolTerm) -> fmt::Result {
+    pub(super) fn members(&mut self, term: &PoolTerm) -> fmt::Result {
         let members = &term.pool.members;
         for (index, member) in members.iter().enumerate() {
             if index > 0 {
@@ -70,7 +70,7 @@ fn rolled_size(dice: &Dice<Operand, Operand, OpenDie>) -> Option<Operand> {
     }
 }
 
-impl PoolWords<'_, '_> {
+impl PoolWords<'_> {
     fn say(&mut self, words: &str) -> fmt::Result {
         self.words.write_str(words)
     }

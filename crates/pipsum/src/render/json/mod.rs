@@ -35,7 +35,7 @@ pub(super) fn write(
             safe::json(&wording::label(report, finding, &finding.name))
         )?;
         let mut object = JsonObject { out, fractions: report.fractions, ctx };
-        object.finding(report, finding)?;
+        object.finding(report, finding, format)?;
         if format == Format::Page {
             object.shown(finding)?;
         } else if let Some(choices) = &finding.choices {
@@ -168,13 +168,15 @@ impl JsonObject<'_> {
         }
     }
 
-    fn finding(&mut self, report: &Report, finding: &Finding) -> io::Result<()> {
+    fn finding(&mut self, report: &Report, finding: &Finding, format: Format) -> io::Result<()> {
         if let Some(field) = &finding.field {
             self.field("field", safe::json(field))?;
         }
         self.field("exact", finding.is_exact())?;
         if let Some(reading) = &finding.reading {
-            self.field("reading", safe::json(reading))?;
+            if finding.has_words || format != Format::Page {
+                self.field("reading", safe::json(reading))?;
+            }
             self.strings("notes", &finding.notes)?;
             self.field("yes_or_no", finding.is_yes_or_no)?;
         } else if let Some(rows) = finding.rows() {

@@ -154,15 +154,18 @@ impl Page<'_> {
         let names = ["", "min", "max", "mean", "variance", "deviation", "median", "mode"];
         let mut rows: Vec<_> = names.map(|name| vec![name.to_owned()]).into();
         let short = |name: &str| shortened(name, LABEL_COLUMNS / 4);
+        let (report, needs_no_titles) =
+            (self.report, findings.len() == 1 && findings[0].field.is_none());
+        let title = |finding: &Finding| wording::column_name(report, finding, short);
+        self.headings(
+            findings.iter(),
+            |it| if needs_no_titles { String::new() } else { title(it) },
+        )?;
         for finding in findings {
-            self.heading(finding)?;
             let figures = finding.figures.iter().map(|field| self.statistic(field));
-            let column =
-                std::iter::once(wording::column_name(self.report, finding, short)).chain(figures);
+            let column = std::iter::once(title(finding)).chain(figures);
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
         }
-        self.line("")?;
-        let needs_no_titles = findings.len() == 1 && findings[0].field.is_none();
         let rows = rows[usize::from(needs_no_titles)..].iter().cloned();
         columns::aligned(rows, columns::flush_left).try_for_each(|line| self.line(&line))?;
         self.line("")?;

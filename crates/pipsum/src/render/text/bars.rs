@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::columns::{self, flush_left, flush_right};
 use super::{Page, paint};
-use crate::ask::request::Finding;
+use crate::ask::request::{Finding, Report};
 use crate::number::Float;
 use crate::render::cost;
 use crate::render::safe::shortened;
@@ -43,9 +43,14 @@ impl Page<'_> {
         let room = self.layout.width.saturating_sub(name) / findings.len();
         let bar = bar_length(room.saturating_sub(percent + ways + 3));
         let column = percent + ways + 1 + bar;
+        let report = self.report;
+        let label = |finding: &Finding| short_label(report, finding, column);
+        if findings.len() > 1 {
+            self.headings(findings.iter(), label)?;
+        }
         let title = |finding: &Finding| match findings.len() {
             1 => flush_right("chance", percent + 2),
-            _ => format!("  {}", flush_left(&self.short_label(finding, column), column)),
+            _ => format!("  {}", flush_left(&label(finding), column)),
         };
         self.bold(&(flush_right(corner, name) + &findings.iter().map(title).collect::<String>()))?;
         for (own_name, shares) in lines() {
@@ -80,15 +85,15 @@ impl Page<'_> {
         let ways = ratio.map(|(ways, whole)| format!("  {ways}/{whole}"));
         (share.percent(self.places()), ways.unwrap_or_default())
     }
+}
 
-    /// In a sweep the values tell the columns apart, so they are the last to be cut.
-    pub(super) fn short_label(&self, finding: &Finding, columns: usize) -> String {
-        match wording::label(self.report, finding, &finding.name) {
-            label if label.width() <= columns || self.report.sweep.points() == 1 => {
-                shortened(&label, columns)
-            }
-            _ => shortened(&self.report.sweep.describe(finding.point, 0), columns),
+/// In a sweep the values tell the columns apart, so they are the last to be cut.
+pub(super) fn short_label(report: &Report, finding: &Finding, columns: usize) -> String {
+    match wording::label(report, finding, &finding.name) {
+        label if label.width() <= columns || report.sweep.points() == 1 => {
+            shortened(&label, columns)
         }
+        _ => shortened(&report.sweep.describe(finding.point, 0), columns),
     }
 }
 

@@ -51,8 +51,13 @@ pub(super) fn write(
 /// How each roll was read, and its notes. A sweep is read at its first values.
 pub(super) fn readings(report: &Report, columns: usize) -> Vec<String> {
     let step = if report.is_compact { report.sweep.points() } else { 1 };
-    let read = report.findings.iter().step_by(step).filter(|finding| finding.reading.is_some());
+    let read = report.findings.iter().step_by(step).filter(|finding| has_more_to_say(finding));
     read.flat_map(|finding| heading(report, finding, columns, &|label| label)).collect()
+}
+
+/// Whether a heading would hold more than the roll's name.
+fn has_more_to_say(finding: &Finding) -> bool {
+    finding.has_words || !finding.notes.is_empty()
 }
 
 fn heading(
@@ -66,10 +71,9 @@ fn heading(
     }
     let label = shortened(&finding.name, LABEL_COLUMNS);
     let Some(reading) = &finding.reading else { return vec![paint(label)] };
-    let mut lines = columns::wrap(
-        &printable(&format!("{}: {reading}", wording::label(report, finding, &label))),
-        columns,
-    );
+    let words = if finding.has_words { format!(": {reading}") } else { String::new() };
+    let heading = wording::label(report, finding, &label) + &words;
+    let mut lines = columns::wrap(&printable(&heading), columns);
     if let Some(rest) = lines[0].strip_prefix(&label) {
         lines[0] = paint(label.clone()) + rest;
     }
@@ -103,6 +107,20 @@ impl Page<'_> {
         let lines =
             heading(self.report, finding, layout.width, &|label| paint(layout, BOLD, &label));
         lines.iter().try_for_each(|line| self.line(line))
+    }
+
+    /// The headings of rolls that stand in columns, unless the columns' titles say it all.
+    fn headings<'f>(
+        &mut self,
+        mut findings: impl Iterator<Item = &'f Finding> + Clone,
+        title: impl Fn(&Finding) -> String,
+    ) -> io::Result<()> {
+        let is_unsaid = |it: &Finding| has_more_to_say(it) || !title(it).contains(&*it.name);
+        if !findings.clone().any(|finding| finding.reading.is_some() && is_unsaid(finding)) {
+            return Ok(());
+        }
+        findings.try_for_each(|finding| self.heading(finding))?;
+        self.line("")
     }
 
     fn bold(&mut self, text: &str) -> io::Result<()> {

@@ -4,7 +4,7 @@ use std::io;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::bars::SHORTEST_BAR;
+use super::bars::{SHORTEST_BAR, short_label};
 use super::{MOST_LINES, Page, columns};
 use crate::ask::request::{Finding, ReportedTable, View};
 use crate::number::Total;
@@ -134,8 +134,8 @@ impl Page<'_> {
 
     fn block(&mut self, block @ (findings, _): Block<'_>) -> io::Result<()> {
         let is_alone = findings.len() == 1;
-        if is_alone || findings[0].reading.is_some() {
-            findings.iter().try_for_each(|finding| self.heading(finding))?;
+        if is_alone {
+            self.heading(&findings[0])?;
             self.line("")?;
         }
         let tables: Vec<_> = findings.iter().filter_map(Finding::table).collect();
@@ -146,7 +146,8 @@ impl Page<'_> {
             (self.totals(block, &tables, &lines)?.map(String::from), lines.has_tail())
         };
         for (finding, reported) in findings.iter().zip(&tables) {
-            let name = if is_alone { String::new() } else { self.short_label(finding, 24) + ": " };
+            let name =
+                if is_alone { String::new() } else { short_label(self.report, finding, 24) + ": " };
             self.summary(name, reported, has_tail, &accuracy(finding))?;
         }
         let Some(abridged) = abridged else { return Ok(()) };

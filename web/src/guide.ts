@@ -1,8 +1,18 @@
 // A short course in each language, by topic.
 
-import type { Language } from "./state/state";
+import type { Language, State } from "./state/state";
 
-export const GUIDE: Record<Language, Record<string, [code: string, meaning: string][]>> = {
+export type GuideEntry = [code: string, meaning: string, settings?: Partial<State>];
+
+export const ROLL_MARKS: GuideEntry[] = [
+  ["[5, 4, (1)]", "the dice, of which the 1 was dropped"],
+  ["1→4", "a 1 that was rerolled to a 4"],
+  ["6!", "a 6 that exploded; 6!+3=9 added to the same die"],
+  ["1↑2  6↓5", "raised to a minimum; lowered to a maximum"],
+  ["9*  1✗", "counted as a success; as a failure"],
+];
+
+export const GUIDE: Record<Language, Record<string, GuideEntry[]>> = {
   notation: {
     "An attack, step by step": [
       ["2d6 + 3", "two six-sided dice, plus 3"],
@@ -14,7 +24,11 @@ export const GUIDE: Record<Language, Record<string, [code: string, meaning: stri
         "let r = d20; if r == 20 then 2d8 + 3 else if r + 5 >= 15 then d8 + 3 else 0",
         "a critical hit: let names one roll, so that it can be tested twice",
       ],
-      ["d20 + 5 >= @AC", "a parameter gets a box; type 12..22 there to compare them all"],
+      [
+        "d20 + 5 >= @AC",
+        "a parameter gets a box; 12..22 there compares them all",
+        { parameters: [["AC", "12..22"]] },
+      ],
     ],
     "More dice": [
       ["4d6kh3", "keep the highest three; kl, dh and dl too"],
@@ -28,8 +42,8 @@ export const GUIDE: Record<Language, Record<string, [code: string, meaning: stri
     ],
     "Whole games": [
       ['"Axe": d12 + 3', "a label for a roll"],
-      ["set AC = 15", "a parameter's value, unless its box has another"],
-      ["def hit(bonus) = d20 + bonus >= 15", "a rule with a name, to use as hit(5)"],
+      ["set AC = 15\nd20 + 5 >= @AC", "a parameter's value, unless its box has another"],
+      ["def hit(bonus) = d20 + bonus >= 15\nhit(5)", "a rule with a name"],
       ["let p = 5d6; highest(p) + count(p == 6)", "read one pool in several ways"],
     ],
   },

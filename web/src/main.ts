@@ -2,6 +2,7 @@
 
 import { Editor } from "./editor/editor";
 import { Calculation } from "./engine/calculation";
+import type { Overview } from "./engine/model";
 import { OPENING } from "./examples";
 import { keepForOffline } from "./offline/register";
 import { readAddress, writeAddress } from "./state/address";
@@ -15,8 +16,10 @@ import { announce, followKeyboard } from "./view/announce";
 import { Controls } from "./view/controls";
 import { byId, whenChanged } from "./view/dom";
 import { draftsView } from "./view/drafts";
+import { guideView } from "./view/guide";
+import type { ResultsHost } from "./view/identity";
 import { likelierLanguage, problemView } from "./view/problem";
-import { saveChart, showResults } from "./view/results";
+import { saveChart, seriesLinesOf, showResults } from "./view/results";
 import { offerLink } from "./view/share";
 import { workView } from "./view/work";
 
@@ -47,6 +50,11 @@ const showDrafts = draftsView(desk, {
 const controls = new Controls((part) => edit(part(state)));
 const showProblem = problemView(editor, calculation, (language) => edit({ language }));
 const showWork = workView(calculation, () => editor.focus());
+const showGuide = guideView((example) => open(example, undefined, "example"));
+const resultsHost: ResultsHost = { edit, focusLine: (line) => editor.focusLine(line) };
+const tieLines = whenChanged(
+  (overview?: Overview) => overview && editor.tie(seriesLinesOf(overview)),
+);
 const saveCsv = whenChanged((csv?: Blob) => csv && saveFile(csv, "pipsum.csv"));
 
 function warn(message: string): void {
@@ -66,6 +74,7 @@ function show(next: State, isPaste = false): void {
   forgetExample();
   editor.readAs(state);
   controls.show(state);
+  showGuide(state.language);
   calculation.update(state);
 }
 
@@ -81,17 +90,20 @@ function edit(part: Partial<State>, isPaste = false): void {
  * Puts another text on the page. Undo takes back an example or a link. It never leads from one of
  * the visitor's drafts to another, unless the text that is replaced is stored nowhere.
  */
-function replace(given: State, source: Source): void {
+function replace(given: State, source: Source, draftId = ""): void {
   // The editor has one kind of line end, and the engine's positions must agree with it.
   const next = { ...given, text: given.text.replace(/\r\n?/g, "\n") };
   const isOwn = source === "draft" || source === "file";
   const canReturn = state !== BLANK && (!isOwn || desk.isUnsaved);
-  if (isOwn || !sameState(next, state)) editor.replace(next, canReturn ? state : undefined);
+  if (desk.draftId) editor.leave(desk.draftId);
+  const isResumed = !canReturn && editor.resume(draftId, next.text);
+  if (!isResumed && (isOwn || !sameState(next, state)))
+    editor.replace(next, canReturn ? state : undefined);
   show(next, source === "file");
 }
 
 function open(next: State, id?: string, source: Source = "draft"): void {
-  replace(next, source);
+  replace(next, source, id);
   desk.open(state, { id });
   record(true);
 }
@@ -117,7 +129,8 @@ function onOutcome(): void {
   const inspection = calculation.inspection.result;
   if (inspection) controls.showInspected(state, inspection, calculation.problem?.parameter);
   showProblem(state);
-  showResults(state, calculation);
+  showResults(state, calculation, resultsHost);
+  tieLines(calculation.overview.result);
   announce(calculation);
 }
 

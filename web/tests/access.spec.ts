@@ -37,7 +37,7 @@ for (const [colorScheme, width] of [
 test("the keyboard reaches every control, and leaves the editor", async ({ app, page }) => {
   await app.ask("d6");
   const names = [];
-  for (let step = 0; step < 9; step++) {
+  for (let step = 0; step < 10; step++) {
     await page.keyboard.press("Tab");
     const focused = page.locator(":focus");
     names.push(await focused.evaluate(({ id, className, tagName }) => id || className || tagName));
@@ -48,6 +48,7 @@ test("the keyboard reaches every control, and leaves the editor", async ({ app, 
     "INPUT",
     "plot",
     "at-least",
+    "place",
     "roll-0",
     "fractions",
     "download-csv",

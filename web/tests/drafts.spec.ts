@@ -78,21 +78,27 @@ test("Undo brings back what an example replaced, with its settings", async ({ ap
   expect(await stored(app)).toEqual(before);
 });
 
-test("Undo and Redo stay within the open draft", async ({ app, page }) => {
+test("Undo and Redo stay within the open draft, and are there on a return to it", async ({
+  app,
+  page,
+}) => {
   await app.ask("7d8");
   await app.press("Drafts");
   await app.press("New");
   await app.ask("9d4");
   await app.press("Drafts");
   await app.press("Open 7d8");
-  const before = await stored(app);
-  await pressKey(app, "z", 4);
-  await app.expectText("7d8");
-  expect(await stored(app)).toEqual(before);
-  await expect(page.getByRole("button", { name: "Undo" })).toBeDisabled();
-
   await app.press("Drafts");
   await expect(page.locator('[aria-current="true"] bdi')).toHaveText("7d8");
+  await pressKey(app, "z", 4);
+  await expect(titles(app)).toHaveText([/^Ability scores/, "9d4"]);
+  await app.press("Redo");
+  await app.expectText("7d8");
+
+  await app.open();
+  await app.press("Drafts");
+  await expect(page.locator('[aria-current="true"] bdi')).toHaveText("7d8");
+  await expect(page.getByRole("button", { name: "Undo" })).toBeDisabled();
   await app.ask("7d8 + 1");
   await pressKey(app, "z", 4);
   await expect(titles(app)).toHaveText(["7d8", "9d4"]);

@@ -72,8 +72,12 @@ test("one click makes a proposed edit, and Undo takes it back", async ({ app, pa
   await app.expectText("# 🎲\nd6\n4d6 [é🎲] + 4d6 drop lowest");
 });
 
-test("a program whose comment or text holds # is recognised", async ({ app, page }) => {
-  for (const program of ["\\ # of dice \\ output 2d4", 'X: 1 \\ #1 \\\noutput 2d4 named "#2"']) {
+test("a program that holds # is recognised", async ({ app, page }) => {
+  for (const program of [
+    "S: {1,2} N: #S output Nd4",
+    "\\ # of dice \\ output 2d4",
+    'X: 1 \\ #1 \\\noutput 2d4 named "#2"',
+  ]) {
     await app.choose("Notation");
     await app.editor.fill(program);
     await page.getByRole("button", { name: "Run it as an AnyDice program" }).click();
@@ -93,4 +97,79 @@ test("answers a game's file, whose boxes override its set lines", async ({ app, 
   await app.problem.getByRole("button", { name: /^Replace/ }).click();
   await expect(app.editor).toContainText("2d20dl1 + b");
   await app.answered();
+});
+
+test("a new line keeps the indent, and a blank one drops it", async ({ app, page }) => {
+  await app.editor.fill("def f =");
+  await page.keyboard.type("\n  d4 +\n1\n\nf");
+  await app.expectText("def f =\n  d4 +\n  1\n\nf");
+  await expect(app.statistic("Mean")).toHaveText(["3.50"]);
+});
+
+test("completes parameters, fields and the names of the item at hand", async ({ app, page }) => {
+  const options = page.locator(".cm-tooltip-autocomplete li");
+  const text = "set armour = 2\ndef red = d{(hits: 1, crits: @luck), 0}\nlet shield = d4; shield\n";
+  for (const [typed, offers] of [
+    ["d6 + @", ["@armour", "@luck"]],
+    ["d6 + @a", ["@armour"]],
+    ["red.", ["hits", "crits"]],
+    ["repeat(2, red).c", ["crits"]],
+    ["let shot = red; sh", ["shot"]],
+    ["def fire(range, dice shells) =\n  sh", ["shells"]],
+  ] as const) {
+    await app.editor.fill(text + typed.slice(0, -1));
+    await page.keyboard.type(typed.slice(-1));
+    await expect(options, typed).toHaveText([...offers]);
+  }
+  await options.click();
+  await expect(app.editor).toContainText("=  shells");
+});
+
+test("an edit of spaces alone says so", async ({ app }) => {
+  await app.editor.fill("3d6>=10");
+  await app.press("Put spaces around >=");
+  await expect(app.statistic("Chance")).toHaveText(["62.50%"]);
+});
+
+test("the threshold is a total, written as the page writes it", async ({ app }) => {
+  await app.ask("d20000");
+  await app.atLeast.fill("15,001");
+  await expect(app.statistic("At least 15,001")).toHaveText(["25.00%"]);
+  for (const wrong of ["50%", "1,5"]) {
+    await app.atLeast.fill(wrong);
+    await expect(app.atLeast).toHaveAttribute("aria-invalid", "true");
+    await expect(app.summary.locator(".asked")).toHaveCount(0);
+  }
+});
+
+test("a drop-down parameter is a menu", async ({ app, page }) => {
+  await app.ask("def throw = ?{Mode|Plain,1d20|Lucky, very,2d20kh1}\nthrow");
+  const menu = page.getByRole("combobox", { name: "@Mode" });
+  await expect(menu.locator("option")).toHaveText(["Plain", "Lucky, very", "Compare all"]);
+  await expect(app.statistic("Mean")).toHaveText(["10.50"]);
+  await menu.selectOption({ label: "Lucky, very" });
+  await expect(app.statistic("Mean")).toHaveText(["13.83"]);
+  await menu.selectOption({ label: "Compare all" });
+  await expect(page.locator(".sweep td")).toHaveText(["10.50", "13.83"]);
+});
+
+test("the note on Roll20 has a button that switches", async ({ app, page }) => {
+  await app.ask("5d10>7");
+  await app.press("Read it as Roll20 does");
+  await expect(page.getByLabel("Dialect")).toHaveValue("roll20");
+  await expect(app.statistic("Mean")).toHaveText(["2.00"]);
+});
+
+test("each series is tied to its line", async ({ app, page }) => {
+  await app.ask('# 🎲\nd6\n\n"Axe":\n  d12');
+  const tied = page.locator(".series-line");
+  await expect(tied).toHaveText(["d6", '"Axe":']);
+  const colours = (selector: string) =>
+    page
+      .locator(selector)
+      .evaluateAll((all) => all.map((it) => getComputedStyle(it).getPropertyValue("--series")));
+  expect(await colours(".series-line")).toEqual(await colours(".legend .swatch"));
+  await app.press("Line 2");
+  await page.keyboard.type("2");
+  await expect(app.statistic("Mean")).toHaveText(["7.00", "6.50"]);
 });

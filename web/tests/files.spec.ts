@@ -132,3 +132,9 @@ test("all drafts can be saved at once, beside the word that a browser may clear 
     ["Axe (2).dice", "set bonus = 3\nd12 + @bonus\n"],
   ]);
 });
+
+test("a file's name keeps its combining marks", async ({ app }) => {
+  await app.ask("# पासा फेंकना\nd6");
+  await app.press("Drafts");
+  expect((await app.saved("Save as file")).name).toBe("पासा फेंकना.dice");
+});

@@ -150,7 +150,17 @@ test("markup in a label, an error or a parameter stays text", async ({ app, page
 });
 
 test("a link opens with the punctuation that followed it", async ({ app, page }) => {
-  for (const [index, tail] of [")", ".", ").", "%3E,"].entries()) {
+  for (const [index, tail] of [
+    ")",
+    ").",
+    "%3E,",
+    "%29",
+    "`",
+    "”",
+    "’.",
+    "」。次",
+    "）",
+  ].entries()) {
     await page.goto(app.url + fragmentOf({ text: `d6 + ${index}` }) + tail);
     await app.expectText(`d6 + ${index}`);
   }

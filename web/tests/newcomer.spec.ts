@@ -2,17 +2,20 @@ import { GUIDE } from "../src/guide";
 import { adviceFor } from "../src/view/advice";
 import { expect, test } from "./page";
 
-const lines = (topics: (typeof GUIDE)["notation"]) =>
-  Object.values(topics).flatMap((entries) => entries.map(([code]) => code));
-
-test("every line of the guide works", async ({ app }) => {
-  await app.editor.fill(lines(GUIDE.notation).join("\n"));
-  await app.parameter("AC").fill("15");
-  await app.answered();
-  await expect(app.problem).toBeHidden();
-  await app.choose("AnyDice");
-  await app.ask(lines(GUIDE.anydice).join("\n"));
-  await expect(app.summary.getByRole("heading").first()).toHaveText("sum");
+test("each example of the guide opens with a click, and works", async ({ app, page }) => {
+  await page.getByText("How to write it").click();
+  await expect(page.locator("#guide")).toContainText(/Rolling the dice.*dropped.*rerolled/s);
+  for (const [language, radio] of [
+    ["notation", "Notation"],
+    ["anydice", "AnyDice"],
+  ] as const) {
+    await app.choose(radio);
+    for (const [code] of Object.values(GUIDE[language]).flat()) {
+      await page.locator("#guide").getByRole("button", { name: code, exact: true }).click();
+      await app.expectText(code);
+      await app.answered();
+    }
+  }
 });
 
 test("the guide teaches an attack, and leads to the full reference", async ({ app, page }) => {

@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Plugin } from "vite";
 import { serve } from "../tools/browser.js";
 import { writeServiceWorker } from "../tools/offline.js";
 import { App, expect, test } from "./page";
@@ -20,6 +21,17 @@ function releaseAgain(site: string) {
   }
   writeServiceWorker(site);
 }
+
+/** Redirects `x.html` to `x`, as several hosts of static files do. */
+const withoutEndings: Plugin = {
+  name: "without-endings",
+  configurePreviewServer({ middlewares }) {
+    middlewares.use(({ url = "" }, response, next) => {
+      if (!url.endsWith(".html")) return next();
+      response.writeHead(308, { location: url.replace(/\.html$/, "") }).end();
+    });
+  },
+};
 
 test.describe(() => {
   test.use({ serviceWorkers: "allow" });
@@ -58,6 +70,19 @@ test.describe(() => {
     await expect(app.statistic("Mean")).toHaveText(["31.50"]);
     expect(await engineInUse()).toBe(next);
   });
+
+  test("the reference works offline after a host has redirected it", async ({ page }) => {
+    const server = await serve("dist", [withoutEndings]);
+    await new App(page, server.url).open();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    await page.goto(`${server.url}reference/notation.html`);
+    expect(page.url()).toBe(`${server.url}reference/notation`);
+    await server.close();
+    await page.reload();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Dice notation");
+    await page.getByRole("navigation").getByRole("link", { name: "Cookbook" }).click();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Cookbook");
+  });
 });
 
 test("a stalled download of the engine is begun again on request", async ({ app, page }) => {
@@ -68,14 +93,20 @@ test("a stalled download of the engine is begun again on request", async ({ app,
   await app.answered();
 });
 
-test("a stalled download of the engine is reported", async ({ app, page }) => {
+test("a stalled download of the engine is reported after one wait, whatever is typed", async ({
+  app,
+  page,
+}) => {
   await page.clock.install();
   let isStalled = true;
   await page.route("**/*.wasm", (route) => (isStalled ? undefined : route.continue()));
   await page.reload();
   await expect(app.stop).toBeVisible();
-  await page.clock.fastForward(20_000);
+  await app.editor.fill("7d8");
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 15_000);
   await expect(app.problem).toContainText("could not be loaded");
+  await expect(app.stop).toBeHidden();
+  await page.clock.resume();
   isStalled = false;
   await page.getByRole("button", { name: "Try again" }).click();
   await app.answered();
@@ -86,4 +117,15 @@ test("a browser that is too old is told so", async ({ page, site }) => {
   await page.goto(site);
   await expect(page.getByRole("alert")).toContainText("Safari 16.4");
   await expect(page.getByRole("main")).toBeHidden();
+});
+
+test("the style asks nothing of a browser that the oldest stated ones lack", () => {
+  const assets = new URL("../dist/assets/", import.meta.url);
+  const sheets = readdirSync(assets).filter((name) => name.endsWith(".css"));
+  expect(sheets).toHaveLength(1);
+  for (const name of sheets) {
+    expect(readFileSync(new URL(name, assets), "utf8")).not.toMatch(
+      /:has\(|color-mix\(|light-dark\(/,
+    );
+  }
 });

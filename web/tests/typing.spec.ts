@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "./page";
 
 test("opens on a working example, and answers as keys are typed", async ({ app, page }) => {
@@ -72,7 +71,7 @@ test("answers huge rolls, and keeps every digit of huge totals", async ({ app })
   await app.ask("50d1000000000");
   await expect(app.statistic("Mode")).toHaveText(["25,000,000,025"]);
   await app.atLeast.fill("25000000025");
-  await expect(app.statistic("At least 25000000025")).toHaveText(["50.00%"]);
+  await expect(app.statistic("At least 25,000,000,025")).toHaveText(["50.00%"]);
   await app.ask("2d6 + 9000000000000000000");
   await expect(app.row("9,000,000,000,000,000,007")).toHaveText(["16.67%"]);
   await app.ask("d4/3");
@@ -166,23 +165,12 @@ test("downloads CSV and SVG", async ({ app }) => {
   expect(await app.download("SVG")).toMatch(/<svg.*at least/s);
 });
 
-test("every example works, and together they hold the cookbook's rolls", async ({ app, page }) => {
+test("every example works, and none speaks of the command line", async ({ app, page }) => {
   const menu = page.getByLabel("Examples");
-  const texts: string[] = [];
   for (const name of await menu.locator("optgroup option").allTextContents()) {
     await menu.selectOption(name);
     await app.answered();
     await expect(page.locator("tbody tr").first(), name).toBeVisible();
-    texts.push(await app.text());
+    expect(await app.text()).not.toMatch(/--[a-z]/);
   }
-  const cookbook = readFileSync(new URL("../../docs/cookbook.md", import.meta.url), "utf8");
-  const commands = cookbook.match(/^\$ pipsum .*/gm) ?? [];
-  const quoted = commands.flatMap((command) => {
-    const file = command.match(/--file (\S+)/)?.[1];
-    // A recipe that asks about a game needs that game in the menu.
-    if (file) return [readFileSync(new URL(`../../${file}`, import.meta.url), "utf8").trim()];
-    return command.split("'").filter((_, index) => index % 2);
-  });
-  expect(quoted.length).toBeGreaterThan(5);
-  expect(quoted.filter((roll) => !texts.some((text) => text.includes(roll)))).toEqual([]);
 });

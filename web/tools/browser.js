@@ -20,11 +20,15 @@ export const launchOptions = {
 
 export const firefoxPath = process.env.FIREFOX || findProgram("firefox-esr", "firefox");
 
-/** Serves a built page on a free port, under a path that the build knows nothing of. */
-export async function serve(outDir = "dist") {
+/**
+ * Serves a built page on a free port, under a path that the build knows nothing of.
+ * @param {import("vite").Plugin[]} plugins
+ */
+export async function serve(outDir = "dist", plugins = []) {
   const server = await preview({
     root: fileURLToPath(new URL("..", import.meta.url)),
     configFile: false,
+    plugins,
     base: "/any/path/",
     build: { outDir },
     appType: "mpa",

@@ -1,8 +1,10 @@
 // A build step that turns the manual's pages on the two languages into pages of the site.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { Marked } from "marked";
-import { gfmHeadingId } from "marked-gfm-heading-id";
+import { Marked, Renderer } from "marked";
+import { gfmHeadingId, resetHeadings } from "marked-gfm-heading-id";
+import { roll } from "../../crates/pipsum-wasm/js/node.js";
+import { exampleOfBlock, exampleOfCommand, linkTo } from "./examples.js";
 
 const DOCS = new URL("../../docs/", import.meta.url);
 const TITLES = new Map([
@@ -14,14 +16,52 @@ const TITLES = new Map([
 ]);
 const pages = [...TITLES].filter(([name]) => readdirSync(DOCS).includes(`${name}.md`));
 
+/** @param {import("./examples.js").Example | undefined} example */
+const opener = (example) =>
+  example ? `<p class="open"><a href="${linkTo(example)}">Open in the editor</a></p>` : "";
+
+/**
+ * Makes a link of each whole roll in the first column of a table.
+ * @param {import("marked").Token[]} tokens
+ */
+function linkFormulas(tokens) {
+  let dialect;
+  for (const token of tokens) {
+    // Each dialect has a section under its name.
+    if (token.type === "heading") dialect = /^`([\w-]+)`$/.exec(token.text)?.[1];
+    if (token.type !== "table") continue;
+    for (const [cell] of /** @type {import("marked").Tokens.Table} */ (token).rows) {
+      for (const [place, code] of cell?.tokens.entries() ?? []) {
+        if (!cell || code.type !== "codespan" || !/\d?d[\d%F{[(]/.test(code.text)) continue;
+        try {
+          roll(code.text, /** @type {object} */ ({ dialect }));
+        } catch {
+          continue;
+        }
+        const href = linkTo(/** @type {object} */ ({ text: code.text, dialect }));
+        cell.tokens[place] = { type: "link", raw: code.raw, text: code.text, href, tokens: [code] };
+      }
+    }
+  }
+}
+
 const markdown = new Marked(gfmHeadingId(), {
   renderer: {
+    // Each command of a session is an example of its own.
+    code(block) {
+      /** @param {string} text */
+      const plain = (text) => Renderer.prototype.code.call(this, { ...block, text });
+      if (block.lang !== "console") return plain(block.text) + opener(exampleOfBlock(block.text));
+      const runs = block.text.split(/^(?=\$ )/m).map((run) => run.trimEnd());
+      const commandOf = (/** @type {string} */ run) => /^\$ (.*)/.exec(run)?.[1] ?? "";
+      return runs.map((run) => plain(run) + opener(exampleOfCommand(commandOf(run)))).join("");
+    },
     // A link to a file that the site lacks becomes plain text.
     link({ href, tokens }) {
       const text = this.parser.parseInline(tokens);
       const target = href.replace(/^(\w+)\.md/, "$1.html");
       const isHere = pages.some(([name]) => target.startsWith(`${name}.html`));
-      return isHere || /^(#|https:)/.test(href) ? `<a href="${target}">${text}</a>` : text;
+      return isHere || /^(#|https:|\.\.\/#)/.test(href) ? `<a href="${target}">${text}</a>` : text;
     },
   },
 });
@@ -31,7 +71,10 @@ function pageOf(name) {
   /** @param {string} path */
   const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
   const links = pages.map(([page, title]) => `<a href="${page}.html">${title}</a>`);
-  const body = markdown.parse(read(`../../docs/${name}.md`), { async: false });
+  resetHeadings();
+  const tokens = markdown.lexer(read(`../../docs/${name}.md`));
+  if (name !== "anydice") linkFormulas(tokens);
+  const body = markdown.parser(tokens);
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -43,7 +43,9 @@ export interface Job {
 /** The items of a file. */
 export interface Outline {
   /** `parameters` has those of the defs that the roll reaches too. */
-  rolls: { label: string; formula: string; parameters: string[] }[];
+  rolls: { label: string; formula: string; parameters: string[]; line: number }[];
+  /** The name and the labels of each parameter that is a drop-down. */
+  menus: [string, string[]][];
   /** The name and the values of each `set` line. */
   defaults: [string, string][];
   dialect: string | null;

@@ -36,8 +36,14 @@ pub fn outline(text: &str, dialect: &str, is_checked: bool) -> Result<String, Js
     if let Some(fault) = faults.into_iter().find(|fault| fault.missing_option().is_none()) {
         return Err(Failure::from(fault).within(None, text).into());
     }
+    let (mut read, mut line) = (0, 1);
     let roll = |entry: &GameEntry| {
+        let before = &text[read..entry.span().start];
+        // A label may have a line to itself.
+        let before = if entry.label().is_some() { before.trim_end() } else { before };
+        (read, line) = (read + before.len(), line + before.matches('\n').count());
         json!({
+            "line": line,
             "label": entry.label().unwrap_or(entry.text()),
             "formula": entry.text(),
             "parameters": game.parameters_in(entry.text(), &options),
@@ -45,6 +51,7 @@ pub fn outline(text: &str, dialect: &str, is_checked: bool) -> Result<String, Js
     };
     let outline = json!({
         "rolls": game.entries().iter().map(roll).collect::<Value>(),
+        "menus": game.menus(&options),
         "defaults": game.defaults().collect::<Vec<_>>(),
         "dialect": game.dialect().map(|(dialect, _)| dialect.to_string()),
     });

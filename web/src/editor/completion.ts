@@ -1,4 +1,4 @@
-// Offers the built-in functions and the text's own, as a name is typed.
+// Offers the built-in functions and the text's own names, as one is typed.
 
 import {
   acceptCompletion,
@@ -15,24 +15,14 @@ import { type EditorView, keymap } from "@codemirror/view";
 import { element } from "../view/dom";
 import { FUNCTIONS } from "./functions";
 import { grammar, tokens } from "./marks";
+import { ownCalls, ownFields, ownNames, ownParameters } from "./names";
 
 /** A single letter is more often the start of `d6`, or a short name. */
 const FEWEST_LETTERS = 2;
-const WORD = /[@\p{L}\d_.]*/u;
+/** Only a parameter's name may hold a dot. */
+const WORD = /@[\p{L}\d_.]*|[\p{L}\d_]*/u;
 
 type Offer = Completion & { meaning?: string };
-
-/** The head of each def or function, such as `hit(bonus)` or `twice N:n`. */
-function ownCalls(state: EditorState): string[] {
-  const isProgram = state.facet(grammar).language === "anydice";
-  const head = isProgram
-    ? /^function\s*:\s*([^{]+?)\s*\{/
-    : /^def\s+([\p{L}\d_]+(?:\s*\([^)]*\))?)\s*=/iu;
-  return state.field(tokens).flatMap(({ kind, from }) => {
-    const ahead = kind === "keyword" ? state.sliceDoc(from, from + 200) : "";
-    return head.exec(ahead)?.[1] ?? [];
-  });
-}
 
 function completionOf(call: string, meaning?: string): Offer {
   const [label = "", opening = ""] = /^[\p{L}\d_]*(?=(\s*\(|\s|))/u.exec(call) ?? [];
@@ -40,19 +30,33 @@ function completionOf(call: string, meaning?: string): Offer {
   return { label, apply, detail: call.slice(label.length), meaning };
 }
 
+function offers(state: EditorState, text: string, isField: boolean): Offer[] {
+  const plain = (names: string[]) => names.map((label) => ({ label }));
+  if (text.startsWith("@")) return plain(ownParameters(state));
+  if (isField) return plain(ownFields(state));
+  return [
+    ...plain(ownNames(state)),
+    ...ownCalls(state).map((call) => completionOf(call)),
+    ...FUNCTIONS[state.facet(grammar).language].map(([call, meaning]) =>
+      completionOf(call, meaning),
+    ),
+  ];
+}
+
 function completions(context: CompletionContext): CompletionResult | null {
   const { state, pos, explicit } = context;
-  const { from = pos, text = "" } = context.matchBefore(WORD) ?? {};
   const around = state.field(tokens).find((token) => token.from < pos && pos <= token.to);
   if (around?.kind === "comment" || around?.kind === "text") return null;
-  if (!explicit && text.length < FEWEST_LETTERS) return null;
+  const { from = pos, text = "" } = context.matchBefore(WORD) ?? {};
+  // A dot after a digit or another dot belongs to a number or a range.
+  const isField = /(?<![\d.])\.$/.test(state.sliceDoc(Math.max(from - 2, 0), from));
+  const isMarked = isField || text.startsWith("@");
+  if (!explicit && !isMarked && text.length < FEWEST_LETTERS) return null;
 
-  const { language } = state.facet(grammar);
-  const typed = language === "anydice" ? text : text.toLowerCase();
-  const options = [
-    ...ownCalls(state).map((call) => completionOf(call)),
-    ...FUNCTIONS[language].map(([call, meaning]) => completionOf(call, meaning)),
-  ].filter(({ label }) => label !== "" && label.toLowerCase().startsWith(typed));
+  const typed = text.toLowerCase();
+  const options = offers(state, text, isField).filter(
+    ({ label }) => label !== "" && label.toLowerCase().startsWith(typed),
+  );
   return { from, options, filter: false };
 }
 

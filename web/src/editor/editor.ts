@@ -19,11 +19,28 @@ import {
   StateEffect,
   Transaction,
 } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import {
+  type Command,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
 import { BLANK, type Language, type State } from "../state/state";
 import { byId } from "../view/dom";
 import { completion } from "./completion";
-import { fault, grammar, type Range, setFault, tokens, visibleRange } from "./marks";
+import {
+  fault,
+  grammar,
+  type Range,
+  type SeriesLine,
+  seriesLines,
+  setFault,
+  setSeriesLines,
+  tokens,
+  visibleRange,
+} from "./marks";
 import { type Grammar, tokensReady } from "./tokens";
 
 const WORDING: Record<Language, { name: string; hint: string }> = {
@@ -55,6 +72,19 @@ function extensionsFor({ language, dialect }: Grammar): Extension {
   ];
 }
 
+/** A new line keeps the indent, unless the line above holds nothing else: that ends a def. */
+const newLine: Command = (view) => {
+  const { from, to, text } = view.state.doc.lineAt(view.state.selection.main.head);
+  if (text.trim() || !view.state.selection.main.empty) return insertNewlineKeepIndent(view);
+  view.dispatch({
+    changes: { from, to, insert: "\n" },
+    selection: { anchor: from + 1 },
+    scrollIntoView: true,
+    userEvent: "input",
+  });
+  return true;
+};
+
 export interface EditorListener {
   onEdit(text: string, isPaste: boolean): void;
   /** Undo or redo has brought back a text that was replaced, and these settings went with it. */
@@ -67,6 +97,8 @@ export class Editor {
   private readonly undoButton = byId<HTMLButtonElement>("undo");
   private readonly redoButton = byId<HTMLButtonElement>("redo");
   private grammar: Grammar = BLANK;
+  /** The text and the history of each draft that was left in this visit. */
+  private readonly left = new Map<string, EditorState>();
 
   constructor(private readonly listener: EditorListener) {
     this.begin("");
@@ -93,6 +125,20 @@ export class Editor {
     this.view.scrollDOM.scrollTop = 0;
   }
 
+  /** Keeps the history of the draft that is shown, for when it is opened again. */
+  leave(draftId: string): void {
+    this.left.set(draftId, this.view.state);
+  }
+
+  /** Shows a draft as it was left, unless its text has changed since. Says whether it did. */
+  resume(draftId: string, text: string): boolean {
+    const state = this.left.get(draftId);
+    if (state?.doc.toString() !== text) return false;
+    this.view.setState(state);
+    this.configure();
+    return true;
+  }
+
   readAs(next: Grammar): void {
     if (next.language === this.grammar.language && next.dialect === this.grammar.dialect) return;
     this.grammar = next;
@@ -116,9 +162,19 @@ export class Editor {
     this.view.dispatch({ effects: setFault.of(visible) });
   }
 
+  /** Gives each of these lines the colour of its series. */
+  tie(lines: SeriesLine[]): void {
+    this.view.dispatch({ effects: setSeriesLines.of(lines) });
+  }
+
   lineAt(offset: number): number {
     const { doc } = this.view.state;
     return doc.lineAt(Math.min(offset, doc.length)).number;
+  }
+
+  focusLine(line: number): void {
+    const { doc } = this.view.state;
+    this.focus(doc.line(Math.min(line, doc.lines)).from);
   }
 
   /** Takes the focus, and with an `offset` puts the caret there and in view. */
@@ -134,12 +190,13 @@ export class Editor {
       this.settings.of(extensionsFor(this.grammar)),
       tokens,
       fault,
+      seriesLines,
       lineNumbers(),
       history(),
       undoableReplacements,
       completion,
       keymap.of([
-        { key: "Enter", run: insertNewlineKeepIndent },
+        { key: "Enter", run: newLine },
         { key: "Mod-Shift-z", run: redo, preventDefault: true },
         ...standardKeymap,
         ...historyKeymap,

@@ -1,8 +1,9 @@
-// What the editor draws on its text: colours, and the underline of a fault.
+// What the editor draws on its text: colours, the underline of a fault, and each roll's series.
 
 import { Facet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { BLANK } from "../state/state";
+import { seriesStyle } from "../view/palette";
 import { type Grammar, type Token, tokensOf } from "./tokens";
 
 export interface Range {
@@ -58,3 +59,23 @@ export function visibleRange(text: string, { start, end }: Range): Range {
   const last = [...before.slice(-2)].at(-1) ?? "";
   return { start: before.length - last.length, end: before.length };
 }
+
+/** The line on which a roll starts, and its series. */
+export type SeriesLine = [line: number, series: number];
+
+export const setSeriesLines = StateEffect.define<SeriesLine[]>();
+
+export const seriesLines = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(known, { effects, changes, newDoc }) {
+    const given = effects.findLast((effect) => effect.is(setSeriesLines));
+    if (!given) return known.map(changes);
+    const lines = given.value.map(([line, series]) =>
+      Decoration.line({ class: "series-line", attributes: { style: seriesStyle(series) } }).range(
+        newDoc.line(Math.min(line, newDoc.lines)).from,
+      ),
+    );
+    return Decoration.set(lines, true);
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});

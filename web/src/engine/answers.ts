@@ -128,12 +128,13 @@ export function leftOut(count: number): string[] {
     : [];
 }
 
-export function tablesOf({ outputs, warnings = [], chart }: Answers): Tables {
+export function tablesOf({ outputs, warnings = [], chart, settings }: Answers): Tables {
   return {
     kind: "tables",
     series: outputs.slice(0, MOST_SERIES).map(seriesOf),
     count: outputs.length,
     chart,
+    settings,
     remarks: [
       ...warnings.slice(0, MOST_REMARKS).map((warning) => clipped(warning, 2000)),
       ...leftOut(outputs.length),

@@ -6,11 +6,9 @@ import { Engine } from "./client";
 import type { Problem } from "./model";
 import { type Query, queryOf } from "./query";
 import type { Tasks } from "./tasks";
+import { thresholdIn } from "./threshold";
 
 export const STOPPED: Problem = { message: "stopped before there was an answer" };
-
-/** The only kind of total that a program has. */
-export const WHOLE_NUMBER = /^[-+]?\d{1,18}$/;
 
 const CHOICE = /\b(best|least)\s*\(/i;
 
@@ -126,9 +124,9 @@ export class Calculation {
   downloadCsv(): void {
     const { query, state } = this;
     if (!query || !this.overview.result) return;
-    const total = state.atLeast.trim();
+    const { total } = thresholdIn(state);
     const hasChances = this.chances.result ?? this.sweptChances.result;
-    const isShown = query.question === "run" ? WHOLE_NUMBER.test(total) : hasChances;
+    const isShown = query.question === "run" || hasChances;
     const extras = {
       threshold: isShown ? total : undefined,
       view: this.overview.result.kind === "tables" ? state.view : undefined,
@@ -168,7 +166,7 @@ export class Calculation {
     const answered = overview && query;
     const rolls = answered?.question === "table" ? answered : undefined;
     const series = overview?.kind === "tables" ? overview.series : [];
-    const atLeast = this.hasTotals && state.atLeast.trim();
+    const atLeast = this.hasTotals && thresholdIn(state).total;
     const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
     const labelled = series.filter(isLabelled).map(({ source }) => source);
     const [tables, sweep] = overview?.kind === "sweep" ? [undefined, rolls] : [rolls, undefined];

@@ -31,9 +31,11 @@ export class Engine {
 
   /** Resolves to nothing if `signal` cancels the task. */
   run<Name extends keyof Tasks>(signal: AbortSignal, task: Name, ...args: Parameters<Tasks[Name]>) {
+    // Asked for now, so that all the tasks in the queue share one download, and its failure.
+    const loading = engineModule();
     const outcome = this.queue.then(async () => {
       if (signal.aborted) return undefined;
-      const worker = await this.connect().catch(() => undefined);
+      const worker = await loading.then((module) => this.connect(module)).catch(() => undefined);
       if (signal.aborted) return undefined;
       return worker ? this.exchange(worker, { task, args }, signal) : { problem: NOT_LOADED };
     });
@@ -42,8 +44,7 @@ export class Engine {
   }
 
   /** The engine is compiled once, and handed to each new worker. */
-  private async connect(): Promise<Worker> {
-    const module = await engineModule();
+  private connect(module: WebAssembly.Module): Worker {
     if (!this.worker) {
       this.worker = new EngineWorker();
       this.worker.postMessage({ module } satisfies Order);

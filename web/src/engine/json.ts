@@ -54,4 +54,5 @@ export interface Answers {
   outputs: Answer[];
   warnings?: string[];
   chart?: Chart;
+  settings: string[];
 }

@@ -30,6 +30,8 @@ export interface Heading {
   notes: string[];
   /** The place of its roll among those of the text. */
   source: number;
+  /** On which that roll starts. A program's outputs have none. */
+  line?: number;
   isExact: boolean;
   isCutShort: boolean;
   isYesOrNo: boolean;
@@ -96,11 +98,14 @@ export interface Tables {
   /** How many there are, with those left out of `series`. */
   count: number;
   chart?: Chart;
+  /** The dialect and the fixed parameters. */
+  settings: string[];
   remarks: string[];
 }
 
 /** The means or the chances of a roll over a sweep. A roll of named outcomes has one for each. */
 export interface Track extends Heading {
+  outcome?: string;
   isChance: boolean;
   /** In the order of the sweep's `values`. */
   figures: Figure[];
@@ -116,6 +121,7 @@ export interface Sweep {
   counts: { means: number; chances: number };
   /** If there is one, a roll with totals has its chance of at least this, in place of its mean. */
   threshold?: string;
+  settings: string[];
   remarks: string[];
 }
 

@@ -1,5 +1,6 @@
 // The answers of a sweep, as one figure for each track at each value.
 
+import { ways } from "../view/format";
 import {
   describeParameters,
   figureOf,
@@ -10,8 +11,11 @@ import {
   meanOf,
   outcomeName,
 } from "./answers";
-import type { Answer } from "./json";
+import type { Answer, Answers } from "./json";
 import type { Figure, Heading, Sweep, Track } from "./model";
+
+/** What a chart and a table have room for. */
+const MOST_TRACKS = 24;
 
 /** Notes that differ only in their numbers are given once, for the first value that has them. */
 function notesOf(own: Answer[]): string[] {
@@ -31,16 +35,22 @@ function notesOf(own: Answer[]): string[] {
 function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
   const tables = own.map(({ rows = [] }) => new Map(rows.map((row, at) => [outcomeName(row), at])));
   const names = new Set(tables.flatMap((table) => [...table.keys()]));
-  return [...names].map((name, index) => ({
+  return [...names].map((name) => ({
     ...heading,
-    ...(index > 0 && { reading: undefined, notes: [] }),
-    label: `${name}: ${heading.label}`,
+    outcome: name,
     isNamed: true,
     isChance: true,
     figures: tables.map((table, point) => {
-      const [row, shown] = [table.get(name) ?? -1, own[point]?.shown];
+      const row = table.get(name) ?? -1;
+      const { shown, rows = [], denominator } = own[point] ?? {};
       const { digits = [], texts = [], slack } = shown?.views?.exactly ?? {};
-      return { value: Number(digits[row] ?? 0), text: texts[row] ?? shown?.absent ?? "0%", slack };
+      const count = rows[row]?.count;
+      return {
+        value: Number(digits[row] ?? 0),
+        text: texts[row] ?? shown?.absent ?? "0%",
+        fraction: count && denominator ? ways(BigInt(count), BigInt(denominator)) : undefined,
+        slack,
+      };
     }),
   }));
 }
@@ -67,7 +77,21 @@ function markHighest(tracks: Track[], points: number): void {
   }
 }
 
-export function sweepOf(answers: Answer[], rollCount: number, threshold?: string): Sweep {
+/** Outcomes share the room that the other rolls leave. Each roll keeps at least its likeliest. */
+function withLikeliestOutcomes(tracks: Track[]): Track[] {
+  const peakOf = ({ figures }: Track) => figures.reduce((most, it) => Math.max(most, it.value), 0);
+  const peaks = new Map(tracks.map((track) => [track, peakOf(track)]));
+  const ranked = tracks.toSorted((a, b) => (peaks.get(b) ?? 0) - (peaks.get(a) ?? 0));
+  const kept = new Set(new Map(ranked.toReversed().map((track) => [track.source, track])).values());
+  for (const track of ranked) if (kept.size < MOST_TRACKS) kept.add(track);
+  return tracks.filter((track) => kept.has(track));
+}
+
+export function sweepOf(
+  { outputs: answers, settings }: Answers,
+  rollCount: number,
+  threshold?: string,
+): Sweep {
   const perRoll = answers.length / rollCount;
   const tracks = Array.from({ length: rollCount }, (_, roll) =>
     tracksOf(answers.slice(roll * perRoll, (roll + 1) * perRoll), roll),
@@ -80,9 +104,10 @@ export function sweepOf(answers: Answer[], rollCount: number, threshold?: string
     kind: "sweep",
     names: Object.keys(answers[0]?.parameters ?? {}),
     values: answers.slice(0, perRoll).map((answer) => Object.values(answer.parameters ?? {})),
-    tracks: tracks.slice(0, MOST_SERIES),
+    tracks: withLikeliestOutcomes(tracks).slice(0, MOST_SERIES),
     counts: { means: means.length, chances: chances.length },
     threshold,
-    remarks: leftOut(tracks.length),
+    settings,
+    remarks: leftOut(rollCount),
   };
 }

@@ -56,24 +56,37 @@ function askFigures(job: Job, names: FigureName[], wantsFractions = false): Figu
   return figures();
 }
 
+/** A `#` starts a roll's comment, which may well hold the word "output". In a program it counts. */
+function isProgram(text: string): boolean {
+  const code = text.replace(/(\\[^\\]*\\|"[^"\n]*")|#.*/g, "$1");
+  const hasVariables = /(^|\\)\s*[A-Z_]+\s*:/m.test(code);
+  return looksLikeProgram(hasVariables ? text : code);
+}
+
 export const tasks = {
   inspect(text: string, chosenDialect: string): Inspection {
-    const { rolls, defaults, dialect } = outline(text, chosenDialect);
+    const { rolls, defaults, dialect, menus } = outline(text, chosenDialect);
     const names = rolls.flatMap(({ parameters }) => parameters);
     const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
     return {
       parameters: [...distinct.values()].slice(0, MOST_PARAMETERS),
       defaults,
       dialect,
-      // A roll's comment may well hold the word "output", and a program's comment or text a `#`.
-      isProgram: looksLikeProgram(text.replace(/(\\[^\\]*\\|"[^"\n]*")|#.*/g, "$1")),
+      menus,
+      isProgram: isProgram(text),
     };
   },
 
   overview(query: Query, extras: Extras = {}): Overview {
     const answers = ask({ ...query, ...extras, mostRows: MOST_ROWS });
-    if (!answers.outputs[0]?.parameters) return tablesOf(answers);
-    return sweepOf(answers.outputs, rollsOf(query).length, extras.threshold);
+    const rolls = rollsOf(query);
+    const overview = answers.outputs[0]?.parameters
+      ? sweepOf(answers, rolls.length, extras.threshold)
+      : tablesOf(answers);
+    for (const heading of overview.kind === "tables" ? overview.series : overview.tracks) {
+      heading.line = rolls[heading.source]?.line;
+    }
+    return overview;
   },
 
   /** Of tables. The rolls at the places `skipped` have no totals, and leave a gap. */

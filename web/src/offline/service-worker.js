@@ -10,9 +10,17 @@ const PATIENCE_MS = 3000;
 const FAMILY = `pipsum ${registration.scope} `;
 const CACHE = FAMILY + RELEASE.id;
 
+/** @param {string} file */
+async function fetched(file) {
+  const response = await fetch(file, { cache: "no-cache" });
+  if (!response.ok) throw new Error(`${file} is missing`);
+  // Some hosts redirect `x.html` to `x`, and a response that says so cannot answer a navigation.
+  return response.redirected ? new Response(await response.blob(), response) : response;
+}
+
 async function store() {
-  const requests = RELEASE.files.map((file) => new Request(file, { cache: "no-cache" }));
-  await (await caches.open(CACHE)).addAll(requests);
+  const cache = await caches.open(CACHE);
+  await Promise.all(RELEASE.files.map(async (file) => cache.put(file, await fetched(file))));
   await skipWaiting();
 }
 
@@ -23,9 +31,10 @@ async function takeOver() {
 }
 
 /** @param {string} url */
-function stored(url) {
+async function stored(url) {
   const file = url.replace(/[?#].*/, "").replace(/\/index\.html$/, "/");
-  return caches.match(file, { cacheName: CACHE, ignoreVary: true });
+  const options = { cacheName: CACHE, ignoreVary: true };
+  return (await caches.match(file, options)) ?? caches.match(`${file}.html`, options);
 }
 
 /** @param {Request} request */

@@ -75,7 +75,7 @@ type Saved = Pick<Draft, "name" | "state">;
 export function fileOf(draft: Saved): { stem: string; ending: string; text: string } {
   const isProgram = draft.state.language === "anydice";
   const text = isProgram ? draft.state.text : withSettings(draft.state);
-  const words = titleOf(draft).match(/[\p{L}\d_+-]+/gu);
+  const words = titleOf(draft).match(/[\p{L}\p{M}\p{N}\p{Join_Control}_+-]+/gu);
   return {
     stem: words?.join(" ") ?? "pipsum",
     ending: isProgram ? ".txt" : ".dice",

@@ -19,9 +19,8 @@ export async function toFragment(state: State): Promise<string> {
 }
 
 export async function fromFragment(fragment: string): Promise<State> {
-  // A link that ends a sentence or a bracket is often copied with the punctuation.
-  const bare = fragment.replace(/(?:[).,;:!?'*\]]|%22|%3E){1,8}$/i, "");
-  const [, version, data = ""] = /^v(\d{1,4})\.(.*)$/s.exec(bare) ?? [];
+  // A link is often copied with the punctuation after it. The checksum says whether it is whole.
+  const [, version, data = ""] = /^v(\d{1,4})\.([\w+/-]*)/.exec(fragment) ?? [];
   if (Number(version) > VERSION) {
     throw new LinkError(
       "This link was made by a newer version of pipsum, and cannot be opened here.",

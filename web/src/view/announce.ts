@@ -38,7 +38,12 @@ function figuresOf(roll: Element): string[] {
   if (terms.length) return terms.map(figureOf);
   const place = all(byId("summary"), ".roll").indexOf(roll);
   const sweep = byId("tables").querySelector(".sweep");
-  if (sweep) return sweptFigures(sweep, place);
+  if (sweep) {
+    const figures = sweptFigures(sweep, Number(roll.getAttribute("data-column")));
+    return figures.map((figure) =>
+      `${textOf(roll.querySelector(".outcomes li"))} ${figure}`.trim(),
+    );
+  }
   const own = all(byId("tables"), ".totals")[place];
   return firstRows(own, (row) => [...row.children].map(textOf).join(" "));
 }

@@ -2,6 +2,7 @@
 
 import { element, fill, remark } from "./dom";
 import { type Drawing, draw } from "./drawing";
+import { legendOf } from "./names";
 import { swatch } from "./palette";
 import { markAt, type Plot } from "./plots";
 
@@ -12,6 +13,7 @@ export class Chart {
   private readonly key = element("div", { class: "key" }, this.readout, this.legend);
   private readonly remarks = element("div");
   private plot: Plot | undefined;
+  private names: string[] = [];
   private drawing: Drawing | undefined;
   /** Every place at which some curve has a point, and the index of the one being read. */
   private xs: number[] = [];
@@ -41,11 +43,15 @@ export class Chart {
     }
     if (!this.surface.isConnected) this.parent.append(this.surface, this.key, this.remarks);
     this.xs = plot.places;
-    const labels = plot.curves.map(({ label }) => label);
+    this.names = legendOf(plot.curves);
+    this.key.style.minHeight = "";
     const help = "The left and right arrow keys read its values, which are also in the table.";
-    this.surface.setAttribute("aria-label", `Chart. ${plot.title}: ${labels.join("; ")}. ${help}`);
-    const entries = plot.curves.map(({ label, series }) =>
-      element("span", {}, swatch(series), element("bdi", {}, label)),
+    this.surface.setAttribute(
+      "aria-label",
+      `Chart. ${plot.title}: ${this.names.join("; ")}. ${help}`,
+    );
+    const entries = plot.curves.map(({ series }, index) =>
+      element("span", {}, swatch(series), element("bdi", {}, this.names[index])),
     );
     fill(this.legend, entries);
     fill(this.remarks, plot.remarks.map(remark));
@@ -66,15 +72,17 @@ export class Chart {
     this.reading = index;
     const x = this.xs[index];
     drawing.point(x);
-    const readings = plot.curves.flatMap((curve) => {
+    const readings = plot.curves.flatMap((curve, place) => {
       const reading = markAt(curve, x);
-      return reading ? [{ ...reading, label: curve.label, series: curve.series }] : [];
+      return reading ? [{ ...reading, label: this.names[place], series: curve.series }] : [];
     });
     const lines = readings.flatMap(({ place, text, label, series }, line) => [
       place !== readings[line - 1]?.place && element("strong", {}, place),
       element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${text} `)),
     ]);
     fill(this.readout, lines);
+    // If the room were given back on blur, the page would move under the click that caused it.
+    if (lines.length) this.key.style.minHeight = `${this.key.getBoundingClientRect().height}px`;
   }
 
   private onKey(event: KeyboardEvent): void {

@@ -1,9 +1,8 @@
 // The form controls: each shows one field of the state and reports changes to it.
 
 import type { Inspection } from "../engine/model";
-import { GUIDE } from "../guide";
-import { type Language, parameterValue, type State, sameName } from "../state/state";
-import { byId, element, fill, whenChanged } from "./dom";
+import { parameterValue, type State, sameName } from "../state/state";
+import { byId, element, fill } from "./dom";
 
 const radios = (id: string) => [...byId(id).querySelectorAll("input")];
 
@@ -12,24 +11,33 @@ function showText(input: HTMLInputElement | HTMLSelectElement, text: string): vo
   if (input.value !== text) input.value = text;
 }
 
-function showGuide(language: Language): void {
-  const entry = ([code, meaning]: [string, string]) => [
-    element("dt", {}, element("code", {}, code)),
-    element("dd", {}, meaning),
-  ];
-  const topic = ([title, entries]: [string, [string, string][]]) => [
-    element("h2", {}, title),
-    element("dl", {}, ...entries.flatMap(entry)),
-  ];
-  fill(byId("guide-entries"), Object.entries(GUIDE[language]).flatMap(topic));
+/** A drop-down's choices, a sweep of them all, and any other value that a link or a `set` line gave. */
+function showMenu(menu: HTMLSelectElement, labels: string[], chosen = ""): void {
+  // As a value, a label with a comma or two dots in it would be a sweep.
+  const values = labels.map((label) => (/[,([{]|\.\./.test(label) ? `"${label}"` : label));
+  const options = new Map(labels.map((label, place) => [values[place] ?? "", label]));
+  options.set(values.join(", "), "Compare all");
+  const known = [...options.keys()].find((value) => sameName(value, chosen));
+  if (chosen && !known) options.set(chosen, chosen);
+  if (
+    menu.length !== options.size ||
+    menu.options[menu.length - 1]?.value !== [...options.keys()].at(-1)
+  ) {
+    fill(
+      menu,
+      [...options].map(([value, label]) => element("option", { value }, label)),
+    );
+  }
+  showText(menu, known ?? (chosen || (values[0] ?? "")));
 }
 
 export class Controls {
   private readonly dialect = byId<HTMLSelectElement>("dialect");
   private readonly atLeast = byId<HTMLInputElement>("at-least");
   private readonly fractions = byId<HTMLInputElement>("fractions");
-  private readonly showGuide = whenChanged(showGuide);
-  private parameters = new Map<string, HTMLInputElement>();
+  private parameters = new Map<string, HTMLInputElement | HTMLSelectElement>();
+  /** The names and the menus that the inputs were made for. */
+  private layout = "";
 
   constructor(private readonly change: (part: (state: State) => Partial<State>) => void) {
     const listen = (input: HTMLInputElement | HTMLSelectElement, field: keyof State) =>
@@ -51,36 +59,51 @@ export class Controls {
     showText(this.atLeast, state.atLeast);
     this.fractions.checked = state.fractions;
     byId("notation-settings").hidden = state.language !== "notation";
-    this.showGuide(state.language);
+    byId("main").dataset.language = state.language;
   }
 
   /** An input for each parameter that the text uses. `faulty` is one whose value is wrong. */
   showInspected(state: State, inspection: Inspection, faulty: string | undefined): void {
-    const { parameters: names, defaults, dialect } = inspection;
+    const { parameters: names, defaults, dialect, menus } = inspection;
     const [unchosen, ...options] = this.dialect.options;
     const written = options.find(({ value }) => value === dialect);
     if (unchosen) unchosen.text = written ? `As written: ${written.text}` : "Default";
-    if (names.join("\n") !== [...this.parameters.keys()].join("\n")) {
-      this.parameters = new Map(names.map((name) => [name, this.parameterInput(name)]));
+    const labelsOf = (name: string) => menus.find(([own]) => sameName(own, name))?.[1];
+    const layout = JSON.stringify([names, menus]);
+    if (layout !== this.layout) {
+      this.layout = layout;
+      this.parameters = new Map(
+        names.map((name) => [name, this.parameterInput(name, labelsOf(name))]),
+      );
       const labelled = ([name, input]: [string, HTMLElement]) =>
         element("label", {}, element("code", {}, `@${name}`), input);
       fill(byId("parameters"), [...this.parameters].map(labelled));
-      byId("parameter-help").hidden = names.length === 0;
+      byId("parameter-help").hidden = names.every(labelsOf);
     }
     for (const [name, input] of this.parameters) {
-      input.placeholder = defaults.find(([own]) => sameName(own, name))?.[1] ?? "";
-      showText(input, parameterValue(state, name));
+      const [value, set] = [
+        parameterValue(state, name),
+        defaults.find(([own]) => sameName(own, name))?.[1],
+      ];
+      if (input instanceof HTMLSelectElement) {
+        showMenu(input, labelsOf(name) ?? [], value || set);
+      } else {
+        input.placeholder = set ?? "";
+        showText(input, value);
+      }
       input.setAttribute("aria-invalid", String(name === faulty));
     }
   }
 
-  private parameterInput(name: string): HTMLInputElement {
-    const input = element("input", {
-      type: "text",
-      autocomplete: "off",
-      spellcheck: "false",
-      "aria-describedby": "parameter-help",
-    });
+  private parameterInput(name: string, labels: string[] | undefined) {
+    const input = labels
+      ? element("select")
+      : element("input", {
+          type: "text",
+          autocomplete: "off",
+          spellcheck: "false",
+          "aria-describedby": "parameter-help",
+        });
     input.addEventListener("input", () =>
       this.change(({ parameters }) => ({
         parameters: [...parameters.filter(([own]) => !sameName(own, name)), [name, input.value]],

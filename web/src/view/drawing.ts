@@ -93,21 +93,27 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
     }),
   );
   const left = widest(yMarks) + 14;
-  const room = width - left - RIGHT;
-  const least = xs.every(Number.isInteger) ? 1 : 0;
+  const least = xs.every(Number.isInteger) ? 1 : gap * (1 - 1e-9);
   const labels = plot.labels?.map((label, value) => ({ value, label }));
+  const labelWidth = widest(marks(low, high, 12, least));
+  // The last label may stand at the very end of the axis.
+  const right = labels ? RIGHT : Math.max(RIGHT, labelWidth / 2);
+  const room = width - left - right;
+  const own = [...(plot.fractions ?? [])]
+    .slice(0, MOST_DOTS)
+    .map(([value, label]) => ({ value, label }));
+  const fitsOwn = own.length === xs.length && widest(own) + 6 < (room * gap) / (high - low);
   const isUpright = labels !== undefined && widest(labels) > room / (high - low);
   const depth = isUpright ? Math.min(widest(labels), UPRIGHT_SHARE * height) : 0;
   const floor = height - BOTTOM - depth;
-  const xMarks =
-    labels ?? marks(low, high, room / (widest(marks(low, high, 12, least)) + 18), least);
+  const xMarks = labels ?? (fitsOwn ? own : marks(low, high, room / (labelWidth + 18), least));
   const under = ({ value, label }: { value: number; label: string }) => {
     if (!isUpright) return shape("text", { x: x(value), y: floor + 17 }, label);
     const transform = `translate(${x(value) + 4} ${floor + 6}) rotate(-90)`;
     const letters = Math.floor((depth + 17) / CHARACTER_WIDTH);
     return shape("text", { transform, class: "beside" }, shortened(label, letters));
   };
-  const x = scale(low, high, left, width - RIGHT);
+  const x = scale(low, high, left, width - right);
   const y = scale(bottom, top, floor, TOP);
 
   const count = plot.curves.length;

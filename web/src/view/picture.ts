@@ -3,11 +3,14 @@
 import { element, shape } from "./dom";
 import { draw } from "./drawing";
 import { shortened } from "./format";
+import { legendOf } from "./names";
 import { seriesStyle } from "./palette";
 import type { Plot } from "./plots";
 
 const [WIDTH, HEIGHT, MARGIN, LINE] = [760, 400, 16, 20];
 const MOST_CHARACTERS = 100;
+/** Leaves room for what leads a name. */
+const LONGEST_NAME = 70;
 /** Written out as attributes, since few programs besides browsers know CSS variables. */
 const PAINT = [
   "fill",
@@ -24,6 +27,17 @@ const PAINT = [
 
 function caption(text: string, x: number, y: number, kind = "caption"): SVGElement {
   return shape("text", { x, y, class: kind }, shortened(text, MOST_CHARACTERS));
+}
+
+/** The items with commas between them, on as many lines as they need. */
+function wrapped(items: string[]): string[] {
+  const lines: string[] = [];
+  for (const item of items) {
+    const last = lines.at(-1);
+    const fits = last !== undefined && last.length + item.length + 2 <= MOST_CHARACTERS;
+    lines.push(fits ? `${lines.pop()}, ${item}` : item);
+  }
+  return lines;
 }
 
 function fixPaint(picture: SVGElement): void {
@@ -44,13 +58,14 @@ function fixPaint(picture: SVGElement): void {
 function section(plot: Plot, start: number): { parts: SVGElement[]; end: number } {
   const top = start + MARGIN + LINE;
   const lineAt = (line: number) => top + HEIGHT + LINE * (line + 1);
-  const legend = plot.curves.flatMap(({ label, series }, line) => [
+  const names = legendOf(plot.curves, LONGEST_NAME);
+  const legend = plot.curves.flatMap(({ series }, line) => [
     shape("path", {
       class: "curve",
       style: seriesStyle(series),
       d: `M${MARGIN} ${lineAt(line) - 4}h26`,
     }),
-    caption(label, MARGIN + 34, lineAt(line)),
+    caption(names[line] ?? "", MARGIN + 34, lineAt(line)),
   ]);
   const remarks = plot.remarks.map((text, line) =>
     caption(text, MARGIN, lineAt(plot.curves.length + line)),
@@ -64,7 +79,8 @@ function section(plot: Plot, start: number): { parts: SVGElement[]; end: number 
   return { parts, end: lineAt(plot.curves.length + remarks.length) };
 }
 
-export function pictureFile(plots: Plot[]): Blob {
+/** `settings` are what the charts depend on, and their legends do not say. */
+export function pictureFile(plots: Plot[], settings: string[]): Blob {
   const width = WIDTH;
   let height = 0;
   const sections = plots.flatMap((plot) => {
@@ -72,6 +88,10 @@ export function pictureFile(plots: Plot[]): Blob {
     height = end;
     return parts;
   });
+  for (const line of wrapped(settings)) {
+    sections.push(caption(line, MARGIN, height));
+    height += LINE;
+  }
   const picture = shape(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": "sans-serif", role: "img" },

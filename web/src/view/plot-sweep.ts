@@ -1,12 +1,13 @@
 // What to draw for a sweep.
 
 import { isLabelled } from "../engine/chances";
-import type { Sweep } from "../engine/model";
-import { grouped } from "./format";
-import { shortNames } from "./names";
+import type { Sweep, Track } from "../engine/model";
+import { grouped, shortened } from "./format";
+import type { Named } from "./names";
 import { type Curve, MOST_CURVES, notDrawn, type Plot, placesOf } from "./plots";
 
 const MOST_POINTS = 1000;
+const LONGEST_OUTCOME = 60;
 
 /** What the tracks of one kind show. */
 export function subjectOf({ tracks, threshold }: Sweep, isChance: boolean): string {
@@ -17,6 +18,13 @@ export function subjectOf({ tracks, threshold }: Sweep, isChance: boolean): stri
 
 /** The `isChance` of each kind of track that a sweep has, in the order of its rolls. */
 export const kindsIn = ({ tracks }: Sweep) => [...new Set(tracks.map(({ isChance }) => isChance))];
+
+/** An outcome needs no more of a name, unless other rolls stand beside its own. */
+export function nameOf({ outcome, label, line }: Track, { tracks }: Sweep): Named {
+  if (outcome === undefined) return { label, line };
+  const isAlone = tracks[0]?.source === tracks.at(-1)?.source;
+  return { lead: shortened(outcome, LONGEST_OUTCOME), label: isAlone ? "" : label, line };
+}
 
 /** The values of a combination, but for that of the parameter at `skip`. */
 export function describeValues(sweep: Sweep, combination: number, skip = -1): string {
@@ -41,35 +49,35 @@ export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot
     if (!groups.get(others)?.push(combination)) groups.set(others, [combination]);
   });
   const shown = [...groups].slice(0, MOST_CURVES);
-  const labels = shortNames(tracks.map(({ label }) => label));
   const pairs = tracks
     .flatMap((track, place) =>
       shown.map(([others, members], group) => {
         const series = place * shown.length + group;
-        return { track, label: labels[place] ?? "", others, members, series };
+        return { track, others, members, series };
       }),
     )
     .filter(({ track }) => track.isChance === isChance);
 
-  const curves = pairs
-    .slice(0, MOST_CURVES)
-    .map(({ track, label, others, members, series }): Curve => {
-      const all = members.map((combination) => {
-        const figure = track.figures[combination];
-        const value = values[combination]?.[axis];
-        const [x, y] = [places.get(value) ?? 0, figure?.value ?? 0];
-        const text = grouped(figure?.text ?? "");
-        return { x, y, isDrawn: true, place: `${name} = ${value}`, text };
-      });
-      const stride = Math.ceil(all.length / MOST_POINTS);
-      const marks = all.sort((a, b) => a.x - b.x).filter((_, index) => index % stride === 0);
-      return {
-        label: others && tracks.length > 1 ? `${others}: ${label}` : others || label,
-        series,
-        marks,
-        corners: marks.map(({ x, y }) => [x, y]),
-      };
+  const curves = pairs.slice(0, MOST_CURVES).map(({ track, others, members, series }): Curve => {
+    const all = members.map((combination) => {
+      const figure = track.figures[combination];
+      const value = values[combination]?.[axis];
+      const [x, y] = [places.get(value) ?? 0, figure?.value ?? 0];
+      const text = grouped(figure?.text ?? "");
+      return { x, y, isDrawn: true, place: `${name} = ${value}`, text };
     });
+    const stride = Math.ceil(all.length / MOST_POINTS);
+    const marks = all.sort((a, b) => a.x - b.x).filter((_, index) => index % stride === 0);
+    const { lead, label, line } = nameOf(track, sweep);
+    return {
+      lead: [others, lead].filter(Boolean).join(": "),
+      label: others && tracks.length === 1 ? "" : label,
+      line,
+      series,
+      marks,
+      corners: marks.map(({ x, y }) => [x, y]),
+    };
+  });
   return {
     title: `${subjectOf(sweep, isChance)}, by ${name}`,
     xTitle: name,

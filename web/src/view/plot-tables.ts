@@ -4,7 +4,6 @@ import { chanceAt, isLabelled } from "../engine/chances";
 import type { Tables } from "../engine/model";
 import type { View } from "../state/state";
 import { grouped } from "./format";
-import { shortNames } from "./names";
 import { type Curve, MOST_CURVES, notDrawn, type Plot, placesOf } from "./plots";
 import { VIEW_NAMES } from "./rows";
 
@@ -36,13 +35,12 @@ function plotOfLabels({ series: all, count }: Tables): Plot {
   }
   const likeliest = new Map([...peaks].sort((a, b) => b[1] - a[1]).slice(0, MOST_LABELS));
   const labels = [...peaks.keys()].filter((name) => likeliest.has(name));
-  const names = shortNames(shown.map(({ label }) => label));
   const curves = shown.map((one, series): Curve => {
     const marks = labels.map((place, x) => {
       const { value, text } = chanceAt(one, tables[series]?.get(place) ?? -1, "exactly");
       return { x, y: value, isDrawn: true, place, text };
     });
-    return { label: names[series] ?? "", series, marks, corners: [] };
+    return { label: one.label, line: one.line, series, marks, corners: [] };
   });
   const fields = sharedFields(labels);
   const rest = `Only the likeliest ${labels.length} of ${peaks.size} outcomes are drawn.`;
@@ -63,10 +61,10 @@ export function plotOfTables(tables: Tables, view: View): Plot {
   const labelled = all.filter(isLabelled).length;
   if (!chart || labelled === all.length) return plotOfLabels(tables);
   const drawn = chart.curves[view].filter(({ output }) => output < all.length);
-  const names = shortNames(drawn.map(({ output }) => all[output]?.label ?? ""));
   const curves = drawn.map(
-    ({ output, corners, marks }, index): Curve => ({
-      label: names[index] ?? "",
+    ({ output, corners, marks }): Curve => ({
+      label: all[output]?.label ?? "",
+      line: all[output]?.line,
       series: output,
       corners,
       marks: marks.map(([x, y, isDrawn, totals, text]) => {
@@ -84,6 +82,7 @@ export function plotOfTables(tables: Tables, view: View): Plot {
   // Fractions have no next total at which a line could come down to 0.
   const hasFractions =
     all.every(({ isBinned }) => !isBinned) && !width && !places.every(Number.isInteger);
+  const totals = drawn.flatMap(({ marks }) => marks.map(([x, , , name]) => [x, name] as const));
   const isMixed = !width && all.some(({ isBinned }) => isBinned);
   const isFew = places.length <= (curves.length === 1 ? MOST_BARS.alone : MOST_BARS.together);
   return {
@@ -93,6 +92,7 @@ export function plotOfTables(tables: Tables, view: View): Plot {
     hasBars: view === "exactly" && (hasFractions || isFew),
     curves,
     places,
+    fractions: hasFractions ? new Map(totals) : undefined,
     remarks: [
       ...(labelled ? ["Rolls with yes/no or named outcomes are in the tables only."] : []),
       ...(view === "exactly" && isMixed ? [AVERAGED] : []),

@@ -1,5 +1,7 @@
 // What to draw: the one description of a chart, behind the screen and the saved picture.
 
+import type { Named } from "./names";
+
 /** A place at which a curve can be read. */
 export interface Mark {
   x: number;
@@ -11,8 +13,7 @@ export interface Mark {
   text: string;
 }
 
-export interface Curve {
-  label: string;
+export interface Curve extends Named {
   /** Picks its colour and dashes. */
   series: number;
   /** Both rise. */
@@ -30,6 +31,8 @@ export interface Plot {
   places: number[];
   /** Words for the places 0, 1, 2 and so on, where the axis is not of numbers. */
   labels?: string[];
+  /** The name of each place, where the totals are fractions, which round numbers would miss. */
+  fractions?: Map<number, string>;
   /** What is left out. */
   remarks: string[];
 }

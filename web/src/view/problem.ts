@@ -8,6 +8,7 @@ import type { Problem } from "../engine/model";
 import type { Language, State } from "../state/state";
 import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
+import { shortNames } from "./names";
 
 const OFFERS: Record<Language, string> = {
   anydice: "Run it as an AnyDice program",
@@ -25,12 +26,13 @@ export function likelierLanguage(
 }
 
 function describe({ start, end, replacement }: Edit, text: string): string {
-  const quoted = (piece: string) => `\`${piece.trim().replace(/^(.{30}).{2,}/su, "$1…")}\``;
   const old = text.slice(start, end);
+  const [before, after] = shortNames([old.trim(), replacement.trim()]).map((it) => `\`${it}\``);
   if (!old.trim() && !replacement.trim()) return replacement ? "Add a space" : "Remove the space";
-  if (!old.trim()) return `Insert ${quoted(replacement)}`;
-  if (!replacement.trim()) return `Remove ${quoted(old)}`;
-  return `Replace ${quoted(old)} with ${quoted(replacement)}`;
+  if (!old.trim()) return `Insert ${after}`;
+  if (!replacement.trim()) return `Remove ${before}`;
+  if (before !== after) return `Replace ${before} with ${after}`;
+  return `${replacement.length > old.length ? "Put spaces" : "Remove the spaces"} around ${after}`;
 }
 
 /** A button that makes one of the engine's proposed edits. */

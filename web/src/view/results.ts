@@ -1,12 +1,15 @@
 // The results column. An answer to an earlier question is greyed and labelled as out of date.
 
-import { type Calculation, WHOLE_NUMBER } from "../engine/calculation";
+import type { SeriesLine } from "../editor/marks";
+import type { Calculation } from "../engine/calculation";
 import type { Overview, Problem, Tables } from "../engine/model";
+import { thresholdIn } from "../engine/threshold";
 import { type State, sameName, type View } from "../state/state";
 import { saveFile } from "./actions";
 import { Chart } from "./chart";
 import { diceOf } from "./dice";
 import { byId, type Child, element, fill, remark, whenChanged } from "./dom";
+import type { ResultsHost } from "./identity";
 import { pictureFile } from "./picture";
 import { kindsIn, plotOfSweep } from "./plot-sweep";
 import { plotOfTables } from "./plot-tables";
@@ -28,9 +31,19 @@ const charts = [
 ];
 
 let shownPlots: Plot[] = [];
+let shownSettings: string[] = [];
 
 export function saveChart(): void {
-  saveFile(pictureFile(shownPlots), "pipsum.svg");
+  saveFile(pictureFile(shownPlots, shownSettings), "pipsum.svg");
+}
+
+/** The line of each roll that has one colour throughout. */
+export function seriesLinesOf(overview: Overview): SeriesLine[] {
+  const hasOwn = overview.kind === "tables" || overview.names.length === 1;
+  const all = overview.kind === "tables" ? overview.series : overview.tracks;
+  return all.flatMap(({ line, isNamed }, series): SeriesLine[] =>
+    line && hasOwn && (overview.kind === "tables" || !isNamed) ? [[line, series]] : [],
+  );
 }
 
 function showPlots(plots: Plot[]): void {
@@ -47,6 +60,7 @@ function explain(lead: string, problem: Problem | undefined): Child {
 }
 
 const drawChart = whenChanged((overview: Overview, view: View, axisName: string) => {
+  shownSettings = overview.settings;
   const names = overview.kind === "sweep" ? overview.names : [];
   const axis = Math.max(
     names.findIndex((name) => sameName(name, axisName)),
@@ -78,15 +92,18 @@ function thresholdOf(
   state: State,
   { chances }: Calculation,
 ): Threshold | Problem | undefined {
-  const total = state.atLeast.trim();
-  if (!total) return undefined;
+  const { total, problem } = thresholdIn(state);
+  if (!total) return problem;
   if (state.language === "notation") return chances.problem ?? { total, chances: chances.result };
-  if (!WHOLE_NUMBER.test(total))
-    return { message: "a program's totals are whole numbers, so give one" };
   return { total, chances: tables.series.map((series) => chanceOfAtLeast(series, BigInt(total))) };
 }
 
-function showAnswer(overview: Overview, state: State, calculation: Calculation): void {
+function showAnswer(
+  overview: Overview,
+  state: State,
+  calculation: Calculation,
+  host: ResultsHost,
+): void {
   const { sweptChances, fractions, versus, strategies, file } = calculation;
   const finest = sweptChances.result ?? fractions.result ?? overview;
   byId("view").hidden = overview.kind === "sweep" || !calculation.hasTotals;
@@ -96,7 +113,9 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
   drawTables(finest, state.view, state.fractions);
 
   const asked =
-    finest.kind === "tables" ? thresholdOf(finest, state, calculation) : sweptChances.problem;
+    calculation.hasTotals && finest.kind === "tables"
+      ? thresholdOf(finest, state, calculation)
+      : ((calculation.hasTotals ? thresholdIn(state).problem : undefined) ?? sweptChances.problem);
   const [threshold, problem] =
     asked && "message" in asked ? [undefined, asked] : [asked, undefined];
   byId("at-least").setAttribute("aria-invalid", String(problem !== undefined));
@@ -106,8 +125,8 @@ function showAnswer(overview: Overview, state: State, calculation: Calculation):
     explain("That chance could not be found", problem),
     ...overview.remarks.map(remark),
     ...(finest.kind === "sweep"
-      ? summaryOfSweep(finest, dice)
-      : summaryOfTables(finest.series, threshold, state.fractions, dice)),
+      ? summaryOfSweep(finest, dice, host)
+      : summaryOfTables(finest.series, threshold, state.fractions, dice, host)),
     versus.result && duel(versus.result),
   ]);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -132,7 +151,7 @@ function cover(notice = ""): void {
   byId("results-state").textContent = notice + old;
 }
 
-export function showResults(state: State, calculation: Calculation): void {
+export function showResults(state: State, calculation: Calculation, host: ResultsHost): void {
   const overview = calculation.overview.result;
   results.setAttribute("aria-busy", String(calculation.isWorking));
   if (calculation.overview.problem || (!overview && calculation.problem)) {
@@ -153,5 +172,5 @@ export function showResults(state: State, calculation: Calculation): void {
       ? "What the program outputs will appear here."
       : "Type a roll to see its odds.";
   cover(answer.hidden ? prompt : "");
-  if (overview && !isEmpty) showAnswer(overview, state, calculation);
+  if (overview && !isEmpty) showAnswer(overview, state, calculation, host);
 }

@@ -1,10 +1,11 @@
 // A line for each roll: its reading, notes and main figures.
 
 import { isLabelled } from "../engine/chances";
-import type { Figure, Heading, Series, Summary, Sweep } from "../engine/model";
+import type { Figure, Series, Summary, Sweep } from "../engine/model";
 import type { Dice } from "./dice";
 import { type Child, element, remark } from "./dom";
 import * as format from "./format";
+import { identity, type ResultsHost } from "./identity";
 import { swatch } from "./palette";
 import { describeValues } from "./plot-sweep";
 
@@ -15,16 +16,6 @@ const MOST_TIES = 4;
 export interface Threshold {
   total: string;
   chances: (Figure | undefined)[] | undefined;
-}
-
-function identity(heading: Heading, mark: Child, lead = ""): HTMLElement {
-  return element(
-    "div",
-    { class: "identity" },
-    element("h3", {}, mark, element("bdi", {}, heading.label)),
-    heading.reading && element("p", { class: "reading" }, lead + heading.reading),
-    ...heading.notes.map(remark),
-  );
 }
 
 function statistic(name: string, value: string, fraction?: string, kind = ""): HTMLElement {
@@ -58,6 +49,7 @@ export function summaryOfTables(
   threshold: Threshold | undefined,
   showsFractions: boolean,
   dice: Dice,
+  host: ResultsHost,
 ): Child[] {
   return all.map((series, index) => {
     const chance = threshold?.chances?.[index];
@@ -65,7 +57,7 @@ export function summaryOfTables(
       threshold &&
       !isLabelled(series) &&
       statistic(
-        `At least ${threshold.total}`,
+        `At least ${format.grouped(threshold.total)}`,
         chance?.text ?? "…",
         showsFractions ? chance?.fraction : undefined,
         "asked",
@@ -76,7 +68,7 @@ export function summaryOfTables(
     return element(
       "article",
       { class: "roll" },
-      identity(series, swatch(index)),
+      identity(series, host, swatch(index)),
       series.summary || asked ? element("dl", {}, ...statistics(series), asked) : undefined,
       ...dice(series),
       !series.summary && !series.isNamed && remark(lack),
@@ -84,17 +76,24 @@ export function summaryOfTables(
   });
 }
 
-export function summaryOfSweep(sweep: Sweep, dice: Dice): Child[] {
+export function summaryOfSweep(sweep: Sweep, dice: Dice, host: ResultsHost): Child[] {
+  const { tracks, names } = sweep;
   const lead = `with ${describeValues(sweep, 0)}: `;
-  const mark = (index: number) => sweep.names.length === 1 && swatch(index);
-  return sweep.tracks.map((roll, index) =>
-    element(
+  const mark = (column: number) => names.length === 1 && swatch(column);
+  return tracks.map((roll, column) => {
+    if (roll.source === tracks[column - 1]?.source) return undefined;
+    const outcomes = tracks.map(
+      ({ source, outcome }, own) =>
+        source === roll.source && element("li", {}, mark(own), element("bdi", {}, outcome)),
+    );
+    return element(
       "article",
-      { class: "roll" },
-      identity(roll, mark(index), lead),
-      ...(roll.source === sweep.tracks[index - 1]?.source ? [] : dice(roll)),
-    ),
-  );
+      { class: "roll", "data-column": String(column) },
+      identity(roll, host, !roll.isNamed && mark(column), lead),
+      ...dice(roll),
+      roll.isNamed && element("ul", { class: "outcomes" }, ...outcomes),
+    );
+  });
 }
 
 /** How the first of two rolls fares against the second. */

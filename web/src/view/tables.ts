@@ -7,14 +7,16 @@ import { type Child, element } from "./dom";
 import * as format from "./format";
 import { gridOf } from "./grid";
 import { listing } from "./listing";
-import { shortNames } from "./names";
+import { legendOf } from "./names";
 import { seriesStyle, swatch } from "./palette";
-import { kindsIn, subjectOf } from "./plot-sweep";
+import { kindsIn, nameOf, subjectOf } from "./plot-sweep";
 import { MOST_CURVES } from "./plots";
 import { fractionAt, rowName, VIEW_NAMES } from "./rows";
 
 /** Further tables are built when they are opened. */
 const OPEN_TABLES = 8;
+const LONGEST_TITLE = 50;
+const OTHER_COLUMNS = "The CSV has the other columns, and a row's highest may be among them.";
 
 function footnote(series: Series): HTMLElement {
   const { isExact, isCutShort, isBinned, isNamed, views, beyond, names } = series;
@@ -52,7 +54,7 @@ function rowsOf(series: Series, view: View, full: number): Child[] {
   const cells = (row: number) => {
     const chance = chanceAt(series, row, view);
     const share = `--share: ${((100 * chance.value) / full).toFixed(1)}%`;
-    const kind = series.isNamed ? "outcome" : "";
+    const kind = series.isNamed ? "outcome" : series.isBinned ? "range" : "";
     return [
       element("th", { scope: "row", class: kind }, rowName(series, row, view)),
       element("td", { class: "chance", style: share }, element("span", {}, chance.text)),
@@ -73,8 +75,9 @@ function rowsOf(series: Series, view: View, full: number): Child[] {
 export function tablesOfSeries(all: Series[], view: View): HTMLElement {
   const peaks = all.map((series) => chanceAt(series, peakOf(series), "exactly").value);
   const full = view === "exactly" ? Math.max(...peaks) : 1;
+  const names = legendOf(all, LONGEST_TITLE);
   const tables = all.map((series, index) => {
-    const title = element("summary", {}, swatch(index), element("bdi", {}, series.label));
+    const title = element("summary", {}, swatch(index), element("bdi", {}, names[index]));
     const details = element("details", { class: "totals", style: seriesStyle(index) }, title);
     const build = () =>
       details.append(element("div", {}, ...rowsOf(series, viewFor(series, view), full)));
@@ -105,7 +108,7 @@ export function tableOfSweep(sweep: Sweep, showsFractions: boolean): HTMLElement
   };
   const head = [
     ...names.map((name) => [name]),
-    ...shortNames(tracks.map(({ label }) => label)).map((label, place) => [
+    ...legendOf(tracks.map((track) => nameOf(track, sweep))).map((label, place) => [
       names.length === 1 && swatch(place),
       element("bdi", {}, label),
     ]),
@@ -118,7 +121,7 @@ export function tableOfSweep(sweep: Sweep, showsFractions: boolean): HTMLElement
     !tracks.every(({ isExact }) => isExact) && "Some are in floating point.",
     compared.length && `Each row marks its highest ${compared.join(" and its highest ")}.`,
     tracks.length < counts.means + counts.chances &&
-      "The CSV has the other columns, and a row's highest may be among them.",
+      `${tracks.some(({ isNamed }) => isNamed) ? "These are the likeliest outcomes. " : ""}${OTHER_COLUMNS}`,
   ];
   return element(
     "div",

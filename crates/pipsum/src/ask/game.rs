@@ -67,6 +67,12 @@ impl Game {
         self.file.tokens(options)
     }
 
+    /// The name and the labels of each drop-down, as in `?{Mode|Plain,1d20|Lucky,2d20kh1}`.
+    #[doc(hidden)]
+    pub fn menus(&self, options: &ParseOptions) -> Vec<(String, Vec<String>)> {
+        self.file.menus(options)
+    }
+
     /// The name and the values of each `set` line, spelled as for a
     /// [`Parameter`](crate::Parameter).
     pub fn defaults(&self) -> impl Iterator<Item = (&str, &str)> {

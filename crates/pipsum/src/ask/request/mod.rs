@@ -61,8 +61,9 @@ pub struct Report {
     /// Whether fractions were asked for, and so are printed.
     pub(crate) fractions: bool,
     pub(crate) sweep: Sweep,
-    /// The parameters that the request gave a single value.
+    /// The parameters that the request or the game gave a single value.
     pub(crate) fixed: Vec<(String, ParameterValue)>,
+    pub(crate) dialect: Option<Dialect>,
     pub(crate) threshold: Option<Total>,
     /// Whether each finding is reduced to one figure, in a table or chart over the swept values.
     pub(crate) is_compact: bool,
@@ -196,7 +197,9 @@ impl Request {
                 Question::Rolls { .. } => false,
                 _ => true,
             };
-        let report = Report { sweep, is_compact, ..self.report(Vec::new(), ctx)? };
+        let fixed = parameters.iter().filter_map(Parameter::fixed).collect();
+        let dialect = self.dialect.or(rolls.dialect());
+        let report = Report { sweep, is_compact, fixed, dialect, ..self.report(Vec::new(), ctx)? };
         Asking::new(self, &rolls, &parameters, report, ctx).finish()
     }
 
@@ -250,7 +253,8 @@ impl Request {
             view: self.view.unwrap_or_default(),
             fractions: self.precision == Precision::Exact,
             sweep: Sweep::default(),
-            fixed: self.parameters.iter().filter_map(Parameter::fixed).collect(),
+            fixed: Vec::new(),
+            dialect: None,
             threshold: self.threshold,
             is_compact: false,
             findings,

@@ -6,7 +6,7 @@ use super::Parameter;
 use crate::ask::{Game, GameEntry, Roll};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::notation::{ParseOptions, check_parameter_names};
+use crate::notation::{Dialect, ParseOptions, check_parameter_names};
 
 /// The nanoseconds that reading a formula takes: to start, and for each byte.
 const PARSE_COST: (u64, u64) = (2000, 200);
@@ -30,6 +30,11 @@ impl<'a> AskedRolls<'a> {
 
     fn entries(&self) -> &[GameEntry] {
         if self.formulas.is_empty() { self.game.entries() } else { &[] }
+    }
+
+    /// The one that the game names.
+    pub(super) fn dialect(&self) -> Option<Dialect> {
+        self.game.dialect().map(|(dialect, _)| dialect)
     }
 
     /// What each roll is called: its label, or else its formula.

@@ -33,6 +33,20 @@ impl File {
         options
     }
 
+    /// The name and the labels of each drop-down in the rolls and the defs.
+    pub(crate) fn menus(&self, options: &ParseOptions) -> Vec<(String, Vec<String>)> {
+        let (dialect, mut menus) = (self.in_dialect(options).dialect, Vec::new());
+        let items = self.rolls.iter().map(|roll| &roll.0).chain(&self.def_items);
+        for span in items {
+            let source = Source::new(&self.text[span.clone()], &mut Rulebook::new(dialect));
+            for placeholder in source.placeholders() {
+                let labels = Vec::from_iter(placeholder.choices().iter().map(|it| it.label.into()));
+                menus.extend((labels.len() > 1).then(|| (placeholder.name.into(), labels)));
+            }
+        }
+        menus
+    }
+
     /// The parameters of the formula, of the defs that it names, and of the values of all those.
     pub(crate) fn parameters_in(&self, formula: &str, options: &ParseOptions) -> Vec<String> {
         let options = &self.in_dialect(options);

@@ -1,5 +1,5 @@
 //! The columns that [`Format::PageCsv`](crate::Format::PageCsv) adds for the web page's controls:
-//! the view, the threshold, and the parameters that are not swept.
+//! the view, the threshold, the parameters that are not swept, and the dialect.
 
 use super::{Line, cell, text_cell, value_cell};
 use crate::ask::request::{Finding, Report, ReportedTable, View};
@@ -65,5 +65,6 @@ fn running(reported: &ReportedTable, view: View) -> Vec<String> {
 
 fn parameters<'a>(report: &Report) -> impl Iterator<Item = (String, Piece<'a>)> {
     let column = |name| text_cell(&format!("{name}_parameter"));
-    report.fixed.iter().map(move |(name, value)| cell(column(name), value_cell(value)))
+    let fixed = report.fixed.iter().map(move |(name, value)| cell(column(name), value_cell(value)));
+    fixed.chain(report.dialect.map(|dialect| cell("dialect", dialect.to_string())))
 }

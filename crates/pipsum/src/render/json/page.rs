@@ -192,6 +192,9 @@ impl JsonObject<'_> {
             };
             chart["curves"][name] = drawn.iter().map(curve).collect();
         }
+        let dialect = report.dialect.map(|dialect| format!("dialect {dialect}"));
+        let fixed = report.fixed.iter().map(|(name, value)| format!("{name} = {value}"));
+        self.strings("settings", &Vec::from_iter(dialect.into_iter().chain(fixed)))?;
         self.field("chart", chart)
     }
 }

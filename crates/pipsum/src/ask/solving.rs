@@ -110,8 +110,9 @@ impl Roll {
         if self.solved().strategy.is_none() {
             let engine = self.engine(Precision::Auto, ctx);
             self.want_strategy();
-            let found =
-                self.deciding(engine, |decisions| solve::check(self.program(), engine, decisions));
+            let found = self.deciding(engine, |decisions| {
+                solve::decide(self.program(), (self.expr(), None), engine, decisions)
+            });
             self.solved().wants_strategy = false;
             found?;
         }

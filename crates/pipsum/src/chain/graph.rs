@@ -234,7 +234,12 @@ impl Graph {
 
     /// The groups of the states that the root can reach.
     pub(super) fn groups(&self, ctx: &Context) -> Result<Groups> {
-        Groups::new(self.states.len(), 0..1, |state| self.moves(state), ctx)
+        self.groups_from(1, ctx)
+    }
+
+    /// The same for the first `roots` states together.
+    pub(super) fn groups_from(&self, roots: StateId, ctx: &Context) -> Result<Groups> {
+        Groups::new(self.states.len(), 0..roots, |state| self.moves(state), ctx)
     }
 
     /// The first state of a group that no move leaves.

@@ -71,6 +71,11 @@ pub(crate) enum Solved {
 pub(crate) struct Solution {
     /// The root's result. The chances add up to 1.
     pub(crate) parts: Vec<(Mass, Ending)>,
+    pub(crate) play: BestPlay,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct BestPlay {
     /// Each choice that the strategy can reach, in rising order, with the index of its option.
     pub(crate) chosen: Vec<(StateId, u32)>,
     /// Floats could not tell apart two different options of such a choice.
@@ -99,28 +104,41 @@ impl Graph {
 
     /// States that are not described end as [`Ending::Unexplored`], and rule out choices.
     pub(crate) fn solve(mut self, mut engine: Engine) -> Result<Solved> {
-        let mut groups = self.groups(engine.ctx)?;
-        let (mut chosen, mut close_call) = (Vec::new(), false);
-        if self.has_choices() {
-            let Strategy { picks, close } = match strategy::best(&self, &groups, engine)? {
-                Ok(strategy) => strategy,
-                Err(failure) => return Ok(failure),
-            };
-            drop(groups);
-            self.follow(&picks);
-            groups = self.groups(engine.ctx)?;
-            let choices = (0..).zip(picks).filter(|&(state, _)| self.choice(state).is_some());
-            chosen.extend(choices.filter(|&(state, _)| groups.reaches(state)));
-            close_call = chosen.iter().any(|&(state, _)| close[state as usize]);
-        } else if let Some(state) = self.trap(&groups) {
+        let play = match self.has_choices().then(|| self.decide(1, engine)).transpose()? {
+            Some(Ok(play)) => play,
+            Some(Err(failure)) => return Ok(failure),
+            None => BestPlay::default(),
+        };
+        let groups = self.groups(engine.ctx)?;
+        if let Some(state) = play.chosen.is_empty().then(|| self.trap(&groups)).flatten() {
             return Ok(Solved::NeverEnds(state));
         }
-        if close_call {
+        if play.close_call {
             // Fractions would claim more than is known of the strategy.
             engine.precision = Precision::Float;
         }
         let parts = result(self, groups, engine)?;
-        Ok(Solved::Result(Solution { parts, chosen, close_call }))
+        Ok(Solved::Result(Solution { parts, play }))
+    }
+
+    /// Leaves each choice with its best option, where play may start at any of the first `roots`
+    /// states. Gives the reason if there is no best strategy.
+    pub(crate) fn decide(
+        &mut self,
+        roots: StateId,
+        engine: Engine,
+    ) -> Result<Result<BestPlay, Solved>> {
+        let Strategy { picks, close } =
+            match strategy::best(self, &self.groups_from(roots, engine.ctx)?, engine)? {
+                Ok(strategy) => strategy,
+                Err(failure) => return Ok(Err(failure)),
+            };
+        self.follow(&picks);
+        let groups = self.groups_from(roots, engine.ctx)?;
+        let choices = (0..).zip(picks).filter(|&(state, _)| self.choice(state).is_some());
+        let chosen: Vec<_> = choices.filter(|&(state, _)| groups.reaches(state)).collect();
+        let close_call = chosen.iter().any(|&(state, _)| close[state as usize]);
+        Ok(Ok(BestPlay { chosen, close_call }))
     }
 }
 

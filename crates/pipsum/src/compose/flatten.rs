@@ -174,6 +174,7 @@ impl Renumbering {
                 ExprKind::Text(text) => *text = self.texts[*text as usize],
                 ExprKind::Field(_, field) => move_field(field),
                 ExprKind::Record(fields) => fields.iter_mut().for_each(|it| move_field(&mut it.0)),
+                ExprKind::Choose(choice) => choice.by.iter_mut().for_each(move_field),
                 _ => {}
             }
         });

@@ -185,6 +185,10 @@ pub(crate) struct Choice {
     pub(crate) test: Option<Expr>,
     /// Just one if there are loops.
     pub(crate) options: Vec<Expr>,
+    /// One for each of those.
+    pub(crate) labels: Vec<Option<String>>,
+    /// The options are then records, and the mean is that of this field.
+    pub(crate) by: Option<FieldId>,
 }
 
 /// One term of a sum.

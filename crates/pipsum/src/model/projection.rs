@@ -44,6 +44,11 @@ fn project(root: &mut Expr, field: FieldId, first_twin: usize, twins: &mut Vec<u
             | ExprKind::Repeat { .. } => {
                 pending.extend(results_of(expr));
             }
+            // Its options keep all their fields, since it chooses by one of them.
+            ExprKind::Choose(_) => {
+                let choice = std::mem::replace(&mut expr.kind, ExprKind::Reject);
+                expr.kind = ExprKind::Field(Box::new(Expr::new(choice, expr.span.clone())), field);
+            }
             kind => {
                 // As the only item of a pool, it is added up before its field is read.
                 let first = Expr::new(std::mem::replace(kind, ExprKind::Reject), expr.span.clone());

@@ -24,16 +24,20 @@ impl<'a> Player<'a> {
             return Ok(PlayerStep::Give(self.values.pop()));
         }
         let word = if choice.end == End::High { "best" } else { "least" };
+        let want = if choice.by.is_some() { Want::Total } else { Want::Number };
         if frame.step == 0 {
             let situation =
                 self.program.reads.captured(frame.expr.id, &self.names[self.scope..])?;
             let number = (self.strategy)(frame.expr.id, &situation)?;
             self.events += 1;
             if choice.loops.is_empty() {
-                self.detail.add(format_args!("{word} is option {}: ", number + 1));
+                match choice.labels.get(number) {
+                    Some(Some(label)) => self.detail.add(format_args!("{word} is {label}: ")),
+                    _ => self.detail.add(format_args!("{word} is option {}: ", number + 1)),
+                }
                 frame.note = 1;
                 let option = choice.options.get(number).ok_or_else(no_option)?;
-                return Ok(PlayerStep::Roll(option, Want::Number));
+                return Ok(PlayerStep::Roll(option, want));
             }
             self.searches.push(OptionSearch { to_skip: number, loops: Vec::new() });
         }
@@ -52,7 +56,7 @@ impl<'a> Player<'a> {
         }
         self.detail.add(": ");
         frame.note = 1;
-        Ok(PlayerStep::Roll(&choice.options[0], Want::Number))
+        Ok(PlayerStep::Roll(&choice.options[0], want))
     }
 
     /// Asks for the next source or test, or for nothing once the names are those of the option.

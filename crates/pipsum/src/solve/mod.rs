@@ -34,7 +34,7 @@ use pools::{Hidden, Reading};
 use spread::Spread;
 
 use crate::context::{Meter, Reservation};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, NodeId, Program};
 use crate::number::Mass;
 use crate::quantity::{Engine, Quantity, cut, moments};
@@ -281,9 +281,36 @@ pub(crate) fn outcomes_of(
     Ok(Listed { rows: rows.into_iter().collect(), unlisted })
 }
 
-/// Finds the faults that rolling could meet, and what is chosen, and lists nothing.
+/// Finds the faults that rolling could meet, and lists nothing.
 pub(crate) fn check(program: &Program, engine: Engine, decisions: &mut Decisions) -> Result<()> {
     solve(program, (&program.main, None), engine, decisions, |_, _| Ok(()))
+}
+
+/// Finds what is chosen in the roll, or from a choice on that captures these values. Of records,
+/// the field that is played for tells that with far less work than all the fields together.
+pub(crate) fn decide(
+    program: &Program,
+    (expr, captured): (&Expr, Option<&[Datum]>),
+    engine: Engine,
+    decisions: &mut Decisions,
+) -> Result<()> {
+    let site = if captured.is_some() { Site::Choice(expr.id) } else { Site::Main };
+    if let Some(plan) = Plan::of(program, engine.ctx)?
+        && let Some(rule) = plan.scoring_rule(site)
+    {
+        let mut solver = Solver::new(program, Some(&plan), engine, std::mem::take(decisions))?;
+        let values = captured.unwrap_or_default().iter().cloned().map(Spread::Sure);
+        let names = calls::in_their_places(&solver, expr, values);
+        let result = calls::drive(&mut solver, &mut |solver| play::solve(solver, rule, &names));
+        *decisions = solver.decisions;
+        match result {
+            Ok(_) => return Ok(()),
+            Err(Stop::Failed(error)) if error.kind() != ErrorKind::Input => return Err(error),
+            // The roll may have outcomes that are no records.
+            Err(_) => {}
+        }
+    }
+    solve(program, (expr, captured), engine, decisions, |_, _| Ok(()))
 }
 
 /// The option that a choice takes when it captures these values.
@@ -294,7 +321,7 @@ pub(crate) fn option_in(
     engine: Engine,
 ) -> Result<usize> {
     let mut decisions = Decisions { taken: Some(Strategy::default()), ..Decisions::default() };
-    solve(program, (program.node(choice), Some(captured)), engine, &mut decisions, |_, _| Ok(()))?;
+    decide(program, (program.node(choice), Some(captured)), engine, &mut decisions)?;
     let taken = decisions.taken.and_then(|taken| taken.option(choice, captured));
     taken.ok_or_else(|| Error::limit("no option could be found for this choice"))
 }

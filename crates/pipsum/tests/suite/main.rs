@@ -2,6 +2,7 @@
 
 mod anydice;
 mod anydice_errors;
+mod choices;
 mod compose;
 mod extremes;
 mod game_syntax;

@@ -68,9 +68,11 @@ fn one_player_does_as_well_as_any_strategy_that_ends() {
             continue;
         };
         let (exact, in_floats) = (solution(&states, exactly), engine(&ctx, Precision::Float));
-        let fixed = following(&states, &exact.chosen);
-        assert!(always_ends(&fixed, 0) && !exact.close_call, "seed {seed}");
-        assert!(exact.chosen.iter().all(|(at, _)| reachable(&fixed, 0).contains(&(*at as usize))));
+        let fixed = following(&states, &exact.play.chosen);
+        assert!(always_ends(&fixed, 0) && !exact.play.close_call, "seed {seed}");
+        assert!(
+            exact.play.chosen.iter().all(|(at, _)| reachable(&fixed, 0).contains(&(*at as usize)))
+        );
         assert_eq!(true_means(&fixed, 0, exactly)[0], best, "seed {seed}");
         assert_eq!(mean_of(exact, exactly), best, "seed {seed}");
         assert_close(&mean_of(solution(&states, in_floats), in_floats), &best);
@@ -234,10 +236,10 @@ fn a_tie_goes_to_the_first_option_that_ends() {
     let states = [best(&[0, 1, 2]), die, certain(end(2))];
     for (precision, close_call) in [(Precision::Auto, false), (Precision::Float, true)] {
         let found = solution(&states, engine(&ctx, precision));
-        assert_eq!((found.chosen, found.close_call), (vec![(0, 1)], close_call));
+        assert_eq!((found.play.chosen, found.play.close_call), (vec![(0, 1)], close_call));
     }
     let same_twice = [best(&[1, 1]), certain(end(2))];
-    assert!(!solution(&same_twice, engine(&ctx, Precision::Float)).close_call);
+    assert!(!solution(&same_twice, engine(&ctx, Precision::Float)).play.close_call);
 }
 
 /// Pig to a goal, for the player to move. Its chance of winning is the root's result.
@@ -276,7 +278,7 @@ fn pig_to_ten_is_the_same_in_fractions_and_floats() {
         let engine = engine(&ctx, precision);
         let Ok(Solved::Result(found)) = pig(10, &ctx).solve(engine) else { panic!("unsolved") };
         assert_eq!(found.parts[0].0.is_exact(), precision == Precision::Auto);
-        (found.chosen.clone(), mean_of(found, engine))
+        (found.play.chosen.clone(), mean_of(found, engine))
     });
     assert_eq!(exact.0, rounded.0);
     assert_close(&rounded.1, &exact.1);

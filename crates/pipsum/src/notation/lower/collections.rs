@@ -37,8 +37,13 @@ impl Lowerer<'_> {
     pub(super) fn field(&mut self, place: &Place, record: &Syntax, name: &Place) -> Result<Expr> {
         let record = self.expr(record)?;
         self.check_index(place);
+        Ok(self.at(place, ExprKind::Field(record.into(), self.field_read(name))))
+    }
+
+    /// A field that some record must have.
+    pub(super) fn field_read(&self, name: &Place) -> u32 {
         self.links.borrow_mut().read.push((self.source.key(name), self.source.span(name.clone())));
-        Ok(self.at(place, ExprKind::Field(record.into(), self.field_id(name, None))))
+        self.field_id(name, None)
     }
 
     fn field_id(&self, name: &Place, written_at: Option<usize>) -> u32 {

@@ -100,6 +100,7 @@ impl Links {
                 ExprKind::Record(fields) => {
                     fields.iter_mut().for_each(|(id, _)| *id = field_ids[*id as usize])
                 }
+                ExprKind::Choose(choice) => choice.by = choice.by.map(|id| field_ids[id as usize]),
                 _ => {}
             });
         }

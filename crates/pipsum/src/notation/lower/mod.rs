@@ -7,6 +7,7 @@ mod action;
 mod advantage;
 mod arithmetic;
 mod call;
+mod choices;
 mod collections;
 mod count;
 mod defs;
@@ -203,6 +204,7 @@ impl<'a> Lowerer<'a> {
             SyntaxKind::Parameter(usage) => self.parameter(place, *usage),
             SyntaxKind::Name => self.name(place),
             SyntaxKind::Call(arguments) => self.call(place, arguments),
+            SyntaxKind::Labelled(_) | SyntaxKind::By(_) => Err(self.out_of_place(node)),
             SyntaxKind::Draw(parts) => self.draw(place, parts),
             SyntaxKind::Text => self.text(place),
             SyntaxKind::Record(fields) => self.record(place, fields),

@@ -139,35 +139,14 @@ impl Lowerer<'_> {
         Ok(self.at(place, ExprKind::Read(function, arguments)))
     }
 
-    fn choose(&mut self, place: &Place, end: End, arguments: &[Syntax]) -> Result<Expr> {
-        let is_listed = |argument: &&Syntax| matches!(&argument.kind, SyntaxKind::Each(each) if each.is_argument);
-        if let [Syntax { kind: SyntaxKind::Each(each), .. }] = arguments
-            && each.is_argument
-        {
-            return self.choose_each(place, end, each);
-        }
-        let options = self.exprs(arguments)?;
-        if let Some(listed) = arguments.iter().find(is_listed) {
-            let help = "give it a choice of its own, as in `best(0, best(f(n) for n in {1..6}))`";
-            return Err(self.source.error(
-                listed.place.clone(),
-                "options from `for` cannot stand beside others",
-                help,
-            ));
-        }
-        if options.len() < 2 {
-            let name = self.source.token_at(place.start);
-            let help = "write it like `best(r, d6)` or `best(f(n) for n in {1..6})`; the items of a pool are picked by `highest` and `lowest`";
-            return Err(self.source.blame(name, "needs two or more options, or a `for`", help));
-        }
-        Ok(self.at(
-            place,
-            ExprKind::Choose(Choice { end, loops: Vec::new(), test: None, options }.into()),
-        ))
-    }
-
+    /// `choice` has all but its loops and its option.
     #[inline(never)]
-    fn choose_each(&mut self, place: &Place, end: End, written: &EachSyntax) -> Result<Expr> {
+    pub(super) fn choose_each(
+        &mut self,
+        place: &Place,
+        choice: Choice,
+        written: &EachSyntax,
+    ) -> Result<Expr> {
         let (mut loops, mut rolled_first) = (Vec::new(), None);
         for (name, listed) in &written.loops {
             let (listed, subsets) = self.without_subsets(listed)?;
@@ -186,7 +165,8 @@ impl Lowerer<'_> {
         let options = vec![self.expr(&written.item)?];
         let test = written.test.as_ref().map(|test| self.expr(test)).transpose()?;
         self.unbind(written.loops.iter().map(|(name, _)| name));
-        let choice = self.at(place, ExprKind::Choose(Choice { end, loops, test, options }.into()));
+        let choice =
+            self.at(place, ExprKind::Choose(Choice { loops, test, options, ..choice }.into()));
         let Some(binding) = rolled_first else { return Ok(choice) };
         self.bound -= 1;
         Ok(self.at(place, ExprKind::Let(vec![binding], choice.into())))

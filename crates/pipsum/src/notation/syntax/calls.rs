@@ -1,6 +1,7 @@
 //! Calls and their arguments.
 
-use super::{FormulaParser, SyntaxKind};
+use super::source::is_letter;
+use super::{FormulaParser, Syntax, SyntaxKind, TokenClass};
 use crate::notation::dialect::native;
 
 /// The functions that take totals, and `draw`.
@@ -29,15 +30,49 @@ impl FormulaParser<'_> {
         }
         let mut arguments = Vec::with_capacity(1);
         while arguments.is_empty() || self.list_goes_on(")") {
-            let argument = self.closed_formula(is_built_in && is(&COUNT));
-            arguments.push(if self.for_comes_next() {
-                self.each(argument, true)
-            } else {
-                argument
+            let start = self.next();
+            arguments.push(match self.source.field_at(start) {
+                Some(_) if self.source.word_at(start) == b"by" => self.ranking_field(),
+                _ if self.source.is_label_at(start) => self.labelled(),
+                _ => self.argument(is_built_in && is(&COUNT)),
             });
         }
         arguments.extend(self.close(opening, ")"));
         SyntaxKind::Call(arguments)
+    }
+
+    #[inline(always)]
+    fn argument(&mut self, yes_or_no: bool) -> Syntax {
+        let argument = self.closed_formula(yes_or_no);
+        if self.for_comes_next() { self.each(argument, true) } else { argument }
+    }
+
+    /// Reads `"label": option`.
+    #[inline(never)]
+    fn labelled(&mut self) -> Syntax {
+        let start = self.skip_blanks();
+        let label = self.text();
+        if !self.eat(":") {
+            return label;
+        }
+        let option = self.argument(false);
+        self.since(start, SyntaxKind::Labelled(option.into()))
+    }
+
+    /// Reads `by: field`.
+    #[inline(never)]
+    fn ranking_field(&mut self) -> Syntax {
+        self.rulebook.native_to(native::NONE);
+        let start = self.skip_blanks();
+        self.eat_word("by");
+        self.eat(":");
+        let field = self.skip_blanks();
+        if !self.rest().first().is_some_and(|first| is_letter(*first)) {
+            return self.fail(self.missing("a field", "name it without quotes, as in `by: score`"));
+        }
+        self.at += self.source.word_at(field).len();
+        self.classify(field..self.at, TokenClass::Name);
+        self.since(start, SyntaxKind::By(field..self.at))
     }
 
     #[inline(never)]

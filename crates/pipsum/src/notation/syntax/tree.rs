@@ -21,6 +21,10 @@ pub(crate) enum SyntaxKind {
     Name,
     /// A name, which starts the place, and its arguments.
     Call(Vec<Syntax>),
+    /// The option `"label": e` of a choice. The label starts the place.
+    Labelled(Box<Syntax>),
+    /// The argument `by: field`, with the place of the field.
+    By(Place),
     /// `draw(count, deck)`.
     Draw(Vec<Syntax>),
     Text,

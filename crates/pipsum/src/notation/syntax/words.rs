@@ -22,8 +22,18 @@ impl Source<'_> {
         inside.take_while(|&character| fold(character) != '"').map(straightened).collect()
     }
 
+    /// Whether a text and a colon stand at `at`.
+    pub(super) fn is_label_at(&self, at: usize) -> bool {
+        self.bytes.get(at) == Some(&TEXT)
+            && self.text_from(self.past_blanks(at + 1)).starts_with(b":")
+    }
+
+    /// The labels of options are not among them.
     pub(crate) fn texts(&self) -> impl Iterator<Item = usize> {
-        (0..self.bytes.len()).filter(|&at| self.bytes[at] == TEXT)
+        let entries = self.entries_in_brackets();
+        let is_entry = move |at: usize| entries.binary_search_by_key(&at, |it| it.1).is_ok();
+        (0..self.bytes.len())
+            .filter(move |&at| self.bytes[at] == TEXT && !(self.is_label_at(at) && is_entry(at)))
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = Place> {
@@ -46,18 +56,26 @@ impl Source<'_> {
 
     /// The names of the fields in its records.
     pub(crate) fn fields(&self) -> Vec<Place> {
-        let (mut open, mut fields) = (Vec::new(), Vec::new());
+        let entries = self.entries_in_brackets().into_iter();
+        let in_records = entries.filter(|&(first, _)| self.field_at(first).is_some());
+        in_records.filter_map(|(_, start)| self.field_at(start)).collect()
+    }
+
+    /// For each entry of a list in round brackets, where the list's first one starts and where it does.
+    fn entries_in_brackets(&self) -> Vec<(usize, usize)> {
+        let (mut open, mut entries) = (Vec::new(), Vec::new());
         for (at, byte) in self.bytes.iter().enumerate() {
             match byte {
-                b'(' | b'[' | b'{' => open.push(*byte),
+                b'(' => open.push(Some(self.past_blanks(at + 1))),
+                b'[' | b'{' => open.push(None),
                 b')' | b']' | b'}' => drop(open.pop()),
                 _ => {}
             }
-            if matches!(byte, b'(' | b',') && open.last() == Some(&b'(') {
-                fields.extend(self.field_at(self.past_blanks(at + 1)));
+            if let (b'(' | b',', Some(&Some(first))) = (byte, open.last()) {
+                entries.push((first, self.past_blanks(at + 1)));
             }
         }
-        fields
+        entries
     }
 
     /// Whether `for name` stands somewhere.

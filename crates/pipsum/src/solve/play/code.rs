@@ -42,6 +42,8 @@ pub(super) enum Action {
     Require,
     /// Goes on as one option, and from that far ahead as the others.
     Fork(u32),
+    /// Drops the option unless it is the one that the rule's [judge](super::judging) takes.
+    Follow,
     Skip(u32),
     SkipUnless(u32),
     /// The result is `a`.

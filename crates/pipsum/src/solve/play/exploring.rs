@@ -61,7 +61,7 @@ impl Source for Machine<'_, '_> {
     }
 }
 
-impl Machine<'_, '_> {
+impl<'a> Machine<'_, 'a> {
     pub(super) fn result(&mut self) -> Flow {
         let result = self.explore().and_then(|folded| folded.map_or_else(|| self.of_graph(), Ok));
         if self.states.len() > 1 {
@@ -149,27 +149,32 @@ impl Machine<'_, '_> {
         Ok(Some(spread::mix(self.solver, parts.into())?))
     }
 
-    fn of_graph(&mut self) -> Flow {
-        if self.has_choices && self.has_unexplored && self.doubt > Float::new(NEGLIGIBLE) {
-            return self.unknown();
-        }
+    /// Whether what is left unexplored could sway a choice.
+    pub(super) fn is_out_of_reach(&self) -> bool {
+        self.has_choices && self.has_unexplored && self.doubt > Float::new(NEGLIGIBLE)
+    }
+
+    /// With the engine to solve it in.
+    pub(super) fn finished_graph(&mut self) -> Flow<(Graph, Engine<'a>)> {
         let graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
         let precision = match self.solver.calls.precision {
             _ if self.is_rounded => Precision::Float,
             precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
             precision => precision,
         };
-        let solution = match graph.solve(Engine { precision, ..self.solver.engine })? {
+        Ok((graph, Engine { precision, ..self.solver.engine }))
+    }
+
+    fn of_graph(&mut self) -> Flow {
+        if self.is_out_of_reach() {
+            return self.unknown();
+        }
+        let (graph, engine) = self.finished_graph()?;
+        let solution = match graph.solve(engine)? {
             Solved::Result(solution) => solution,
             why => return Err(self.unsolved(&why).into()),
         };
-        self.solver.decisions.close_call |= solution.close_call;
-        if self.solver.decisions.taken.is_some() {
-            solution
-                .chosen
-                .iter()
-                .try_for_each(|&(state, pick)| self.note(state, pick as usize))?;
-        }
+        self.record(&solution.play)?;
         let mut parts = Vec::with_capacity(solution.parts.len());
         for (mass, ending) in solution.parts {
             let result = match ending {

@@ -34,7 +34,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn at(&self, error: Error, state: StateId) -> Error {
+    pub(super) fn at(&self, error: Error, state: StateId) -> Error {
         let program = &self.plan.program;
         error.with_span(match self.rule_at(state).0 {
             Site::Def(def) => program.defs[def].span.clone(),

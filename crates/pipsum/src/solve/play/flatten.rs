@@ -33,6 +33,13 @@ impl Site {
         }
     }
 
+    pub(super) fn choice(self, program: &Program) -> Option<&Choice> {
+        match (self, &self.expr(program).kind) {
+            (Self::Choice(_), ExprKind::Choose(choice)) => Some(choice),
+            _ => None,
+        }
+    }
+
     /// The def that it stands in.
     pub(super) fn def(self, program: &Program) -> Option<usize> {
         let node = self.expr(program).id;

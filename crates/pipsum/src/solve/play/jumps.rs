@@ -100,9 +100,8 @@ impl<'a> Writer<'_, 'a> {
     ) -> Written<(usize, Vec<Register>)> {
         let Jump { site, node, sort, arguments } = self.path.jump.as_ref().expect("it has a jump");
         let (site, refusal, mut arguments) = (*site, Setback::Describe(*node), arguments.clone());
-        let is_field_of_choice =
-            matches!(site, Site::Choice(_)) && (view != View::Total || !sort.is_numeric());
-        if is_field_of_choice {
+        let compares_totals = site.choice(self.program).is_some_and(|it| it.by.is_none());
+        if compares_totals && (view != View::Total || !sort.is_numeric()) {
             return Err(refusal);
         }
         let number = self.rules.number_of(self.program, site, view);

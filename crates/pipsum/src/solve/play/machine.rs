@@ -59,6 +59,8 @@ pub(super) struct Machine<'s, 'a> {
     pub(super) whole_pieces: u64,
     /// If they are wanted, what the loops of a choice have picked so far, and for each move.
     pub(super) picks: Option<(Vec<Word>, Vec<Vec<Word>>)>,
+    /// In a choice that follows a judge, how many options come before the one to take.
+    options_ahead: usize,
     scratch: Vec<Word>,
 }
 
@@ -117,6 +119,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             may_cut: false,
             whole_pieces: 0,
             picks: None,
+            options_ahead: 0,
             scratch: Vec::new(),
         })
     }
@@ -133,10 +136,18 @@ impl<'s, 'a> Machine<'s, 'a> {
         for (&register, &word) in entry.registers.iter().zip(&self.scratch) {
             self.registers[register as usize] = word;
         }
-        let end = self.plan.rule(entry.rule).2.end.filter(|_| number == entry.rule);
+        let rule = self.plan.rule(entry.rule).2;
+        let end = rule.end.filter(|_| number == entry.rule);
         let stage = if end.is_some() { Stage::Choosing } else { Stage::Start };
         (self.rule, self.may_cut) = (entry.rule, false);
         self.moves.clear();
+        if rule.judge.is_some() && number == entry.rule {
+            let Some(option) = self.verdict(state)? else {
+                self.leave_unexplored(stage);
+                return Ok(None);
+            };
+            self.options_ahead = option;
+        }
         self.run_or_leave(entry.start, stage)?;
         self.solver.meter.tick(ROW_NANOSECONDS * (1 + self.moves.len() as u64))?;
         Ok(end)
@@ -151,11 +162,15 @@ impl<'s, 'a> Machine<'s, 'a> {
             Err(Halt::Stopped(stop)) => return Err(stop),
             Err(Halt::Undecided) => {
                 self.moves.truncate(before);
-                self.has_unexplored = true;
-                self.moves.push(Move { to: OUT, mass: stage.chance(), effect: UNEXPLORED });
+                self.leave_unexplored(stage);
             }
         }
         Ok(())
+    }
+
+    fn leave_unexplored(&mut self, stage: Stage) {
+        self.has_unexplored = true;
+        self.moves.push(Move { to: OUT, mass: stage.chance(), effect: UNEXPLORED });
     }
 
     #[inline(always)]
@@ -204,6 +219,13 @@ impl<'s, 'a> Machine<'s, 'a> {
                     self.run(next, stage)?;
                     next += distance as usize;
                     continue;
+                }
+                Action::Follow => {
+                    self.options_ahead = self.options_ahead.wrapping_sub(1);
+                    match self.options_ahead {
+                        usize::MAX => continue,
+                        _ => return Ok(()),
+                    }
                 }
                 Action::Pick { subsets } => return self.pick(a, subsets, to, next).map_err(placed),
                 Action::Require => {
@@ -407,7 +429,7 @@ impl<'s, 'a> Machine<'s, 'a> {
         }
         // Only a choice is taken for a number whatever its type.
         result.number().map(Ending::Number).map_err(|error| {
-            error.with_help("`best` and `least` compare means, so score each option with a number")
+            error.with_help("`best` and `least` compare means, so score each option with a number, or name a field of records, as in `best(a, b, by: score)`")
         })
     }
 }

@@ -15,6 +15,7 @@ mod folds;
 mod forecast;
 mod formula;
 mod gather;
+mod judging;
 mod jumps;
 mod keys;
 mod machine;
@@ -31,7 +32,7 @@ pub(super) use term::Site;
 use rustc_hash::FxHashMap;
 
 use super::{Flow, Solver, Spread, memo, operators};
-use crate::chain::{Move, StateId};
+use crate::chain::{BestPlay, Move, StateId};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Datum, Operator};
@@ -39,6 +40,7 @@ use crate::number::{Float, Total};
 use crate::quantity::Range;
 use code::Calculation;
 use decisions::{Decision, Reduction};
+use judging::Verdicts;
 use keys::Keys;
 use machine::Machine;
 use plan::{Part, Role, Rule};
@@ -59,12 +61,14 @@ pub(super) struct Tables {
     described: Vec<Vec<Word>>,
     /// The rows that a piece with a chance is cut into.
     cuts: FxHashMap<(Word, u32), std::ops::Range<u32>>,
+    verdicts: Verdicts,
 }
 
 impl Tables {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
         let (described, cuts) = Default::default();
-        Ok(Self { words: Words::new(ctx)?, inputs: Keys::new(ctx)?, described, cuts })
+        let verdicts = Verdicts::new(ctx)?;
+        Ok(Self { words: Words::new(ctx)?, inputs: Keys::new(ctx)?, described, cuts, verdicts })
     }
 }
 
@@ -160,15 +164,30 @@ impl Machine<'_, '_> {
         Some((site, data))
     }
 
+    /// Keeps what was chosen, if that is wanted.
+    fn record(&mut self, play: &BestPlay) -> Flow<()> {
+        self.solver.decisions.close_call |= play.close_call;
+        if self.solver.decisions.taken.is_none() {
+            return Ok(());
+        }
+        play.chosen.iter().try_for_each(|&(state, pick)| self.note(state, pick as usize))
+    }
+
+    /// The place among all the options of a choice of this one of its different moves.
+    fn option_of(&mut self, state: StateId, pick: usize) -> Flow<usize> {
+        self.run_state(state)?;
+        let mut options: Vec<_> = self.moves.iter().enumerate().collect();
+        drop_repeats(&mut options, |(_, step)| step);
+        Ok(options[pick].0)
+    }
+
     /// Records that a choice takes this of its different moves.
     fn note(&mut self, state: StateId, pick: usize) -> Flow<()> {
         let Some((Site::Choice(node), situation)) = self.situation(state) else { return Ok(()) };
         self.picks = Some(Default::default());
-        self.run_state(state)?;
-        let picks = self.picks.take().unwrap_or_default().1;
-        let mut options: Vec<_> = self.moves.iter().zip(picks).enumerate().collect();
-        drop_repeats(&mut options, |(_, (step, _))| step);
-        let Some((option, (_, picks))) = options.into_iter().nth(pick) else { return Ok(()) };
+        let option = self.option_of(state, pick)?;
+        let offered = self.picks.take().unwrap_or_default().1;
+        let Some(picks) = offered.get(option) else { return Ok(()) };
         let picks = picks.iter().filter_map(|&word| self.solver.tables.words.datum(word)).collect();
         let Rule { slots, folds, .. } = self.rule_at(state).2;
         let field = |part| if let Part::Field(field) = part { Some(field) } else { None };

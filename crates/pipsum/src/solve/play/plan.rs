@@ -60,6 +60,8 @@ pub(super) struct Rule {
     pub(super) slots: Vec<Slot>,
     /// For a choice, the end towards which it chooses.
     pub(super) end: Option<End>,
+    /// For a choice by another field than is wanted of it, the rule that chooses in its place.
+    pub(super) judge: Option<usize>,
     /// Only numbers are scaled, added to and chosen between.
     pub(super) is_numeric: bool,
     /// The calls and choices that are no jumps.
@@ -77,16 +79,41 @@ pub(super) struct Rules {
 
 impl Rules {
     pub(super) fn number_of(&mut self, program: &Program, site: Site, view: View) -> usize {
+        let by = site.choice(program).and_then(|choice| choice.by).map(View::Field);
+        let judge = by.filter(|&by| by != view).map(|by| self.number_of(program, site, by));
         let entry = self.list.entry((site, view));
         let number = entry.index();
-        entry.or_insert_with(|| Rule::new(program, site, view));
+        entry.or_insert_with(|| Rule::new(program, site, view, judge));
         number
+    }
+
+    /// The field that a choice goes by, or that the roll has and its choices go by.
+    fn scoring(&self, program: &Program, site: Site) -> Option<View> {
+        let by = |site: Site| site.choice(program)?.by;
+        let mut fields = self.list.keys().filter_map(|&(site, _)| by(site));
+        match site {
+            Site::Main => fields.find(|&field| program.result().can_have(field)),
+            choice => by(choice),
+        }
+        .map(View::Field)
+    }
+
+    /// Each state of a rule must tell which state of its judge it stands for.
+    fn keep_what_judge_keeps(&mut self, number: usize) -> bool {
+        let Some(judge) = self.list[number].judge else { return false };
+        let (needed, mut changed) = (self.list[judge].slots.clone(), false);
+        for (own, needed) in self.list[number].slots.iter_mut().zip(needed) {
+            if needed.role == Role::Kept && own.role != Role::Kept {
+                (own.role, changed) = (Role::Kept, true);
+            }
+        }
+        changed
     }
 
     /// Gives whether those that jump to it must be written again.
     fn write(&mut self, program: &Program, number: usize, ctx: &Context) -> Result<bool> {
         let (site, view) = *self.list.get_index(number).expect("it is listed").0;
-        let mut changed = false;
+        let mut changed = self.keep_what_judge_keeps(number);
         loop {
             let rule = &self.list[number];
             let mut flattener = Flattener::new(program, site, &rule.described);
@@ -119,10 +146,12 @@ impl Rules {
 }
 
 impl Rule {
-    fn new(program: &Program, site: Site, view: View) -> Self {
+    fn new(program: &Program, site: Site, view: View, judge: Option<usize>) -> Self {
         let (expr, types) = (site.expr(program), &program.types);
+        let end = site.choice(program).filter(|_| judge.is_none()).map(|choice| choice.end);
         let is_numeric = match view {
-            View::Total => types.of(expr).is_numeric() || matches!(site, Site::Choice(_)),
+            _ if end.is_some() => true,
+            View::Total => types.of(expr).is_numeric(),
             View::Field(field) => types.of_field(field).is_numeric(),
             View::Pool => false,
         };
@@ -149,11 +178,7 @@ impl Rule {
             slots.push(slot(Part::Rest, sort));
         }
         let (described, code) = Default::default();
-        let end = match (site, &expr.kind) {
-            (Site::Choice(_), ExprKind::Choose(choice)) => Some(choice.end),
-            _ => None,
-        };
-        Self { parameters, folds, slots, end, is_numeric, described, asks_back: false, code }
+        Self { parameters, folds, slots, end, judge, is_numeric, described, asks_back: false, code }
     }
 
     fn is_played(&self, site: Site) -> bool {
@@ -217,6 +242,9 @@ impl Plan {
             return Ok(None);
         }
         rules.number_of(program, Site::Main, View::Total);
+        if let Some(view) = rules.scoring(program, Site::Main) {
+            rules.number_of(program, Site::Main, view);
+        }
         let (mut changed, mut backwards) = (true, true);
         while std::mem::take(&mut changed) {
             let count = rules.list.len();
@@ -273,6 +301,11 @@ impl Plan {
     pub(crate) fn rule_of(&self, site: Site, view: View) -> Option<usize> {
         let (number, _, rule) = self.rules.list.get_full(&(site, view))?;
         rule.is_played(site).then_some(number)
+    }
+
+    /// The rule for that field of its records which is played for. It meets the same choices.
+    pub(crate) fn scoring_rule(&self, site: Site) -> Option<usize> {
+        self.rule_of(site, self.rules.scoring(&self.program, site)?)
     }
 
     pub(super) fn rule(&self, number: usize) -> (Site, View, &Rule) {

@@ -278,6 +278,9 @@ impl<'a> Writer<'_, 'a> {
             Form::Options => {
                 let (last, others) = parts.split_last().expect("a choice has an option");
                 let option = others.iter().find(|_| self.branch(Action::Fork(0), ZERO));
+                if self.rules.list[self.rule].judge.is_some() {
+                    self.emit(Action::Follow, ZERO, ZERO, Vec::new());
+                }
                 self.value(option.unwrap_or(last), is_last)?
             }
             Form::Tuple | Form::Written(_) | Form::Unwrap => unreachable!("the solver has these"),

@@ -19,6 +19,10 @@ pub(crate) fn outcome<'py>(given: &Outcome, known: &Object<'py>) -> PyResult<Obj
             }
             py.import("pipsum._outcomes")?.call_method1("record", (values, known))
         }
+        Outcome::List(items) => {
+            let items = items.iter().map(|item| outcome(item, known));
+            PyTuple::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_bound_py_any(py)
+        }
         text => text.to_string().into_bound_py_any(py),
     }
 }

@@ -40,6 +40,7 @@ fn value(outcome: &Outcome) -> Value {
     match outcome {
         Outcome::Number(total) => total.to_i64().map_or(total.to_f64().into(), Value::from),
         Outcome::Record(fields) => fields.iter().map(|(name, own)| (name, value(own))).collect(),
+        Outcome::List(items) => items.iter().map(value).collect(),
         text => text.to_string().into(),
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Roll;
 use crate::compose::Method;
 use crate::error::{Error, Result};
-use crate::model::{Comparison, Operator};
+use crate::model::{Comparison, Operator, check_list_depth};
 use crate::number::Total;
 use crate::table::Outcome;
 
@@ -134,20 +134,34 @@ impl From<i64> for Roll {
 impl TryFrom<Outcome> for Roll {
     type Error = Error;
 
-    /// The roll that always comes to this. Fails if a record has a field twice, or holds a record.
+    /// The roll that always comes to this. Fails if a record has a field twice, or holds a record
+    /// or a list, or if lists are nested over 8 deep.
     fn try_from(outcome: Outcome) -> Result<Self> {
-        let Outcome::Record(fields) = &outcome else { return Ok(Self::certain(outcome)) };
-        let mut seen = FxHashSet::default();
-        for (name, value) in fields {
-            if !seen.insert(name.to_ascii_lowercase()) {
-                return Err(Error::input(format!("the record has the field `{name}` twice"))
-                    .with_help("letter case does not matter"));
-            }
-            if matches!(value, Outcome::Record(_)) {
-                return Err(Error::input(format!("the field `{name}` holds a record"))
-                    .with_help("a field holds a number or text"));
-            }
-        }
-        Ok(if fields.is_empty() { Total::ZERO.into() } else { Self::certain(outcome) })
+        check_outcome(&outcome, 0)?;
+        Ok(if outcome == 0 && outcome.fields().is_empty() {
+            Total::ZERO.into()
+        } else {
+            Self::certain(outcome)
+        })
     }
+}
+
+fn check_outcome(outcome: &Outcome, depth: usize) -> Result<()> {
+    if let Outcome::List(items) = outcome {
+        check_list_depth(depth + 1)?;
+        return items.iter().try_for_each(|item| check_outcome(item, depth + 1));
+    }
+    let mut seen = FxHashSet::default();
+    for (name, value) in outcome.fields() {
+        if !seen.insert(name.to_ascii_lowercase()) {
+            return Err(Error::input(format!("the record has the field `{name}` twice"))
+                .with_help("letter case does not matter"));
+        }
+        if matches!(value, Outcome::Record(_) | Outcome::List(_)) {
+            let what = if matches!(value, Outcome::List(_)) { "list" } else { "record" };
+            return Err(Error::input(format!("the field `{name}` holds a {what}"))
+                .with_help("a field holds a number or text"));
+        }
+    }
+    Ok(())
 }

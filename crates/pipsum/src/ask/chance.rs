@@ -86,8 +86,9 @@ impl Roll {
                 let (holds, negated) = interval_of(*comparison, Total::ZERO);
                 if negated
                     || !asks_yes
-                    || !self.program().texts.is_empty()
-                    || !self.program().fields.is_empty()
+                    || ![&**left, right]
+                        .iter()
+                        .all(|side| self.program().types.of(side).is_numeric())
                 {
                     return Ok(None);
                 }

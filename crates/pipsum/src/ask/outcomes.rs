@@ -65,7 +65,9 @@ impl Roll {
         }
         // Records come last, in the order of their values, with 0 among them as the empty one.
         rows.sort_by_cached_key(|(datum, _)| {
-            ids.iter().map(|&id| datum.field(id).ok()).collect::<Option<Vec<_>>>()
+            ids.iter()
+                .map(|&id| datum.field(id).ok().filter(|_| !datum.has_items()))
+                .collect::<Option<Vec<_>>>()
         });
         let fields: Vec<_> = ids.iter().map(|&id| program.fields[id as usize].clone()).collect();
         let (mut outcomes, mut memory) = (IndexSet::new(), ctx.reserve(0)?);
@@ -112,6 +114,10 @@ impl Roll {
             };
             let (what, help) = match rows.fields().iter().find(is_numeric) {
                 Some(field) => ("a record", format!("ask about one field, as in `(ROLL).{field}`")),
+                None if rows.rows().any(|row| matches!(row.outcome(), Outcome::List(_))) => (
+                    "a list",
+                    "ask about `total(ROLL)`, or about one item, as in `(ROLL)[1]`".into(),
+                ),
                 None => (
                     if rows.fields().is_empty() { "text" } else { "a record" },
                     format!("ask for a table, or for one outcome among {}", quoted(&rows)),
@@ -137,12 +143,7 @@ fn without_rarest(Listed { mut rows, mut unlisted }: Listed) -> Listed {
 
 /// The first few outcomes, for a message.
 pub(super) fn quoted(rows: &Distribution) -> String {
-    let quote = |outcome| match outcome {
-        Outcome::Number(total) => total.to_string(),
-        Outcome::Text(text) => format!("\"{text}\""),
-        record => format!("({record})"),
-    };
-    let listed: Vec<_> = rows.rows().take(MOST_QUOTED).map(|row| quote(row.outcome())).collect();
+    let listed: Vec<_> = rows.rows().take(MOST_QUOTED).map(|row| row.outcome().quoted()).collect();
     let has_more = rows.len() > MOST_QUOTED || rows.beyond.is_some();
     listed.join(", ") + if has_more { " and others" } else { "" }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{COPIED_NODES, Method, Recipe, RecipeId};
 use crate::error::NOWHERE;
-use crate::model::{Def, Expr, ExprKind, FieldId, Program, SumTerm, TextId};
+use crate::model::{Def, Expr, ExprKind, FieldId, ListFunction, Program, SumTerm, TextId};
 use crate::notation::Formula;
 use crate::table::Outcome;
 
@@ -121,6 +121,10 @@ impl<'a> Writer<'a> {
         match outcome {
             Outcome::Number(total) => ExprKind::Number(*total),
             Outcome::Text(text) => ExprKind::Text(self.text(text)),
+            Outcome::List(items) => {
+                let items = items.iter().map(|item| Expr::new(self.outcome(item), NOWHERE));
+                ExprKind::List(ListFunction::Of, items.collect())
+            }
             Outcome::Record(fields) => {
                 let field = |(name, value): &'a (String, Outcome)| {
                     (self.field(name), Expr::new(self.outcome(value), NOWHERE))
@@ -166,16 +170,12 @@ impl<'a> Writer<'a> {
 
 impl Renumbering {
     fn apply(&self, expr: &mut Expr) {
-        let move_field = |field: &mut FieldId| *field = self.fields[*field as usize];
         expr.visit_mut(|expr| {
             expr.span = NOWHERE;
             match &mut expr.kind {
                 ExprKind::Call(def, _) => *def += self.first_def,
                 ExprKind::Text(text) => *text = self.texts[*text as usize],
-                ExprKind::Field(_, field) => move_field(field),
-                ExprKind::Record(fields) => fields.iter_mut().for_each(|it| move_field(&mut it.0)),
-                ExprKind::Choose(choice) => choice.by.iter_mut().for_each(move_field),
-                _ => {}
+                _ => expr.renumber_fields(&self.fields),
             }
         });
     }

@@ -169,6 +169,19 @@ pub(crate) fn whole_count(count: Total) -> Result<u64> {
     }
 }
 
+/// A chance, as so many ways out of so many.
+pub(crate) fn odds(chance: Total) -> Result<(u64, u64)> {
+    if (Total::ZERO..=Total::ONE).contains(&chance) {
+        return Ok((chance.numerator() as u64, chance.denominator() as u64));
+    }
+    let help = match chance.to_i64() {
+        Some(percent @ 2..=100) => format!("for {percent} in 100, write `{percent}%`"),
+        _ => "keep it in range, as in `chance(max(0, min(1, p)))`; 5 in 100 is `5%`".into(),
+    };
+    Err(Error::input(format!("a chance lies between 0 and 1, but this can be {chance}"))
+        .with_help(help))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

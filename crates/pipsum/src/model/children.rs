@@ -1,6 +1,6 @@
 //! The nodes inside a node, and how each is used there.
 
-use super::{Expr, ExprKind, NodeId, PoolFunction};
+use super::{Expr, ExprKind, FieldId, ListFunction, NodeId, PoolFunction};
 
 /// Lists the children in the order written, by `iter` or by `iter_mut`.
 macro_rules! children {
@@ -12,11 +12,12 @@ macro_rules! children {
             ExprKind::Chain(first, rest) => {
                 [$($borrow)+ **first].into_iter().chain(rest.$iter().map(|(_, right)| right)).collect()
             }
-            ExprKind::Apply(_, inner) | ExprKind::Field(inner, _) | ExprKind::Given(inner) => vec![inner],
+            ExprKind::Apply(_, inner) | ExprKind::Field(inner, _) | ExprKind::Given(inner) | ExprKind::Chance(inner) => vec![inner],
             ExprKind::And(parts)
             | ExprKind::Or(parts)
             | ExprKind::Call(_, parts)
             | ExprKind::OneOf(_, parts)
+            | ExprKind::List(_, parts)
             | ExprKind::Read(_, parts) => parts.$iter().collect(),
             ExprKind::If(branches, otherwise) => {
                 let branches = branches.$iter().flat_map(|(when, then)| [when, then]);
@@ -87,6 +88,34 @@ impl Expr {
         std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.children())))
     }
 
+    /// The field that this node reads, if it reads one.
+    pub(crate) fn field_read(&self) -> Option<FieldId> {
+        match self.kind {
+            ExprKind::Field(_, field)
+            | ExprKind::List(
+                ListFunction::Ranked(_, field) | ListFunction::Sorted(Some(field)),
+                _,
+            ) => Some(field),
+            ExprKind::Choose(ref choice) => choice.by,
+            _ => None,
+        }
+    }
+
+    /// Changes each field that this node names.
+    pub(crate) fn renumber_fields(&mut self, new: &[FieldId]) {
+        let renumber = |field: &mut FieldId| *field = new[*field as usize];
+        match &mut self.kind {
+            ExprKind::Field(_, field)
+            | ExprKind::List(
+                ListFunction::Ranked(_, field) | ListFunction::Sorted(Some(field)),
+                _,
+            ) => renumber(field),
+            ExprKind::Record(fields) => fields.iter_mut().for_each(|it| renumber(&mut it.0)),
+            ExprKind::Choose(choice) => choice.by.iter_mut().for_each(renumber),
+            _ => {}
+        }
+    }
+
     /// The def of each call in it.
     pub(crate) fn called(&self) -> impl Iterator<Item = usize> {
         self.descendants().filter_map(|expr| match expr.kind {
@@ -118,7 +147,9 @@ impl Expr {
             ExprKind::Pick { .. } => child == 1,
             ExprKind::Tuple(items) => items[child].0,
             ExprKind::Read(PoolFunction::Extreme(_) | PoolFunction::Nth, _) => child == 0,
+            ExprKind::Read(PoolFunction::Among, _) => child == 1,
             ExprKind::Read(..) => true,
+            ExprKind::List(function, _) => function.takes_pool(child, as_pool),
             ExprKind::Each(each) => child == 0 || each.joins,
             ExprKind::Choose(choice) => child < choice.loops.len(),
             _ => false,
@@ -136,6 +167,7 @@ impl Expr {
             ExprKind::Repeat { .. } | ExprKind::Each(_) => child == 1,
             ExprKind::Group(entries) => entries.iter().any(|entry| entry.copies.is_some()),
             ExprKind::Given(_) | ExprKind::Choose(_) => true,
+            ExprKind::List(ListFunction::Copies, _) => child == 0,
             _ => false,
         }
     }

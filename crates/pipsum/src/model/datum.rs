@@ -12,7 +12,8 @@ pub(crate) type TextId = u32;
 /// A place in [`Program::fields`](super::Program::fields).
 pub(crate) type FieldId = u32;
 
-/// Data sort as answers list them: numbers, then text in the order first written, then records.
+/// Data sort as answers list them: numbers, then text in the order first written, then records,
+/// then lists.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Datum {
     Number(Total),
@@ -20,6 +21,7 @@ pub(crate) enum Datum {
     /// Rising fields, at least one, and none that is 0. Each is a number or text.
     Record(Arc<[(FieldId, Datum)]>),
     Pool(Items),
+    /// Its items are totals. Only the subsets of a `for`, and the values of a tuple, may be pools.
     List(Arc<[Datum]>),
     /// A `dice` argument, not yet rolled: its node, and what it [captures](super::Reads::captured).
     Deferred(Arc<(NodeId, Vec<Datum>)>),
@@ -48,8 +50,16 @@ impl Datum {
     pub(crate) fn record(fields: impl IntoIterator<Item = (FieldId, Self)>) -> Result<Self> {
         let mut fields: Vec<_> = fields.into_iter().filter(|field| field.1 != Self::ZERO).collect();
         if fields.iter().any(|field| !matches!(field.1, Self::Number(_) | Self::Text(_))) {
-            return Err(Error::input("a field holds a number or text, and this is a record")
-                .with_help("give each of its fields a name of its own in the outer record"));
+            let (what, help) = match fields.iter().any(|field| matches!(field.1, Self::List(_))) {
+                true => ("a list", "pass the list beside the record, or make a list of records"),
+                false => {
+                    ("a record", "give each of its fields a name of its own in the outer record")
+                }
+            };
+            return Err(Error::input(format!(
+                "a field holds a number or text, and this is {what}"
+            ))
+            .with_help(help));
         }
         fields.sort_unstable_by_key(|field| field.0);
         Ok(if fields.is_empty() { Self::ZERO } else { Self::Record(fields.into()) })
@@ -78,17 +88,25 @@ impl Datum {
                 .with_help(
                     "text can only be compared with `==` and `!=`, as in `result == \"hit\"`",
                 )),
-            _ => Err(Error::input("this can be a record, where a number is needed").with_help(
+            Self::List(_) => Err(Error::input("this can be a list, where a number is needed")
+    .with_help("write `total(xs)` for its total or `xs[1]` for an item; to add an item, write `xs + [3]`")),
+_ => Err(Error::input("this can be a record, where a number is needed").with_help(
                 "read one of its fields, as in `r.hits`; records can only be added and subtracted",
             )),
         }
     }
 
-    pub(crate) fn items(&self) -> Result<&Items> {
+    /// The items of a pool, or those of a list in no order.
+    pub(crate) fn items(&self) -> Result<Items> {
         match self {
-            Self::Pool(items) => Ok(items),
+            Self::Pool(items) => Ok(items.clone()),
+            Self::List(items) => Ok(items.iter().map(|item| (item.clone(), 1)).collect()),
             _ => Err(Self::not_a_pool()),
         }
+    }
+
+    pub(crate) fn has_items(&self) -> bool {
+        matches!(self, Self::Pool(_) | Self::List(_))
     }
 
     pub(crate) fn not_a_pool() -> Error {
@@ -101,6 +119,10 @@ impl Datum {
         match self {
             Self::Record(fields) => Ok(fields),
             &Self::ZERO => Ok(&[]),
+            Self::List(_) => Err(Error::input("this can be a list, where a record is needed")
+                .with_help(
+                    "pick an item, as in `xs[1]`; to add an item, write `xs + [(hits: 2)]`",
+                )),
             Self::Text(_) => Err(Error::input("this can be text, where a record is needed")
                 .with_help("put the text in a field, as in `(result: \"miss\")`")),
             _ => Err(Error::input("this can be a number other than 0, where a record is needed")
@@ -108,10 +130,17 @@ impl Datum {
         }
     }
 
-    /// A field of a record, or the pool of that field of each item.
+    /// A field of a record, or the pool or list of that field of each item.
     pub(crate) fn field(&self, field: FieldId) -> Result<Self> {
         if let Self::Pool(items) = self {
             return items.mapped(|item| item.field(field)).map(Self::Pool);
+        }
+        if let Self::List(items) = self {
+            return items
+                .iter()
+                .map(|item| item.field(field))
+                .collect::<Result<_>>()
+                .map(Self::List);
         }
         let found = self.fields()?.iter().find(|(known, _)| *known == field);
         Ok(found.map_or(Self::ZERO, |(_, datum)| datum.clone()))

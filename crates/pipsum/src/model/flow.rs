@@ -50,9 +50,7 @@ impl<'a> Flow<'a> {
             match &expr.kind {
                 ExprKind::Name(place) => _ = self.names.insert(expr.id, scope[*place]),
                 ExprKind::Call(def, arguments) => self.calls[*def].push(arguments),
-                ExprKind::Field(_, field) => _ = self.fields_read.insert(*field),
-                ExprKind::Choose(choice) => self.fields_read.extend(choice.by),
-                _ => {}
+                _ => self.fields_read.extend(expr.field_read()),
             }
             self.nodes.push(expr);
             open.pop();

@@ -33,7 +33,7 @@ impl Items {
         self.0.iter().fold(0, |size, run| size.saturating_add(run.1))
     }
 
-    fn copies_of(&self, item: &Datum) -> u64 {
+    pub(crate) fn copies_of(&self, item: &Datum) -> u64 {
         self.0.binary_search_by(|run| run.0.cmp(item)).map_or(0, |place| self.0[place].1)
     }
 
@@ -150,6 +150,37 @@ impl Items {
         }
         subsets.sort_by_key(|subset| subset.0);
         subsets.into_iter().map(|subset| subset.1).collect()
+    }
+
+    /// Every different part of one size, the lower first.
+    pub(crate) fn subsets_of(&self, size: u64) -> impl Iterator<Item = Self> {
+        let mut from_here = vec![0u64; self.0.len() + 1];
+        for (place, run) in self.0.iter().enumerate().rev() {
+            from_here[place] = from_here[place + 1].saturating_add(run.1);
+        }
+        // The copies taken of each run, then the first run to take more from, and how many.
+        let mut taken: Vec<(usize, u64)> = Vec::new();
+        let mut rest = (size <= from_here[0]).then_some((0, size));
+        std::iter::from_fn(move || {
+            let (mut place, mut lacking) = rest.take()?;
+            while lacking > 0 {
+                let copies = lacking.min(self.0[place].1);
+                taken.push((place, copies));
+                (place, lacking) = (place + 1, lacking - copies);
+            }
+            let part = taken.iter().map(|&(place, copies)| (self.0[place].0.clone(), copies));
+            let part = Self(part.collect());
+            // The last item that can be swapped for a higher one is.
+            while let Some((place, copies)) = taken.pop() {
+                if from_here[place + 1] > lacking {
+                    taken.extend((copies > 1).then_some((place, copies - 1)));
+                    rest = Some((place + 1, lacking + 1));
+                    break;
+                }
+                lacking += copies;
+            }
+            Some(part)
+        })
     }
 }
 

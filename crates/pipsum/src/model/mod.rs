@@ -18,6 +18,7 @@ mod ending;
 mod faces;
 mod flow;
 mod items;
+mod lists;
 mod pool;
 mod program;
 mod projection;
@@ -27,11 +28,12 @@ mod shares;
 mod term;
 mod types;
 
-pub(crate) use arithmetic::{Comparison, Function, Operator, whole_count};
+pub(crate) use arithmetic::{Comparison, Function, Operator, odds, whole_count};
 pub(crate) use datum::{Datum, FieldId, TextId};
 pub(crate) use faces::{FaceRun, Faces, hand_size};
 pub(crate) use flow::{Bound, Flow};
 pub(crate) use items::{Items, whole_range};
+pub(crate) use lists::{ListFunction, check_list_depth, list_length};
 pub(crate) use pool::{
     Condition, Dice, End, Explode, Extent, Keep, Landing, Member, Points, Pool, Score, Selector,
     Step, Test,
@@ -115,6 +117,10 @@ pub(crate) enum ExprKind {
     /// `if` stand between it and that node.
     Reject,
     Choose(Box<Choice>),
+    /// 1 with the chance that is inside (see [`odds`]), else 0.
+    Chance(Box<Expr>),
+    /// Rolls the arguments in order.
+    List(ListFunction, Vec<Expr>),
     /// The total of one of the options, picked at random. Only composing makes it.
     OneOf(Arc<Shares>, Vec<Expr>),
     /// A [`Datum::List`] of these, each as a pool or else as its total. Only compiling makes it.
@@ -130,7 +136,7 @@ pub(crate) struct GroupEntry {
     pub(crate) copies: Option<Expr>,
 }
 
-/// The functions of pools. [`Items`] defines them.
+/// The functions of pools. [`Items`] defines them. They take a list for the pool of its items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PoolFunction {
     Count,
@@ -152,6 +158,8 @@ pub(crate) enum PoolFunction {
     Beats,
     /// 1 if two pools hold the same items, else 0.
     Same,
+    /// Of a total and a pool: 1 if some item equals it, else 0.
+    Among,
 }
 
 /// `{item for name in source}`: rolls `item` once for each item of the source, which is pushed on
@@ -162,6 +170,8 @@ pub(crate) struct Each {
     pub(crate) item: Expr,
     /// Whether `item` is the pool of a further `for`, whose items all join the result.
     pub(crate) joins: bool,
+    /// Whether the result is a list. The items of a pool are then taken from the lowest.
+    pub(crate) in_order: bool,
 }
 
 /// `for name in source`.

@@ -98,9 +98,8 @@ impl Program {
                 };
                 Outcome::Record(fields.iter().map(field).collect())
             }
-            Datum::Pool(_) | Datum::List(_) | Datum::Deferred(_) => {
-                Outcome::Text(self.spell(datum))
-            }
+            Datum::List(items) => Outcome::List(items.iter().map(|it| self.outcome(it)).collect()),
+            Datum::Pool(_) | Datum::Deferred(_) => Outcome::Text(self.spell(datum)),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Datum, Def, Expr, ExprKind, NodeId, Type, Types};
+use super::{Datum, Def, Expr, ExprKind, ListFunction, NodeId, Type, Types};
 use crate::error::Result;
 
 /// Facts about each node. A program that has no names needs none, and gets none.
@@ -193,6 +193,7 @@ impl<'a> Surveyor<'a> {
                 true
             }
             ExprKind::And(_) | ExprKind::Or(_) | ExprKind::If(..) => true,
+            ExprKind::List(ListFunction::Item, _) => true,
             _ => false,
         };
         for (place, inner) in expr.children().into_iter().enumerate() {

@@ -113,7 +113,7 @@ impl<'a> Player<'a> {
         self.meter.tick(bytes)?;
         let values: Vec<_> = match over.subsets {
             true => items.subsets().into_iter().map(Datum::Pool).collect(),
-            false => items.runs().iter().map(|run| run.0.clone()).collect(),
+            false => source.picks()?,
         };
         Ok((values.into_iter(), room))
     }

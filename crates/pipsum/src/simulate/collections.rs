@@ -125,6 +125,10 @@ impl<'a> Player<'a> {
             }
             1 => {
                 self.simplify_last_child();
+                let source = self.values.pop().items();
+                let source =
+                    source.map_err(|error| error.with_span(each.over.source.span.clone()))?;
+                self.values.push(Datum::Pool(source));
                 self.detail.add(": {");
                 frame.start_of_body = self.mark();
                 self.tallies.push(DiceTally::new(self.context)?);
@@ -150,8 +154,7 @@ impl<'a> Player<'a> {
                 done = whole_count(self.values.pop().number()?)?;
             }
         }
-        let source = self.rolled(frame)[0].items();
-        let source = source.map_err(|error| error.with_span(each.over.source.span.clone()))?;
+        let source = self.rolled(frame)[0].items()?;
         if source.runs().get(frame.note as usize).is_some_and(|run| run.1 == done) {
             (frame.note, done) = (frame.note + 1, 0);
         }
@@ -213,10 +216,15 @@ impl<'a> Player<'a> {
         };
         let mut want = Want::Pool;
         match function {
+            PoolFunction::Among if frame.step == 0 => {
+                self.detail.add("(");
+                want = Want::Total;
+            }
+            PoolFunction::Among => self.detail.add(" in "),
             _ if frame.step == 0 => self.detail.add(format_args!("{}(", name(function))),
             PoolFunction::CountIf(comparison) => {
                 self.detail.add(symbol(Operator::Compare(comparison)));
-                if matches!(self.rolled(frame), [Datum::Pool(_)]) {
+                if self.rolled(frame)[0].has_items() {
                     want = Want::Total;
                 }
             }
@@ -238,16 +246,18 @@ fn apply(function: PoolFunction, values: &[Datum], arguments: &[Expr]) -> Result
     match function {
         PoolFunction::Count => Datum::count(pool(0)?.size()),
         PoolFunction::CountIf(comparison) => Datum::count(match values {
-            [Datum::Pool(items), level] => items.passing(comparison, level)?,
-            [level, Datum::Pool(items)] => items.passing(comparison.mirrored(), level)?,
-            _ => return Err(at_fault(0)(Datum::not_a_pool())),
+            [level, other] if !level.has_items() && other.has_items() => {
+                pool(1)?.passing(comparison.mirrored(), level)?
+            }
+            _ => pool(0)?.passing(comparison, &values[1])?,
         }),
         PoolFunction::Extreme(end) => pool(0)?.window(end, 0, count()?).map(Datum::Pool),
         PoolFunction::Peak(end) => match &values[0] {
-            Datum::Pool(items) => items.window(end, 0, 1)?.total(),
+            several if several.has_items() => pool(0)?.window(end, 0, 1)?.total(),
             other => other.number().map(Datum::from),
         },
         PoolFunction::Same => Ok((pool(0)? == pool(1)?).into()),
+        PoolFunction::Among => Ok((pool(1)?.copies_of(&values[0]) > 0).into()),
         PoolFunction::Nth => match (pool(0)?, count()?) {
             (_, 0) => Ok(Datum::ZERO),
             (items, place) => items.window(End::High, place - 1, 1)?.total(),
@@ -255,9 +265,9 @@ fn apply(function: PoolFunction, values: &[Datum], arguments: &[Expr]) -> Result
         PoolFunction::Unique => Ok(Datum::Pool(pool(0)?.unique())),
         PoolFunction::Sets => pool(0)?.sets().map(Datum::Pool),
         PoolFunction::Straight => Datum::count(pool(0)?.straight()?),
-        PoolFunction::Without => Ok(Datum::Pool(pool(0)?.without(pool(1)?))),
-        PoolFunction::Common => Ok(Datum::Pool(pool(0)?.common(pool(1)?))),
-        PoolFunction::Beats => Datum::count(pool(0)?.beats(pool(1)?)?),
+        PoolFunction::Without => Ok(Datum::Pool(pool(0)?.without(&pool(1)?))),
+        PoolFunction::Common => Ok(Datum::Pool(pool(0)?.common(&pool(1)?))),
+        PoolFunction::Beats => Datum::count(pool(0)?.beats(&pool(1)?)?),
     }
 }
 
@@ -269,6 +279,7 @@ fn name(function: PoolFunction) -> &'static str {
         PoolFunction::Peak(End::High) => "max",
         PoolFunction::Peak(End::Low) => "min",
         PoolFunction::Same => "same",
+        PoolFunction::Among => "in",
         PoolFunction::Nth => "nth",
         PoolFunction::Unique => "unique",
         PoolFunction::Sets => "sets",

@@ -27,7 +27,7 @@ impl<'a> Player<'a> {
         let items = match (&faces, self.rolled(frame)) {
             (Some(_), _) => Items::default(),
             (None, [_, pool]) => {
-                pool.items().map_err(|error| error.with_span(source.span.clone()))?.clone()
+                pool.items().map_err(|error| error.with_span(source.span.clone()))?
             }
             (None, _) => return Ok(PlayerStep::Roll(source, Want::Pool)),
         };

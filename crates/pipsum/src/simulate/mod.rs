@@ -9,6 +9,7 @@ mod detail;
 mod dice;
 mod die;
 mod draws;
+mod lists;
 mod log;
 mod one_of;
 mod player;

@@ -1,11 +1,11 @@
-//! A pick among rolls, by weight.
+//! A pick by weight: among rolls, or between yes and no.
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use crate::error::Result;
-use crate::model::{Expr, Shares};
+use crate::model::{Expr, Shares, odds};
 
 impl<'a> Player<'a> {
     pub(super) fn one_of(
@@ -24,6 +24,19 @@ impl<'a> Player<'a> {
             &options[shares.ends.partition_point(|end| *end <= place)],
             Want::Total,
         ))
+    }
+
+    pub(super) fn chance(&mut self, frame: &OpenNode, chance: &'a Expr) -> Result<PlayerStep<'a>> {
+        if frame.step == 0 {
+            self.detail.add("chance(");
+            return Ok(PlayerStep::Roll(chance, Want::Number));
+        }
+        self.simplify_last_child();
+        let odds = odds(self.values.pop().number()?);
+        let (ways, all) = odds.map_err(|error| error.with_span(chance.span.clone()))?;
+        let holds = self.below(all)? < ways;
+        self.detail.add(")=");
+        Ok(self.shown(holds.into()))
     }
 
     /// Draws as many bits as the bound has, until they make a number below it.

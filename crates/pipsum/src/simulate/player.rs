@@ -219,7 +219,10 @@ impl<'a> Player<'a> {
             ExprKind::Record(fields) => self.record(frame, fields),
             ExprKind::Field(inner, field) => self.field(frame, inner, *field),
             ExprKind::Group(entries) => self.group(frame, entries),
+            ExprKind::Each(each) if each.in_order => self.each_in_order(frame, each),
             ExprKind::Each(each) => self.each(frame, each),
+            ExprKind::Chance(chance) => self.chance(frame, chance),
+            ExprKind::List(function, arguments) => self.list(frame, *function, arguments),
             ExprKind::Read(function, arguments) => self.read(frame, *function, arguments),
             ExprKind::Choose(choice) => self.choose(frame, choice),
             ExprKind::OneOf(shares, options) => self.one_of(frame, shares, options),
@@ -350,6 +353,9 @@ impl fmt::Display for Brief<'_> {
             Datum::Number(total) => total.fmt(f),
             Datum::Pool(items) if items.size() > MOST_SPELLED => {
                 write!(f, "{{{} items}}", items.size())
+            }
+            Datum::List(items) if self.1.length() > MOST_SPELLED + 1 => {
+                write!(f, "[{} items]", items.len())
             }
             datum => f.write_str(&self.0.spell(datum)),
         }

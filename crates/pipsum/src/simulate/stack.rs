@@ -66,7 +66,11 @@ pub(super) fn bytes_behind(datum: &Datum) -> u64 {
     let bytes = match datum {
         Datum::Number(_) | Datum::Text(_) => 0,
         Datum::Record(_) => of_record(datum),
-        Datum::List(items) => HEADER + size_of_val(&items[..]),
+        Datum::List(items) => {
+            let each =
+                items.last().map_or(0, |item| size_of_val(item) + bytes_behind(item) as usize);
+            HEADER + each.saturating_mul(items.len())
+        }
         Datum::Pool(items) => {
             let each = items.runs().last().map_or(0, |run| size_of_val(run) + of_record(&run.0));
             HEADER + each.saturating_mul(items.runs().len())

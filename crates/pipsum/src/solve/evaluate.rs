@@ -4,8 +4,8 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Flow, Solver, Spread, Stop, calls, choices, conditions, memo, names, one_of, operators,
-    pools, records, term, whole,
+    Ask, Flow, Solver, Spread, Stop, calls, choices, conditions, lists, memo, names, one_of,
+    operators, pools, records, term, whole,
 };
 use crate::model::{Datum, Expr, ExprKind};
 use crate::number::Total;
@@ -85,7 +85,10 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
             pools::picked(solver, count, source, *puts_back, ask)
         }
         ExprKind::Read(function, arguments) => pools::function(solver, *function, arguments),
+        ExprKind::Each(each) if each.in_order => lists::comprehension(solver, each),
         ExprKind::Each(each) => pools::comprehension(solver, each),
+        ExprKind::Chance(chance) => one_of::chance(solver, chance),
+        ExprKind::List(function, arguments) => lists::function(solver, *function, arguments, ask),
     };
     match spread {
         Ok(spread @ (Spread::Sure(Datum::Pool(_)) | Spread::Pool(_) | Spread::Mixed(_)))

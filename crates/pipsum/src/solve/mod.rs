@@ -11,6 +11,7 @@ mod conditions;
 mod cycles;
 mod evaluate;
 mod linear_form;
+mod lists;
 mod memo;
 mod names;
 mod one_of;

@@ -1,9 +1,10 @@
-//! A pick among rolls, by weight.
+//! A pick by weight: among rolls, or between yes and no.
 
-use super::{Ask, Flow, Solver, evaluate, spread};
+use super::{Ask, Flow, Solver, Spread, evaluate, spread};
 use crate::context::Precision;
 use crate::error::Error;
-use crate::model::{Expr, Shares};
+use crate::model::{Expr, Shares, odds};
+use crate::number::Mass;
 
 #[inline(never)]
 pub(super) fn one_of(solver: &mut Solver, shares: &Shares, options: &[Expr]) -> Flow {
@@ -18,4 +19,19 @@ pub(super) fn one_of(solver: &mut Solver, shares: &Shares, options: &[Expr]) -> 
         parts.push((chance.clone(), evaluate::value(solver, option, Ask::TOTAL)?));
     }
     Ok(spread::mix(solver, parts)?)
+}
+
+#[inline(never)]
+pub(super) fn chance(solver: &mut Solver, written: &Expr) -> Flow {
+    let chances = evaluate::value(solver, written, Ask::TOTAL)?;
+    let (chances, [no, yes]) =
+        (spread::cases(solver, &chances)?, [false, true].map(|it| Spread::Sure(it.into())));
+    spread::mix_over(solver, &chances, &mut |solver, chance| {
+        let Spread::Sure(chance) = chance else { return Ok(spread::blurred(solver, [&no, &yes])?) };
+        let odds = chance.number().and_then(odds);
+        let (ways, all) = odds.map_err(|error| error.with_span(written.span.clone()))?;
+        let parts = [(all - ways, &no), (ways, &yes)]
+            .map(|(ways, it)| (Mass::ratio(ways, all), it.clone()));
+        Ok(spread::mix(solver, parts.into())?)
+    })
 }

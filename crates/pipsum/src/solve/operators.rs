@@ -91,7 +91,9 @@ impl Summands {
         for (sign, other) in self.others {
             total = Some(match total {
                 None if sign > 0
-                    && other.parts().all(|part| !matches!(part, Spread::Sure(Datum::Text(_)))) =>
+                    && other.parts().all(|part| {
+                        !matches!(part, Spread::Sure(Datum::Text(_) | Datum::List(_)))
+                    }) =>
                 {
                     other
                 }

@@ -89,6 +89,11 @@ impl Spread {
         matches!(self, Self::Sure(Datum::Pool(_)) | Self::Pool(_))
     }
 
+    /// Whether it is a pool or a list.
+    pub(super) fn has_items(&self) -> bool {
+        self.is_pool() || matches!(self, Self::Sure(Datum::List(_)))
+    }
+
     /// For a total that must be a number.
     pub(super) fn number(&self) -> Result<Quantity> {
         match self {

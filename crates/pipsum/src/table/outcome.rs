@@ -1,4 +1,4 @@
-//! What a roll comes to: a number, text or a record.
+//! What a roll comes to: a number, text, a record or a list.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,7 +9,7 @@ use crate::number::Total;
 /// The bytes of a field, apart from its text.
 const FIELD_BYTES: usize = 96;
 
-/// A number, a named result such as `"miss"`, or a record such as `(hits: 2, crits: 1)`.
+/// A number, a named result such as `"miss"`, a record such as `(hits: 2, crits: 1)`, or a list.
 ///
 /// Outcomes are equal as they are in a formula: neither the order of fields nor a field that is 0
 /// matters, and a record of zeros is 0. Text comes from the formula, so treat it as untrusted.
@@ -22,6 +22,8 @@ pub enum Outcome {
     Text(String),
     /// Fields in the order first written, each a number or text. An absent field is 0.
     Record(Vec<(String, Outcome)>),
+    /// Items in their order.
+    List(Vec<Outcome>),
 }
 
 impl Outcome {
@@ -45,6 +47,14 @@ impl Outcome {
         }
     }
 
+    /// Whether some number in it, at any depth, passes the test.
+    pub(crate) fn has_total(&self, test: &impl Fn(Total) -> bool) -> bool {
+        match self {
+            Self::List(items) => items.iter().any(|item| item.has_total(test)),
+            other => other.parts().into_iter().filter_map(Self::total).any(test),
+        }
+    }
+
     /// The same outcome, with a record or 0 written out in just these fields.
     pub(crate) fn with_fields(self, names: &[String]) -> Self {
         if names.is_empty() || self.nonzero_fields().is_none() {
@@ -54,11 +64,21 @@ impl Outcome {
         Self::Record(names.iter().map(field).collect())
     }
 
+    /// With text in quotes, and a record in brackets.
+    pub(crate) fn quoted(&self) -> String {
+        match self {
+            Self::Text(text) => format!("\"{text}\""),
+            Self::Record(_) => format!("({self})"),
+            _ => self.to_string(),
+        }
+    }
+
     /// The memory that it holds beside itself.
     pub(crate) fn bytes(&self) -> usize {
         let of_field = |(name, value): &(String, Self)| FIELD_BYTES + name.len() + value.bytes();
         match self {
             Self::Text(text) => text.len(),
+            Self::List(items) => items.iter().map(|item| size_of::<Self>() + item.bytes()).sum(),
             other => other.fields().iter().map(of_field).sum(),
         }
     }
@@ -76,6 +96,7 @@ impl PartialEq for Outcome {
         match (self, other) {
             (Self::Number(mine), Self::Number(theirs)) => mine == theirs,
             (Self::Text(mine), Self::Text(theirs)) => mine == theirs,
+            (Self::List(mine), Self::List(theirs)) => mine == theirs,
             _ => self.nonzero_fields().is_some_and(|mine| Some(mine) == other.nonzero_fields()),
         }
     }
@@ -91,6 +112,7 @@ impl Hash for Outcome {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match (self, self.nonzero_fields()) {
             (Self::Text(text), _) => text.hash(state),
+            (Self::List(items), _) => items.hash(state),
             (_, Some(fields)) => fields.hash(state),
             _ => self.total().hash(state),
         }
@@ -110,11 +132,15 @@ impl From<i64> for Outcome {
 }
 
 impl fmt::Display for Outcome {
-    /// Text is bare, and a record is `hits: 2, crits: 1`.
+    /// Text is bare, a record is `hits: 2, crits: 1`, and a list is as a formula spells it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(total) => total.fmt(f),
             Self::Text(text) => f.pad(text),
+            Self::List(items) => {
+                let items: Vec<_> = items.iter().map(Self::quoted).collect();
+                f.pad(&format!("[{}]", items.join(", ")))
+            }
             Self::Record(fields) => {
                 let fields: Vec<_> =
                     fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();

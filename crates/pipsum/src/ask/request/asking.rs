@@ -327,7 +327,7 @@ impl<'a> Asking<'a> {
         let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
         let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
         let found = rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
-            Outcome::Record(_) => squeezed(&outcome.to_string()) == as_record,
+            Outcome::Record(_) | Outcome::List(_) => squeezed(&outcome.to_string()) == as_record,
             other => *other == as_text,
         });
         if found.is_none() && rows.beyond().is_none() {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Type, Types};
 use crate::model::{
-    Bound, Expr, ExprKind, Flow, Function, GroupEntry, Operand, Operator, PoolFunction, Score,
-    SumTerm,
+    Bound, Expr, ExprKind, Flow, Function, GroupEntry, ListFunction, Operand, Operator,
+    PoolFunction, Score, SumTerm,
 };
 use crate::number::Total;
 
@@ -103,7 +103,11 @@ impl Types {
                 fields.iter().fold(Type::PLAIN | Type::RECORD, |all, it| all | Type::field(it.0))
             }
             ExprKind::Field(_, field) => {
-                inner.except(Type::KINDS) | Type::NUMBER | self.of_field(*field).only(Type::TEXT)
+                let own = Type::NUMBER | self.of_field(*field).only(Type::TEXT);
+                let lists = own | Type::LIST.when(inner.in_list().can_be(Type::LIST));
+                inner.except(Type::KINDS)
+                    | own.when(!inner.is_list())
+                    | lists.listed().only(Type::KINDS).when(inner.can_be(Type::LIST))
             }
             ExprKind::Chain(_, rest) if matches!(rest.last(), Some((Operator::Compare(_), _))) => {
                 TEST
@@ -114,6 +118,8 @@ impl Types {
             | ExprKind::Apply(..)
             | ExprKind::Tuple(_) => NUMBER,
             ExprKind::Sum(terms) => self.sum(expr, terms, inner),
+            ExprKind::Chance(_) => TEST | Type::CHANCE,
+            ExprKind::List(function, arguments) => self.list(*function, arguments, inner),
             ExprKind::Repeat { body, .. } => NUMBER | self.of(body).only(Type::KINDS),
             ExprKind::Pool(term) => {
                 let chance = Type::CHANCE.when(term.entries.is_empty());
@@ -126,7 +132,10 @@ impl Types {
             }
             ExprKind::Pick { count, source, .. } => {
                 let size = sized(count.number() == Some(Total::ONE));
-                size | Type::DICE | items(self.of(source)) | Type::CHANCE
+                let faces = items(self.of(source).unordered());
+                // One list that is picked is taken for that list, and not for a pool.
+                let list = Type::PLAIN.when(size == Type::ONE && faces.can_be(Type::LIST));
+                size | Type::DICE | faces | list | Type::CHANCE
             }
             ExprKind::Group(entries) => self.group(entries),
             ExprKind::Each(each) => {
@@ -138,7 +147,12 @@ impl Types {
                 // While nothing is known of the item, neither is this.
                 let origin = if are_tests { Type::TESTS } else { Type::OTHER };
                 let kinds = if each.joins { item } else { item.total() }.only(Type::KINDS);
-                Type::SEVERAL | kinds | origin.when(item.can_be(Type::KINDS))
+                let made = match (each.in_order, each.joins) {
+                    (false, _) => Type::SEVERAL | kinds,
+                    (true, false) => kinds.listed(),
+                    (true, true) => Type::PLAIN | kinds,
+                };
+                made | origin.when(item.can_be(Type::KINDS))
             }
             ExprKind::Read(function, arguments) => self.read(*function, arguments),
             ExprKind::Choose(choice) => self.of_any(&choice.options).total(),
@@ -164,7 +178,7 @@ impl Types {
     /// `any` is the type of any of the terms.
     fn sum(&self, expr: &Expr, terms: &[SumTerm], any: Type) -> Type {
         match terms {
-            [SumTerm { subtracted: false, .. }] => return any.total(),
+            [SumTerm { subtracted: false, .. }] => return total_of_list(any),
             // `1 - win(you, me)`.
             [
                 SumTerm { subtracted: false, expr: one },
@@ -174,16 +188,54 @@ impl Types {
             }
             _ => {}
         }
-        let joins = expr.may_join_pools();
+        self.added(terms.iter().map(|term| &term.expr), expr.may_join_pools(), any)
+    }
+
+    fn added<'e>(
+        &self,
+        terms: impl Iterator<Item = &'e Expr> + Clone,
+        joins: bool,
+        any: Type,
+    ) -> Type {
+        let all = |holds: fn(Type) -> bool| terms.clone().all(|term| holds(self.of(term)));
         let origin = match any.only(Type::ORIGINS) {
             origin @ (Type::DICE | Type::BRACES | Type::TESTS) => origin,
             _ => Type::OTHER,
         };
-        let are_pools = joins && terms.iter().all(|term| self.of(&term.expr).can_be(Type::POOL));
+        let are_pools = joins && all(|term| term.can_be(Type::POOL));
         // Text can be joined, but not added.
-        let added = NUMBER | any.only(Type::KINDS).except(Type::TEXT);
+        let added = NUMBER | any.only(Type::KINDS).except(Type::TEXT | Type::LIST | Type::LISTED);
+        let are_lists = joins && all(|term| term.can_be(Type::LIST));
         (Type::SEVERAL | origin | any.only(Type::KINDS)).when(are_pools)
-            | added.when(!joins || any.can_be(Type::PLAIN))
+            | added.when((!joins || any.can_be(Type::PLAIN)) && all(|term| !term.is_list()))
+            | any.in_list().listed().when(are_lists)
+    }
+
+    fn list(&self, function: ListFunction, arguments: &[Expr], any: Type) -> Type {
+        let first = self.of_any(arguments.first());
+        let pool = first.unordered().only(Type::KINDS);
+        match function {
+            ListFunction::Of => any.listed(),
+            ListFunction::Range => NUMBER.listed(),
+            ListFunction::Copies => first.listed(),
+            ListFunction::Join => self.added(arguments.iter(), true, any),
+            ListFunction::Item => Type::PLAIN | items(first.in_list()),
+            ListFunction::Part => first.in_list().listed(),
+            ListFunction::Put => first.in_list().listed() | self.of(&arguments[2]).listed(),
+            ListFunction::Total => total_of_list(first),
+            ListFunction::Sorted(_) => pool.listed(),
+            // What is kept may be nothing, whose total is 0.
+            ListFunction::Ranked(..) => {
+                let is_one = arguments[1].number() == Some(Total::ONE);
+                sized(is_one) | Type::OTHER | pool | Type::NUMBER
+            }
+            ListFunction::Subsets => Type::SEVERAL | Type::OTHER | Type::SUBSETS | pool,
+            ListFunction::Weighted => {
+                Type::SEVERAL
+                    | Type::BRACES
+                    | self.of_any(arguments.iter().step_by(2)).only(Type::KINDS)
+            }
+        }
     }
 
     fn group(&self, entries: &[GroupEntry]) -> Type {
@@ -197,9 +249,9 @@ impl Types {
     }
 
     fn read(&self, function: PoolFunction, arguments: &[Expr]) -> Type {
-        let pool = self.of(&arguments[0]);
+        let pool = self.of(&arguments[0]).unordered();
         match function {
-            PoolFunction::Same => TEST,
+            PoolFunction::Same | PoolFunction::Among => TEST,
             PoolFunction::Extreme(_) if arguments[1].number() == Some(Total::ONE) => {
                 Type::ONE | Type::DICE | Type::NUMBER
             }
@@ -222,18 +274,27 @@ impl Types {
     }
 }
 
+/// Of `total(x)`, which also adds up a list.
+fn total_of_list(own: Type) -> Type {
+    let added = NUMBER | own.in_list();
+    (own.total() | added.when(own.can_be(Type::LIST))).except(Type::LIST | Type::LISTED)
+}
+
 fn sized(is_one: bool) -> Type {
     if is_one { Type::ONE } else { Type::SEVERAL }
 }
 
 impl Type {
-    /// Of an item that a `for` takes from this pool.
+    /// Of an item that a `for` takes from this pool or list.
     pub(crate) fn item(self) -> Self {
-        Self::PLAIN | items(self) | self.only(Self::ROLLED)
+        if self.can_be(Self::SUBSETS) {
+            return self.subset();
+        }
+        Self::PLAIN | items(self.unordered()) | self.only(Self::ROLLED)
     }
 
     pub(crate) fn subset(self) -> Self {
-        self.item().except(Self::PLAIN) | Self::SEVERAL | Self::OTHER
+        items(self.unordered()) | self.only(Self::ROLLED) | Self::SEVERAL | Self::OTHER
     }
 }
 

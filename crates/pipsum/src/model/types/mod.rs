@@ -13,10 +13,12 @@ use super::{Expr, FieldId};
 /// A set of possibilities. The default has none, as for a def that never ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Type {
-    flags: u16,
+    flags: u32,
     /// A bit for each field that its records can have. Those past the last bit share it.
     fields: u64,
 }
+
+const IN_LIST: u32 = 16;
 
 impl Type {
     // What it is, or what its items are.
@@ -29,7 +31,11 @@ impl Type {
     /// With all its fields 0, a record is the number 0.
     pub(crate) const RECORD: Self = Self::flag(4);
     const NUMBERS: Self = Self::BIT.or(Self::TEST).or(Self::NUMBER);
-    const KINDS: Self = Self { fields: !0, ..Self::NUMBERS.or(Self::TEXT).or(Self::RECORD) };
+    const UNLISTED: Self = Self::NUMBERS.or(Self::TEXT).or(Self::RECORD);
+    pub(crate) const LIST: Self = Self::flag(15);
+    /// What the items of a list are, at any depth: each kind above, moved up by [`IN_LIST`].
+    const LISTED: Self = Self { flags: Self::UNLISTED.or(Self::LIST).flags << IN_LIST, fields: 0 };
+    const KINDS: Self = Self { fields: !0, ..Self::UNLISTED.or(Self::LIST).or(Self::LISTED) };
 
     // Its shape.
     /// No pool.
@@ -57,6 +63,9 @@ impl Type {
     /// Something is rolled each time that the node is reached.
     pub(crate) const ROLLS: Self = Self::flag(14);
     const CHANCE: Self = Self::ROLLED.or(Self::ROLLS);
+
+    /// The source of a `for` over subsets. The kinds are those of their items.
+    const SUBSETS: Self = Self::flag(21);
 
     const fn flag(bit: u32) -> Self {
         Self { flags: 1 << bit, fields: 0 }
@@ -103,7 +112,41 @@ impl Type {
 
     /// Whether it, or each of its items, is always a number.
     pub(crate) fn is_numeric(self) -> bool {
-        !self.can_be(Self::TEXT | Self::RECORD)
+        !self.can_be(Self::TEXT | Self::RECORD | Self::LIST)
+    }
+
+    /// Whether it can be a list, and is not just a pool of lists.
+    pub(crate) fn can_be_list(self) -> bool {
+        self.can_be(Self::LIST) && self.can_be(Self::PLAIN)
+    }
+
+    pub(crate) fn is_list(self) -> bool {
+        self.can_be(Self::LIST) && !self.can_be(Self::UNLISTED | Self::POOL)
+    }
+
+    /// Of a list that holds such totals.
+    fn listed(self) -> Self {
+        let kinds = self.total().only(Self::KINDS);
+        let own = kinds.only(Self::UNLISTED | Self::LIST);
+        Self::PLAIN
+            | Self::LIST
+            | kinds.except(own)
+            | Self { flags: own.flags << IN_LIST, fields: 0 }
+    }
+
+    /// The kinds of the items, if it is a list.
+    pub(crate) fn in_list(self) -> Self {
+        let own = Self { flags: self.only(Self::LISTED).flags >> IN_LIST, ..self };
+        (own | self.only(Self::LISTED).when(own.can_be(Self::LIST))).when(self.can_be(Self::LIST))
+    }
+
+    /// What it is to a function of pools, which takes a list for the pool of its items.
+    fn unordered(self) -> Self {
+        if !self.can_be_list() {
+            return self;
+        }
+        let pool = self.in_list() | Self::SEVERAL | Self::OTHER | self.only(Self::CHANCE);
+        pool | self.when(self.can_be(Self::POOL))
     }
 
     /// Whether its total is always 1 or 0.

@@ -19,7 +19,10 @@ impl Lowerer<'_> {
         if let Some(whole) = self.source.bytes[place.clone()].iter().try_fold(0, digit) {
             return Ok(self.at(place, ExprKind::Number(whole.into())));
         }
-        let mut parts = self.source.bytes[place.clone()].split(|&byte| byte == b'.');
+        let written = &self.source.bytes[place.clone()];
+        let (written, shift) =
+            written.strip_suffix(b"%").map_or((written, 0), |digits| (digits, 2));
+        let mut parts = written.split(|&byte| byte == b'.');
         let (whole, mut decimals) =
             (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         while let [kept @ .., b'0'] = decimals {
@@ -28,8 +31,9 @@ impl Lowerer<'_> {
         let append =
             |value: i128, digit: &u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
         let numer = whole.iter().chain(decimals).try_fold(0, append);
-        let value =
-            numer.and_then(|numer| Total::ratio(numer, 10i128.checked_pow(decimals.len() as u32)?));
+        let value = numer.and_then(|numer| {
+            Total::ratio(numer, 10i128.checked_pow(decimals.len() as u32 + shift)?)
+        });
         let value = value.ok_or_else(|| {
             Error::limit(format!("{} does not fit in 64 bits", self.source.quote(place.clone())))
                 .with_span(self.source.span(place.clone()))
@@ -66,6 +70,7 @@ impl Lowerer<'_> {
             self.negatives |= subtracted;
             terms.push(SumTerm { subtracted, expr: self.expr(term)? });
         }
+        self.check_percentages(written)?;
         Ok(summed(terms, self.source.span(place.clone())))
     }
 

@@ -56,12 +56,25 @@ impl Lowerer<'_> {
 
     #[inline(never)]
     pub(super) fn list(&mut self, place: &Place, written: &[ListEntry]) -> Result<Expr> {
+        let entries = self.entries(written)?;
+        self.check_copies(&entries)?;
+        Ok(self.at(place, ExprKind::Group(entries)))
+    }
+
+    pub(super) fn entries(&mut self, written: &[ListEntry]) -> Result<Vec<GroupEntry>> {
         let mut entries = Vec::with_capacity(written.len());
         for entry in written {
             let first = self.expr(&entry.first)?;
             entries.push(self.list_entry(first, entry)?);
         }
-        Ok(self.at(place, ExprKind::Group(entries)))
+        Ok(entries)
+    }
+
+    pub(super) fn check_copies(&self, entries: &[GroupEntry]) -> Result<()> {
+        entries
+            .iter()
+            .flat_map(|entry| &entry.copies)
+            .try_for_each(|copies| self.check_count(copies, whole_count))
     }
 
     #[inline(never)]
@@ -82,15 +95,26 @@ impl Lowerer<'_> {
                 help,
             ));
         }
-        copies.iter().try_for_each(|copies| self.check_count(copies, whole_count))?;
+
         Ok(GroupEntry { first, last, copies })
     }
 
     #[inline(never)]
-    pub(super) fn each(&mut self, place: &Place, written: &EachSyntax) -> Result<Expr> {
+    pub(super) fn each(
+        &mut self,
+        place: &Place,
+        written: &EachSyntax,
+        in_order: bool,
+    ) -> Result<Expr> {
         let mut loops = Vec::with_capacity(written.loops.len());
         for (name, source) in &written.loops {
-            let source = self.expr(source)?;
+            let source = match self.subsets_in(source)? {
+                Some(arguments) => {
+                    let arguments = self.exprs(arguments)?;
+                    self.subsets(&source.place, arguments)?
+                }
+                None => self.expr(source)?,
+            };
             loops.push(Loop { name: self.bind(name, None), source, subsets: false });
         }
         let mut item = self.expr(&written.item)?;
@@ -100,7 +124,10 @@ impl Lowerer<'_> {
         }
         self.unbind(written.loops.iter().map(|(name, _)| name));
         for (over, outwards) in loops.into_iter().rev().zip(0..) {
-            item = self.at(place, ExprKind::Each(Each { over, item, joins: outwards > 0 }.into()));
+            item = self.at(
+                place,
+                ExprKind::Each(Each { over, item, joins: outwards > 0, in_order }.into()),
+            );
         }
         Ok(item)
     }
@@ -116,7 +143,7 @@ pub(super) fn only_if(test: Expr, result: Expr) -> Expr {
 pub(super) fn shows_chance(expr: &Expr) -> bool {
     expr.descendants().any(|part| match &part.kind {
         ExprKind::Pool(term) => term.entries.is_empty(),
-        kind => matches!(kind, ExprKind::Pick { .. }),
+        kind => matches!(kind, ExprKind::Pick { .. } | ExprKind::Chance(_)),
     })
 }
 

@@ -21,7 +21,10 @@ impl Lowerer<'_> {
     ) -> Result<Expr> {
         let mut faces = None;
         if let DieSyntax::Faces(list) = &written.die {
-            let source = self.expr(list)?;
+            if let Some(item) = self.item_of_die_letter(place, written)? {
+                return Ok(item);
+            }
+            let source = self.weighted_faces(list)?;
             let Some(whole) = source.whole_faces() else {
                 return self.dice_of(place, count, source, &written.modifiers);
             };

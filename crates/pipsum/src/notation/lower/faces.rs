@@ -1,6 +1,7 @@
 //! Draws, and dice whose faces are not all fixed whole numbers.
 
 use super::Lowerer;
+use super::chance::weighed_when_rolled;
 use super::collections::shows_chance;
 use crate::error::{Error, Result};
 use crate::model::{Expr, ExprKind, GroupEntry, whole_count};
@@ -41,6 +42,7 @@ impl Lowerer<'_> {
             );
             return Err(if first.place.is_empty() { self.syntax_fault() } else { error });
         }
+        let faces = weighed_when_rolled(faces);
         let count = count.unwrap_or_else(|| self.at(place, ExprKind::Number(Total::ONE)));
         self.check_count(&count, whole_count)?;
         Ok(self.at(

@@ -96,12 +96,7 @@ impl Links {
         for root in roots {
             root.visit_mut(|expr| match &mut expr.kind {
                 ExprKind::Text(id) => *id = text_ids[*id as usize],
-                ExprKind::Field(_, id) => *id = field_ids[*id as usize],
-                ExprKind::Record(fields) => {
-                    fields.iter_mut().for_each(|(id, _)| *id = field_ids[*id as usize])
-                }
-                ExprKind::Choose(choice) => choice.by = choice.by.map(|id| field_ids[id as usize]),
-                _ => {}
+                _ => expr.renumber_fields(&field_ids),
             });
         }
         (texts, fields)

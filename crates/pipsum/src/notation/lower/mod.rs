@@ -7,6 +7,7 @@ mod action;
 mod advantage;
 mod arithmetic;
 mod call;
+mod chance;
 mod choices;
 mod collections;
 mod count;
@@ -16,6 +17,7 @@ mod faces;
 mod group;
 mod index;
 mod links;
+mod lists;
 mod logic;
 mod names;
 mod parameter;
@@ -210,7 +212,10 @@ impl<'a> Lowerer<'a> {
             SyntaxKind::Record(fields) => self.record(place, fields),
             SyntaxKind::Field(record, name) => self.field(place, record, name),
             SyntaxKind::List(entries) => self.list(place, entries),
-            SyntaxKind::Each(each) => self.each(place, each),
+            SyntaxKind::Each(each) => self.each(place, each, false),
+            SyntaxKind::Ordered(inner) => self.ordered(place, inner),
+            SyntaxKind::Index(index) => self.indexed(place, index),
+            SyntaxKind::In(item, pool) => self.among(place, item, pool),
             SyntaxKind::Given(formula, condition) => self.given(place, formula, condition),
             SyntaxKind::Brackets(inner) => self.expr(inner),
             SyntaxKind::Inline(inner) => self.inline_roll(place, inner),

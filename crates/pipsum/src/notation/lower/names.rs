@@ -220,7 +220,7 @@ impl Lowerer<'_> {
     }
 
     #[cold]
-    fn unknown_word(&self, place: Place) -> Error {
+    pub(super) fn unknown_word(&self, place: Place) -> Error {
         let key = name_key(self.source.original(place.clone()));
         // The fault may have hidden the `for` that gives the name.
         if self.tree.fault.is_some() && self.source.loops_over(&key) {
@@ -230,6 +230,14 @@ impl Lowerer<'_> {
         let in_scope = || {
             self.names.iter().filter(|(_, places)| !places.is_empty()).map(|(name, _)| &name[..])
         };
+        // A single letter, as in `nd6`, is a count even if it has not been given a value yet.
+        let is_count = |count: &str| {
+            count.len() == 1
+                || in_scope().any(|name| name == count)
+                || self.def_named(count).is_some()
+                || self.options.parameters.contains_key(count)
+                || self.file.default_for(count).is_some()
+        };
         const UNKNOWN: &str = "is not a known name";
         let blame = |problem, help: String| self.source.blame(place.clone(), problem, help);
         let respelled = |word: &str| self.source.edit(None, place.clone(), word);
@@ -238,10 +246,16 @@ impl Lowerer<'_> {
             blame("is not supported, since its results are not exact", help)
         } else if functions().any(|function| function == key) {
             blame("needs brackets", format!("write `{key}(…)`"))
+        } else if let Some(ours) = our_function(&key) {
+            blame(UNKNOWN, format!("here it is called `{ours}`")).with_edit(respelled(ours))
         } else if key == "d" {
             self.source.no_size(place.end)
-        } else if let Some(count) = in_scope().filter(|name| is_count_of(name, &key)).max() {
-            let dice = format!("({count}){}", &key[count.len()..]);
+        } else if let Some(count) = count_before_die(&key, is_count) {
+            let is_parameter = self.options.parameters.contains_key(count)
+                || self.file.default_for(count).is_some();
+            let sigil =
+                if is_parameter && !in_scope().any(|name| name == count) { "@" } else { "" };
+            let dice = format!("({sigil}{count}){}", &key[count.len()..]);
             let help = format!("to roll that many dice, write `{}`", excerpt(&dice));
             blame(UNKNOWN, help).with_edit(respelled(&dice))
         } else if self.options.parameters.contains_key(&key) {
@@ -298,7 +312,21 @@ fn highest_of_dice(value: &Expr) -> Option<i64> {
     })
 }
 
-/// Whether `word` is `name` with a die run on, like `nd6`.
-fn is_count_of(name: &str, word: &str) -> bool {
-    word.strip_prefix(name).is_some_and(|rest| matches!(rest.as_bytes(), [b'd', b'0'..=b'9', ..]))
+/// The count in a word that is a count with a die run on, like `nd6`.
+fn count_before_die(word: &str, is_count: impl Fn(&str) -> bool) -> Option<&str> {
+    let dice = word.rmatch_indices('d').take(8).map(|(at, _)| word.split_at(at));
+    dice.filter(|(_, die)| matches!(die.as_bytes(), [_, b'0'..=b'9', ..]))
+        .map(|it| it.0)
+        .find(|it| is_count(it))
+}
+
+/// What another language calls one of our functions.
+fn our_function(word: &str) -> Option<&'static str> {
+    match word {
+        "sum" => Some("total"),
+        "len" | "length" => Some("count"),
+        "sort" => Some("sorted"),
+        "combinations" => Some("subsets"),
+        _ => None,
+    }
 }

@@ -24,7 +24,8 @@ const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 11] = [
 ];
 
 pub(super) fn game_functions<'a>() -> impl Iterator<Item = &'a str> {
-    POOL_FUNCTIONS.iter().map(|function| function.0).chain(["best", "least", "subsets", "total"])
+    let others = ["best", "chance", "least", "put", "sorted", "subsets", "total"];
+    POOL_FUNCTIONS.iter().map(|function| function.0).chain(others)
 }
 
 impl Lowerer<'_> {
@@ -36,6 +37,13 @@ impl Lowerer<'_> {
         name: &str,
         arguments: &[Syntax],
     ) -> Result<Expr> {
+        if let (
+            "highest" | "lowest" | "sorted",
+            [others @ .., Syntax { kind: SyntaxKind::By(field), .. }],
+        ) = (name, arguments)
+        {
+            return self.by_field(place, name, others, field);
+        }
         if let Some((_, function, example)) = POOL_FUNCTIONS.iter().find(|known| known.0 == name) {
             self.sized_by(
                 place,
@@ -57,12 +65,13 @@ impl Lowerer<'_> {
                 Ok([pool]) => Ok(self.at(place, sealed(pool))),
                 Err(all) => Err(self.wrong_count(place, "one argument", all.len(), "total(3d6)")),
             },
-            "best" => self.choose(place, End::High, arguments),
+            "chance" => self.chance(place, arguments),
+"put" | "sorted" => self.list_call(place, name, arguments),
+"best" => self.choose(place, End::High, arguments),
             "least" => self.choose(place, End::Low, arguments),
             _ => Err(self.source.blame(
                 place.start..place.start + name.len(),
-                "only lists the options of a choice",
-                "write it like `best(turn(kept) for kept in subsets(p))`",
+                "stands only after the `in` of a `for`", "write it like `best(turn(kept) for kept in subsets(p))` or `count(s == 15 for s in subsets(p, 2))`",
             )),
         }
     }
@@ -88,6 +97,16 @@ impl Lowerer<'_> {
             let sides = vec![self.expr(left)?, self.expr(right)?];
             return Ok((PoolFunction::CountIf(self.comparison(*comparison)), sides));
         }
+        let (test, is_negated) = match &argument.kind {
+            SyntaxKind::Not(times, test) => (&**test, times % 2 == 1),
+            _ => (argument, false),
+        };
+        if let SyntaxKind::In(pool, others) = &test.kind {
+            return Ok((
+                PoolFunction::Count,
+                vec![self.those_among(&argument.place, [pool, others], is_negated)?],
+            ));
+        }
         if !matches!(argument.kind, SyntaxKind::And(_) | SyntaxKind::Or(_) | SyntaxKind::Not(..)) {
             return Ok((PoolFunction::Count, vec![self.expr(argument)?]));
         }
@@ -99,8 +118,12 @@ impl Lowerer<'_> {
         let item = only_if(self.expr(argument)?, item);
         self.tests_items = outer;
         self.bound -= 1;
-        let each =
-            Each { over: Loop { name: "item".into(), source, subsets: false }, item, joins: false };
+        let each = Each {
+            over: Loop { name: "item".into(), source, subsets: false },
+            item,
+            joins: false,
+            in_order: false,
+        };
         Ok((PoolFunction::Count, vec![self.at(&argument.place, ExprKind::Each(each.into()))]))
     }
 
@@ -149,7 +172,8 @@ impl Lowerer<'_> {
     ) -> Result<Expr> {
         let (mut loops, mut rolled_first) = (Vec::new(), None);
         for (name, listed) in &written.loops {
-            let (listed, subsets) = self.without_subsets(listed)?;
+            let (whole, arguments) = (&listed.place, self.subsets_in(listed)?);
+            let listed = arguments.map_or(listed, |arguments| &arguments[0]);
             let mut source = self.expr(listed)?;
             // The dice to pick from fall before the choice is made.
             if loops.is_empty() && shows_chance(&source) {
@@ -160,6 +184,11 @@ impl Lowerer<'_> {
                 rolled_first = Some(Binding { name: "rolled".into(), value });
                 self.bound += 1;
             }
+            if let Some([_, size]) = arguments {
+                let arguments = vec![source, self.expr(size)?];
+                source = self.subsets(whole, arguments)?;
+            }
+            let subsets = matches!(arguments, Some([_]));
             loops.push(Loop { name: self.bind(name, None), source, subsets });
         }
         let options = vec![self.expr(&written.item)?];
@@ -170,26 +199,5 @@ impl Lowerer<'_> {
         let Some(binding) = rolled_first else { return Ok(choice) };
         self.bound -= 1;
         Ok(self.at(place, ExprKind::Let(vec![binding], choice.into())))
-    }
-
-    /// The pool of a `for`, and whether it stands in `subsets(…)`.
-    fn without_subsets<'s>(&mut self, source: &'s Syntax) -> Result<(&'s Syntax, bool)> {
-        let is_subsets = self.source.word_at(source.place.start) == b"subsets"
-            && self.def_named("subsets").is_none();
-        match &source.kind {
-            SyntaxKind::Call(arguments) if is_subsets => match &arguments[..] {
-                [pool] => Ok((pool, true)),
-                _ => {
-                    self.exprs(arguments)?;
-                    Err(self.wrong_count(
-                        &source.place,
-                        "one argument",
-                        arguments.len(),
-                        "subsets(p)",
-                    ))
-                }
-            },
-            _ => Ok((source, false)),
-        }
     }
 }

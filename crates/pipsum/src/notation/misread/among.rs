@@ -1,6 +1,6 @@
 //! "Is it one of these?", which `==` never asks.
 
-use super::{Review, edit, fresh_name};
+use super::{Review, edit};
 use crate::error::{Edit, Error, Result};
 use crate::model::{
     Comparison, Expr, ExprKind, Member, Operand, Points, PoolFunction, PoolTerm, Score, Type,
@@ -40,9 +40,18 @@ impl<'a> Review<'a> {
         if !is_refused {
             return Ok(());
         }
-        let (lead, value) = match is_several {
-            true => ("to look for its total among them, write", self.total(value)),
-            false => ("to look for it among them, write", format!("({})", self.text(&value.span))),
+        let lead = match is_several {
+            true => "to look for its total among them, write",
+            false => "to look for it among them, write",
+        };
+        let between = self.text(
+            &(value.span.end.min(pattern.span.end)..value.span.start.max(pattern.span.start)),
+        );
+        // Brackets around a side are no part of its span.
+        let value = if between.contains(['(', ')']) {
+            format!("({})", self.text(&value.span))
+        } else {
+            self.text(&value.span).into()
         };
         let among = edit(lead, &expr.span, self.among(&value, pattern, is_equal));
         Err(self.one_with_several(expr, pattern, [among]))
@@ -59,6 +68,25 @@ impl<'a> Review<'a> {
                     (self.text(&sides[0].span), *comparison == Comparison::Equal);
                 let each = self.each_among(expr, pool, &sides[1], is_equal);
                 Err(self.one_with_several(expr, &sides[1], [each]))
+            }
+            ExprKind::Read(PoolFunction::Among, sides) if self.is_pattern(&sides[0]) => {
+                let [items, pool] = [0, 1].map(|side| self.text(&sides[side].span));
+                let help = "to look for several items, count those that `without` leaves";
+                Err(self
+                    .blame(&sides[0], "holds several items, and `in` looks for one", help)
+                    .with_edits([
+                        edit(
+                            "for all of them, write",
+                            &expr.span,
+                            format!("count(without({items}, {pool})) == 0"),
+                        ),
+                        edit(
+                            "for any of them, write",
+                            &expr.span,
+                            format!("count({items} in {pool}) >= 1"),
+                        ),
+                        edit("for their total, write", &sides[0].span, self.total(&sides[0])),
+                    ]))
             }
             ExprKind::Pool(term) => {
                 let is_sought =
@@ -102,7 +130,7 @@ impl<'a> Review<'a> {
         let not = if is_equal { "" } else { "not " };
         let same = format!("({not}same({dice}, {}))", self.text(&pattern.span));
         let mut edits = vec![
-            among("to look for the total among them, write", &self.total_of_text(dice)),
+            among("to look for the total among them, write", dice),
             self.each_among(expr, dice, pattern, is_equal),
         ];
         if !self.never_match(expr, pattern) {
@@ -111,16 +139,12 @@ impl<'a> Review<'a> {
         edits
     }
 
-    /// Some dialects read `>` as `>=`.
     fn among(&self, value: &str, pattern: &Expr, is_equal: bool) -> String {
-        let test = if is_equal { ">= 1" } else { "== 0" };
-        format!("count({} == {value}) {test}", self.text(&pattern.span))
+        format!("{value} {}in {}", if is_equal { "" } else { "not " }, self.text(&pattern.span))
     }
 
     fn each_among(&self, expr: &Expr, pool: &str, pattern: &Expr, is_equal: bool) -> Edit {
-        let item = fresh_name("item", self.text(&expr.span));
-        let test = self.among(&item, pattern, is_equal);
-        let each = format!("count({test} for {item} in {pool})");
+        let each = format!("count({})", self.among(pool, pattern, is_equal));
         edit("to look for each item among them, write", &expr.span, each)
     }
 
@@ -132,7 +156,7 @@ impl<'a> Review<'a> {
         edits: impl IntoIterator<Item = Edit>,
     ) -> Error {
         let total = self.rewritten(expr, &[pattern], |_| self.total(pattern));
-        let help = "ask whether it is among them, as in `count({7, 11} == r) >= 1`, or use `total`";
+        let help = "ask whether it is among them, as in `r in {7, 11}`, or use `total`";
         let error = self.blame(expr, "compares one value with several", help);
         let mut edits = edits.into_iter().peekable();
         if edits.peek().is_none() {

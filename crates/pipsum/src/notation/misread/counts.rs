@@ -61,12 +61,14 @@ impl<'a> Review<'a> {
             let text = self.text(&pool.span);
             let help =
                 "write `count(p != 0)` for those that pass, or `count(0 for x in p)` for all";
-            return Err(self
-                .blame(pool, "sometimes holds tests, and sometimes other items", help)
-                .with_edits([
-                    edit("for those that pass, write", &pool.span, format!("({text}) != 0")),
-                    edit("for all its items, write", &pool.span, format!("0 for item in ({text})")),
-                ]));
+            let problem = match own.can_be_list() {
+                true => "is a list of tests, so this could count those that pass, or all",
+                false => "sometimes holds tests, and sometimes other items",
+            };
+            return Err(self.blame(pool, problem, help).with_edits([
+                edit("for those that pass, write", &pool.span, format!("({text}) != 0")),
+                edit("for all its items, write", &pool.span, format!("0 for item in ({text})")),
+            ]));
         }
         let zero = Expr::new(ExprKind::Number(Total::ZERO), pool.span.clone());
         Ok(Some(Box::new(|mut kind| {
@@ -139,15 +141,17 @@ impl<'a> Review<'a> {
 
     /// In the order written. Those that a pool function reads, or `total`, are read whole.
     fn pools_read_as_numbers(&self, test: &'a Expr) -> Vec<&'a Expr> {
-        let is_pool = |expr: &Expr| self.type_of(expr).can_be(Type::POOL);
+        let is_pool = |expr: &Expr| self.type_of(expr).can_be(Type::POOL | Type::LIST);
         let mut ends = self.traced(test, |expr| match &expr.kind {
             ExprKind::Field(inner, _) => Some(vec![inner]),
             _ if is_pool(expr) => None,
+            ExprKind::Read(PoolFunction::Among, sides) => Some(vec![&sides[0]]),
             ExprKind::Sum(terms) if terms.len() == 1 && !terms[0].subtracted => None,
             ExprKind::Call(def, arguments) => {
                 let reads = &self.program.reads;
-                let totals =
-                    arguments.iter().enumerate().filter(|it| !reads.parameter_as_pool(*def, it.0));
+                let totals = arguments.iter().enumerate().filter(|it| {
+                    !reads.parameter_as_pool(*def, it.0) && !self.type_of(it.1).can_be_list()
+                });
                 Some(totals.map(|it| it.1).collect())
             }
             ExprKind::Sum(_)

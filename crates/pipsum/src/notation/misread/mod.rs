@@ -6,10 +6,13 @@
 
 mod among;
 mod counts;
+mod lists;
 mod options;
 mod pools;
 mod rolls;
 mod slips;
+
+pub(super) use lists::index_of_pool;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -36,6 +39,8 @@ pub(super) struct Sightings {
     pub(super) sought: HashSet<Span>,
     /// The notes that say of a comparison that it takes a total.
     pub(super) notes_on_totals: HashMap<Span, String>,
+    /// What has brackets after it that are no index, with the fault if it is a list.
+    pub(super) labels: HashMap<Span, Error>,
     /// The first misreading that needs no types.
     pub(super) doubt: Option<Error>,
     /// The first fault that is reported only if the types show no truer cause.
@@ -59,7 +64,9 @@ pub(super) fn settle(program: Program, seen: &Sightings, written: Written) -> Re
         return Err(seen.without_edits_of_values(doubt.clone(), doubt.span()));
     }
     // Until this is done, a name in such a test has the type of the whole pool.
-    let program = reviewed(program, seen, written, |review, expr| review.test_of_each_item(expr))?;
+    let program = reviewed(program, seen, written, |review, expr| {
+        Ok(review.test_of_each_item(expr)?.or_else(|| review.form_for_lists(expr)))
+    })?;
     let program = reviewed(program, seen, written, |review, expr| review.node(expr))?;
     let Some(fault) = &seen.last_resort else { return Ok(program) };
     Err(seen.without_edits_of_values(fault.clone(), fault.span()))
@@ -85,7 +92,8 @@ fn reviewed(
         return Ok(program);
     }
     let Program { mut main, mut defs, texts, fields, .. } = program;
-    for root in defs.iter_mut().map(|def| &mut def.body).chain([&mut main]) {
+    // The roll goes first, since the nodes that a change makes have its id.
+    for root in [&mut main].into_iter().chain(defs.iter_mut().map(|def| &mut def.body)) {
         root.visit_mut(|expr| {
             if let Some(change) = changes.remove(&expr.id) {
                 expr.kind = change(std::mem::replace(&mut expr.kind, ExprKind::Reject));
@@ -131,6 +139,7 @@ struct Review<'a> {
 
 impl<'a> Review<'a> {
     fn node(&self, expr: &'a Expr) -> Result<Option<Change>> {
+        self.check_lists(expr)?;
         self.check_texts(expr)?;
         self.check_fields(expr)?;
         self.check_options(expr)?;
@@ -200,6 +209,7 @@ impl<'a> Review<'a> {
     fn can_be_several(&self, expr: &'a Expr) -> bool {
         let is_open = |maker: &&Expr| self.seen.open_sizes.contains(&maker.span);
         self.type_of(expr).can_be(Type::SEVERAL)
+            || self.type_of(expr).can_be_list()
             || self.type_of(expr).can_be(Type::ONE) && self.makers(expr).iter().any(is_open)
     }
 

@@ -1,10 +1,12 @@
 //! Where a pool's total is not what is meant: `==`, `sets`, and picking by rank.
 
+use super::lists::{as_list, postfixable};
 use super::rolls::past_names;
 use super::{Change, Review, edit};
 use crate::error::Result;
 use crate::model::{
-    Bound, Comparison, End, Expr, ExprKind, Function, GroupEntry, Operator, PoolFunction, Type,
+    Bound, Comparison, End, Expr, ExprKind, Function, GroupEntry, ListFunction, Operator,
+    PoolFunction, Type,
 };
 use crate::notation::text::excerpt;
 use crate::number::Total;
@@ -90,10 +92,11 @@ impl<'a> Review<'a> {
 
     pub(super) fn check_ranks(&self, expr: &'a Expr) -> Result<()> {
         match &expr.kind {
-            ExprKind::Read(PoolFunction::Extreme(end), it) => {
+            ExprKind::Read(PoolFunction::Extreme(end), it)
+            | ExprKind::List(ListFunction::Ranked(end, _), it) => {
                 self.check_kept(expr, *end, &it[0], &it[1])
             }
-            ExprKind::Read(PoolFunction::Nth, arguments) => self.check_order(&arguments[0]),
+            ExprKind::Read(PoolFunction::Nth, it) => self.check_order(expr, &it[0], &it[1]),
             _ => Ok(()),
         }
     }
@@ -147,7 +150,22 @@ impl<'a> Review<'a> {
     }
 
     /// `nth` counts from the highest, whatever the order in which braces are written.
-    fn check_order(&self, pool: &'a Expr) -> Result<()> {
+    fn check_order(&self, call: &Expr, pool: &'a Expr, place: &Expr) -> Result<()> {
+        let indexed = |lead, list: &str| {
+            edit(lead, &call.span, format!("{list}[{}]", self.text(&place.span)))
+        };
+        let by_rank = indexed(
+            "to count from the highest, write",
+            &format!("sorted({})", self.text(&pool.span)),
+        );
+        if self.type_of(pool).can_be_list() {
+            let help = "write `xs[i]` for a place in its order, or `sorted(xs)[i]`";
+            let error = self.blame(pool, "is a list, and `nth` counts from the highest item", help);
+            return Err(error.with_edits([
+                indexed("for a place in its order, write", &postfixable(self.text(&pool.span))),
+                by_rank,
+            ]));
+        }
         let written = |maker: &'a Expr| match &maker.kind {
             ExprKind::Group(entries) if !self.has_parameter(maker) => {
                 let ends = |it: &GroupEntry| {
@@ -163,11 +181,14 @@ impl<'a> Review<'a> {
         let Some((braces, _)) = all.into_iter().flatten().find(|it| !is_falling(&it.1)) else {
             return Ok(());
         };
-        let inside = self.text(&braces.span).trim_matches(['{', '}', '(', ')']);
-        let help = format!(
-            "the written order [{}] is lost: write the items in falling order, or look a place up with `if i == 1 then … else if i == 2 then … else …`",
-            excerpt(inside)
-        );
-        Err(self.blame(braces, "has no order, and `nth` counts from its highest item", help))
+        let list = as_list(self.text(&braces.span));
+        let in_order = match braces.id == pool.id {
+            true => indexed("for the written order, write", &list),
+            false => edit("for the written order, make it a list:", &braces.span, list.clone()),
+        };
+        let help = format!("a list keeps the written order, as in `{}[1]`", excerpt(&list));
+        Err(self
+            .blame(braces, "has no order, and `nth` counts from its highest item", help)
+            .with_edits([in_order, by_rank]))
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Review, edit};
 use crate::error::{Edit, Error, Result};
-use crate::model::{Bound, Comparison, Expr, ExprKind, FieldId, Operator, Type};
+use crate::model::{Bound, Comparison, Expr, ExprKind, FieldId, ListFunction, Operator, Type};
 use crate::notation::dialect::Rulebook;
 use crate::notation::syntax::Source;
 use crate::notation::text::{excerpt, name_key};
@@ -304,6 +304,7 @@ pub(super) fn fields_of(expr: &Expr) -> &[(FieldId, Expr)] {
 fn runs_again(expr: &Expr, place: usize, child: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Repeat { .. } | ExprKind::Each(_) => place == 1,
+        ExprKind::List(ListFunction::Copies, _) => place == 0,
         ExprKind::Group(entries) => {
             let entry = &entries[entries.partition_point(|it| it.first.id <= child.id) - 1];
             entry.first.id == child.id && entry.copies.is_some() && entry.last.is_none()

@@ -31,7 +31,10 @@ impl<'a> Review<'a> {
             }
             _ => return Ok(()),
         };
-        if !sides.iter().all(|side| self.type_of(side).can_be(Type::TEXT | Type::RECORD)) {
+        if !sides
+            .iter()
+            .all(|side| self.type_of(side).can_be(Type::TEXT | Type::RECORD | Type::LIST))
+        {
             return Ok(());
         }
         let [left, right] = sides.map(|side| (side, self.texts_in(side)));
@@ -86,7 +89,7 @@ impl<'a> Review<'a> {
     /// The texts that a node can come to, or hold.
     fn texts_in(&self, expr: &'a Expr) -> Vec<&'a Expr> {
         let mut ends = self.traced(expr, |it| match (&it.kind, self.flow.bound(it)) {
-            _ if !self.type_of(it).can_be(Type::TEXT | Type::RECORD) => None,
+            _ if !self.type_of(it).can_be(Type::TEXT | Type::RECORD | Type::LIST) => None,
             (_, Some(Bound::For(over))) => Some(vec![&over.source]),
             (ExprKind::Text(_), _) => None,
             (ExprKind::Field(_, field), _) => self.spend(self.flow.nodes.len()).then(|| {

@@ -87,8 +87,8 @@ impl FormulaParser<'_> {
             negated ^= minus;
         }
         let mut operand = self.atom();
-        if self.field_comes_next() {
-            operand = self.field(operand);
+        if self.field_comes_next() || self.index_comes_next() {
+            operand = self.reached_into(operand);
         }
         if self.eat("^") || self.eat("**") {
             self.rulebook.native_to(native::POWER);

@@ -20,6 +20,7 @@ impl FormulaParser<'_> {
                 return self.record();
             }
             [b'(', ..] => return self.bracketed(),
+            [b'[', ..] if self.source.opens_list(self.at) => return self.ordered(),
             [b'"' | TEXT, ..] => return self.text(),
             [letter, ..] if is_letter(*letter) => return self.word(),
             [b'.', b'0'..=b'9', ..] => self.number(),
@@ -28,9 +29,41 @@ impl FormulaParser<'_> {
         };
         match amount.kind {
             SyntaxKind::Parameter(_) if self.modifies_parameter() => self.parameter_dice(amount),
+            SyntaxKind::Number if self.percent_comes_next() => {
+                self.classify(self.at..self.at + 1, TokenClass::Number);
+                self.at += 1;
+                self.since(amount.place.start, SyntaxKind::Number)
+            }
             _ if self.count_has_die() => self.dice(Some(amount)),
             _ => amount,
         }
+    }
+
+    /// Whether a `%` follows that has nothing after it to take a remainder by.
+    fn percent_comes_next(&self) -> bool {
+        if !self.rest().starts_with(b"%") {
+            return false;
+        }
+        let after = self.source.past_blanks(self.at + 1);
+        self.source.is_joint_at(after)
+            || matches!(
+                self.source.text_from(after),
+                [] | [
+                    b')' | b']'
+                        | b'}'
+                        | b','
+                        | b';'
+                        | b':'
+                        | b'*'
+                        | b'/'
+                        | b'<'
+                        | b'>'
+                        | b'='
+                        | b'!',
+                    ..
+                ] | [b'+' | b'-', b' ', ..]
+                    | [b'.', b'.', ..]
+            )
     }
 
     /// Reads what [`starts_amount`] has found.

@@ -87,10 +87,8 @@ impl FormulaParser<'_> {
         let next = self.skip_blanks();
         let after =
             || self.source.text_from(self.source.past_blanks(self.source.bracket_end(next)));
-        let is_listed = match self.rest() {
-            [b'{', ..] => matches!(after(), [] | [b',' | b')', ..]),
-            rest => rest.starts_with(b"["),
-        };
+        let is_listed =
+            matches!(self.rest(), [b'{' | b'[', ..]) && matches!(after(), [] | [b',' | b')', ..]);
         let deck = if is_listed {
             self.faces()
         } else {

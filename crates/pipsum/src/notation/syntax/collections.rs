@@ -59,7 +59,7 @@ impl FormulaParser<'_> {
     }
 
     /// Reads entries or a `for`, and the brackets around them.
-    fn listing(&mut self, closer: &str) -> Syntax {
+    pub(super) fn listing(&mut self, closer: &str) -> Syntax {
         let opening = self.at;
         self.at += 1;
         let mut entries = Vec::with_capacity(1);

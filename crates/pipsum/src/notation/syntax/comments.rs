@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::atom::starts_amount;
 use super::dice::starts_die;
 use super::folded::Folded;
+use super::formula::is_joint;
 use super::phrases::{advantage, is_rule_word};
 use super::source::{LABEL, PARAMETER, TEXT, is_letter, is_word_byte, run_length};
 use super::spelling::{is_foreign_modifier, reads_as_modifiers};
@@ -58,9 +59,22 @@ pub(super) fn repeats(before: &[u8], after: &[u8]) -> bool {
 
 /// Whether a `[` with no roll before it, followed by `inside`, is the label of the roll after it.
 pub(super) fn is_leading_label(inside: &[u8]) -> bool {
-    let (label, after) = inside.split_at(run_length(inside, |byte| byte != b'[' && byte != b']'));
-    let roll = after.strip_prefix(b"]").unwrap_or_default().trim_ascii_start();
+    const MOST_IN_A_ROW: usize = 8;
+    let split = |text: &[u8]| run_length(text, |byte| byte != b'[' && byte != b']');
+    let past = |text| <[u8]>::strip_prefix(text, b"]").unwrap_or_default().trim_ascii_start();
+    let (label, after) = inside.split_at(split(inside));
+    let mut roll = past(after);
+    // More labels may follow it; but brackets with no roll after them are a list and its index.
+    for _ in 0..MOST_IN_A_ROW {
+        if let [b'[', next @ ..] = roll
+            && !next.starts_with(b"[")
+        {
+            roll = past(&next[split(next)..]);
+        }
+    }
+    let word = &roll[..run_length(roll, is_word_byte)];
     roll.first().is_some_and(|&first| is_word_byte(first) || b"({[@?".contains(&first))
+        && !is_joint(word)
         && label.iter().copied().any(is_letter)
         && !label.split(|&byte| !is_word_byte(byte)).any(starts_dice)
 }

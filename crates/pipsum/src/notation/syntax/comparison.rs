@@ -1,5 +1,6 @@
 //! Comparisons of totals, and the search for one where only yes or no makes sense.
 
+use super::comments::starts_dice;
 use super::formula::is_keyword;
 use super::source::{LABEL, is_letter};
 use super::{FormulaParser, Syntax, SyntaxKind};
@@ -29,13 +30,42 @@ impl FormulaParser<'_> {
         }
         let left = self.sum();
         let asked = std::mem::replace(&mut self.total_comparison, outer) == Some(self.next());
-        let Some((comparison, length)) = comparison_in(self.ahead()) else { return left };
+        let Some((comparison, length)) = comparison_in(self.ahead()) else {
+            return self.membership(left);
+        };
         let bracketed =
             self.source.bytes[start] == b'(' && self.source.bracket_end(start) == self.at;
         self.at = self.next() + length;
         self.rulebook.native_to(native::COMPARISONS);
         let (left, right, of_total) = (left.into(), self.right_side().into(), asked || bracketed);
         self.since(start, SyntaxKind::Compare { left, comparison, right, of_total })
+    }
+
+    /// Reads `in pool` or `not in pool`, if that follows the item.
+    #[inline(never)]
+    fn membership(&mut self, item: Syntax) -> Syntax {
+        let (source, start) = (self.source, self.next());
+        let is_negated = source.word_at(start) == b"not";
+        let word = if is_negated { source.past_blanks(start + 3) } else { start };
+        if source.word_at(word) != b"in" {
+            return item;
+        }
+        // In a chat, `1d20 in the dark` ends in a comment.
+        let pool = source.text_from(source.past_blanks(word + 2));
+        let is_code = self.in_def
+            || source.bytes.contains(&b';')
+            || matches!(pool, [b'{' | b'[', ..])
+            || starts_dice(pool)
+            || self.depth > 0 && !source.had_command;
+        if !is_code && self.takes_comments() {
+            return item;
+        }
+        self.eat_word("not");
+        self.eat_word("in");
+        self.rulebook.native_to(native::NONE);
+        let (start, pool) = (item.place.start, self.right_side());
+        let test = self.since(start, SyntaxKind::In(item.into(), pool.into()));
+        if is_negated { self.since(start, SyntaxKind::Not(1, test.into())) } else { test }
     }
 
     #[inline(never)]

@@ -24,7 +24,7 @@ pub(super) fn starts_die(text: &[u8]) -> bool {
 
 impl Source<'_> {
     pub(crate) fn reads_as_die(&self, at: usize) -> bool {
-        starts_die(self.text_from(at))
+        starts_die(self.text_from(at)) && self.indexes.binary_search(&(at + 1)).is_err()
     }
 }
 

@@ -11,6 +11,11 @@ pub(crate) fn is_keyword(word: &[u8]) -> bool {
     KEYWORDS.iter().any(|keyword| keyword.as_bytes() == word)
 }
 
+/// Whether the word can follow a whole operand, and so starts none.
+pub(crate) fn is_joint(word: &[u8]) -> bool {
+    matches!(word, b"then" | b"else" | b"and" | b"or" | b"for" | b"in" | b"if" | b"not" | b"given")
+}
+
 impl FormulaParser<'_> {
     /// With `yes_or_no`, no other kind of result makes sense here.
     pub(super) fn formula(&mut self, yes_or_no: bool) -> Syntax {

@@ -45,10 +45,7 @@ impl FormulaParser<'_> {
                 "the formula ends too soon",
                 "end it with dice or a number, as in `3d6+2`",
             ),
-            [b'[', ..] => {
-                let help = "a label follows its dice, as in `2d6[fire]`; a group is in braces, as in `{1d6,1d8}kh1`";
-                self.source.error(place, "`[` cannot start a roll", help)
-            }
+
             [b'/' | b'!', letter, ..] if at == 0 && is_letter(*letter) => {
                 let place = 0..1 + self.source.word_at(1).len();
                 self.source.blame(

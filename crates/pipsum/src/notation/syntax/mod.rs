@@ -7,11 +7,13 @@
 //! closed  = formula [ "given" logic ]
 //! formula = { "let" name "=" formula ";" } ( "if" logic "then" formula "else" formula | logic )
 //! logic   = roll, joined by "not", "and", "or"
-//! roll    = sum [ cmp sum ]
+//! roll    = sum [ ( cmp | [ "not" ] "in" ) sum ]
 //! sum     = product { ("+" | "-") product }
 //! product = unary { ("*" | "/" | "//" | "%" | " x ") unary }
-//! unary   = { "+" | "-" } atom [ "." name ] [ ("^" | "**") unary ]
+//! unary   = { "+" | "-" } atom { "." name | index } [ ("^" | "**") unary ]
 //! atom    = dice {modifier} | group {modifier} | amount | name | name "(" list ")" | text | record
+//!           | number "%" | "[" [ entries | closed each ] "]"
+//! index   = "[" closed [ ".." formula ] "]"
 //! dice    = [amount] "d" ( amount | "%" | "F" | "F.1" | "F.2" | faces )
 //! group   = "{" [ entries | closed each ] "}" | "(" list ")"
 //! amount  = number | parameter | "(" formula ")" | "[[" formula "]]"
@@ -30,6 +32,7 @@ mod folded;
 mod formula;
 mod keywords;
 mod leftover;
+mod lists;
 mod modifier;
 mod phrases;
 mod placeholder;
@@ -43,9 +46,9 @@ mod words;
 
 pub(super) use calls::NUMBER_FUNCTIONS;
 pub(super) use comparison::comparison_in;
-pub(super) use formula::is_keyword;
+pub(super) use formula::{is_joint, is_keyword};
 pub(super) use placeholder::braces_length;
-pub(super) use source::{LABEL, Source};
+pub(super) use source::{LABEL, PARAMETER, Source};
 pub(super) use spelling::{ModifierName, Spelling};
 pub(super) use tokens::tokens;
 pub use tokens::{FormulaToken, TokenClass};

@@ -12,6 +12,7 @@ use crate::error::{Error, Span, is_undecoded};
 use crate::model::End;
 use crate::notation::MOST_NOTES;
 use crate::notation::dialect::Rulebook;
+use crate::notation::text::fold;
 
 /// Stands for a `[label]`. Unlike a space, it does not end a run of modifiers.
 pub(crate) const LABEL: u8 = 1;
@@ -31,6 +32,11 @@ pub(crate) struct Source<'a> {
     origins: Vec<u32>,
     /// For an opening bracket, the place just past its partner, or the end if it has none.
     bracket_ends: Vec<u32>,
+    /// While cleaning: the brackets that are open, and the one that was closed last.
+    open: Vec<usize>,
+    pub(super) last_closed: usize,
+    /// The places of the square brackets that may be an index, rising.
+    pub(super) indexes: Vec<usize>,
     placeholders: Vec<Placeholder<'a>>,
     pub(crate) had_command: bool,
     /// The end of the ranking that `adv` or `dis` keeps.
@@ -67,7 +73,10 @@ impl<'a> Source<'a> {
             original,
             bytes: Vec::with_capacity(range.len()),
             origins: Vec::with_capacity(range.len() + 1),
-            bracket_ends: Vec::new(),
+            bracket_ends: Vec::with_capacity(range.len()),
+            open: Vec::new(),
+            last_closed: 0,
+            indexes: Vec::new(),
             placeholders: Vec::new(),
             had_command: command.is_some(),
             advantage,
@@ -78,7 +87,7 @@ impl<'a> Source<'a> {
             redefined: Vec::new(),
         };
         source.strip(&folded, range, rulebook);
-        source.pair_brackets();
+
         source.redefined = source.redefinitions();
         source
     }
@@ -139,7 +148,7 @@ impl<'a> Source<'a> {
     }
 
     pub(super) fn bracket_end(&self, opening: usize) -> usize {
-        self.bracket_ends[opening] as usize
+        self.bytes.len().min(self.bracket_ends[opening] as usize)
     }
 
     pub(crate) fn placeholders(&self) -> &[Placeholder<'a>] {
@@ -148,6 +157,11 @@ impl<'a> Source<'a> {
 
     pub(crate) fn placeholder_at(&self, at: usize) -> &Placeholder<'a> {
         &self.placeholders[self.placeholders.partition_point(|found| found.at < at)]
+    }
+
+    /// Whether the parameter at `at` is written `@name`, without braces.
+    pub(super) fn is_bare_parameter(&self, at: usize) -> bool {
+        self.original[self.origins[at] as usize..].chars().nth(1).is_some_and(|it| fold(it) != '{')
     }
 
     /// Copies the formula, with a single byte for each comment, flag, label, text and parameter.
@@ -166,6 +180,8 @@ impl<'a> Source<'a> {
         // After one brace that never closes, braces no longer nest: each search could reach the end.
         let mut braces_nest = true;
         let mut inline_command = false;
+        // Inside an index, no brackets are a label.
+        let mut index_end = 0;
 
         let mut at = range.start;
         while at < text.len() {
@@ -215,6 +231,18 @@ impl<'a> Source<'a> {
                     self.had_command |= inline_command;
                     command.map(|length| (b'[', at + 1 + length))
                 }
+                [b'[', ..] if at < index_end => {
+                    self.indexes.extend((!self.wants_operand()).then_some(self.bytes.len()));
+                    None
+                }
+                [b'[', ..]
+                    if (!self.had_command || *binds_names)
+                        && let Some(length) = self.index_length(rest) =>
+                {
+                    index_end = at + length;
+                    self.indexes.push(self.bytes.len());
+                    None
+                }
                 [b'[', inside @ ..] if self.takes_label(inside) => {
                     past(at, square).map(|end| (LABEL, end))
                 }
@@ -241,10 +269,19 @@ impl<'a> Source<'a> {
             (&self.bytes[..], byte),
             ([.., b' '] | [.., b' ', LABEL], b' ') | ([.., LABEL] | [.., LABEL, b' '], LABEL)
         );
-        if !repeated {
-            self.bytes.push(byte);
-            self.origins.push(origin);
+        if repeated {
+            return;
         }
+        if b"([{".contains(&byte) {
+            self.open.push(self.bytes.len());
+        } else if b")]}".contains(&byte)
+            && let Some(opening) = self.open.pop()
+        {
+            (self.bracket_ends[opening], self.last_closed) = (self.bytes.len() as u32 + 1, opening);
+        }
+        self.bytes.push(byte);
+        self.origins.push(origin);
+        self.bracket_ends.push(u32::MAX);
     }
 
     fn add_placeholder(&mut self, inside: &'a str, is_query: bool) {
@@ -253,31 +290,21 @@ impl<'a> Source<'a> {
 
     /// Whether a `[` followed by `inside` opens a label, given what came before it.
     fn takes_label(&self, inside: &[u8]) -> bool {
-        let is_face_byte = |byte: u8| byte.is_ascii_digit() || b" ,.:+-".contains(&byte);
-        let holds_faces = || inside.get(run_length(inside, is_face_byte)) == Some(&b']');
         let before = self.bytes.strip_suffix(b" ").unwrap_or(&self.bytes);
         let ends_name = matches!(before, [.., letter, _] if is_letter(*letter));
         match before.last() {
-            Some(b'd' | b'w') if !ends_name => !holds_faces(),
+            Some(b'd' | b'w') if !ends_name => !holds_faces(inside),
             Some(&(b')' | b']' | b'}' | b'%' | b'!' | LABEL | PARAMETER)) => true,
-            Some(&byte) if is_word_byte(byte) => true,
+            Some(&byte) if is_word_byte(byte) && !self.wants_operand() => true,
             _ => comments::is_leading_label(inside),
         }
     }
+}
 
-    fn pair_brackets(&mut self) {
-        self.bracket_ends = vec![self.bytes.len() as u32; self.bytes.len()];
-        let mut open = Vec::new();
-        for (at, byte) in self.bytes.iter().enumerate() {
-            if b"([{".contains(byte) {
-                open.push(at);
-            } else if b")]}".contains(byte)
-                && let Some(opening) = open.pop()
-            {
-                self.bracket_ends[opening] = at as u32 + 1;
-            }
-        }
-    }
+/// Whether only numbers are listed from here to the next `]`.
+pub(super) fn holds_faces(inside: &[u8]) -> bool {
+    let is_face_byte = |byte: u8| byte.is_ascii_digit() || b" ,.:+-".contains(&byte);
+    inside.get(run_length(inside, is_face_byte)) == Some(&b']')
 }
 
 pub(crate) fn is_letter(byte: u8) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Spelling;
+use crate::error::Result;
 use crate::model::{Comparison, Operator};
 
 /// Bytes of the cleaned text. [`Source::span`](super::Source::span) leads back to the original.
@@ -35,6 +36,11 @@ pub(crate) enum SyntaxKind {
     /// Faces, cards, or a group that is empty or has `..` or `:`.
     List(Vec<ListEntry>),
     Each(Box<EachSyntax>),
+    /// One of those two as a list, in square brackets.
+    Ordered(Box<Syntax>),
+    Index(Box<IndexSyntax>),
+    /// `item in pool`.
+    In(Box<Syntax>, Box<Syntax>),
     /// A formula and its condition.
     Given(Box<Syntax>, Box<Syntax>),
     /// `(e)`.
@@ -113,6 +119,13 @@ pub(crate) struct EachSyntax {
     pub(crate) test: Option<Syntax>,
     /// It stands in a call, without braces.
     pub(crate) is_argument: bool,
+}
+
+/// `list[first]` or `list[first..last]`. It may yet turn out to be a roll and its label.
+pub(crate) struct IndexSyntax {
+    pub(crate) list: Syntax,
+    pub(crate) brackets: Place,
+    pub(crate) ends: Result<Vec<Syntax>>,
 }
 
 /// `first`, `first..last`, and either with `:repeats`.

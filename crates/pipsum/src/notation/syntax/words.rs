@@ -1,6 +1,7 @@
 //! The words, texts and fields of a cleaned formula, found without parsing it.
 
 use super::Place;
+use super::formula::is_joint;
 use super::source::{LABEL, Source, TEXT, is_word_byte, run_length};
 use crate::notation::text::{fold, name_key, straightened};
 
@@ -13,6 +14,10 @@ impl Source<'_> {
         let word = before.rsplit(|byte| !is_word_byte(*byte)).next().unwrap_or_default();
         matches!(word, b"if" | b"then" | b"else" | b"and" | b"or" | b"not" | b"given" | b"in")
             || before.last().is_none_or(|byte| b"([{,:;=<>+-*/%^.".contains(byte))
+    }
+
+    pub(super) fn is_joint_at(&self, at: usize) -> bool {
+        is_joint(self.word_at(at))
     }
 
     /// What stands between the quotes of the text at `at`.

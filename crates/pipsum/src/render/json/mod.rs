@@ -81,11 +81,14 @@ fn object<'a>(fields: impl Iterator<Item = (&'a str, String)>) -> String {
     format!("{{{}}}", fields.join(","))
 }
 
-/// A number, a string or an object.
+/// A number, a string, an object or an array.
 fn value(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Number(total) => total_number(*total),
         Outcome::Text(text) => safe::json(text),
+        Outcome::List(items) => {
+            format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(","))
+        }
         Outcome::Record(fields) => object(fields.iter().map(|it| (&*it.0, value(&it.1)))),
     }
 }
@@ -95,8 +98,7 @@ fn as_string(outcome: &Outcome) -> String {
 }
 
 fn outruns_doubles(outcome: &Outcome) -> bool {
-    let mut totals = outcome.parts().into_iter().filter_map(Outcome::total);
-    totals.any(|total| total.to_i64().is_none() || is_past_doubles(total))
+    outcome.has_total(&|total| total.to_i64().is_none() || is_past_doubles(total))
 }
 
 /// A value as a formula spells it: a number if a double can hold it, and otherwise a string.

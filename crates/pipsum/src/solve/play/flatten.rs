@@ -209,14 +209,19 @@ impl<'a, 'b> Flattener<'a, 'b> {
             ExprKind::If(..) => Form::If,
             ExprKind::Apply(function, _) => Form::Apply(*function),
             ExprKind::Sum(terms)
-                if !at.as_pool && !terms.iter().any(|term| can_be(&term.expr, Type::TEXT)) =>
+                if !at.as_pool
+                    && !terms.iter().any(|term| can_be(&term.expr, Type::TEXT | Type::LIST)) =>
             {
                 Form::Sum(terms.iter().map(|term| term.subtracted).collect())
             }
-            ExprKind::Record(fields) if !fields.iter().any(|it| can_be(&it.1, Type::RECORD)) => {
+            ExprKind::Record(fields)
+                if !fields.iter().any(|it| can_be(&it.1, Type::RECORD | Type::LIST)) =>
+            {
                 Form::Record(fields.iter().map(|field| field.0).collect())
             }
-            ExprKind::Field(holder, field) if !can_be(holder, Type::POOL) => Form::Field(*field),
+            ExprKind::Field(holder, field) if !can_be(holder, Type::POOL | Type::LIST) => {
+                Form::Field(*field)
+            }
             _ if at.in_formula || is_plain(expr) => Form::Written(None),
             _ => return self.as_written(expr, scope, sort),
         };

@@ -169,7 +169,10 @@ impl Rule {
                 let is_number = sort.is_numeric() && !sort.can_be(Type::POOL) && !is_dice;
                 Slot { parameter, part, role: if is_number { Role::Open } else { Role::Kept } }
             };
-            if is_dice || sort.can_be(Type::POOL | Type::TEXT) || !sort.can_be(Type::RECORD) {
+            if is_dice
+                || sort.can_be(Type::POOL | Type::TEXT | Type::LIST)
+                || !sort.can_be(Type::RECORD)
+            {
                 slots.push(slot(Part::Whole, sort));
                 continue;
             }

@@ -132,7 +132,7 @@ impl Machine<'_, '_> {
             self.solver.engine.ctx.admit(Cost::new(1e3 * count, bytes * count))?;
             items.subsets().into_iter().map(Datum::Pool).collect()
         } else {
-            items.runs().iter().map(|run| run.0.clone()).collect()
+            source.picks()?
         };
         self.solver.meter.tick(200 * picks.len() as u64)?;
         let rows =

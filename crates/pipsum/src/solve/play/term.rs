@@ -173,6 +173,7 @@ impl<'a> Term<'a> {
             (Form::Written(_), ExprKind::Read(function, _)) => match function {
                 Count | Unique | Sets => is_pool(0),
                 Without | Common | Same => is_pool(0) && is_pool(1),
+                Among => is_pool(1),
                 CountIf(_) | Straight | Peak(_) => is_pool(0) && are_numbers(),
                 Extreme(_) | Nth => is_pool(0) && are_numbers() && ends_in_count(),
                 Beats => is_pool(0) && is_pool(1) && are_numbers(),

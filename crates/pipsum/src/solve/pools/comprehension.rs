@@ -175,7 +175,7 @@ fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
     };
     let items = reading::items(solver, &merged)?;
     spread::each_outcome(solver, &items, &mut |solver, items| {
-        over_known(solver, each, items.items()?)
+        over_known(solver, each, &items.items()?)
     })
 }
 

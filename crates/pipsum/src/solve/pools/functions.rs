@@ -8,14 +8,19 @@ use super::reading::{self, Measure};
 use super::unlisted::{self, Unlisted};
 use super::view::{Heap, PoolShape, PoolView};
 use crate::error::Result;
-use crate::model::{Comparison, Datum, End, Expr, FieldId, Items, PoolFunction, whole_count};
+use crate::model::{
+    Comparison, Datum, End, Expr, FieldId, Items, Operator, PoolFunction, whole_count,
+};
 use crate::number::Total;
 use crate::quantity::{Growth, Range, node};
-use crate::solve::{Ask, Flow, Solver, Spread, evaluate, spread};
+use crate::solve::{Ask, Flow, Solver, Spread, evaluate, operators, spread};
 
 #[inline(never)]
 pub(crate) fn function(solver: &mut Solver, function: PoolFunction, written: &[Expr]) -> Flow {
-    let first = nesting::operand(solver, &written[0])?;
+    let first = match function {
+        PoolFunction::Among => evaluate::value(solver, &written[0], Ask::TOTAL)?,
+        _ => nesting::operand(solver, &written[0])?,
+    };
     let takes_count = matches!(function, PoolFunction::Extreme(_) | PoolFunction::Nth);
     let second = match written.get(1) {
         Some(count) if takes_count => evaluate::value(solver, count, Ask::TOTAL)?,
@@ -38,14 +43,18 @@ fn apply(
     };
     spread::each_part(solver, first, &mut |solver, first| match function {
         PoolFunction::CountIf(comparison)
-            if !first.is_pool() && second.parts().any(Spread::is_pool) =>
+            if !first.has_items() && second.parts().any(Spread::has_items) =>
         {
             spread::each_part(solver, second, &mut |solver, second| {
                 let pool = view(solver, second, 1)?;
                 passing(solver, &pool, comparison.mirrored(), first)
             })
         }
-        PoolFunction::Peak(_) if !first.is_pool() => Ok(first.number()?.into()),
+        PoolFunction::Among => spread::each_part(solver, second, &mut |solver, second| {
+            let pool = view(solver, second, 1)?;
+            among(solver, first, &pool)
+        }),
+        PoolFunction::Peak(_) if !first.has_items() => Ok(first.number()?.into()),
         PoolFunction::Without | PoolFunction::Common | PoolFunction::Beats | PoolFunction::Same => {
             spread::each_part(solver, second, &mut |solver, second| {
                 let pools = vec![view(solver, first, 0)?, view(solver, second, 1)?];
@@ -100,6 +109,45 @@ fn ranks(solver: &mut Solver, function: PoolFunction, pool: &Rc<PoolView>, count
         PoolFunction::Extreme(_) => Ok(picked),
         _ => reading::total(solver, picked),
     }
+}
+
+/// The item at a place from the highest, if this is a rolled pool that is sure to have one there.
+pub(crate) fn sure_rank(solver: &mut Solver, pool: &Spread, place: &Datum) -> Flow<Option<Spread>> {
+    let (Spread::Pool(view), Ok(rank)) = (pool, place.number().and_then(whole_count)) else {
+        return Ok(None);
+    };
+    let is_there = (1..=view.size(&solver.hidden.heaps).0).contains(&rank);
+    is_there
+        .then(|| ranks(solver, PoolFunction::Nth, view, &Spread::Sure(place.clone())))
+        .transpose()
+}
+
+fn among(solver: &mut Solver, item: &Spread, pool: &Rc<PoolView>) -> Flow {
+    let items = spread::cases(solver, item)?;
+    spread::mix_over(solver, &items, &mut |solver, item| match (item, pool.as_known()) {
+        (Spread::Sure(item), Some(known)) => Ok(Spread::Sure((known.copies_of(item) > 0).into())),
+        // What is out of reach may lie past all the items.
+        (Spread::Rolled(far), Some(known))
+            if far.range() != Range::ALL
+                && !known
+                    .runs()
+                    .iter()
+                    .filter_map(|run| run.0.as_number())
+                    .any(|it| far.range().interval().meets(Range::point(it))) =>
+        {
+            Ok(Spread::ZERO)
+        }
+        _ => {
+            let count = passing(solver, pool, Comparison::Equal, item)?;
+            operators::operate(
+                solver,
+                Operator::Compare(Comparison::Greater),
+                &count,
+                &Spread::ZERO,
+                &[],
+            )
+        }
+    })
 }
 
 fn same(solver: &mut Solver, pools: Vec<Rc<PoolView>>) -> Flow {

@@ -66,7 +66,7 @@ pub(crate) fn items_of(solver: &mut Solver, faces: &Faces) -> Result<Items> {
 pub(super) fn view_of(solver: &mut Solver, pool: &Spread) -> Flow<Rc<PoolView>> {
     match pool {
         Spread::Pool(view) => Ok(view.clone()),
-        Spread::Sure(datum) => Ok(PoolView::known(datum.items()?.clone())),
+        Spread::Sure(datum) => Ok(PoolView::known(datum.items()?)),
         Spread::Rolled(roll)
             if roll.is_partial()
                 && !spread::totals(solver, roll)?
@@ -248,7 +248,7 @@ pub(crate) fn picked(
         );
         let size = items.size();
         if !puts_back {
-            return Ok(hand(hand_size(count, size)?, items.clone()));
+            return Ok(hand(hand_size(count, size)?, items));
         }
         if size == 0 {
             return Err(Error::input("there are no faces here")

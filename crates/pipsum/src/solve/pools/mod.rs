@@ -20,7 +20,7 @@ pub(super) mod unlisted;
 mod view;
 
 pub(super) use comprehension::comprehension;
-pub(super) use functions::{field_of, function};
+pub(super) use functions::{field_of, function, sure_rank};
 pub(super) use hidden::{Hidden, apart, hide};
 pub(super) use make::{dealt, group, hand, items_of, joined, picked};
 pub(super) use nesting::operand;

@@ -137,7 +137,7 @@ fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
             solver,
             Rc::new(Reading { measure: Measure::Items, pools: vec![view.clone()] }),
         )?;
-        Ok(Some(PoolView::known(items.items()?.clone())))
+        Ok(Some(PoolView::known(items.items()?)))
     };
     let pools =
         reading.pools.iter().map(|pool| pool.rebuilt::<Stop>(&mut reveal)).collect::<Flow<_>>()?;
@@ -205,7 +205,7 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
         (Measure::Items, _) if let Some((held, rolled)) = held_and_rolled(pool) => {
             let rolls = items(solver, rolled)?;
             Some(spread::relabelled(solver, &rolls, |roll| {
-                Ok(Datum::Pool(held.joined(roll.items()?)))
+                Ok(Datum::Pool(held.joined(&roll.items()?)))
             })?)
         }
         (Measure::Total | Measure::Count(_), PoolShape::Fresh(Heap::Dice { count, face })) => {

@@ -164,8 +164,8 @@ impl Failure {
         }
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(printable(note))));
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(printable(help))));
-        let renderer =
-            if crate::shows_colour(&io::stderr()) { Renderer::styled() } else { Renderer::plain() };
+        let has_colour = console::Term::stderr().features().colors_supported();
+        let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
         crate::remark(&renderer.render(&[group]).to_string());
         if as_json && !self.edits.is_empty() {
             crate::remark(&json!({"edits": self.edits}).to_string());

@@ -284,7 +284,7 @@ impl Session<'_> {
         let mut layout = Layout::new(self.options.format.into())
             .all(all)
             .advice("--all lists every total", "--from and --to show single totals")
-            .colour(shows_colour(&io::stdout()));
+            .colour(console::Term::stdout().features().colors_supported());
         if let Some((terminal_size::Width(columns), _)) =
             terminal_size::terminal_size_of(io::stdout())
         {
@@ -295,13 +295,6 @@ impl Session<'_> {
             None => layout,
         }
     }
-}
-
-fn shows_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal()
-        && !anstyle_query::no_color()
-        && anstyle_query::windows::enable_ansi_colors()
-            .unwrap_or_else(anstyle_query::term_supports_color)
 }
 
 /// A line on standard error. If that is closed there is nobody left to tell.

@@ -11,8 +11,10 @@ Fraction(79, 162)
 from . import _core
 from ._accuracy import Bounded
 from ._answers import Bin, Stats, Versus
+from ._data import Text
 from ._errors import AccuracyWarning, Error, InputError, LimitError, ProgramWarning
-from ._functions import mode, modes, run
+from ._functions import d, mode, modes, run
+from ._functions import map as map
 from ._game import Game, load
 from ._limits import Limits
 from ._outcomes import Record, Rolled, RolledDie, Strategy
@@ -22,6 +24,7 @@ from ._table import Chart, Table, chart
 Outcomes = Table
 Played = Rolled
 
+# `map` is left out, so that `import *` does not hide Python's own.
 __all__ = [
     "AccuracyWarning",
     "Bin",
@@ -42,8 +45,10 @@ __all__ = [
     "Stats",
     "Strategy",
     "Table",
+    "Text",
     "Versus",
     "chart",
+    "d",
     "load",
     "mode",
     "modes",

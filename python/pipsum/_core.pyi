@@ -8,6 +8,7 @@ from typing_extensions import Self
 
 from ._answers import Total
 from ._arguments import Bounds
+from ._data import Parameters, Value
 from ._limits import NativeLimits
 from ._outcomes import Outcome
 
@@ -21,6 +22,7 @@ __all__ = [
     "modes_of_faces",
     "render",
     "run",
+    "spelled",
 ]
 
 VERSION: str
@@ -33,7 +35,7 @@ class Roll:
         cls,
         formula: str,
         yes_or_no: bool,
-        parameters: Sequence[tuple[str, int | str]],
+        parameters: Parameters,
         dialect: str | None,
         limits: NativeLimits,
         game: Game | None,
@@ -63,9 +65,7 @@ class Roll:
 
 @final
 class Game:
-    def __new__(
-        cls, text: str, parameters: Sequence[tuple[str, int | str]], dialect: str | None
-    ) -> Self: ...
+    def __new__(cls, text: str, parameters: Parameters, dialect: str | None) -> Self: ...
     def entries(self) -> list[tuple[str | None, str]]: ...
 
 @final
@@ -101,3 +101,4 @@ def render(
 ) -> str: ...
 def combine(symbol: str, left: object, right: object, limits: NativeLimits) -> Roll: ...
 def from_weights(options: Sequence[tuple[object, bytes, bytes]], limits: NativeLimits) -> Roll: ...
+def spelled(value: Value) -> str: ...

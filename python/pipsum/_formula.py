@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Union
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arguments import as_total
+from ._data import Parameters
 from ._errors import InputError, wrong_type
-from ._limits import NativeLimits, as_limits
+from ._limits import as_limits
 
-Parameters = Sequence[tuple[str, Union[int, str]]]
+if TYPE_CHECKING:
+    from ._game import Game
 
 
 class Formula:
@@ -18,37 +18,28 @@ class Formula:
 
     Attributes:
         understood: The reading as a number, or the other if the text can only be a question.
-        arguments: What makes it again; None if it needs a game.
+        arguments: What it was made from.
     """
 
-    __slots__ = (
-        "_question",
-        "_roll",
-        "_settings",
-        "arguments",
-        "label",
-        "limits",
-        "text",
-        "understood",
-    )
+    __slots__ = ("_question", "_roll", "_settings", "arguments", "limits", "text", "understood")
 
     def __init__(
         self,
         text: str,
-        params: Any,
+        params: Parameters,
         dialect: str | None,
         limits: object,
-        game: _core.Game | None = None,
-        place: int | None = None,
+        game: Game | None = None,
+        entry: tuple[int, str] | None = None,
     ) -> None:
+        """`entry` is the place and the label of one of the game's own rolls."""
         if not isinstance(text, str):
             raise wrong_type("formula", "a str", text)
-        dialect, values = as_dialect(dialect), as_parameters(params)
         self.text = text
-        params = None if params is None else dict(params)
-        self.arguments = None if game else (text, params, dialect, limits)
+        self.arguments = (text, params, as_dialect(dialect), limits, game, entry)
         self.limits = as_limits(limits)
-        self._settings = (values, dialect, self.limits, game, place)
+        file = None if game is None else game._file
+        self._settings = (params, dialect, self.limits, file, entry[0] if entry else None)
         self._question: _core.Roll | None = None
         self._roll: _core.Roll | None = None
         try:
@@ -58,9 +49,15 @@ class Formula:
                 self.understood = self.question
             except InputError:
                 raise as_number from None
-        self.label = text.strip()
-        if values:
-            self.label += f" [{', '.join([f'{name}={value}' for name, value in values])}]"
+
+    @property
+    def label(self) -> str:
+        text, params, *_, entry = self.arguments
+        if entry:
+            return entry[1]
+        shown = ((name, _core.spelled(it) if type(it) is tuple else it) for name, it in params)
+        values = ", ".join(f"{name}={value}" for name, value in shown)
+        return f"{text.strip()} [{values}]" if values else text.strip()
 
     @property
     def roll(self) -> _core.Roll:
@@ -70,34 +67,14 @@ class Formula:
     @property
     def question(self) -> _core.Roll:
         if self._question is None:
-            self._question = _yes_or_no(_core.Roll(self.text, True, *self._settings))
+            self._question = yes_or_no(_core.Roll(self.text, True, *self._settings))
         return self._question
 
-
-class Made:
-    """Stands in for the `Formula` of a roll that has no text of its own, and so one reading."""
-
-    __slots__ = ("limits", "roll", "understood")
-    arguments = None
-
-    def __init__(self, roll: _core.Roll, limits: NativeLimits) -> None:
-        self.roll = self.understood = roll
-        self.limits = limits
-
-    @property
-    def text(self) -> str:
-        return self.roll.reading()
-
-    @property
-    def label(self) -> str:
-        return self.text
-
-    @property
-    def question(self) -> _core.Roll:
-        return _yes_or_no(self.roll)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, self.arguments
 
 
-def _yes_or_no(roll: _core.Roll) -> _core.Roll:
+def yes_or_no(roll: _core.Roll) -> _core.Roll:
     if not roll.is_yes_or_no():
         raise InputError(
             "this roll is not a yes/no question",
@@ -110,17 +87,3 @@ def as_dialect(dialect: object) -> str | None:
     if dialect is not None and not isinstance(dialect, str):
         raise wrong_type("dialect", "a str", dialect)
     return dialect
-
-
-def as_parameters(params: object) -> Parameters:
-    if params is None:
-        return ()
-    if not isinstance(params, (dict, Mapping)):
-        raise wrong_type("params", "a mapping from names to numbers or text", params)
-    return [_parameter(name, value) for name, value in params.items()]
-
-
-def _parameter(name: object, value: object) -> tuple[str, int | str]:
-    if not isinstance(name, str):
-        raise wrong_type("a parameter's name", "a str", name)
-    return name, as_total(f"the parameter `{name}`", value)

@@ -8,20 +8,32 @@ from fractions import Fraction
 from typing import Any
 
 from ._arguments import as_text, as_total
-from ._errors import InputError, wrong_type
+from ._errors import InputError, LimitError, wrong_type
 from ._outcomes import Record
 
 NUMBERS = (int, numbers.Real, Decimal)
 
+_DEEPEST_LIST = 8
 
-def as_native(name: str, outcome: object) -> Any:
+
+def is_bool(value: object) -> bool:
+    """NumPy's bool is no subclass of Python's."""
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    return isinstance(value, bool) or (kind == "b" and not getattr(value, "ndim", 0))
+
+
+def as_native(name: str, outcome: object, depth: int = 0) -> Any:
     """A bare string spells a number there, so text goes in a tuple."""
     if isinstance(outcome, Record):
         return {field: _plain(f"`{field}`", it) for field, it in outcome._asdict().items()}
+    if isinstance(outcome, (tuple, list)):
+        if depth == _DEEPEST_LIST:
+            raise LimitError(f"lists are nested more than {_DEEPEST_LIST} deep")
+        return [as_native("an item of a list", item, depth + 1) for item in outcome]
     if isinstance(outcome, (str, *NUMBERS)):
         return _plain(name, outcome)
     help = "for several values at once, write Record(hits=2, crits=1)"
-    raise wrong_type(name, "a number, text, a Record or a Roll", outcome, help)
+    raise wrong_type(name, "a number, text, a tuple, a Record or a Roll", outcome, help)
 
 
 def _plain(name: str, value: object) -> object:

@@ -62,7 +62,7 @@ class Record:
         object.__setattr__(self, "_absent", state[1])
 
 
-Outcome = Union[Total, str, Record]
+Outcome = Union[Total, str, Record, tuple[Any, ...]]
 
 
 def record(values: dict[str, Any], known: Sequence[str]) -> Record:
@@ -141,6 +141,6 @@ class Rolled:
     @property
     def total(self) -> Total:
         """The outcome, which must be a number."""
-        if isinstance(self.outcome, (str, Record)):
+        if isinstance(self.outcome, (str, Record, tuple)):
             raise InputError(f"this came to {self.outcome!r}, which is no total", "read .outcome")
         return self.outcome

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from fractions import Fraction
 from typing import Any, Literal, SupportsIndex, overload
@@ -11,9 +12,9 @@ from ._accuracy import Bounded, bounded_root
 from ._answers import Bin, Stats, Total, Versus
 from ._arguments import Bounds, Number, as_bounds, as_exact, as_text, as_total, as_whole
 from ._errors import InputError, wrong_type
-from ._formula import Formula, Made
+from ._made import Source
 from ._operands import as_native
-from ._outcomes import Record
+from ._outcomes import Outcome, Record
 
 
 class Questions:
@@ -23,7 +24,7 @@ class Questions:
 
     @property
     @abstractmethod
-    def _formula(self) -> Formula | Made: ...
+    def _formula(self) -> Source: ...
 
     def bins(
         self,
@@ -43,7 +44,7 @@ class Questions:
     def prob(
         self,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
         exact: Literal[True],
@@ -52,7 +53,7 @@ class Questions:
     def prob(
         self,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
         exact: Literal[False] | None = None,
@@ -61,7 +62,7 @@ class Questions:
     def prob(
         self,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
         exact: bool | None,
@@ -69,14 +70,14 @@ class Questions:
     def prob(
         self,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
         exact: bool | None = None,
     ) -> Any:
         """The chance of the total `eq`, or of a total within the bounds, which are included.
 
-        If the roll can come to text or a record, `eq` may be one.
+        If the roll can come to text, a record or a list, `eq` may be one.
 
         With none of the three, the formula must be a yes/no question, and this is the chance of a
         yes. As on the command line, `2d6>=5` then compares the total instead of counting dice.
@@ -93,7 +94,7 @@ class Questions:
     def log_prob(
         self,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
     ) -> float:
@@ -105,7 +106,7 @@ class Questions:
         self,
         prime: SupportsIndex,
         *,
-        eq: Number | Record | None = None,
+        eq: Number | Outcome | None = None,
         at_least: Number | None = None,
         at_most: Number | None = None,
     ) -> int:
@@ -121,7 +122,7 @@ class Questions:
             if isinstance(eq, str) and roll.texts() and eq not in roll.texts():
                 known = ", ".join(f'"{text}"' for text in roll.texts())
                 raise InputError(f'no outcome is "{eq}"', f"the roll's texts are {known}")
-            if isinstance(eq, Record) or roll.is_named():
+            if isinstance(eq, (Record, tuple, list)) or roll.is_named():
                 is_it = _core.combine("==", roll, as_native("eq", eq), self._formula.limits)
                 return is_it, (1, None)
             total = as_total("eq", eq)
@@ -157,6 +158,12 @@ class Questions:
     def variance(self, *, exact: bool | None = None) -> Any:
         """The average squared distance from the mean."""
         return self._formula.roll.moment(True, as_exact(exact))
+
+    def sd(self) -> float:
+        """The standard deviation."""
+        variance = self.variance()
+        root = math.sqrt(variance)
+        return bounded_root(root, variance) if type(variance) is Bounded else root
 
     @overload
     def stats(self, *, exact: Literal[True]) -> Stats[Fraction]: ...

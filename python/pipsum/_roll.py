@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+import operator
 import os
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal, NoReturn, SupportsIndex, Union, overload
 
-from . import _core
+from . import _made
 from ._arguments import Number, as_bounds, as_exact, as_whole
-from ._errors import InputTypeError, wrong_type
-from ._formula import Formula, Made
-from ._limits import DEFAULT_LIMITS, Limits, as_limits
-from ._operands import NUMBERS, as_native, as_weight
+from ._data import as_parameters
+from ._errors import InputError, InputTypeError, wrong_type
+from ._formula import Formula
+from ._limits import DEFAULT_LIMITS, Limits, NativeLimits, as_limits
+from ._made import Made, Source
+from ._operands import NUMBERS, as_native, as_weight, is_bool
 from ._outcomes import Record, Rolled, RolledDie, Strategy
 from ._questions import Questions
 from ._table import Table
 
-Operand = Union["Roll", Table[Any], Record, SupportsIndex, float, Fraction, Decimal]
+Operand = Union[
+    "Roll", Table[Any], Record, tuple[Any, ...], SupportsIndex, float, Fraction, Decimal
+]
 
 
 def _operator(symbol: str, reflected: bool = False) -> Callable[[Roll, Operand], Roll]:
     def method(self: Roll, other: Operand) -> Roll:
-        if not isinstance(other, (Questions, Record, *NUMBERS)) and not _is_bool(other):
+        if not isinstance(other, (Questions, Record, *NUMBERS)) and not is_bool(other):
             return NotImplemented  # type: ignore[no-any-return]
         return _combined(symbol, other, self) if reflected else _combined(symbol, self, other)
 
@@ -35,8 +41,10 @@ class Roll(Questions):
 
     Args:
         formula: The text of the roll.
-        params: The value of each `@name` in it: a number, a roll such as "1d8", or the label
-            of one of its choices.
+        params: The value of each `@name` in it. A number, `Text` or `Roll` is itself; a list is a
+            list, a `Counter` or set a pool, and a dict, `Record` or row of a frame a record.
+            Within those a str is text. By itself it is a formula such as "1d8", or the label of
+            one of the parameter's choices.
         dialect: "roll20", "foundry", "avrae" or "rpg-dice-roller", for the spellings on which
             dice rollers disagree.
         limits: The time, memory and threads that each question may use.
@@ -48,28 +56,28 @@ class Roll(Questions):
     A total may be given as an int, a Fraction, a Decimal, a float or text such as "7/2". A float
     stands for the decimal that it prints as.
 
-    `+ - * / // %`, unary minus and `< <= > >=` make rolls of rolls and numbers, each rolled
-    separately, and `n @ roll` adds up n runs. `==` compares objects, so `eq` and `ne` make those
-    rolls. The limits are those of the first operand that has any.
+    `+ - * / // % ** & |`, unary minus, `abs` and `< <= > >=` make rolls of rolls and numbers, each
+    rolled separately, and `n @ roll` adds up n runs. `==` compares objects, so `eq` and `ne` make
+    those rolls. The limits are those of the first operand that has any.
 
     A roll never changes, so threads may share it.
     """
 
-    __slots__ = ("_formula",)
-    _formula: Formula | Made
+    __slots__ = ("__weakref__", "_formula")
+    _formula: Source
 
     def __init__(
         self,
         formula: str,
         *,
-        params: Mapping[str, Number] | None = None,
+        params: Mapping[str, Any] | None = None,
         dialect: str | None = None,
         limits: Limits | None = None,
     ) -> None:
-        self._formula = Formula(formula, params, dialect, limits)
+        self._formula = Formula(formula, as_parameters(params), dialect, limits)
 
     @staticmethod
-    def _of(formula: Formula | Made) -> Roll:
+    def _of(formula: Source) -> Roll:
         roll = Roll.__new__(Roll)
         roll._formula = formula
         return roll
@@ -85,11 +93,12 @@ class Roll(Questions):
         """
         native = as_limits(limits)
         if isinstance(weights, Table):
-            return Roll._of(Made(weights._formula.roll, native))
+            return Roll._of(Made(_made.limited, native, [weights._formula]))
         if not isinstance(weights, Mapping):
             raise wrong_type("weights", "a mapping from outcomes to weights", weights)
-        options = [(_native("an outcome", it), *as_weight(size)) for it, size in weights.items()]
-        return Roll._of(Made(_core.from_weights(options, native), native))
+        options = [_part("an outcome", it) for it in weights]
+        sizes = [as_weight(size) for size in weights.values()]
+        return Roll._of(Made(_made.weighted, native, options, sizes))
 
     @property
     def formula(self) -> str:
@@ -134,9 +143,10 @@ class Roll(Questions):
         >>> dict(Roll("2d2").table())
         {2: 0.25, 3: 0.5, 4: 0.25}
         """
-        roll = self._formula.roll
+        formula, roll = self._formula, self._formula.roll
         rows = roll.table(as_bounds(at_least, at_most), as_exact(exact))
-        return Table(rows, self._formula.label, tuple(roll.notes()), self._formula.limits, roll)
+        source = partial(Made, _made.limited, formula.limits, [formula], roll=roll)
+        return Table(rows, formula.label, tuple(roll.notes()), source)
 
     outcomes = table
 
@@ -148,19 +158,36 @@ class Roll(Questions):
         """The roll of one field of this roll's records."""
         if not isinstance(name, str):
             raise wrong_type("name", "a str", name)
-        return Roll._of(Made(self._formula.understood.field(name), self._formula.limits))
+        return Roll._of(Made(_made.field, self._formula.limits, [self._formula], name))
 
-    def map(self, change: Callable[[Any], Operand | str], *, exact: bool | None = None) -> Roll:
+    def map(
+        self,
+        change: Callable[[Any], Operand | str],
+        *,
+        lowest: int | Fraction | None = None,
+        highest: int | Fraction | None = None,
+        exact: bool | None = None,
+    ) -> Roll:
         """The roll of `change(outcome)`, which may return a number, text, a `Record` or a roll.
 
-        The outcomes are listed now, and must not be endless. Where listing them exactly is not
-        cheap, the new roll has exact answers only with `exact=True`.
+        The outcomes are listed now, so endless ones need a bound: `change` gets `highest` in place
+        of any total above it, and `lowest` for any below. Where listing them exactly is not cheap,
+        the new roll has exact answers only with `exact=True`.
 
         >>> d6 = Roll("d6")
         >>> d6.map(lambda face: d6 if face == 1 else face).mean(exact=True)
         Fraction(47, 12)
+        >>> Roll("d6!").map(lambda total: total // 4, highest=8).prob(eq=2, exact=True)
+        Fraction(5, 36)
         """
-        return self._replaced(change, lambda it: _native("what map makes", change(it)), exact)
+        roll = self
+        if lowest is not None:
+            roll = _combined("max", roll, lowest)
+        if highest is not None:
+            roll = _combined("min", roll, highest)
+            if lowest is not None and lowest > highest:
+                raise InputError("lowest must not be above highest")
+        return roll._listed(exact).mapped(_function(change))
 
     def given(self, test: Callable[[Any], object], *, exact: bool | None = None) -> Roll:
         """This roll, rolled again until `test(outcome)` holds. It lists outcomes as `map` does.
@@ -168,15 +195,11 @@ class Roll(Questions):
         >>> Roll("2d6").given(lambda total: total > 10).prob(eq=12, exact=True)
         Fraction(1, 3)
         """
-        return self._replaced(test, lambda it: _native("it", it) if test(it) else None, exact)
+        listed, test = self._listed(exact), _function(test)
+        return listed.replaced([_part("it", it) if test(it) else None for it in listed.outcomes])
 
-    def _replaced(self, given: Any, option: Callable[[Any], object], exact: object) -> Roll:
-        if not callable(given):
-            raise wrong_type("the argument", "a function of an outcome", given)
-        roll, limits = self._formula.understood, self._formula.limits
-        rows = roll.table((None, None), as_exact(exact))
-        options = [option(outcome) for outcome in Table(rows, "", ())]
-        return Roll._of(Made(rows.to_roll(options, limits), limits))
+    def _listed(self, exact: object) -> Listed:
+        return Listed(self._formula, as_exact(exact))
 
     def eq(self, other: Operand | str) -> Roll:
         """1 if this roll comes to the same as `other`, else 0. A str is text, not a formula."""
@@ -192,6 +215,9 @@ class Roll(Questions):
     __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
     __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
     __mod__, __rmod__ = _operator("%"), _operator("%", reflected=True)
+    __pow__, __rpow__ = _operator("**"), _operator("**", reflected=True)
+    __and__, __rand__ = _operator("&"), _operator("&", reflected=True)
+    __or__, __ror__ = _operator("|"), _operator("|", reflected=True)
     __matmul__, __rmatmul__ = _operator("@"), _operator("@", reflected=True)
     __lt__, __le__ = _operator("<"), _operator("<=")
     __gt__, __ge__ = _operator(">"), _operator(">=")
@@ -200,6 +226,9 @@ class Roll(Questions):
 
     def __neg__(self) -> Roll:
         return 0 - self
+
+    def __abs__(self) -> Roll:
+        return Roll._of(Made(_made.combined, self._formula.limits, [self._formula], "abs"))
 
     def __bool__(self) -> NoReturn:
         raise InputTypeError(
@@ -225,42 +254,92 @@ class Roll(Questions):
         return [Rolled(outcome, detail) for outcome, detail, _ in rolls]
 
     def __repr__(self) -> str:
-        if self._formula.arguments is None:
-            return f"<pipsum.Roll {self._formula.label!r}>"
-        text, *options = self._formula.arguments
-        given = zip(("params", "dialect", "limits"), options)
-        named = "".join(f", {name}={value!r}" for name, value in given if value is not None)
-        return f"Roll({text!r}{named})"
+        if isinstance(self._formula, Formula):
+            text, params, dialect, limits, game, _ = self._formula.arguments
+            if game is None and not any(type(value) is tuple for _, value in params):
+                given = {"params": dict(params) or None, "dialect": dialect, "limits": limits}
+                named = "".join(f", {name}={it!r}" for name, it in given.items() if it is not None)
+                return f"Roll({text!r}{named})"
+        return f"<pipsum.Roll {self._formula.label!r}>"
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        if self._formula.arguments is None:
-            raise TypeError("only a roll made from a formula alone can be pickled or copied")
-        return self._formula.arguments
+    def __copy__(self) -> Roll:
+        return self
 
-    def __setstate__(self, arguments: tuple[Any, ...]) -> None:
-        self._formula = Formula(*arguments)
+    def __deepcopy__(self, memo: object) -> Roll:
+        return self
+
+    def __getstate__(self) -> list[Source]:
+        return _made.in_order_made(self._formula)
+
+    def __setstate__(self, steps: list[Source]) -> None:
+        self._formula = steps[-1]
 
 
-def _native(name: str, value: object) -> object:
-    return value._formula.understood if isinstance(value, Questions) else as_native(name, value)
+class Listed:
+    """A roll's outcomes, ready to be replaced by others."""
+
+    def __init__(self, source: Source, exact: bool | None) -> None:
+        self._source, self._exact = source, exact
+        self._rows = source.understood.table((None, None), exact)
+        if self._rows.is_endless():
+            raise InputError(
+                "these outcomes never end, so no list of them makes a whole roll",
+                "cap the roll, as in roll.map(change, highest=100), or `min(d6!, 100)`",
+            )
+        self.outcomes = list(Table(self._rows, "", (), lambda: source))
+
+    def mapped(self, change: Callable[[Any], object]) -> Roll:
+        return self.replaced([_part("what map makes", change(it)) for it in self.outcomes])
+
+    def replaced(self, options: list[object]) -> Roll:
+        limits, parts = self._source.limits, [self._source, *options]
+        roll = self._rows.to_roll(_made.natives(options), limits)
+        return Roll._of(Made(_made.replaced, limits, parts, self._exact, roll=roll))
 
 
-def _is_bool(value: object) -> bool:
-    """NumPy's bool is no subclass of Python's."""
-    return isinstance(value, bool) or getattr(getattr(value, "dtype", 0), "kind", 0) == "b"
+def _part(name: str, value: object) -> object:
+    return value._formula if isinstance(value, Questions) else as_native(name, value)
+
+
+def _function(given: Any) -> Callable[[Any], Any]:
+    if not callable(given):
+        raise wrong_type("the argument", "a function of an outcome", given)
+    return given  # type: ignore[no-any-return]
+
+
+def limits_of(*operands: object) -> NativeLimits:
+    given = (it._formula.limits for it in operands if isinstance(it, Questions))
+    return next((it for it in given if it != DEFAULT_LIMITS), DEFAULT_LIMITS)
 
 
 def _combined(symbol: str, left: object, right: object) -> Roll:
-    if _is_bool(left) or _is_bool(right):
+    if is_bool(left) or is_bool(right):
         raise InputTypeError(
             "a bool cannot be combined with a roll",
             "`roll == 6` compares objects and is always False: write roll.eq(6), or roll.ne(6) "
             "for `!=`; if 0 or 1 is meant, write int(value)",
         )
-    given = (it._formula.limits for it in (left, right) if isinstance(it, Questions))
-    limits = next((it for it in given if it is not DEFAULT_LIMITS), DEFAULT_LIMITS)
-    roll = _core.combine(symbol, _native("an operand", left), _native("an operand", right), limits)
-    return Roll._of(Made(roll, limits))
+    parts = [_part("an operand", left), _part("an operand", right)]
+    if symbol in "&|" and not (_is_yes_or_no(left) and _is_yes_or_no(right)):
+        from ._functions import map
+
+        return map(_bitwise(symbol), left, right)
+    return Roll._of(Made(_made.combined, limits_of(left, right), parts, symbol))
+
+
+def _is_yes_or_no(value: object) -> bool:
+    return isinstance(value, Questions) and value._formula.understood.is_yes_or_no()
+
+
+def _bitwise(symbol: str) -> Callable[[Any, Any], Any]:
+    def of_outcomes(left: Any, right: Any) -> Any:
+        try:
+            return (operator.and_ if symbol == "&" else operator.or_)(left, right)
+        except TypeError:
+            message = f"`{symbol}` needs whole numbers, and got {left!r} and {right!r}"
+            raise InputError(message) from None
+
+    return of_outcomes
 
 
 def _seed(seed: object) -> int:

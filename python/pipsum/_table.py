@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 from . import _core
 from ._answers import Number_co
 from ._errors import Error, InputError, wrong_type
-from ._formula import Made
-from ._limits import DEFAULT_LIMITS, NativeLimits
+from ._limits import DEFAULT_LIMITS
+from ._made import Source
 from ._operands import as_native
 from ._outcomes import Outcome, Record
 from ._questions import Questions
@@ -39,32 +39,29 @@ class Table(Questions, Mapping[Any, Number_co]):
     `print` shows a table as the command line does, and Jupyter shows it as a chart.
     """
 
-    __slots__ = ("_label", "_limits", "_notes", "_roll", "_rows")
+    __slots__ = ("_label", "_notes", "_rows", "_source")
 
     def __init__(
         self,
         rows: _core.Table,
         label: str,
         notes: tuple[str, ...],
-        limits: NativeLimits = DEFAULT_LIMITS,
-        roll: _core.Roll | None = None,
+        source: Callable[[], Source],
     ) -> None:
+        """`source` gives the roll that has this table."""
         self._rows = rows
         self._label = label
         self._notes = notes
-        self._limits = limits
-        self._roll = roll
+        self._source = source
 
     @property
-    def _formula(self) -> Made:
+    def _formula(self) -> Source:
         if self._rows.is_part():
             raise InputError(
                 "a part of a table is not a roll",
                 "ask the roll itself, or use Roll.from_weights(dict(table)) for just these totals",
             )
-        if self._roll is None:
-            self._roll = self._rows.to_roll(None, self._limits)
-        return Made(self._roll, self._limits)
+        return self._source()
 
     def to_roll(self) -> Roll:
         """The roll that has this table."""
@@ -215,11 +212,11 @@ class Chart(str):
 
 
 def chart(
-    tables: Table[Any] | Iterable[Table[Any]],
+    tables: Table[Any] | Iterable[Table[Any]] | Mapping[Any, Table[Any]],
     *,
     view: Literal["exactly", "at-least", "at-most"] = "exactly",
 ) -> Chart:
-    """Draws a table, or several together.
+    """Draws a table, or several together. A dict of tables gives each its name.
 
     `view` chooses the chance shown for each total: of that total, of it or more, or of it or less.
     """
@@ -228,10 +225,11 @@ def chart(
     if isinstance(tables, Table) or not isinstance(tables, Iterable):
         tables = [tables]
     labelled = []
-    for table in tables:
+    named = tables.items() if isinstance(tables, Mapping) else ((None, it) for it in tables)
+    for name, table in named:
         if not isinstance(table, Table):
             raise wrong_type("what is charted", "a Table", table, "call .table() on a Roll")
-        labelled.append((table._label, table._rows))
+        labelled.append((table._label if name is None else str(name), table._rows))
     if not labelled:
         raise InputError("there are no tables to chart")
     return Chart(_core.render(labelled, view, True, DEFAULT_LIMITS))

@@ -1,5 +1,6 @@
 """Rolls made from rolls, from weights and from tables."""
 
+import copy
 import itertools
 import operator
 import pickle
@@ -153,3 +154,60 @@ def test_a_composed_error_has_no_place():
     with pytest.raises(InputError) as caught:
         (1 / (d6 - 1)).mean()
     assert (caught.value.code, caught.value.span) == ("division-by-zero", None)
+
+
+def test_dice_powers_and_bounds():
+    assert pipsum.d(6).table() == d6.table()
+    assert pipsum.d(pipsum.d(2)).table(exact=True) == {1: Fraction(3, 4), 2: Fraction(1, 4)}
+    assert abs(d6 - 4).table() == d6.map(lambda face: abs(face - 4)).table()
+    assert (d6**2).mean(exact=True) == Fraction(91, 6)
+    assert (2**d6).mean() == 21
+    assert d6.sd() == pytest.approx((35 / 12) ** 0.5, rel=1e-15)
+    swing = Roll("d4! * (d2 * 2 - 3)").map(lambda total: total, lowest=-2, highest=5, exact=True)
+    assert swing.table(exact=True)[-2] == Fraction(3, 8)
+    assert swing.table(exact=True)[5] == Fraction(1, 8)
+    for wrong in (lambda: pipsum.d(0), lambda: d6.map(abs, lowest=3, highest=2)):
+        with pytest.raises(InputError):
+            wrong()
+
+
+def test_and_and_or_are_as_in_python():
+    assert ((d6 > 3) & (d6 > 4)).prob(exact=True) == Fraction(1, 6)
+    assert ((d6 > 3) | (d6 > 4)).prob(exact=True) == Fraction(2, 3)
+    assert (d6 & 4).table(exact=True) == {0: Fraction(1, 2), 4: Fraction(1, 2)}
+    assert (1 | d6).table() == d6.map(lambda face: 1 | face).table()
+    with pytest.raises(InputError, match="whole numbers"):
+        _ = (d6 / 2) & 1
+
+
+def test_map_over_several_rolls():
+    def duel(attack, bonus, defence):
+        return d6 if attack + bonus > defence else "miss"
+
+    written = Roll('if d4 + 1 > 2d3 then d6 else "miss"').table(exact=True)
+    assert pipsum.map(duel, Roll("d4"), 1, Roll("2d3").table()).table(exact=True) == written
+    with pytest.raises(pipsum.LimitError, match="combinations"):
+        pipsum.map(max, *[Roll("d1000")] * 4)
+
+
+def test_any_roll_is_copied_and_pickled():
+    game = pipsum.load('def hit = d20 >= @ac\n"Sword": (hits: hit)', params={"ac": 11})
+    long = sum([d6] * 3000)
+    shared = Roll("1")
+    for _ in range(40):
+        shared = shared * shared
+    for roll in (
+        game["Sword"].field("hits"),
+        game.roll("hit", params={"ac": 16}),
+        d6.map(lambda face: d6 if face == 1 else face).given(lambda face: face != 3),
+        Roll.from_weights({abs(-d6): 1, 7: 0.5}),
+        pipsum.run("output d4 output 2d4")[1].to_roll(),
+        Roll("2d6>=5").table().to_roll(),
+        long,
+        shared,
+    ):
+        for again in (copy.copy(roll), copy.deepcopy(roll), pickle.loads(pickle.dumps(roll))):
+            assert again.mean(exact=True) == roll.mean(exact=True)
+    rounded = pickle.loads(pickle.dumps(d6.map(lambda face: face, exact=False)))
+    with pytest.raises(pipsum.LimitError):
+        rounded.mean(exact=True)

@@ -48,7 +48,7 @@ WRONG_TYPE = {
     "dialect must be a str": lambda: Roll("d6", dialect=20),
     "params must be a mapping": lambda: Roll("d6", params=[1]),
     "name must be a str": lambda: Roll("d6", params={1: 1}),
-    "`a` must be a number, not list": lambda: Roll("@a", params={"a": [1, 2]}),
+    "`a.b` must be a number, text": lambda: Roll("@a", params={"a": {"b": None}}),
     "limits must be": lambda: Roll("d6", limits=5),
     "max_seconds must be a number": lambda: Limits(max_seconds="1"),
     "q must be a number": lambda: D6.quantile(None),

@@ -1,5 +1,6 @@
 """Game files, named outcomes and strategies."""
 
+import pickle
 from fractions import Fraction
 
 import pandas
@@ -100,3 +101,15 @@ def test_a_text_that_the_roll_never_mentions_has_no_chance_to_give():
     assert roll.prob(eq="crit") == 0
     with pytest.raises(pipsum.InputError, match='no outcome is "hitt"'):
         roll.prob(eq="hitt")
+
+
+def test_games_of_the_same_text_and_settings_are_equal():
+    game = pipsum.load(FILE, params={"AC": 16})
+    assert game == game == pipsum.load(FILE, params={"AC": 16}) == pickle.loads(pickle.dumps(game))
+    assert game != pipsum.load(FILE, params={"AC": 15})
+    assert game["Sword"] == game["Sword"] in game.values()
+
+
+def test_a_dict_names_the_tables_of_a_chart():
+    chart = pipsum.chart({"Axe & <b>": Roll("d12").table(), 2: Roll("2d6").table()})
+    assert "Axe &amp; &lt;b&gt;" in chart and "d12" not in chart

@@ -2,7 +2,7 @@
 
 use pipsum::{Count, Fraction, Outcome};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
 use crate::convert::{self, Given, Object};
 use crate::error::Failure;
@@ -31,6 +31,9 @@ pub(crate) fn outcome(object: &Object<'_>) -> PyResult<Outcome> {
     if let Ok(wrapped) = object.cast::<PyTuple>() {
         return text(wrapped.get_item(0)?).map(Outcome::Text);
     }
+    if let Ok(list) = object.cast::<PyList>() {
+        return list.iter().map(|item| outcome(&item)).collect::<PyResult<_>>().map(Outcome::List);
+    }
     if let Ok(record) = object.cast::<PyDict>() {
         let fields = record.iter().map(|(name, value)| Ok((text(name)?, outcome(&value)?)));
         return fields.collect::<PyResult<_>>().map(Outcome::Record);
@@ -38,6 +41,7 @@ pub(crate) fn outcome(object: &Object<'_>) -> PyResult<Outcome> {
     Ok(Outcome::Number(object.extract::<Given>()?.0))
 }
 
+/// With no symbol it is the left operand, under these limits.
 #[pyfunction]
 pub(crate) fn combine(
     symbol: &str,
@@ -53,6 +57,13 @@ pub(crate) fn combine(
         "@" => |left, right| right.repeated(left),
         "//" => pipsum::Roll::floor_div,
         "%" => pipsum::Roll::modulo,
+        "**" => pipsum::Roll::pow,
+        "abs" => |only, _| only.abs(),
+        "min" => pipsum::Roll::min,
+        "max" => pipsum::Roll::max,
+        "&" => pipsum::Roll::and,
+        "|" => pipsum::Roll::or,
+        "" => |only, _| only.clone(),
         "<" => pipsum::Roll::less_than,
         "<=" => pipsum::Roll::at_most,
         ">" => pipsum::Roll::more_than,

@@ -5,8 +5,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::convert::{self, Object};
+use crate::data::Value;
 use crate::error::Failure;
-use crate::work::detached;
+use crate::work::{detached, with_stack};
 
 pub(crate) type Parameters<'py> = Vec<(Bound<'py, PyString>, Object<'py>)>;
 
@@ -32,7 +33,12 @@ impl Game {
         let mut names = Vec::new();
         for (name, value) in &parameters {
             let name = convert::text(name)?;
-            self.options = self.options.parameter_text(&name, &convert::text(&value.str()?)?);
+            self.options = match value.cast::<PyString>() {
+                Ok(formula) => self.options.parameter_text(&name, &convert::text(formula)?),
+                Err(_) => {
+                    self.options.parameter_data(&name, with_stack(|| value.extract::<Value>())?.0)
+                }
+            };
             names.push(name);
         }
         let Some(py) = parameters.first().map(|first| first.0.py()) else { return Ok(self) };
@@ -53,7 +59,8 @@ impl Game {
         let (py, text) = (text.py(), convert::text(text)?);
         let raise = |error| Failure::of(&error, Some(&text)).raise(py);
         let file = detached(py, || pipsum::Game::parse(&text)).map_err(raise)?;
-        let game = Self { file, ..Self::default() }.with_settings(parameters, dialect, |game| {
+        let options = ParseOptions::new().expecting_data();
+        let game = Self { file, options }.with_settings(parameters, dialect, |game| {
             let defaults = game.file.defaults().map(|(name, _)| name.to_owned());
             game.file.parameters_in(&text, &game.options).into_iter().chain(defaults).collect()
         })?;

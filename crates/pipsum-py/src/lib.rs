@@ -5,6 +5,7 @@
 
 mod compose;
 mod convert;
+mod data;
 mod error;
 mod faces;
 mod game;
@@ -19,6 +20,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::compose::{combine, from_weights};
+    #[pymodule_export]
+    use crate::data::spelled;
     #[pymodule_export]
     use crate::faces::modes_of_faces;
     #[pymodule_export]

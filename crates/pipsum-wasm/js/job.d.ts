@@ -21,6 +21,8 @@ export interface Job {
   dialect?: string;
   /** Names with their values, such as `["AC", "12..22"]`. */
   settings?: [string, string][];
+  /** Names with one value each, which is not read as notation. */
+  data?: [string, Data][];
   exact?: boolean;
   /** The bounds of `table` and `prob`. */
   low?: string;
@@ -39,6 +41,15 @@ export interface Job {
   maxSeconds?: number;
   maxMemory?: number;
 }
+
+/** A number is its digits, and each item of a pool has its number of copies. */
+export type Data =
+  | { number: string }
+  | { text: string }
+  | { roll: string }
+  | { list: Data[] }
+  | { pool: [Data, number][] }
+  | { record: [string, Data][] };
 
 /** The items of a file. */
 export interface Outline {

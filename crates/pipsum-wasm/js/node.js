@@ -2,10 +2,12 @@
 
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { amount, text } from "./checks.js";
 import { diceOf, outline, parse, render, start } from "./engine.js";
 import { InputError } from "./errors.js";
-import { amount, readOptions, text } from "./options.js";
+import { readOptions } from "./options.js";
 
+export { asRoll, asText } from "./data.js";
 export { InputError, LimitError, PipsumError } from "./errors.js";
 
 /** @typedef {import("./job.js").Job} Job */

@@ -1,32 +1,11 @@
 // Checks what a caller passes, since JavaScript will not, and turns it into a job.
 
+import { amount, refuse, text } from "./checks.js";
+import { dataOf } from "./data.js";
 import { InputError } from "./errors.js";
 
 /** @typedef {import("./job.js").Job} Job */
 /** @typedef {(value: unknown, name: string) => Partial<Job>} Reader */
-
-/** @param {string} name @param {string} expected @returns {never} */
-function refuse(name, expected) {
-  throw new InputError(`${name} must be ${expected}`);
-}
-
-/** @param {unknown} value @param {string} name */
-export function text(value, name) {
-  return typeof value === "string" ? value : refuse(name, "a string");
-}
-
-/** A number as text, for the engine to read exactly. @param {unknown} value @param {string} name */
-export function amount(value, name) {
-  if (typeof value === "bigint" || typeof value === "string") return String(value);
-  if (typeof value !== "number" || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
-    refuse(name, "a number within 2^53, a bigint or a string");
-  }
-  const [digits = "", exponent] = String(Math.abs(value)).split("e-");
-  const plain = exponent
-    ? `0.${"0".repeat(Number(exponent) - 1)}${digits.replace(".", "")}`
-    : digits;
-  return value < 0 ? `-${plain}` : plain;
-}
 
 /** @param {unknown} value @param {string} name */
 function positive(value, name) {
@@ -40,11 +19,17 @@ function flag(value, name) {
   return typeof value === "boolean" ? value : refuse(name, "true or false");
 }
 
-/** @param {[string, unknown]} entry @returns {[string, string]} */
-function setting([name, value]) {
-  const written = amount(value, `the parameter ${name}`);
-  if (/,|\.\./.test(written)) refuse(`the parameter ${name}`, "one number");
-  return [name.replace(/^@/, ""), written];
+/** A string by itself is a formula, as on the command line. @param {[string, unknown][]} given */
+function parameters(given) {
+  /** @type {Required<Pick<Job, "settings" | "data">>} */
+  const job = { settings: [], data: [] };
+  for (const [written, value] of given) {
+    const [name, path] = [written.replace(/^@/, ""), `the parameter ${written}`];
+    if (typeof value !== "string") job.data.push([name, dataOf(value, path)]);
+    else if (/,|\.\./.test(value)) refuse(path, "one number");
+    else job.settings.push([name, value]);
+  }
+  return job;
 }
 
 /** @param {unknown} value @param {string} name */
@@ -62,7 +47,7 @@ const READERS = {
   game: (value, name) => ({ game: text(value, name) }),
   outcome: (value, name) => ({ outcome: text(value, name) }),
   dialect: (value, name) => ({ dialect: text(value, name) }),
-  params: (value, name) => ({ settings: entries(value, name).map(setting) }),
+  params: (value, name) => parameters(entries(value, name)),
   from: (value, name) => ({ low: amount(value, name) }),
   to: (value, name) => ({ high: amount(value, name) }),
   atLeast: (value, name) => ({ low: amount(value, name) }),

@@ -22,9 +22,21 @@ export interface RollOptions extends Limits {
   /** Adds `choices` to the answer. */
   choices?: boolean;
   dialect?: Dialect;
-  /** The value of each `@name`. */
-  params?: Record<string, Amount>;
+  /** The value of each `@name`. A string is a formula such as `"1d8"`, or the label of a choice. */
+  params?: Record<string, Value>;
 }
+
+/**
+ * An array is a list. A Set, or a Map from items to their counts, is a pool. Any other object is a
+ * record, whose fields `@name.field` reads. A string inside one of those is text, whatever it holds.
+ */
+export type Value = Amount | boolean | object;
+
+/** Text as the whole value of a parameter. */
+export function asText(text: string): object;
+
+/** A roll inside an array or an object. It is rolled anew at each use. */
+export function asRoll(formula: string): object;
 
 /** The arithmetic to use. */
 export interface Exactness {

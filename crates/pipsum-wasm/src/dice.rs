@@ -1,6 +1,6 @@
 //! Each die of a random roll, which only the Node package asks for.
 
-use pipsum::{Game, Outcome, ParseOptions, RolledDie, Roller};
+use pipsum::{Game, Outcome, RolledDie, Roller};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -12,9 +12,12 @@ use crate::job::Job;
 #[wasm_bindgen(js_name = diceOf)]
 pub fn dice_of(job: &str) -> Result<String, JsValue> {
     let job = Job::read(job)?;
+    let data = job.data()?;
     let play = || {
-        let mut options =
-            job.dialect()?.into_iter().fold(ParseOptions::new(), ParseOptions::dialect);
+        let mut options = job.options()?;
+        for (name, value) in data {
+            options = options.parameter_data(name, value);
+        }
         for (name, value) in &job.settings {
             options = options.parameter_text(name, value);
         }

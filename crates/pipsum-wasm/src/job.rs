@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use pipsum::{
-    Context, Dialect, Format, Layout, Parameter, Precision, Question, Request, Result, Total, View,
+    Context, Data, Dialect, Format, Layout, Parameter, ParseOptions, Precision, Question, Request, Result, Total, View,
 };
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::data::Given;
 use crate::failure::Failure;
 
 #[wasm_bindgen(raw_module = "../js/host.js")]
@@ -28,6 +29,7 @@ pub(crate) struct Job {
     outcome: Option<String>,
     dialect: Option<String>,
     pub(crate) settings: Vec<(String, String)>,
+    data: Vec<(String, Given)>,
     exact: Option<bool>,
     low: Option<String>,
     high: Option<String>,
@@ -55,6 +57,19 @@ impl Job {
         self.dialect.as_deref().map(str::parse).transpose()
     }
 
+    pub(crate) fn options(&self) -> Result<ParseOptions> {
+        Ok(self.dialect()?.into_iter().fold(ParseOptions::new(), ParseOptions::dialect))
+    }
+
+    pub(crate) fn data(&self) -> Result<Vec<(&str, Data)>, Failure> {
+        let options = self.options()?;
+        let read = self.data.iter().map(|(name, given)| match given.data(&options) {
+            Ok(data) => Ok((name.as_str(), data)),
+            Err(error) => Err(Failure::from(error).in_parameter(name)),
+        });
+        read.collect()
+    }
+
     /// `js/options.js` has checked its digits.
     pub(crate) fn seed(&self) -> u64 {
         self.seed.parse().unwrap_or_default()
@@ -77,6 +92,9 @@ impl Job {
             let parameter = format!("@{{{name}}}={values}").parse::<Parameter>();
             let blame = |error| Failure::from(error).in_parameter(name);
             request = request.parameter(parameter.map_err(blame)?);
+        }
+        for (name, data) in self.data()? {
+            request = request.parameter(Parameter::of_data(name, data));
         }
         Ok(match self.view.as_deref() {
             Some("at-least") => request.view(View::AtLeast),

@@ -1,6 +1,7 @@
 //! The engine as WebAssembly: a job goes in as JSON, and a rendered report comes out.
 //! `js/engine.js` is the only caller.
 
+mod data;
 mod dice;
 mod editor;
 mod failure;

@@ -2,15 +2,18 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import * as pipsum from "pipsum";
 
 const { InputError, LimitError, mode, prob, quantile, roll, run, stats, table, target, versus } =
   pipsum;
 
+const CRAPS = "../../../examples/craps.dice";
+
 test("exports these names, and no others", () => {
   const names =
-    "InputError LimitError PipsumError mean mode outcomes play prob quantile roll rollsIn run stats table target versus";
+    "InputError LimitError PipsumError asRoll asText mean mode outcomes play prob quantile roll rollsIn run stats table target versus";
   assert.deepEqual(Object.keys(pipsum), names.split(" "));
 });
 
@@ -170,4 +173,40 @@ test("gives each die of a roll", () => {
   assert.equal(dice?.map((die) => (die.kept ? die.value : `(${die.value})`)).join(), "5,(1),2,4");
   const symbols = pipsum.play("2d{(a: 1)}");
   assert.deepEqual([symbols.outcome, symbols.dice?.[1]?.faces], [{ a: 2 }, [{ a: 1 }]]);
+});
+
+test("takes values as data", () => {
+  const odd = '1d8", @other';
+  const deck = new Map([
+    [{ rank: 1, name: odd }, 3],
+    [{ rank: 2, name: "" }, 1],
+  ]);
+  assert.deepEqual(pipsum.outcomes("draw(1, @deck).name", { params: { deck } }).rows, [
+    { outcome: odd, p: 0.75 },
+    { outcome: "", p: 0.25 },
+  ]);
+  const rules = "def fire(dice w) = repeat(w.shots, w.damage)\nfire(@gun) + @gun.kit.bonus";
+  const [volley] = pipsum.rollsIn(rules);
+  assert.ok(volley);
+  const gun = { shots: 2n, damage: pipsum.asRoll("d6") };
+  assert.equal(pipsum.mean("fire(@gun)", { game: rules, params: { gun } }).mean, 7);
+  const hero = { kit: { bonus: 1.5, lucky: true }, dice: [4, 6] };
+  const sum = "@hero.kit.bonus + @hero.kit.lucky + total(@hero.dice) + 0 * d6";
+  assert.equal(pipsum.play(sum, { params: { hero } }).outcome, 12.5);
+  assert.equal(prob('@kind == "d6"', { params: { kind: pipsum.asText("d6") } }).p, 1);
+
+  /** @type {unknown[]} */
+  const endless = [];
+  endless.push(endless);
+  assert.throws(() => table("@x", { params: { x: endless } }), LimitError);
+  for (const x of [{ a: null }, [Number.NaN], new Map([[1, -1]]), [pipsum.asRoll("d")]]) {
+    assert.throws(() => table("@x", { params: { x } }), InputError);
+  }
+});
+
+test("answers a game file", () => {
+  const game = readFileSync(process.env.PIPSUM_GAME ?? new URL(CRAPS, import.meta.url), "utf8");
+  const [first] = pipsum.rollsIn(game);
+  const { p_fraction } = prob(first?.formula ?? "", { game, outcome: "win", exact: true });
+  assert.equal(p_fraction, "244/495");
 });

@@ -23,6 +23,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ask about one roll | [`Roll`], with [`ParseOptions`] for dialects and parameters |
+//! | give a parameter a deck, a record or a roll | [`Data`] |
 //! | build rolls from rolls | `+`, `-`, `*` and `/`, [`Roll::from_weights`], [`Roll::map`] |
 //! | read a file of defs and rolls | [`Game`] |
 //! | find the mode of a list of dice | [`modes_of_faces`] |
@@ -59,7 +60,7 @@ pub use ask::request::{Parameter, Question, Report, Request, View};
 pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Roll, Rolled, Roller};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
-pub use notation::{Dialect, ParseOptions, parameters_in, parse_face_counts};
+pub use notation::{Data, Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Chance, Count, Figure, Float, Fraction, Total};
 pub use render::{Format, Layout, printable};
 pub use simulate::RolledDie;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Roll;
 use crate::compose::Method;
 use crate::error::{Error, Result};
-use crate::model::{Comparison, Operator, check_list_depth};
+use crate::model::{Comparison, Function, Operator, check_list_depth};
 use crate::number::Total;
 use crate::table::Outcome;
 
@@ -42,6 +42,42 @@ impl Roll {
     #[must_use]
     pub fn modulo(&self, divisor: impl Into<Self>) -> Self {
         self.combined(Operator::Modulo, divisor)
+    }
+
+    /// This roll to a whole power.
+    #[must_use]
+    pub fn pow(&self, exponent: impl Into<Self>) -> Self {
+        self.combined(Operator::Power, exponent)
+    }
+
+    /// The total without its sign.
+    #[must_use]
+    pub fn abs(&self) -> Self {
+        Self::composed(Method::Apply(Function::Abs), [self])
+    }
+
+    /// The lower of the two totals. With a number, it caps a roll whose totals never end.
+    #[must_use]
+    pub fn min(&self, other: impl Into<Self>) -> Self {
+        self.combined(Operator::Min, other)
+    }
+
+    /// The higher of the two totals.
+    #[must_use]
+    pub fn max(&self, other: impl Into<Self>) -> Self {
+        self.combined(Operator::Max, other)
+    }
+
+    /// 1 if neither total is 0, else 0.
+    #[must_use]
+    pub fn and(&self, other: impl Into<Self>) -> Self {
+        Self::composed(Method::And, [self, &other.into()])
+    }
+
+    /// 0 if both totals are 0, else 1.
+    #[must_use]
+    pub fn or(&self, other: impl Into<Self>) -> Self {
+        Self::composed(Method::Or, [self, &other.into()])
     }
 
     fn combined(&self, operator: Operator, other: impl Into<Self>) -> Self {

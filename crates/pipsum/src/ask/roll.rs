@@ -6,7 +6,7 @@ use super::solving::Solved;
 use crate::compose::{self, Method, Recipe};
 use crate::error::{Error, Result};
 use crate::model::{Expr, Program};
-use crate::notation::{self, File, Formula, ParseOptions, ShiftedFile};
+use crate::notation::{self, Data, File, Formula, ParseOptions, ShiftedFile};
 use crate::quantity::Tuning;
 use crate::table::Outcome;
 
@@ -50,6 +50,12 @@ impl ParseOptions {
     pub fn parse(&self, text: &str) -> Result<Roll> {
         let file = ShiftedFile { file: &File::default(), shift: 0 };
         Ok(Roll::of(notation::read_in(file, text, 0, self)?, None))
+    }
+}
+
+impl From<&Roll> for Data {
+    fn from(roll: &Roll) -> Self {
+        Self::roll(roll.formula().clone())
     }
 }
 

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::{COPIED_NODES, Method, Recipe, RecipeId};
 use crate::error::NOWHERE;
-use crate::model::{Def, Expr, ExprKind, FieldId, ListFunction, Program, SumTerm, TextId};
+use crate::model::{
+    Def, Expr, ExprKind, FieldId, ListFunction, Program, Renumbering, SumTerm, TextId,
+};
 use crate::notation::Formula;
 use crate::table::Outcome;
 
@@ -57,13 +59,6 @@ struct Writer<'a> {
     notes: IndexSet<&'a str>,
 }
 
-/// Where the defs, texts and fields of a written formula have gone.
-struct Renumbering {
-    first_def: usize,
-    texts: Vec<TextId>,
-    fields: Vec<FieldId>,
-}
-
 impl<'a> Writer<'a> {
     fn is_shared(&self, part: &Recipe) -> bool {
         self.uses.get(&part.id).is_some_and(|&uses| uses > 1)
@@ -88,6 +83,9 @@ impl<'a> Writer<'a> {
             Method::Combine(operator) => {
                 ExprKind::Chain(Box::new(part(0)), vec![(*operator, part(1))])
             }
+            Method::Apply(function) => ExprKind::Apply(*function, Box::new(part(0))),
+            Method::And => ExprKind::And(vec![part(0), part(1)]),
+            Method::Or => ExprKind::Or(vec![part(0), part(1)]),
             Method::Repeat => {
                 ExprKind::Repeat { count: Box::new(part(0)), body: Box::new(part(1)) }
             }
@@ -154,29 +152,10 @@ impl<'a> Writer<'a> {
                 texts: texts.iter().map(|text| self.text(text)).collect(),
                 fields: fields.iter().map(|name| self.field(name)).collect(),
             };
-            for def in defs {
-                let mut def = Def { span: NOWHERE, ..def.clone() };
-                renumbering.apply(&mut def.body);
-                self.defs.push(def);
-            }
+            self.defs.extend(defs.iter().map(|def| renumbering.copy_def(def, &NOWHERE)));
             self.notes.extend(formula.notes.iter().map(String::as_str));
             self.renumberings.insert(recipe.id, renumbering);
         }
-        let mut copy = main.clone();
-        self.renumberings[&recipe.id].apply(&mut copy);
-        copy
-    }
-}
-
-impl Renumbering {
-    fn apply(&self, expr: &mut Expr) {
-        expr.visit_mut(|expr| {
-            expr.span = NOWHERE;
-            match &mut expr.kind {
-                ExprKind::Call(def, _) => *def += self.first_def,
-                ExprKind::Text(text) => *text = self.texts[*text as usize],
-                _ => expr.renumber_fields(&self.fields),
-            }
-        });
+        self.renumberings[&recipe.id].copy(main, &NOWHERE)
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use flatten::flatten;
 
-use crate::model::{Operator, Shares};
+use crate::model::{Function, Operator, Shares};
 use crate::notation::Formula;
 use crate::table::Outcome;
 
@@ -39,6 +39,9 @@ pub(crate) enum Method {
     /// The last part is subtracted: from the first, if there are two.
     Subtract,
     Combine(Operator),
+    Apply(Function),
+    And,
+    Or,
     /// The first part is the number of runs of the second.
     Repeat,
     OneOf(Arc<Shares>),

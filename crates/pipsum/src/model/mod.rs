@@ -24,6 +24,7 @@ mod program;
 mod projection;
 mod reads;
 mod recursion;
+mod renumbering;
 mod shares;
 mod term;
 mod types;
@@ -41,6 +42,7 @@ pub(crate) use pool::{
 pub(crate) use program::{Def, DefParameter, Program};
 pub(crate) use reads::Reads;
 pub(crate) use recursion::Recursion;
+pub(crate) use renumbering::Renumbering;
 pub(crate) use shares::Shares;
 pub(crate) use term::{OpenDie, OpenPool, Operand, PoolTerm};
 pub(crate) use types::{Type, Types};

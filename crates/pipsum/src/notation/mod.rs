@@ -3,6 +3,7 @@
 //! [`syntax`] makes a tree of the text, [`lower`] a model of the tree, and [`reading`] says
 //! plain notation in words. Both of the first two take the [`dialect`]'s rules from one table.
 
+mod data;
 mod dialect;
 mod face_counts;
 mod file;
@@ -18,6 +19,7 @@ mod syntax;
 mod text;
 mod value;
 
+pub use data::Data;
 pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
 pub(crate) use file::{File, ShiftedFile};

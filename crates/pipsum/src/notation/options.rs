@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::dialect::Rulebook;
 use super::syntax::Source;
 use super::text::name_key;
-use super::{Dialect, MOST_BYTES, ParameterValue};
+use super::{Data, Dialect, MOST_BYTES, ParameterValue};
 use crate::context::{Context, Reservation};
 use crate::number::Total;
 
@@ -26,6 +26,7 @@ pub struct ParseOptions {
     /// Keyed by [`name_key`].
     pub(super) parameters: BTreeMap<String, ParameterValue>,
     pub(super) yes_or_no: bool,
+    pub(super) expects_data: bool,
     pub(super) memory: Option<Arc<Reservation>>,
 }
 
@@ -45,8 +46,7 @@ impl ParseOptions {
     /// Sets the value of `@name`, `@{name}` and `?{name|default}`. Letter case does not matter.
     #[must_use]
     pub fn parameter(self, name: &str, value: Total) -> Self {
-        let value = ParameterValue::Number { value, signed: value < Total::ZERO };
-        self.with_value(name.strip_prefix('@').unwrap_or(name), value)
+        self.parameter_data(name, value.into())
     }
 
     /// Sets a parameter to a number, a formula such as `1d8+2`, or the label of one of its choices.
@@ -64,7 +64,36 @@ impl ParseOptions {
         self.with_value(name.strip_prefix('@').unwrap_or(name), ParameterValue::of(value))
     }
 
+    /// Sets a parameter to a value that is not read as notation.
+    #[must_use]
+    pub fn parameter_data(self, name: &str, value: Data) -> Self {
+        self.with_value(name.strip_prefix('@').unwrap_or(name), value.into())
+    }
+
+    /// Says that [`Data`] may yet be given, so that [`Game::faults`](crate::Game::faults) lets a def
+    /// read a field that no record in the file has.
+    #[must_use]
+    pub fn expecting_data(mut self) -> Self {
+        self.expects_data = true;
+        self
+    }
+
+    /// For the key `weapon.range`: `weapon` and its value, if that is data.
+    pub(super) fn holder_of<'k>(&self, key: &'k str) -> Option<(&'k str, &Data)> {
+        let holder = |(end, _)| Some((&key[..end], self.parameters.get(&key[..end])?.data()?));
+        key.rmatch_indices('.').find_map(holder).filter(|_| !self.parameters.contains_key(key))
+    }
+
+    /// Whether the key is that of a parameter, or of a field in the data of one.
+    pub(super) fn has_value(&self, key: &str) -> bool {
+        let field = |(holder, data): (&str, _)| {
+            key[holder.len() + 1..].split('.').try_fold(data, Data::field).is_some()
+        };
+        self.parameters.contains_key(key) || self.holder_of(key).is_some_and(field)
+    }
+
     pub(crate) fn with_value(mut self, name: &str, value: ParameterValue) -> Self {
+        self.expects_data |= value.data().is_some();
         self.parameters.insert(name_key(name), value);
         self
     }

@@ -42,6 +42,11 @@ impl ReadingRoom {
         self.grow(source.bytes.iter().map(of_byte).sum())
     }
 
+    /// Makes room for nodes that have no text.
+    pub(super) fn make_for_nodes(&mut self, nodes: usize) -> Result<()> {
+        self.grow(BYTES_PER_ENTRY * nodes as u64)
+    }
+
     /// Makes room for a second reading of everything so far.
     pub(super) fn make_twice(&mut self) -> Result<()> {
         self.grow(self.needed)

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::data::{Data, DataKind};
 use super::text::{fold, name_key};
 use crate::number::Total;
 
@@ -12,6 +13,17 @@ pub(crate) enum ParameterValue {
     Number { value: Total, signed: bool },
     /// A formula, or the label of a choice.
     Text(Arc<str>),
+    /// Never a plain number.
+    Data(Data),
+}
+
+impl From<Data> for ParameterValue {
+    fn from(data: Data) -> Self {
+        match *data.kind {
+            DataKind::Number(value) => Self::Number { value, signed: value < Total::ZERO },
+            _ => Self::Data(data),
+        }
+    }
 }
 
 impl ParameterValue {
@@ -25,15 +37,19 @@ impl ParameterValue {
     pub(crate) fn number(&self) -> Option<Total> {
         match self {
             Self::Number { value, .. } => Some(*value),
-            Self::Text(_) => None,
+            _ => None,
         }
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
-            Self::Number { .. } => None,
             Self::Text(text) => Some(text),
+            _ => None,
         }
+    }
+
+    pub(crate) fn data(&self) -> Option<&Data> {
+        if let Self::Data(data) = self { Some(data) } else { None }
     }
 
     /// Whether it picks the choice with this label, which it may have in quotes.
@@ -44,6 +60,7 @@ impl ParameterValue {
                 let (text, label) = (name_key(text), name_key(label));
                 text == label || text == format!("\"{label}\"")
             }
+            Self::Data(data) => matches!(&*data.kind, DataKind::Text(text) if text == label),
         }
     }
 }
@@ -57,6 +74,7 @@ impl fmt::Display for ParameterValue {
         match self {
             Self::Number { value, .. } => value.fmt(f),
             Self::Text(text) => text.fmt(f),
+            Self::Data(data) => data.fmt(f),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result, Span};
-use crate::notation::{ParameterValue, ParseOptions, Setting, SettingItem, name_key};
+use crate::notation::{Data, ParameterValue, ParseOptions, Setting, SettingItem, name_key};
 
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
@@ -27,6 +27,11 @@ impl FromStr for Parameter {
 }
 
 impl Parameter {
+    /// A name with one value, which is not read as notation.
+    pub fn of_data(name: &str, value: Data) -> Self {
+        Self { name: name.into(), values: vec![value.into()] }
+    }
+
     pub(super) fn of(name: &str, items: &[(SettingItem, Span)]) -> Result<Self> {
         let mut values = Vec::new();
         for (item, place) in items {

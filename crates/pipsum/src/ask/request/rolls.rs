@@ -73,6 +73,9 @@ impl<'a> AskedRolls<'a> {
         }
         let rolls = self.formulas.iter().copied().chain(self.entries().iter().map(GameEntry::text));
         let texts = rolls.chain(all.iter().flat_map(Parameter::texts));
+        // `@weapon.range` uses `weapon`, if that is data.
+        let records = given.iter().filter(|it| it.fixed().is_some_and(|it| it.1.data().is_some()));
+        let options = &records.fold(options.clone(), first_values);
         let used: Vec<_> = texts.flat_map(|text| game.parameters_in(text, options)).collect();
         check_parameter_names(given.iter().map(|parameter| &parameter.name[..]), &used)?;
         all.retain(|parameter| used.iter().any(|name| parameter.is_called(name)));

@@ -26,8 +26,11 @@ impl File {
     pub(crate) fn completed(&self, options: &ParseOptions) -> ParseOptions {
         let mut options = self.in_dialect(options);
         for default in &self.defaults {
-            if let [(SettingItem::One(value), _)] = &default.items[..] {
-                options.parameters.entry(name_key(&default.name)).or_insert_with(|| value.clone());
+            let key = name_key(&default.name);
+            if let [(SettingItem::One(value), _)] = &default.items[..]
+                && !options.has_value(&key)
+            {
+                options.parameters.insert(key, value.clone());
             }
         }
         options
@@ -65,7 +68,8 @@ impl File {
                     .default_for(&name)
                     .filter(|_| !options.parameters.contains_key(&name_key(&name)));
                 pending.extend(default.map(|default| &default.values[..]));
-                names.push(name);
+                let holder = options.holder_of(&name_key(&name)).map(|it| it.0.to_owned());
+                names.push(holder.unwrap_or(name));
             }
             let source = Source::new(text, &mut Rulebook::new(options.dialect));
             let offers = source.placeholders().iter().map(|placeholder| placeholder.offer);

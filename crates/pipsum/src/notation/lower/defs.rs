@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::Lowerer;
-use super::links::Links;
+use super::links::{Links, Reached};
 use crate::error::{Error, Result, Span};
 use crate::model::{Def, DefParameter, Expr, ExprKind};
 use crate::notation::dialect::native;
@@ -74,8 +74,15 @@ impl<'a> Lowerer<'a> {
     pub(super) fn reached_defs(&mut self) -> Result<Vec<Def>> {
         let (mut defs, mut trees) = (Vec::new(), HashMap::new());
         let (own_tree, file, links) = (self.tree, self.file, self.links);
-        let next = |done: usize| links.borrow().defs.get(done).copied();
-        while let Some(DefPlace { item, index }) = next(defs.len()) {
+        let next = |done: usize| links.borrow().defs.get(done).cloned();
+        while let Some(reached) = next(defs.len()) {
+            let DefPlace { item, index } = match reached {
+                Reached::Written(place) => place,
+                Reached::Given(def) => {
+                    defs.push(def);
+                    continue;
+                }
+            };
             let tree = match item.map(|item| (item, trees.entry(item))) {
                 None => own_tree,
                 Some((_, Entry::Occupied(known))) => known.into_mut(),

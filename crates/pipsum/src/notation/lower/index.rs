@@ -223,7 +223,7 @@ impl<'a> Lowerer<'a> {
         let is_unset = |&at: &usize| {
             let key = || name_key(source.placeholder_at(at).name);
             source.bytes[at] == PARAMETER
-                && !self.options.parameters.contains_key(&key())
+                && !self.options.has_value(&key())
                 && self.file.default_for(&key()).is_none()
         };
         let unset = || place.clone().find(is_unset).map(|at| at..at + 1);

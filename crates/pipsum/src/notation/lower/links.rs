@@ -2,16 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Surroundings;
 use crate::error::{Edit, Error, Result, Span, nearest};
-use crate::model::{Expr, ExprKind};
+use crate::model::{Def, Expr, Renumbering};
 use crate::notation::file::{DefPlace, File};
 use crate::notation::misread::Sightings;
 use crate::notation::syntax::SyntaxTree;
 use crate::notation::text::excerpt;
+use crate::notation::{Formula, ParameterValue};
 
 #[derive(Default)]
 pub(super) struct Links {
-    pub(super) defs: Vec<DefPlace>,
+    pub(super) defs: Vec<Reached>,
+    /// The first def of each roll that a parameter has brought in.
+    pub(super) given_rolls: HashMap<*const Formula, usize>,
     def_ids: HashMap<DefPlace, usize>,
     pub(super) seen: Sightings,
     pub(super) texts: Symbols,
@@ -20,6 +24,14 @@ pub(super) struct Links {
     pub(super) read: Vec<(String, Span)>,
     /// Set while a def is only checked: the parameters, which were given a stand-in value.
     pub(super) stand_ins: Option<Vec<Span>>,
+}
+
+/// A def that the roll calls.
+#[derive(Clone)]
+pub(super) enum Reached {
+    Written(DefPlace),
+    /// Of a roll that is the value of a parameter.
+    Given(Def),
 }
 
 /// Texts or fields, numbered as they are met.
@@ -37,7 +49,7 @@ impl Links {
 
     pub(super) fn def_id(&mut self, place: DefPlace) -> usize {
         *self.def_ids.entry(place).or_insert_with(|| {
-            self.defs.push(place);
+            self.defs.push(Reached::Written(place));
             self.defs.len() - 1
         })
     }
@@ -47,13 +59,16 @@ impl Links {
     }
 
     /// Fails for the first field that is read, but that no record has.
-    pub(super) fn check_fields(&mut self, tree: &SyntaxTree, file: &File) -> Result<()> {
+    pub(super) fn check_fields(&mut self, tree: &SyntaxTree, around: Surroundings) -> Result<()> {
+        let file = around.file.file;
         self.read.retain(|(key, _)| !file.fields.contains_key(key));
         if self.read.is_empty() {
             return Ok(());
         }
-        let own: HashSet<_> =
+        let mut own: HashSet<_> =
             tree.source.fields().iter().map(|name| tree.source.key(name)).collect();
+        let given = around.options.parameters.values().filter_map(ParameterValue::data);
+        given.for_each(|data| data.gather_fields(&mut own));
         let written = |id: &u32| self.fields.first[*id as usize].0.is_some();
         let exists = |key: &String| {
             own.contains(key)
@@ -93,12 +108,8 @@ impl Links {
         }
         let (texts, text_ids) = self.texts.sorted(&file.texts);
         let (fields, field_ids) = self.fields.sorted(&file.fields);
-        for root in roots {
-            root.visit_mut(|expr| match &mut expr.kind {
-                ExprKind::Text(id) => *id = text_ids[*id as usize],
-                _ => expr.renumber_fields(&field_ids),
-            });
-        }
+        let sorted = Renumbering { first_def: 0, texts: text_ids, fields: field_ids };
+        roots.for_each(|root| sorted.apply(root));
         (texts, fields)
     }
 }

@@ -11,6 +11,7 @@ mod chance;
 mod choices;
 mod collections;
 mod count;
+mod data;
 mod defs;
 mod dice;
 mod faces;
@@ -75,7 +76,7 @@ pub(super) fn lower(
     let mut defs = lowerer.reached_defs()?;
     lowerer.check_other_defs()?;
     let mut links = links.take();
-    links.check_fields(tree, &around.file)?;
+    links.check_fields(tree, around)?;
     let seen = std::mem::take(&mut links.seen);
     let bodies = defs.iter_mut().map(|def| &mut def.body);
     let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
@@ -98,7 +99,10 @@ pub(super) fn faults_of_defs(tree: &SyntaxTree, around: Surroundings, most: usiz
     let mut lowerer = Lowerer::new(tree, tree.rulebook, around, &links);
     let faults = tree.defs.iter().filter_map(|def| {
         let checked = lowerer.check_def(def);
-        checked.and(links.borrow_mut().check_fields(tree, &around.file)).err()
+        if around.options.expects_data {
+            return checked.err();
+        }
+        checked.and(links.borrow_mut().check_fields(tree, around)).err()
     });
     faults.take(most).collect()
 }

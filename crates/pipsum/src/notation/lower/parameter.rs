@@ -37,6 +37,7 @@ impl Lowerer<'_> {
             ParameterValue::Text(text) => {
                 text.is_empty() || starts_with_sign(text) || text.starts_with(['@', '?'])
             }
+            ParameterValue::Data(_) => false,
         };
         if usage.needs_sign && !has_sign() {
             let error = self.source.no_operator(place.clone());
@@ -49,6 +50,7 @@ impl Lowerer<'_> {
                 Ok(self.constant(place, Total::ZERO))
             }
             ParameterValue::Text(text) => self.formula_at(place, usage, &text),
+            ParameterValue::Data(data) => self.data(place, &data),
         }
     }
 
@@ -57,7 +59,8 @@ impl Lowerer<'_> {
         let placeholder = self.source.placeholder_at(place.start);
         let (key, name, offer) =
             (name_key(placeholder.name), excerpt(placeholder.name), placeholder.offer);
-        let set = self.options.parameters.get(&key);
+        let field = self.field_of_data(place, &key)?;
+        let set = self.options.parameters.get(&key).or(field.as_ref());
         if let Some((value, first_offer)) = self.substitutions.settled.get(&key) {
             let value = value.clone();
             if !offer.is_empty() && offer != first_offer && set != Some(&value) {
@@ -125,6 +128,17 @@ impl Lowerer<'_> {
         self.source.error(place.clone(), message, help).for_want_of(missing).with_edit(edit)
     }
 
+    /// Counts the bytes of a value, or its nodes, against the limit.
+    pub(super) fn put_in(&mut self, place: &Place, bytes: usize) -> Result<()> {
+        self.substitutions.bytes += bytes;
+        if self.substitutions.bytes <= MOST_BYTES {
+            return Ok(());
+        }
+        Err(Error::limit("the parameters put more than 1 MiB into the formula")
+            .with_span(self.source.span(place.clone()))
+            .with_help("use shorter values, or `repeat`"))
+    }
+
     #[inline(never)]
     fn formula_at(&mut self, place: &Place, usage: ParameterUse, text: &str) -> Result<Expr> {
         let written = self.source.placeholder_at(place.start).name;
@@ -134,12 +148,7 @@ impl Lowerer<'_> {
             let message = format!("`{name}` depends on itself");
             return Err(self.source.error(place.clone(), message, "give it a number or dice"));
         }
-        self.substitutions.bytes += text.len();
-        if self.substitutions.bytes > MOST_BYTES {
-            return Err(Error::limit("the parameters put more than 1 MiB into the formula")
-                .with_span(span)
-                .with_help("use shorter values, or `repeat`"));
-        }
+        self.put_in(place, text.len())?;
         let source = self.file.source(text, 0, &mut self.rulebook);
         self.room.borrow_mut().make_for(&source)?;
         let tree = syntax::parse_value(source, self.rulebook, usage, span, self.stack);

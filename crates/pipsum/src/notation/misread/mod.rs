@@ -33,6 +33,8 @@ const MOST_STEPS: usize = 1 << 22;
 pub(super) struct Sightings {
     /// Where each use of a parameter starts and ends.
     pub(super) parameters: BTreeMap<usize, usize>,
+    /// The uses of parameters whose values are data, in which no text can have been misread.
+    pub(super) data: HashSet<Span>,
     /// The pools whose size is not written as a number, so that a sweep may change it.
     pub(super) open_sizes: HashSet<Span>,
     /// The values that each die is tested to be, or not to be.
@@ -82,7 +84,8 @@ fn reviewed(
     let review = Review { program: &program, flow, seen, written, steps };
     let (mut changes, called) = (FxHashMap::default(), review.called_defs());
     for &expr in &review.flow.nodes {
-        if review.def_around(expr).is_none_or(|def| called[def]) {
+        if review.def_around(expr).is_none_or(|def| called[def]) && !seen.data.contains(&expr.span)
+        {
             let change = check(&review, expr)
                 .map_err(|error| seen.without_edits_of_values(error, Some(expr.span.clone())))?;
             changes.extend(change.map(|change| (expr.id, change)));

@@ -44,6 +44,8 @@ pub(crate) enum Command {
         rolls: Rolls,
         #[command(flatten)]
         rows: Rows,
+        #[command(flatten)]
+        sample: Sample,
     },
     /// The chance of one total, a tail, a range, or a yes/no formula
     #[command(after_help = "Examples:\n  pipsum prob 3d6 --eq 10\n  \
@@ -64,6 +66,8 @@ pub(crate) enum Command {
         /// Print the exact chance modulo this prime
         #[arg(long = "mod", value_name = "P", conflicts_with = "float")]
         modulus: Option<u64>,
+        #[command(flatten)]
+        sample: Sample,
     },
     /// The smallest most likely total of a roll, or of a list of face counts
     #[command(after_help = "With no argument it reads standard input.\n\n\
@@ -82,12 +86,16 @@ pub(crate) enum Command {
     Mean {
         #[command(flatten)]
         rolls: Rolls,
+        #[command(flatten)]
+        sample: Sample,
     },
     /// Minimum, maximum, mean, variance, deviation, median and mode
     #[command(after_help = "Examples:\n  pipsum stats 4d6kh3 3d6\n  pipsum stats '1d6!' --exact")]
     Stats {
         #[command(flatten)]
         rolls: Rolls,
+        #[command(flatten)]
+        sample: Sample,
     },
     /// The smallest total t with P(total <= t) >= Q
     #[command(override_usage = "pipsum quantile [OPTIONS] <ROLL>... <Q>")]
@@ -168,12 +176,25 @@ pub(crate) struct Rolls {
     /// Read rolls as this program does
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = dialects())]
     pub(crate) dialect: Option<Dialect>,
-    /// The value of @NAME: a number, a roll or a choice; a range (12..22) or a list (4,6,8) sweeps over them
+    /// The value of @NAME: a number, a roll or a choice; a range (12..22, '0..1 by 0.1') or a list (4,6,8) sweeps over them
     #[arg(long = "set", value_name = "NAME=V")]
     pub(crate) parameters: Vec<String>,
+    /// How many of its best combinations a `find` gives [default: 10]
+    #[arg(long, value_name = "N")]
+    pub(crate) top: Option<usize>,
     /// Also write a chart of a table or a sweep
     #[arg(long, value_name = "FILE.svg")]
     pub(crate) plot: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Sample {
+    /// Estimate from this many random plays, with 95% intervals: for what is too large to solve
+    #[arg(long = "sample", value_name = "N")]
+    pub(crate) plays: Option<u64>,
+    /// The same seed gives the same estimate, on any number of threads
+    #[arg(long, value_name = "S", requires = "plays")]
+    pub(crate) seed: Option<u64>,
 }
 
 #[derive(Args)]

@@ -184,7 +184,7 @@ impl From<Error> for Failure {
             ("in floating point", "--float"),
             ("for one chance", "pipsum prob"),
             ("for statistics", "pipsum stats"),
-            ("sample it at random", "pipsum roll"),
+            ("sample it at random", "--sample 100000"),
         ];
         let name_flags = |help: &str| {
             let name =

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use pipsum::{Context, Format, Fraction, Layout, Precision, Question, Report, Request};
 
-use args::{Cli, Command, Global, Rolls, Rows, Wanted};
+use args::{Cli, Command, Global, Rolls, Rows, Sample, Wanted};
 use failure::Failure;
 use guard::Guard;
 use progress::Progress;
@@ -50,13 +50,13 @@ fn start() -> ExitCode {
 fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
     let session = Session { options: &cli.global, progress, guard };
     match &cli.command {
-        Command::Table { rolls, rows } => session.ask(
-            session.table_request(rows),
+        Command::Table { rolls, rows, sample } => session.ask(
+            sample.added_to(session.table_request(rows)),
             rolls,
             &rolls.formulas(&rolls.words)?,
             rows.all,
         ),
-        Command::Prob { rolls, eq, at_least, at_most, modulus } => {
+        Command::Prob { rolls, eq, at_least, at_most, modulus, sample } => {
             let (at_least, at_most) = match eq {
                 Some(Wanted::Total(total)) => (Some(*total), Some(*total)),
                 _ => (*at_least, *at_most),
@@ -66,12 +66,16 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
                 (_, Some(prime)) => Question::Residue { at_least, at_most, prime },
                 (_, None) => Question::Chance { at_least, at_most },
             };
-            session.ask_each(question, rolls, &rolls.words)
+            let request = sample.added_to(session.request(question));
+            session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
         }
         Command::Mode { rolls, all } => session.mode(rolls, *all),
-        Command::Mean { rolls } => session.ask_each(Question::Mean, rolls, &rolls.words),
-        Command::Stats { rolls } => {
-            let request = session.fitted(session.request(Question::Stats), false);
+        Command::Mean { rolls, sample } => {
+            let request = sample.added_to(session.request(Question::Mean));
+            session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
+        }
+        Command::Stats { rolls, sample } => {
+            let request = sample.added_to(session.fitted(session.request(Question::Stats), false));
             session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
         }
         Command::Quantile { rolls } => {
@@ -135,6 +139,15 @@ impl Rolls {
     }
 }
 
+impl Sample {
+    fn added_to(&self, request: Request) -> Request {
+        match self.plays {
+            Some(plays) => request.sample(plays, self.seed.unwrap_or_else(random_seed)),
+            None => request,
+        }
+    }
+}
+
 /// The standard library seeds its hash maps from the system's randomness.
 fn random_seed() -> u64 {
     std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0u8) >> 16
@@ -192,6 +205,9 @@ impl Session<'_> {
         }
         if rolls.plot.is_some() {
             request = request.with_summary();
+        }
+        if let Some(top) = rolls.top {
+            request = request.top(top);
         }
         if rolls.choices {
             request = request.with_choices();

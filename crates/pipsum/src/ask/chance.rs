@@ -81,7 +81,7 @@ impl Roll {
         let asks_yes =
             interval.covers(Range::point(Total::ONE)) && !interval.meets(Range::point(Total::ZERO));
         let (value, interval) = match &self.expr().kind {
-            ExprKind::Chain(left, rest) if self.is_yes_or_no() => {
+            ExprKind::Chain(left, rest) if self.is_yes_or_no() && !self.has_figures() => {
                 let [(Operator::Compare(comparison), right)] = &rest[..] else { return Ok(None) };
                 let (holds, negated) = interval_of(*comparison, Total::ZERO);
                 if negated

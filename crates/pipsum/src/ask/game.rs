@@ -23,6 +23,8 @@ use crate::notation::{self, Dialect, File, FormulaToken, ParseOptions, ShiftedFi
 pub struct Game {
     pub(crate) file: Arc<File>,
     entries: Arc<[GameEntry]>,
+    filters: Arc<[GameEntry]>,
+    search: Option<GameEntry>,
 }
 
 /// One of the rolls that a [`Game`] asks about.
@@ -42,12 +44,17 @@ impl Game {
     /// Fails if the text is longer than 1 MiB.
     pub fn parse(text: &str) -> Result<Self> {
         let file = notation::index(text)?;
-        let entries = file.rolls.iter().map(|(span, label)| GameEntry {
+        let entry = |span: &Range<usize>, label: &Option<String>| GameEntry {
             label: label.as_deref().map(Into::into),
             text: text[span.clone()].into(),
             span: span.clone(),
-        });
-        Ok(Self { entries: entries.collect(), file: Arc::new(file) })
+        };
+        Ok(Self {
+            entries: file.rolls.iter().map(|(span, label)| entry(span, label)).collect(),
+            filters: file.filters.iter().map(|span| entry(span, &None)).collect(),
+            search: file.search.as_ref().map(|(_, span, label)| entry(span, label)),
+            file: Arc::new(file),
+        })
     }
 
     /// The file as it was given.
@@ -94,6 +101,16 @@ impl Game {
     /// The rolls, in the order written.
     pub fn entries(&self) -> &[GameEntry] {
         &self.entries
+    }
+
+    /// The test of each `where` line. A [`Request`](crate::Request) applies them.
+    pub fn filters(&self) -> &[GameEntry] {
+        &self.filters
+    }
+
+    /// The figure of the `find` line. A [`Request`](crate::Request) with no formulas makes the search.
+    pub fn search(&self) -> Option<&GameEntry> {
+        self.search.as_ref()
     }
 
     /// Reads one of the rolls, and the defs that it reaches. A default of a single value applies

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod chance;
 mod extremes;
+mod figures;
 mod game;
 mod histogram;
 mod modes;
@@ -14,6 +15,7 @@ mod quantile;
 pub(crate) mod request;
 mod roll;
 mod roller;
+mod sample;
 mod solving;
 mod stats;
 mod strategy;

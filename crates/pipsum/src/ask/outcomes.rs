@@ -51,7 +51,7 @@ impl Roll {
         is_named.then(|| self.tabulated(listed, precision, ctx)).transpose()
     }
 
-    fn tabulated(
+    pub(super) fn tabulated(
         &self,
         Listed { mut rows, unlisted }: Listed,
         precision: Precision,
@@ -101,7 +101,8 @@ impl Roll {
     /// The total, for a question that needs one. Where text or a record is in the way, the error
     /// says what can be asked instead.
     pub(super) fn total(&self, engine: Engine) -> Result<Quantity> {
-        self.value_of(self.expr(), engine).map_err(|error| {
+        let roll = self.playable(engine.ctx)?;
+        roll.value_of(roll.expr(), engine).map_err(|error| {
             let listed = |ctx: &Context| match error.kind() {
                 ErrorKind::Input => self.named_table(Precision::Float, ctx),
                 _ => Ok(None),

@@ -39,6 +39,8 @@ pub(super) struct Shared {
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
     pub(super) solved: Mutex<Solved>,
+    /// The roll with numbers for its figures, if it has any.
+    pub(super) playable: OnceLock<Option<Roll>>,
 }
 
 impl ParseOptions {
@@ -84,6 +86,10 @@ impl Roll {
     pub(super) fn composed<'a>(method: Method, parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let recipe = Recipe::new(method, parts.into_iter().map(|it| it.recipe().clone()).collect());
         Self(Arc::new(Shared { recipe: recipe.into(), ..Shared::default() }), &Tuning::USUAL)
+    }
+
+    pub(super) fn with_program(&self, program: Program) -> Self {
+        Self(Self::of(self.formula().with_program(program), self.0.label.clone()).0, self.1)
     }
 
     pub(super) fn certain(outcome: Outcome) -> Self {

@@ -53,6 +53,7 @@ impl Roller {
     /// it passes a limit of the context. It also fails if a brief look shows that another outcome
     /// would divide by zero or make no sense, so that such a formula does not work only at times.
     pub fn roll(&mut self, roll: &Roll, ctx: &Context) -> Result<Rolled> {
+        let roll = roll.playable(ctx)?;
         roll.check_outcomes(ctx)?;
         let mut log = if self.lists_dice { DiceLog::open() } else { DiceLog::default() };
         let strategy = |node, situation: &[Datum]| roll.option_taken(node, situation, ctx);

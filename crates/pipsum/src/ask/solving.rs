@@ -28,7 +28,8 @@ pub(super) struct Solved {
 impl Roll {
     /// The outcomes within reach, be they numbers, text or records.
     pub(super) fn listed(&self, engine: Engine) -> Result<Listed> {
-        self.deciding(engine, |decisions| solve::outcomes_of(self.program(), engine, decisions))
+        let roll = self.playable(engine.ctx)?;
+        roll.deciding(engine, |decisions| solve::outcomes_of(roll.program(), engine, decisions))
     }
 
     /// The total of the roll, or of a part of it that mentions no names.

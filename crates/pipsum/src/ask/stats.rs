@@ -34,7 +34,7 @@ impl Roll {
     /// The mean alone, which for a large game takes far less work than anything else.
     pub fn mean(&self, precision: Precision, ctx: &Context) -> Result<Figure> {
         let first = self.engine(precision, ctx);
-        let total = match self.mean_or_total(first)? {
+        let total = match self.playable(ctx)?.mean_or_total(first)? {
             Ok(mean) => return Ok(Figure::float(mean)),
             Err(total) => total,
         };

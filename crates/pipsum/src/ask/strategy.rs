@@ -30,7 +30,8 @@ impl Roll {
     /// What each `best` and `least` chooses, in every situation that best play can reach. The
     /// spans are empty if the roll was composed.
     pub fn choices(&self, ctx: &Context) -> Result<Vec<ChoiceTable>> {
-        let (program, strategy) = (self.program(), self.strategy(ctx)?);
+        let roll = self.playable(ctx)?;
+        let (program, strategy) = (roll.program(), roll.strategy(ctx)?);
         let mut taken: Vec<_> = strategy.rows.iter().collect();
         let _memory = ctx.reserve(400 * taken.len() as u64)?;
         taken.sort_unstable_by_key(|(situation, _)| *situation);

@@ -56,7 +56,8 @@ impl Roll {
     pub fn row_estimate(&self) -> Option<u64> {
         let estimate = |ctx: &Context| {
             let engine = self.engine(Precision::Auto, ctx);
-            let value = self.value_of(self.expr(), engine)?;
+            let roll = self.playable(ctx)?;
+            let value = roll.value_of(roll.expr(), engine)?;
             if value.is_finite() {
                 let bound =
                     linear::fair_sum(engine, &value).map_or(u64::MAX, |sum| sum.row_bound());

@@ -70,6 +70,16 @@ impl Context {
         Self { time_limit: Duration::MAX, ..self.fork() }
     }
 
+    /// Runs one of several jobs that share the threads. What it chooses by its work done so far must
+    /// not depend on theirs.
+    pub(crate) fn apart<T>(&self, job: impl FnOnce(&Self) -> T) -> T {
+        let own = self.fork();
+        let started = own.work.load(Relaxed);
+        let result = job(&own);
+        self.work.fetch_add(own.work.into_inner().wrapping_sub(started), Relaxed);
+        result
+    }
+
     /// A context with the same limits, which counts its work apart.
     fn fork(&self) -> Self {
         Self {

@@ -16,6 +16,7 @@ macro_rules! children {
             ExprKind::And(parts)
             | ExprKind::Or(parts)
             | ExprKind::Call(_, parts)
+            | ExprKind::Figure(_, parts)
             | ExprKind::OneOf(_, parts)
             | ExprKind::List(_, parts)
             | ExprKind::Read(_, parts) => parts.$iter().collect(),
@@ -125,7 +126,7 @@ impl Expr {
     }
 
     /// The names that this node has bound by the time that it comes to a child.
-    pub(super) fn names_before(&self, child: usize) -> impl Iterator<Item = &str> {
+    pub(crate) fn names_before(&self, child: usize) -> impl Iterator<Item = &str> {
         let (bindings, loops): (&[_], &[_]) = match &self.kind {
             ExprKind::Let(bindings, _) => (&bindings[..child], &[]),
             ExprKind::Each(each) => (&[], &std::slice::from_ref(&each.over)[..child]),

@@ -49,7 +49,7 @@ pub(crate) use types::{Type, Types};
 
 use std::sync::Arc;
 
-use crate::error::Span;
+use crate::error::{Error, Span};
 use crate::number::Total;
 
 /// A roll, and where it was written. Equality ignores the place and the id.
@@ -127,6 +127,28 @@ pub(crate) enum ExprKind {
     OneOf(Arc<Shares>, Vec<Expr>),
     /// A [`Datum::List`] of these, each as a pool or else as its total. Only compiling makes it.
     Tuple(Vec<(bool, Expr)>),
+    /// A number that is known of these rolls before any is rolled. `ask` puts its value in its place
+    /// before a program is solved or played.
+    Figure(Measure, Vec<Expr>),
+}
+
+/// What a figure says of its rolls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Prob,
+    Mean,
+    Variance,
+    /// Half the sum of the differences between the chances of two rolls.
+    Distance,
+    /// Of no roll: the value of this one of the parameters that a search leaves open.
+    Parameter(usize),
+}
+
+impl Measure {
+    pub(crate) fn unsettled() -> Error {
+        Error::input("a figure cannot be used in this question")
+            .with_help("ask for the figure on a line of its own, and write its value here")
+    }
 }
 
 /// `first`, `first..last`, and either with `:copies`. The copies are rolled first. Then `first` is

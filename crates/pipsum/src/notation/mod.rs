@@ -22,7 +22,7 @@ mod value;
 pub use data::Data;
 pub use dialect::Dialect;
 pub use face_counts::parse_face_counts;
-pub(crate) use file::{File, ShiftedFile};
+pub(crate) use file::{Clause, File, Goal, ShiftedFile};
 pub use options::ParseOptions;
 pub use setting::check_parameter_names;
 pub(crate) use setting::{Setting, SettingItem};
@@ -125,6 +125,12 @@ impl Formula {
         let (words, notes) = (reading::in_words(&program.main), notes.take(MOST_NOTES).collect());
         let (has_words, reading) = (words.is_some(), words.unwrap_or("a composed roll".into()));
         Self { program, reading, has_words, notes, _room: ReadingRoom::default() }
+    }
+
+    /// The same text, for a program that means the same or is a part of it.
+    pub(crate) fn with_program(&self, program: Program) -> Self {
+        let (reading, notes) = (self.reading.clone(), self.notes.clone());
+        Self { program, reading, has_words: self.has_words, notes, _room: ReadingRoom::default() }
     }
 
     /// The formula for one field of this one's records.

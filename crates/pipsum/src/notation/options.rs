@@ -25,6 +25,8 @@ pub struct ParseOptions {
     pub(super) dialect: Option<Dialect>,
     /// Keyed by [`name_key`].
     pub(super) parameters: BTreeMap<String, ParameterValue>,
+    /// The keys of those that become a [`Measure::Parameter`](crate::model::Measure), and no number.
+    pub(super) open: Vec<String>,
     pub(super) yes_or_no: bool,
     pub(super) expects_data: bool,
     pub(super) memory: Option<Arc<Reservation>>,
@@ -96,6 +98,15 @@ impl ParseOptions {
         self.expects_data |= value.data().is_some();
         self.parameters.insert(name_key(name), value);
         self
+    }
+
+    pub(crate) fn has_dialect(&self) -> bool {
+        self.dialect.is_some()
+    }
+
+    /// Leaves these parameters open, so that one reading serves for all their values.
+    pub(crate) fn leaving_open<'a>(self, names: impl Iterator<Item = &'a str>) -> Self {
+        Self { open: names.map(name_key).collect(), ..self }
     }
 
     /// As [`parameters_in`](crate::parameters_in), but in the dialect, and followed by the names

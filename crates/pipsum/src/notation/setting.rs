@@ -24,7 +24,13 @@ pub(crate) struct Setting<'a> {
 #[derive(Debug)]
 pub(crate) enum SettingItem {
     One(ParameterValue),
-    Range { low: i64, high: i64, signed: bool },
+    /// Without a step, whole ends have one of 1, and others stand for all that lies between them.
+    Range {
+        low: Total,
+        high: Total,
+        step: Option<Total>,
+        signed: bool,
+    },
 }
 
 /// Some text, and where it starts.
@@ -107,17 +113,26 @@ impl SettingItem {
         let Some((at, _)) = outermost(text).find(|&(at, _)| text[at..].starts_with("..")) else {
             return Ok(Self::One(ParameterValue::of(text)));
         };
-        let [Ok(low), Ok(high)] = [&text[..at], &text[at + 2..]].map(|end| name_key(end).parse())
+        let (first, rest) = (name_key(&text[..at]), name_key(&text[at + 2..]));
+        let (last, step) = rest.split_once("by").map_or((&rest[..], None), |it| (it.0, Some(it.1)));
+        let (first, last) = (first.trim(), last.trim());
+        let (Ok(low), Ok(high), Ok(size)) =
+            (first.parse::<Total>(), last.parse(), step.map(str::parse::<Total>).transpose())
         else {
-            return Err(
-                Error::input("the ends of a range must be whole numbers").with_help(EXAMPLE)
-            );
+            return Err(Error::input("the ends of a range, and its step, must be numbers")
+                .with_help("write it like `12..22`, `10..50 by 5` or `0.1..0.3 by 0.05`"));
         };
         if low > high {
-            let error = Error::input(format!("the range {low}..{high} is empty"));
-            return Err(offering(error, Some(place), [("write", format!("{high}..{low}"))]));
+            let error = Error::input(format!("the range {first}..{last} is empty"));
+            let by = step.map(|step| format!(" by {}", step.trim().trim_start_matches('-')));
+            let rising = format!("{last}..{first}{}", by.unwrap_or_default());
+            return Err(offering(error, Some(place), [("write", rising)]));
         }
-        Ok(Self::Range { low, high, signed: starts_with_sign(text) })
+        if size.is_some_and(|size| size <= Total::ZERO) {
+            return Err(Error::input("the step of a range must be above 0")
+                .with_help("write it like `10..50 by 5`"));
+        }
+        Ok(Self::Range { low, high, step: size, signed: starts_with_sign(text) })
     }
 }
 

@@ -67,7 +67,7 @@ impl From<Chance> for Mass {
     }
 }
 
-/// A mean or a variance.
+/// A mean, a variance, or any other number that is known of a roll.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Figure {
     value: f64,
@@ -92,6 +92,15 @@ impl Figure {
     /// The figure as a double.
     pub fn value(&self) -> f64 {
         self.value
+    }
+
+    /// The sign and the size of an exact figure that is too small or too large for a double.
+    pub(crate) fn beyond_doubles(&self) -> Option<(&'static str, Float)> {
+        let exact = self
+            .fraction
+            .as_ref()
+            .filter(|it| !self.value.is_normal() && **it != Fraction::ZERO)?;
+        Some((if exact.is_negative() { "-" } else { "" }, exact.magnitude()))
     }
 
     /// The figure as a fraction, if it is exact.

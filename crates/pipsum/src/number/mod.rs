@@ -1,6 +1,7 @@
 //! Numbers: exact counts and fractions, floats with their own exponent, and totals.
 
 mod binomial;
+mod confidence;
 mod count;
 mod double;
 mod figures;
@@ -19,6 +20,7 @@ mod weight;
 mod wide;
 
 pub(crate) use binomial::{binomial_terms, choice_bits, choices, next_choice, sorted_rolls};
+pub(crate) use confidence::{MeanEstimate, chance_interval, median_ranks};
 pub use count::Count;
 pub(crate) use double::Double;
 pub use figures::{Chance, Figure};

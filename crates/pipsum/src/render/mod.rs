@@ -140,6 +140,9 @@ impl Report {
     fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
         let is_named_mode = |finding: &Finding| matches!(&finding.list, List::Modes(modes) if !modes.named.is_empty());
         let has_chart = match self.question {
+            _ if !self.is_compact && self.findings.iter().any(Finding::is_figure) => {
+                self.findings.iter().any(|finding| finding.table().is_some())
+            }
             Question::Table { .. } => true,
             _ if self.question.is_modular() => false,
             _ => self.is_compact && !self.findings.iter().any(is_named_mode),

@@ -10,15 +10,8 @@ impl<'a> Player<'a> {
         if let Some(last) = frame.step.checked_sub(1) {
             let value = self.values.pop();
             let before = if last == 0 { Datum::ZERO } else { self.values.pop() };
-            let sum = match (&before, &value) {
-                (_, Datum::Pool(_)) if last == 0 => value,
-                (Datum::Pool(before), Datum::Pool(items)) => {
-                    let joined = Datum::Pool(before.joined(items));
-                    self.count_work(&joined)?;
-                    joined
-                }
-                _ => add(&before, &value, &terms[last])?,
-            };
+            let sum = next_sum(&before, value, &terms[last], last == 0)?;
+            self.count_work(&sum)?;
             self.values.push(sum);
         }
         let Some(term) = terms.get(frame.step) else {
@@ -168,6 +161,15 @@ impl<'a> Player<'a> {
         frame.note -= 1;
         self.values.push(sum);
         Ok(PlayerStep::Operand(body, Want::Total))
+    }
+}
+
+/// What a sum comes to with one more term. Pools that it is given are joined.
+pub(super) fn next_sum(sum: &Datum, value: Datum, term: &SumTerm, is_first: bool) -> Result<Datum> {
+    match (sum, &value) {
+        (_, Datum::Pool(_)) if is_first => Ok(value),
+        (Datum::Pool(before), Datum::Pool(items)) => Ok(Datum::Pool(before.joined(items))),
+        _ => add(sum, &value, term),
     }
 }
 

@@ -238,7 +238,7 @@ impl<'a> Player<'a> {
     }
 }
 
-fn apply(function: PoolFunction, values: &[Datum], arguments: &[Expr]) -> Result<Datum> {
+pub(super) fn apply(function: PoolFunction, values: &[Datum], arguments: &[Expr]) -> Result<Datum> {
     let at_fault =
         |place: usize| move |error: Error| error.with_span(arguments[place].span.clone());
     let pool = |place: usize| values[place].items().map_err(at_fault(place));

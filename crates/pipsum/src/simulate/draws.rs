@@ -66,7 +66,7 @@ impl<'a> Player<'a> {
 }
 
 /// The item at this place in the rising list of all items, copies included.
-fn item_at(items: &Items, mut place: u64) -> Datum {
+pub(super) fn item_at(items: &Items, mut place: u64) -> Datum {
     for (item, copies) in items.runs() {
         if place < *copies {
             return item.clone();

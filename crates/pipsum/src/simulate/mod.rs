@@ -14,6 +14,8 @@ mod log;
 mod one_of;
 mod player;
 mod pool;
+mod run;
+mod sampler;
 mod stack;
 mod tally;
 
@@ -21,11 +23,13 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha12Rng;
 
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Datum, NodeId, Program};
 pub use die::RolledDie;
 pub(crate) use log::DiceLog;
 use player::Player;
+pub(crate) use run::{Run, Source, Value};
+pub(crate) use sampler::Sampler;
 
 /// Where chance comes from.
 pub(crate) trait Randomness {
@@ -75,4 +79,15 @@ pub(crate) fn play(
     let outcome = player.run()?;
     context.tick(200)?;
     Ok((outcome, player.detail.finish()))
+}
+
+/// What a program that rolls and chooses nothing comes to. A pool stays one.
+pub(crate) fn fixed(program: &Program, context: &Context) -> Result<Datum> {
+    let strategy = |_, _: &[Datum]| Err(Error::input("this must be fixed, and cannot be chosen"));
+    let (mut randomness, mut log) = (Seeded::new(0), DiceLog::default());
+    Player::new(program, &mut randomness, &strategy, &mut log, context).run_part(
+        &program.main,
+        Vec::new(),
+        true,
+    )
 }

@@ -15,7 +15,7 @@ use super::tally::DiceTally;
 use super::{DiceLog, Randomness, Strategy};
 use crate::context::{Context, Cost, Meter, Reservation};
 use crate::error::Result;
-use crate::model::{Datum, Expr, ExprKind, NodeId, Operator, Program};
+use crate::model::{Datum, Expr, ExprKind, Measure, NodeId, Operator, Program};
 
 const LONGEST_DETAIL: usize = 16 << 10;
 
@@ -132,7 +132,23 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn run(&mut self) -> Result<Datum> {
-        let mut frames = vec![self.frame(&self.program.main, Want::Total, false)];
+        self.play(&self.program.main, Want::Total)
+    }
+
+    /// Rolls a part of the program among these names, and shows nothing.
+    pub(super) fn run_part(
+        mut self,
+        expr: &'a Expr,
+        names: Vec<Datum>,
+        as_pool: bool,
+    ) -> Result<Datum> {
+        self.detail = Detail::new(0);
+        names.into_iter().for_each(|name| self.names.push(name));
+        self.play(expr, if as_pool { Want::Pool } else { Want::Total })
+    }
+
+    fn play(&mut self, expr: &'a Expr, want: Want) -> Result<Datum> {
+        let mut frames = vec![self.frame(expr, want, false)];
         while !frames.is_empty() {
             if let Err(error) = self.advance(&mut frames) {
                 return Err(self.traced(error, &frames));
@@ -227,6 +243,7 @@ impl<'a> Player<'a> {
             ExprKind::Choose(choice) => self.choose(frame, choice),
             ExprKind::OneOf(shares, options) => self.one_of(frame, shares, options),
             ExprKind::Tuple(_) => unreachable!("no roll is written with one"),
+            ExprKind::Figure(..) => Err(Measure::unsettled()),
         }
     }
 

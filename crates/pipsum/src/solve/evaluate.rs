@@ -59,6 +59,7 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Number(total) => Ok((*total).into()),
         ExprKind::Text(text) => Ok(Spread::Sure(Datum::Text(*text))),
         ExprKind::Reject => Ok(Spread::Rejected(None)),
+        ExprKind::Figure(..) => Err(crate::model::Measure::unsettled().into()),
         ExprKind::Name(place) => calls::named(solver, *place, ask),
         ExprKind::Pool(pool) => term::dice(solver, expr, pool, ask),
         ExprKind::Sum(terms) => {

@@ -6,13 +6,14 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::rolls::AskedRolls;
 use super::{
-    FieldValue, Finding, List, Parameter, Question, Report, ReportedChoice, ReportedTable, Request,
-    View,
+    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable, Request, View,
 };
+use crate::ask::figures::Settler;
 use crate::ask::outcomes::quoted;
 use crate::ask::{Roll, Roller};
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
+use crate::notation::ParseOptions;
 use crate::number::{Chance, Fraction, Total};
 use crate::table::{Distribution, Outcome, Threshold, Versus};
 
@@ -20,6 +21,8 @@ const UNPROVEN_STEP: &str =
     "the total is not proven: its chance equals the one asked for as far as it is known";
 const UNPROVEN_TIE: &str = "the tie is not proven: these chances agree as far as they are known";
 const CLOSE_CALL: &str = "some options were too close for floating point to tell which is best";
+const NOT_SAMPLED: &str = "a figure is worked out, and never sampled";
+const SAMPLE: &str = "sample it at random";
 const NO_ORDER: &str = "named outcomes have no order, so each is shown with its own chance";
 
 /// The nanoseconds and bytes of one random roll, apart from its dice and its detail.
@@ -29,7 +32,8 @@ const ROLL_COST: (u64, u64) = (200, 144);
 pub(super) struct Asking<'a> {
     request: &'a Request,
     rolls: &'a AskedRolls<'a>,
-    parameters: &'a [Parameter],
+    /// With the parameters that are not swept.
+    options: &'a ParseOptions,
     report: Report,
     /// One stream for the whole request, so that a seed fixes every roll in it.
     roller: Roller,
@@ -43,7 +47,9 @@ pub(super) struct Asking<'a> {
 /// What is asked about, of a roll.
 #[derive(Clone, Copy)]
 enum Aspect<'a> {
+    /// Its value if it is a figure, and else the same as `Roll`.
     Whole,
+    Roll,
     /// Its rows, where a sweep would otherwise need only its mean.
     Rows,
     Field(&'a str),
@@ -53,18 +59,22 @@ impl<'a> Asking<'a> {
     pub(super) fn new(
         request: &'a Request,
         rolls: &'a AskedRolls<'a>,
-        parameters: &'a [Parameter],
+        options: &'a ParseOptions,
         report: Report,
         ctx: &'a Context,
     ) -> Self {
         let seed = if let Question::Rolls { seed, .. } = request.question { seed } else { 0 };
         let roller = Roller::new(seed);
-        Self { request, rolls, parameters, report, roller, source: None, misses: Vec::new(), ctx }
+        Self { request, rolls, options, report, roller, source: None, misses: Vec::new(), ctx }
     }
 
     pub(super) fn finish(mut self) -> Result<Report> {
         let mut names = self.rolls.names();
         if self.request.question == Question::Versus {
+            if self.report.searched.is_some() {
+                return Err(Error::input("versus compares two rolls, and takes no `find`")
+                    .with_help("add a line such as `prob(first > second)`, and ask for a table"));
+            }
             if names.len() != 2 {
                 let rolls = names.len();
                 return Err(Error::input(format!("versus compares two rolls, not {rolls}")));
@@ -80,6 +90,7 @@ impl<'a> Asking<'a> {
             self.source = self.request.choices.then(|| self.rolls.source(index).into());
             let start = self.report.findings.len();
             match self.request.question {
+                _ if index == 0 && self.report.searched.is_some() => self.report_search(name)?,
                 Question::Mean | Question::Stats => self.find_stats(index, name)?,
                 _ => self.find_all(index, name, Aspect::Whole)?,
             }
@@ -103,6 +114,28 @@ impl<'a> Asking<'a> {
         Ok(self.report)
     }
 
+    /// Adds what the `find` found at each point that it has left.
+    fn report_search(&mut self, name: &Arc<str>) -> Result<()> {
+        for point in 0..self.report.sweep.points() {
+            let roll = self.parse(0, point)?;
+            let found = match self.report.searched.as_ref().and_then(|it| it.root.as_ref()) {
+                Some(root) => root.into(),
+                None => {
+                    let value = Settler::new(&roll, self.request.precision, self.ctx)?.figure(&[]);
+                    let mut found =
+                        Finding::from(&value.map_err(|it| self.blame(it, Some(0), point))?);
+                    found.figures.push(("rank", Some(Total::from(point as i64 + 1)).into()));
+                    found
+                }
+            };
+            let (reading, notes) = (Some(roll.reading().into()), roll.notes().to_vec());
+            let finding = Finding { name: name.clone(), point, reading, notes, ..found };
+            self.report.memory.grow(finding.heap_bytes())?;
+            self.report.findings.push(finding);
+        }
+        Ok(())
+    }
+
     /// Adds a finding for each point of the sweep.
     fn find_all(&mut self, index: usize, name: &Arc<str>, aspect: Aspect<'_>) -> Result<()> {
         let start = self.report.findings.len();
@@ -110,6 +143,15 @@ impl<'a> Asking<'a> {
             let finding = self.find(index, name.clone(), point, aspect)?;
             self.report.memory.grow(finding.heap_bytes())?;
             self.report.findings.push(finding);
+        }
+        // A line that is a roll anywhere in a sweep is one throughout.
+        if !self.report.findings[start..].iter().all(Finding::is_figure) {
+            for point in 0..self.report.sweep.points() {
+                if self.report.findings[start + point].is_figure() {
+                    let finding = self.find(index, name.clone(), point, Aspect::Roll)?;
+                    self.report.findings[start + point] = finding;
+                }
+            }
         }
         // A roll that has named outcomes anywhere in a sweep is shown by its outcomes throughout.
         if self.report.is_compact && self.report.findings[start..].iter().any(Finding::is_named) {
@@ -127,7 +169,10 @@ impl<'a> Asking<'a> {
             finding.is_yes_or_no = is_yes_or_no;
             finding.at_least.take_if(|_| is_yes_or_no);
             if let Some(chance) = finding.at_least.clone().filter(|_| self.report.is_compact) {
-                finding.figures = vec![("p", FieldValue::Chance(chance))];
+                finding.figures = match finding.sampling {
+                    Some(sampling) => sampling.chance(chance.value()).figures,
+                    None => vec![("p", FieldValue::Chance(chance))],
+                };
             }
         }
         Ok(())
@@ -179,21 +224,31 @@ impl<'a> Asking<'a> {
         let roll = self.parse(index, point)?;
         let (mut reading, mut notes) = (roll.reading().to_owned(), roll.notes().to_vec());
         let mut has_words = roll.has_words();
+        let is_versus = self.request.question == Question::Versus;
+        let blame = |error| self.blame(error, Some(index), point);
+        if matches!(aspect, Aspect::Whole)
+            && !is_versus
+            && let Some(value) = roll.real(self.request.precision, self.ctx).map_err(blame)?
+        {
+            notes.extend(self.request.sampling.map(|_| NOT_SAMPLED.into()));
+            return Ok(Finding { name, point, reading: Some(reading), notes, ..(&value).into() });
+        }
+        let roll = roll.playable(self.ctx).map_err(blame)?;
         if self.source.is_some() {
             roll.want_strategy();
         }
-        let is_versus = self.request.question == Question::Versus;
         let mut found = if is_versus {
             let other = self.parse(1, point)?;
             reading = format!("{reading}; against: {}", other.reading());
             has_words |= other.has_words();
             notes.extend_from_slice(other.notes());
-            self.versus([&roll, &other], point)?
+            self.versus([roll, &other], point)?
         } else {
-            self.ask(&roll, aspect).map_err(|error| self.blame(error, Some(index), point))?
+            let found = self.ask(roll, aspect).map_err(|error| self.offer_sample(error, roll));
+            found.map_err(|error| self.blame(error, Some(index), point))?
         };
         let choices =
-            self.source.as_ref().map(|source| ReportedChoice::all_of(&roll, source, self.ctx));
+            self.source.as_ref().map(|source| ReportedChoice::all_of(roll, source, self.ctx));
         let choices = choices.transpose().map_err(|error| self.blame(error, Some(index), point))?;
         notes.append(&mut found.notes);
         notes.extend(roll.had_close_call().then(|| CLOSE_CALL.into()));
@@ -202,18 +257,36 @@ impl<'a> Asking<'a> {
         Ok(Finding { name, point, reading, has_words, notes, is_yes_or_no, choices, ..found })
     }
 
+    /// A sample can answer what is too large to solve, unless it too needs a strategy.
+    fn offer_sample(&self, error: Error, roll: &Roll) -> Error {
+        let help = error.help().unwrap_or_default();
+        let is_too_large = matches!(error.code(), "time-limit" | "memory-limit" | "limit");
+        if self.request.sampling.is_some() && is_too_large {
+            let help = if error.is_out_of_time() {
+                "take fewer plays, or raise the time limit"
+            } else {
+                help
+            }
+            .to_owned();
+            return if help.is_empty() { error } else { error.with_help(help) };
+        }
+        if !is_too_large
+            || !self.request.question.can_be_sampled()
+            || help.contains(SAMPLE)
+            || roll.has_choices()
+        {
+            return error;
+        }
+        let help = if help.is_empty() { SAMPLE.into() } else { format!("{help}; or {SAMPLE}") };
+        error.with_help(help)
+    }
+
     fn blame(&self, error: Error, formula: Option<usize>, point: usize) -> Error {
         self.rolls.blame(error, formula, &self.report.sweep.describe(point, 0))
     }
 
     fn parse(&self, index: usize, point: usize) -> Result<Roll> {
-        let mut options = self.request.options().within(self.ctx);
-        for parameter in self.parameters.iter().filter(|parameter| parameter.values.len() == 1) {
-            options = parameter.set_first(options);
-        }
-        for (name, value) in self.report.sweep.at(point) {
-            options = options.with_value(name, value.clone());
-        }
+        let options = self.report.sweep.options_at(point, self.options);
         let roll = self.rolls.read(index, &options, self.ctx);
         roll.map_err(|error| self.blame(error, Some(index), point))
     }
@@ -235,6 +308,14 @@ impl<'a> Asking<'a> {
             let figures = [("total", Some(total).into()), ("p", FieldValue::Chance(chance))];
             Finding { notes: note_if(!is_proven, UNPROVEN_STEP), ..Finding::of(figures) }
         };
+        if let Some(sampling) = request.sampling {
+            let is_mean = self.wants_mean_alone() && !matches!(aspect, Aspect::Rows);
+            let Aspect::Field(field) = aspect else {
+                return sampling.estimate(roll, request, is_mean, ctx);
+            };
+            let found = sampling.estimate(&roll.field(field)?, request, is_mean, ctx)?;
+            return Ok(Finding { field: Some(field.into()), ..found });
+        }
         Ok(match (&request.question, aspect) {
             (_, Aspect::Field(field)) => {
                 Finding { field: Some(field.into()), ..self.statistics(&roll.field(field)?)? }
@@ -302,11 +383,7 @@ impl<'a> Asking<'a> {
         }
         if self.request.question.wants_yes_or_no() {
             if !roll.is_yes_or_no() {
-                let help = match roll.named_table(Precision::Float, self.ctx)? {
-                    Some(rows) => format!("ask for one outcome among {}", quoted(&rows)),
-                    None => "add a comparison such as `>= 15`, or give a total, a lowest or a highest total".into(),
-                };
-                return Err(Error::input("this roll is not a yes/no question").with_help(help));
+                return Err(not_yes_or_no(roll.named_table(Precision::Float, self.ctx)?));
             }
             at_least = Some(Total::ONE);
         }
@@ -324,16 +401,11 @@ impl<'a> Asking<'a> {
             self.misses.push("this roll gives only numbers".into());
             return self.stated(Chance::exact(Fraction::ZERO), prime);
         };
-        let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
-        let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
-        let found = rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
-            Outcome::Record(_) | Outcome::List(_) => squeezed(&outcome.to_string()) == as_record,
-            other => *other == as_text,
-        });
+        let found = outcome_spelled(text, &rows);
         if found.is_none() && rows.beyond().is_none() {
             self.misses.push(format!("this roll gives only {}", quoted(&rows)));
         }
-        self.stated(rows.chance_of(found.unwrap_or(as_text)), prime)
+        self.stated(rows.chance_of(found.unwrap_or(Outcome::Text(text.into()))), prime)
     }
 
     /// A chance modulo a prime needs exact rows.
@@ -367,6 +439,26 @@ impl<'a> Asking<'a> {
         }
         Ok(Finding { list: List::Rolls { rolls, is_named: roll.is_named() }, ..Finding::default() })
     }
+}
+
+pub(super) fn outcome_spelled(text: &str, rows: &Distribution) -> Option<Outcome> {
+    let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
+    let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
+    rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
+        Outcome::Record(_) | Outcome::List(_) => squeezed(&outcome.to_string()) == as_record,
+        other => *other == as_text,
+    })
+}
+
+/// `named` are the roll's outcomes, if they are known and not all numbers.
+pub(super) fn not_yes_or_no(named: Option<Distribution>) -> Error {
+    let help = match named {
+        Some(rows) => format!("ask for one outcome among {}", quoted(&rows)),
+        None => {
+            "add a comparison such as `>= 15`, or give a total, a lowest or a highest total".into()
+        }
+    };
+    Error::input("this roll is not a yes/no question").with_help(help)
 }
 
 fn note_if(holds: bool, note: &str) -> Vec<String> {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{ReportedChoice, ReportedTable};
+use super::{ReportedChoice, ReportedTable, Sampling};
 use crate::ask::Rolled;
+use crate::ask::figures::Real;
 use crate::number::{Chance, Figure, Float, Fraction, Total};
 use crate::table::{Distribution, Extreme, Modes, Outcome, Stats};
 
@@ -36,6 +37,8 @@ pub(crate) struct Finding {
     pub(crate) at_least: Option<Chance>,
     /// `None` unless they were asked for.
     pub(crate) choices: Option<Vec<ReportedChoice>>,
+    /// If it is an estimate.
+    pub(crate) sampling: Option<Sampling>,
 }
 
 /// The part of an answer that may be long.
@@ -114,6 +117,13 @@ impl From<Stats> for Finding {
     }
 }
 
+impl From<&Real> for Finding {
+    fn from(value: &Real) -> Self {
+        let figure = || FieldValue::Figure(value.figure());
+        Self::of([("value", value.chance().map_or_else(figure, FieldValue::Chance))])
+    }
+}
+
 impl From<Modes> for Finding {
     fn from(modes: Modes) -> Self {
         let first = Self::of([("mode", FieldValue::Outcome(modes.smallest()))]);
@@ -142,6 +152,11 @@ impl Finding {
         found.map_or(&FieldValue::OutOfReach, |figure| &figure.1)
     }
 
+    /// Whether it is the value of a line that is a figure, whatever the question was.
+    pub(crate) fn is_figure(&self) -> bool {
+        self.figures.first().is_some_and(|figure| figure.0 == "value")
+    }
+
     pub(crate) fn table(&self) -> Option<&ReportedTable> {
         if let List::Table(reported) = &self.list { Some(reported) } else { None }
     }
@@ -158,6 +173,7 @@ impl Finding {
 
     pub(crate) fn is_exact(&self) -> bool {
         match &self.list {
+            _ if self.sampling.is_some() => false,
             List::Table(reported) => reported.rows.is_exact(),
             List::Modes(modes) => modes.is_exact(),
             _ => self.figures.iter().all(|(_, it)| it.fraction().is_some() || !it.is_real()),

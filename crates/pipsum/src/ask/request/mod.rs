@@ -3,19 +3,24 @@
 //! The answer is a [`Report`] of plain data, which `render` writes out.
 
 mod asking;
+mod estimate;
 mod finding;
 mod parameter;
 mod question;
 mod rolls;
+mod root;
+mod search;
 mod strategy;
 mod sweep;
 mod table;
 
 use std::sync::Arc;
 
+pub(crate) use estimate::Sampling;
 pub(crate) use finding::{FieldValue, Finding, List};
 pub use parameter::Parameter;
 pub use question::{Question, View};
+pub(crate) use search::Searched;
 pub(crate) use strategy::ReportedChoice;
 pub(crate) use sweep::Sweep;
 pub(crate) use table::ReportedTable;
@@ -23,11 +28,12 @@ pub(crate) use table::ReportedTable;
 use crate::anydice::run_program;
 use crate::context::{Context, Precision, Reservation};
 use crate::error::{Error, Result};
-use crate::notation::{Dialect, ParameterValue, ParseOptions};
+use crate::notation::{Dialect, Goal, ParameterValue, ParseOptions};
 use crate::number::Total;
 use crate::table::{Distribution, Modes};
 use asking::Asking;
 use rolls::AskedRolls;
+use search::Search;
 
 /// A [`Question`] with its settings. Answering it gives a [`Report`], as the command line prints.
 ///
@@ -51,6 +57,8 @@ pub struct Request {
     game: Option<Arc<str>>,
     choices: bool,
     threshold: Option<Total>,
+    top: Option<usize>,
+    sampling: Option<Sampling>,
 }
 
 /// The answers to a [`Request`], ready to be written out.
@@ -61,6 +69,8 @@ pub struct Report {
     /// Whether fractions were asked for, and so are printed.
     pub(crate) fractions: bool,
     pub(crate) sweep: Sweep,
+    /// If the first roll is a `find`.
+    pub(crate) searched: Option<Searched>,
     /// The parameters that the request or the game gave a single value.
     pub(crate) fixed: Vec<(String, ParameterValue)>,
     pub(crate) dialect: Option<Dialect>,
@@ -101,6 +111,8 @@ impl Request {
             game: None,
             choices: false,
             threshold: None,
+            top: None,
+            sampling: None,
         }
     }
 
@@ -153,6 +165,21 @@ impl Request {
         self
     }
 
+    /// Sets how many of its best combinations a `find` gives, in place of 10.
+    #[must_use]
+    pub fn top(mut self, combinations: usize) -> Self {
+        self.top = Some(combinations);
+        self
+    }
+
+    /// Estimates a table, a chance, the mean or statistics from this many random plays, each figure
+    /// with its 95% interval. A seed gives the same estimate on any number of threads.
+    #[must_use]
+    pub fn sample(mut self, plays: u64, seed: u64) -> Self {
+        self.sampling = Some(Sampling { plays, seed });
+        self
+    }
+
     /// Sets what text and charts show of a table. A sweep of tables, otherwise shown by its means,
     /// then shows the tables themselves, and a sweep of modes a line for each.
     #[must_use]
@@ -187,10 +214,16 @@ impl Request {
 
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
-        let rolls = AskedRolls::new(formulas, self.game.as_deref())?;
+        self.sampling.map_or(Ok(()), |sampling| sampling.check(self))?;
+        let mut rolls = AskedRolls::new(formulas, self.game.as_deref())?;
         let parameters = rolls.parameters(&self.parameters, &self.options())?;
-        let sweep = Sweep::over(&parameters)?;
-        let is_compact = sweep.points() > 1
+        let fixed = parameters.iter().filter(|parameter| parameter.values.len() == 1);
+        let options = fixed.fold(self.options().within(ctx), |options, it| it.set_first(options));
+        let is_ranked = matches!(rolls.goal, Some(Goal::Least | Goal::Most));
+        let (sweep, top) = (&Sweep::over(&parameters), self.kept(is_ranked)?);
+        let search = Search { rolls: &rolls, sweep, options, precision: self.precision, top };
+        let (sweep, searched) = search.run(ctx)?;
+        let is_compact = (sweep.points() > 1 || is_ranked)
             && match self.question {
                 Question::Table { from, to } => self.view.is_none() && from.or(to).is_none(),
                 Question::Mode => self.view.is_none(),
@@ -199,8 +232,23 @@ impl Request {
             };
         let fixed = parameters.iter().filter_map(Parameter::fixed).collect();
         let dialect = self.dialect.or(rolls.dialect());
-        let report = Report { sweep, is_compact, fixed, dialect, ..self.report(Vec::new(), ctx)? };
-        Asking::new(self, &rolls, &parameters, report, ctx).finish()
+        let report =
+            Report { sweep, searched, is_compact, fixed, dialect, ..self.report(Vec::new(), ctx)? };
+        Asking::new(self, &rolls, &search.options, report, ctx).finish()
+    }
+
+    /// How many combinations a `find` keeps.
+    fn kept(&self, is_ranked: bool) -> Result<usize> {
+        match self.top {
+            None => Ok(10),
+            Some(_) if !is_ranked => Err(Error::input("there is no search to take the top of")
+                .with_help("add a line such as `find least abs(mean((@n)d6) - 20)`")),
+            Some(top @ 1..=parameter::MOST_VALUES) => Ok(top),
+            Some(_) => Err(Error::input(format!(
+                "a search keeps from 1 to {} combinations",
+                parameter::MOST_VALUES
+            ))),
+        }
     }
 
     /// How to read the rolls, apart from their parameters.
@@ -253,6 +301,7 @@ impl Request {
             view: self.view.unwrap_or_default(),
             fractions: self.precision == Precision::Exact,
             sweep: Sweep::default(),
+            searched: None,
             fixed: Vec::new(),
             dialect: None,
             threshold: self.threshold,

@@ -84,6 +84,17 @@ impl Question {
         *self == Self::Mode || self.is_modular()
     }
 
+    pub(super) fn can_be_sampled(&self) -> bool {
+        matches!(
+            self,
+            Self::Table { .. }
+                | Self::Chance { .. }
+                | Self::Mean
+                | Self::Stats
+                | Self::Named { prime: None, .. }
+        )
+    }
+
     pub(crate) fn is_modular(&self) -> bool {
         matches!(self, Self::Residue { .. } | Self::Named { prime: Some(_), .. })
     }

@@ -1,21 +1,27 @@
 //! The rolls that a request is about: its formulas, or else those of its game.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Parameter;
 use crate::ask::{Game, GameEntry, Roll};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::notation::{Dialect, ParseOptions, check_parameter_names};
+use crate::notation::{Clause, Dialect, Goal, ParseOptions, check_parameter_names};
 
 /// The nanoseconds that reading a formula takes: to start, and for each byte.
 const PARSE_COST: (u64, u64) = (2000, 200);
 
+/// Its lines are numbered: the formulas, and then the entries. A `find` is the first.
 pub(super) struct AskedRolls<'a> {
     /// With none, the rolls are the game's own.
     formulas: &'a [&'a str],
     /// Empty if none was given.
     game: Game,
+    /// The game's lines that are answered, and then its `where` lines.
+    entries: Vec<GameEntry>,
+    answered: usize,
+    pub(super) goal: Option<Goal>,
 }
 
 /// `text` on one line, without its indents.
@@ -25,11 +31,29 @@ pub(super) fn on_one_line(text: &str) -> String {
 
 impl<'a> AskedRolls<'a> {
     pub(super) fn new(formulas: &'a [&'a str], game: Option<&str>) -> Result<Self> {
-        Ok(Self { formulas, game: game.map(Game::parse).transpose()?.unwrap_or_default() })
+        let game = game.map(Game::parse).transpose()?.unwrap_or_default();
+        let own = game.search().into_iter().chain(game.entries()).filter(|_| formulas.is_empty());
+        let mut entries: Vec<_> = own.cloned().collect();
+        let goal = match formulas.first().map(|first| game.file.clause_in(first)) {
+            None => game.file.search.as_ref().map(|search| search.0),
+            Some(Some((Clause::Find(goal), _))) => Some(goal),
+            Some(_) => None,
+        };
+        let answered = formulas.len() + entries.len();
+        entries.extend_from_slice(game.filters());
+        Ok(Self { formulas, game, entries, answered, goal })
     }
 
-    fn entries(&self) -> &[GameEntry] {
-        if self.formulas.is_empty() { self.game.entries() } else { &[] }
+    fn entry(&self, index: usize) -> Option<&GameEntry> {
+        self.entries.get(index.checked_sub(self.formulas.len())?)
+    }
+
+    pub(super) fn filters(&self) -> Range<usize> {
+        self.answered..self.formulas.len() + self.entries.len()
+    }
+
+    pub(super) fn has_dialect(&self, options: &ParseOptions) -> bool {
+        self.game.file.in_dialect(options).has_dialect()
     }
 
     /// The one that the game names.
@@ -39,18 +63,21 @@ impl<'a> AskedRolls<'a> {
 
     /// What each roll is called: its label, or else its formula.
     pub(super) fn names(&self) -> Vec<Arc<str>> {
-        let name = |entry: &GameEntry| match entry.label() {
-            Some(label) => label.into(),
-            None => on_one_line(entry.text()).into(),
+        let name = |index| match (self.entry(index), self.goal.filter(|_| index == 0)) {
+            (None, _) => self.formulas[index].trim().into(),
+            (Some(entry), _) if let Some(label) = entry.label() => label.into(),
+            (Some(entry), None) => on_one_line(entry.text()).into(),
+            (Some(entry), Some(goal)) => {
+                format!("{} {}", goal.keywords(), on_one_line(entry.text())).into()
+            }
         };
-        let formulas = self.formulas.iter().map(|formula| formula.trim().into());
-        formulas.chain(self.entries().iter().map(name)).collect()
+        (0..self.answered).map(name).collect()
     }
 
     /// The `given` parameters, and after them the game's defaults for the others that the rolls use.
     /// It is here that a fault outside the game's rolls comes to light.
     pub(super) fn parameters(
-        &self,
+        &mut self,
         given: &[Parameter],
         options: &ParseOptions,
     ) -> Result<Vec<Parameter>> {
@@ -64,19 +91,30 @@ impl<'a> AskedRolls<'a> {
         let first_values = |options, parameter: &Parameter| parameter.set_first(options);
         let faults = game.faults(&all.iter().fold(options.clone(), first_values));
         faults.into_iter().next().map_or(Ok(()), Err)?;
-        if self.formulas.is_empty() && game.entries().is_empty() {
+        if self.answered == 0 {
             return Err(Error::input("this game has no roll to answer")
                 .with_help("add a line with a roll, such as `\"Attack\": d20 + 5`"));
         }
         if all.is_empty() {
             return Ok(all);
         }
-        let rolls = self.formulas.iter().copied().chain(self.entries().iter().map(GameEntry::text));
-        let texts = rolls.chain(all.iter().flat_map(Parameter::texts));
         // `@weapon.range` uses `weapon`, if that is data.
         let records = given.iter().filter(|it| it.fixed().is_some_and(|it| it.1.data().is_some()));
         let options = &records.fold(options.clone(), first_values);
-        let used: Vec<_> = texts.flat_map(|text| game.parameters_in(text, options)).collect();
+        let values = all.iter().flat_map(Parameter::texts);
+        let texts = self.formulas.iter().copied().chain(values);
+        let mut used: Vec<_> = texts.flat_map(|text| game.parameters_in(text, options)).collect();
+        // Beside formulas, a `where` holds only if it is about the parameters that they sweep.
+        self.entries.retain(|entry| {
+            let own = game.parameters_in(entry.text(), options);
+            let is_in =
+                |names: &[String], it: &Parameter| names.iter().any(|name| it.is_called(name));
+            let adds_a_sweep =
+                all.iter().any(|it| it.values.len() > 1 && is_in(&own, it) && !is_in(&used, it));
+            let holds = self.formulas.is_empty() || !adds_a_sweep;
+            used.extend(own.into_iter().filter(|_| holds));
+            holds
+        });
         check_parameter_names(given.iter().map(|parameter| &parameter.name[..]), &used)?;
         all.retain(|parameter| used.iter().any(|name| parameter.is_called(name)));
         Ok(all)
@@ -84,12 +122,24 @@ impl<'a> AskedRolls<'a> {
 
     pub(super) fn read(&self, index: usize, options: &ParseOptions, ctx: &Context) -> Result<Roll> {
         let tick = |bytes: usize| ctx.tick(PARSE_COST.0 + PARSE_COST.1 * bytes as u64);
-        if let Some(entry) = self.entries().get(index) {
+        if let Some(entry) = self.entry(index) {
             tick(entry.text().len())?;
             return self.game.roll(entry, options);
         }
-        tick(self.formulas[index].len() + self.game.text().len())?;
-        self.game.roll_of(self.formulas[index], options)
+        let formula = self.formulas[index];
+        tick(formula.len() + self.game.text().len())?;
+        match self.game.file.clause_in(formula) {
+            // Blanks for the keywords leave every place as it was.
+            Some((Clause::Find(_), length)) if index == 0 => {
+                self.game.roll_of(&(" ".repeat(length) + &formula[length..]), options)
+            }
+            Some(_) => Err(Error::input(
+                "`where` is a line of a file, and so is a `find` that does not come first",
+            )
+            .with_span(0..formula.len())
+            .with_help("put the lines in a file, or the `find` before the other rolls")),
+            None => self.game.roll_of(formula, options),
+        }
     }
 
     /// The text that the spans of a roll are in.
@@ -100,13 +150,15 @@ impl<'a> AskedRolls<'a> {
 
     /// Says which text each place in `error` is in. With no `index`, two rolls share the blame.
     pub(super) fn blame(&self, error: Error, index: Option<usize>, values: &str) -> Error {
-        match (index, self.formulas.is_empty()) {
-            (Some(index), true) => error.with_span(self.entries()[index].span()).under(values),
-            (None, true) => error.under(values),
-            (Some(index), false) => {
+        match index {
+            Some(index) if let Some(entry) = self.entry(index) => {
+                error.with_span(entry.span()).under(values)
+            }
+            Some(index) => {
                 error.in_formula(Some(index), values).in_game_from(self.formulas[index].len() + 1)
             }
-            (None, false) => error.in_formula(None, values),
+            None if self.formulas.is_empty() => error.under(values),
+            None => error.in_formula(None, values),
         }
     }
 }

@@ -99,6 +99,7 @@ impl Types {
             }
             ExprKind::Number(value) if *value == 0 || *value == 1 => Type::PLAIN | Type::BIT,
             ExprKind::Text(_) => Type::PLAIN | Type::TEXT,
+            ExprKind::Figure(..) => return NUMBER,
             ExprKind::Record(fields) => {
                 fields.iter().fold(Type::PLAIN | Type::RECORD, |all, it| all | Type::field(it.0))
             }

@@ -1,5 +1,6 @@
 //! Splits a file into items, by its lines alone.
 
+use super::clauses::may_be_clause;
 use crate::error::{Span, is_undecoded};
 use crate::notation::Dialect;
 use crate::notation::setting::{name_in, outermost};
@@ -34,7 +35,7 @@ pub(super) fn split(text: &str) -> Vec<Lines> {
         let is_inside =
             indent > margin || line.starts_with(|first| matches!(fold(first), ')' | '}' | ']'));
         let first_word = name_key(line.split(is_blank).next().unwrap_or_default());
-        let is_joined = OPERATORS.split(' ').any(|operator| operator == first_word);
+        let is_joined = is_operator(&first_word);
         let from = |rest: &str| span.end - rest.len()..span.end;
         match items.last_mut() {
             Some(Lines::Formula(above, _)) if is_joined || runs_on && is_inside => {
@@ -45,7 +46,8 @@ pub(super) fn split(text: &str) -> Vec<Lines> {
             }
             _ => {
                 let labelled = after_label(line, span.start);
-                runs_on = labelled.is_some() || after_word(line, "def").is_some();
+                runs_on =
+                    labelled.is_some() || after_word(line, "def").is_some() || may_be_clause(line);
                 // A label that is not UTF-8 stays in its roll, as that roll's fault.
                 let labelled = labelled.filter(|(label, _)| !label.text.contains(is_undecoded));
                 items.push(if let Some((label, rest)) = labelled {
@@ -75,6 +77,10 @@ fn filled_lines(text: &str) -> Vec<(usize, Span)> {
         (!is_empty(rest)).then(|| (indent, first..first + rest.trim_end_matches(is_blank).len()))
     });
     lines.collect()
+}
+
+pub(super) fn is_operator(word: &str) -> bool {
+    OPERATORS.split(' ').any(|operator| operator == word)
 }
 
 fn is_blank(character: char) -> bool {

@@ -3,6 +3,7 @@
 //! It is only indexed here. Each roll parses the defs that it reaches, in its own dialect, so a
 //! broken line harms nothing that does not use it.
 
+mod clauses;
 mod faults;
 mod lines;
 mod parameters;
@@ -17,6 +18,7 @@ use super::syntax::{self, Source, SyntaxTree};
 use super::text::{excerpt, name_key};
 use super::{Dialect, ParseOptions};
 use crate::error::{Error, Result, Span};
+pub(crate) use clauses::{Clause, Goal};
 use lines::Lines;
 
 #[derive(Debug, Default)]
@@ -24,6 +26,10 @@ pub(crate) struct File {
     pub(crate) text: String,
     /// The place of each roll, and its label.
     pub(crate) rolls: Vec<(Span, Option<String>)>,
+    /// The place of the test of each `where` line.
+    pub(crate) filters: Vec<Span>,
+    /// The `find` line: the place of its figure, and its label.
+    pub(crate) search: Option<(Goal, Span, Option<String>)>,
     pub(crate) defaults: Vec<ParameterDefault>,
     /// What the `dialect` line names, and its place.
     pub(crate) dialect: Option<(Result<Dialect>, Span)>,
@@ -33,7 +39,7 @@ pub(crate) struct File {
     /// Where each text and each field is first written.
     pub(super) texts: HashMap<String, usize>,
     pub(super) fields: HashMap<String, usize>,
-    /// The faults of `set` lines, and defs that repeat a name.
+    /// The faults of `set`, `where` and `find` lines, and defs that repeat a name.
     index_faults: Vec<Error>,
     /// The lines that start with a slip for `def`, `set` or `dialect`.
     misspelt: Vec<Error>,
@@ -107,6 +113,7 @@ impl File {
                 }
             }
         }
+        file.set_aside_clauses();
         file.set_aside_misspelt();
         file
     }

@@ -14,7 +14,12 @@ impl File {
         for lines in lines::split(text) {
             let (head, formula) = match lines {
                 Lines::Formula(span, label) => {
-                    (label.map(|label| (TokenClass::Text, label.span)).into_iter().collect(), span)
+                    let start =
+                        span.start + self.clause_in(&text[span.clone()]).map_or(0, |it| it.1);
+                    let label = label.map(|label| (TokenClass::Text, label.span));
+                    let keywords =
+                        (start > span.start).then_some((TokenClass::Keyword, span.start..start));
+                    (label.into_iter().chain(keywords).collect(), start..span.end)
                 }
                 Lines::Dialect(name, line) => {
                     (vec![(TokenClass::Keyword, line.start..name.end)], name.end..name.end)

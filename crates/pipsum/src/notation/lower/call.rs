@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use super::arithmetic::{applied, chained, sealed};
+use super::figures::FIGURES;
 use super::pools::game_functions;
 use crate::error::Result;
 use crate::model::{End, Expr, ExprKind, Function, Operator, PoolFunction, Score, whole_count};
@@ -17,6 +18,9 @@ impl Lowerer<'_> {
         self.check_index(place);
         if let Some(head) = self.def_named(&self.source.key(&(place.start..end))) {
             return self.def_call(place, head, arguments);
+        }
+        if let Some(figure) = FIGURES.iter().find(|figure| figure.0.as_bytes() == word) {
+            return self.figure(place, figure, arguments);
         }
         if let Some(name) = game_functions().find(|name| name.as_bytes() == word) {
             return self.game_call(place, name, arguments);

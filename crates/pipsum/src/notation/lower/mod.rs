@@ -15,6 +15,7 @@ mod data;
 mod defs;
 mod dice;
 mod faces;
+mod figures;
 mod group;
 mod index;
 mod links;

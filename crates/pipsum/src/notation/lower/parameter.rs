@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Lowerer;
 use crate::error::{Error, MissingOption, Result, nearest};
-use crate::model::Expr;
+use crate::model::{Expr, ExprKind, Measure};
 use crate::notation::syntax::{self, ParameterUse, Place, SyntaxKind};
 use crate::notation::text::{excerpt, name_key};
 use crate::notation::{MOST_BYTES, ParameterValue, starts_with_sign};
@@ -44,7 +44,15 @@ impl Lowerer<'_> {
             return Err(error
                 .with_help("write one, or give the parameter a value with a sign, such as `+2`"));
         }
+        let open = self.options.open.iter().position(|open| *open == name_key(placeholder.name));
         match value {
+            _ if open.is_some() && placeholder.choices().len() > 1 => {
+                Err(Error::input("a parameter with choices cannot be left open"))
+            }
+            _ if let Some(open) = open => {
+                (self.fractions, self.negatives) = (true, true);
+                Ok(self.at(place, ExprKind::Figure(Measure::Parameter(open), Vec::new())))
+            }
             ParameterValue::Number { value, .. } => Ok(self.constant(place, value)),
             ParameterValue::Text(text) if text.is_empty() && usage.needs_sign => {
                 Ok(self.constant(place, Total::ZERO))

@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::arithmetic::sealed;
 use super::collections::{only_if, shows_chance};
+use super::figures::FIGURES;
 use crate::error::Result;
 use crate::model::{Binding, Choice, Each, End, Expr, ExprKind, Loop, PoolFunction, whole_count};
 use crate::notation::syntax::{EachSyntax, Place, Syntax, SyntaxKind};
@@ -25,7 +26,7 @@ const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 11] = [
 
 pub(super) fn game_functions<'a>() -> impl Iterator<Item = &'a str> {
     let others = ["best", "chance", "least", "put", "sorted", "subsets", "total"];
-    POOL_FUNCTIONS.iter().map(|function| function.0).chain(others)
+    POOL_FUNCTIONS.iter().map(|function| function.0).chain(others).chain(FIGURES.map(|it| it.0))
 }
 
 impl Lowerer<'_> {

@@ -8,8 +8,8 @@ use crate::notation::dialect::native;
 pub(crate) const NUMBER_FUNCTIONS: [&str; 11] =
     ["floor", "ceil", "round", "abs", "sign", "trunc", "min", "max", "pow", "repeat", "draw"];
 
-/// In its argument a comparison is the test, even where it touches dice.
-pub(super) const COUNT: &str = "count";
+/// In their argument a comparison is the test, even where it touches dice.
+pub(super) const OF_TESTS: [&str; 2] = ["count", "prob"];
 
 impl FormulaParser<'_> {
     /// Reads the brackets after the name `word`.
@@ -34,7 +34,7 @@ impl FormulaParser<'_> {
             arguments.push(match self.source.field_at(start) {
                 Some(_) if self.source.word_at(start) == b"by" => self.ranking_field(),
                 _ if self.source.is_label_at(start) => self.labelled(),
-                _ => self.argument(is_built_in && is(&COUNT)),
+                _ => self.argument(is_built_in && OF_TESTS.iter().any(is)),
             });
         }
         arguments.extend(self.close(opening, ")"));

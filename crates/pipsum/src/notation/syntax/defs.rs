@@ -1,6 +1,6 @@
 //! The defs that an item starts with.
 
-use super::calls::{COUNT, NUMBER_FUNCTIONS};
+use super::calls::{NUMBER_FUNCTIONS, OF_TESTS};
 use super::source::{Source, is_letter};
 use super::{DefSyntax, FormulaParser, Place, Syntax, TokenClass};
 use crate::error::{Error, Result};
@@ -24,7 +24,7 @@ impl Source<'_> {
         let is_taken = |function: &&str| {
             names.iter().any(|name| &self.bytes[name.clone()] == function.as_bytes())
         };
-        NUMBER_FUNCTIONS.into_iter().chain([COUNT]).filter(is_taken).collect()
+        NUMBER_FUNCTIONS.into_iter().chain(OF_TESTS).filter(is_taken).collect()
     }
 }
 

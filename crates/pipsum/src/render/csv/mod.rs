@@ -14,15 +14,19 @@ use super::view::rounding::{ShownChance, total_number};
 use super::view::wording;
 use super::{Format, Layout, cost, safe};
 use crate::ask::ChoiceRow;
-use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable};
+use crate::ask::request::{
+    FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling,
+};
 use crate::context::Context;
 use crate::notation::ParameterValue;
-use crate::table::{Distribution, Extreme, Outcome};
+use crate::number::Chance;
+use crate::table::{Distribution, Extreme, Outcome, Row};
 
 /// The columns that a field must not be taken for, and those that a situation's name must not.
 const BESIDE_FIELDS: [&str; 6] = ["outcome", "outcome_text", "p", "count", "denominator", "detail"];
 const BESIDE_NAMES: [&str; 3] = ["choice", "option", "place"];
 const ON_ANY_LINE: [&str; 4] = ["label", "beyond", "error_bound", "exact"];
+const OF_SAMPLES: [&str; 4] = ["p_low", "p_high", "samples", "seed"];
 
 /// Cells under the names of their columns. One line stands for all the rows of a table.
 type Line<'a> = Vec<(String, Piece<'a>)>;
@@ -48,6 +52,7 @@ struct Sheet<'a> {
     has_bounds: bool,
     has_beyond: bool,
     has_cuts: bool,
+    has_samples: bool,
     has_unknown_ends: bool,
 }
 
@@ -210,8 +215,9 @@ fn status(finding: &Finding, end: &str) -> &'static str {
 impl<'a> Sheet<'a> {
     fn new(report: &'a Report, places: Option<usize>, added: &'a [String]) -> Self {
         let added = added.iter().map(String::as_str);
-        let on_any_line: Vec<_> = ON_ANY_LINE.into_iter().chain(added).collect();
         let any = |test: fn(&Finding) -> bool| report.findings.iter().any(test);
+        let sampled = OF_SAMPLES.into_iter().filter(|_| any(|it| it.sampling.is_some()));
+        let on_any_line: Vec<_> = ON_ANY_LINE.into_iter().chain(sampled).chain(added).collect();
         let names = report.choices().flat_map(|(_, choice)| choice.table.names());
         Self {
             report,
@@ -224,6 +230,7 @@ impl<'a> Sheet<'a> {
             has_bounds: any(|it| it.error_bound().is_some()),
             has_beyond: any(|it| it.rows().and_then(Distribution::beyond).is_some()),
             has_cuts: any(|it| it.rows().is_some_and(Distribution::is_cut_short)),
+            has_samples: any(|it| it.sampling.is_some()),
             has_unknown_ends: any(|it| [status(it, "min"), status(it, "max")].contains(&"unknown")),
         }
     }
@@ -234,10 +241,15 @@ impl<'a> Sheet<'a> {
         let beyond = beyond.map_or("0".into(), |it| ShownChance::from(it).decimal(self.places));
         let bound = finding.error_bound().map(|bound| bound.to_string());
         let is_cut_short = finding.rows().is_some_and(Distribution::is_cut_short);
+        let sampled = |part: fn(Sampling) -> u64| {
+            finding.sampling.map(|it| part(it).to_string()).unwrap_or_default()
+        };
         let cells = [
             (self.has_beyond, "beyond", beyond),
             (self.has_bounds, "error_bound", bound.unwrap_or_default()),
             (true, "exact", finding.is_exact().to_string()),
+            (self.has_samples, "samples", sampled(|it| it.plays)),
+            (self.has_samples, "seed", sampled(|it| it.seed)),
             (self.has_unknown_ends, "min_status", status(finding, "min").into()),
             (self.has_unknown_ends, "max_status", status(finding, "max").into()),
             (self.has_cuts, "cut_short", is_cut_short.to_string()),
@@ -259,7 +271,7 @@ impl<'a> Sheet<'a> {
         }
         match &finding.list {
             List::None => Box::new(once(self.figures(finding))),
-            List::Table(reported) => Box::new(once(self.table(reported))),
+            List::Table(reported) => Box::new(once(self.table(reported, finding.sampling))),
             List::Modes(modes) => Box::new(modes.ranges().map(|tie| {
                 let ends = [("from", tie.start()), ("to", tie.end())];
                 let ends = ends.map(|(name, end)| cell(name, outcome_cell(end)));
@@ -273,7 +285,7 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    fn table(&'a self, reported: &'a ReportedTable) -> Line<'a> {
+    fn table(&'a self, reported: &'a ReportedTable, sampling: Option<Sampling>) -> Line<'a> {
         let is_named = reported.rows.is_named();
         let piece = |part: &'a Part| match part {
             Part::Plain if !is_named => Piece::Total,
@@ -288,6 +300,12 @@ impl<'a> Sheet<'a> {
             false => self.outcome_columns.iter().map(|it| (it.0.clone(), piece(&it.1))).collect(),
         };
         line.push(("p".into(), Piece::Chance(self.places)));
+        if let Some(sampling) = sampling {
+            line.extend([("p_low", 0), ("p_high", 1)].map(|(name, end)| {
+                let chance = move |row: Row| Chance::float(sampling.interval(row.chance())[end]);
+                (name.into(), Piece::of(move |row| self.spelled(&FieldValue::Chance(chance(row)))))
+            }));
+        }
         if let Some(whole) = reported.rows.denominator().filter(|_| self.report.fractions) {
             line.extend([("count".into(), Piece::Count), cell("denominator", whole.to_string())]);
         }
@@ -315,6 +333,11 @@ impl<'a> Sheet<'a> {
             (FieldValue::Outcome(outcome), _) => outcome_cell(outcome),
             (FieldValue::OutOfReach | FieldValue::OpenEnd(_), _) => String::new(),
             (FieldValue::Chance(chance), places) => ShownChance::from(chance).decimal(places),
+            (FieldValue::Figure(figure), None)
+                if let Some((sign, size)) = figure.beyond_doubles() =>
+            {
+                format!("{sign}{size}")
+            }
             (FieldValue::Figure(figure), None) => figure.value().to_string(),
             (FieldValue::Deviation(deviation), None) => deviation.to_string(),
             (_, places) => wording::value_text(value, places.unwrap_or(0)),

@@ -12,7 +12,7 @@ use super::view::wording;
 use super::{Format, cost, safe};
 use crate::ask::Rolled;
 use crate::ask::request::{
-    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable,
+    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable, Sampling,
 };
 use crate::context::Context;
 use crate::notation::ParameterValue;
@@ -146,6 +146,9 @@ impl JsonObject<'_> {
             FieldValue::Outcome(outcome) => value(outcome),
             FieldValue::OutOfReach | FieldValue::OpenEnd(_) => "null".into(),
             FieldValue::Chance(chance) => chance.value().to_string(),
+            FieldValue::Figure(figure) if let Some((sign, size)) = figure.beyond_doubles() => {
+                format!("{sign}{size}")
+            }
             FieldValue::Figure(figure) => number(figure.value()),
             FieldValue::Deviation(deviation) => number(*deviation),
             FieldValue::Residue(residue) => residue.to_string(),
@@ -187,7 +190,7 @@ impl JsonObject<'_> {
         if !report.warnings.is_empty() {
             self.strings("warnings", &report.warnings)?;
         }
-        if report.sweep.points() > 1 {
+        if report.sweep.is_swept() {
             let swept = || report.sweep.at(finding.point);
             let values = |spell: fn(Total) -> String| {
                 let text = |it: &ParameterValue| {
@@ -207,10 +210,14 @@ impl JsonObject<'_> {
         if let Question::Rolls { seed, .. } = report.question {
             self.quoted("seed", seed)?;
         }
+        if let Some(Sampling { plays, seed }) = finding.sampling {
+            self.field("samples", plays)?;
+            self.quoted("seed", seed)?;
+        }
         finding.figures.iter().try_for_each(|(name, figure)| self.figure(name, figure))?;
         match &finding.list {
             List::None => Ok(()),
-            List::Table(reported) => self.table(reported),
+            List::Table(reported) => self.table(reported, finding.sampling),
             List::Modes(modes) => self.modes(modes),
             List::Rolls { rolls, is_named } => self.rolls(rolls, *is_named),
         }
@@ -246,7 +253,7 @@ impl JsonObject<'_> {
         self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
     }
 
-    fn table(&mut self, reported: &ReportedTable) -> io::Result<()> {
+    fn table(&mut self, reported: &ReportedTable, sampling: Option<Sampling>) -> io::Result<()> {
         let rows = &reported.rows;
         match rows.beyond() {
             Some(beyond) => self.figure("beyond", &FieldValue::Chance(beyond.clone()))?,
@@ -281,6 +288,12 @@ impl JsonObject<'_> {
             self.quoted("denominator", denominator)?;
             pieces.extend([Piece::fixed(",\"count\":\""), Piece::Count, Piece::fixed("\"")]);
         }
+        pieces.extend(sampling.map(|sampling| {
+            Piece::of(move |row| {
+                let [low, high] = sampling.interval(row.chance());
+                format!(",\"p_low\":{low},\"p_high\":{high}")
+            })
+        }));
         pieces.push(Piece::fixed("}"));
         self.field("rows", "[")?;
         rows::write(self.out, rows, &pieces, self.ctx)?;

@@ -8,7 +8,8 @@ use unicode_width::UnicodeWidthStr;
 use super::bars::bar_length;
 use super::{BOLD, LABEL_COLUMNS, Page, columns, paint};
 use crate::ask::Rolled;
-use crate::ask::request::{FieldValue, Finding, List, Question};
+use crate::ask::request::{FieldValue, Finding, List, Question, Sampling};
+use crate::notation::Goal;
 use crate::number::{Chance, Fraction};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
@@ -25,10 +26,18 @@ const LONGEST_TELLING: u128 = 1 << 50;
 /// The chances that are easier to grasp as "1 in so many".
 const LONG_ODDS: std::ops::Range<f64> = 1e-9..0.1;
 
+/// The figures of a sample, in the order of the statistics.
+const ESTIMATES: [&str; 7] =
+    ["min_seen", "max_seen", "mean", "variance", "sd", "median", "mode_seen"];
+
+fn of_field(finding: &Finding) -> String {
+    finding.field.as_ref().map(|field| format!(" of {}", printable(field))).unwrap_or_default()
+}
+
 impl Page<'_> {
-    pub(super) fn answers(&mut self) -> io::Result<()> {
+    pub(super) fn answers(&mut self, findings: &[Finding]) -> io::Result<()> {
         let report = self.report;
-        for (index, finding) in report.findings.iter().enumerate() {
+        for (index, finding) in findings.iter().enumerate() {
             if !report.question.is_bare() {
                 if index > 0 && !finding.repeats_roll {
                     self.line("")?;
@@ -37,33 +46,27 @@ impl Page<'_> {
             }
             self.answer(finding)?;
         }
-        match report.question {
-            Question::Rolls { seed, .. } => self.remark(&format!("seed {seed}")),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     fn answer(&mut self, finding: &Finding) -> io::Result<()> {
         let subject = wording::subject(self.report);
         match (&finding.list, &finding.figures[..]) {
+            _ if finding.is_figure() => self.value(finding),
+            _ if let Some(sampling) = finding.sampling => {
+                self.estimate(&subject, finding, sampling)
+            }
             (List::Modes(modes), _) => self.modes(modes),
             (List::Rolls { rolls, is_named }, _) => self.rolls(rolls, *is_named),
             (_, [(_, FieldValue::Residue(residue))]) => self.line(&residue.to_string()),
             (_, [(_, FieldValue::Chance(chance))]) => {
                 self.line(&format!("{subject}: {}", self.chance(chance, finding)))
             }
-            (_, [(_, mean @ FieldValue::Figure(_))]) => {
-                let field = finding.field.as_ref().map(|field| format!(" of {}", printable(field)));
-                let (field, value) = (field.unwrap_or_default(), self.decimal(mean));
-                let remark = self.exactness(
-                    mean.fraction().filter(|it| it.denominator().to_u128() != Some(1)),
-                    finding,
-                );
-                self.line(&format!(
-                    "{subject}{field}: {} ({remark})",
-                    paint(self.layout, BOLD, &value)
-                ))
-            }
+            (_, [(_, mean @ FieldValue::Figure(_))]) => self.line(&format!(
+                "{subject}{}: {}",
+                of_field(finding),
+                self.number(mean, finding)
+            )),
             (_, [(_, FieldValue::Outcome(total)), (_, FieldValue::Chance(chance))]) => {
                 let is_quantile = matches!(self.report.question, Question::Quantile(_));
                 let side = if is_quantile { "most" } else { "least" };
@@ -75,6 +78,60 @@ impl Page<'_> {
                 self.line(&format!("{:14} {}", format!("{side}:"), self.chance(chance, finding)))
             }),
         }
+    }
+
+    /// A line that is a figure, or the value that a `find` has solved for.
+    fn value(&mut self, finding: &Finding) -> io::Result<()> {
+        let (report, value) = (self.report, &finding.figures[0].1);
+        let is_root = report.searched.as_ref().is_some_and(|it| it.goal == Goal::Equal)
+            && std::ptr::eq(finding, &report.findings[0]);
+        let (name, text) = match (value, report.sweep.names().next().filter(|_| is_root)) {
+            (FieldValue::Figure(figure), _) if report.question.is_bare() => {
+                return self.line(&figure.value().to_string());
+            }
+            (FieldValue::Chance(chance), _) if report.question.is_bare() => {
+                return self.line(&chance.value().to_string());
+            }
+            (FieldValue::Figure(root), Some(name)) if !root.is_exact() => (
+                name,
+                format!("{} (to nine digits)", paint(self.layout, BOLD, &root.value().to_string())),
+            ),
+            (FieldValue::Chance(chance), _) => ("value", self.chance(chance, finding)),
+            (_, name) => (name.unwrap_or("value"), self.number(value, finding)),
+        };
+        self.line(&format!("{}: {text}", printable(name)))
+    }
+
+    /// `12.2446 (exactly 15869/1296)`.
+    fn number(&self, value: &FieldValue, finding: &Finding) -> String {
+        let fraction = value.fraction().filter(|it| it.denominator().to_u128() != Some(1));
+        format!(
+            "{} ({})",
+            paint(self.layout, BOLD, &self.decimal(value)),
+            self.exactness(fraction, finding)
+        )
+    }
+
+    fn estimate(&mut self, subject: &str, finding: &Finding, sampling: Sampling) -> io::Result<()> {
+        let (name, value) = &finding.figures[0];
+        let value = paint(self.layout, BOLD, &self.estimated(value));
+        let ends = self.interval(finding, name).map(|ends| format!(" (95% interval {ends})"));
+        self.line(&format!("{subject}{}: {value}{}", of_field(finding), ends.unwrap_or_default()))?;
+        self.remark(&format!("estimated from {} plays, seed {}", sampling.plays, sampling.seed))
+    }
+
+    fn estimated(&self, value: &FieldValue) -> String {
+        match value {
+            FieldValue::Chance(chance) => {
+                rounding::chance_text(chance, self.layout.digits.or(Some(2)))
+            }
+            _ => self.decimal(value),
+        }
+    }
+
+    fn interval(&self, finding: &Finding, name: &str) -> Option<String> {
+        let [low, high] = wording::interval(finding, name)?.map(|end| self.estimated(end));
+        Some(format!("{low} to {high}"))
     }
 
     /// Ties of text or records may hold spaces, so each gets a line.
@@ -149,8 +206,7 @@ impl Page<'_> {
         )
     }
 
-    pub(super) fn stats(&mut self) -> io::Result<()> {
-        let findings = &self.report.findings;
+    pub(super) fn stats(&mut self, findings: &[Finding]) -> io::Result<()> {
         let names = ["", "min", "max", "mean", "variance", "deviation", "median", "mode"];
         let mut rows: Vec<_> = names.map(|name| vec![name.to_owned()]).into();
         let short = |name: &str| shortened(name, LABEL_COLUMNS / 4);
@@ -162,14 +218,27 @@ impl Page<'_> {
             |it| if needs_no_titles { String::new() } else { title(it) },
         )?;
         for finding in findings {
-            let figures = finding.figures.iter().map(|field| self.statistic(field));
+            let figures = match finding.sampling {
+                Some(_) => ESTIMATES.map(|name| self.estimated_statistic(finding, name)).into(),
+                None => Vec::from_iter(finding.figures.iter().map(|field| self.statistic(field))),
+            };
             let column = std::iter::once(title(finding)).chain(figures);
             rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
         }
         let rows = rows[usize::from(needs_no_titles)..].iter().cloned();
         columns::aligned(rows, columns::flush_left).try_for_each(|line| self.line(&line))?;
         self.line("")?;
-        self.remark(&joint_accuracy(findings))
+        match findings[0].sampling {
+            Some(Sampling { plays, seed }) => self
+                .remark(&format!("estimated from {plays} plays, seed {seed}, with 95% intervals")),
+            None => self.remark(&joint_accuracy(findings)),
+        }
+    }
+
+    fn estimated_statistic(&self, finding: &Finding, name: &str) -> String {
+        let otherwise = if name.ends_with("_seen") { "in these plays" } else { "no interval" };
+        let remark = self.interval(finding, name).unwrap_or_else(|| otherwise.into());
+        format!("{} ({remark})", self.decimal(finding.figure(name)))
     }
 
     fn statistic(&self, (name, datum): &(&str, FieldValue)) -> String {

@@ -4,6 +4,7 @@ mod answers;
 mod bars;
 mod columns;
 mod grids;
+mod search;
 mod strategy;
 mod sweep;
 mod table;
@@ -39,11 +40,11 @@ pub(super) fn write(
     ctx: &Context,
 ) -> io::Result<()> {
     let mut page = Page { out, report, layout, ctx };
-    match report.question {
+    match &report.searched {
+        Some(searched) if report.is_compact => page.search(searched),
         _ if report.is_compact => page.sweep(),
-        Question::Table { .. } => page.tables(),
-        Question::Stats => page.stats(),
-        _ => page.answers(),
+        _ if report.findings.is_empty() => page.remark("no outputs"),
+        _ => page.one_by_one(),
     }?;
     page.strategies()
 }
@@ -92,6 +93,26 @@ fn paint(layout: &Layout, style: &str, text: &str) -> String {
 }
 
 impl Page<'_> {
+    fn one_by_one(&mut self) -> io::Result<()> {
+        let report = self.report;
+        for (index, run) in
+            report.findings.chunk_by(|a, b| a.is_figure() == b.is_figure()).enumerate()
+        {
+            if index > 0 && !report.question.is_bare() {
+                self.line("")?;
+            }
+            match report.question {
+                Question::Table { .. } if !run[0].is_figure() => self.tables(run),
+                Question::Stats if !run[0].is_figure() => self.stats(run),
+                _ => self.answers(run),
+            }?;
+        }
+        match report.question {
+            Question::Rolls { seed, .. } => self.remark(&format!("seed {seed}")),
+            _ => Ok(()),
+        }
+    }
+
     fn line(&mut self, text: &str) -> io::Result<()> {
         writeln!(self.out, "{}", text.trim_end())
     }

@@ -82,7 +82,7 @@ impl Page<'_> {
     }
 
     /// The values at each point, in a column for each parameter.
-    fn points(&self) -> GridSide {
+    pub(super) fn points(&self) -> GridSide {
         let sweep = &self.report.sweep;
         let values = |point| sweep.at(point).map(|it| printable(&it.1.to_string())).collect();
         let names = std::iter::once(sweep.names().map(printable).collect());

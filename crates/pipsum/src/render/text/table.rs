@@ -81,11 +81,7 @@ fn outcome_names(joint: &JointOutcomes) -> Vec<String> {
 }
 
 impl Page<'_> {
-    pub(super) fn tables(&mut self) -> io::Result<()> {
-        let findings = &self.report.findings;
-        if findings.is_empty() {
-            return self.remark("no outputs");
-        }
+    pub(super) fn tables(&mut self, findings: &[Finding]) -> io::Result<()> {
         for (index, run) in findings.chunk_by(|a, b| a.is_named() == b.is_named()).enumerate() {
             let together = if run.len() > 1 && self.fit_side_by_side(run) { run.len() } else { 1 };
             for (colour, block) in run.chunks(together).enumerate() {
@@ -148,7 +144,7 @@ impl Page<'_> {
         for (finding, reported) in findings.iter().zip(&tables) {
             let name =
                 if is_alone { String::new() } else { short_label(self.report, finding, 24) + ": " };
-            self.summary(name, reported, has_tail, &accuracy(finding))?;
+            self.summary(name, finding, reported, has_tail)?;
         }
         let Some(abridged) = abridged else { return Ok(()) };
         match &self.layout.advice {
@@ -229,9 +225,9 @@ impl Page<'_> {
     fn summary(
         &mut self,
         name: String,
+        finding: &Finding,
         reported: &ReportedTable,
         has_tail: bool,
-        accuracy: &str,
     ) -> io::Result<()> {
         let (mut parts, places) = (Vec::new(), self.places());
         if reported.rows.is_named() {
@@ -240,10 +236,14 @@ impl Page<'_> {
         }
         if let Some(summary) = &reported.summary {
             let deviation = rounding::deviation_text(summary.stats.deviation(), places);
-            parts.push(format!("mean {}", rounding::figure_text(&summary.stats.mean, places)));
+            let ends = wording::interval(finding, "mean")
+                .map(|it| it.map(|end| wording::value_text(end, places)));
+            let ends = ends.map(|[low, high]| format!(" ({low} to {high})")).unwrap_or_default();
+            parts
+                .push(format!("mean {}{ends}", rounding::figure_text(&summary.stats.mean, places)));
             parts.push(format!("deviation {deviation}"));
             parts.extend(summary.modes.as_ref().map(modes_in_words));
-            parts.push(wording::range(&summary.stats));
+            parts.extend(finding.sampling.is_none().then(|| wording::range(&summary.stats)));
         }
         if let Some(beyond) = reported.rows.beyond().filter(|_| reported.is_window || !has_tail) {
             let fraction = beyond.fraction().filter(|_| self.report.fractions);
@@ -255,9 +255,10 @@ impl Page<'_> {
         }
         let last = parts.pop().map(|part| part + " ");
         let pieces = parts.into_iter().map(|part| part + ", ").chain(last);
-        let pieces: Vec<_> =
-            [name].into_iter().chain(pieces).chain([format!("({accuracy})")]).collect();
-        let lines = columns::flow(pieces.iter().map(String::as_str), self.layout.width);
+        let pieces: Vec<_> = [name].into_iter().chain(pieces).collect();
+        let accuracy = format!("({})", accuracy(finding));
+        let pieces = pieces.iter().map(String::as_str).chain(accuracy.split_inclusive("; "));
+        let lines = columns::flow(pieces, self.layout.width);
         lines.iter().try_for_each(|line| self.line(line))
     }
 }

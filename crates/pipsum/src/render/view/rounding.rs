@@ -117,6 +117,13 @@ pub(crate) fn ceiling_percent(bound: Float) -> String {
     scientific(bound * Float::new(105.0), 1) + "%"
 }
 
+/// A margin, rounded up to two digits.
+pub(crate) fn two_digits(margin: f64) -> String {
+    let places = (1.0 - margin.log10().floor()).clamp(0.0, 15.0) as usize;
+    let unit = 10f64.powi(places as i32);
+    format!("{:.places$}", (margin * unit).ceil() / unit)
+}
+
 fn exact_places(numer: &UBig, denom: &UBig, places: usize) -> String {
     let rounded = (numer * UBig::from(10u8).pow(places) * 2u8 + denom) / (denom * 2u8);
     let mut digits = format!("{rounded:0>width$}", width = places + 1);
@@ -168,6 +175,9 @@ pub(crate) fn figure_text(figure: &Figure, places: usize) -> String {
         None => float_places(figure.value(), places),
     };
     match without_trailing_zeros(&text) {
+        "0" | "-0" if let Some((sign, size)) = figure.beyond_doubles() => {
+            sign.to_owned() + &scientific(size, 1)
+        }
         "0" | "-0" if figure.value() != 0.0 => format!("{:.1e}", figure.value()),
         _ => text,
     }

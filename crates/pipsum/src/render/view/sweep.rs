@@ -20,7 +20,7 @@ pub(crate) struct TrendGroup<'a> {
 /// One figure at every point of a sweep: a column of text, or curves in a chart.
 pub(crate) struct Trend<'a> {
     pub(crate) name: String,
-    findings: &'a [Finding],
+    pub(crate) findings: &'a [Finding],
     pick: Pick,
 }
 
@@ -36,6 +36,10 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
     let (named, plain): (Vec<_>, Vec<_>) = rolls.partition(|own| own.iter().any(Finding::is_named));
     let of_means =
         matches!(report.question, Question::Table { .. } | Question::Mean | Question::Stats);
+    let (figures, plain): (Vec<_>, Vec<_>) = plain.into_iter().partition(|own| own[0].is_figure());
+    let is_chance =
+        |own: &&[Finding]| own.iter().all(|it| matches!(it.figures[0].1, FieldValue::Chance(_)));
+    let (chance_figures, figures) = figures.into_iter().partition(is_chance);
     let (chances, others) = plain.into_iter().partition(|own| of_means && own[0].is_yes_or_no);
     let trends = |&findings: &&'a [Finding]| {
         let trend = |name, figure| Trend { name, findings, pick: Pick::Figure(figure) };
@@ -43,7 +47,10 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
             (&findings[0], wording::column_name(report, &findings[0], str::to_owned));
         match report.question {
             Question::Versus => SIDES.map(|(figure, side)| trend(side.into(), figure)).into(),
-            _ => vec![trend(name, if of_means { "mean" } else { first.figures[0].0 })],
+            _ => vec![trend(
+                name,
+                if of_means && !first.is_figure() { "mean" } else { first.figures[0].0 },
+            )],
         }
     };
     let of_plain = |(subject, rolls): (String, Vec<_>)| {
@@ -62,7 +69,12 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
         let trends = outcomes.into_iter().map(trend).collect();
         TrendGroup { subject, rolls: vec![findings], trends, is_named: true }
     };
-    let plain = [(wording::subject(report), others), ("chance".into(), chances)];
+    let plain = [
+        (wording::subject(report), others),
+        ("chance".into(), chances),
+        ("value".into(), figures),
+        ("chance".into(), chance_figures),
+    ];
     plain.into_iter().filter_map(of_plain).chain(named.into_iter().map(of_named)).collect()
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::rounding::{self, ShownChance};
-use crate::ask::request::{FieldValue, Finding, Question, Report};
-use crate::number::{Chance, Fraction, Total};
+use crate::ask::request::{FieldValue, Finding, Question, Report, Sampling};
+use crate::number::{Chance, Float, Fraction, Total};
 use crate::render::safe::printable;
 use crate::table::{Distribution, Extreme, Stats};
 
@@ -112,7 +112,12 @@ pub(crate) fn range(stats: &Stats) -> String {
 
 /// How far an answer's figures can be trusted.
 pub(crate) fn accuracy(finding: &Finding) -> String {
-    let is_mean = finding.rows().is_none() && finding.figure("mean").is_real();
+    if let Some(Sampling { plays, seed }) = finding.sampling {
+        let margin = margin(finding).map(|(_, words)| format!("; with 95% confidence, {words}"));
+        return format!("estimated from {plays} plays, seed {seed}{}", margin.unwrap_or_default());
+    }
+    let is_figure = |name| matches!(finding.figure(name), FieldValue::Figure(_));
+    let is_mean = finding.rows().is_none() && (is_figure("mean") || is_figure("value"));
     match finding.error_bound() {
         Some(bound) if is_mean => format!("bounded to within {}", rounding::ceiling(bound)),
         Some(bound) => format!("bounded to within {}", rounding::ceiling_percent(bound)),
@@ -125,8 +130,40 @@ pub(crate) fn accuracy(finding: &Finding) -> String {
     }
 }
 
+/// The interval of an estimate's figure.
+pub(crate) fn interval<'a>(finding: &'a Finding, name: &str) -> Option<[&'a FieldValue; 2]> {
+    let ends = ["low", "high"].map(|end| finding.figure(&format!("{name}_{end}")));
+    Some(ends).filter(|ends| !ends.iter().any(|end| matches!(end, FieldValue::OutOfReach)))
+}
+
+/// How far an estimate's interval reaches from it, and that in words. Of rows, the widest.
+fn margin(finding: &Finding) -> Option<(Float, String)> {
+    let sampling = finding.sampling?;
+    let of_chance = |share: Float| {
+        let [low, high] = sampling.interval(share);
+        high.saturating_sub(share).max(share.saturating_sub(low))
+    };
+    let chance = match (finding.rows(), finding.figure("p"), finding.figure("mean").height()) {
+        (Some(rows), ..) => rows.rows().map(|row| of_chance(row.chance())).max()?,
+        (_, FieldValue::Chance(chance), _) => of_chance(chance.value()),
+        (.., mean) if finding.is_yes_or_no => of_chance(Float::new(mean?)),
+        (.., mean) => {
+            let [low, high] = interval(finding, "mean")?.map(FieldValue::height);
+            let reach = (high? - mean?).max(mean? - low?).max(0.0);
+            return Some((
+                Float::new(reach),
+                format!("a mean is within {}", rounding::two_digits(reach)),
+            ));
+        }
+    };
+    Some((chance, format!("a chance is within {}%", rounding::two_digits(100.0 * chance.to_f64()))))
+}
+
 /// The accuracy of the least accurate finding.
 pub(crate) fn joint_accuracy<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
-    let worst = findings.into_iter().max_by_key(|it| (it.error_bound(), !it.is_exact()));
+    let doubt = |it: &&Finding| {
+        (it.sampling.is_some(), margin(it).map(|it| it.0), it.error_bound(), !it.is_exact())
+    };
+    let worst = findings.into_iter().max_by_key(doubt);
     worst.map(accuracy).unwrap_or_default()
 }

@@ -121,7 +121,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         rolls: Rolls,
     },
-    /// Random rolls that show each die
+    /// Random rolls that show each die, or plays of a game that show each move
     #[command(after_help = "Example:\n  pipsum roll 4d6kh3 --times 6 --seed 1")]
     Roll {
         #[command(flatten)]
@@ -132,6 +132,9 @@ pub(crate) enum Command {
         /// The same seed gives the same rolls on every machine
         #[arg(long, value_name = "S")]
         seed: Option<u64>,
+        /// In text, show every move of every play
+        #[arg(long)]
+        all: bool,
     },
     /// The outputs of an AnyDice program
     #[command(
@@ -219,6 +222,9 @@ pub(crate) struct Global {
     /// The form of the answer
     #[arg(long, global = true, default_value = "text", ignore_case = true)]
     pub(crate) format: Format,
+    /// In CSV, lay a sweep out as a grid, as text does
+    #[arg(long, global = true)]
+    pub(crate) grid: bool,
     /// Answer in fractions, or refuse
     #[arg(long, global = true, conflicts_with = "float")]
     pub(crate) exact: bool,

@@ -48,7 +48,8 @@ fn start() -> ExitCode {
 }
 
 fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
-    let session = Session { options: &cli.global, progress, guard };
+    let how_to_see_all = "--all lists every total";
+    let session = Session { options: &cli.global, progress, guard, how_to_see_all };
     match &cli.command {
         Command::Table { rolls, rows, sample } => session.ask(
             sample.added_to(session.table_request(rows)),
@@ -95,9 +96,13 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
                 "quote each roll, as in: versus '2d6 + 3' 'd12 + 3'",
             )),
         },
-        Command::Roll { rolls, times, seed } => {
+        Command::Roll { rolls, times, seed, all } => {
             let seed = seed.unwrap_or_else(random_seed);
-            session.ask_each(Question::Rolls { times: *times, seed }, rolls, &rolls.words)
+            let session =
+                Session { how_to_see_all: "--all with this --seed shows them", ..session };
+            let request =
+                session.fitted(session.request(Question::Rolls { times: *times, seed }), *all);
+            session.ask(request, rolls, &rolls.formulas(&rolls.words)?, *all)
         }
         Command::Run { file, rows, plot } => {
             let (name, program) = input::program(file)?;
@@ -157,6 +162,7 @@ struct Session<'a> {
     options: &'a Global,
     progress: &'a Progress,
     guard: &'a Guard,
+    how_to_see_all: &'static str,
 }
 
 impl Session<'_> {
@@ -181,6 +187,7 @@ impl Session<'_> {
         match self.options.format.into() {
             Format::Text if all => request.with_summary(),
             Format::Text => request.abridged(MOST_ROWS_FOR_TEXT),
+            _ if self.options.grid => request.abridged(MOST_ROWS_FOR_TEXT),
             _ => request,
         }
     }
@@ -299,7 +306,8 @@ impl Session<'_> {
     fn layout(&self, all: bool) -> Layout {
         let mut layout = Layout::new(self.options.format.into())
             .all(all)
-            .advice("--all lists every total", "--from and --to show single totals")
+            .grid(self.options.grid)
+            .advice(self.how_to_see_all, "--from and --to show single totals")
             .colour(console::Term::stdout().features().colors_supported());
         if let Some((terminal_size::Width(columns), _)) =
             terminal_size::terminal_size_of(io::stdout())

@@ -63,7 +63,7 @@ pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{Data, Dialect, ParseOptions, parameters_in, parse_face_counts};
 pub use number::{Chance, Count, Figure, Float, Fraction, Total};
 pub use render::{Format, Layout, printable};
-pub use simulate::RolledDie;
+pub use simulate::{Move, RolledDie};
 pub use sum::modes_of_faces;
 pub use table::{
     Bin, Distribution, Extreme, Histogram, Modes, Outcome, Row, Stats, Threshold, Versus,

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::Datum;
 use crate::number::Total;
-use crate::simulate::{self, DiceLog, RolledDie, Seeded};
+use crate::simulate::{self, Account, DiceLog, Move, RolledDie, Seeded};
 use crate::table::Outcome;
 
 /// Rolls dice. The same seed gives the same rolls on every platform.
@@ -28,7 +28,7 @@ pub struct Roller {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rolled {
     pub(super) outcome: Outcome,
-    detail: String,
+    pub(super) account: Account,
     dice: Option<Vec<RolledDie>>,
 }
 
@@ -57,9 +57,9 @@ impl Roller {
         roll.check_outcomes(ctx)?;
         let mut log = if self.lists_dice { DiceLog::open() } else { DiceLog::default() };
         let strategy = |node, situation: &[Datum]| roll.option_taken(node, situation, ctx);
-        let (datum, detail) =
+        let (datum, account) =
             simulate::play(roll.program(), &mut self.random, &strategy, &mut log, ctx)?;
-        Ok(Rolled { outcome: roll.program().outcome(&datum), detail, dice: log.finish() })
+        Ok(Rolled { outcome: roll.program().outcome(&datum), account, dice: log.finish() })
     }
 }
 
@@ -102,7 +102,19 @@ impl Rolled {
     /// | `9*`, `1✗` | counted as a success, as a failure |
     ///
     /// A call that rolls dice reads `hit(15): ([17] >= 15)`, and one that rolls none `bonus(3)=5`.
+    /// The detail of a game is its [`moves`](Self::moves), with ` | ` between them.
     pub fn detail(&self) -> &str {
-        &self.detail
+        &self.account.detail
+    }
+
+    /// Every move, if the roll is a game: it makes a choice, or has defs that roll and lead on to
+    /// each other.
+    pub fn moves(&self) -> &[Move] {
+        &self.account.moves
+    }
+
+    /// The memory that its detail and its moves hold.
+    pub(super) fn account_bytes(&self) -> u64 {
+        (self.detail().len() + self.moves().iter().map(Move::bytes).sum::<usize>()) as u64
     }
 }

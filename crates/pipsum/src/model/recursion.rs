@@ -12,6 +12,10 @@ pub(crate) struct Recursion {
     pub(crate) circles: Vec<Circle>,
     /// For each node, the most calls within its def's circle that one run of it makes, up to 2.
     calls: Vec<u8>,
+    /// For each def, whether a call of it is a move of a game, and not just a way to roll.
+    is_move: Vec<bool>,
+    /// Whether the roll makes such a call or a choice, or gives names to what its defs roll.
+    pub(crate) has_moves: bool,
 }
 
 /// Defs that can all reach each other.
@@ -23,10 +27,14 @@ pub(crate) struct Circle {
     pub(crate) is_certain: bool,
 }
 
+fn chooses(expr: &Expr) -> bool {
+    expr.descendants().any(|expr| matches!(expr.kind, ExprKind::Choose(_)))
+}
+
 impl Recursion {
     pub(super) fn of(main: &Expr, defs: &[Def], types: &Types, end: NodeId) -> Self {
         if defs.is_empty() {
-            return Self::default();
+            return Self { has_moves: chooses(main), ..Self::default() };
         }
         let bodies = || defs.iter().map(|def| &def.body);
         // A `dice` argument is rolled inside whichever def it is handed on to.
@@ -55,14 +63,28 @@ impl Recursion {
             circle_of: vec![None; defs.len()],
             circles: Vec::new(),
             calls: vec![0; end.0 as usize],
+            is_move: vec![false; defs.len()],
+            has_moves: false,
         };
+        let rolls = |def: usize| types.of(&defs[def].body).can_be(Type::ROLLS);
+        // Each def comes after those that it calls.
         for members in kosaraju_scc(&graph) {
             let is_circle = members.len() > 1 || graph.contains_edge(members[0], members[0]);
             let members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
             if is_circle {
                 recursion.add_circle(&members, defs, types, &deferred);
             }
+            let leads_on = |called: usize| {
+                recursion.is_move[called] || (rolls(called) && !defs[called].parameters.is_empty())
+            };
+            let is_move = members.iter().any(|&def| {
+                let body = &defs[def].body;
+                (is_circle && rolls(def)) || chooses(body) || body.called().any(leads_on)
+            });
+            members.iter().for_each(|&def| recursion.is_move[def] = is_move);
         }
+        let names_rolls = matches!(main.kind, ExprKind::Let(..)) && main.called().any(rolls);
+        recursion.has_moves = chooses(main) || names_rolls || recursion.is_move.contains(&true);
         recursion
     }
 
@@ -76,8 +98,7 @@ impl Recursion {
                 dice_call_back && def.parameters.get(place).is_some_and(|it| it.deferred)
             };
             circle.calls_once &= self.count_calls(&def.body, number, &calls_back) <= 1;
-            circle.is_certain &= !types.of(&def.body).can_be(Type::ROLLS)
-                && !def.body.descendants().any(|expr| matches!(expr.kind, ExprKind::Choose(_)));
+            circle.is_certain &= !types.of(&def.body).can_be(Type::ROLLS) && !chooses(&def.body);
         }
         self.circles.push(circle);
     }
@@ -112,6 +133,10 @@ impl Recursion {
         };
         self.calls[expr.id.0 as usize] = calls.min(2);
         calls.min(2)
+    }
+
+    pub(crate) fn is_move(&self, def: usize) -> bool {
+        self.is_move[def]
     }
 
     pub(crate) fn circle_of(&self, def: usize) -> Option<usize> {

@@ -9,8 +9,8 @@ use crate::number::Total;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum ParameterValue {
-    /// With `signed`, it was written with a sign.
-    Number { value: Total, signed: bool },
+    /// With `signed`, it was written with a sign, and with `is_ratio` as `1/8`.
+    Number { value: Total, signed: bool, is_ratio: bool },
     /// A formula, or the label of a choice.
     Text(Arc<str>),
     /// Never a plain number.
@@ -20,7 +20,9 @@ pub(crate) enum ParameterValue {
 impl From<Data> for ParameterValue {
     fn from(data: Data) -> Self {
         match *data.kind {
-            DataKind::Number(value) => Self::Number { value, signed: value < Total::ZERO },
+            DataKind::Number(value) => {
+                Self::Number { value, signed: value < Total::ZERO, is_ratio: false }
+            }
             _ => Self::Data(data),
         }
     }
@@ -29,7 +31,9 @@ impl From<Data> for ParameterValue {
 impl ParameterValue {
     pub(crate) fn of(text: &str) -> Self {
         match name_key(text).parse() {
-            Ok(value) => Self::Number { value, signed: starts_with_sign(text) },
+            Ok(value) => {
+                Self::Number { value, signed: starts_with_sign(text), is_ratio: text.contains('/') }
+            }
             Err(_) => Self::Text(text.trim().into()),
         }
     }
@@ -72,6 +76,7 @@ pub(crate) fn starts_with_sign(text: &str) -> bool {
 impl fmt::Display for ParameterValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Number { value, is_ratio: false, .. } => f.pad(&value.decimal()),
             Self::Number { value, .. } => value.fmt(f),
             Self::Text(text) => text.fmt(f),
             Self::Data(data) => data.fmt(f),

@@ -68,6 +68,15 @@ impl Total {
         self.numer as f64 / self.denom as f64
     }
 
+    /// `0.084` for 21/250, and a fraction whose decimals do not end as it is.
+    pub(crate) fn decimal(self) -> String {
+        let (above, below) = (self.numer.unsigned_abs(), self.denom.unsigned_abs());
+        let ends_after = |&places: &u32| below > 1 && 10u64.pow(places) % below == 0;
+        let Some(places) = (1..=18).find(ends_after) else { return self.to_string() };
+        let (sign, part) = (if self.numer < 0 { "-" } else { "" }, 10u64.pow(places) / below);
+        format!("{sign}{}.{:02$}", above / below, above % below * part, places as usize)
+    }
+
     pub(crate) fn floor(self) -> i64 {
         self.numer.div_euclid(self.denom)
     }

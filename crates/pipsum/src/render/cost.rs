@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Format, Layout};
+use crate::ask::Rolled;
 use crate::ask::request::{Finding, List, Report};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
@@ -48,6 +49,10 @@ pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
     report.findings.iter().fold(choices, |sum, finding| sum + size_of_one(finding, report, layout))
 }
 
+pub(super) fn has_moves(rolls: &[Rolled]) -> bool {
+    rolls.iter().any(|rolled| !rolled.moves().is_empty())
+}
+
 fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
     let is_text = layout.format == Format::Text;
     let is_overview = layout.format == Format::Svg || (is_text && !layout.all);
@@ -64,6 +69,9 @@ fn size_of_one(finding: &Finding, report: &Report, layout: &Layout) -> Cost {
             )
         }
         List::Modes(modes) if !is_overview => (modes.range_count(), DATA_ROW, 0),
+        List::Rolls { rolls, .. } if !is_overview && has_moves(rolls) => {
+            (rolls.iter().map(|rolled| 1 + rolled.moves().len() as u64).sum(), RECORD, 0)
+        }
         List::Rolls { rolls, is_named: true } => (rolls.len() as u64, RECORD, 0),
         List::Rolls { rolls, .. } => (rolls.len() as u64, 2.0 * DATA_ROW, 0),
         _ => (1, RECORD, finding.words()),

@@ -51,13 +51,22 @@ pub struct Layout {
     width: usize,
     colour: bool,
     all: bool,
+    is_grid: bool,
     advice: Option<[String; 2]>,
 }
 
 impl Layout {
     /// Eighty columns, no colour, and long text tables abridged.
     pub fn new(format: Format) -> Self {
-        Self { format, digits: None, width: 80, colour: false, all: false, advice: None }
+        Self {
+            format,
+            digits: None,
+            width: 80,
+            colour: false,
+            all: false,
+            is_grid: false,
+            advice: None,
+        }
     }
 
     /// Sets the decimal places in text and CSV, at most 1000.
@@ -81,10 +90,17 @@ impl Layout {
         self
     }
 
-    /// Has text list every row of a table, and every tied mode.
+    /// Has text list every row of a table, every tied mode, and every move of a play.
     #[must_use]
     pub fn all(mut self, on: bool) -> Self {
         self.all = on;
+        self
+    }
+
+    /// Has CSV lay a sweep out as text does, with one figure in each cell. Anything else is refused.
+    #[must_use]
+    pub fn grid(mut self, on: bool) -> Self {
+        self.is_grid = on;
         self
     }
 
@@ -151,6 +167,13 @@ impl Report {
             return Err(Error::input("this answer has nothing to chart")
                 .with_help("chart a table, a program's outputs, or a sweep of a parameter"));
         }
+        let has_grid = self.is_compact && self.choices().next().is_none();
+        if layout.is_grid && !(has_grid && matches!(layout.format, Format::Csv | Format::PageCsv)) {
+            return Err(Error::input(
+                "a grid is the CSV of a sweep with one figure at each setting",
+            )
+            .with_help("ask for CSV, and for means or chances over a parameter's values"));
+        }
         let cost = cost::size(self, layout);
         cost::admit(cost, ctx).map(|()| cost)
     }
@@ -172,7 +195,7 @@ impl Report {
             Format::Csv | Format::PageCsv => csv::write(self, out, layout, ctx),
             Format::Svg => {
                 let _memory = ctx.reserve(cost::chart_bytes(self)).map_err(io::Error::other)?;
-                out.write_all(svg::draw(self).as_bytes())
+                out.write_all(svg::draw(self).map_err(io::Error::other)?.as_bytes())
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::moves::Event;
 use super::player::{Brief, OpenNode, Player, PlayerStep, Want};
 use crate::error::{Error, Result};
 use crate::model::{Binding, Datum, Expr, ExprKind};
@@ -29,7 +30,9 @@ impl<'a> Player<'a> {
         }
         if frame.step > 0 {
             self.detail.add("; ");
-            self.names.push(self.values.pop());
+            let value = self.values.pop();
+            self.tell_binding(&bindings[frame.step - 1], &value);
+            self.names.push(value);
         }
         let Some(binding) = bindings.get(frame.step) else {
             return PlayerStep::Roll(body, frame.want);
@@ -84,10 +87,14 @@ impl<'a> Player<'a> {
         def: usize,
         arguments: &'a [Expr],
     ) -> Result<PlayerStep<'a>> {
-        let def = &self.program.defs[def];
+        let (number, def) = (def, &self.program.defs[def]);
+        let is_move = self.program.recursion.is_move(number);
         if frame.note > 0 {
             (self.scope, frame.note) = (frame.note as usize - 1, 0);
             self.open_calls -= 1;
+            if is_move {
+                self.story.add(Event::Return, "");
+            }
             let result = self.values.pop();
             if self.hide_if_certain(frame.start_of_body) {
                 self.detail.add("=");
@@ -119,6 +126,9 @@ impl<'a> Player<'a> {
         let first = self.values.len() - arguments.len();
         self.values[first..].iter().for_each(|argument| self.names.push(argument.clone()));
         self.values.truncate(first);
+        if is_move {
+            self.story.add(Event::Call, self.spelled_call(number, self.scope));
+        }
         Ok(PlayerStep::Roll(&def.body, frame.want))
     }
 
@@ -130,10 +140,11 @@ impl<'a> Player<'a> {
         frame.note += std::mem::take(&mut frame.step) as u64;
         self.detail.rewind(frame.start.length);
         self.log.rewind(frame.start.dice);
-        match frame.note {
-            0 => {}
-            1 => self.detail.add("after 1 rejected try: "),
-            tries => self.detail.add(format_args!("after {tries} rejected tries: ")),
+        self.story.rewind(frame.start.story);
+        if frame.note > 0 {
+            let (tries, noun) = (frame.note, if frame.note == 1 { "try" } else { "tries" });
+            self.detail.add(format_args!("after {tries} rejected {noun}: "));
+            self.story.add(Event::Dice, format_args!("after {tries} rejected {noun}"));
         }
         PlayerStep::Roll(inner, frame.want)
     }
@@ -145,18 +156,18 @@ impl<'a> Player<'a> {
             error = error.with_span(innermost.expr.span.clone());
         }
         let calls = frames.iter().rev().filter_map(|frame| match frame.expr.kind {
-            ExprKind::Call(def, _) if frame.note > 0 => Some((frame, &self.program.defs[def])),
+            ExprKind::Call(def, _) if frame.note > 0 => Some((frame, def)),
             _ => None,
         });
         calls.take(MOST_TRACED).fold(error, |error, (frame, def)| {
-            let arguments = self.names[frame.names..].iter().take(def.parameters.len());
-            let arguments: Vec<_> =
-                arguments.map(|datum| Brief(self.program, datum).to_string()).collect();
-            let call = match &arguments[..] {
-                [] => def.name.clone(),
-                _ => format!("{}({})", def.name, arguments.join(", ")),
-            };
-            error.with_call(call, frame.expr.span.clone())
+            error.with_call(self.spelled_call(def, frame.names), frame.expr.span.clone())
         })
+    }
+
+    /// The call whose arguments are the names from `scope` on.
+    fn spelled_call(&self, def: usize, scope: usize) -> String {
+        let arguments = self.names[scope..].iter().take(self.program.defs[def].parameters.len());
+        let arguments = arguments.map(|datum| Brief(self.program, datum).to_string());
+        self.program.call_with(def, &arguments.collect::<Vec<_>>())
     }
 }

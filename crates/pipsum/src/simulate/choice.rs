@@ -1,9 +1,10 @@
 //! `best` and `least`: asks the strategy for an option's number, finds that option and rolls it.
 
+use super::moves::Event;
 use super::player::{Brief, OpenNode, Player, PlayerStep, Want};
 use crate::context::Reservation;
 use crate::error::{Error, Result};
-use crate::model::{Choice, Datum, End, Loop};
+use crate::model::{Choice, Datum, Loop};
 
 /// The walk through the options of a choice that has loops.
 pub(super) struct OptionSearch {
@@ -23,7 +24,6 @@ impl<'a> Player<'a> {
         if frame.note > 0 {
             return Ok(PlayerStep::Give(self.values.pop()));
         }
-        let word = if choice.end == End::High { "best" } else { "least" };
         let want = if choice.by.is_some() { Want::Total } else { Want::Number };
         if frame.step == 0 {
             let situation =
@@ -32,8 +32,8 @@ impl<'a> Player<'a> {
             self.events += 1;
             if choice.loops.is_empty() {
                 match choice.labels.get(number) {
-                    Some(Some(label)) => self.detail.add(format_args!("{word} is {label}: ")),
-                    _ => self.detail.add(format_args!("{word} is option {}: ", number + 1)),
+                    Some(Some(label)) => self.story.add(Event::Choice, label),
+                    _ => self.story.add(Event::Choice, format_args!("option {}", number + 1)),
                 }
                 frame.note = 1;
                 let option = choice.options.get(number).ok_or_else(no_option)?;
@@ -46,15 +46,14 @@ impl<'a> Player<'a> {
             self.searches.push(search);
             return Ok(next);
         }
-        self.detail.rewind(frame.start.length);
-        self.detail.add(format_args!("{word} is "));
-        for (index, (over, value)) in
-            choice.loops.iter().zip(&self.names[frame.names..]).enumerate()
-        {
-            let joint = if index > 0 { ", " } else { "" };
-            self.detail.add(format_args!("{joint}{} = {}", over.name, Brief(self.program, value)));
+        let picks = choice.loops.iter().zip(&self.names[frame.names..]);
+        let pick =
+            |(over, value): (&Loop, _)| format!("{} = {}", over.name, Brief(self.program, value));
+        let picks = picks.map(pick).collect::<Vec<_>>().join(", ");
+        match choice.labels.first() {
+            Some(Some(label)) => self.story.add(Event::Choice, format_args!("{label} ({picks})")),
+            _ => self.story.add(Event::Choice, picks),
         }
-        self.detail.add(": ");
         frame.note = 1;
         Ok(PlayerStep::Roll(&choice.options[0], want))
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+pub(super) const LONGEST_DETAIL: usize = 16 << 10;
+
 pub(super) struct Detail {
     text: String,
     longest: usize,

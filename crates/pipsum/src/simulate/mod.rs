@@ -11,6 +11,7 @@ mod die;
 mod draws;
 mod lists;
 mod log;
+mod moves;
 mod one_of;
 mod player;
 mod pool;
@@ -25,8 +26,10 @@ use rand_chacha::ChaCha12Rng;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Datum, NodeId, Program};
+use detail::{Detail, LONGEST_DETAIL};
 pub use die::RolledDie;
 pub(crate) use log::DiceLog;
+pub use moves::Move;
 use player::Player;
 pub(crate) use run::{Run, Source, Value};
 pub(crate) use sampler::Sampler;
@@ -67,18 +70,34 @@ impl Randomness for Seeded {
 /// [captures](crate::model::Reads::captured).
 pub(crate) type Strategy<'a> = dyn Fn(NodeId, &[Datum]) -> Result<usize> + 'a;
 
-/// One outcome, which is never a pool, and the formula with its dice filled in.
+/// How an outcome came about.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Account {
+    /// The formula with its dice filled in, or the first moves on one line.
+    pub(crate) detail: String,
+    pub(crate) moves: Vec<Move>,
+}
+
+/// One outcome, which is never a pool.
 pub(crate) fn play(
     program: &Program,
     randomness: &mut dyn Randomness,
     strategy: &Strategy,
     log: &mut DiceLog,
     context: &Context,
-) -> Result<(Datum, String)> {
+) -> Result<(Datum, Account)> {
     let mut player = Player::new(program, randomness, strategy, log, context);
     let outcome = player.run()?;
     context.tick(200)?;
-    Ok((outcome, player.detail.finish()))
+    let (mut detail, is_game) = (player.detail, player.story.is_told);
+    let moves = player.story.into_moves();
+    if is_game {
+        detail = Detail::new(LONGEST_DETAIL);
+        for (index, line) in moves.iter().enumerate() {
+            detail.add(format_args!("{}{line}", if index > 0 { " | " } else { "" }));
+        }
+    }
+    Ok((outcome, Account { detail: detail.finish(), moves }))
 }
 
 /// What a program that rolls and chooses nothing comes to. A pool stays one.

@@ -3,6 +3,7 @@
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
+use super::moves::Event;
 use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use crate::error::Result;
 use crate::model::{Expr, Shares, odds};
@@ -32,9 +33,12 @@ impl<'a> Player<'a> {
             return Ok(PlayerStep::Roll(chance, Want::Number));
         }
         self.simplify_last_child();
-        let odds = odds(self.values.pop().number()?);
+        let share = self.values.pop().number()?;
+        let odds = odds(share);
         let (ways, all) = odds.map_err(|error| error.with_span(chance.span.clone()))?;
         let holds = self.below(all)? < ways;
+        let answer = if holds { "yes" } else { "no" };
+        self.story.add(Event::Dice, format_args!("chance({share}): {answer}"));
         self.detail.add(")=");
         Ok(self.shown(holds.into()))
     }

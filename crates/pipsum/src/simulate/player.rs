@@ -9,15 +9,14 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::choice::OptionSearch;
-use super::detail::Detail;
+use super::detail::{Detail, LONGEST_DETAIL};
+use super::moves::Story;
 use super::stack::Stack;
 use super::tally::DiceTally;
 use super::{DiceLog, Randomness, Strategy};
 use crate::context::{Context, Cost, Meter, Reservation};
 use crate::error::Result;
 use crate::model::{Datum, Expr, ExprKind, Measure, NodeId, Operator, Program};
-
-const LONGEST_DETAIL: usize = 16 << 10;
 
 /// A pool that is larger is shown by its size alone, unless its dice are being rolled.
 const MOST_SPELLED: u64 = 20;
@@ -36,6 +35,8 @@ pub(super) struct Player<'a> {
     pub(super) context: &'a Context,
     pub(super) meter: Meter<'a>,
     pub(super) detail: Detail,
+    /// It takes the place of the detail in a game.
+    pub(super) story: Story,
     pub(super) log: &'a mut DiceLog,
     /// How often chance or a choice has had a say.
     pub(super) events: u64,
@@ -98,6 +99,7 @@ pub(super) enum PlayerStep<'a> {
 pub(super) struct Mark {
     pub(super) length: usize,
     pub(super) dice: usize,
+    pub(super) story: usize,
     events: u64,
 }
 
@@ -109,13 +111,15 @@ impl<'a> Player<'a> {
         log: &'a mut DiceLog,
         context: &'a Context,
     ) -> Self {
+        let is_game = program.recursion.has_moves;
         Self {
             program,
             randomness,
             strategy,
             context,
             meter: context.meter(),
-            detail: Detail::new(LONGEST_DETAIL),
+            detail: Detail::new(if is_game { 0 } else { LONGEST_DETAIL }),
+            story: Story::new(is_game),
             log,
             events: 0,
             child_start: Mark::default(),
@@ -142,7 +146,7 @@ impl<'a> Player<'a> {
         names: Vec<Datum>,
         as_pool: bool,
     ) -> Result<Datum> {
-        self.detail = Detail::new(0);
+        (self.detail, self.story) = (Detail::new(0), Story::default());
         names.into_iter().for_each(|name| self.names.push(name));
         self.play(expr, if as_pool { Want::Pool } else { Want::Total })
     }
@@ -179,7 +183,8 @@ impl<'a> Player<'a> {
         self.meter.tick(STEP_NANOSECONDS)?;
         self.pay_for_stacks(frames)?;
         let Some(frame) = frames.last_mut() else { return Ok(()) };
-        let (child, want, bracketed) = match self.step(frame)? {
+        let next = if self.story.is_told { self.told_step(frame) } else { self.step(frame) };
+        let (child, want, bracketed) = match next? {
             PlayerStep::Roll(child, want) => (child, want, false),
             PlayerStep::Operand(child, want) => {
                 let bracketed = has_parts(child);
@@ -209,7 +214,7 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn step(&mut self, frame: &mut OpenNode<'a>) -> Result<PlayerStep<'a>> {
+    pub(super) fn step(&mut self, frame: &mut OpenNode<'a>) -> Result<PlayerStep<'a>> {
         match &frame.expr.kind {
             ExprKind::Number(value) => {
                 self.detail.add(value);
@@ -278,8 +283,10 @@ impl<'a> Player<'a> {
     #[inline]
     fn pay_for_stacks(&mut self, frames: &[OpenNode]) -> Result<()> {
         let sides = size_of_val(&self.tallies[..]) + size_of_val(&self.searches[..]);
-        let bytes =
-            2 * (size_of_val(frames) + sides) as u64 + self.values.bytes() + self.names.bytes();
+        let bytes = 2 * (size_of_val(frames) + sides) as u64
+            + self.values.bytes()
+            + self.names.bytes()
+            + self.story.bytes();
         if bytes > self.paid_bytes {
             let more = (bytes - self.paid_bytes).next_multiple_of(BLOCK_BYTES);
             self.room.push(self.context.reserve(more)?);
@@ -339,7 +346,12 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn mark(&self) -> Mark {
-        Mark { length: self.detail.length(), dice: self.log.length(), events: self.events }
+        Mark {
+            length: self.detail.length(),
+            dice: self.log.length(),
+            story: self.story.length(),
+            events: self.events,
+        }
     }
 
     pub(super) fn show(&mut self, datum: &Datum) {

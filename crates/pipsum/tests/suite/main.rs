@@ -14,6 +14,7 @@ mod notation_limits;
 mod notation_meaning;
 mod notation_tokens;
 mod notation_wording;
+mod plays;
 mod pools;
 mod reports;
 mod reports_of_games;

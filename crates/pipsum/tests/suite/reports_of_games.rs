@@ -56,6 +56,81 @@ fn sweeps() {
 }
 
 #[test]
+fn named_outcomes_run_in_their_written_order() {
+    let game = |dice| {
+        let faces = r#"if h < 4 then "miss" else if h < 6 then "hit" else "critical""#;
+        format!("set n = {dice}\n\"Check\": let h = highest((@n)d6); {faces}")
+    };
+    let shapes = [View::AtLeast, View::AtMost].map(|view| {
+        let request = Request::new(TABLE).view(view).precision(Precision::Exact);
+        ["2", "1..2"].map(|dice| written(request.clone(), &game(dice), Format::Text)).join("\n")
+    });
+    let unranked = written(Request::new(TABLE).view(View::AtLeast), "(a: d2)", Format::Text);
+    insta::assert_snapshot!(shapes.join("\n") + "\n" + &unranked);
+}
+
+#[test]
+fn a_running_chance_counts_the_outcomes_that_have_no_line() {
+    let game = "if d2 == 1 then \"top\" else d200 * d{1:3, 1000}";
+    let text = written(Request::new(TABLE).view(View::AtMost), game, Format::Text);
+    let line = |name| text.lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(line("119 ").contains(" 22.31%") && line("top").contains("100.00%"), "{text}");
+}
+
+#[test]
+fn columns_and_cells_of_sweeps() {
+    let text = |request: Request, game: &str| written(request.abridged(100), game, Format::Text);
+    let weapons = "set ac = 2,3\n\"A rapier and a dagger, with advantage\": if d3 >= @ac then 2 else 0\n\
+        if d4 >= @ac then 1 else 0";
+    let sweeps = [
+        text(Request::new(TABLE), weapons),
+        text(Request::new(TABLE).view(View::AtLeast), weapons),
+        text(
+            Request::new(Question::Mean),
+            "set p = 0.084,1/8,-0.5,741\n\"Cubed\": let x = @p / 741; x ^ 3",
+        ),
+        text(Request::new(Question::Mean), "set n = 30,31\n\"Tiny\": let x = d1; x / 2 ^ @n"),
+        text(Request::new(TABLE), "set n = 1,2\n\"Alike\": d{\"20\", 20:@n}"),
+    ];
+    insta::assert_snapshot!(sweeps.join("\n"));
+}
+
+#[test]
+fn a_sweep_as_a_grid_of_csv() {
+    let (ctx, layout) = (Context::new(), Layout::new(Format::Csv).grid(true));
+    let grid = |settings: &str| {
+        let game = format!("{settings}\n\"=Sum\": (@n)d(@s)\n\"Pick\": d{{\"2\":@n, 2:@s}}");
+        let request = Request::new(TABLE).abridged(100).precision(Precision::Exact).game(&game);
+        request.answer(&[], &ctx).unwrap().render(&layout, &ctx)
+    };
+    let one = "n,'=Sum,Pick: 2,\"Pick: \"\"2\"\"\",exact\n1,3/2,2/3,1/3,true\n2,3,1/2,1/2,true\n";
+    assert_eq!(grid("set n = 1..2\nset s = 2").unwrap(), one);
+    let two = grid("set n = 1..2\nset s = 2,4").unwrap();
+    assert!(
+        two.starts_with("label,n,s=2,s=4,exact\n'=Sum,1,3/2,5/2,true\n'=Sum,2,3,5,true\n"),
+        "{two}"
+    );
+    assert!(grid("set n = 1\nset s = 2").unwrap_err().message().contains("sweep"));
+}
+
+#[test]
+fn many_curves_become_small_charts_or_are_refused() {
+    let ctx = Context::new();
+    let chart = |request: Request, game: &str| {
+        request.game(game).answer(&[], &ctx).unwrap().render(&Layout::new(Format::Svg), &ctx)
+    };
+    let means = "set a = 1..3\nset b = 1..12\nset c = 1..8\n(@a)d(@b) + @c";
+    let small = chart(Request::new(Question::Mean), means).unwrap();
+    assert_eq!(small.matches("<polyline").count(), 96 + 12, "the curves, and their key");
+    assert_eq!(small.matches(">c=").count(), 8);
+    let refusal = chart(Request::new(TABLE).view(View::AtLeast), "set n = 1..96\nd(@n)");
+    assert_eq!(refusal.unwrap_err().message(), "96 curves are too many to chart");
+    let stacked =
+        chart(Request::new(TABLE), &format!("{GRADE}set n = 1..2\ngrade((@n)d6)")).unwrap();
+    assert!(stacked.contains("<title>n=2, hit: 72.22%</title>") && !stacked.contains("<polyline"));
+}
+
+#[test]
 fn a_sweep_never_sets_a_chance_against_a_mean() {
     let game = "set n = 1..2\n\"Hits\": (@n)d2 >= 2\n\"Small\": (@n)d2 / 10\n\"Large\": (@n)d2";
     for question in [TABLE, Question::Stats] {

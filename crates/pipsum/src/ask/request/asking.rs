@@ -6,7 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::rolls::AskedRolls;
 use super::{
-    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable, Request, View,
+    FEWEST_TALLIED, FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable,
+    Request, View,
 };
 use crate::ask::figures::Settler;
 use crate::ask::outcomes::quoted;
@@ -23,10 +24,10 @@ const UNPROVEN_TIE: &str = "the tie is not proven: these chances agree as far as
 const CLOSE_CALL: &str = "some options were too close for floating point to tell which is best";
 const NOT_SAMPLED: &str = "a figure is worked out, and never sampled";
 const SAMPLE: &str = "sample it at random";
-const NO_ORDER: &str = "named outcomes have no order, so each is shown with its own chance";
+const NO_ORDER: &str = "these outcomes cannot be ranked, so each is shown with its own chance";
 
 /// The nanoseconds and bytes of one random roll, apart from its dice and its detail.
-const ROLL_COST: (u64, u64) = (200, 144);
+const ROLL_COST: (u64, u64) = (200, 168);
 
 /// A report under way.
 pub(super) struct Asking<'a> {
@@ -111,6 +112,11 @@ impl<'a> Asking<'a> {
                 "a roll chooses with `best` or `least`, as in `let r = d6; best(r, d6)`",
             ));
         }
+        // Running chances of named outcomes fit one table, unlike those of totals.
+        let report = &mut self.report;
+        report.is_compact |= points > 1
+            && report.view != View::Exactly
+            && report.findings.iter().all(Finding::is_ranked);
         Ok(self.report)
     }
 
@@ -358,8 +364,9 @@ impl<'a> Asking<'a> {
         if request.question.window() == (None, None)
             && let Some(rows) = roll.named_table(request.precision, ctx)?
         {
-            let notes = note_if(self.report.view != View::Exactly, NO_ORDER);
-            return Ok(Finding { notes, ..ReportedTable::new(rows, false).into() });
+            let finding = Finding::from(ReportedTable::new(rows, false));
+            let lacks_order = self.report.view != View::Exactly && !finding.is_ranked();
+            return Ok(Finding { notes: note_if(lacks_order, NO_ORDER), ..finding });
         }
         let from = |total| roll.chance(Some(total), None, request.precision, ctx);
         let at_least = request.threshold.map(from).transpose()?;
@@ -424,10 +431,16 @@ impl<'a> Asking<'a> {
     fn rolls(&mut self, roll: &Roll, times: u64) -> Result<Finding> {
         self.report.memory.grow(times.saturating_mul(ROLL_COST.1))?;
         let (mut rolls, mut seen) = (Vec::new(), IndexSet::new());
+        let may_abridge = self.request.most_rows.is_some() && times >= FEWEST_TALLIED as u64;
+        let mut is_tally_alone = false;
         for _ in 0..times {
             self.ctx.tick(ROLL_COST.0)?;
-            let rolled = self.roller.roll(roll, self.ctx)?;
-            self.report.memory.grow(rolled.detail().len() as u64)?;
+            let mut rolled = self.roller.roll(roll, self.ctx)?;
+            if is_tally_alone {
+                rolled.account = Default::default();
+            }
+            is_tally_alone |= may_abridge && rolled.moves().len() > 1;
+            self.report.memory.grow(rolled.account_bytes())?;
             seen.extend(rolled.outcome.fields().iter().map(|field| field.0.clone()));
             rolls.push(rolled);
         }

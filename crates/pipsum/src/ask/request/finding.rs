@@ -171,6 +171,16 @@ impl Finding {
             || self.rows().is_some_and(Distribution::is_named)
     }
 
+    /// Whether it lists named outcomes that have an order, and all of them: numbers rising, then text
+    /// as it was written.
+    pub(crate) fn is_ranked(&self) -> bool {
+        self.rows().is_some_and(|rows| {
+            let is_whole = rows.beyond().is_none() && rows.error_bound().is_none();
+            let is_plain = |it: Outcome| matches!(it, Outcome::Number(_) | Outcome::Text(_));
+            rows.is_named() && is_whole && rows.rows().map(|row| row.outcome()).all(is_plain)
+        })
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
         match &self.list {
             _ if self.sampling.is_some() => false,

@@ -35,6 +35,9 @@ use asking::Asking;
 use rolls::AskedRolls;
 use search::Search;
 
+/// Fewer random rolls than this are counted at a glance.
+pub(crate) const FEWEST_TALLIED: usize = 10;
+
 /// A [`Question`] with its settings. Answering it gives a [`Report`], as the command line prints.
 ///
 /// ```
@@ -181,7 +184,8 @@ impl Request {
     }
 
     /// Sets what text and charts show of a table. A sweep of tables, otherwise shown by its means,
-    /// then shows the tables themselves, and a sweep of modes a line for each.
+    /// then shows the tables themselves, and a sweep of modes a line for each. Text ranks as it was
+    /// written, the first lowest.
     #[must_use]
     pub fn view(mut self, view: View) -> Self {
         self.view = Some(view);
@@ -196,7 +200,7 @@ impl Request {
     }
 
     /// Computes only what an overview needs: a summary, bins in place of a table of more than
-    /// `most_rows` rows, and the means alone of a sweep.
+    /// `most_rows` rows, the means alone of a sweep, and the results alone of many plays of a game.
     #[must_use]
     pub fn abridged(mut self, most_rows: u64) -> Self {
         self.most_rows = Some(most_rows);

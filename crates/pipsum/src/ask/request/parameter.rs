@@ -49,9 +49,11 @@ impl Parameter {
                         None => Err(no_step(name)),
                     };
                     let totals = totals.map_err(|error| error.with_span(place.clone()))?;
-                    values.extend(
-                        totals.into_iter().map(|value| ParameterValue::Number { value, signed }),
-                    );
+                    values.extend(totals.into_iter().map(|value| ParameterValue::Number {
+                        value,
+                        signed,
+                        is_ratio: false,
+                    }));
                 }
             }
         }

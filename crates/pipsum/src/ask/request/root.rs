@@ -80,7 +80,7 @@ pub(super) fn find(search: &Search, ctx: &Context) -> Result<(Sweep, Option<Sear
 
 fn value_of(ratio: &RBig) -> Result<ParameterValue> {
     let value = Real::from(ratio.clone()).total().ok_or_else(Error::overflow)?;
-    Ok(ParameterValue::Number { value, signed: value < Total::ZERO })
+    Ok(ParameterValue::Number { value, signed: value < Total::ZERO, is_ratio: false })
 }
 
 fn to_places(value: &RBig, places: usize) -> RBig {

@@ -36,6 +36,15 @@ impl Sweep {
         self.swept.first().map(|parameter| parameter.values.len())
     }
 
+    /// How many values the last swept name takes, if several are swept in every combination.
+    pub(crate) fn last_len(&self) -> Option<usize> {
+        self.swept
+            .get(1..)?
+            .last()
+            .filter(|_| self.chosen.is_none())
+            .map(|parameter| parameter.values.len())
+    }
+
     pub(crate) fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.swept.iter().map(|parameter| parameter.name.as_str())
     }

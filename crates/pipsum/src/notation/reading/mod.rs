@@ -64,7 +64,7 @@ impl Words {
         self.descend()?;
         self.after_steps = false;
         match &expr.kind {
-            ExprKind::Number(value) => write!(self, "take {value}")?,
+            ExprKind::Number(value) => write!(self, "take {}", value.decimal())?,
             ExprKind::Pool(term) => self.pool(term)?,
             ExprKind::Sum(terms) => self.sum(terms)?,
             ExprKind::Chain(first, rest) => {
@@ -152,7 +152,7 @@ impl Words {
     /// A roll as a thing: "2d6", "(2d6 + 3)", or its instructions in brackets.
     fn operand(&mut self, expr: &Expr) -> fmt::Result {
         match &expr.kind {
-            ExprKind::Number(value) => write!(self, "{value}"),
+            ExprKind::Number(value) => self.write_str(&value.decimal()),
             ExprKind::Pool(term) if is_simple(expr) => self.members(term),
             ExprKind::Sum(terms) if terms.iter().all(|term| is_simple(&term.expr)) => {
                 self.write_char('(')?;

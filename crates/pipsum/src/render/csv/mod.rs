@@ -1,6 +1,7 @@
 //! The CSV form: tidy, with a line per observation. The columns are those of all its lines
 //! together, and a line leaves blank the ones that it lacks.
 
+mod grid;
 mod page;
 
 use std::io::{self, Write};
@@ -68,6 +69,9 @@ pub(super) fn write(
     let is_page = layout.format == Format::PageCsv;
     let added = if is_page { page::columns(report) } else { Vec::new() };
     let sheet = Sheet::new(report, layout.digits, &added);
+    if layout.is_grid {
+        return sheet.write_grid(out, ctx);
+    }
     let mut columns = IndexSet::new();
     for line in report.findings.iter().filter_map(|finding| sheet.lines(finding).next()) {
         cost::tick(ctx, 500)?;

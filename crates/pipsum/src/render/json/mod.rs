@@ -7,8 +7,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
+use super::view::cells::MeanFormat;
 use super::view::rounding::total_number;
-use super::view::wording;
+use super::view::{tally, wording};
 use super::{Format, cost, safe};
 use crate::ask::Rolled;
 use crate::ask::request::{
@@ -17,6 +18,7 @@ use crate::ask::request::{
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::Total;
+use crate::simulate::Move;
 use crate::table::{Extreme, Modes, Outcome};
 
 pub(super) fn write(
@@ -26,6 +28,8 @@ pub(super) fn write(
     ctx: &Context,
 ) -> io::Result<()> {
     out.write_all(b"{\"outputs\":[")?;
+    let means = (format == Format::Page && report.is_compact)
+        .then(|| MeanFormat::of(report.findings.chunks(report.sweep.points())));
     for (index, finding) in report.findings.iter().enumerate() {
         cost::tick(ctx, 1500)?;
         let separator = if index == 0 { "" } else { "," };
@@ -37,7 +41,7 @@ pub(super) fn write(
         let mut object = JsonObject { out, fractions: report.fractions, ctx };
         object.finding(report, finding, format)?;
         if format == Format::Page {
-            object.shown(finding)?;
+            object.shown(finding, means)?;
         } else if let Some(choices) = &finding.choices {
             object.choices(choices)?;
         }
@@ -91,6 +95,14 @@ fn value(outcome: &Outcome) -> String {
         }
         Outcome::Record(fields) => object(fields.iter().map(|it| (&*it.0, value(&it.1)))),
     }
+}
+
+fn moves(rolled: &Rolled) -> String {
+    let line = |line: &Move| {
+        let fields = [("call", line.call()), ("dice", line.dice()), ("choice", line.choice())];
+        format!("\n{}", object(fields.into_iter().map(|(name, text)| (name, safe::json(text)))))
+    };
+    format!("[{}]", rolled.moves().iter().map(line).collect::<Vec<_>>().join(","))
 }
 
 fn as_string(outcome: &Outcome) -> String {
@@ -250,7 +262,17 @@ impl JsonObject<'_> {
         for (name, _) in exactly.into_iter().filter(|(_, is_needed)| *is_needed) {
             self.list(name, outcomes().map(as_string))?;
         }
-        self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))
+        self.list("details", rolls.iter().map(|rolled| safe::json(rolled.detail())))?;
+        if cost::has_moves(rolls) {
+            self.list("moves", rolls.iter().map(moves))?;
+        }
+        let counts = tally::counts(rolls);
+        if counts.is_empty() {
+            return Ok(());
+        }
+        let line =
+            |(outcome, count)| format!("{{\"outcome\":{},\"count\":{count}}}", value(outcome));
+        self.list("tally", counts.into_iter().map(line))
     }
 
     fn table(&mut self, reported: &ReportedTable, sampling: Option<Sampling>) -> io::Result<()> {

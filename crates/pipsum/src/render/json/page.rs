@@ -6,12 +6,14 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use crate::ask::request::{FieldValue, Finding, Report, ReportedChoice, ReportedTable, View};
+use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, View};
 use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
+use crate::render::view::cells::MeanFormat;
 use crate::render::view::curves::{Mark, SharedScale};
 use crate::render::view::grid::{FigureGrid, GridSide};
 use crate::render::view::lines::ShownLines;
+use crate::render::view::outcomes::JointOutcomes;
 use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy;
@@ -64,10 +66,10 @@ fn chance_text(chance: &Chance) -> String {
     percent(&chance.into(), chance.error_bound().unwrap_or_default())
 }
 
-fn mean_text(mean: &Figure) -> String {
+fn mean_text(mean: &Figure, format: Option<MeanFormat>) -> String {
     match mean.error_bound().filter(|&error| error > 100.0 * VISIBLE_ERROR) {
         Some(error) => format!("{} ± {}", figure_text(mean, PLACES), deviation_text(error, PLACES)),
-        None => figure_text(mean, PLACES),
+        None => format.map_or_else(|| figure_text(mean, PLACES), |format| format.text(mean)),
     }
 }
 
@@ -102,9 +104,17 @@ fn table(reported: &ReportedTable, fractions: bool, shown: &mut Value) {
         json!(modes.map(|modes| modes.totals().take(MOST_TIES).map(ends).collect::<Vec<_>>()));
 }
 
-fn outcomes(rows: &Distribution, shown: &mut Value) {
+fn outcomes(rows: &Distribution, is_ranked: bool, shown: &mut Value) {
     let slack = rows.error_bound.unwrap_or_default();
     shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack, false);
+    shown["names"] = rows.rows().map(|row| row.outcome().to_string()).collect();
+    if is_ranked {
+        let joint = JointOutcomes::of(&[rows], usize::MAX);
+        for (name, view) in &VIEWS[1..] {
+            shown["views"][name] = column(joint.chances(rows, *view).into_iter(), slack, false);
+        }
+        shown["order"] = joint.order_in_words().into();
+    }
     shown["absent"] = percent(&ShownChance::default(), slack).into();
     if let Some(grid) = FigureGrid::of_record(rows) {
         let FigureGrid { down, across, cells } = grid.with_sums("any");
@@ -128,12 +138,13 @@ fn strategy_table(choice: &ReportedChoice) -> Value {
 }
 
 impl JsonObject<'_> {
-    pub(super) fn shown(&mut self, finding: &Finding) -> io::Result<()> {
+    /// `means` is the format that they share in a sweep.
+    pub(super) fn shown(&mut self, finding: &Finding, means: Option<MeanFormat>) -> io::Result<()> {
         let mut shown = json!({});
         for (name, value) in &finding.figures {
             shown[name] = match value {
                 FieldValue::Chance(chance) => chance_text(chance),
-                FieldValue::Figure(figure) => mean_text(figure),
+                FieldValue::Figure(figure) => mean_text(figure, means),
                 FieldValue::Deviation(deviation) => deviation_text(*deviation, PLACES),
                 _ => continue,
             }
@@ -153,9 +164,12 @@ impl JsonObject<'_> {
         if let Some(reported) = finding.table() {
             shown["beyond"] = reported.rows.beyond().map(chance_text).into();
             match reported.rows.is_named() {
-                true => outcomes(&reported.rows, &mut shown),
+                true => outcomes(&reported.rows, finding.is_ranked(), &mut shown),
                 false => table(reported, self.fractions, &mut shown),
             }
+        }
+        if let List::Rolls { rolls, .. } = &finding.list {
+            shown["outcomes"] = rolls.iter().map(|rolled| rolled.outcome().to_string()).collect();
         }
         shown["strategies"] = finding.choices.iter().flatten().map(strategy_table).collect();
         self.field("shown", shown)

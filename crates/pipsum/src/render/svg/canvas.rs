@@ -11,6 +11,8 @@ use crate::render::safe::{shortened, xml};
 
 pub(super) const WIDTH: f64 = 760.0;
 const PLOT_HEIGHT: f64 = 320.0;
+/// The least height from one tick to the next.
+const TICK_ROOM: f64 = 40.0;
 pub(super) const MARGIN: f64 = 20.0;
 pub(super) const LEGEND_ROW: f64 = 20.0;
 /// A generous width for one column of 13-pixel text.
@@ -63,8 +65,23 @@ pub(super) fn heading(name: &str) -> Panel {
 }
 
 pub(super) fn draw(plot: &Plot) -> Panel {
-    let (legend, top) = legend(plot);
-    let bottom = top + PLOT_HEIGHT;
+    let curves: Vec<_> = plot.curves.iter().enumerate().collect();
+    let names = plot.curves.iter().map(|curve| {
+        let mark = if curve.is_cut_short { " (cut short)" } else { "" };
+        shortened(&curve.name, 90 - mark.len()) + mark
+    });
+    let (legend, top) = legend(names, plot.bar_width.is_some());
+    let chart = chart(plot, &curves, WIDTH, (top, top + PLOT_HEIGHT));
+    Panel { body: legend + &chart.body, ..chart }
+}
+
+/// Some curves, each with the number of its style, on axes that would hold all of the plot's.
+pub(super) fn chart(
+    plot: &Plot,
+    curves: &[(usize, &Curve)],
+    width: f64,
+    (top, bottom): (f64, f64),
+) -> Panel {
     let points =
         || plot.curves.iter().flat_map(|curve| curve.corners.as_ref().unwrap_or(&curve.points));
 
@@ -73,7 +90,7 @@ pub(super) fn draw(plot: &Plot) -> Panel {
     let from_zero = plot.y_is_chance || (y_low > 0.0 && y_low < 0.6 * y_high);
     let y_range =
         if from_zero { (0.0, if y_high > 0.0 { y_high } else { 1.0 }) } else { (y_low, y_high) };
-    let y = ChartAxis::new(y_range, (bottom, top), 8.0, 0.0).rounded_out();
+    let y = ChartAxis::new(y_range, (bottom, top), (bottom - top) / TICK_ROOM, 0.0).rounded_out();
     let (scale, unit) = if plot.y_is_chance { (100.0, "%") } else { (1.0, "") };
     let y_ticks = y.ticks(scale);
     let left = 2.0 * MARGIN + 12.0 + GLYPH * (longest(&y_ticks) + unit.len()) as f64;
@@ -82,12 +99,12 @@ pub(super) fn draw(plot: &Plot) -> Panel {
     let pad = plot.bar_width.unwrap_or(0.0) * 0.6 + (x_high - x_low) * 0.015;
     let finest = if points().all(|point| point.0.fract() == 0.0) { 1.0 } else { 0.0 };
     let x_axis = |ticks| {
-        ChartAxis::new((x_low - pad, x_high + pad), (left, WIDTH - 1.5 * MARGIN), ticks, finest)
+        ChartAxis::new((x_low - pad, x_high + pad), (left, width - 1.5 * MARGIN), ticks, finest)
     };
-    let x = x_axis((WIDTH - left) / (GLYPH * longest(&x_axis(20.0).ticks(1.0)) as f64 + 18.0));
+    let x = x_axis((width - left) / (GLYPH * longest(&x_axis(20.0).ticks(1.0)) as f64 + 18.0));
 
     let height = bottom + 2.0 * MARGIN + 16.0;
-    let mut svg = legend;
+    let mut svg = String::new();
     for (at, label) in y_ticks {
         rule(&mut svg, "grid", (left, at), (x.ends.1, at));
         text(&mut svg, (left - 8.0, at + 4.0), "end", &(label + unit));
@@ -101,12 +118,13 @@ pub(super) fn draw(plot: &Plot) -> Panel {
         &mut svg,
         ((left + x.ends.1) / 2.0, bottom + 41.0),
         "middle",
-        &shortened(&plot.x_title, 80),
+        &shortened(&plot.x_title, (width / 9.5) as usize),
     );
+    let y_title = shortened(&plot.y_title, ((bottom - top + 2.0 * MARGIN) / GLYPH) as usize);
     svg += "<g transform=\"rotate(-90)\">";
-    text(&mut svg, (-(top + bottom) / 2.0, MARGIN + 6.0), "middle", &shortened(&plot.y_title, 48));
+    text(&mut svg, (-(top + bottom) / 2.0, MARGIN + 6.0), "middle", &y_title);
     svg += "</g>\n";
-    for (index, curve) in plot.curves.iter().enumerate() {
+    for &(index, curve) in curves {
         match plot.bar_width {
             Some(width) => bars(&mut svg, curve, width, &x, &y),
             None => {
@@ -139,17 +157,15 @@ fn longest(ticks: &[(f64, String)]) -> usize {
 }
 
 /// The legend, flowed into rows, and the place where the plot can begin.
-fn legend(plot: &Plot) -> (String, f64) {
+pub(super) fn legend(names: impl Iterator<Item = String>, has_blocks: bool) -> (String, f64) {
     let (mut svg, mut x, mut y) = (String::new(), MARGIN, MARGIN + 4.0);
-    for (index, curve) in plot.curves.iter().enumerate() {
-        let mark = if curve.is_cut_short { " (cut short)" } else { "" };
-        let name = shortened(&curve.name, 90 - mark.len()) + mark;
+    for (index, name) in names.enumerate() {
         let width = 34.0 + GLYPH * name.width() as f64;
         if x > MARGIN && x + width > WIDTH - MARGIN {
             (x, y) = (MARGIN, y + LEGEND_ROW);
         }
-        if plot.bar_width.is_some() {
-            block(&mut svg, (x + 10.0, y - 6.0), (16.0, 12.0), COLOURS[0]);
+        if has_blocks {
+            block(&mut svg, (x + 10.0, y - 6.0), (16.0, 12.0), &fill(index));
         } else {
             line(&mut svg, index, &[(x, y), (x + 26.0, y)], &[(x + 13.0, y)]);
         }
@@ -164,10 +180,27 @@ pub(super) fn text(svg: &mut String, (x, y): (f64, f64), anchor: &str, words: &s
     _ = writeln!(svg, "<text class=\"pipsum-ink\" {attributes}>{}</text>", xml(words));
 }
 
+/// Centred words on a block of [`fill`], which at full strength is the same in any colour scheme.
+pub(super) fn text_on_fill(svg: &mut String, (x, y): (f64, f64), index: usize, words: &str) {
+    let ink = match index {
+        0 => "#fff",
+        _ if index < COLOURS.len() => "#000",
+        _ => return text(svg, (x, y), "middle", words),
+    };
+    let place = format!("x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"middle\"");
+    _ = writeln!(svg, "<text {place} fill=\"{ink}\">{}</text>", xml(words));
+}
+
 pub(super) fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f64)) {
     let colour = if class == "grid" { "#e1e3e8" } else { "#5c626d" };
     let path = format!("M{:.1} {:.1}L{:.1} {:.1}", from.0, from.1, to.0, to.1);
     _ = writeln!(svg, "<path class=\"pipsum-{class}\" d=\"{path}\" stroke=\"{colour}\"/>");
+}
+
+/// The colours, and then the same at half strength.
+pub(super) fn fill(index: usize) -> String {
+    let alpha = if index < COLOURS.len() { "" } else { "70" };
+    format!("{}{alpha}", COLOURS[index % COLOURS.len()])
 }
 
 pub(super) fn block(

@@ -21,7 +21,13 @@ const SHADES: (f64, f64) = (0.06, 0.66);
 /// A grid with a longer side than this has cells too small to see.
 pub(super) const LONGEST_SIDE: usize = 60;
 
-pub(super) fn shaded(figures: &FigureGrid, name: &str, subject: &str) -> Panel {
+/// `spell` gives the text of a figure at its place, counted row by row, and whether it is marked.
+pub(super) fn shaded(
+    figures: &FigureGrid,
+    name: &str,
+    subject: &str,
+    spell: &dyn Fn(&FieldValue, usize) -> (String, bool),
+) -> Panel {
     let FigureGrid { down, across, cells } = figures;
     let short = |label: &String| shortened(label, LABEL_COLUMNS);
     let longest = |side: &GridSide| {
@@ -51,7 +57,8 @@ pub(super) fn shaded(figures: &FigureGrid, name: &str, subject: &str) -> Panel {
             let x = left + width * column as f64;
             let part =
                 cell.height().filter(|_| high > low).map_or(0.0, |at| (at - low) / (high - low));
-            let (figure, other) = (value_text(cell, 2), &across.labels[column]);
+            let (figure, is_marked) = spell(cell, row * cells.len() + column);
+            let (mark, other) = (if is_marked { "*" } else { "" }, &across.labels[column]);
             _ = writeln!(
                 svg,
                 "<path d=\"M{x:.1} {y:.1}h{:.1}v{}H{x:.1}z\" fill=\"{}\" fill-opacity=\"{:.3}\">\
@@ -63,9 +70,10 @@ pub(super) fn shaded(figures: &FigureGrid, name: &str, subject: &str) -> Panel {
                 xml(&format!("{} {label}, {} {other}: {figure}", down.name, across.name)),
             );
             let fits = |figure: &String| GLYPH * figure.width() as f64 <= width;
-            if let Some(figure) =
-                [figure, value_text(cell, 1), value_text(cell, 0)].into_iter().find(fits)
-            {
+            let shorter = [1, 0].map(|places| value_text(cell, places));
+            let spellings =
+                [figure].into_iter().chain(shorter.into_iter().filter(|it| !it.contains('e')));
+            if let Some(figure) = spellings.chain([String::new()]).map(|it| it + mark).find(fits) {
                 text(&mut svg, (x + width / 2.0, y + 16.5), "middle", &figure);
             }
         }

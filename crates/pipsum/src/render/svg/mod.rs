@@ -4,12 +4,15 @@ mod axis;
 mod canvas;
 mod grid;
 mod outcomes;
+mod small;
+mod stacked;
 mod sweep;
 mod tables;
 
 pub(super) use tables::MOST_POINTS;
 
 use crate::ask::request::Report;
+use crate::error::Result;
 use crate::number::Float;
 
 /// Everything that a chart shows.
@@ -28,6 +31,8 @@ const SMALLEST_UNSCALED: f64 = 1e-100;
 #[derive(Default)]
 struct Curve {
     name: String,
+    /// What sets it apart in a sweep: its roll or outcome, and the values that hold all along it.
+    traits: Vec<String>,
     is_cut_short: bool,
     points: Vec<(f64, f64)>,
     /// The corners of its line, where that does not run straight from point to point.
@@ -41,15 +46,22 @@ struct Panel {
     body: String,
 }
 
-pub(super) fn draw(report: &Report) -> String {
+pub(super) fn draw(report: &Report) -> Result<String> {
     if report.is_compact {
-        return canvas::picture(&sweep::panels(report));
+        return Ok(canvas::picture(&sweep::panels(report)?));
     }
     let mut panels = outcomes::panels(report);
     if panels.is_empty() || report.tables().next().is_some() {
-        panels.insert(0, canvas::draw(&tables::plot(report)));
+        let (plot, is_swept) = (tables::plot(report), report.sweep.is_swept());
+        panels.insert(0, if is_swept { small::draw(&plot)? } else { canvas::draw(&plot) });
     }
-    canvas::picture(&panels)
+    Ok(canvas::picture(&panels))
+}
+
+/// `name`, and the values at `point` of all but the first `skipped` parameters.
+fn traits(report: &Report, name: &str, point: usize, skipped: usize) -> Vec<String> {
+    let values = report.sweep.at(point).skip(skipped).map(|(name, it)| format!("{name}={it}"));
+    [name.to_owned()].into_iter().chain(values).collect()
 }
 
 /// The unit to draw chances up to `top` in. One too small for a double is added to the axis's title.

@@ -4,11 +4,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, block, rule, text};
 use super::{Panel, grid};
-use crate::ask::request::{Finding, Report};
+use crate::ask::request::{FieldValue, Finding, Report, View};
 use crate::number::Float;
 use crate::render::safe::shortened;
 use crate::render::view::grid::FigureGrid;
-use crate::render::view::outcomes::{JointOutcomes, are_comparable};
+use crate::render::view::outcomes::{JointOutcomes, are_comparable, view_of};
 use crate::render::view::wording;
 
 /// More outcomes than this make a chart too tall to take in, so the unlikely ones share a bar.
@@ -23,10 +23,11 @@ const FIGURE_ROOM: f64 = 10.0 * GLYPH;
 /// Tables that have outcomes in common share a panel, while there are colours for them.
 pub(super) fn panels(report: &Report) -> Vec<Panel> {
     let (mut grids, mut listed) = (Vec::new(), Vec::new());
+    let spell = |chance: &FieldValue, _| (wording::value_text(chance, 2), false);
     for finding in report.findings.iter().filter(|finding| finding.is_named()) {
         let name = wording::label(report, finding, &finding.name);
         match finding.rows().and_then(FigureGrid::of_record) {
-            Some(figures) => grids.push(grid::shaded(&figures, &name, "chance")),
+            Some(figures) => grids.push(grid::shaded(&figures, &name, "chance", &spell)),
             None => listed.push(finding),
         }
     }
@@ -39,15 +40,23 @@ fn bars(report: &Report, findings: &[&Finding]) -> Panel {
     let tables: Vec<_> = findings.iter().filter_map(|finding| finding.rows()).collect();
     let joint = JointOutcomes::of(&tables, MOST_OUTCOMES);
     let names = joint.outcomes.iter().map(|outcome| shortened(&outcome.to_string(), NAME_COLUMNS));
-    let others = (!joint.others.is_empty()).then(|| format!("{} others", joint.others.len()));
+    let view = view_of(findings.iter().copied(), report.view);
+    let has_others = !joint.others.is_empty() && view == View::Exactly;
+    let others = has_others.then(|| format!("{} others", joint.others.len()));
     let names: Vec<_> = names.chain(others).collect();
-    let shares: Vec<_> = tables.iter().map(|rows| joint.chances(rows)).collect();
+    let shares: Vec<_> = tables.iter().map(|rows| joint.chances(rows, view)).collect();
 
     let (mut svg, mut y) = (String::new(), MARGIN + 4.0);
     for (finding, colour) in findings.iter().zip(COLOURS) {
         block(&mut svg, (MARGIN + 10.0, y - 6.0), (16.0, 12.0), colour);
         let name = shortened(&wording::label(report, finding, &finding.name), 90);
         text(&mut svg, (MARGIN + 32.0, y + 4.0), "start", &name);
+        y += LEGEND_ROW;
+    }
+    if let Some(bound) = wording::running(view) {
+        let caption =
+            format!("chance of {bound} each outcome; each ranks above those listed before it");
+        text(&mut svg, (MARGIN, y + 4.0), "start", &caption);
         y += LEGEND_ROW;
     }
     let longest = names.iter().map(|name| name.width()).max().unwrap_or(0);

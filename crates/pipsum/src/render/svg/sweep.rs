@@ -1,32 +1,44 @@
 //! A sweep as curves: the first swept parameter runs along the axis, and each trend has a curve for
-//! each value of the others. A sweep of just two parameters is a grid for each trend.
+//! each value of the others. A sweep of just two parameters is a grid for each trend, and the
+//! outcomes of a roll are otherwise stacked.
 
 use indexmap::IndexMap;
 
-use super::{Curve, Panel, Plot, canvas, grid, unit_of_chance};
+use super::{Curve, Panel, Plot, canvas, grid, small, stacked, traits, unit_of_chance};
 use crate::ask::request::{FieldValue, Report};
+use crate::error::Result;
 use crate::number::Float;
+use crate::render::view::cells::SweepCells;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::sweep::{self, Trend, TrendGroup};
 
-/// More curves or grids than this, for the outcomes of one roll, cannot be told apart.
-const MOST_OUTCOMES: usize = 14;
-
-pub(super) fn panels(report: &Report) -> Vec<Panel> {
+pub(super) fn panels(report: &Report) -> Result<Vec<Panel>> {
     let fits =
         |sides: [(_, Vec<_>); 2]| sides.iter().all(|side| side.1.len() <= grid::LONGEST_SIDE);
     let (mut panels, has_grids) = (Vec::new(), report.sweep.sides().is_some_and(fits));
-    for TrendGroup { subject, rolls, trends, is_named } in sweep::groups(report, MOST_OUTCOMES) {
-        panels.extend(is_named.then(|| canvas::heading(&rolls[0][0].name)));
-        let shaded = |trend: &Trend<'_>| {
-            Some(grid::shaded(&FigureGrid::of_trend(&report.sweep, trend)?, &trend.name, &subject))
-        };
-        match has_grids {
-            true => panels.extend(trends.iter().filter_map(shaded)),
-            false => panels.push(canvas::draw(&plot(report, &trends, subject))),
+    for group in sweep::groups(report, small::MOST_CURVES) {
+        panels.extend(group.is_named.then(|| canvas::heading(&group.rolls[0][0].name)));
+        panels.extend(group.order.as_deref().map(canvas::heading));
+        if has_grids {
+            panels.extend(grids(report, &group));
+        } else if group.are_shares() && group.points() <= grid::LONGEST_SIDE {
+            panels.push(stacked::draw(&report.sweep, &group));
+        } else {
+            panels.push(small::draw(&plot(report, &group.trends, group.subject))?);
         }
     }
-    panels
+    Ok(panels)
+}
+
+fn grids(report: &Report, group: &TrendGroup<'_>) -> Vec<Panel> {
+    let cells = SweepCells::new(group, &report.sweep, None);
+    let marks = cells.marked.as_ref().map(|it| format!(" (* {it})")).unwrap_or_default();
+    let spell = |figure: &FieldValue, point| (cells.text(figure), cells.is_marked(figure, point));
+    let shaded = |trend: &Trend<'_>| {
+        let figures = FigureGrid::of_trend(&report.sweep, trend)?;
+        Some(grid::shaded(&figures, &format!("{}{marks}", trend.name), &group.subject, &spell))
+    };
+    group.trends.iter().filter_map(shaded).collect()
 }
 
 fn plot(report: &Report, trends: &[Trend<'_>], mut y_title: String) -> Plot {
@@ -45,7 +57,11 @@ fn plot(report: &Report, trends: &[Trend<'_>], mut y_title: String) -> Plot {
         for &(x, point) in &rising {
             let others = report.sweep.describe(point, 1);
             let prefix = if others.is_empty() { String::new() } else { format!("[{others}] ") };
-            let new = || Curve { name: prefix + &trend.name, ..Curve::default() };
+            let new = || Curve {
+                name: prefix + &trend.name,
+                traits: traits(report, &trend.name, point, 1),
+                ..Curve::default()
+            };
             let curve = curves.entry((index, others)).or_insert_with(new);
             curve.points.extend(height(trend.at(point)).map(|y| (x.to_f64(), y)));
         }

@@ -1,6 +1,6 @@
 //! Tables as bars or curves, binned when they are long.
 
-use super::{Curve, Plot, unit_of_chance};
+use super::{Curve, Plot, traits, unit_of_chance};
 use crate::ask::request::{Report, View};
 use crate::number::Float;
 use crate::render::view::curves::{SharedScale, TableCurve};
@@ -29,6 +29,7 @@ pub(super) fn plot(report: &Report) -> Plot {
         let marks = marks.iter().filter(|mark| mark.is_possible);
         curves.push(Curve {
             name: wording::label(report, finding, &finding.name),
+            traits: traits(report, &finding.name, finding.point, 0),
             is_cut_short: reported.rows.is_cut_short(),
             points: marks.map(|mark| point((mark.x, mark.height))).collect(),
             corners: Some(corners.into_iter().map(point).collect()),

@@ -2,12 +2,7 @@
 
 use std::io;
 
-use indexmap::IndexMap;
-use unicode_width::UnicodeWidthStr;
-
-use super::bars::bar_length;
 use super::{BOLD, LABEL_COLUMNS, Page, columns, paint};
-use crate::ask::Rolled;
 use crate::ask::request::{FieldValue, Finding, List, Question, Sampling};
 use crate::notation::Goal;
 use crate::number::{Chance, Fraction};
@@ -15,10 +10,7 @@ use crate::render::cost;
 use crate::render::safe::{printable, shortened};
 use crate::render::view::rounding::{self, without_trailing_zeros};
 use crate::render::view::wording::{self, SIDES, accuracy, joint_accuracy};
-use crate::table::{Modes, Outcome};
-
-/// Fewer random rolls than this are counted at a glance.
-const FEWEST_TALLIED: usize = 10;
+use crate::table::Modes;
 
 /// A fraction with a longer denominator than this, about 15 digits, tells a reader nothing.
 const LONGEST_TELLING: u128 = 1 << 50;
@@ -149,33 +141,6 @@ impl Page<'_> {
             }
         }
         self.line("")
-    }
-
-    /// Random rolls with their dice, and for text or records how often each came up.
-    fn rolls(&mut self, rolls: &[Rolled], is_named: bool) -> io::Result<()> {
-        let name = |outcome: &Outcome| printable(&outcome.to_string());
-        let width = rolls.iter().map(|rolled| name(rolled.outcome()).width()).max().unwrap_or(0);
-        let flush = if is_named { columns::flush_left } else { columns::flush_right };
-        let name = |outcome| flush(&name(outcome), width.min(LABEL_COLUMNS));
-        for rolled in rolls {
-            cost::tick(self.ctx, 400)?;
-            let outcome = paint(self.layout, BOLD, &name(rolled.outcome()));
-            self.line(&format!("{outcome} = {}", printable(rolled.detail())))?;
-        }
-        if !is_named || rolls.len() < FEWEST_TALLIED {
-            return Ok(());
-        }
-        let mut tally = IndexMap::<_, usize>::new();
-        rolls.iter().for_each(|rolled| *tally.entry(rolled.outcome()).or_default() += 1);
-        tally.sort_by(|_, a, _, b| b.cmp(a));
-        let (top, digits) = (tally[0], rolls.len().to_string().len());
-        let length = bar_length(self.layout.width.saturating_sub(width + digits + 3));
-        self.line("")?;
-        self.bold(&format!("in these {} rolls", rolls.len()))?;
-        tally.iter().try_for_each(|(outcome, &count)| {
-            let bar = self.bar(count as f64 / top as f64, length, 0);
-            self.line(&format!("{}  {count:>digits$} {bar}", name(outcome)))
-        })
     }
 
     /// A fraction is shown when it was asked for, or is short enough to mean something.

@@ -5,17 +5,17 @@ use std::io;
 use unicode_width::UnicodeWidthStr;
 
 use super::columns::{self, flush_left, flush_right};
-use super::{Page, paint};
+use super::{LABEL_COLUMNS, Page, paint};
 use crate::ask::request::{Finding, Report};
 use crate::number::Float;
 use crate::render::cost;
-use crate::render::safe::shortened;
+use crate::render::safe::{printable, shortened};
 use crate::render::view::rounding::ShownChance;
 use crate::render::view::wording;
 
 const LONGEST_BAR: usize = 60;
 pub(super) const SHORTEST_BAR: usize = 6;
-const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
+pub(super) const COLOURS: [&str; 6] = ["34", "33", "36", "35", "32", "31"];
 
 /// The name of a line, and each table's chance on it; `None` where the table stops short of it.
 pub(super) type BarLine = (String, Vec<Option<ShownChance>>);
@@ -43,16 +43,10 @@ impl Page<'_> {
         let room = self.layout.width.saturating_sub(name) / findings.len();
         let bar = bar_length(room.saturating_sub(percent + ways + 3));
         let column = percent + ways + 1 + bar;
-        let report = self.report;
-        let label = |finding: &Finding| short_label(report, finding, column);
-        if findings.len() > 1 {
-            self.headings(findings.iter(), label)?;
+        match findings {
+            [_] => self.bold(&(flush_right(corner, name) + &flush_right("chance", percent + 2)))?,
+            _ => self.titles(findings, &flush_right(corner, name), column)?,
         }
-        let title = |finding: &Finding| match findings.len() {
-            1 => flush_right("chance", percent + 2),
-            _ => format!("  {}", flush_left(&label(finding), column)),
-        };
-        self.bold(&(flush_right(corner, name) + &findings.iter().map(title).collect::<String>()))?;
         for (own_name, shares) in lines() {
             cost::tick(self.ctx, nanoseconds)?;
             let mut text = flush_right(&own_name, name);
@@ -66,6 +60,24 @@ impl Page<'_> {
             self.line(&text)?;
         }
         self.line("")
+    }
+
+    /// Each table's name over its column, on as many lines as it takes.
+    fn titles(&mut self, findings: &[Finding], corner: &str, column: usize) -> io::Result<()> {
+        let report = self.report;
+        let title = |finding: &Finding| {
+            let lines = columns::wrap(&label(report, finding), column);
+            lines.iter().map(|line| shortened(line.trim(), column)).collect::<Vec<_>>()
+        };
+        self.headings(findings.iter(), |finding| title(finding).join(" "))?;
+        let titles: Vec<_> = findings.iter().map(title).collect();
+        let mut lines = columns::title_lines(&titles).peekable();
+        while let Some(line) = lines.next() {
+            let start = if lines.peek().is_none() { corner } else { &" ".repeat(corner.width()) };
+            let cells = line.iter().map(|text| format!("  {}", flush_left(text, column)));
+            self.bold(&(start.to_owned() + &cells.collect::<String>()))?;
+        }
+        Ok(())
     }
 
     /// A bar of `share` of `length`, filled out with blanks.
@@ -87,14 +99,9 @@ impl Page<'_> {
     }
 }
 
-/// In a sweep the values tell the columns apart, so they are the last to be cut.
-pub(super) fn short_label(report: &Report, finding: &Finding, columns: usize) -> String {
-    match wording::label(report, finding, &finding.name) {
-        label if label.width() <= columns || report.sweep.points() == 1 => {
-            shortened(&label, columns)
-        }
-        _ => shortened(&report.sweep.describe(finding.point, 0), columns),
-    }
+/// The roll's name, and any swept values.
+pub(super) fn label(report: &Report, finding: &Finding) -> String {
+    printable(&wording::label(report, finding, &shortened(&finding.name, LABEL_COLUMNS)))
 }
 
 pub(super) fn bar_length(room: usize) -> usize {

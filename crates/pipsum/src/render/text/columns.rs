@@ -32,6 +32,15 @@ pub(super) fn wrap(text: &str, columns: usize) -> Vec<String> {
     flow(text.split_inclusive(' '), columns)
 }
 
+/// The lines of the titles of some columns, which all end on the last.
+pub(super) fn title_lines(titles: &[Vec<String>]) -> impl Iterator<Item = Vec<&str>> {
+    let height = titles.iter().map(Vec::len).max().unwrap_or(0);
+    (0..height).map(move |line| {
+        let own = titles.iter().map(|title| title.get((line + title.len()).checked_sub(height)?));
+        own.map(|text| text.map_or("", |text| text.trim())).collect()
+    })
+}
+
 /// Sets unbreakable words in lines, indenting all but the first. There is at least one line.
 pub(super) fn flow<'a>(words: impl Iterator<Item = &'a str>, columns: usize) -> Vec<String> {
     let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);

@@ -4,6 +4,7 @@ mod answers;
 mod bars;
 mod columns;
 mod grids;
+mod rolls;
 mod search;
 mod strategy;
 mod sweep;
@@ -73,7 +74,11 @@ fn heading(
     let label = shortened(&finding.name, LABEL_COLUMNS);
     let Some(reading) = &finding.reading else { return vec![paint(label)] };
     let words = if finding.has_words { format!(": {reading}") } else { String::new() };
-    let heading = wording::label(report, finding, &label) + &words;
+    // Words hold at one point of a sweep, and a name at all of them.
+    let heading = match report.is_compact && !finding.has_words {
+        true => label.clone(),
+        false => wording::label(report, finding, &label) + &words,
+    };
     let mut lines = columns::wrap(&printable(&heading), columns);
     if let Some(rest) = lines[0].strip_prefix(&label) {
         lines[0] = paint(label.clone()) + rest;
@@ -130,22 +135,32 @@ impl Page<'_> {
         lines.iter().try_for_each(|line| self.line(line))
     }
 
-    /// The headings of rolls that stand in columns, unless the columns' titles say it all.
+    /// The headings of rolls that stand in columns, where the columns' titles do not say it all.
     fn headings<'f>(
         &mut self,
-        mut findings: impl Iterator<Item = &'f Finding> + Clone,
+        findings: impl Iterator<Item = &'f Finding>,
         title: impl Fn(&Finding) -> String,
     ) -> io::Result<()> {
         let is_unsaid = |it: &Finding| has_more_to_say(it) || !title(it).contains(&*it.name);
-        if !findings.clone().any(|finding| finding.reading.is_some() && is_unsaid(finding)) {
-            return Ok(());
-        }
-        findings.try_for_each(|finding| self.heading(finding))?;
-        self.line("")
+        let unsaid: Vec<_> = findings.filter(|it| it.reading.is_some() && is_unsaid(it)).collect();
+        unsaid.iter().try_for_each(|finding| self.heading(finding))?;
+        if unsaid.is_empty() { Ok(()) } else { self.line("") }
     }
 
     fn bold(&mut self, text: &str) -> io::Result<()> {
         self.line(&paint(self.layout, BOLD, text.trim_end()))
+    }
+
+    fn most_lines(&self) -> usize {
+        if self.layout.all { usize::MAX } else { MOST_LINES }
+    }
+
+    /// Says what is left out, and how to see it.
+    fn abridged(&mut self, what: &str) -> io::Result<()> {
+        match &self.layout.advice {
+            Some([every_row, _]) => self.remark(&format!("{what}; {every_row}")),
+            None => self.remark(what),
+        }
     }
 
     fn places(&self) -> usize {

@@ -2,9 +2,11 @@
 
 use std::io;
 
+use super::sweep::after_fraction;
 use super::{LABEL_COLUMNS, MOST_LINES, Page, has_more_to_say};
-use crate::ask::request::Searched;
+use crate::ask::request::{FieldValue, Searched};
 use crate::render::safe::shortened;
+use crate::render::view::cells::MeanFormat;
 use crate::render::view::grid::GridSide;
 use crate::render::view::sweep::{self, Trend, TrendGroup};
 use crate::render::view::wording;
@@ -34,7 +36,20 @@ impl Page<'_> {
         columns.sort_by_key(|(_, trend)| trend.findings.as_ptr());
         let labels = columns.iter().map(|column| column.0.clone()).collect();
         let sides = [&self.points(), &GridSide { name: String::new(), labels }];
-        self.grid(sides, &|point, column| (Some(columns[column].1.at(point)), false))?;
+        let (report, digits, places) = (self.report, self.layout.digits, self.places());
+        let format = |trend: &Trend| {
+            digits.map_or_else(|| MeanFormat::of([trend.findings]), MeanFormat::Places)
+        };
+        let formats: Vec<_> = columns.iter().map(|column| format(column.1)).collect();
+        let cell = |point, column: usize| {
+            let figure = columns[column].1.at(point);
+            let text = match &figure {
+                FieldValue::Figure(mean) => formats[column].text(mean),
+                other => wording::value_text(other, places),
+            };
+            (after_fraction(report, &figure, text), false)
+        };
+        self.grid(sides, &cell, None)?;
         let (tried, accuracy) = (searched.tried, wording::joint_accuracy(findings));
         let plural = if tried == 1 { "" } else { "s" };
         self.remark(&format!("the best {points} of {tried} combination{plural} ({accuracy})"))

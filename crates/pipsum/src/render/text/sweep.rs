@@ -3,21 +3,58 @@
 
 use std::io;
 
-use super::{DIM, LABEL_COLUMNS, MOST_LINES, Page, columns, paint};
-use crate::render::cost;
+use super::bars::{COLOURS, bar_length};
+use super::{LABEL_COLUMNS, MOST_LINES, Page, columns, paint};
+use crate::ask::request::{FieldValue, Finding, Report};
 use crate::render::safe::{printable, shortened};
+use crate::render::view::cells::SweepCells;
 use crate::render::view::grid::GridSide;
 use crate::render::view::sweep::{self, Trend, TrendGroup};
 use crate::render::view::wording;
+use crate::render::{Layout, cost};
 
-/// A roll with a longer name heads its column with a number.
-const NAME_COLUMNS: usize = 20;
+/// The parts of a stacked bar, which differ without colour too.
+const SHADES: [&str; COLOURS.len()] = ["█", "▓", "▒", "░", "▚", "·"];
 
 /// More grids than this are harder to read than one list.
 const MOST_GRIDS: usize = 8;
 
 /// The bytes of a point's label and of the highest figure there, apart from any long digits.
 const POINT_BYTES: u64 = 300;
+
+/// The names of the trends. Those too long to give whole lose first what they all start with.
+fn titles(trends: &[Trend<'_>]) -> Vec<String> {
+    let first = &trends[0].name;
+    let is_shared = |&end: &usize| trends.iter().all(|it| it.name.starts_with(&first[..end]));
+    let word_ends = first.match_indices(' ').map(|found| found.0 + 1);
+    let shared = word_ends.take_while(is_shared).last().unwrap_or(0);
+    let title = |trend: &Trend<'_>| match trend.name.chars().count() {
+        ..=LABEL_COLUMNS => printable(&trend.name),
+        _ if shared == 0 || trends.len() == 1 => shortened(&trend.name, LABEL_COLUMNS),
+        _ => shortened(&format!("…{}", &trend.name[shared..]), LABEL_COLUMNS),
+    };
+    trends.iter().map(title).collect()
+}
+
+/// The text of a figure, after its fraction if that was asked for.
+pub(super) fn after_fraction(report: &Report, figure: &FieldValue, text: String) -> String {
+    match figure.fraction().filter(|_| report.fractions) {
+        Some(fraction) => format!("({fraction}) {text}"),
+        None => text,
+    }
+}
+
+/// The chances at a point end to end, with certainty at `length`.
+fn stacked_bar(trends: &[Trend<'_>], point: usize, length: usize, layout: &Layout) -> String {
+    let (mut bar, mut sum, mut drawn) = (String::new(), 0.0, 0);
+    for (index, trend) in trends.iter().enumerate() {
+        sum += trend.at(point).height().unwrap_or(0.0);
+        let end = (sum * length as f64).round() as usize;
+        bar += &paint(layout, COLOURS[index], &SHADES[index].repeat(end - drawn));
+        drawn = end;
+    }
+    bar
+}
 
 impl Page<'_> {
     pub(super) fn sweep(&mut self) -> io::Result<()> {
@@ -33,52 +70,50 @@ impl Page<'_> {
     }
 
     fn trends(&mut self, group: &TrendGroup<'_>) -> io::Result<()> {
-        let TrendGroup { subject, rolls, trends, is_named } = group;
-        let sides = GridSide::of_sweep(&self.report.sweep).filter(|_| trends.len() <= MOST_GRIDS);
-        let is_long = |trend: &Trend<'_>| shortened(&trend.name, NAME_COLUMNS).ends_with('…');
-        let is_numbered = rolls.len() > 1 && trends.iter().any(is_long) && sides.is_none();
-        for (number, findings) in (1..).zip(rolls) {
-            if is_numbered {
-                let field = findings[0].field.as_ref().map(|field| format!(": the field {field}"));
-                let number = format!("roll {number}{}", field.unwrap_or_default());
-                self.line(&paint(self.layout, DIM, &printable(&number)))?;
-            }
-            self.heading(&findings[0])?;
-        }
-        self.line("")?;
+        let TrendGroup { subject, rolls, trends, is_named, order } = group;
+        let (report, layout) = (self.report, self.layout);
+        let is_alone = trends.len() == 1 && !is_named;
+        let titles = if is_alone { vec![subject.clone()] } else { titles(trends) };
+        let is_titled = |finding: &Finding| titles.iter().find(|it| it.contains(&*finding.name));
+        let title = |it: &Finding| is_titled(it).filter(|_| !is_named && !is_alone).cloned();
+        self.headings(rolls.iter().map(|own| &own[0]), |it| title(it).unwrap_or_default())?;
 
-        cost::tick(self.ctx, (200 * trends.len() * rolls[0].len()) as u64)?;
-        let (highest, is_alone) = (group.highest(), trends.len() == 1 && !is_named);
+        cost::tick(self.ctx, (400 * trends.len() * group.points()) as u64)?;
+        let cells = SweepCells::new(group, &report.sweep, layout.digits);
         let cell = |trend: &Trend<'_>, point: usize| {
-            let (figure, best) = (trend.at(point), highest[point].as_ref());
-            let is_best = figure.height().is_some() && best.is_some_and(|it| !figure.is_below(it));
-            (Some(figure), is_best)
+            let figure = trend.at(point);
+            (after_fraction(report, &figure, cells.text(&figure)), cells.is_marked(&figure, point))
         };
+        let sides = GridSide::of_sweep(&report.sweep).filter(|_| trends.len() <= MOST_GRIDS);
         if let Some([down, across]) = &sides {
-            for trend in trends {
+            for (trend, title) in trends.iter().zip(&titles) {
                 if !is_alone {
-                    self.bold(&shortened(&trend.name, LABEL_COLUMNS))?;
+                    self.bold(title)?;
                 }
                 let width = across.labels.len();
-                self.grid([down, across], &|row, column| cell(trend, row * width + column))?;
+                self.grid([down, across], &|row, column| cell(trend, row * width + column), None)?;
             }
         } else {
-            let title = |(number, trend): (usize, &Trend<'_>)| match is_alone {
-                true => subject.clone(),
-                false if is_numbered => format!("roll {number}"),
-                false => trend.name.clone(),
-            };
-            let labels = (1..).zip(trends).map(title).collect();
-            let sides = [&self.points(), &GridSide { name: String::new(), labels }];
-            self.grid(sides, &|point, trend| cell(&trends[trend], point))?;
+            let sides = [&self.points(), &GridSide { name: String::new(), labels: titles.clone() }];
+            let bar = |point, room| stacked_bar(trends, point, bar_length(room), layout);
+            let is_stacked = group.are_shares() && (2..=SHADES.len()).contains(&trends.len());
+            let cells = |point, trend: usize| cell(&trends[trend], point);
+            if self.grid(sides, &cells, is_stacked.then_some(&bar))? {
+                self.key(&titles)?;
+            }
         }
-        let marks = match highest.iter().any(Option::is_some) {
-            false => "",
-            true if is_alone => "; * marks the highest",
-            true => "; * marks the highest at each setting",
-        };
+        order.iter().try_for_each(|order| self.remark(order))?;
+        let marks = cells.marked.as_ref().map(|it| format!("; * marks {it}")).unwrap_or_default();
         let accuracy = wording::joint_accuracy(rolls.iter().copied().flatten());
         self.remark(&format!("{subject}{marks} ({accuracy})"))
+    }
+
+    /// Which shade of a stacked bar is which outcome.
+    fn key(&mut self, titles: &[String]) -> io::Result<()> {
+        let entry =
+            |(at, title)| format!("{} {title}  ", paint(self.layout, COLOURS[at], SHADES[at]));
+        let entries: String = titles.iter().enumerate().map(entry).collect();
+        self.line(&entries)
     }
 
     /// The values at each point, in a column for each parameter.

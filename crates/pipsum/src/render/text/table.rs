@@ -4,15 +4,15 @@ use std::io;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::bars::{SHORTEST_BAR, short_label};
-use super::{MOST_LINES, Page, columns};
+use super::bars::{SHORTEST_BAR, label};
+use super::{Page, columns};
 use crate::ask::request::{Finding, ReportedTable, View};
 use crate::number::Total;
 use crate::render::cost;
 use crate::render::safe::shortened;
 use crate::render::view::grid::FigureGrid;
 use crate::render::view::lines::{self, ShownLine, ShownLines};
-use crate::render::view::outcomes::{JointOutcomes, are_comparable};
+use crate::render::view::outcomes::{JointOutcomes, are_comparable, view_of};
 use crate::render::view::rounding::{self, ShownChance};
 use crate::render::view::running::RunningChances;
 use crate::render::view::wording::{self, accuracy};
@@ -60,7 +60,7 @@ fn line_name(view: View, line: ShownLine) -> String {
 }
 
 /// The heading and the name of each line, all equally wide. Records get a column for each field.
-fn outcome_names(joint: &JointOutcomes) -> Vec<String> {
+fn outcome_names(joint: &JointOutcomes, view: View) -> Vec<String> {
     let are_records = joint.outcomes.iter().all(|outcome| !outcome.fields().is_empty());
     let short = |text: &dyn ToString| shortened(&text.to_string(), NAME_COLUMNS);
     let (titles, flush): (Vec<_>, fn(&str, usize) -> String) = match are_records {
@@ -68,14 +68,14 @@ fn outcome_names(joint: &JointOutcomes) -> Vec<String> {
             joint.outcomes[0].fields().iter().map(|it| short(&it.0)).collect(),
             columns::flush_right,
         ),
-        false => (vec!["outcome".into()], columns::flush_left),
+        false => (vec![wording::running(view).unwrap_or("outcome").into()], columns::flush_left),
     };
     let cells = |outcome: &Outcome| match are_records {
         true => outcome.parts().iter().map(|part| short(part)).collect(),
         false => vec![short(outcome)],
     };
     let others = [vec![String::new(); titles.len() - 1], vec!["others".into()]].concat();
-    let others = Some(others).filter(|_| !joint.others.is_empty());
+    let others = Some(others).filter(|_| !joint.others.is_empty() && view == View::Exactly);
     let rows = std::iter::once(titles).chain(joint.outcomes.iter().map(cells)).chain(others);
     columns::aligned(rows, flush).collect()
 }
@@ -92,10 +92,6 @@ impl Page<'_> {
             }
         }
         Ok(())
-    }
-
-    fn most_lines(&self) -> usize {
-        if self.layout.all { usize::MAX } else { MOST_LINES }
     }
 
     fn record_grid(&self, rows: &Distribution) -> Option<FigureGrid> {
@@ -116,7 +112,8 @@ impl Page<'_> {
             return are_comparable(&tables)
                 && tables.iter().all(|rows| self.record_grid(rows).is_none())
                 && fit_after(
-                    outcome_names(&JointOutcomes::of(&tables, self.most_lines()))[0].width(),
+                    outcome_names(&JointOutcomes::of(&tables, self.most_lines()), View::Exactly)[0]
+                        .width(),
                 );
         }
         let ShownLines::Binned(_, width) = ShownLines::fit(&tables, self.most_lines(), BINS) else {
@@ -142,8 +139,7 @@ impl Page<'_> {
             (self.totals(block, &tables, &lines)?.map(String::from), lines.has_tail())
         };
         for (finding, reported) in findings.iter().zip(&tables) {
-            let name =
-                if is_alone { String::new() } else { short_label(self.report, finding, 24) + ": " };
+            let name = if is_alone { String::new() } else { label(self.report, finding) + ": " };
             self.summary(name, finding, reported, has_tail)?;
         }
         let Some(abridged) = abridged else { return Ok(()) };
@@ -151,8 +147,7 @@ impl Page<'_> {
             Some([_, some_rows]) if tables[0].bins.is_some() => {
                 self.remark(&format!("{abridged}; {some_rows}"))
             }
-            Some([every_row, _]) => self.remark(&format!("{abridged}; {every_row}")),
-            None => self.remark(&abridged),
+            _ => self.abridged(&abridged),
         }
     }
 
@@ -161,19 +156,29 @@ impl Page<'_> {
         let tables: Vec<_> = block.0.iter().filter_map(Finding::rows).collect();
         if let Some(figures) = self.record_grid(tables[0]) {
             let FigureGrid { down, across, cells } = figures.with_sums("any");
-            self.grid([&down, &across], &|row, column| (cells[row][column].clone(), false))?;
+            let places = self.places();
+            let cell = |row: usize, column: usize| {
+                let text = cells[row][column].as_ref().map(|it| wording::value_text(it, places));
+                (text.unwrap_or_default(), false)
+            };
+            self.grid([&down, &across], &cell, None)?;
             return Ok(None);
         }
         let joint = JointOutcomes::of(&tables, self.most_lines());
-        let names = outcome_names(&joint);
-        let shares: Vec<_> = tables.iter().map(|rows| joint.chances(rows)).collect();
+        let view = view_of(block.0, self.report.view);
+        let names = outcome_names(&joint, view);
+        let shares: Vec<_> = tables.iter().map(|rows| joint.chances(rows, view)).collect();
         let line = |(at, name): (usize, &String)| {
             (name.clone(), shares.iter().map(|own| Some(own[at].clone())).collect())
         };
         let lines = || names[1..].iter().enumerate().map(line);
         self.bars(block, &names[0], lines, cost::TEXT_LINE as u64 * tables.len() as u64 / 2)?;
         let left_out = Some(joint.others.len()).filter(|&count| count > 0);
-        Ok(left_out.map(|count| format!("the {count} least likely outcomes share the last line")))
+        if view != View::Exactly {
+            self.remark(&joint.order_in_words())?;
+        }
+        let fate = if view == View::Exactly { "share the last line" } else { "have no line" };
+        Ok(left_out.map(|count| format!("the {count} least likely outcomes {fate}")))
     }
 
     /// The same for tables of numbers.
@@ -200,11 +205,7 @@ impl Page<'_> {
                 )
             })
         };
-        let corner = match view {
-            View::Exactly => "total",
-            View::AtLeast => "at least",
-            View::AtMost => "at most",
-        };
+        let corner = wording::running(view).unwrap_or("total");
         let abridged = match lines {
             ShownLines::Every => None,
             ShownLines::Trimmed(_) => Some("the tails are trimmed to a line each"),

@@ -2,9 +2,10 @@
 
 use indexmap::IndexSet;
 
+use super::outcomes::chance_of_mass;
 use super::sweep::Trend;
 use crate::ask::request::{FieldValue, Sweep};
-use crate::number::{Chance, Mass};
+use crate::number::Mass;
 use crate::table::{Distribution, Outcome};
 
 /// A field with more values than this makes a grid that nobody can read.
@@ -86,8 +87,5 @@ fn sum<'a>(cells: impl Iterator<Item = &'a Option<FieldValue>>) -> Option<FieldV
         Some(FieldValue::Chance(chance)) => sum.plus(&chance.clone().into()),
         _ => sum,
     };
-    Some(FieldValue::Chance(match cells.fold(Mass::ZERO, add) {
-        Mass::Exact(exact) => Chance::exact(exact),
-        mass => Chance::float(mass.to_float()),
-    }))
+    Some(FieldValue::Chance(chance_of_mass(cells.fold(Mass::ZERO, add))))
 }

@@ -166,6 +166,18 @@ pub(crate) fn without_trailing_zeros(number: &str) -> &str {
 
 /// A mean or variance to `places` places.
 pub(crate) fn figure_text(figure: &Figure, places: usize) -> String {
+    let text = fixed_places(figure, places);
+    match without_trailing_zeros(&text) {
+        "0" if let Some((sign, size)) = figure.beyond_doubles() => {
+            sign.to_owned() + &scientific(size, 1)
+        }
+        "0" if figure.value() != 0.0 => format!("{:.1e}", figure.value()),
+        _ => text,
+    }
+}
+
+/// The same among larger figures, where it may round to 0.
+pub(crate) fn fixed_places(figure: &Figure, places: usize) -> String {
     let text = match figure.fraction() {
         Some(exact) => {
             let (numer, denom) = exact.parts();
@@ -175,10 +187,7 @@ pub(crate) fn figure_text(figure: &Figure, places: usize) -> String {
         None => float_places(figure.value(), places),
     };
     match without_trailing_zeros(&text) {
-        "0" | "-0" if let Some((sign, size)) = figure.beyond_doubles() => {
-            sign.to_owned() + &scientific(size, 1)
-        }
-        "0" | "-0" if figure.value() != 0.0 => format!("{:.1e}", figure.value()),
+        "-0" => text[1..].into(),
         _ => text,
     }
 }

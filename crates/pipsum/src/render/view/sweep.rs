@@ -1,8 +1,8 @@
 //! A sweep reduced to one figure for each roll at each point.
 
-use super::outcomes::JointOutcomes;
+use super::outcomes::{JointOutcomes, view_of};
 use super::wording::{self, SIDES};
-use crate::ask::request::{FieldValue, Finding, Question, Report};
+use crate::ask::request::{FieldValue, Finding, Question, Report, View};
 use crate::number::{Chance, Figure, Float};
 use crate::table::Outcome;
 
@@ -15,6 +15,8 @@ pub(crate) struct TrendGroup<'a> {
     pub(crate) trends: Vec<Trend<'a>>,
     /// Whether the trends are the outcomes of one roll.
     pub(crate) is_named: bool,
+    /// How those are ranked, if their chances are running ones.
+    pub(crate) order: Option<String>,
 }
 
 /// One figure at every point of a sweep: a column of text, or curves in a chart.
@@ -27,7 +29,7 @@ pub(crate) struct Trend<'a> {
 /// Which figure of each finding.
 enum Pick {
     Figure(&'static str),
-    ChanceOf(Outcome),
+    Chances(Vec<Chance>),
 }
 
 /// The rolls that give numbers come first, and then the `most` likeliest outcomes of each other.
@@ -55,19 +57,34 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
     };
     let of_plain = |(subject, rolls): (String, Vec<_>)| {
         let trends = rolls.iter().flat_map(trends).collect();
-        (!rolls.is_empty()).then_some(TrendGroup { subject, rolls, trends, is_named: false })
+        (!rolls.is_empty()).then_some(TrendGroup {
+            subject,
+            rolls,
+            trends,
+            is_named: false,
+            order: None,
+        })
     };
     let of_named = |findings: &'a [Finding]| {
         let tables: Vec<_> = findings.iter().filter_map(Finding::rows).collect();
-        let JointOutcomes { outcomes, others } = JointOutcomes::of(&tables, most);
-        let subject = match others.len() {
-            0 => "chance of each outcome".into(),
-            count => format!("chance of each outcome but the {count} least likely"),
+        let (joint, view) = (JointOutcomes::of(&tables, most), view_of(findings, report.view));
+        let bound = wording::running(view).map(|words| format!("{words} ")).unwrap_or_default();
+        let subject = match joint.others.len() {
+            0 => format!("chance of {bound}each outcome"),
+            count => format!("chance of {bound}each outcome but the {count} least likely"),
         };
-        let trend =
-            |it: Outcome| Trend { name: it.to_string(), findings, pick: Pick::ChanceOf(it) };
-        let trends = outcomes.into_iter().map(trend).collect();
-        TrendGroup { subject, rolls: vec![findings], trends, is_named: true }
+        let mut columns = vec![Vec::new(); joint.outcomes.len()];
+        for rows in tables {
+            columns.iter_mut().zip(joint.in_view(rows, view)).for_each(|(all, it)| all.push(it));
+        }
+        let trend = |(place, chances)| Trend {
+            name: joint.run_in_words(place, view),
+            findings,
+            pick: Pick::Chances(chances),
+        };
+        let trends = columns.into_iter().enumerate().map(trend).collect();
+        let order = (view != View::Exactly).then(|| joint.order_in_words());
+        TrendGroup { subject, rolls: vec![findings], trends, is_named: true, order }
     };
     let plain = [
         (wording::subject(report), others),
@@ -88,9 +105,9 @@ impl Trend<'_> {
     pub(crate) fn at(&self, point: usize) -> FieldValue {
         let finding = &self.findings[point];
         match &self.pick {
-            Pick::ChanceOf(outcome) => (finding.rows()).map_or(FieldValue::OutOfReach, |rows| {
-                FieldValue::Chance(rows.chance_of(outcome.clone()))
-            }),
+            Pick::Chances(chances) => {
+                chances.get(point).cloned().map_or(FieldValue::OutOfReach, FieldValue::Chance)
+            }
             Pick::Figure(name) => match finding.figure(name) {
                 FieldValue::Figure(mean) if finding.is_yes_or_no => {
                     FieldValue::Chance(chance_of_yes(mean))
@@ -102,15 +119,13 @@ impl Trend<'_> {
 }
 
 impl TrendGroup<'_> {
-    /// For each point, the figure to beat: the highest there, or of the whole sweep if there is one
-    /// trend. The outcomes of one roll are no rivals.
-    pub(crate) fn highest(&self) -> Vec<Option<FieldValue>> {
-        let points = 0..self.rolls[0].len();
-        match &self.trends[..] {
-            _ if self.is_named => vec![None; points.len()],
-            [only] => vec![highest(points.clone().map(|point| only.at(point))); points.len()],
-            all => points.map(|point| highest(all.iter().map(|trend| trend.at(point)))).collect(),
-        }
+    pub(crate) fn points(&self) -> usize {
+        self.rolls[0].len()
+    }
+
+    /// Whether the trends are the parts of one whole at each point.
+    pub(crate) fn are_shares(&self) -> bool {
+        self.is_named && self.order.is_none()
     }
 }
 
@@ -137,9 +152,4 @@ impl FieldValue {
                 .is_some_and(|(mine, theirs)| mine + Float::TOO_CLOSE * mine.abs() < theirs),
         }
     }
-}
-
-fn highest(figures: impl Iterator<Item = FieldValue>) -> Option<FieldValue> {
-    let known = figures.filter(|figure| figure.height().is_some());
-    known.reduce(|best, figure| if best.is_below(&figure) { figure } else { best })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rounding::{self, ShownChance};
-use crate::ask::request::{FieldValue, Finding, Question, Report, Sampling};
+use crate::ask::request::{FieldValue, Finding, Question, Report, Sampling, View};
 use crate::number::{Chance, Float, Fraction, Total};
 use crate::render::safe::printable;
 use crate::table::{Distribution, Extreme, Stats};
@@ -65,6 +65,15 @@ pub(crate) fn subject(report: &Report) -> String {
         Question::Quantile(share) => format!("{} quantile", percent(share)),
         Question::Target(share) => format!("highest target met {} of the time", percent(share)),
         Question::Versus => "chance".into(),
+    }
+}
+
+/// What heads the outcomes of a table in this view, if not their own name.
+pub(crate) fn running(view: View) -> Option<&'static str> {
+    match view {
+        View::Exactly => None,
+        View::AtLeast => Some("at least"),
+        View::AtMost => Some("at most"),
     }
 }
 

@@ -17,7 +17,7 @@ from ._functions import d, mode, modes, run
 from ._functions import map as map
 from ._game import Game, load
 from ._limits import Limits
-from ._outcomes import Record, Rolled, RolledDie, Strategy
+from ._outcomes import Move, Record, Rolled, RolledDie, Strategy
 from ._roll import Roll
 from ._table import Chart, Table, chart
 
@@ -35,6 +35,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "Limits",
+    "Move",
     "Outcomes",
     "Played",
     "ProgramWarning",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any, NoReturn, Union
+from typing import Any, NamedTuple, NoReturn, Union
 
 from ._answers import Total
 from ._errors import InputError
@@ -91,17 +91,20 @@ class Strategy(list[dict[str, Any]]):
             self.append(row | {f"picked {name}": _plain(value) for name, value in picks})
 
     def _repr_html_(self) -> str:
-        def line(tag: str, cells: Iterable[object]) -> str:
-            return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
-
         shown, caption = self[:_MOST_SHOWN], self.choice
         if len(shown) < len(self):
             caption += f" (the first {len(shown)} of {len(self)} rows)"
-        head = line("th", self[0] if self else ())
-        body = "".join(line("td", row.values()) for row in shown)
-        # These classes keep Jupyter from reading a `$` in the text as mathematics.
-        table = '<table class="tex2jax_ignore mathjax_ignore">'
-        return f"{table}<caption>{escape(caption)}</caption>{head}{body}</table>"
+        return _html_table(caption, self[0] if self else (), (row.values() for row in shown))
+
+
+def _html_table(caption: str, head: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    # These classes keep Jupyter from reading a `$` in the text as mathematics.
+    table = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{table}<caption>{escape(caption)}</caption>{line('th', head)}{body}</table>"
 
 
 def _plain(spelled: str) -> int | str:
@@ -127,16 +130,32 @@ class RolledDie:
     exploded: bool
 
 
+class Move(NamedTuple):
+    """One line of a played game. Any of its three texts may be empty."""
+
+    call: str
+    dice: str
+    choice: str
+
+
 @dataclass(frozen=True)
 class Rolled:
     """One random `outcome`, and as `detail` the formula with each die filled in.
 
     `dice` are in the order first rolled; None from `rolls`, or if they showed over 10,000 faces.
+    A game also has its `moves`, which Jupyter shows as a table.
     """
 
     outcome: Outcome
     detail: str
     dice: tuple[RolledDie, ...] | None = field(default=None, repr=False, compare=False)
+    moves: tuple[Move, ...] = field(default=(), repr=False, compare=False)
+
+    def _repr_html_(self) -> str | None:
+        shown, caption = self.moves[:_MOST_SHOWN], f"result: {self.outcome}"
+        if len(shown) < len(self.moves):
+            caption += f" (the first {len(shown)} of {len(self.moves)} moves)"
+        return _html_table(caption, Move._fields, shown) if shown else None
 
     @property
     def total(self) -> Total:

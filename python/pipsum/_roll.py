@@ -18,7 +18,7 @@ from ._formula import Formula
 from ._limits import DEFAULT_LIMITS, Limits, NativeLimits, as_limits
 from ._made import Made, Source
 from ._operands import NUMBERS, as_native, as_weight, is_bool
-from ._outcomes import Record, Rolled, RolledDie, Strategy
+from ._outcomes import Move, Record, Rolled, RolledDie, Strategy
 from ._questions import Questions
 from ._table import Table
 
@@ -238,9 +238,9 @@ class Roll(Questions):
 
     def roll(self, *, seed: SupportsIndex | None = None) -> Rolled:
         """Rolls once, and gives each die. This is the first of `rolls` with the same seed."""
-        [(outcome, detail, dice)] = self._formula.roll.rolls(1, _seed(seed), True)
+        [(outcome, detail, dice, moves)] = self._formula.roll.rolls(1, _seed(seed), True)
         listed = None if dice is None else tuple(RolledDie(*die) for die in dice)
-        return Rolled(outcome, detail, listed)
+        return Rolled(outcome, detail, listed, tuple(map(Move._make, moves)))
 
     play = roll
 
@@ -251,7 +251,10 @@ class Roll(Questions):
         Without one, the operating system supplies it.
         """
         rolls = self._formula.roll.rolls(as_whole("times", times, 0), _seed(seed), False)
-        return [Rolled(outcome, detail) for outcome, detail, _ in rolls]
+        return [
+            Rolled(outcome, detail, None, tuple(map(Move._make, moves)))
+            for outcome, detail, _, moves in rolls
+        ]
 
     def __repr__(self) -> str:
         if isinstance(self._formula, Formula):

@@ -113,3 +113,12 @@ def test_games_of_the_same_text_and_settings_are_equal():
 def test_a_dict_names_the_tables_of_a_chart():
     chart = pipsum.chart({"Axe & <b>": Roll("d12").table(), 2: Roll("2d6").table()})
     assert "Axe &amp; &lt;b&gt;" in chart and "d12" not in chart
+
+
+def test_a_play_has_its_moves_and_text_stays_text():
+    game = Roll('def go(n) = if n == 0 then "20" else let r = d1; go(n - r); go(1)')
+    played = game.roll(seed=1)
+    assert played.outcome == "20"
+    assert played.moves == (("go(1)", "r = [1]", ""), ("go(0)", "", ""))
+    assert "<td>r = [1]</td>" in played._repr_html_()
+    assert Roll("d6").roll()._repr_html_() is None

@@ -23,7 +23,8 @@ pub(crate) fn outcome<'py>(given: &Outcome, known: &Object<'py>) -> PyResult<Obj
             let items = items.iter().map(|item| outcome(item, known));
             PyTuple::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_bound_py_any(py)
         }
-        text => text.to_string().into_bound_py_any(py),
+        Outcome::Text(text) => text.as_str().into_bound_py_any(py),
+        other => other.to_string().into_bound_py_any(py),
     }
 }
 
@@ -41,7 +42,9 @@ pub(crate) fn rolled<'py>(rolled: &Rolled, known: &Object<'py>) -> PyResult<Obje
         ))
     };
     let dice = rolled.dice().map(|dice| convert::list(py, dice, die)).transpose()?;
-    (outcome(rolled.outcome())?, rolled.detail(), dice).into_bound_py_any(py)
+    let moves: Vec<_> =
+        rolled.moves().iter().map(|it| (it.call(), it.dice(), it.choice())).collect();
+    (outcome(rolled.outcome())?, rolled.detail(), dice, moves).into_bound_py_any(py)
 }
 
 /// The text of each choice and option comes from `source`, and is empty without one.

@@ -276,7 +276,9 @@ impl Roll {
             while let Some(bytes) = room.filter(|_| (rolls.len() as u64) < times) {
                 let rolled = roller.roll(roll, ctx)?;
                 // The text is held once here and once in Python.
-                room = bytes.checked_sub(2 * rolled.detail().len() as u64);
+                let moves =
+                    rolled.moves().iter().map(|it| RECORD_BYTES + it.to_string().len() as u64);
+                room = bytes.checked_sub(2 * (rolled.detail().len() as u64 + moves.sum::<u64>()));
                 rolls.push(rolled);
             }
             Ok(room.map(|_| rolls))

@@ -108,10 +108,10 @@ export function outcomes(formula, options = {}) {
 /** @type {Api["play"]} */
 export function play(formula, options = {}) {
   const job = jobOf("roll", [formula], options, ["seed"], randomRoll());
-  const { totals, outcomes = totals, details, ...rest } = only(job);
+  const { totals, outcomes = totals, details, moves = [[]], ...rest } = only(job);
   const { total_fractions, totals_text, outcomes_text, ...common } = rest;
   const [digits] = outcomes_text ?? total_fractions ?? totals_text ?? [];
-  const played = { outcome: outcomes[0], detail: details[0], dice: diceOf(job) };
+  const played = { outcome: outcomes[0], detail: details[0], moves: moves[0], dice: diceOf(job) };
   return { ...common, ...played, ...(digits ? { outcome_text: digits } : {}) };
 }
 

@@ -133,10 +133,19 @@ export interface RolledDie {
   exploded: boolean;
 }
 
+/** One line of a played game. Any of its three texts may be empty. */
+export interface Move {
+  call: string;
+  dice: string;
+  choice: string;
+}
+
 /** One random roll. */
 export interface Played extends RollOutput, Pick<OutcomeRow, "outcome" | "outcome_text"> {
   /** The formula with its dice filled in. */
   detail: string;
+  /** Empty unless the roll is a game. */
+  moves: Move[];
   /** In the order first rolled; null if they showed more than 10,000 faces. */
   dice: RolledDie[] | null;
   seed: string;
@@ -185,6 +194,10 @@ export interface Versus extends RollOutput, Chance<"win" | "tie" | "lose"> {}
 export type Rolls<Of extends Outcome = Total> = RollOutput & {
   /** Each roll die by die. */
   details: string[];
+  /** Of a game: each play move by move. */
+  moves?: Move[][];
+  /** From 10 rolls on: how often each outcome came up. */
+  tally?: { outcome: Of; count: number }[];
   /** Gives the same rolls again, here and on the command line. */
   seed: string;
 } & ([Of] extends [Total] ? { totals: Total[] } : { outcomes: Of[] });

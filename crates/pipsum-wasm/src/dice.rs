@@ -44,6 +44,7 @@ fn value(outcome: &Outcome) -> Value {
         Outcome::Number(total) => total.to_i64().map_or(total.to_f64().into(), Value::from),
         Outcome::Record(fields) => fields.iter().map(|(name, own)| (name, value(own))).collect(),
         Outcome::List(items) => items.iter().map(value).collect(),
-        text => text.to_string().into(),
+        Outcome::Text(text) => text.as_str().into(),
+        other => other.to_string().into(),
     }
 }

@@ -121,6 +121,14 @@ pub(crate) enum Command {
         #[command(flatten)]
         rolls: Rolls,
     },
+    /// The options of the first `best` or `least`, best first, each with its mean and its loss
+    #[command(after_help = "No dice may be rolled before the choice, so say how they fell.\n\n\
+        Examples:\n  pipsum choose 'best(\"keep\": 3, \"roll again\": d6)'\n  \
+        pipsum choose --file farkle.dice 'decide(3, 400)'")]
+    Choose {
+        #[command(flatten)]
+        rolls: Rolls,
+    },
     /// Random rolls that show each die, or plays of a game that show each move
     #[command(after_help = "Example:\n  pipsum roll 4d6kh3 --times 6 --seed 1")]
     Roll {
@@ -176,6 +184,9 @@ pub(crate) struct Rolls {
     /// Also list what each `best` and `least` chooses, situation by situation
     #[arg(long)]
     pub(crate) choices: bool,
+    /// As --choices, for the situations with this value: n=3, pot=100..500 or 'hand={1,5,5}'
+    #[arg(long, value_name = "NAME=V")]
+    pub(crate) when: Vec<String>,
     /// Read rolls as this program does
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = dialects())]
     pub(crate) dialect: Option<Dialect>,
@@ -185,7 +196,7 @@ pub(crate) struct Rolls {
     /// How many of its best combinations a `find` gives [default: 10]
     #[arg(long, value_name = "N")]
     pub(crate) top: Option<usize>,
-    /// Also write a chart of a table or a sweep
+    /// Also write a chart of a table, a sweep or a strategy
     #[arg(long, value_name = "FILE.svg")]
     pub(crate) plot: Option<PathBuf>,
 }

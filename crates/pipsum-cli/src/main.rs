@@ -67,14 +67,15 @@ fn run(cli: &Cli, progress: &Progress, guard: &Guard) -> Result<(), Failure> {
                 (_, Some(prime)) => Question::Residue { at_least, at_most, prime },
                 (_, None) => Question::Chance { at_least, at_most },
             };
-            let request = sample.added_to(session.request(question));
+            let request = sample.added_to(session.fitted(session.request(question), false));
             session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
         }
         Command::Mode { rolls, all } => session.mode(rolls, *all),
         Command::Mean { rolls, sample } => {
-            let request = sample.added_to(session.request(Question::Mean));
+            let request = sample.added_to(session.fitted(session.request(Question::Mean), false));
             session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
         }
+        Command::Choose { rolls } => session.ask_each(Question::Choose, rolls, &rolls.words),
         Command::Stats { rolls, sample } => {
             let request = sample.added_to(session.fitted(session.request(Question::Stats), false));
             session.ask(request, rolls, &rolls.formulas(&rolls.words)?, false)
@@ -193,7 +194,7 @@ impl Session<'_> {
     }
 
     fn ask_each(&self, question: Question, rolls: &Rolls, words: &[String]) -> Result<(), Failure> {
-        self.ask(self.request(question), rolls, &rolls.formulas(words)?, false)
+        self.ask(self.fitted(self.request(question), false), rolls, &rolls.formulas(words)?, false)
     }
 
     fn ask(
@@ -219,6 +220,7 @@ impl Session<'_> {
         if rolls.choices {
             request = request.with_choices();
         }
+        request = rolls.when.iter().fold(request, |request, situation| request.when(situation));
         let game = rolls.file.as_deref().map(input::program).transpose()?;
         if let Some((_, text)) = &game {
             request = request.game(text);
@@ -235,7 +237,7 @@ impl Session<'_> {
         if all {
             request = request.view(pipsum::View::Exactly);
         }
-        if rolls.file.is_some() || rolls.choices {
+        if rolls.file.is_some() || rolls.choices || !rolls.when.is_empty() {
             return self.ask(request, rolls, &rolls.formulas(&rolls.words)?, all);
         }
         let is_piped = rolls.words.iter().all(|word| word == "-") && rolls.words.len() < 2;
@@ -308,6 +310,7 @@ impl Session<'_> {
             .all(all)
             .grid(self.options.grid)
             .advice(self.how_to_see_all, "--from and --to show single totals")
+            .narrowing("--when")
             .colour(console::Term::stdout().features().colors_supported());
         if let Some((terminal_size::Width(columns), _)) =
             terminal_size::terminal_size_of(io::stdout())

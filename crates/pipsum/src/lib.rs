@@ -57,7 +57,9 @@ mod table;
 
 pub use anydice::{ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program};
 pub use ask::request::{Parameter, Question, Report, Request, View};
-pub use ask::{ChoiceRow, ChoiceTable, Game, GameEntry, Roll, Rolled, Roller};
+pub use ask::{
+    ChoiceOption, ChoiceRow, ChoiceTable, Game, GameEntry, Roll, Rolled, Roller, WeighedOption,
+};
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};
 pub use notation::{Data, Dialect, ParseOptions, parameters_in, parse_face_counts};

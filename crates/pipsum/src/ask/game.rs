@@ -123,7 +123,7 @@ impl Game {
         let (file, options) =
             (ShiftedFile { file: &self.file, shift: 0 }, self.file.completed(options));
         let formula = notation::read_in(file, &entry.text, entry.span.start, &options)?;
-        Ok(Roll::of(formula, entry.label.clone()))
+        Ok(Roll::of(formula, entry.label.clone()).written_in(None, Some(&self.file)))
     }
 
     /// Reads a formula from elsewhere, which may use the file's defs and defaults. Every span is a
@@ -134,7 +134,8 @@ impl Game {
     /// As [`ParseOptions::parse`].
     pub fn roll_of(&self, formula: &str, options: &ParseOptions) -> Result<Roll> {
         let file = ShiftedFile { file: &self.file, shift: formula.len() + 1 };
-        Ok(Roll::of(notation::read_in(file, formula, 0, &self.file.completed(options))?, None))
+        let read = notation::read_in(file, formula, 0, &self.file.completed(options))?;
+        Ok(Roll::of(read, None).written_in(Some(formula), Some(&self.file)))
     }
 
     /// The formula, a line end, and the file.

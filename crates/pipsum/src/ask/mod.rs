@@ -5,11 +5,13 @@
 
 mod arithmetic;
 mod chance;
+mod choose;
 mod extremes;
 mod figures;
 mod game;
 mod histogram;
 mod modes;
+mod option;
 mod outcomes;
 mod quantile;
 pub(crate) mod request;
@@ -24,7 +26,9 @@ mod table;
 mod tests;
 mod weights;
 
+pub use choose::WeighedOption;
 pub use game::{Game, GameEntry};
+pub use option::ChoiceOption;
 pub use roll::Roll;
 pub use roller::{Rolled, Roller};
 pub use strategy::{ChoiceRow, ChoiceTable};

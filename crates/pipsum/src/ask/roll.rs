@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::request::on_one_line;
 use super::solving::Solved;
 use crate::compose::{self, Method, Recipe};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
 use crate::model::{Expr, Program};
 use crate::notation::{self, Data, File, Formula, ParseOptions, ShiftedFile};
 use crate::quantity::Tuning;
@@ -36,11 +37,19 @@ pub(super) struct Shared {
     formula: OnceLock<Arc<Formula>>,
     recipe: OnceLock<Arc<Recipe>>,
     label: Option<Arc<str>>,
+    text: OnceLock<RollText>,
     /// What some outcome would fail with, once that has been looked for.
     pub(super) fault: OnceLock<Option<Error>>,
     pub(super) solved: Mutex<Solved>,
     /// The roll with numbers for its figures, if it has any.
     pub(super) playable: OnceLock<Option<Roll>>,
+}
+
+/// What the spans of a roll are in: a formula and a line end, if it is not the file's own, then the file.
+#[derive(Debug, Clone)]
+struct RollText {
+    formula: Option<Arc<str>>,
+    file: Option<Arc<File>>,
 }
 
 impl ParseOptions {
@@ -51,7 +60,7 @@ impl ParseOptions {
     /// As [`Roll::parse`], and if a parameter has neither a value nor a default.
     pub fn parse(&self, text: &str) -> Result<Roll> {
         let file = ShiftedFile { file: &File::default(), shift: 0 };
-        Ok(Roll::of(notation::read_in(file, text, 0, self)?, None))
+        Ok(Roll::of(notation::read_in(file, text, 0, self)?, None).written_in(Some(text), None))
     }
 }
 
@@ -83,6 +92,28 @@ impl Roll {
         Self(Arc::new(Shared { formula, label, ..Shared::default() }), &Tuning::USUAL)
     }
 
+    pub(super) fn written_in(self, formula: Option<&str>, file: Option<&Arc<File>>) -> Self {
+        _ = self.0.text.set(RollText { formula: formula.map(Arc::from), file: file.cloned() });
+        self
+    }
+
+    /// For a roll that is made from `other`, and has the same spans.
+    fn written_as(self, other: &Self) -> Self {
+        _ = other.0.text.get().map(|text| self.0.text.set(text.clone()));
+        self
+    }
+
+    /// What is written there, on one line. A composed roll has no text.
+    pub(crate) fn quote(&self, span: &Span) -> String {
+        let Some(RollText { formula, file }) = self.0.text.get() else { return String::new() };
+        let shift = formula.as_ref().map_or(0, |formula| formula.len() + 1);
+        let text = match span.start.checked_sub(shift) {
+            Some(start) => file.as_ref().and_then(|file| file.text.get(start..span.end - shift)),
+            None => formula.as_ref().and_then(|formula| formula.get(span.clone())),
+        };
+        on_one_line(text.unwrap_or_default())
+    }
+
     pub(super) fn composed<'a>(method: Method, parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let recipe = Recipe::new(method, parts.into_iter().map(|it| it.recipe().clone()).collect());
         Self(Arc::new(Shared { recipe: recipe.into(), ..Shared::default() }), &Tuning::USUAL)
@@ -90,6 +121,7 @@ impl Roll {
 
     pub(super) fn with_program(&self, program: Program) -> Self {
         Self(Self::of(self.formula().with_program(program), self.0.label.clone()).0, self.1)
+            .written_as(self)
     }
 
     pub(super) fn certain(outcome: Outcome) -> Self {
@@ -116,7 +148,7 @@ impl Roll {
     ///
     /// Fails if no record in the text has that field.
     pub fn field(&self, name: &str) -> Result<Self> {
-        self.formula().field(name).map(|formula| Self::of(formula, None))
+        self.formula().field(name).map(|formula| Self::of(formula, None).written_as(self))
     }
 
     pub(crate) fn program(&self) -> &Program {

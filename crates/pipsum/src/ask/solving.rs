@@ -21,8 +21,15 @@ pub(super) struct Solved {
     outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
     means: FxHashMap<Precision, f64>,
     strategy: Option<Arc<Strategy>>,
-    wants_strategy: bool,
+    /// If one is wanted, whether with the mean of each option.
+    wants_strategy: Option<bool>,
     close_call: bool,
+}
+
+impl Solved {
+    fn has_strategy(&self, weighs: bool) -> bool {
+        self.strategy.as_ref().is_some_and(|strategy| strategy.weighs || !weighs)
+    }
 }
 
 impl Roll {
@@ -75,9 +82,13 @@ impl Roll {
         self.solved().close_call
     }
 
+    pub(super) fn note_close_call(&self, is_close: bool) {
+        self.solved().close_call |= is_close;
+    }
+
     /// Has the next question find the strategy too, which spares solving the game for that alone.
-    pub(crate) fn want_strategy(&self) {
-        self.solved().wants_strategy = true;
+    pub(crate) fn want_strategy(&self, weighs: bool) {
+        self.solved().wants_strategy = Some(weighs);
     }
 
     fn solved(&self) -> MutexGuard<'_, Solved> {
@@ -91,8 +102,8 @@ impl Roll {
         work: impl FnOnce(&mut Decisions) -> Result<T>,
     ) -> Result<T> {
         let (mut decisions, solved) = (Decisions::default(), self.solved());
-        if solved.wants_strategy && solved.strategy.is_none() {
-            decisions.taken = Some(Strategy::default());
+        if let Some(weighs) = solved.wants_strategy.filter(|&it| !solved.has_strategy(it)) {
+            decisions.taken = Some(Strategy::new(weighs));
         } else {
             decisions.outcomes = solved.outcomes.get(&engine.precision).cloned();
         }
@@ -100,21 +111,26 @@ impl Roll {
         let result = work(&mut decisions)?;
         let mut solved = self.solved();
         solved.close_call |= decisions.close_call;
-        solved.strategy = solved.strategy.take().or(decisions.taken.map(Arc::new));
+        solved.strategy = decisions.taken.map(Arc::new).or(solved.strategy.take());
         solved.means.extend(decisions.mean.map(|mean| (engine.precision, mean)));
         solved.outcomes.extend(decisions.outcomes.map(|rows| (engine.precision, rows)));
         Ok(result)
     }
 
     /// Worked out once, when first needed.
-    pub(super) fn strategy(&self, ctx: &Context) -> Result<Arc<Strategy>> {
-        if self.solved().strategy.is_none() {
-            let engine = self.engine(Precision::Auto, ctx);
-            self.want_strategy();
+    pub(super) fn strategy(
+        &self,
+        weighs: bool,
+        precision: Precision,
+        ctx: &Context,
+    ) -> Result<Arc<Strategy>> {
+        if !self.solved().has_strategy(weighs) {
+            let engine = self.engine(precision, ctx);
+            self.want_strategy(weighs);
             let found = self.deciding(engine, |decisions| {
                 solve::decide(self.program(), (self.expr(), None), engine, decisions)
             });
-            self.solved().wants_strategy = false;
+            self.solved().wants_strategy = None;
             found?;
         }
         Ok(self.solved().strategy.clone().unwrap_or_default())
@@ -127,7 +143,7 @@ impl Roll {
         situation: &[Datum],
         ctx: &Context,
     ) -> Result<usize> {
-        let known = self.strategy(ctx)?.option(node, situation);
+        let known = self.strategy(false, Precision::Auto, ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
         known.map_or_else(
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),

@@ -26,7 +26,7 @@ pub(crate) const UNEXPLORED: u32 = 1;
 /// A distinct mass or effect is held in a list and as the key of a map, which both have slack.
 const INTERNED_BYTES: u64 = 256;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Move {
     pub(crate) to: StateId,
     /// A place in [`Graph::masses`].
@@ -108,6 +108,8 @@ pub(crate) struct Graph {
     pub(super) masses: Masses,
     pub(super) effects: Vec<Effect>,
     effect_places: FxHashMap<Effect, u32>,
+    /// Whether solving it is to give the mean of every option.
+    pub(crate) weighs_options: bool,
     memory: Reservation,
 }
 
@@ -132,6 +134,7 @@ impl Graph {
             masses: Masses::new(),
             effects: Vec::new(),
             effect_places: FxHashMap::default(),
+            weighs_options: false,
             memory: ctx.reserve(0)?,
         };
         graph.effect(Total::ONE, Ending::Number(Quantity::ZERO))?;

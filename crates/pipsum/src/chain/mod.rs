@@ -32,9 +32,13 @@ pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};
 pub(crate) use rows::lengthen;
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use crate::context::{Context, Precision};
 use crate::error::Result;
-use crate::number::{Float, Mass};
+use crate::number::{Figure, Float, Mass};
 use crate::quantity::{Engine, Quantity};
 use algebra::Rounded;
 use groups::Groups;
@@ -80,7 +84,11 @@ pub(crate) struct BestPlay {
     pub(crate) chosen: Vec<(StateId, u32)>,
     /// Floats could not tell apart two different options of such a choice.
     pub(crate) close_call: bool,
+    pub(crate) means: OptionMeans,
 }
+
+/// By the option's move, if the graph [weighs](Graph::weighs_options) them and it is sure to end.
+pub(crate) type OptionMeans = FxHashMap<Move, Arc<Figure>>;
 
 /// A glance at a graph may take this long for each move, which sparse elimination stays within.
 const GLANCE_SECONDS_PER_MOVE: f64 = 2e-6;
@@ -128,7 +136,7 @@ impl Graph {
         roots: StateId,
         engine: Engine,
     ) -> Result<Result<BestPlay, Solved>> {
-        let Strategy { picks, close } =
+        let Strategy { picks, close, means } =
             match strategy::best(self, &self.groups_from(roots, engine.ctx)?, engine)? {
                 Ok(strategy) => strategy,
                 Err(failure) => return Ok(Err(failure)),
@@ -138,7 +146,7 @@ impl Graph {
         let choices = (0..).zip(picks).filter(|&(state, _)| self.choice(state).is_some());
         let chosen: Vec<_> = choices.filter(|&(state, _)| groups.reaches(state)).collect();
         let close_call = chosen.iter().any(|&(state, _)| close[state as usize]);
-        Ok(Ok(BestPlay { chosen, close_call }))
+        Ok(Ok(BestPlay { chosen, close_call, means }))
     }
 }
 

@@ -18,20 +18,21 @@ use super::groups::{Group, Groups};
 use super::means::{self, Divergence, Term, Unknowns};
 use super::rows::{Rows, lengthen};
 use super::ways_out::WaysOut;
-use super::{Solved, StateId, stalemate};
+use super::{OptionMeans, Solved, StateId, stalemate};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
-use crate::number::{Float, Fraction, Total};
+use crate::number::{Figure, Float, Fraction, Total};
 use crate::quantity::{Engine, Moments, Quantity, list, moments};
 
-/// Both go by state.
+/// The lists go by state.
 #[derive(Default)]
 pub(super) struct Strategy {
     /// The index of the option taken.
     pub(super) picks: Vec<u32>,
     /// Floats could not tell that option from another.
     pub(super) close: Vec<bool>,
+    pub(super) means: OptionMeans,
 }
 
 /// About how many passes over a graph with cycles it takes to find a strategy.
@@ -168,6 +169,9 @@ impl<A: Signed> Standing<A> {
         self.catch_up(graph, terms, ctx)?;
         let failure = Search { graph, standing: &mut self, ctx }.run(groups)?;
         self.strategy.picks.truncate(graph.state_count());
+        if graph.weighs_options && failure.is_none() {
+            Search { graph, standing: &mut self, ctx }.weigh_options(groups)?;
+        }
         Ok(failure.map_or(Ok(self.strategy), Err))
     }
 }
@@ -208,6 +212,28 @@ impl<A: Signed> Search<'_, A> {
             )?;
         }
         Ok(self.standing.doomed[0].then(|| Solved::NeverEnds(self.graph.trap(groups).unwrap_or(0))))
+    }
+
+    fn weigh_options(mut self, groups: &Groups) -> Result<()> {
+        let (graph, ctx) = (self.graph, self.ctx);
+        let choices = groups.order().iter().filter(|&&state| graph.choice(state).is_some());
+        for &option in choices.flat_map(|&state| graph.moves(state)) {
+            ctx.tick(20)?;
+            if !self.is_open(&option) || self.standing.strategy.means.contains_key(&option) {
+                continue;
+            }
+            let mut worth = self.worth(option);
+            let mean = match A::EXACT {
+                true => {
+                    let ratio = self.standing.arithmetic.to_ratio(&mut worth, ctx)?;
+                    Figure::exact(Fraction::from_ratio(ratio))
+                }
+                false => Figure::float(A::rough(&worth)),
+            };
+            self.standing.memory.grow(160 + 8 * mean.fraction().map_or(0, Fraction::words))?;
+            self.standing.strategy.means.insert(option, mean.into());
+        }
+        Ok(())
     }
 
     fn is_open(&self, step: &Move) -> bool {

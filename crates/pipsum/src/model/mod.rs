@@ -19,6 +19,7 @@ mod faces;
 mod flow;
 mod items;
 mod lists;
+mod part;
 mod pool;
 mod program;
 mod projection;

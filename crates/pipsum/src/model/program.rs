@@ -105,8 +105,8 @@ impl Program {
 
     /// The datum as a formula would spell it.
     pub(crate) fn spell(&self, datum: &Datum) -> String {
-        /// A pool shows this many equal items one by one, as they lie on the table.
-        const SHOWN_SINGLY: u64 = 8;
+        /// A pool shows this many equal numbers one by one, as they lie on the table.
+        const SHOWN_SINGLY: u64 = 6;
         match datum {
             Datum::Number(total) => total.to_string(),
             Datum::Text(text) => format!("\"{}\"", self.texts[*text as usize]),
@@ -118,7 +118,10 @@ impl Program {
             }
             Datum::Pool(items) => {
                 let run = |(item, copies): &(Datum, u64)| match *copies {
-                    ..=SHOWN_SINGLY => vec![self.spell(item); *copies as usize].join(", "),
+                    1 => self.spell(item),
+                    ..=SHOWN_SINGLY if item.as_number().is_some() => {
+                        vec![self.spell(item); *copies as usize].join(", ")
+                    }
                     _ => format!("{}:{copies}", self.spell(item)),
                 };
                 format!("{{{}}}", items.runs().iter().map(run).collect::<Vec<_>>().join(", "))

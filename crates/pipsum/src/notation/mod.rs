@@ -25,7 +25,7 @@ pub use face_counts::parse_face_counts;
 pub(crate) use file::{Clause, File, Goal, ShiftedFile};
 pub use options::ParseOptions;
 pub use setting::check_parameter_names;
-pub(crate) use setting::{Setting, SettingItem};
+pub(crate) use setting::{Setting, SettingItem, outermost};
 pub use syntax::{FormulaToken, TokenClass};
 pub(crate) use text::name_key;
 pub(crate) use value::{ParameterValue, starts_with_sign};

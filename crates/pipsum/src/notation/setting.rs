@@ -75,7 +75,7 @@ pub(super) fn name_in(text: &str) -> (Option<&str>, usize) {
 }
 
 /// Each character that is outside all brackets and quotes, with its place.
-pub(super) fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+pub(crate) fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut depth, mut quoted, mut last) = (0usize, false, ' ');
     text.char_indices().map(|(at, written)| (at, fold(written))).filter(move |&(_, plain)| {
         match plain {

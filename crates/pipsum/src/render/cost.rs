@@ -44,7 +44,10 @@ fn conversion(words: f64) -> f64 {
 
 /// The time that writing takes, and the bytes written.
 pub(super) fn size(report: &Report, layout: &Layout) -> Cost {
-    let choices = report.choices().map(|(_, choice)| choice.table.rows().len() as f64).sum::<f64>();
+    let has_options = matches!(layout.format, Format::Json | Format::Csv | Format::PageCsv);
+    let rows = report.choices().flat_map(|(_, choice)| choice.table.rows());
+    let choices = rows.map(|row| if has_options { row.means().len().max(1) } else { 1 });
+    let choices = choices.sum::<usize>() as f64;
     let choices = Cost::new(choices * RECORD, choices * 2.0 * LINE_BYTES);
     report.findings.iter().fold(choices, |sum, finding| sum + size_of_one(finding, report, layout))
 }

@@ -53,6 +53,7 @@ pub struct Layout {
     all: bool,
     is_grid: bool,
     advice: Option<[String; 2]>,
+    narrowing: Option<String>,
 }
 
 impl Layout {
@@ -66,6 +67,7 @@ impl Layout {
             all: false,
             is_grid: false,
             advice: None,
+            narrowing: None,
         }
     }
 
@@ -111,6 +113,13 @@ impl Layout {
         self.advice = Some([every_row.into(), some_rows.into()]);
         self
     }
+
+    /// Has a long strategy name the front end's word for [`Request::when`](crate::Request::when).
+    #[must_use]
+    pub fn narrowing(mut self, word: &str) -> Self {
+        self.narrowing = Some(word.into());
+        self
+    }
 }
 
 impl Report {
@@ -153,19 +162,31 @@ impl Report {
         lines
     }
 
-    fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
+    /// Whether the answer itself has a chart, apart from any strategies.
+    fn has_chart(&self) -> bool {
         let is_named_mode = |finding: &Finding| matches!(&finding.list, List::Modes(modes) if !modes.named.is_empty());
-        let has_chart = match self.question {
+        match self.question {
             _ if !self.is_compact && self.findings.iter().any(Finding::is_figure) => {
                 self.findings.iter().any(|finding| finding.table().is_some())
             }
             Question::Table { .. } => true,
             _ if self.question.is_modular() => false,
             _ => self.is_compact && !self.findings.iter().any(is_named_mode),
-        };
-        if layout.format == Format::Svg && !has_chart {
-            return Err(Error::input("this answer has nothing to chart")
-                .with_help("chart a table, a program's outputs, or a sweep of a parameter"));
+        }
+    }
+
+    fn admitted_cost(&self, layout: &Layout, ctx: &Context) -> Result<Cost> {
+        if layout.format == Format::Svg
+            && !self.has_chart()
+            && svg::strategies(self, ctx)?.is_empty()
+        {
+            let help = match self.choices().next() {
+                Some(_) => {
+                    "a strategy is drawn if it has few options and fits a grid; narrow it to a situation"
+                }
+                None => "chart a table, a program's outputs, a sweep of a parameter, or a strategy",
+            };
+            return Err(Error::input("this answer has nothing to chart").with_help(help));
         }
         let has_grid = self.is_compact && self.choices().next().is_none();
         if layout.is_grid && !(has_grid && matches!(layout.format, Format::Csv | Format::PageCsv)) {
@@ -195,7 +216,7 @@ impl Report {
             Format::Csv | Format::PageCsv => csv::write(self, out, layout, ctx),
             Format::Svg => {
                 let _memory = ctx.reserve(cost::chart_bytes(self)).map_err(io::Error::other)?;
-                out.write_all(svg::draw(self).map_err(io::Error::other)?.as_bytes())
+                out.write_all(svg::draw(self, ctx).map_err(io::Error::other)?.as_bytes())
             }
         }
     }

@@ -81,6 +81,12 @@ impl<'a> Player<'a> {
             if passes && search.to_skip == 0 {
                 return Ok(None);
             }
+            if let Some(offered) = self.offered.as_mut().filter(|_| passes) {
+                let picks = self.names[frame.names..].to_vec();
+                let bytes = 64 + picks.iter().map(super::stack::bytes_behind).sum::<u64>();
+                self.room.push(self.context.reserve(bytes + size_of_val(&picks[..]) as u64)?);
+                offered.push(picks);
+            }
             search.to_skip -= usize::from(passes);
             let value = loop {
                 match search.loops.last_mut().ok_or_else(no_option)?.0.next() {
@@ -118,6 +124,6 @@ impl<'a> Player<'a> {
     }
 }
 
-fn no_option() -> Error {
+pub(super) fn no_option() -> Error {
     Error::input("this choice has no option to take")
 }

@@ -53,7 +53,9 @@ pub(super) struct Player<'a> {
     pub(super) tallies: Vec<DiceTally>,
     /// One for each choice that is looking for its option.
     pub(super) searches: Vec<OptionSearch>,
-    room: Vec<Reservation>,
+    /// If they are wanted, the picks of each option that was passed over.
+    pub(super) offered: Option<Vec<Vec<Datum>>>,
+    pub(super) room: Vec<Reservation>,
     paid_bytes: u64,
 }
 
@@ -130,6 +132,7 @@ impl<'a> Player<'a> {
             deferred: FxHashMap::default(),
             tallies: Vec::new(),
             searches: Vec::new(),
+            offered: None,
             room: Vec::new(),
             paid_bytes: BLOCK_BYTES,
         }

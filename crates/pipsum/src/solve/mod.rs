@@ -29,7 +29,7 @@ mod whole;
 
 use calls::Calls;
 use memo::Memo;
-pub(crate) use play::{Decisions, Strategy};
+pub(crate) use play::{Decision, Decisions, Strategy};
 use play::{Plan, Site, Tables, View};
 use pools::{Hidden, Reading};
 use spread::Spread;

@@ -19,3 +19,4 @@ mod pools;
 mod reports;
 mod reports_of_games;
 mod rolls;
+mod strategies;

@@ -6,8 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::rolls::AskedRolls;
 use super::{
-    FEWEST_TALLIED, FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable,
-    Request, View,
+    FEWEST_TALLIED, FieldValue, Finding, List, Question, Report, ReportedTable, Request, View,
 };
 use crate::ask::figures::Settler;
 use crate::ask::outcomes::quoted;
@@ -38,8 +37,8 @@ pub(super) struct Asking<'a> {
     report: Report,
     /// One stream for the whole request, so that a seed fixes every roll in it.
     roller: Roller,
-    /// The text that the spans of the current roll are in, if its choices are wanted.
-    source: Option<Arc<str>>,
+    /// Whether the choices of the current roll are still to be listed.
+    lists_choices: bool,
     /// Why the current roll cannot give the outcome that is asked for, at each point where it cannot.
     misses: Vec<String>,
     ctx: &'a Context,
@@ -66,7 +65,16 @@ impl<'a> Asking<'a> {
     ) -> Self {
         let seed = if let Question::Rolls { seed, .. } = request.question { seed } else { 0 };
         let roller = Roller::new(seed);
-        Self { request, rolls, options, report, roller, source: None, misses: Vec::new(), ctx }
+        Self {
+            request,
+            rolls,
+            options,
+            report,
+            roller,
+            lists_choices: false,
+            misses: Vec::new(),
+            ctx,
+        }
     }
 
     pub(super) fn finish(mut self) -> Result<Report> {
@@ -88,7 +96,7 @@ impl<'a> Asking<'a> {
         self.report.findings.reserve_exact(count);
         let mut misses = Vec::new();
         for (index, name) in names.iter().enumerate() {
-            self.source = self.request.choices.then(|| self.rolls.source(index).into());
+            self.lists_choices = self.request.choices;
             let start = self.report.findings.len();
             match self.request.question {
                 _ if index == 0 && self.report.searched.is_some() => self.report_search(name)?,
@@ -107,10 +115,8 @@ impl<'a> Asking<'a> {
         {
             return Err(Error::input(format!("no outcome is \"{text}\"")).with_help(miss));
         }
-        if self.request.choices && self.report.choices().next().is_none() {
-            return Err(Error::input("there are no choices to list").with_help(
-                "a roll chooses with `best` or `least`, as in `let r = d6; best(r, d6)`",
-            ));
+        if self.request.choices {
+            self.request.check_choices(&mut self.report)?;
         }
         // Running chances of named outcomes fit one table, unlike those of totals.
         let report = &mut self.report;
@@ -146,9 +152,10 @@ impl<'a> Asking<'a> {
     fn find_all(&mut self, index: usize, name: &Arc<str>, aspect: Aspect<'_>) -> Result<()> {
         let start = self.report.findings.len();
         for point in 0..self.report.sweep.points() {
-            let finding = self.find(index, name.clone(), point, aspect)?;
-            self.report.memory.grow(finding.heap_bytes())?;
-            self.report.findings.push(finding);
+            for finding in self.find(index, name.clone(), point, aspect)?.by_option() {
+                self.report.memory.grow(finding.heap_bytes())?;
+                self.report.findings.push(finding);
+            }
         }
         // A line that is a roll anywhere in a sweep is one throughout.
         if !self.report.findings[start..].iter().all(Finding::is_figure) {
@@ -197,21 +204,21 @@ impl<'a> Asking<'a> {
         if can_be_text.values().all(|&is_text| is_text) {
             return self.find_all(index, name, Aspect::Whole);
         }
-        let (start, source) = (self.report.findings.len(), self.source.clone());
+        let start = self.report.findings.len();
         for (field, _) in can_be_text.iter().filter(|field| !field.1) {
             let first = self.report.findings.len();
             match self.find_all(index, name, Aspect::Field(field)) {
                 // The branches that give records may be ones that are never taken.
                 Err(error) if error.kind() == ErrorKind::Input => {
                     self.report.findings.truncate(start);
-                    self.source = source;
+                    self.lists_choices = self.request.choices;
                     return self.find_all(index, name, Aspect::Whole).map_err(|_| error);
                 }
                 found => found?,
             }
             let own = &mut self.report.findings[first..];
             own.iter_mut().for_each(|finding| finding.repeats_roll = first > start);
-            self.source = None;
+            self.lists_choices = false;
         }
         for (field, _) in can_be_text.iter().filter(|field| *field.1) {
             let note = format!("the field `{field}` can be text, which has no statistics");
@@ -233,15 +240,15 @@ impl<'a> Asking<'a> {
         let is_versus = self.request.question == Question::Versus;
         let blame = |error| self.blame(error, Some(index), point);
         if matches!(aspect, Aspect::Whole)
-            && !is_versus
+            && !matches!(self.request.question, Question::Versus | Question::Choose)
             && let Some(value) = roll.real(self.request.precision, self.ctx).map_err(blame)?
         {
             notes.extend(self.request.sampling.map(|_| NOT_SAMPLED.into()));
             return Ok(Finding { name, point, reading: Some(reading), notes, ..(&value).into() });
         }
         let roll = roll.playable(self.ctx).map_err(blame)?;
-        if self.source.is_some() {
-            roll.want_strategy();
+        if self.lists_choices {
+            roll.want_strategy(self.request.weighs_options());
         }
         let mut found = if is_versus {
             let other = self.parse(1, point)?;
@@ -253,12 +260,14 @@ impl<'a> Asking<'a> {
             let found = self.ask(roll, aspect).map_err(|error| self.offer_sample(error, roll));
             found.map_err(|error| self.blame(error, Some(index), point))?
         };
-        let choices =
-            self.source.as_ref().map(|source| ReportedChoice::all_of(roll, source, self.ctx));
+        let choices = self.lists_choices.then(|| self.request.choices_of(roll, self.ctx));
         let choices = choices.transpose().map_err(|error| self.blame(error, Some(index), point))?;
         notes.append(&mut found.notes);
         notes.extend(roll.had_close_call().then(|| CLOSE_CALL.into()));
-        let is_yes_or_no = roll.is_yes_or_no() && !is_versus;
+        let is_yes_or_no = match self.request.question {
+            Question::Choose => found.is_yes_or_no,
+            _ => roll.is_yes_or_no() && !is_versus,
+        };
         let reading = Some(reading);
         Ok(Finding { name, point, reading, has_words, notes, is_yes_or_no, choices, ..found })
     }
@@ -342,6 +351,10 @@ impl<'a> Asking<'a> {
             (Question::Mean | Question::Stats, _) => self.statistics(roll)?,
             (Question::Quantile(share), _) => threshold(roll.quantile(share, precision, ctx)?),
             (Question::Target(share), _) => threshold(roll.target(share, precision, ctx)?),
+            (Question::Choose, _) => {
+                let (options, is_yes_or_no) = roll.weigh_options(precision, ctx)?;
+                Finding { list: List::Options(options), is_yes_or_no, ..Finding::default() }
+            }
             (&Question::Rolls { times, .. }, _) => self.rolls(roll, times)?,
         })
     }

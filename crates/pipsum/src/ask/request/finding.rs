@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{ReportedChoice, ReportedTable, Sampling};
-use crate::ask::Rolled;
 use crate::ask::figures::Real;
+use crate::ask::{Rolled, WeighedOption};
 use crate::number::{Chance, Figure, Float, Fraction, Total};
 use crate::table::{Distribution, Extreme, Modes, Outcome, Stats};
 
@@ -21,7 +21,7 @@ pub(crate) struct Finding {
     pub(crate) name: Arc<str>,
     /// The field of a record that it is about.
     pub(crate) field: Option<String>,
-    /// Whether an earlier finding is about another field of the same roll.
+    /// Whether an earlier finding is about another field or option of the same roll.
     pub(crate) repeats_roll: bool,
     pub(crate) point: usize,
     /// `None` for the output of a program.
@@ -48,6 +48,8 @@ pub(crate) enum List {
     None,
     Table(Box<ReportedTable>),
     Modes(Modes),
+    /// Only until each has become a finding of its own.
+    Options(Vec<WeighedOption>),
     /// `is_named` says whether the roll can come to text or a record, even if none of these did.
     Rolls {
         rolls: Vec<Rolled>,
@@ -145,6 +147,28 @@ impl From<ReportedTable> for Finding {
 impl Finding {
     pub(super) fn of(figures: impl Into<Vec<(&'static str, FieldValue)>>) -> Self {
         Self { figures: figures.into(), ..Self::default() }
+    }
+
+    /// A finding for each option that it lists. The first has all else that it holds.
+    pub(super) fn by_option(mut self) -> Vec<Self> {
+        let List::Options(options) = &self.list else { return vec![self] };
+        let mut choices = self.choices.take();
+        let each = options.iter().enumerate().map(|(place, option)| Self {
+            figures: vec![
+                ("option", FieldValue::Outcome(Outcome::Text(option.option().name().into()))),
+                ("mean", FieldValue::Figure(option.mean().clone())),
+                ("loss", FieldValue::Figure(option.loss().clone())),
+            ],
+            name: self.name.clone(),
+            repeats_roll: place > 0,
+            reading: self.reading.clone(),
+            notes: self.notes.clone(),
+            choices: choices.take(),
+            point: self.point,
+            is_yes_or_no: self.is_yes_or_no,
+            ..Self::default()
+        });
+        each.collect()
     }
 
     pub(crate) fn figure(&self, name: &str) -> &FieldValue {

@@ -10,6 +10,7 @@ mod question;
 mod rolls;
 mod root;
 mod search;
+mod situation;
 mod strategy;
 mod sweep;
 mod table;
@@ -20,8 +21,9 @@ pub(crate) use estimate::Sampling;
 pub(crate) use finding::{FieldValue, Finding, List};
 pub use parameter::Parameter;
 pub use question::{Question, View};
+pub(crate) use rolls::on_one_line;
 pub(crate) use search::Searched;
-pub(crate) use strategy::ReportedChoice;
+pub(crate) use strategy::{ReportedChoice, sort_key};
 pub(crate) use sweep::Sweep;
 pub(crate) use table::ReportedTable;
 
@@ -59,6 +61,7 @@ pub struct Request {
     parameters: Vec<Parameter>,
     game: Option<Arc<str>>,
     choices: bool,
+    situation: Vec<String>,
     threshold: Option<Total>,
     top: Option<usize>,
     sampling: Option<Sampling>,
@@ -113,6 +116,7 @@ impl Request {
             parameters: Vec::new(),
             game: None,
             choices: false,
+            situation: Vec::new(),
             threshold: None,
             top: None,
             sampling: None,
@@ -183,6 +187,14 @@ impl Request {
         self
     }
 
+    /// As [`with_choices`](Self::with_choices), for the situations in which a name has a value, as in
+    /// `n=3`, `pot=100..500` or `hand={1, 5, 5}`. Further ones may follow a comma, or in another call.
+    #[must_use]
+    pub fn when(mut self, situation: &str) -> Self {
+        self.situation.push(situation.into());
+        self.with_choices()
+    }
+
     /// Sets what text and charts show of a table. A sweep of tables, otherwise shown by its means,
     /// then shows the tables themselves, and a sweep of modes a line for each. Text ranks as it was
     /// written, the first lowest.
@@ -219,6 +231,7 @@ impl Request {
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
         self.sampling.map_or(Ok(()), |sampling| sampling.check(self))?;
+        situation::Condition::all_in(&self.situation)?;
         let mut rolls = AskedRolls::new(formulas, self.game.as_deref())?;
         let parameters = rolls.parameters(&self.parameters, &self.options())?;
         let fixed = parameters.iter().filter(|parameter| parameter.values.len() == 1);
@@ -231,7 +244,7 @@ impl Request {
             && match self.question {
                 Question::Table { from, to } => self.view.is_none() && from.or(to).is_none(),
                 Question::Mode => self.view.is_none(),
-                Question::Rolls { .. } => false,
+                Question::Rolls { .. } | Question::Choose => false,
                 _ => true,
             };
         let fixed = parameters.iter().filter_map(Parameter::fixed).collect();

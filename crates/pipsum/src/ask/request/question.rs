@@ -48,6 +48,8 @@ pub enum Question {
     Target(Fraction),
     /// How the first of two rolls fares against the second.
     Versus,
+    /// The options of the first choice that the roll meets, best first, each with its mean and loss.
+    Choose,
     /// Random rolls.
     Rolls {
         /// How many.

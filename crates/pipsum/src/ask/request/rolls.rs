@@ -25,8 +25,12 @@ pub(super) struct AskedRolls<'a> {
 }
 
 /// `text` on one line, without its indents.
-pub(super) fn on_one_line(text: &str) -> String {
-    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+pub(crate) fn on_one_line(text: &str) -> String {
+    let join = |all: String, line: &str| {
+        let is_tight = all.is_empty() || all.ends_with('(') || line.starts_with(')');
+        all + if is_tight { "" } else { " " } + line
+    };
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).fold(String::new(), join)
 }
 
 impl<'a> AskedRolls<'a> {
@@ -140,12 +144,6 @@ impl<'a> AskedRolls<'a> {
             .with_help("put the lines in a file, or the `find` before the other rolls")),
             None => self.game.roll_of(formula, options),
         }
-    }
-
-    /// The text that the spans of a roll are in.
-    pub(super) fn source(&self, index: usize) -> String {
-        let formula = self.formulas.get(index);
-        formula.map_or_else(|| self.game.text().into(), |formula| self.game.source_of(formula))
     }
 
     /// Says which text each place in `error` is in. With no `index`, two rolls share the blame.

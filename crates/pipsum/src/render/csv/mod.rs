@@ -3,6 +3,7 @@
 
 mod grid;
 mod page;
+mod strategy;
 
 use std::io::{self, Write};
 use std::iter::once;
@@ -14,10 +15,7 @@ use super::rows::{self, Piece};
 use super::view::rounding::{ShownChance, total_number};
 use super::view::wording;
 use super::{Format, Layout, cost, safe};
-use crate::ask::ChoiceRow;
-use crate::ask::request::{
-    FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling,
-};
+use crate::ask::request::{FieldValue, Finding, List, Report, ReportedTable, Sampling};
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::Chance;
@@ -25,7 +23,8 @@ use crate::table::{Distribution, Extreme, Outcome, Row};
 
 /// The columns that a field must not be taken for, and those that a situation's name must not.
 const BESIDE_FIELDS: [&str; 6] = ["outcome", "outcome_text", "p", "count", "denominator", "detail"];
-const BESIDE_NAMES: [&str; 3] = ["choice", "option", "place"];
+const BESIDE_NAMES: [&str; 7] =
+    ["choice", "option", "place", "candidate", "mean", "mean_fraction", "mean_omits"];
 const ON_ANY_LINE: [&str; 4] = ["label", "beyond", "error_bound", "exact"];
 const OF_SAMPLES: [&str; 4] = ["p_low", "p_high", "samples", "seed"];
 
@@ -245,13 +244,15 @@ impl<'a> Sheet<'a> {
         let beyond = beyond.map_or("0".into(), |it| ShownChance::from(it).decimal(self.places));
         let bound = finding.error_bound().map(|bound| bound.to_string());
         let is_cut_short = finding.rows().is_some_and(Distribution::is_cut_short);
+        let is_exact =
+            finding.is_exact() && finding.choices.iter().flatten().all(|it| it.has_exact_means);
         let sampled = |part: fn(Sampling) -> u64| {
             finding.sampling.map(|it| part(it).to_string()).unwrap_or_default()
         };
         let cells = [
             (self.has_beyond, "beyond", beyond),
             (self.has_bounds, "error_bound", bound.unwrap_or_default()),
-            (true, "exact", finding.is_exact().to_string()),
+            (true, "exact", is_exact.to_string()),
             (self.has_samples, "samples", sampled(|it| it.plays)),
             (self.has_samples, "seed", sampled(|it| it.seed)),
             (self.has_unknown_ends, "min_status", status(finding, "min").into()),
@@ -264,17 +265,11 @@ impl<'a> Sheet<'a> {
     /// All the lines of one finding have the same columns.
     fn lines(&'a self, finding: &'a Finding) -> Box<dyn Iterator<Item = Line<'a>> + 'a> {
         if let Some(names) = &self.situation {
-            let lines = move |choice: &'a ReportedChoice| {
-                choice
-                    .table
-                    .rows()
-                    .iter()
-                    .map(move |row| choice_line(names, &self.beside_names, choice, row))
-            };
+            let lines = move |choice| self.choice_lines(names, choice);
             return Box::new(finding.choices.iter().flatten().flat_map(lines));
         }
         match &finding.list {
-            List::None => Box::new(once(self.figures(finding))),
+            List::None | List::Options(_) => Box::new(once(self.figures(finding))),
             List::Table(reported) => Box::new(once(self.table(reported, finding.sampling))),
             List::Modes(modes) => Box::new(modes.ranges().map(|tie| {
                 let ends = [("from", tie.start()), ("to", tie.end())];
@@ -347,22 +342,4 @@ impl<'a> Sheet<'a> {
             (_, places) => wording::value_text(value, places.unwrap_or(0)),
         }
     }
-}
-
-fn choice_line<'a>(
-    names: &IndexSet<&String>,
-    taken: &[&str],
-    choice: &ReportedChoice,
-    row: &ChoiceRow,
-) -> Line<'a> {
-    let mut line = vec![cell("choice", text_cell(&choice.formula()))];
-    for &name in names {
-        let value = choice.table.names().iter().zip(row.situation()).find(|it| it.0 == name);
-        let value = value.map_or("", |it| it.1);
-        let text = if value.parse::<i64>().is_ok() { value.into() } else { text_cell(value) };
-        line.push(cell(column(name, taken, "_name"), text));
-    }
-    line.push(cell("option", text_cell(&choice.option(row))));
-    line.push(cell("place", row.option().to_string()));
-    line
 }

@@ -2,6 +2,7 @@
 //! table of millions of rows must stream.
 
 mod page;
+mod strategy;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -12,9 +13,7 @@ use super::view::rounding::total_number;
 use super::view::{tally, wording};
 use super::{Format, cost, safe};
 use crate::ask::Rolled;
-use crate::ask::request::{
-    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable, Sampling,
-};
+use crate::ask::request::{FieldValue, Finding, List, Question, Report, ReportedTable, Sampling};
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::Total;
@@ -111,14 +110,6 @@ fn as_string(outcome: &Outcome) -> String {
 
 fn outruns_doubles(outcome: &Outcome) -> bool {
     outcome.has_total(&|total| total.to_i64().is_none() || is_past_doubles(total))
-}
-
-/// A value as a formula spells it: a number if a double can hold it, and otherwise a string.
-fn spelled(value: &str) -> String {
-    match value.parse::<i64>() {
-        Ok(whole) if !is_past_doubles(whole.into()) => whole.to_string(),
-        _ => safe::json(value),
-    }
 }
 
 /// The field that goes beside a total which a double cannot hold.
@@ -228,7 +219,7 @@ impl JsonObject<'_> {
         }
         finding.figures.iter().try_for_each(|(name, figure)| self.figure(name, figure))?;
         match &finding.list {
-            List::None => Ok(()),
+            List::None | List::Options(_) => Ok(()),
             List::Table(reported) => self.table(reported, finding.sampling),
             List::Modes(modes) => self.modes(modes),
             List::Rolls { rolls, is_named } => self.rolls(rolls, *is_named),
@@ -319,29 +310,6 @@ impl JsonObject<'_> {
         pieces.push(Piece::fixed("}"));
         self.field("rows", "[")?;
         rows::write(self.out, rows, &pieces, self.ctx)?;
-        self.out.write_all(b"]")
-    }
-
-    fn choices(&mut self, choices: &[ReportedChoice]) -> io::Result<()> {
-        self.field("choices", "[")?;
-        for (index, choice) in choices.iter().enumerate() {
-            let separator = if index == 0 { "" } else { "," };
-            write!(self.out, "{separator}\n{{\"choice\":{}", safe::json(&choice.formula()))?;
-            let names = choice.table.names();
-            self.strings("names", names)?;
-            let rows = choice.table.rows().iter().map(|row| {
-                let situation = names.iter().zip(row.situation());
-                let situation = object(situation.map(|(name, value)| (&**name, spelled(value))));
-                let picks = object(row.picks().iter().map(|it| (&*it.0, spelled(&it.1))));
-                let (option, place) = (safe::json(&choice.option(row)), row.option());
-                format!(
-                    "\n{{\"situation\":{situation},\"option\":{option},\"place\":{place},\
-                     \"picks\":{picks}}}"
-                )
-            });
-            self.list("rows", rows)?;
-            self.out.write_all(b"}")?;
-        }
         self.out.write_all(b"]")
     }
 }

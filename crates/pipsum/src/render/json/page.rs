@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::JsonObject;
 use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, View};
+use crate::context::Context;
 use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
 use crate::render::view::cells::MeanFormat;
@@ -16,7 +17,7 @@ use crate::render::view::lines::ShownLines;
 use crate::render::view::outcomes::JointOutcomes;
 use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
 use crate::render::view::running::RunningChances;
-use crate::render::view::strategy;
+use crate::render::view::strategy::{Guide, Shape};
 use crate::render::view::sweep::chance_of_yes;
 use crate::table::Distribution;
 
@@ -130,11 +131,23 @@ fn outcomes(rows: &Distribution, is_ranked: bool, shown: &mut Value) {
     }
 }
 
-fn strategy_table(choice: &ReportedChoice) -> Value {
-    let row =
-        |block: &strategy::Block<'_>| [block.values(), vec![choice.option(block.first)]].concat();
-    let rows: Vec<_> = strategy::blocks(choice).iter().map(row).collect();
-    json!({"choice": choice.formula(), "names": choice.table.names(), "rows": rows})
+fn strategy_table(
+    ReportedChoice { table, .. }: &ReportedChoice,
+    ctx: &Context,
+) -> io::Result<Value> {
+    const COLUMNS: usize = 120;
+    let Guide { shape, across, head, keys, rows, tints, notes, .. } =
+        Guide::of(table, COLUMNS, ctx).map_err(io::Error::other)?;
+    let shape = match shape {
+        Shape::List => "list",
+        Shape::Thresholds => "thresholds",
+        Shape::Grid => "grid",
+    };
+    let caption = if across.is_empty() { across } else { format!("{across} across") };
+    Ok(json!({
+        "choice": table.formula(), "names": table.names(), "shape": shape, "caption": caption,
+        "head": head, "keys": keys, "rows": rows, "tints": tints, "notes": notes,
+    }))
 }
 
 impl JsonObject<'_> {
@@ -171,7 +184,8 @@ impl JsonObject<'_> {
         if let List::Rolls { rolls, .. } = &finding.list {
             shown["outcomes"] = rolls.iter().map(|rolled| rolled.outcome().to_string()).collect();
         }
-        shown["strategies"] = finding.choices.iter().flatten().map(strategy_table).collect();
+        let strategies = finding.choices.iter().flatten().map(|it| strategy_table(it, self.ctx));
+        shown["strategies"] = strategies.collect::<io::Result<_>>()?;
         self.field("shown", shown)
     }
 

@@ -6,12 +6,15 @@ mod grid;
 mod outcomes;
 mod small;
 mod stacked;
+mod strategy;
 mod sweep;
 mod tables;
 
+pub(super) use strategy::panels as strategies;
 pub(super) use tables::MOST_POINTS;
 
 use crate::ask::request::Report;
+use crate::context::Context;
 use crate::error::Result;
 use crate::number::Float;
 
@@ -40,22 +43,28 @@ struct Curve {
 }
 
 /// One chart of those that stand above each other in a picture.
-struct Panel {
+pub(super) struct Panel {
     title: String,
     height: f64,
     body: String,
 }
 
-pub(super) fn draw(report: &Report) -> Result<String> {
+pub(super) fn draw(report: &Report, ctx: &Context) -> Result<String> {
+    let mut panels = if report.has_chart() { answer(report)? } else { Vec::new() };
+    panels.extend(strategies(report, ctx)?);
+    Ok(canvas::picture(&panels))
+}
+
+fn answer(report: &Report) -> Result<Vec<Panel>> {
     if report.is_compact {
-        return Ok(canvas::picture(&sweep::panels(report)?));
+        return sweep::panels(report);
     }
     let mut panels = outcomes::panels(report);
     if panels.is_empty() || report.tables().next().is_some() {
         let (plot, is_swept) = (tables::plot(report), report.sweep.is_swept());
         panels.insert(0, if is_swept { small::draw(&plot)? } else { canvas::draw(&plot) });
     }
-    Ok(canvas::picture(&panels))
+    Ok(panels)
 }
 
 /// `name`, and the values at `point` of all but the first `skipped` parameters.

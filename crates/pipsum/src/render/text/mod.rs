@@ -4,6 +4,7 @@ mod answers;
 mod bars;
 mod columns;
 mod grids;
+mod options;
 mod rolls;
 mod search;
 mod strategy;
@@ -109,6 +110,7 @@ impl Page<'_> {
             match report.question {
                 Question::Table { .. } if !run[0].is_figure() => self.tables(run),
                 Question::Stats if !run[0].is_figure() => self.stats(run),
+                Question::Choose => self.options(),
                 _ => self.answers(run),
             }?;
         }

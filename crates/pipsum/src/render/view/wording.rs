@@ -61,6 +61,7 @@ pub(crate) fn subject(report: &Report) -> String {
             let modulo = prime.map(|prime| format!(" modulo {prime}")).unwrap_or_default();
             format!("chance of \"{}\"{modulo}", printable(text))
         }
+        Question::Choose => "mean".into(),
         Question::Mode => "mode".into(),
         Question::Quantile(share) => format!("{} quantile", percent(share)),
         Question::Target(share) => format!("highest target met {} of the time", percent(share)),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::folds::Fold;
 use crate::model::{Datum, FieldId, NodeId, Program};
-use crate::number::Mass;
+use crate::number::{Figure, Mass};
 
 #[derive(Debug, Default)]
 pub(crate) struct Decisions {
@@ -28,6 +28,10 @@ pub(crate) struct Decisions {
 pub(crate) struct Strategy {
     /// By choice and by all that it captures, with 0 for what makes no difference.
     pub(crate) rows: IndexMap<(NodeId, Vec<Datum>), Decision, FxBuildHasher>,
+    /// Each by its choice, its place among those written, and what each `for` picked for it.
+    pub(crate) options: IndexSet<(NodeId, usize, Vec<Datum>), FxBuildHasher>,
+    /// Whether the rows have the mean of each option.
+    pub(crate) weighs: bool,
     pub(super) reductions: FxHashMap<NodeId, Reduction>,
 }
 
@@ -37,34 +41,55 @@ pub(super) struct Reduction {
     pub(super) folds: Vec<Fold>,
     /// The places of those that make no difference, or one field of which makes none.
     pub(super) idle: Vec<(usize, Option<FieldId>)>,
+    /// Those of them that add to the result.
+    pub(super) added: Vec<(usize, Option<FieldId>)>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Decision {
+    /// Its place among those on offer, and in [`Strategy::options`].
     pub(crate) option: usize,
-    /// What each `for` of the choice picked for it.
-    pub(crate) picks: Vec<Datum>,
+    pub(crate) chosen: u32,
+    pub(crate) means: Arc<[(u32, Option<Arc<Figure>>)]>,
 }
 
 impl Strategy {
+    pub(crate) fn new(weighs: bool) -> Self {
+        Self { weighs, ..Self::default() }
+    }
+
+    /// What stands at each place in a choice's situations.
+    fn names(&self, program: &Program, choice: NodeId) -> Vec<String> {
+        let names = program.reads.captures(choice).iter().map(|capture| capture.name.clone());
+        let mut names: Vec<_> = names.collect();
+        for fold in &self.reductions[&choice].folds {
+            let term = format!(" {} {}", if fold.sign < 0 { '-' } else { '+' }, names[fold.from]);
+            names[fold.into] += &term;
+        }
+        names
+    }
+
     /// The places in a choice's situations that tell them apart, each with what stands there.
     pub(crate) fn columns(&self, program: &Program, choice: NodeId) -> Vec<(usize, String)> {
-        let names = program.reads.captures(choice).iter().map(|capture| capture.name.clone());
-        let (mut columns, Reduction { folds, idle }) =
-            (names.enumerate().collect::<Vec<_>>(), &self.reductions[&choice]);
-        for fold in folds {
-            let term =
-                format!(" {} {}", if fold.sign < 0 { '-' } else { '+' }, columns[fold.from].1);
-            columns[fold.into].1 += &term;
-        }
-        columns.retain(|&(place, _)| {
+        let Reduction { folds, idle, .. } = &self.reductions[&choice];
+        let tells = |&(place, _): &(usize, String)| {
             !idle.contains(&(place, None)) && folds.iter().all(|it| it.from != place)
-        });
-        columns
+        };
+        self.names(program, choice).into_iter().enumerate().filter(tells).collect()
+    }
+
+    /// The names that the means of a choice's options take as 0.
+    pub(crate) fn omitted(&self, program: &Program, choice: NodeId) -> Vec<String> {
+        let names = self.names(program, choice);
+        let name = |&(place, field): &(usize, Option<FieldId>)| match field {
+            Some(field) => format!("{}.{}", names[place], program.fields[field as usize]),
+            None => names[place].clone(),
+        };
+        self.reductions[&choice].added.iter().map(name).collect()
     }
 
     pub(crate) fn option(&self, choice: NodeId, captured: &[Datum]) -> Option<usize> {
-        let (mut situation, Reduction { folds, idle }) =
+        let (mut situation, Reduction { folds, idle, .. }) =
             (captured.to_vec(), self.reductions.get(&choice)?);
         for fold in folds {
             let more = std::mem::replace(&mut situation[fold.from], Datum::ZERO);

@@ -52,7 +52,7 @@ impl Source for Machine<'_, '_> {
             if self.moves.is_empty() {
                 return Err(self.no_options(state).into());
             } else if end.is_some() {
-                super::drop_repeats(&mut self.moves, |step| step);
+                super::recording::drop_repeats(&mut self.moves, |step| step);
                 self.has_choices = true;
             }
             Ok(self.graph.describe(state, &self.moves, end)?)
@@ -156,7 +156,8 @@ impl<'a> Machine<'_, 'a> {
 
     /// With the engine to solve it in.
     pub(super) fn finished_graph(&mut self) -> Flow<(Graph, Engine<'a>)> {
-        let graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
+        let mut graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
+        graph.weighs_options = self.solver.decisions.taken.as_ref().is_some_and(|it| it.weighs);
         let precision = match self.solver.calls.precision {
             _ if self.is_rounded => Precision::Float,
             precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),

@@ -20,34 +20,31 @@ mod jumps;
 mod keys;
 mod machine;
 mod plan;
+mod recording;
 mod rows;
 mod term;
 mod words;
 mod writer;
 
-pub(crate) use decisions::{Decisions, Strategy};
+pub(crate) use decisions::{Decision, Decisions, Strategy};
 pub(super) use plan::{Plan, View};
 pub(super) use term::Site;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Solver, Spread, memo, operators};
-use crate::chain::{BestPlay, Move, StateId};
+use super::{Flow, Solver, Spread, operators};
+use crate::chain::StateId;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Datum, Operator};
 use crate::number::{Float, Total};
 use crate::quantity::Range;
 use code::Calculation;
-use decisions::{Decision, Reduction};
 use judging::Verdicts;
 use keys::Keys;
 use machine::Machine;
 use plan::{Part, Role, Rule};
 use words::{Value, Word, Words};
-
-/// Options are compared with this many before them, so that a state has few moves twice.
-const REMEMBERED_OPTIONS: usize = 8;
 
 /// The nodes of a formula that take as much of the native stack as the machine does.
 const MACHINE_DEPTH: usize = 8;
@@ -163,55 +160,4 @@ impl Machine<'_, '_> {
         }
         Some((site, data))
     }
-
-    /// Keeps what was chosen, if that is wanted.
-    fn record(&mut self, play: &BestPlay) -> Flow<()> {
-        self.solver.decisions.close_call |= play.close_call;
-        if self.solver.decisions.taken.is_none() {
-            return Ok(());
-        }
-        play.chosen.iter().try_for_each(|&(state, pick)| self.note(state, pick as usize))
-    }
-
-    /// The place among all the options of a choice of this one of its different moves.
-    fn option_of(&mut self, state: StateId, pick: usize) -> Flow<usize> {
-        self.run_state(state)?;
-        let mut options: Vec<_> = self.moves.iter().enumerate().collect();
-        drop_repeats(&mut options, |(_, step)| step);
-        Ok(options[pick].0)
-    }
-
-    /// Records that a choice takes this of its different moves.
-    fn note(&mut self, state: StateId, pick: usize) -> Flow<()> {
-        let Some((Site::Choice(node), situation)) = self.situation(state) else { return Ok(()) };
-        self.picks = Some(Default::default());
-        let option = self.option_of(state, pick)?;
-        let offered = self.picks.take().unwrap_or_default().1;
-        let Some(picks) = offered.get(option) else { return Ok(()) };
-        let picks = picks.iter().filter_map(|&word| self.solver.tables.words.datum(word)).collect();
-        let Rule { slots, folds, .. } = self.rule_at(state).2;
-        let field = |part| if let Part::Field(field) = part { Some(field) } else { None };
-        let idle = slots.iter().filter(|slot| slot.role != Role::Kept);
-        let idle = idle.map(|slot| (slot.parameter, field(slot.part))).collect();
-        let reduction = Reduction { folds: folds.clone(), idle };
-        self.solver.memory.grow(memo::entry_bytes(situation.len()))?;
-        let taken = self.solver.decisions.taken.get_or_insert_default();
-        taken.reductions.insert(node, reduction);
-        taken.rows.entry((node, situation)).or_insert(Decision { option, picks });
-        Ok(())
-    }
-}
-
-/// A tie goes to the first option, so one that makes the move of an earlier one is never taken.
-fn drop_repeats<T>(options: &mut Vec<T>, step: impl Fn(&T) -> &Move) {
-    let mut kept = 0usize;
-    for place in 0..options.len() {
-        let earlier = &options[kept.saturating_sub(REMEMBERED_OPTIONS)..kept];
-        if !options[..kept.min(1)].iter().chain(earlier).any(|it| step(it) == step(&options[place]))
-        {
-            options.swap(kept, place);
-            kept += 1;
-        }
-    }
-    options.truncate(kept);
 }

@@ -1,0 +1,148 @@
+//! What to do now: the mean of each option of a roll's first choice.
+
+use dashu_base::Abs;
+
+use super::{ChoiceOption, Roll};
+use crate::context::{Context, Precision};
+use crate::error::{Error, Result};
+use crate::model::{End, Expr, ExprKind};
+use crate::number::{Figure, Fraction};
+use crate::simulate::{Offer, first_choice};
+
+/// Floats that differ by less than this share of the largest mean may be equal.
+const TOO_CLOSE: f64 = 1e-12;
+
+/// What an option's name and figures take, and the work for each node of its program.
+const OPTION_BYTES: u64 = 1000;
+const NODE_NANOSECONDS: u64 = 1000;
+
+/// An option, and what it is worth if all later choices are the best.
+#[derive(Debug, Clone)]
+pub struct WeighedOption {
+    option: ChoiceOption,
+    mean: Figure,
+    loss: Figure,
+}
+
+impl WeighedOption {
+    /// Which option it is.
+    pub fn option(&self) -> &ChoiceOption {
+        &self.option
+    }
+
+    /// The mean of the option itself, without what the formula around the choice makes of that.
+    pub fn mean(&self) -> &Figure {
+        &self.mean
+    }
+
+    /// How much worse that is than the best option's. It is never negative.
+    pub fn loss(&self) -> &Figure {
+        &self.loss
+    }
+}
+
+impl Roll {
+    /// The options of the first `best` or `least` that the roll meets, best first.
+    ///
+    /// ```
+    /// use pipsum::{Context, Precision, Roll};
+    ///
+    /// let roll = Roll::parse(r#"best("keep": 3, "roll again": d6)"#)?;
+    /// let options = roll.options(Precision::Exact, &Context::new())?;
+    /// assert_eq!((options[0].option().name(), options[1].loss().value()), ("roll again", 0.5));
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if it meets no choice, or rolls dice first, or as [`mean`](Self::mean) for an option.
+    pub fn options(&self, precision: Precision, ctx: &Context) -> Result<Vec<WeighedOption>> {
+        Ok(self.playable(ctx)?.weigh_options(precision, ctx)?.0)
+    }
+
+    /// Also tells whether the means are chances of a yes.
+    pub(crate) fn weigh_options(
+        &self,
+        precision: Precision,
+        ctx: &Context,
+    ) -> Result<(Vec<WeighedOption>, bool)> {
+        let (program, Offer { node, captured, picks }) = (self.program(), self.offer(ctx)?);
+        let expr = program.node(node);
+        let ExprKind::Choose(choice) = &expr.kind else {
+            unreachable!("only a choice has options")
+        };
+        let offered: Vec<_> = match choice.loops.is_empty() {
+            true => (0..choice.options.len()).map(|place| (place, &[][..])).collect(),
+            false => picks.iter().map(|picks| (0, &picks[..])).collect(),
+        };
+        if offered.is_empty() {
+            let error = Error::input("there is no option to choose from here");
+            return Err(error.with_span(expr.span.clone()).with_help("the `for` leaves none"));
+        }
+        let _memory = ctx.reserve(OPTION_BYTES * offered.len() as u64)?;
+        let nodes = program.roots().flat_map(Expr::descendants).count() as u64;
+        let mut means = Vec::with_capacity(offered.len());
+        for &option in &offered {
+            ctx.tick(NODE_NANOSECONDS * nodes)?;
+            let part = self.with_program(program.of_option((node, choice), &captured, option)?);
+            means.push(part.mean(precision, ctx)?);
+            self.note_close_call(part.had_close_call());
+        }
+        let ranked = ranked(&means, choice.end);
+        let is_unsure = |(_, loss): &(usize, Figure)| !loss.is_exact() && loss.value() == 0.0;
+        self.note_close_call(ranked.iter().skip(1).any(is_unsure));
+        let weighed = ranked.into_iter().map(|(at, loss)| WeighedOption {
+            option: self.option(choice, offered[at].0, offered[at].1),
+            mean: means[at].clone(),
+            loss,
+        });
+        let sort = choice.by.map_or(program.types.of(expr), |by| program.types.of_field(by));
+        Ok((weighed.collect(), sort.is_yes_or_no()))
+    }
+
+    fn offer(&self, ctx: &Context) -> Result<Offer> {
+        let mut nodes = self.program().roots().flat_map(Expr::descendants);
+        if !nodes.any(|expr| matches!(expr.kind, ExprKind::Choose(_))) {
+            return Err(Error::input("this roll has no `best` or `least` to choose at")
+                .with_help("write the options like `best(\"keep\": 3, \"roll again\": d6)`"));
+        }
+        first_choice(self.program(), ctx)?.ok_or_else(|| {
+            Error::input("this roll ends before it comes to a `best` or a `least`")
+                .with_help("start from a situation in which there is still a choice")
+        })
+    }
+}
+
+/// The place of each mean, best first, with its loss. Ties keep their order.
+fn ranked(means: &[Figure], end: End) -> Vec<(usize, Figure)> {
+    let are_exact = means.iter().all(Figure::is_exact);
+    let ratios: Vec<_> = means.iter().map(|it| it.fraction().map(Fraction::to_ratio)).collect();
+    let mut order: Vec<_> = (0..means.len()).collect();
+    order.sort_by(|&a, &b| {
+        let rising = match are_exact {
+            true => ratios[a].cmp(&ratios[b]),
+            false => means[a].value().total_cmp(&means[b].value()),
+        };
+        if end == End::High { rising.reverse() } else { rising }
+    });
+    let tolerance = TOO_CLOSE * means.iter().map(|it| it.value().abs()).fold(0.0, f64::max);
+    let gap = |a: usize, b: usize| match (means[a].value() - means[b].value()).abs() {
+        gap if gap <= tolerance => 0.0,
+        gap => gap,
+    };
+    let is_tie = |&a: &usize, &b: &usize| match (&ratios[a], &ratios[b]) {
+        (Some(a), Some(b)) => a == b,
+        _ => gap(a, b) == 0.0,
+    };
+    order.chunk_by_mut(is_tie).for_each(<[_]>::sort_unstable);
+    let best = order[0];
+    let loss = |at: usize| match (&ratios[best], &ratios[at]) {
+        (Some(best), Some(own)) => Figure::exact(Fraction::from_ratio((best - own).abs())),
+        _ => match [best, at].iter().filter_map(|&it| means[it].error_bound()).reduce(|a, b| a + b)
+        {
+            Some(bound) => Figure::bounded(gap(best, at), bound),
+            None => Figure::float(gap(best, at)),
+        },
+    };
+    order.iter().map(|&at| (at, loss(at))).collect()
+}

@@ -28,8 +28,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-latest, command: x86_64-unknown-linux-musl, wheel: x86_64 }
-          - { os: ubuntu-24.04-arm, command: aarch64-unknown-linux-musl, wheel: aarch64 }
+          - { os: ubuntu-latest, command: x86_64-unknown-linux-gnu, wheel: x86_64 }
+          - { os: ubuntu-24.04-arm, command: aarch64-unknown-linux-gnu, wheel: aarch64 }
           - { os: macos-15-intel, command: x86_64-apple-darwin, wheel: x86_64 }
           - { os: macos-latest, command: aarch64-apple-darwin, wheel: aarch64 }
           - { os: windows-latest, command: x86_64-pc-windows-msvc, wheel: x64 }
@@ -44,16 +44,21 @@ jobs:
       - name: Build the command
         run: |
           rustup toolchain install stable --profile minimal --target "$COMMAND_TARGET"
-          # One dependency has a little assembly, which needs no C library.
-          if [ "$RUNNER_OS" = Linux ]; then export TARGET_CC=gcc; fi
-          cargo +stable install --locked --path crates/pipsum-cli --target "$COMMAND_TARGET" \
-            --target-dir "$RUNNER_TEMP/build" --root "$RUNNER_TEMP/command"
+          builder=cargo target=$COMMAND_TARGET
+          if [ "$RUNNER_OS" = Linux ]; then
+            # With musl, games and long exact tables take up to twice as long. Zig links against
+            # an old glibc, so that the command runs wherever the wheel does.
+            python -m pip install cargo-zigbuild
+            builder=cargo-zigbuild target=$COMMAND_TARGET.2.17
+          fi
+          RUSTUP_TOOLCHAIN=stable "$builder" install --locked --path crates/pipsum-cli \
+            --target "$target" --target-dir "$RUNNER_TEMP/build" --root "$RUNNER_TEMP/command"
       - name: Try it, and pack it with its man pages
         run: |
           name=pipsum-$GITHUB_REF_NAME-$COMMAND_TARGET
           mkdir -p dist "$name"
           cp -R "$RUNNER_TEMP/command/bin/." README.md LICENSE-* examples "$name"
-          test "$(echo 'def pair = 2d6; pair' | "$name/pipsum" mode --file -)" = 7
+          (cd "$name" && ./pipsum table --exact --file examples/craps.dice | grep -F 244/495)
           "$name/pipsum" man "$name/man"
           if [ "$RUNNER_OS" = Windows ]; then
             7z a "dist/$name.zip" "$name"

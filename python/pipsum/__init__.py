@@ -17,8 +17,10 @@ from ._functions import d, mode, modes, run
 from ._functions import map as map
 from ._game import Game, load
 from ._limits import Limits
-from ._outcomes import Move, Record, Rolled, RolledDie, Strategy
+from ._outcomes import Move, Record, Rolled, RolledDie
 from ._roll import Roll
+from ._rows import Rows, Strategy
+from ._sample import Estimate, Sample
 from ._table import Chart, Table, chart
 
 Outcomes = Table
@@ -31,6 +33,7 @@ __all__ = [
     "Bounded",
     "Chart",
     "Error",
+    "Estimate",
     "Game",
     "InputError",
     "LimitError",
@@ -43,6 +46,8 @@ __all__ = [
     "Roll",
     "Rolled",
     "RolledDie",
+    "Rows",
+    "Sample",
     "Stats",
     "Strategy",
     "Table",

@@ -83,6 +83,13 @@ def yes_or_no(roll: _core.Roll) -> _core.Roll:
     return roll
 
 
+def check_text(roll: _core.Roll, sought: object) -> None:
+    """A text that the roll never mentions is most likely a slip."""
+    if isinstance(sought, str) and roll.texts() and sought not in roll.texts():
+        known = ", ".join(f'"{text}"' for text in roll.texts())
+        raise InputError(f'no outcome is "{sought}"', f"the roll's texts are {known}")
+
+
 def as_dialect(dialect: object) -> str | None:
     if dialect is not None and not isinstance(dialect, str):
         raise wrong_type("dialect", "a str", dialect)

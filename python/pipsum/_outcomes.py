@@ -1,18 +1,14 @@
-"""Outcomes that need not be numbers, and the strategies behind them."""
+"""Outcomes that need not be numbers, and the dice behind them."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from html import escape
 from typing import Any, NamedTuple, NoReturn, Union
 
 from ._answers import Total
 from ._errors import InputError
-
-# Jupyter shows no more rows than this.
-_MOST_SHOWN = 200
+from ._rows import Rows
 
 
 class Record:
@@ -72,43 +68,9 @@ def record(values: dict[str, Any], known: Sequence[str]) -> Record:
     return made
 
 
-class Strategy(list[dict[str, Any]]):
-    """What one `best` or `least` chose: a list of dicts, one for each situation.
-
-    Each has the names that make up the situation, then "option taken", and "picked NAME" for each
-    `for` of the choice. A value that is not a whole number is spelled as in a formula.
-
-    Attributes:
-        choice: The text of the choice. In a composed roll it is empty, and options are numbered
-            from 0.
-    """
-
-    def __init__(self, choice: str, names: Sequence[str], rows: Iterable[Any]) -> None:
-        self.choice = choice
-        for situation, place, option, picks in rows:
-            row = dict(zip(names, map(_plain, situation)))
-            row["option taken"] = option or place
-            self.append(row | {f"picked {name}": _plain(value) for name, value in picks})
-
-    def _repr_html_(self) -> str:
-        shown, caption = self[:_MOST_SHOWN], self.choice
-        if len(shown) < len(self):
-            caption += f" (the first {len(shown)} of {len(self)} rows)"
-        return _html_table(caption, self[0] if self else (), (row.values() for row in shown))
-
-
-def _html_table(caption: str, head: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    def line(tag: str, cells: Iterable[object]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    # These classes keep Jupyter from reading a `$` in the text as mathematics.
-    table = '<table class="tex2jax_ignore mathjax_ignore">'
-    return f"{table}<caption>{escape(caption)}</caption>{line('th', head)}{body}</table>"
-
-
-def _plain(spelled: str) -> int | str:
-    return int(spelled) if re.fullmatch(r"-?[0-9]+", spelled) else spelled
+def columns_of(outcome: Outcome) -> dict[str, Any]:
+    """For a row of a frame: each field, or else "outcome"."""
+    return outcome._asdict() if isinstance(outcome, Record) else {"outcome": outcome}
 
 
 @dataclass(frozen=True)
@@ -152,10 +114,8 @@ class Rolled:
     moves: tuple[Move, ...] = field(default=(), repr=False, compare=False)
 
     def _repr_html_(self) -> str | None:
-        shown, caption = self.moves[:_MOST_SHOWN], f"result: {self.outcome}"
-        if len(shown) < len(self.moves):
-            caption += f" (the first {len(shown)} of {len(self.moves)} moves)"
-        return _html_table(caption, Move._fields, shown) if shown else None
+        moves = Rows(f"result: {self.outcome}", (move._asdict() for move in self.moves))
+        return moves._repr_html_() if moves else None
 
     @property
     def total(self) -> Total:

@@ -12,6 +12,7 @@ from ._accuracy import Bounded, bounded_root
 from ._answers import Bin, Stats, Total, Versus
 from ._arguments import Bounds, Number, as_bounds, as_exact, as_text, as_total, as_whole
 from ._errors import InputError, wrong_type
+from ._formula import check_text
 from ._made import Source
 from ._operands import as_native
 from ._outcomes import Outcome, Record
@@ -119,9 +120,7 @@ class Questions:
             if eq is None:
                 return self._formula.question, (1, None)
             roll = self._formula.roll
-            if isinstance(eq, str) and roll.texts() and eq not in roll.texts():
-                known = ", ".join(f'"{text}"' for text in roll.texts())
-                raise InputError(f'no outcome is "{eq}"', f"the roll's texts are {known}")
+            check_text(roll, eq)
             if isinstance(eq, (Record, tuple, list)) or roll.is_named():
                 is_it = _core.combine("==", roll, as_native("eq", eq), self._formula.limits)
                 return is_it, (1, None)

@@ -18,8 +18,10 @@ from ._formula import Formula
 from ._limits import DEFAULT_LIMITS, Limits, NativeLimits, as_limits
 from ._made import Made, Source
 from ._operands import NUMBERS, as_native, as_weight, is_bool
-from ._outcomes import Move, Record, Rolled, RolledDie, Strategy
+from ._outcomes import Move, Record, Rolled, RolledDie
 from ._questions import Questions
+from ._rows import Rows, Strategy, picked
+from ._sample import Sample
 from ._table import Table
 
 Operand = Union[
@@ -153,6 +155,49 @@ class Roll(Questions):
     def choices(self) -> list[Strategy]:
         """What each `best` and `least` chooses, in every situation that had to be weighed."""
         return [Strategy(*table) for table in self._formula.understood.choices()]
+
+    def choose(self, *, exact: bool | None = None) -> Rows:
+        """The options of the first `best` or `least` that the roll meets, best first.
+
+        Each has its "option", its "mean" under best play, its "loss" against the best, and
+        "picked NAME" for each `for`. No dice may be rolled before the choice.
+
+        >>> Roll('best("keep": 3, "roll again": d6)').choose()[1]
+        {'option': 'keep', 'mean': 3.0, 'loss': 0.5}
+        """
+        rows = (
+            {"option": name, "mean": mean, "loss": loss} | picked(picks)
+            for name, picks, mean, loss in self._formula.understood.options(as_exact(exact))
+        )
+        return Rows(self._formula.label, rows)
+
+    @overload
+    def figure(self, *, exact: Literal[True]) -> Fraction: ...
+    @overload
+    def figure(self, *, exact: Literal[False] | None = None) -> float: ...
+    @overload
+    def figure(self, *, exact: bool | None) -> float | Fraction: ...
+    def figure(self, *, exact: bool | None = None) -> Any:
+        """The value of a formula that is made of `prob`, `mean`, `variance` and `distance`.
+
+        >>> Roll("prob(2d20kh1 >= 15) - prob(d20 >= 15)").figure(exact=True)
+        Fraction(21, 100)
+        """
+        value = self._formula.understood.figure(as_exact(exact))
+        if value is None:
+            help = "call .mean() or .prob(), or put the roll inside `mean(…)` or `prob(…)`"
+            raise InputError("this is a roll, and no figure", help)
+        return value
+
+    def sample(self, plays: SupportsIndex, *, seed: SupportsIndex | None = None) -> Sample:
+        """Estimates from so many random plays, for a game that is too large to solve.
+
+        >>> mean = Roll("4d6kh3").sample(10_000, seed=1).mean()
+        >>> mean.low < 12.24 < mean.high
+        True
+        """
+        plays = as_whole("plays", plays, 1)
+        return Sample(self._formula.label, self._formula.understood, plays, _seed(seed))
 
     def field(self, name: str) -> Roll:
         """The roll of one field of this roll's records."""

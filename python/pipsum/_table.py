@@ -16,7 +16,7 @@ from ._errors import Error, InputError, wrong_type
 from ._limits import DEFAULT_LIMITS
 from ._made import Source
 from ._operands import as_native
-from ._outcomes import Outcome, Record
+from ._outcomes import Outcome, columns_of
 from ._questions import Questions
 
 if TYPE_CHECKING:
@@ -128,10 +128,7 @@ class Table(Questions, Mapping[Any, Number_co]):
     @property
     def rows(self) -> list[dict[str, Any]]:
         """A new list for `pandas.DataFrame`: each field or else "outcome", then "P(outcome)"."""
-        return [
-            {**(it._asdict() if isinstance(it, Record) else {"outcome": it}), "P(outcome)": chance}
-            for it, chance in self.items()
-        ]
+        return [columns_of(it) | {"P(outcome)": chance} for it, chance in self.items()]
 
     def __getitem__(self, key: Outcome | float) -> Number_co:
         chance: Number_co | None = self._rows.chance(key if type(key) is int else _key(key))

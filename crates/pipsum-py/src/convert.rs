@@ -154,6 +154,16 @@ pub(crate) fn figure<'py>(
     match (precision, figure.error_bound()) {
         (Precision::Exact, _) => required(py, figure.fraction()),
         (_, Some(bound)) => accuracy(py)?.call_method1("bounded_figure", (figure.value(), bound)),
+        (_, None) if figure.value().is_infinite() => {
+            let failure = Failure::limit("this figure is too large for a float");
+            Err(failure.with_code("overflow").with_help("ask with exact=True").raise(py))
+        }
+        (_, None)
+            if !figure.value().is_normal()
+                && figure.fraction().is_some_and(|it| *it != 0.into()) =>
+        {
+            accuracy(py)?.call_method1("underflowed", (figure.value(),))
+        }
         (_, None) => figure.value().into_bound_py_any(py),
     }
 }

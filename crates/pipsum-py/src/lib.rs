@@ -11,6 +11,8 @@ mod faces;
 mod game;
 mod outcomes;
 mod roll;
+mod sample;
+mod search;
 mod table;
 mod work;
 
@@ -28,6 +30,10 @@ mod _core {
     use crate::game::Game;
     #[pymodule_export]
     use crate::roll::Roll;
+    #[pymodule_export]
+    use crate::sample::Sample;
+    #[pymodule_export]
+    use crate::search::find;
     #[pymodule_export]
     use crate::table::{Table, render, run};
 

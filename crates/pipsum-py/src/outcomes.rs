@@ -56,7 +56,8 @@ pub(crate) fn choices<'py>(
     let written = |span| source.get(span).unwrap_or_default();
     convert::list(py, tables, |table| {
         let row = |row: &ChoiceRow| {
-            (row.situation(), row.option(), written(row.span()), row.picks()).into_bound_py_any(py)
+            let option = row.chosen().label().unwrap_or(written(row.span()));
+            (row.situation(), row.option(), option, row.picks()).into_bound_py_any(py)
         };
         Ok((written(table.span()), table.names(), convert::list(py, table.rows(), row)?))
     })

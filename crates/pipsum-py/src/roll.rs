@@ -9,13 +9,14 @@ use crate::convert::{self, Given, Object, RECORD_BYTES, precision};
 use crate::error::Failure;
 use crate::game::{Game, Parameters};
 use crate::outcomes;
+use crate::sample::Sample;
 use crate::table::{Table, Window};
 use crate::work::{Limits, detached, with_stack};
 
 /// The lowest and highest total that a question is about.
-type Bounds = (Option<Given>, Option<Given>);
+pub(crate) type Bounds = (Option<Given>, Option<Given>);
 
-fn totals((low, high): Bounds) -> Window {
+pub(crate) fn totals((low, high): Bounds) -> Window {
     (low.map(|given| given.0), high.map(|given| given.0))
 }
 
@@ -163,6 +164,27 @@ impl Roll {
     fn choices<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let source = self.written.as_ref().map(Written::source).unwrap_or_default();
         outcomes::choices(py, &self.ask(py, pipsum::Roll::choices)?, &source)
+    }
+
+    /// The name, the picks, the mean and the loss of each option.
+    fn options<'py>(&self, py: Python<'py>, exact: Option<bool>) -> PyResult<Object<'py>> {
+        let precision = precision(exact);
+        let options = self.ask(py, |roll, ctx| roll.options(precision, ctx))?;
+        convert::list(py, &options, |it| {
+            let figure = |figure| convert::figure(py, figure, precision);
+            Ok((it.option().name(), it.option().picks(), figure(it.mean())?, figure(it.loss())?))
+        })
+    }
+
+    fn figure<'py>(&self, py: Python<'py>, exact: Option<bool>) -> PyResult<Option<Object<'py>>> {
+        let precision = precision(exact);
+        let figure = self.ask(py, |roll, ctx| roll.figure(precision, ctx))?;
+        figure.map(|figure| convert::figure(py, &figure, precision)).transpose()
+    }
+
+    fn sample(&self, py: Python<'_>, plays: u64, seed: u64) -> PyResult<Sample> {
+        let plays = self.ask(py, |roll, ctx| roll.sample(plays, seed, ctx))?;
+        Ok(Sample { plays, fields: self.fields(py)?.unbind(), limits: self.limits })
     }
 
     fn is_yes_or_no(&self) -> bool {

@@ -24,3 +24,9 @@ export function amount(value, name) {
     : digits;
   return value < 0 ? `-${plain}` : plain;
 }
+
+/** @param {unknown} value @param {string} name */
+export function count(value, name) {
+  const isCount = typeof value === "number" && Number.isSafeInteger(value) && value > 0;
+  return isCount ? value : refuse(name, "a whole number above 0");
+}

@@ -9,6 +9,8 @@ export interface Job {
     | "quantile"
     | "target"
     | "versus"
+    | "choose"
+    | "find"
     | "roll"
     | "run";
   /** Formulas, or the one program of `run`. */
@@ -23,6 +25,11 @@ export interface Job {
   settings?: [string, string][];
   /** Names with one value each, which is not read as notation. */
   data?: [string, Data][];
+  /** More settings, which `find` varies, and how many combinations it keeps. */
+  over?: [string, string][];
+  top?: number;
+  /** The plays of an estimate, which `seed` fixes. */
+  samples?: number;
   exact?: boolean;
   /** The bounds of `table` and `prob`. */
   low?: string;

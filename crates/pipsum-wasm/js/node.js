@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { amount, text } from "./checks.js";
+import { amount, count, text } from "./checks.js";
 import { diceOf, outline, parse, render, start } from "./engine.js";
 import { InputError } from "./errors.js";
 import { readOptions } from "./options.js";
@@ -21,6 +21,9 @@ start(
 
 /** @type {OptionName[]} */
 const OF_EVERY_ROLL = ["game", "choices", "dialect", "params", "maxSeconds", "maxMemory"];
+
+/** @satisfies {Record<string, OptionName[]>} */
+const SAMPLED = { table: [], prob: ["outcome", "eq", "atLeast", "atMost"], mean: [], stats: [] };
 
 /**
  * @param {Job["question"]} question
@@ -41,25 +44,34 @@ function refuse(message, help) {
 }
 
 /**
- * The one output of a job. Its fields depend on the question, as `public.d.ts` says.
+ * The outputs of a job that sweeps nothing. Their fields are as `public.d.ts` says.
  * @param {Job} job
  */
-function only(job) {
-  const [output] = parse(render(job)).outputs;
-  if ("parameters" in output) {
-    const names = Object.keys(output.parameters).join(", ");
+function outputsOf(job) {
+  const { outputs } = parse(render(job));
+  if ("parameters" in outputs[0]) {
+    const names = Object.keys(outputs[0].parameters).join(", ");
     refuse(`the game sets several values for ${names}`, "choose one with params");
   }
+  return outputs;
+}
+
+/** @param {Job} job */
+function only(job) {
+  const [output] = outputsOf(job);
   if ("field" in output) {
     refuse("a record has no statistics of its own", "ask about one field, as in `(ROLL).hits`");
   }
+  if ("value" in output) refuse("this is a figure, and no roll", "ask for it with figure()");
   return output;
 }
 
 /** @param {Parameters<typeof jobOf>} request */
 const answer = (...request) => only(jobOf(...request));
 
-const randomRoll = () => ({ times: 1, seed: String(randomBytes(8).readBigUInt64LE()) });
+const randomSeed = () => String(randomBytes(8).readBigUInt64LE());
+
+const randomRoll = () => ({ times: 1, seed: randomSeed() });
 
 /** @type {Api["table"]} */
 export const table = (formula, options = {}) =>
@@ -113,6 +125,34 @@ export function play(formula, options = {}) {
   const [digits] = outcomes_text ?? total_fractions ?? totals_text ?? [];
   const played = { outcome: outcomes[0], detail: details[0], moves: moves[0], dice: diceOf(job) };
   return { ...common, ...played, ...(digits ? { outcome_text: digits } : {}) };
+}
+
+/** @type {Api["choose"]} */
+export const choose = (formula, options = {}) =>
+  outputsOf(jobOf("choose", [formula], options, ["exact"]));
+
+/** @type {Api["figure"]} */
+export function figure(formula, options = {}) {
+  const [output] = outputsOf(jobOf("mean", [formula], options, ["exact"]));
+  if (!("value" in output)) {
+    refuse("this is a roll, and no figure", "put it inside `mean(…)` or `prob(…)`");
+  }
+  return output;
+}
+
+/** @type {Api["find"]} */
+export function find(line, options = {}) {
+  const job = jobOf("find", line === null ? [] : [line], options, ["over", "top", "exact"]);
+  return parse(render(job)).outputs;
+}
+
+/** @type {Api["sample"]} */
+export function sample(question, formula, plays, options = {}) {
+  if (!Object.hasOwn(SAMPLED, question)) {
+    refuse("this question cannot be sampled", `ask one of ${Object.keys(SAMPLED).join(", ")}`);
+  }
+  const preset = { samples: count(plays, "the number of plays"), seed: randomSeed() };
+  return answer(question, [formula], options, [...SAMPLED[question], "seed"], preset);
 }
 
 /** @type {Api["rollsIn"]} */

@@ -1,6 +1,6 @@
 // Checks what a caller passes, since JavaScript will not, and turns it into a job.
 
-import { amount, refuse, text } from "./checks.js";
+import { amount, count, refuse, text } from "./checks.js";
 import { dataOf } from "./data.js";
 import { InputError } from "./errors.js";
 
@@ -32,6 +32,16 @@ function parameters(given) {
   return job;
 }
 
+/** Values as a `set` line lists them. @param {[string, unknown]} entry @returns {[string, string]} */
+function varied([name, values]) {
+  const path = `the values of ${name}`;
+  /** @param {unknown} value */
+  const number = (value) =>
+    typeof value === "string" ? refuse(path, "numbers, or one string") : amount(value, path);
+  const listed = Array.isArray(values) ? Array.from(values, number).join(", ") : text(values, path);
+  return [name.replace(/^@/, ""), listed];
+}
+
 /** @param {unknown} value @param {string} name */
 function entries(value, name) {
   const isPlain = Object.prototype.toString.call(value) === "[object Object]";
@@ -48,6 +58,8 @@ const READERS = {
   outcome: (value, name) => ({ outcome: text(value, name) }),
   dialect: (value, name) => ({ dialect: text(value, name) }),
   params: (value, name) => parameters(entries(value, name)),
+  over: (value, name) => ({ over: entries(value, name).map(varied) }),
+  top: (value, name) => ({ top: count(value, name) }),
   from: (value, name) => ({ low: amount(value, name) }),
   to: (value, name) => ({ high: amount(value, name) }),
   atLeast: (value, name) => ({ low: amount(value, name) }),

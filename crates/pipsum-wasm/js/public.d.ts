@@ -211,17 +211,19 @@ export function table<Of extends Outcome = Total>(
   options?: RollOptions & Exactness & { from?: Amount; to?: Amount },
 ): Table<[Of] extends [Total] ? Row : OutcomeRow> & RollOutput;
 
+/** What a chance is asked of. */
+export interface Sought {
+  eq?: Amount;
+  atLeast?: Amount;
+  atMost?: Amount;
+  /** Text such as `"hit"`, or a record such as `"hits: 2, crits: 1"`. */
+  outcome?: string;
+}
+
 /** The chance of a total or a range; with neither, of a yes/no formula like `d20+5 >= 15`. */
 export function prob(
   formula: string,
-  options?: RollOptions &
-    Exactness & {
-      eq?: Amount;
-      atLeast?: Amount;
-      atMost?: Amount;
-      /** Text such as `"hit"`, or a record such as `"hits: 2, crits: 1"`. */
-      outcome?: string;
-    },
+  options?: RollOptions & Exactness & Sought,
 ): RollOutput & Chance<"p">;
 
 /** As {@link table}, but a total is called `outcome` too. */
@@ -264,6 +266,66 @@ export function roll<Of extends Outcome = Total>(
   formula: string,
   options?: RollOptions & { times?: number; seed?: Amount },
 ): Rolls<Of>;
+
+/** One option of a choice. */
+export interface WeighedOption extends Mean {
+  /** Its label, or what a `for` picked, or else its formula. */
+  option: string;
+  /** How much worse its mean is than that of the best. */
+  loss: number;
+  loss_fraction?: string;
+}
+
+/** The options of the first `best` or `least` that the roll meets, best first. */
+export function choose(formula: string, options?: RollOptions & Exactness): WeighedOption[];
+
+/** A number that is known before any die is rolled. */
+export interface Figure extends RollOutput {
+  value: number;
+  value_fraction?: string;
+  /** The digits of a value too small for a double. */
+  value_text?: string;
+}
+
+/** The value of a formula that is made of `prob`, `mean`, `variance` and `distance`. */
+export function figure(formula: string, options?: RollOptions & Exactness): Figure;
+
+/**
+ * The best combinations for a line such as `"find least abs(mean((@n)d6) - 20)"`, or with null for
+ * the game's own. For `find a == b` there is one, whose `value` is that of the parameter.
+ */
+export function find(
+  line: string | null,
+  options?: RollOptions &
+    Exactness & {
+      /** Names to vary besides the game's `set` lines: numbers, or a string as in such a line. */
+      over?: Record<string, (number | bigint)[] | string>;
+      /** 10 unless given. */
+      top?: number;
+    },
+): (Figure & { parameters: Record<string, Total | string> })[];
+
+/** A figure and the ends of its 95% interval, which are null if the plays give none. */
+export type Estimate<Name extends string, Of = number> = Record<Name, Of> &
+  Record<`${Name}_low` | `${Name}_high`, Of | null>;
+
+/** The answer to each question that can be sampled. */
+export interface Estimates {
+  table: { rows: (({ total: Total } | { outcome: Outcome }) & Estimate<"p">)[] };
+  prob: Estimate<"p">;
+  mean: Estimate<"mean">;
+  stats: Estimate<"mean" | "variance" | "sd"> &
+    Estimate<"median", Total> &
+    Record<"min_seen" | "max_seen" | "mode_seen", Total>;
+}
+
+/** Estimates from random plays, for a game that is too large to solve. */
+export function sample<Question extends keyof Estimates>(
+  question: Question,
+  formula: string,
+  plays: number,
+  options?: RollOptions & { seed?: Amount } & (Question extends "prob" ? Sought : unknown),
+): Estimates[Question] & RollOutput & { samples: number; seed: string };
 
 /** One `output` of an AnyDice program. */
 export interface ProgramOutput extends Table {

@@ -31,7 +31,8 @@ pub fn tokens_in(text: &str, is_program: bool, dialect: &str) -> Vec<u32> {
 #[wasm_bindgen]
 pub fn outline(text: &str, dialect: &str, is_checked: bool) -> Result<String, JsValue> {
     let (game, options) = (Game::parse(text).map_err(Failure::from)?, options(dialect));
-    let faults = if is_checked { game.faults(&options.clone().expecting_data()) } else { Vec::new() };
+    let faults =
+        if is_checked { game.faults(&options.clone().expecting_data()) } else { Vec::new() };
     // Parameters and the dialect may come later, with each question.
     if let Some(fault) = faults.into_iter().find(|fault| fault.missing_option().is_none()) {
         return Err(Failure::from(fault).within(None, text).into());

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use pipsum::{
-    Context, Data, Dialect, Format, Layout, Parameter, ParseOptions, Precision, Question, Request, Result, Total, View,
+    Context, Data, Dialect, Format, Layout, Parameter, ParseOptions, Precision, Question, Request,
+    Result, Total, View,
 };
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
@@ -30,6 +31,9 @@ pub(crate) struct Job {
     dialect: Option<String>,
     pub(crate) settings: Vec<(String, String)>,
     data: Vec<(String, Given)>,
+    over: Vec<(String, String)>,
+    top: Option<usize>,
+    samples: Option<u64>,
     exact: Option<bool>,
     low: Option<String>,
     high: Option<String>,
@@ -51,6 +55,10 @@ impl Job {
 
     pub(crate) fn is_program(&self) -> bool {
         self.question == "run"
+    }
+
+    pub(crate) fn is_search(&self) -> bool {
+        self.question == "find"
     }
 
     pub(crate) fn dialect(&self) -> Result<Option<Dialect>> {
@@ -85,10 +93,14 @@ impl Job {
         request = self.game.as_deref().into_iter().fold(request, Request::game);
         request = self.most_rows.into_iter().fold(request, Request::abridged);
         request = total(&self.threshold)?.into_iter().fold(request, Request::threshold);
+        request = self.top.into_iter().fold(request, Request::top);
+        if let Some(plays) = self.samples {
+            request = request.sample(plays, self.seed());
+        }
         if self.choices {
             request = request.with_choices();
         }
-        for (name, values) in &self.settings {
+        for (name, values) in self.settings.iter().chain(&self.over) {
             let parameter = format!("@{{{name}}}={values}").parse::<Parameter>();
             let blame = |error| Failure::from(error).in_parameter(name);
             request = request.parameter(parameter.map_err(blame)?);
@@ -136,7 +148,8 @@ impl Job {
                 None => Question::Chance { at_least: low, at_most: high },
             },
             "mode" => Question::Mode,
-            "mean" => Question::Mean,
+            "mean" | "find" => Question::Mean,
+            "choose" => Question::Choose,
             "stats" => Question::Stats,
             "quantile" => Question::Quantile(self.share.parse()?),
             "target" => Question::Target(self.share.parse()?),

@@ -20,15 +20,17 @@ pub fn answer(job: &str) -> Result<String, JsValue> {
     let job = Job::read(job)?;
     let (request, ctx) = (job.request()?, job.context());
     let sources: Vec<_> = job.sources.iter().map(String::as_str).collect();
+    let located = |error: pipsum::Error| match (error.formula(), &job.game) {
+        (Some(index), _) => Failure::from(error).within(Some(index), sources[index]),
+        (None, Some(game)) if error.span().is_some() => Failure::from(error).within(None, game),
+        _ => error.into(),
+    };
     let report = match sources[..] {
         [program] if job.is_program() => request
             .run(program, &ctx)
             .map_err(|error| Failure::from(error).within(Some(0), program)),
-        _ => request.answer(&sources, &ctx).map_err(|error| match (error.formula(), &job.game) {
-            (Some(index), _) => Failure::from(error).within(Some(index), sources[index]),
-            (None, Some(game)) if error.span().is_some() => Failure::from(error).within(None, game),
-            _ => error.into(),
-        }),
+        _ if job.is_search() => request.find(sources.first().copied(), &ctx).map_err(located),
+        _ => request.answer(&sources, &ctx).map_err(located),
     }?;
     Ok(report.render(&job.layout(), &ctx).map_err(Failure::from)?)
 }

@@ -13,7 +13,7 @@ const CRAPS = "../../../examples/craps.dice";
 
 test("exports these names, and no others", () => {
   const names =
-    "InputError LimitError PipsumError asRoll asText mean mode outcomes play prob quantile roll rollsIn run stats table target versus";
+    "InputError LimitError PipsumError asRoll asText choose figure find mean mode outcomes play prob quantile roll rollsIn run sample stats table target versus";
   assert.deepEqual(Object.keys(pipsum), names.split(" "));
 });
 
@@ -209,4 +209,39 @@ test("answers a game file", () => {
   const [first] = pipsum.rollsIn(game);
   const { p_fraction } = prob(first?.formula ?? "", { game, outcome: "win", exact: true });
   assert.equal(p_fraction, "244/495");
+});
+
+test("weighs options, works out figures, searches and samples", () => {
+  const options = pipsum.choose('best("keep": 3, "again": d6)', { exact: true });
+  assert.deepEqual(
+    options.map(({ option, mean, loss_fraction }) => [option, mean, loss_fraction]),
+    [
+      ["again", 3.5, "0/1"],
+      ["keep", 3, "1/2"],
+    ],
+  );
+  assert.equal(pipsum.figure("distance(2d6, d12)", { exact: true }).value_fraction, "1/4");
+  assert.throws(() => pipsum.figure("d6"), /no figure/);
+  assert.throws(() => pipsum.mean("mean(d6)"), /is a figure/);
+
+  const game = "set n = 1..9\nfind least abs(mean((@n)d(@w.size)) - 20)\n1 / (d2 - 1)";
+  const params = { w: { size: 6 } };
+  const best = pipsum.find(null, { game, params, top: 2 });
+  assert.deepEqual(
+    best.map(({ parameters, value }) => [parameters.n, value]),
+    [
+      [6, 1],
+      [5, 2.5],
+    ],
+  );
+  assert.equal(pipsum.find("find most mean(d(@n))", { over: { n: [4, 100] } })[0]?.value, 50.5);
+  assert.throws(() => pipsum.find(null), /nothing to find/);
+
+  const hit = pipsum.sample("prob", "d20", 4000, { atLeast: 11, seed: 1 });
+  assert.ok(!hit.exact && hit.samples === 4000 && Math.abs(hit.p - 0.5) < 0.04);
+  assert.ok((hit.p_low ?? 1) < hit.p && hit.p < (hit.p_high ?? 0));
+  const first = pipsum.sample("stats", "d1000", 100);
+  assert.deepEqual(pipsum.sample("stats", "d1000", 100, { seed: first.seed }), first);
+  assert.equal(pipsum.sample("table", "d2", 100).rows.length, 2);
+  assert.throws(() => pipsum.sample("mean", "d6", 0.5), InputError);
 });

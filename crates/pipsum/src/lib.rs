@@ -27,7 +27,9 @@
 //! | build rolls from rolls | `+`, `-`, `*` and `/`, [`Roll::from_weights`], [`Roll::map`] |
 //! | read a file of defs and rolls | [`Game`] |
 //! | find the mode of a list of dice | [`modes_of_faces`] |
-//! | roll at random | [`Roller`] |
+//! | weigh the options of a choice, or get a figure's value | [`Roll::options`], [`Roll::figure`] |
+//! | search for dice | [`Request::find`] |
+//! | roll at random, or estimate from many plays | [`Roller`], [`Roll::sample`] |
 //! | run an AnyDice program | [`run_program`] |
 //! | sweep parameters, or get text, JSON, CSV or a chart | [`Request`] and [`Report`] |
 //!
@@ -56,9 +58,10 @@ mod sum;
 mod table;
 
 pub use anydice::{ProgramOptions, ProgramOutput, ProgramRun, looks_like_program, run_program};
-pub use ask::request::{Parameter, Question, Report, Request, View};
+pub use ask::request::{Found, Parameter, Question, Report, Request, View};
 pub use ask::{
-    ChoiceOption, ChoiceRow, ChoiceTable, Game, GameEntry, Roll, Rolled, Roller, WeighedOption,
+    ChoiceOption, ChoiceRow, ChoiceTable, Estimate, Game, GameEntry, Roll, Rolled, Roller, Sample,
+    WeighedOption,
 };
 pub use context::{Context, Precision, Progress};
 pub use error::{Call, Edit, Error, ErrorKind, MissingOption, Result};

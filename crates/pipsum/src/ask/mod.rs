@@ -6,6 +6,7 @@
 mod arithmetic;
 mod chance;
 mod choose;
+mod estimate;
 mod extremes;
 mod figures;
 mod game;
@@ -27,10 +28,12 @@ mod tests;
 mod weights;
 
 pub use choose::WeighedOption;
+pub use estimate::Estimate;
 pub use game::{Game, GameEntry};
 pub use option::ChoiceOption;
 pub use roll::Roll;
 pub use roller::{Rolled, Roller};
+pub use sample::Sample;
 pub use strategy::{ChoiceRow, ChoiceTable};
 
 use crate::context::{Context, Occasion, Precision};

@@ -144,7 +144,11 @@ fn without_rarest(Listed { mut rows, mut unlisted }: Listed) -> Listed {
 
 /// The first few outcomes, for a message.
 pub(super) fn quoted(rows: &Distribution) -> String {
-    let listed: Vec<_> = rows.rows().take(MOST_QUOTED).map(|row| row.outcome().quoted()).collect();
-    let has_more = rows.len() > MOST_QUOTED || rows.beyond.is_some();
+    first_few(rows.rows().map(|row| row.outcome()), rows.beyond.is_some())
+}
+
+pub(super) fn first_few(mut outcomes: impl Iterator<Item = Outcome>, is_endless: bool) -> String {
+    let listed: Vec<_> = outcomes.by_ref().take(MOST_QUOTED).map(|it| it.quoted()).collect();
+    let has_more = is_endless || outcomes.next().is_some();
     listed.join(", ") + if has_more { " and others" } else { "" }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Roll;
 use crate::context::{Context, Cost, Precision, Reservation};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId};
 use crate::number::{Float, Mass, Total};
 use crate::simulate::Sampler;
@@ -29,7 +29,10 @@ const OUTCOME_BYTES: u64 = 200;
 /// The situations that a thread remembers, of those that the strategy had not met.
 const MOST_SITUATIONS: usize = 1 << 16;
 
-pub(crate) struct Sample {
+/// What many random plays of a roll came to. [`Roll::sample`] makes one.
+#[derive(Debug)]
+pub struct Sample {
+    pub(super) roll: Roll,
     /// Rising, each with the plays that came to it.
     pub(crate) counts: BTreeMap<Datum, u64>,
     pub(crate) plays: u64,
@@ -43,7 +46,24 @@ impl Roll {
     }
 
     /// Plays on all threads. `best` and `least` follow the strategy, which is solved first.
-    pub(crate) fn sample(&self, plays: u64, seed: u64, ctx: &Context) -> Result<Sample> {
+    /// A seed gives the same sample on any number of threads.
+    ///
+    /// ```
+    /// use pipsum::{Context, Roll};
+    ///
+    /// let sample = Roll::parse("4d6kh3")?.sample(10_000, 1, &Context::new())?;
+    /// let [low, high] = sample.mean()?.interval.unwrap();
+    /// assert!(low < 12.24 && 12.25 < high);
+    /// # Ok::<(), pipsum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if `plays` is 0, if a play meets a fault, or at a limit.
+    pub fn sample(&self, plays: u64, seed: u64, ctx: &Context) -> Result<Sample> {
+        if plays == 0 {
+            return Err(Error::input("a sample needs at least one play").with_help("try 100000"));
+        }
         let roll = self.playable(ctx)?;
         let (threads, blocks) = (ctx.threads() as u64, plays.div_ceil(BLOCK));
         ctx.admit(Cost::new(PLAY_NANOSECONDS as f64 * (plays / threads) as f64, 0.0))?;
@@ -71,7 +91,7 @@ impl Roll {
                 .for_each(|(outcome, count)| *counts.entry(outcome).or_default() += count);
             memory.push(held);
         }
-        Ok(Sample { counts, plays, _memory: memory })
+        Ok(Sample { roll: roll.clone(), counts, plays, _memory: memory })
     }
 
     fn tally(
@@ -119,14 +139,14 @@ impl Sample {
         self.counts.iter().map(|(outcome, count)| Some((outcome.as_number()?, *count))).collect()
     }
 
-    /// The share of each outcome of `roll`, which this is a sample of.
-    pub(crate) fn table(&self, roll: &Roll, ctx: &Context) -> Result<Distribution> {
+    /// The share of each outcome.
+    pub(crate) fn table(&self, ctx: &Context) -> Result<Distribution> {
         let share = |count: u64| Float::new(count as f64 / self.plays as f64);
         let Some(totals) = self.totals() else {
             let rows =
                 self.counts.iter().map(|(it, count)| (it.clone(), Mass::Float(share(*count))));
             let listed = Listed { rows: rows.collect(), unlisted: Mass::ZERO };
-            return roll.tabulated(listed, Precision::Float, ctx);
+            return self.roll.tabulated(listed, Precision::Float, ctx);
         };
         let wholes: Option<Vec<_>> = totals.iter().map(|it| it.0.to_i64()).collect();
         let legend = wholes.is_none().then(|| totals.iter().map(|it| it.0).collect());

@@ -75,6 +75,19 @@ pub struct Figure {
     error_bound: Option<f64>,
 }
 
+impl From<&Chance> for Figure {
+    fn from(chance: &Chance) -> Self {
+        let (value, bound) = (chance.to_f64(), chance.error_bound.map(Float::to_f64));
+        match &chance.fraction {
+            Some(fraction) => Self::exact(fraction.clone()),
+            None if value.is_normal() || chance.value.is_zero() => {
+                Self { value, fraction: None, error_bound: bound }
+            }
+            None => Self::bounded(value, bound.unwrap_or(0.0).max(f64::MIN_POSITIVE)),
+        }
+    }
+}
+
 impl Figure {
     pub(crate) fn exact(fraction: Fraction) -> Self {
         Self { value: fraction.to_f64(), fraction: Some(fraction), error_bound: None }

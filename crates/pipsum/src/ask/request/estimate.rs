@@ -2,9 +2,9 @@
 
 use super::asking::{not_yes_or_no, outcome_spelled};
 use super::{FieldValue, Finding, List, Question, ReportedTable, Request};
-use crate::ask::Roll;
 use crate::ask::outcomes::quoted;
 use crate::ask::sample::Sample;
+use crate::ask::{Estimate, Roll};
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Chance, Figure, Float, MeanEstimate, Total, chance_interval, median_ranks};
@@ -29,9 +29,8 @@ impl Sampling {
     }
 
     pub(super) fn check(self, request: &Request) -> Result<()> {
-        let (message, help) = match self.plays {
-            0 => ("a sample needs at least one play", "try 100000"),
-            _ if request.precision == Precision::Exact => {
+        let (message, help) = match request.precision {
+            Precision::Exact => {
                 ("an estimate from a sample is never exact", "ask for one or the other")
             }
             _ if request.question.can_be_sampled() => return Ok(()),
@@ -54,14 +53,7 @@ impl Sampling {
             return Err(not_yes_or_no(None));
         }
         let sample = roll.sample(self.plays, self.seed, ctx)?;
-        let rows = || sample.table(roll, ctx);
-        let totals = || match sample.totals() {
-            Some(totals) => Ok(totals),
-            None => Err(Error::input(
-                "this roll can come to more than numbers, which have no order and no mean",
-            )
-            .with_help(format!("ask for a table, or for one outcome among {}", quoted(&rows()?)))),
-        };
+        let rows = || sample.table(ctx);
         let found = match request.question {
             Question::Named { ref text, .. } => {
                 let (rows, is_written) = (rows()?, roll.texts().contains(text));
@@ -80,28 +72,18 @@ impl Sampling {
             }
             Question::Chance { at_least, at_most } => {
                 let yes = request.question.wants_yes_or_no().then_some(Total::ONE);
-                self.chance(self.share(&totals()?, at_least.or(yes), at_most))
+                self.chance(Float::new(sample.chance(at_least.or(yes), at_most)?.value))
             }
             Question::Table { .. } if !wants_mean_alone || sample.totals().is_none() => {
-                self.table(&sample, roll, request, ctx)?
+                self.table(&sample, request, ctx)?
             }
-            Question::Stats if !wants_mean_alone => self.stats(&totals()?, roll),
-            _ => with_note(self.mean(&totals()?, roll)),
+            Question::Stats if !wants_mean_alone => self.stats(&sample)?,
+            _ => with_note(mean_of(&sample)?),
         };
         let from =
-            |(totals, total): (Vec<_>, _)| Chance::float(self.share(&totals, Some(total), None));
-        let at_least =
-            request.threshold.and_then(|total| Some((sample.totals()?, total))).map(from);
+            |total| Some(Chance::float(Float::new(sample.chance(Some(total), None).ok()?.value)));
+        let at_least = request.threshold.and_then(from);
         Ok(Finding { sampling: Some(self), at_least, ..found })
-    }
-
-    fn share(self, totals: &[(Total, u64)], low: Option<Total>, high: Option<Total>) -> Float {
-        let counts = |it: &&(Total, u64)| {
-            low.is_none_or(|low| it.0 >= low) && high.is_none_or(|high| it.0 <= high)
-        };
-        Float::new(
-            totals.iter().filter(counts).map(|it| it.1).sum::<u64>() as f64 / self.plays as f64,
-        )
     }
 
     pub(super) fn chance(self, share: Float) -> Finding {
@@ -110,38 +92,19 @@ impl Sampling {
         Finding::of(figures.map(|(name, it)| (name, FieldValue::Chance(Chance::float(it)))))
     }
 
-    fn table(
-        self,
-        sample: &Sample,
-        roll: &Roll,
-        request: &Request,
-        ctx: &Context,
-    ) -> Result<Finding> {
-        let mut reported = ReportedTable::of_rows(&sample.table(roll, ctx)?, request, ctx)?;
+    fn table(self, sample: &Sample, request: &Request, ctx: &Context) -> Result<Finding> {
+        let mut reported = ReportedTable::of_rows(&sample.table(ctx)?, request, ctx)?;
         let mut figures = Vec::new();
-        if let Some((summary, totals)) = reported.summary.as_mut().zip(sample.totals()) {
+        if let Some(summary) = reported.summary.as_mut().filter(|_| sample.totals().is_some()) {
             (summary.stats.lowest, summary.stats.highest) = (Extreme::Unknown, Extreme::Unknown);
-            (summary.modes, figures) = (None, self.mean(&totals, roll));
+            (summary.modes, figures) = (None, mean_of(sample)?);
         }
         Ok(Finding { list: List::Table(reported.into()), ..Finding::of(figures) })
     }
 
-    /// The mean of yes or no is a chance, and has the interval of one.
-    fn mean_of(self, totals: &[(Total, u64)], roll: &Roll) -> MeanEstimate {
-        let mut estimate = MeanEstimate::of(totals.iter().map(|it| (it.0.to_f64(), it.1)));
-        if roll.is_yes_or_no() {
-            estimate.interval = Some(self.interval(Float::new(estimate.mean)).map(Float::to_f64));
-        }
-        estimate
-    }
-
-    fn mean(self, totals: &[(Total, u64)], roll: &Roll) -> Figures {
-        let MeanEstimate { mean, interval, .. } = self.mean_of(totals, roll);
-        with_interval(["mean", "mean_low", "mean_high"], mean, interval, figure).into()
-    }
-
-    fn stats(self, totals: &[(Total, u64)], roll: &Roll) -> Finding {
-        let MeanEstimate { mean, variance, interval } = self.mean_of(totals, roll);
+    fn stats(self, sample: &Sample) -> Result<Finding> {
+        let (totals, MeanEstimate { mean, variance, interval }) =
+            (sample.numbers()?, sample.moments()?);
         // The variance is the mean of the squares about the true mean, which is not known either.
         let squares =
             MeanEstimate::of(totals.iter().map(|it| ((it.0.to_f64() - mean).powi(2), it.1)));
@@ -164,7 +127,7 @@ impl Sampling {
         let commonest = totals.iter().rev().max_by_key(|it| it.1);
         let deviation = |square: f64| FieldValue::Deviation(square.sqrt());
         let figures = [
-            self.mean(totals, roll),
+            mean_of(sample)?,
             with_interval(["variance", "variance_low", "variance_high"], variance, spread, figure)
                 .into(),
             with_interval(["sd", "sd_low", "sd_high"], variance, spread, deviation).into(),
@@ -175,8 +138,13 @@ impl Sampling {
                 .map(|(name, seen)| (name, seen.map(|it| it.0).into()))
                 .into(),
         ];
-        with_note(figures.concat())
+        Ok(with_note(figures.concat()))
     }
+}
+
+fn mean_of(sample: &Sample) -> Result<Figures> {
+    let Estimate { value, interval } = sample.mean()?;
+    Ok(with_interval(["mean", "mean_low", "mean_high"], value, interval, figure).into())
 }
 
 fn figure(value: f64) -> FieldValue {

@@ -5,6 +5,7 @@
 mod asking;
 mod estimate;
 mod finding;
+mod found;
 mod parameter;
 mod question;
 mod rolls;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use estimate::Sampling;
 pub(crate) use finding::{FieldValue, Finding, List};
+pub use found::Found;
 pub use parameter::Parameter;
 pub use question::{Question, View};
 pub(crate) use rolls::on_one_line;
@@ -230,9 +232,12 @@ impl Request {
 
     /// Answers for each formula at each combination of swept values, all under one set of limits.
     pub fn answer(&self, formulas: &[&str], ctx: &Context) -> Result<Report> {
+        self.answer_for(AskedRolls::new(formulas, self.game.as_deref())?, ctx)
+    }
+
+    fn answer_for(&self, mut rolls: AskedRolls, ctx: &Context) -> Result<Report> {
         self.sampling.map_or(Ok(()), |sampling| sampling.check(self))?;
         situation::Condition::all_in(&self.situation)?;
-        let mut rolls = AskedRolls::new(formulas, self.game.as_deref())?;
         let parameters = rolls.parameters(&self.parameters, &self.options())?;
         let fixed = parameters.iter().filter(|parameter| parameter.values.len() == 1);
         let options = fixed.fold(self.options().within(ctx), |options, it| it.set_first(options));

@@ -48,6 +48,19 @@ impl<'a> AskedRolls<'a> {
         Ok(Self { formulas, game, entries, answered, goal })
     }
 
+    /// Without the game's rolls.
+    pub(super) fn search_alone(mut self) -> Result<Self> {
+        if self.goal.is_none() {
+            return Err(Error::input("there is nothing to find")
+                .with_help("give a line such as `find least abs(mean((@n)d6) - 20)`"));
+        }
+        if self.formulas.is_empty() {
+            self.entries.drain(1..self.answered);
+            self.answered = 1;
+        }
+        Ok(self)
+    }
+
     fn entry(&self, index: usize) -> Option<&GameEntry> {
         self.entries.get(index.checked_sub(self.formulas.len())?)
     }

@@ -1,6 +1,7 @@
 //! Rolling at random, as the public sees it.
 
 use super::Roll;
+use super::solving::Adviser;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Datum;
@@ -56,7 +57,8 @@ impl Roller {
         let roll = roll.playable(ctx)?;
         roll.check_outcomes(ctx)?;
         let mut log = if self.lists_dice { DiceLog::open() } else { DiceLog::default() };
-        let strategy = |node, situation: &[Datum]| roll.option_taken(node, situation, ctx);
+        let options = |node, situation: &[Datum]| roll.option_taken(node, situation, ctx);
+        let strategy = Adviser { roll, ctx, options };
         let (datum, account) =
             simulate::play(roll.program(), &mut self.random, &strategy, &mut log, ctx)?;
         Ok(Rolled { outcome: roll.program().outcome(&datum), account, dice: log.finish() })

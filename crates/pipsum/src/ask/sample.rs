@@ -7,6 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Roll;
+use super::solving::Adviser;
 use crate::context::{Context, Cost, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId};
@@ -115,7 +116,8 @@ impl Roll {
             }
             Ok(option)
         };
-        let mut run = Sampler::of(self.program(), seed, &option, ctx)?;
+        let adviser = Adviser { roll: self, ctx, options: option };
+        let mut run = Sampler::of(self.program(), seed, &adviser, ctx)?;
         let (mut tally, mut memory) = (FxHashMap::default(), ctx.reserve(0)?);
         let bytes = OUTCOME_BYTES * (1 + self.fields().len() as u64);
         for play in plays {

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{ErrorKind, Result};
-use crate::model::{Datum, Expr, NodeId};
+use crate::model::{Datum, Expr, NodeId, Shares};
 use crate::number::Mass;
 use crate::quantity::{Engine, Quantity};
+use crate::simulate::{Advice, LongRun};
 use crate::solve::{self, Decisions, Listed, Strategy};
 
 /// The work that rolling spends to learn whether another outcome would fail.
@@ -24,6 +25,7 @@ pub(super) struct Solved {
     /// If one is wanted, whether with the mean of each option.
     wants_strategy: Option<bool>,
     close_call: bool,
+    long_runs: FxHashMap<(NodeId, Datum), Arc<LongRun>>,
 }
 
 impl Solved {
@@ -149,5 +151,31 @@ impl Roll {
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),
             Ok,
         )
+    }
+}
+
+/// Tells the roller what the exact answers assume.
+pub(super) struct Adviser<'a, F> {
+    pub(super) roll: &'a Roll,
+    pub(super) ctx: &'a Context,
+    pub(super) options: F,
+}
+
+impl<F: Advice> Advice for Adviser<'_, F> {
+    fn option(&self, choice: NodeId, situation: &[Datum]) -> Result<usize> {
+        self.options.option(choice, situation)
+    }
+
+    fn long_run(&self, steady: NodeId, start: &Datum) -> Result<Arc<LongRun>> {
+        let (Self { roll, ctx, .. }, key) = (self, (steady, start.clone()));
+        if let Some(known) = roll.solved().long_runs.get(&key) {
+            return Ok(known.clone());
+        }
+        let rows =
+            solve::long_run_of(roll.program(), steady, start, roll.engine(Precision::Auto, ctx))?;
+        let (chances, states): (Vec<_>, _) = rows.into_iter().unzip();
+        let long_run = Arc::new(LongRun { states, shares: Shares::new(&chances, ctx)? });
+        roll.solved().long_runs.insert(key, long_run.clone());
+        Ok(long_run)
     }
 }

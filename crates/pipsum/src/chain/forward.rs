@@ -2,11 +2,11 @@
 
 use std::mem::take;
 
-use super::Ending;
 use super::algebra::{Arithmetic, Direction, Exact, Rounded};
 use super::cost::Job;
 use super::graph::{Graph, OUT};
 use super::groups::Groups;
+use super::{Ending, StateId};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::Mass;
@@ -35,8 +35,19 @@ pub(super) fn endings(
 pub(super) fn push<A: Arithmetic>(
     graph: &Graph,
     groups: &Groups,
+    arithmetic: A,
+    ctx: &Context,
+) -> Result<Vec<(u32, Mass)>> {
+    push_visiting(graph, groups, arithmetic, ctx, |_, _, _| Ok(()))
+}
+
+/// The same, and tells how often each state is visited on average.
+pub(super) fn push_visiting<A: Arithmetic>(
+    graph: &Graph,
+    groups: &Groups,
     mut arithmetic: A,
     ctx: &Context,
+    mut visited: impl FnMut(&mut A, StateId, &mut A::Amount) -> Result<()>,
 ) -> Result<Vec<(u32, Mass)>> {
     let (masses, moves) = (A::factors(&graph.masses.list), |state| graph.moves(state));
     // By place, so that a group's amounts lie together; then those of the endings.
@@ -72,6 +83,7 @@ pub(super) fn push<A: Arithmetic>(
                     );
                 }
             }
+            visited(&mut arithmetic, state, &mut visits)?;
             meter.tick(10 + arithmetic.account(moves(state).len(), held)?)?;
             held = held.saturating_sub(1);
         }

@@ -15,6 +15,7 @@ mod groups;
 mod ladder;
 mod levels;
 mod linear;
+mod long_run;
 mod means;
 mod process;
 mod ranges;

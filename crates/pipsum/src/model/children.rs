@@ -40,6 +40,10 @@ macro_rules! children {
                 entries.collect()
             }
             ExprKind::Each(each) => vec![$($borrow)+ each.over.source, $($borrow)+ each.item],
+            ExprKind::Steady(steps) | ExprKind::Scan(steps) => {
+                let given = [$($borrow)+ steps.start].into_iter().chain(steps.pools.$iter());
+                given.chain([$($borrow)+ steps.step]).collect()
+            }
             ExprKind::Choose(choice) => {
                 let sources = choice.loops.$iter().map(|over| $($borrow)+ over.source);
                 sources.chain(choice.test.$iter()).chain(choice.options.$iter()).collect()
@@ -134,7 +138,13 @@ impl Expr {
             _ => (&[], &[]),
         };
         let bindings = bindings.iter().map(|binding| &binding.name[..]);
-        bindings.chain(loops.iter().map(|over| &over.name[..]))
+        let for_step = match &self.kind {
+            ExprKind::Steady(steps) | ExprKind::Scan(steps) => steps.names_for(child),
+            _ => 0,
+        };
+        bindings
+            .chain(loops.iter().map(|over| &over.name[..]))
+            .chain(std::iter::repeat_n("", for_step))
     }
 
     /// Whether more than the total of a child matters, given whether that is so of this node.
@@ -144,7 +154,7 @@ impl Expr {
             ExprKind::Sum(_) => as_pool && self.may_join_pools(),
             ExprKind::If(branches, _) => as_pool && (child % 2 == 1 || child == 2 * branches.len()),
             ExprKind::Given(_) => as_pool,
-            ExprKind::Field(..) => true,
+            ExprKind::Field(..) | ExprKind::Steady(_) | ExprKind::Scan(_) => true,
             ExprKind::Pick { .. } => child == 1,
             ExprKind::Tuple(items) => items[child].0,
             ExprKind::Read(PoolFunction::Extreme(_) | PoolFunction::Nth, _) => child == 0,
@@ -169,6 +179,7 @@ impl Expr {
             ExprKind::Group(entries) => entries.iter().any(|entry| entry.copies.is_some()),
             ExprKind::Given(_) | ExprKind::Choose(_) => true,
             ExprKind::List(ListFunction::Copies, _) => child == 0,
+            ExprKind::Steady(steps) | ExprKind::Scan(steps) => child > steps.pools.len(),
             _ => false,
         }
     }

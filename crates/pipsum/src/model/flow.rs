@@ -9,6 +9,8 @@ use super::{Def, Expr, ExprKind, FieldId, Loop, NodeId};
 pub(crate) enum Bound<'a> {
     Let(&'a Expr),
     For(&'a Loop),
+    /// A face or a count that this scan hands to its step.
+    Scanned(&'a Expr),
     /// A def, and the place of one of its parameters.
     Parameter(usize, usize),
 }
@@ -43,6 +45,13 @@ impl<'a> Flow<'a> {
             let expr = *expr;
             if let Some((place, child)) = children.next() {
                 scope.extend(place.checked_sub(1).and_then(|before| bound_after(expr, before)));
+                if let ExprKind::Steady(steps) | ExprKind::Scan(steps) = &expr.kind {
+                    // A state is whatever the whole can come to.
+                    let names = [Bound::Let(expr)]
+                        .into_iter()
+                        .chain(std::iter::repeat(Bound::Scanned(expr)));
+                    scope.extend(names.take(steps.names_for(place)));
+                }
                 open.push((child, child.children().into_iter().enumerate(), scope.len()));
                 continue;
             }
@@ -77,7 +86,7 @@ impl<'a> Flow<'a> {
             ExprKind::Name(_) => match self.bound(expr)? {
                 Bound::Let(value) => vec![value],
                 Bound::Parameter(def, place) => self.arguments(def, place),
-                Bound::For(_) => return None,
+                Bound::For(_) | Bound::Scanned(_) => return None,
             },
             ExprKind::If(branches, otherwise) => {
                 branches.iter().map(|branch| &branch.1).chain([&**otherwise]).collect()

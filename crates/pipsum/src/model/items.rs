@@ -130,6 +130,16 @@ impl Items {
         Ok(wins)
     }
 
+    /// For each number in any of the pools, from the highest: it, and then its copies in each.
+    pub(crate) fn side_by_side(pools: &[Self]) -> Result<Vec<Vec<Datum>>> {
+        let all: Self = pools.iter().flat_map(Self::runs).cloned().collect();
+        let row = |(face, _): (Total, u64)| {
+            let counts = pools.iter().map(|pool| Datum::count(pool.copies_of(&face.into())));
+            [Ok(face.into())].into_iter().chain(counts).collect()
+        };
+        all.numbers()?.rev().map(row).collect()
+    }
+
     /// How many different [`subsets`](Self::subsets) there are.
     pub(crate) fn subset_count(&self) -> f64 {
         self.0.iter().map(|run| run.1 as f64 + 1.0).product()

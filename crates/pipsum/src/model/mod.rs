@@ -124,6 +124,10 @@ pub(crate) enum ExprKind {
     Chance(Box<Expr>),
     /// Rolls the arguments in order.
     List(ListFunction, Vec<Expr>),
+    /// A state, by its share of all the steps in the long run. It has no pools.
+    Steady(Box<Steps>),
+    /// The state after a step for each face that the pools show, from the highest.
+    Scan(Box<Steps>),
     /// The total of one of the options, picked at random. Only composing makes it.
     OneOf(Arc<Shares>, Vec<Expr>),
     /// A [`Datum::List`] of these, each as a pool or else as its total. Only compiling makes it.
@@ -206,6 +210,28 @@ pub(crate) struct Loop {
     pub(crate) source: Expr,
     /// Only in a choice: `for name in subsets(source)`.
     pub(crate) subsets: bool,
+}
+
+/// A def that takes one state to the next.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Steps {
+    pub(crate) start: Expr,
+    pub(crate) pools: Vec<Expr>,
+    /// The call of that def, with the names that are pushed for it: the state, and in a scan the
+    /// face and how often each pool shows it.
+    pub(crate) step: Expr,
+}
+
+impl Steps {
+    pub(crate) fn def(&self) -> usize {
+        let ExprKind::Call(def, _) = self.step.kind else { unreachable!("a step is a call") };
+        def
+    }
+
+    /// How many names are pushed for a child of the node.
+    fn names_for(&self, child: usize) -> usize {
+        if child > self.pools.len() { self.step.children().len() } else { 0 }
+    }
 }
 
 /// `best` or `least`: the total of the option whose mean lies furthest towards `end`.

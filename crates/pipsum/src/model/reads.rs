@@ -160,6 +160,14 @@ impl<'a> Surveyor<'a> {
                     self.mark_pools(&binding.value, is_read);
                 }
             }
+            ExprKind::Steady(steps) | ExprKind::Scan(steps) => {
+                let keeps_pools = as_pool || self.reads.pools[steps.def()][0];
+                self.mark_pools(&steps.start, keeps_pools);
+                steps.pools.iter().for_each(|pool| self.mark_pools(pool, true));
+                self.scope.resize(height + steps.step.children().len(), false);
+                self.mark_pools(&steps.step, keeps_pools);
+                self.scope.truncate(height);
+            }
             ExprKind::Call(def, arguments) => {
                 if as_pool && !std::mem::replace(&mut self.results[*def], true) {
                     self.changed.push(*def);

@@ -12,7 +12,7 @@ const MOST_TRACED: usize = 16;
 
 impl<'a> Player<'a> {
     /// How to roll something that is to be given a name.
-    fn named(&self, value: &'a Expr) -> PlayerStep<'a> {
+    pub(super) fn named(&self, value: &'a Expr) -> PlayerStep<'a> {
         PlayerStep::Roll(
             value,
             if self.program.reads.as_pool(value) { Want::Pool } else { Want::Total },

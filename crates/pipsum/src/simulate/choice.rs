@@ -28,7 +28,7 @@ impl<'a> Player<'a> {
         if frame.step == 0 {
             let situation =
                 self.program.reads.captured(frame.expr.id, &self.names[self.scope..])?;
-            let number = (self.strategy)(frame.expr.id, &situation)?;
+            let number = self.strategy.option(frame.expr.id, &situation)?;
             self.events += 1;
             if choice.loops.is_empty() {
                 match choice.labels.get(number) {

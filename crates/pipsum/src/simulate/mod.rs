@@ -19,7 +19,10 @@ mod pool;
 mod run;
 mod sampler;
 mod stack;
+mod steps;
 mod tally;
+
+use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha12Rng;
@@ -35,6 +38,7 @@ pub(crate) use offer::{Offer, first_choice};
 use player::Player;
 pub(crate) use run::{Run, Source, Value};
 pub(crate) use sampler::Sampler;
+pub(crate) use steps::LongRun;
 
 /// Where chance comes from.
 pub(crate) trait Randomness {
@@ -68,9 +72,24 @@ impl Randomness for Seeded {
     }
 }
 
-/// Gives the number of the option to take at a choice, knowing what the choice
-/// [captures](crate::model::Reads::captured).
-pub(crate) type Strategy<'a> = dyn Fn(NodeId, &[Datum]) -> Result<usize> + 'a;
+pub(crate) type Strategy<'a> = dyn Advice + 'a;
+
+/// What no dice can tell the roller.
+pub(crate) trait Advice {
+    /// The number of the option to take at a choice, knowing what the choice
+    /// [captures](crate::model::Reads::captured).
+    fn option(&self, choice: NodeId, situation: &[Datum]) -> Result<usize>;
+
+    fn long_run(&self, _steady: NodeId, _start: &Datum) -> Result<Arc<LongRun>> {
+        Err(Error::input("`steady` cannot be rolled here"))
+    }
+}
+
+impl<F: Fn(NodeId, &[Datum]) -> Result<usize>> Advice for F {
+    fn option(&self, choice: NodeId, situation: &[Datum]) -> Result<usize> {
+        self(choice, situation)
+    }
+}
 
 /// How an outcome came about.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

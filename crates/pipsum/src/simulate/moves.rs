@@ -156,7 +156,10 @@ impl Story {
 impl<'a> Player<'a> {
     /// Takes a step of a game. Of all that a detail would show, the story keeps the dice.
     pub(super) fn told_step(&mut self, frame: &mut OpenNode<'a>) -> Result<PlayerStep<'a>> {
-        if !matches!(frame.expr.kind, ExprKind::Pool(_) | ExprKind::Pick { .. }) {
+        if !matches!(
+            frame.expr.kind,
+            ExprKind::Pool(_) | ExprKind::Pick { .. } | ExprKind::Steady(_)
+        ) {
             return self.step(frame);
         }
         let before = self.events;

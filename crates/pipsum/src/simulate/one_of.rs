@@ -19,12 +19,9 @@ impl<'a> Player<'a> {
             self.detail.add("]");
             return Ok(PlayerStep::Give(self.values.pop()));
         }
-        let place = self.below_any(&shares.ends[options.len() - 1])?;
+        let place = self.by_shares(shares)?;
         self.detail.add("[");
-        Ok(PlayerStep::Roll(
-            &options[shares.ends.partition_point(|end| *end <= place)],
-            Want::Total,
-        ))
+        Ok(PlayerStep::Roll(&options[place], Want::Total))
     }
 
     pub(super) fn chance(&mut self, frame: &OpenNode, chance: &'a Expr) -> Result<PlayerStep<'a>> {
@@ -41,6 +38,12 @@ impl<'a> Player<'a> {
         self.story.add(Event::Dice, format_args!("chance({share}): {answer}"));
         self.detail.add(")=");
         Ok(self.shown(holds.into()))
+    }
+
+    /// The place of one of the shares.
+    pub(super) fn by_shares(&mut self, shares: &Shares) -> Result<usize> {
+        let drawn = self.below_any(&shares.ends[shares.ends.len() - 1])?;
+        Ok(shares.ends.partition_point(|end| *end <= drawn))
     }
 
     /// Draws as many bits as the bound has, until they make a number below it.

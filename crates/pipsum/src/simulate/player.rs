@@ -246,6 +246,8 @@ impl<'a> Player<'a> {
             ExprKind::Each(each) if each.in_order => self.each_in_order(frame, each),
             ExprKind::Each(each) => self.each(frame, each),
             ExprKind::Chance(chance) => self.chance(frame, chance),
+            ExprKind::Steady(steps) => self.steady(frame, steps),
+            ExprKind::Scan(steps) => self.scan(frame, steps),
             ExprKind::List(function, arguments) => self.list(frame, *function, arguments),
             ExprKind::Read(function, arguments) => self.read(frame, *function, arguments),
             ExprKind::Choose(choice) => self.choose(frame, choice),

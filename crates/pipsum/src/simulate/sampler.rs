@@ -119,7 +119,7 @@ impl<'a> Source<'a> for Sampler<'a> {
             }
             ExprKind::Choose(choice) if choice.loops.is_empty() => {
                 let situation = program.reads.captured(expr.id, &run.names_read_by(expr))?;
-                let option = (run.source.strategy)(expr.id, &situation)?;
+                let option = run.source.strategy.option(expr.id, &situation)?;
                 choice.options.get(option).map(|option| run.value(option, false)).transpose()?
             }
             _ => None,

@@ -5,7 +5,7 @@
 
 use super::{
     Ask, Flow, Solver, Spread, Stop, calls, choices, conditions, lists, memo, names, one_of,
-    operators, pools, records, term, whole,
+    operators, pools, records, steps, term, whole,
 };
 use crate::model::{Datum, Expr, ExprKind};
 use crate::number::Total;
@@ -55,6 +55,14 @@ pub(super) fn number(solver: &mut Solver, expr: &Expr) -> Flow<Quantity> {
 }
 
 pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+    if solver.hidden.has_heaps()
+        && solver.engine.tuning.pool_formulas
+        && !ask.pool
+        && matches!(expr.kind, ExprKind::Sum(_) | ExprKind::Chain(..) | ExprKind::Each(_))
+        && let Some(total) = pools::of_ranks(solver, expr)?
+    {
+        return Ok(total);
+    }
     let spread = match &expr.kind {
         ExprKind::Number(total) => Ok((*total).into()),
         ExprKind::Text(text) => Ok(Spread::Sure(Datum::Text(*text))),
@@ -89,6 +97,8 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Each(each) if each.in_order => lists::comprehension(solver, each),
         ExprKind::Each(each) => pools::comprehension(solver, each),
         ExprKind::Chance(chance) => one_of::chance(solver, chance),
+        ExprKind::Steady(written) => steps::steady(solver, expr, written),
+        ExprKind::Scan(written) => pools::scan(solver, written),
         ExprKind::List(function, arguments) => lists::function(solver, *function, arguments, ask),
     };
     match spread {

@@ -22,6 +22,7 @@ mod pools;
 mod records;
 mod residual;
 mod spread;
+mod steps;
 mod tabulate;
 mod term;
 mod tuples;
@@ -36,7 +37,7 @@ use spread::Spread;
 
 use crate::context::{Meter, Reservation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Datum, Expr, NodeId, Program};
+use crate::model::{Datum, Expr, ExprKind, NodeId, Program};
 use crate::number::Mass;
 use crate::quantity::{Engine, Quantity, cut, moments};
 
@@ -312,6 +313,23 @@ pub(crate) fn decide(
         }
     }
     solve(program, (expr, captured), engine, decisions, |_, _| Ok(()))
+}
+
+/// The states of a `steady` from this start, with their shares.
+pub(crate) fn long_run_of(
+    program: &Program,
+    steady: NodeId,
+    start: &Datum,
+    engine: Engine,
+) -> Result<Vec<(Mass, Datum)>> {
+    let (plan, expr) = (Plan::of(program, engine.ctx)?, program.node(steady));
+    let ExprKind::Steady(written) = &expr.kind else { unreachable!("only that has a long run") };
+    let mut solver = Solver::new(program, plan.as_ref(), engine, Decisions::default())?;
+    match steps::long_run(&mut solver, written, &Spread::Sure(start.clone())) {
+        Ok(shares) => Ok(shares),
+        Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
+        Err(_) => unreachable!("each step answers for its own pools and calls"),
+    }
 }
 
 /// The option that a choice takes when it captures these values.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use dashu_ratio::RBig;
 
 use crate::ask::Roll;
+use crate::ask::solving::Adviser;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Datum;
 use crate::number::Total;
@@ -72,7 +73,8 @@ pub(super) fn enumerate(roll: &Roll, rarest: u64) -> Result<Enumeration> {
 /// Follows every path whose chance is at least 1 in `rarest`. Fails if one of them does.
 pub(super) fn enumerate_outcomes(roll: &Roll, rarest: u64) -> Result<Enumeration<Datum>> {
     let for_choices = super::context();
-    let strategy = |node, situation: &[_]| roll.option_taken(node, situation, &for_choices);
+    let options = |node, situation: &[_]| roll.option_taken(node, situation, &for_choices);
+    let strategy = Adviser { roll, ctx: &for_choices, options };
     let mut path = Path { choices: Vec::new(), used: 0, rarity: 1, rarest };
     let mut paths = BTreeMap::<(Option<Datum>, u64), u64>::new();
     loop {

@@ -48,7 +48,7 @@ impl Types {
             let from_afar = match (&expr.kind, flow.bound(expr)) {
                 (ExprKind::Call(def, _), _) => Some(slot(&flow.defs[*def].body)),
                 (ExprKind::Field(_, field), _) => Some(self.first_field + *field as usize),
-                (_, Some(Bound::Let(value))) => Some(slot(value)),
+                (_, Some(Bound::Let(value) | Bound::Scanned(value))) => Some(slot(value)),
                 (_, Some(Bound::For(over))) => Some(slot(&over.source)),
                 (_, Some(Bound::Parameter(def, place))) => Some(self.first_parameters[def] + place),
                 _ => None,
@@ -120,6 +120,8 @@ impl Types {
             | ExprKind::Tuple(_) => NUMBER,
             ExprKind::Sum(terms) => self.sum(expr, terms, inner),
             ExprKind::Chance(_) => TEST | Type::CHANCE,
+            ExprKind::Steady(steps) => self.of(&steps.start) | self.of(&steps.step) | Type::CHANCE,
+            ExprKind::Scan(steps) => self.of(&steps.start) | self.of(&steps.step),
             ExprKind::List(function, arguments) => self.list(*function, arguments, inner),
             ExprKind::Repeat { body, .. } => NUMBER | self.of(body).only(Type::KINDS),
             ExprKind::Pool(term) => {
@@ -169,6 +171,7 @@ impl Types {
             }
             Bound::Parameter(def, place) => self.of_parameter(def, place).except(Type::ROLLS),
             Bound::Let(value) => self.of(value).except(Type::ROLLS),
+            Bound::Scanned(scan) => NUMBER | self.of(scan).only(Type::ROLLED),
             Bound::For(over) => {
                 let source = self.of(&over.source);
                 if over.subsets { source.subset() } else { source.item() }

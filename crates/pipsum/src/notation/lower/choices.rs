@@ -80,7 +80,7 @@ impl Lowerer<'_> {
         let (message, help) = match argument.kind {
             SyntaxKind::By(_) => (
                 "`by:` cannot stand here",
-                "it is the last argument of `best` or `least`, as in `best(a, b, by: score)`",
+                "it is the last argument of `best`, `least`, `highest`, `lowest` or `sorted`, as in `best(a, b, by: score)`",
             ),
             _ => (
                 "only the options of `best` and `least` have names",

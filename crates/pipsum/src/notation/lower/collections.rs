@@ -143,7 +143,10 @@ pub(super) fn only_if(test: Expr, result: Expr) -> Expr {
 pub(super) fn shows_chance(expr: &Expr) -> bool {
     expr.descendants().any(|part| match &part.kind {
         ExprKind::Pool(term) => term.entries.is_empty(),
-        kind => matches!(kind, ExprKind::Pick { .. } | ExprKind::Chance(_) | ExprKind::OneOf(..)),
+        kind => matches!(
+            kind,
+            ExprKind::Pick { .. } | ExprKind::Chance(_) | ExprKind::OneOf(..) | ExprKind::Steady(_)
+        ),
     })
 }
 

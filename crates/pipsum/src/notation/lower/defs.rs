@@ -32,8 +32,17 @@ impl<'a> Lowerer<'a> {
         head: &DefHead,
         arguments: &[Syntax],
     ) -> Result<Expr> {
-        self.rulebook.native_to(native::NONE);
         let arguments = self.exprs(arguments)?;
+        self.call_of(place, head, arguments)
+    }
+
+    pub(super) fn call_of(
+        &mut self,
+        place: &Place,
+        head: &DefHead,
+        arguments: Vec<Expr>,
+    ) -> Result<Expr> {
+        self.rulebook.native_to(native::NONE);
         if let Some(span) = &head.again {
             let shift = self.file.shift;
             return Err(head.defined_twice(span.start + shift..span.end + shift));
@@ -157,7 +166,7 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-fn arguments_in_words(count: usize) -> String {
+pub(super) fn arguments_in_words(count: usize) -> String {
     match count {
         0 => "no arguments".into(),
         1 => "one argument".into(),

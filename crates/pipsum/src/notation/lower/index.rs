@@ -234,7 +234,12 @@ impl<'a> Lowerer<'a> {
 /// Whether its form leaves that open.
 fn may_be_list(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Name(_) | ExprKind::Call(..) | ExprKind::Field(..) | ExprKind::List(..) => true,
+        ExprKind::Name(_)
+        | ExprKind::Call(..)
+        | ExprKind::Field(..)
+        | ExprKind::List(..)
+        | ExprKind::Steady(_)
+        | ExprKind::Scan(_) => true,
         ExprKind::Each(each) => each.in_order,
         ExprKind::Sum(terms) => {
             expr.may_join_pools() && terms.iter().all(|it| may_be_list(&it.expr))

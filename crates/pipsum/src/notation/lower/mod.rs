@@ -28,6 +28,7 @@ mod pools;
 mod quirks;
 mod reach;
 mod scoring;
+mod stepping;
 mod steps;
 
 use std::cell::RefCell;

@@ -25,7 +25,7 @@ const POOL_FUNCTIONS: [(&str, PoolFunction, &[&str]); 11] = [
 ];
 
 pub(super) fn game_functions<'a>() -> impl Iterator<Item = &'a str> {
-    let others = ["best", "chance", "least", "put", "sorted", "subsets", "total"];
+    let others = ["best", "chance", "least", "put", "scan", "sorted", "steady", "subsets", "total"];
     POOL_FUNCTIONS.iter().map(|function| function.0).chain(others).chain(FIGURES.map(|it| it.0))
 }
 
@@ -67,6 +67,7 @@ impl Lowerer<'_> {
                 Err(all) => Err(self.wrong_count(place, "one argument", all.len(), "total(3d6)")),
             },
             "chance" => self.chance(place, arguments),
+"scan" | "steady" => self.stepping(place, name, arguments),
 "put" | "sorted" => self.list_call(place, name, arguments),
 "best" => self.choose(place, End::High, arguments),
             "least" => self.choose(place, End::Low, arguments),

@@ -1,9 +1,13 @@
 //! What is written alike for lists and for pools, and where one is taken for the other.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::pools::sides_of_equality;
 use super::{Change, Review, edit};
 use crate::error::{Error, Result, Span};
-use crate::model::{Each, Expr, ExprKind, GroupEntry, ListFunction, PoolFunction, Type};
+use crate::model::{
+    Binding, Bound, Each, Expr, ExprKind, GroupEntry, ListFunction, NodeId, PoolFunction, Type,
+};
 use crate::notation::text::{excerpt, fresh_name};
 use crate::number::Total;
 
@@ -19,6 +23,7 @@ impl<'a> Review<'a> {
             }
             ExprKind::Sum(terms) if terms.len() > 1 => ListFunction::Join,
             ExprKind::Sum(_) if !self.text(&expr.span).starts_with('[') => ListFunction::Total,
+            ExprKind::Let(bindings, _) => return self.sorted_late(expr, bindings),
             // One list that is picked is that list, and no pool of it.
             ExprKind::Pick { .. } if self.type_of(expr).can_be_list() => {
                 let span = expr.span.clone();
@@ -38,6 +43,47 @@ impl<'a> Review<'a> {
                 ExprKind::List(function, terms.into_iter().map(|it| it.expr).collect())
             }
             kind => kind,
+        }))
+    }
+
+    /// `let s = sorted(p); s[1]` becomes `let s = p; sorted(s)[1]`, for which no roll need be listed.
+    fn sorted_late(&self, whole: &'a Expr, bindings: &'a [Binding]) -> Option<Change> {
+        let is_sorted =
+            |value: &Expr| matches!(value.kind, ExprKind::List(ListFunction::Sorted(None), _));
+        if !bindings.iter().any(|it| is_sorted(&it.value)) {
+            return None;
+        }
+        // For each such value, the uses of its name, and how many of them are not indexed.
+        let mut uses: FxHashMap<NodeId, (Vec<NodeId>, isize)> = bindings
+            .iter()
+            .filter(|it| is_sorted(&it.value))
+            .map(|it| (it.value.id, Default::default()))
+            .collect();
+        for node in whole.descendants() {
+            self.spend(1).then_some(())?;
+            let name =
+                if let ExprKind::List(ListFunction::Item, it) = &node.kind { &it[0] } else { node };
+            if let Some(Bound::Let(value)) = self.flow.bound(name)
+                && let Some((names, others)) = uses.get_mut(&value.id)
+            {
+                names.push(name.id);
+                *others += if name.id == node.id { 1 } else { -1 };
+            }
+        }
+        uses.retain(|_, (names, others)| !names.is_empty() && *others == 0);
+        let names: FxHashSet<_> = uses.values().flat_map(|it| it.0.clone()).collect();
+        let span = whole.span.clone();
+        Some(Box::new(move |kind| {
+            let mut whole = Expr::new(kind, span);
+            whole.visit_mut(|node| match &mut node.kind {
+                ExprKind::List(_, pool) if uses.contains_key(&node.id) => *node = pool.remove(0),
+                ExprKind::List(ListFunction::Item, it) if names.contains(&it[0].id) => {
+                    let sorted = ExprKind::List(ListFunction::Sorted(None), vec![it[0].clone()]);
+                    it[0] = Expr::new(sorted, it[0].span.clone());
+                }
+                _ => {}
+            });
+            whole.kind
         }))
     }
 

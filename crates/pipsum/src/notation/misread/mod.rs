@@ -143,6 +143,7 @@ struct Review<'a> {
 impl<'a> Review<'a> {
     fn node(&self, expr: &'a Expr) -> Result<Option<Change>> {
         self.check_lists(expr)?;
+        self.check_steps(expr)?;
         self.check_texts(expr)?;
         self.check_fields(expr)?;
         self.check_options(expr)?;

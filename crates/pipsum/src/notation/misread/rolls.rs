@@ -177,6 +177,24 @@ impl<'a> Review<'a> {
         tested
     }
 
+    pub(super) fn check_steps(&self, expr: &'a Expr) -> Result<()> {
+        match &expr.kind {
+            ExprKind::Scan(steps) if self.type_of(&steps.step).can_be(Type::ROLLS) => {
+                let help = "give `scan` those dice as one more pool, or roll them with the state that it ends in";
+                Err(self.blame(
+                    &steps.step,
+                    "rolls dice, and the step of a `scan` must roll nothing",
+                    help,
+                ))
+            }
+            ExprKind::Steady(steps) if self.program.recursion.calls_back(&steps.step) => {
+                let help = "write one step in a def of its own; `steady` does the repeating";
+                Err(self.blame(&steps.step, "leads back to this `steady`", help))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The dice in the fields of `melta` fall once, before `fire(melta)` starts to repeat.
     pub(super) fn check_records_passed(&self, call: &'a Expr) -> Result<()> {
         let ExprKind::Call(def, arguments) = &call.kind else { return Ok(()) };

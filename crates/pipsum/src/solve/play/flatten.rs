@@ -488,11 +488,13 @@ fn levels(expr: &Expr) -> usize {
     }
 }
 
-/// Whether it can be copied into a formula: it is shallow, and has no choice in it.
+/// Whether it can be copied into a formula: it is shallow, and has no choice or steps in it.
 fn is_plain(expr: &Expr) -> bool {
     let mut pending = vec![(expr, 0)];
     while let Some((expr, depth)) = pending.pop() {
-        if depth > DEEPEST / 2 || matches!(expr.kind, ExprKind::Choose(_)) {
+        if depth > DEEPEST / 2
+            || matches!(expr.kind, ExprKind::Choose(_) | ExprKind::Steady(_) | ExprKind::Scan(_))
+        {
             return false;
         }
         pending.extend(expr.children().into_iter().map(|child| (child, depth + levels(expr))));

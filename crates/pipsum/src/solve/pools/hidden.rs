@@ -50,6 +50,10 @@ type WalkKey = (Vec<Rc<Reading>>, Vec<Heap>);
 type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
 
 impl Hidden {
+    pub(crate) fn has_heaps(&self) -> bool {
+        !self.heaps.is_empty()
+    }
+
     /// Equal only while the same is known of the heaps.
     pub(crate) fn knowledge(&self) -> (u64, usize) {
         (self.version, self.sealed)

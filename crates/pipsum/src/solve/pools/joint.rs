@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::machine::{MISDEALT, SlotMachine};
 use super::plan::WalkPlan;
 use super::reading::{Measure, Reading};
+use super::scan::{Stepper, with_stepper};
 use super::turns::{FaceGroup, turns};
 use super::view::{Heap, PoolShape};
 use crate::context::{Context, Cost, Occasion, arithmetic_in_words};
@@ -94,12 +95,12 @@ pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap
         format!("pool functions: a walk over the faces in {}", arithmetic_in_words(exact))
     });
     let storage = Storage { bits: exact.then_some(bits), sparse: false };
-    let joint = match exact {
-        true if bits <= WORD_BITS => run::<u128>(&plan, &turns, &weights, storage, ctx),
-        true => run::<UBig>(&plan, &turns, &weights, storage, ctx),
-        false => run::<Float>(&plan, &turns, &weights, storage, ctx),
-    };
-    let joint = joint.map_err(too_costly)?;
+    let joint = with_stepper(solver, |stepper| match exact {
+        true if bits <= WORD_BITS => run::<u128>(&plan, &turns, &weights, storage, stepper, ctx),
+        true => run::<UBig>(&plan, &turns, &weights, storage, stepper, ctx),
+        false => run::<Float>(&plan, &turns, &weights, storage, stepper, ctx),
+    });
+    let joint = joint.map_err(|stop| stop.map_error(too_costly))?;
     solver.memory.grow(
         joint
             .outcomes
@@ -116,6 +117,7 @@ fn run<W: Weight>(
     turns: &[FaceGroup],
     weights: &[Proportions],
     storage: Storage,
+    stepper: &mut Stepper,
     ctx: &Context,
 ) -> Result<Joint> {
     let (mut dice, mut hands) = (Vec::<(u64, Vec<(i64, W)>)>::new(), Vec::new());
@@ -140,7 +142,7 @@ fn run<W: Weight>(
     dice.sort_by(|a, b| a.1.iter().rev().cmp(b.1.iter().rev()));
     let dice = dice.into_iter().map(|(count, faces)| Kind::dice(count, faces));
     let kinds: Vec<_> = dice.chain(hands).collect();
-    let mut machine = SlotMachine::<W>::new(plan, turns, ctx)?;
+    let mut machine = SlotMachine::<W>::new(plan, turns, stepper, ctx)?;
     let finals = walk_faces(&kinds, &mut machine, &mut Budget::new(storage, ctx)?)?;
 
     let mut groups = FxHashMap::<Vec<Datum>, BTreeMap<Datum, W>>::default();

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::plan::{FaceEffect, Lookup, Readout, Sink, Stream, WalkPlan};
+use super::scan::{Scan, Stepper};
 use super::turns::FaceGroup;
 use super::view::{Heap, PoolShape, PoolView};
 use crate::context::{Context, Cost, Reservation};
@@ -58,6 +59,11 @@ pub(super) struct SlotMachine<'a, W> {
     follows: Option<bool>,
     items: IndexSet<Datum, FxBuildHasher>,
     collections: IndexSet<Collection, FxBuildHasher>,
+    stepper: &'a mut Stepper<'a>,
+    /// The states of the scans.
+    states: IndexSet<Datum, FxBuildHasher>,
+    /// For scans that ignore the face: the slot, state and counts of each step so far, and where it led.
+    steps: (Tuples, Vec<i64>),
     pub(super) moves: u64,
     new_states: u64,
     memory: Reservation,
@@ -68,13 +74,20 @@ impl<'a, W> SlotMachine<'a, W> {
     pub(super) fn new(
         plan: &'a WalkPlan,
         turns: &'a [FaceGroup],
+        stepper: &'a mut Stepper<'a>,
         ctx: &'a Context,
     ) -> Result<Self> {
         let (before, changes, scores, draws) = Default::default();
         // With rising numbers, a collection can keep the largest of them.
         let looked_up = plan.lookups.iter().flat_map(|it| it.pools.iter().flat_map(Items::runs));
         let items = BTreeSet::from_iter(looked_up.map(|run| &run.0)).into_iter().cloned().collect();
-        let (slots, mut after) = (vec![0; plan.slots], Tuples::default());
+        let (mut slots, mut after) = (vec![0; plan.slots], Tuples::default());
+        let mut states = IndexSet::default();
+        for (sink, _, slot) in &plan.sinks {
+            if let Sink::Scan(scan, _) = sink {
+                slots[*slot] = states.insert_full(scan.start.clone()).0 as i64;
+            }
+        }
         after.number_of(&slots);
         let collections = [Collection::new()].into_iter().collect();
         let memory = ctx.reserve(0)?;
@@ -96,6 +109,9 @@ impl<'a, W> SlotMachine<'a, W> {
             follows: None,
             items,
             collections,
+            stepper,
+            states,
+            steps: Default::default(),
             moves: 0,
             new_states: 0,
             memory,
@@ -232,6 +248,9 @@ impl<'a, W> SlotMachine<'a, W> {
                     pair(&mut slots[slot..], true, self.counts[rival]);
                     pair(&mut slots[slot..], false, count);
                 }
+                Sink::Scan(ref scan, ref streams) => {
+                    slots[slot] = self.scanned(scan, streams, (slot, slots[slot]), level)?
+                }
                 _ if count == 0 => {}
                 Sink::Total { .. } | Sink::Count(_) => {
                     let score = if self.scores[place] == i64::MIN {
@@ -240,6 +259,11 @@ impl<'a, W> SlotMachine<'a, W> {
                         self.scores[place]
                     };
                     add(&mut slots[slot], score, count)?;
+                }
+                Sink::Ranks { ref weights, .. } => {
+                    let (passed, count) = (slots[slot + 1] as u64, count as u64);
+                    add(&mut slots[slot], sink.score(level)?, weights.of_places(passed, count)?)?;
+                    slots[slot + 1] = (passed + count).min(weights.last_place()) as i64;
                 }
                 Sink::LargestSet => slots[slot] = slots[slot].max(count),
                 Sink::CountSets(_) => slots[slot] += sink.score(&Datum::Number(count.into()))?,
@@ -254,6 +278,40 @@ impl<'a, W> SlotMachine<'a, W> {
             }
         }
         Ok(())
+    }
+
+    /// The state of a scan after this level.
+    fn scanned(
+        &mut self,
+        scan: &Scan,
+        streams: &[usize],
+        (slot, state): (usize, i64),
+        level: &Datum,
+    ) -> Result<i64> {
+        let counts = streams.iter().map(|&stream| self.counts[stream]);
+        if counts.clone().all(|count| count == 0) {
+            return Ok(state);
+        }
+        let face = level.number()?;
+        let key: SmallVec<[i64; 8]> = [slot as i64, state].into_iter().chain(counts).collect();
+        if !scan.reads_face
+            && let Some(known) = self.steps.0.find(&key)
+        {
+            return Ok(self.steps.1[known as usize]);
+        }
+        let counts = key[2..].iter().map(|&count| Datum::Number(count.into()));
+        let arguments: SmallVec<[Datum; 4]> =
+            [self.states[state as usize].clone(), face.into()].into_iter().chain(counts).collect();
+        let next = (self.stepper)(scan, &arguments)?;
+        let bytes = 150 + size_of::<Datum>() as u64 * next.length();
+        let (next, is_new) = self.states.insert_full(next);
+        self.memory.grow(if is_new { bytes } else { 0 })?;
+        if !scan.reads_face {
+            self.memory.grow(16 * (key.len() as u64 + 3))?;
+            self.steps.0.number_of(&key);
+            self.steps.1.push(next as i64);
+        }
+        Ok(next as i64)
     }
 
     /// Adds `count` copies of an item, up to `most`, and keeps only the `largest` so many items.
@@ -287,7 +345,7 @@ impl<'a, W> SlotMachine<'a, W> {
     }
 
     /// The value of a reading in a final state.
-    pub(super) fn finish(&self, finish: &Readout, state: u32) -> Result<Datum> {
+    pub(super) fn finish(&mut self, finish: &Readout, state: u32) -> Result<Datum> {
         let slots = self.after.get(state);
         let (measure, pools) = match finish {
             &Readout::Number { slot, unit } => {
@@ -295,6 +353,7 @@ impl<'a, W> SlotMachine<'a, W> {
                     .map(Datum::Number)
                     .ok_or_else(Error::overflow);
             }
+            &Readout::State(slot) => return Ok(self.states[slots[slot] as usize].clone()),
             Readout::Known(measure, pools) => (measure, pools),
         };
         let item = |&(item, copies): &(u32, u32)| match item.checked_sub(SIZES) {
@@ -308,7 +367,7 @@ impl<'a, W> SlotMachine<'a, W> {
             )))
         };
         let pools = pools.iter().map(|pool| pool.rebuilt(&mut fill)).collect::<Result<Vec<_>>>()?;
-        measure.of_known(&pools).expect("every heap has been filled in")
+        measure.of_known(&pools, self.stepper).expect("every heap has been filled in")
     }
 }
 

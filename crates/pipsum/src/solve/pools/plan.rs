@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::deals;
+use super::rank_sums::RankWeights;
 use super::reading::{Measure, Reading};
+use super::scan::Scan;
 use super::view::{Heap, PoolShape, PoolView};
 use crate::error::{Error, Result};
 use crate::model::{Comparison, Datum, End, Items};
@@ -75,6 +77,11 @@ pub(super) enum Sink {
     Total {
         unit: i64,
     },
+    /// The same, each times the weight of its place. The next slot holds how many items have passed.
+    Ranks {
+        unit: i64,
+        weights: Rc<RankWeights>,
+    },
     Count(Option<(Comparison, Datum)>),
     /// Counts the levels whose number of items passes.
     CountSets(Option<(Comparison, Datum)>),
@@ -86,6 +93,8 @@ pub(super) enum Sink {
     Collect,
     /// Collects the number of items of each level, and keeps only the largest so many.
     CollectSets(u64),
+    /// Steps with the counts of these streams. The slot has the number of the state.
+    Scan(Rc<Scan>, Vec<usize>),
 }
 
 /// Once the slot `count` is complete, the pool at that place joins a collection, of which only the
@@ -103,6 +112,8 @@ pub(super) enum Readout {
         slot: usize,
         unit: i64,
     },
+    /// The state of a scan, which has its number in this slot.
+    State(usize),
     /// In these pools, a hidden heap stands for the collection in the slot of that number.
     Known(Measure, Vec<Rc<PoolView>>),
 }
@@ -137,7 +148,9 @@ impl WalkPlan {
         };
         let from_low = has_window(End::Low)
             && !has_window(End::High)
-            && readings.iter().all(|it| it.measure != Measure::Beats);
+            && readings.iter().all(|it| {
+                !matches!(it.measure, Measure::Beats | Measure::Scan(_) | Measure::Ranks(_))
+            });
         let from = if from_low { End::Low } else { End::High };
         let mut plan = Self {
             heaps: Vec::new(),
@@ -286,23 +299,38 @@ impl WalkPlan {
             _ if !pools.iter().all(|pool| self.can_stream(pool)) => return Ok(None),
             (Measure::Count(test), _) => (pool, Sink::Count(test.clone())),
             (Measure::Straight, _) => (pool, Sink::Straight),
+            (Measure::Scan(scan), _) => {
+                let Some(streams) = self.streamed(&pools.iter().collect::<Vec<_>>())? else {
+                    return Ok(None);
+                };
+                let slot = self.new_slots(1);
+                self.sinks.push((Sink::Scan(scan.clone(), streams.clone()), streams[0], slot));
+                return Ok(Some(Readout::State(slot)));
+            }
             (Measure::Beats, _) => return self.beats(pool, &pools[1]),
-            (Measure::Total, _) => {
+            (Measure::Total | Measure::Ranks(_), _) => {
                 let levels = self.levels_in(pool)?;
                 let common = |unit: i64, level: &Datum| {
                     let own = level.as_number()?.denominator();
                     (unit / gcd(unit as u64, own as u64) as i64).checked_mul(own)
                 };
                 let Some(unit) = levels.iter().try_fold(1, common) else { return Ok(None) };
-                (pool, Sink::Total { unit })
+                match measure {
+                    Measure::Ranks(weights) => {
+                        (pool, Sink::Ranks { unit, weights: weights.clone() })
+                    }
+                    _ => (pool, Sink::Total { unit }),
+                }
             }
         };
-        let unit = if let Sink::Total { unit } = sink { unit } else { 1 };
+        let unit =
+            if let Sink::Total { unit } | Sink::Ranks { unit, .. } = sink { unit } else { 1 };
         if pool.is_itemwise() && matches!(sink, Sink::Total { .. } | Sink::Count(_)) {
             return Ok(Some(Readout::Number { slot: self.scored(pool, &sink)?, unit }));
         }
         let Some(streams) = self.streamed(&[pool])? else { return Ok(None) };
-        let slot = self.new_slots(1 + usize::from(matches!(sink, Sink::Straight)));
+        let slot =
+            self.new_slots(1 + usize::from(matches!(sink, Sink::Straight | Sink::Ranks { .. })));
         self.sinks.push((sink, streams[0], slot));
         Ok(Some(Readout::Number { slot, unit }))
     }
@@ -486,7 +514,7 @@ impl Sink {
     /// What one item adds to a total or a count.
     pub(super) fn score(&self, item: &Datum) -> Result<i64> {
         match self {
-            Self::Total { unit } => {
+            Self::Total { unit } | Self::Ranks { unit, .. } => {
                 let number = item.number()?;
                 number
                     .numerator()

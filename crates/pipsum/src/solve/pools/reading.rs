@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use super::rank_sums::RankWeights;
+use super::scan::{Scan, Stepper, with_stepper};
 use super::view::{Heap, PoolShape, PoolView};
 use super::{functions, hidden, make};
 use crate::error::Result;
@@ -11,7 +13,7 @@ use crate::pool::{RankRun, Ranks};
 use crate::quantity::{Quantity, compound, ranked};
 use crate::solve::{Ask, Flow, Solver, Spread, Stop, memo, operators, spread};
 
-/// One figure, or the items, of one pool or two.
+/// One figure, or the items, of some pools.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
     pub(super) measure: Measure,
@@ -26,11 +28,17 @@ pub(super) enum Measure {
     Straight,
     Beats,
     Items,
+    Scan(Rc<Scan>),
+    Ranks(Rc<RankWeights>),
 }
 
 impl Measure {
     /// `None` unless all the pools are known.
-    pub(super) fn of_known(&self, pools: &[Rc<PoolView>]) -> Option<Result<Datum>> {
+    pub(super) fn of_known(
+        &self,
+        pools: &[Rc<PoolView>],
+        stepper: &mut Stepper,
+    ) -> Option<Result<Datum>> {
         let (first, last): (&Items, _) = (pools[0].as_known()?, pools[pools.len() - 1].as_known()?);
         Some(match self {
             Self::Total => first.total(),
@@ -41,6 +49,12 @@ impl Measure {
             Self::Straight => first.straight().and_then(Datum::count),
             Self::Beats => first.beats(last).and_then(Datum::count),
             Self::Items => Ok(Datum::Pool(first.clone())),
+            Self::Ranks(weights) => weights.of_known(first),
+            Self::Scan(scan) => {
+                let pools: Option<Vec<_>> =
+                    pools.iter().map(|pool| pool.as_known().cloned()).collect();
+                scan.of_known(&pools?, stepper)
+            }
         })
     }
 }
@@ -68,8 +82,8 @@ pub(super) fn read(solver: &mut Solver, measure: Measure, pools: Vec<Rc<PoolView
         pool.nodes + pool.as_known().map_or(0, |items| items.runs().len() as u64)
     };
     solver.meter.tick(20 * pools.iter().map(size).fold(3, u64::saturating_add).min(1 << 40))?;
-    if let Some(known) = measure.of_known(&pools) {
-        return Ok(Spread::Sure(known?));
+    if let Some(known) = with_stepper(solver, |it| measure.of_known(&pools, it).transpose())? {
+        return Ok(Spread::Sure(known));
     }
     if pools.iter().any(|pool| pool.as_unlisted().is_some()) {
         return Ok(functions::bounds(solver, &measure, &pools[0])?);
@@ -126,6 +140,9 @@ fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
             _ => all_hidden(solver, &reading.measure, &reading.pools, Ask::TOTAL),
         };
     }
+    if matches!(reading.measure, Measure::Scan(_)) {
+        return all_hidden(solver, &reading.measure, &reading.pools, Ask::TOTAL);
+    }
     if let Some(parts) = additive(solver, reading) {
         return sum_of_parts(solver, &reading.measure, parts);
     }
@@ -179,10 +196,11 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
         Rc::new(Reading { measure: reading.measure.clone(), pools: pools.collect::<Flow<_>>()? });
     let mut parts = Vec::new();
     if !listed.is_zero() {
-        let outcomes = match own.measure.of_known(&own.pools) {
-            Some(known) => Rc::new([(Mass::ONE, known?)]),
-            None => super::joint::walk(solver, &[own], &heaps)?.given(&[]),
-        };
+        let outcomes =
+            match with_stepper(solver, |it| own.measure.of_known(&own.pools, it).transpose())? {
+                Some(known) => Rc::new([(Mass::ONE, known)]),
+                None => super::joint::walk(solver, &[own], &heaps)?.given(&[]),
+            };
         parts.extend(
             outcomes.iter().map(|(mass, datum)| (mass.times(&listed), Spread::Sure(datum.clone()))),
         );

@@ -139,7 +139,7 @@ fn each_meaning_has_its_edit() {
         ("highest(d2, d2, d2)", &["15/8"]),
         ("best(d2, 1d2)", &["7/4", "3/2"]),
         ("def pick(dice a, dice b) = best(a, b); pick(d2, d2)", &["7/4"]),
-        ("let p = 3d6; p[1..2]", &[]),
+        ("let p = 3d2; total(p[1..2])", &["27/8"]),
         ("let p = 5d6; count(p == {5, 6})", &["5/3", "0"]),
         ("let item = 3d6; count(item != {1, 2})", &["2", "5/2"]),
         ("let c = {19, 20}; d20==c", &["1/10", "0"]),
@@ -159,11 +159,11 @@ fn each_meaning_has_its_edit() {
         ("def crit(n) = n == {19, 20}; crit(19)", &["1", "0"]),
         ("def r = d4; if r >= 3 then (if r == 4 then 2 else 1) else 0", &["3/4", "5/8"]),
         ("def r = d4; if r >= 3 then 1 + (r >= 4) else 0", &["3/4", "5/8"]),
-        ("{10, 20, 60}[d3]", &["30"]),
-        ("{3, 1, 5}[2]", &["1"]),
-        ("{1..6}[2]", &[]),
-        ("let p = 2d2; (p)[1]", &["7/4"]),
-        ("let p = 2d2; p[0]", &["7/4"]),
+        ("{10, 20, 60}[d3]", &["30", "30"]),
+        ("{3, 1, 5}[2]", &["1", "3"]),
+        ("{1..6}[2]", &["2", "5"]),
+        ("let p = 2d2; (p)[1]", &["7/4", "7/4"]),
+        ("let p = 2d2; p[0]", &["7/4", "7/4"]),
         ("nth(2d2, 0)", &["7/4"]),
         ("best(d2 + 5, 2 + d2 + 3)", &["27/4", "13/2"]),
         ("least(2 * d2 > 2, d2 * 2 > 2)", &["1/4", "1/2"]),
@@ -171,9 +171,22 @@ fn each_meaning_has_its_edit() {
         ("highest(d20, 10)", &["51/4"]),
         ("let r = d4; let cap = 2; lowest(r, cap)", &["7/4"]),
         ("least(d2 for i in {1, 2})", &["5/4"]),
-        ("let hand = 2d2; hand[2]", &["5/4"]),
-        ("let p = 2d2; let i = 2; unique(p)[i - 1]", &["7/4"]),
-        ("def seen = {3, 1, 5}\nnth(seen, 1)", &[]),
+        ("let hand = 2d2; hand[2]", &["5/4", "5/4"]),
+        ("let p = 2d2; let i = 2; unique(p)[i - 1]", &["7/4", "7/4"]),
+        ("def seen = {5, 3, 3}\nseen[1] + 1", &["6", "6", "6"]),
+        ("nth({3, 1, 5}, 1)", &["3", "5"]),
+        ("def seen = [3, 1, 5]\nnth(seen, 1)", &["3", "5"]),
+        ("[d2, d2] == 2", &["3/4", "1/4"]),
+        ("[d2, d2] == {2, 1}", &["1/2", "1/2"]),
+        ("count([d2, d2] == [1, 2])", &["1"]),
+        ("[x for x in 2d2][1]", &["7/4"]),
+        ("[x for x in {2, 1, 3}][1]", &["2", "3"]),
+        ("{1, 2} in 2d2", &["1/2", "1", "0"]),
+        ("let all = [x > 1 for x in [1, 2]]; count(all)", &["1", "2"]),
+        ("chance(60)", &["3/5"]),
+        ("sum(2d6)", &["7"]),
+        ("len([1, 2])", &["2"]),
+        ("def n = 2\nnd6", &["7"]),
         ("def coin = d{\"heads\", \"tails\"}\ncoin == \"Heads\"", &["1/2"]),
         ("def is(r, what) = r == what\nis(d{\"heads\", \"tails\"}, \"tials\")", &["1/2"]),
         ("count(2d{(suit: \"club\"), (suit: \"heart\")}.suit == \"clubs\")", &["1"]),
@@ -201,7 +214,10 @@ fn each_meaning_has_its_edit() {
 
 #[test]
 fn one_misreading_does_not_hide_the_edit_for_another() {
-    assert_eq!(mended("let p = 3d6; p[1] + p[2]"), ["let p = 3d6; nth(p, 1) + p[2]"]);
+    assert_eq!(
+        mended("let p = 3d6; p[1] + p[2]"),
+        ["let p = 3d6; nth(p, 1) + p[2]", "let p = 3d6; sorted(p)[1] + p[2]"]
+    );
 }
 
 #[test]

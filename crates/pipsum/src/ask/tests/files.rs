@@ -8,7 +8,7 @@
 //! | text | `T` | `W` | `L` is a constant | `K` is a comparison |
 //! | record | `R` | `Q` | `S` is the template's own sort | `A` is any sort that can be named |
 //!
-//! `V` is a fixed pool, and `U` the subsets of a pool.
+//! `V` is a fixed pool, `U` the subsets of a pool, and `X` a list of at least one number.
 //! `@P` names a pool, as after `let`, and `#P` its items, as after `for`. The other holes see those
 //! names. `^` is the latest name, and `~` is a call that a def makes to itself.
 
@@ -32,6 +32,13 @@ pub(super) struct File {
 }
 
 pub(super) const REJECTED: &str = "rejected";
+
+/// What a game may need, each with the signs of that. A field must occur in some record.
+const SHARED_DEFS: [(&[&str], &str); 3] = [
+    (&[".x", ".y", "by:"], "def blank = (x: 0, y: 0); "),
+    (&["walk"], "def walk(s, face, n) = (2 * s + face * n) % 5; "),
+    (&["pair"], "def pair(s, face, a, b) = max(2 * s + a - b, 0); "),
+];
 
 /// The second space tells it from the end of a `let`.
 const DEF_END: &str = ";  ";
@@ -91,7 +98,7 @@ impl Files {
             text += &self.def();
         }
         self.names.clear();
-        let (sort, depth) = (self.pick(b"NNNNBPTR").into(), 1 + self.below(2));
+        let (sort, depth) = (self.pick(b"NNNNBPTRX").into(), 1 + self.below(2));
         let mut unconditioned = None;
         if self.theme == Conditions && self.below(2) == 0 {
             let parts = self.one_of(
@@ -110,14 +117,11 @@ impl Files {
         } else {
             text += &self.one_of("S|S|let @A; S|let @P; S|let @P; let @A; S", sort, depth + 1);
         }
-        // A field must occur in some record.
-        let blank = if text.contains(".x") || text.contains(".y") {
-            "def blank = (x: 0, y: 0); "
-        } else {
-            ""
-        };
-        let unconditioned = unconditioned.map(|text| format!("{blank}{text}"));
-        File { theme: self.theme, text: format!("{blank}{text}"), unconditioned }
+        let needed =
+            SHARED_DEFS.iter().filter(|(signs, _)| signs.iter().any(|it| text.contains(it)));
+        let shared: String = needed.map(|it| it.1).collect();
+        let unconditioned = unconditioned.map(|text| format!("{shared}{text}"));
+        File { theme: self.theme, text: format!("{shared}{text}"), unconditioned }
     }
 
     fn below(&mut self, bound: usize) -> usize {
@@ -133,9 +137,9 @@ impl Files {
         let calls_itself = is_cyclic || self.below(3) == 0;
         let mut parameters = if calls_itself { vec!['C'] } else { Vec::new() };
         for _ in 0..self.below(3 - usize::from(calls_itself)) {
-            parameters.push(self.pick(b"NNCPPPTRQ").into());
+            parameters.push(self.pick(b"NNCPPPTRQX").into());
         }
-        let sort = self.pick(b"NNNBPPTR").into();
+        let sort = self.pick(b"NNNBPPTRX").into();
         let def = Def { name: format!("fun{}", self.defs.len()), parameters, sort };
         self.names.clear();
         let mut heading = Vec::new();
@@ -186,14 +190,14 @@ impl Files {
         let mut pieces = vec![None; template.len()];
         for place in (0..template.len()).filter(|&place| "@#".contains(template[place])) {
             let sort = match template[place + 1] {
-                'A' => self.pick(b"NNCPPPPTRQ").into(),
+                'A' => self.pick(b"NNCPPPPTRQX").into(),
                 sort => sort,
             };
             let (name, value) =
                 (format!("v{}", self.names.len()), self.formula(sort, inner.min(1)));
             let (joint, sort) = match (template[place], sort) {
                 ('@', _) => ("=", sort),
-                (_, 'P' | 'V') => ("in", 'N'),
+                (_, 'P' | 'V' | 'X') => ("in", 'N'),
                 (_, 'U') => ("in", 'P'),
                 (_, 'W') => ("in", 'T'),
                 _ => ("in", 'R'),
@@ -245,7 +249,8 @@ impl Files {
             }
             // A pool that has a name should be read, and in several ways.
             (_, 'N') if depth == 0 && !self.names_of('P').is_empty() => {
-                "P|count(P)|count(P K L)|highest(P)|lowest(P)|nth(P, 2)|straight(P)|highest(sets(P))|beats(P, P)|max(P)|same(P, P)"
+                "P|count(P)|count(P K L)|highest(P)|lowest(P)|nth(P, 2)|straight(P)|highest(sets(P))|beats(P, P)|max(P)|same(P, P)|scan(walk, 0, P)|(L in P)|\
+                 (let @P; nth(^, 1) - 2 * nth(^, 3) + nth(^, 2) K L)"
             }
             _ if depth == 0 || "KLV".contains(sort) => leaves(sort),
             (Theme::Conditions, _) if self.below(3) == 0 => {
@@ -274,6 +279,7 @@ fn leaves(sort: char) -> &'static str {
         'P' => {
             "d3|2d2|2d3|2d3|3d2|3d3|2d4|3d3kh2|(C)d3|2d{0:2, 1, 3}|2d{-1, 1, 2}|{1..3}|{1, 2:2}|{}|draw(2, {1..3:2})"
         }
+        'X' => "[2, 1]|[d2, 3]|[d2:2]|[1..3]|sorted(2d3)|[L]",
         'V' => "{0..2}|{1, 3}|{1, 1, 2}",
         'T' => "\"a\"|\"b\"|d{\"a\", \"b\"}|d{\"a\":2, \"c\"}",
         'W' => {
@@ -294,17 +300,23 @@ fn branches(sort: char) -> &'static str {
              count(P)|count(P K N)|count(P K N)|count((N + 0) K P)|count(P K highest(P))|nth(P, C)|nth(P, 2)|\
              straight(P)|straight(P)|beats(P, P)|beats(P, P)|highest(sets(P))|count(unique(P))|R.x|(R.x - R.y)|\
              Q.y|count(W == T)|count(Q != R)|count(unique(W))|(let @W; count(^ == T) + N)|(10 * highest(P) + lowest(P))|{N, N}kh1|(C)d3>=2|\
-             min(P)|max(N)|total(P)|count(highest(P) K P)|count(^ K N for #P)|(let @P; count(^ K L or ^ == 2))"
+             min(P)|max(N)|total(P)|count(highest(P) K P)|count(^ K N for #P)|(let @P; count(^ K L or ^ == 2))|\
+             X[1]|total(X)|count(X K L)|max(X)|count(P in V)|sorted(P + d3)[1]|(let @C; d{1:1/2, 2:^/3})|\
+             scan(walk, C, P)|scan(pair, 0, P, P)"
         }
         'B' => {
-            "(N K N)|(N K N)|(B and B)|(B or B)|(not B)|(T == T)|(T != N)|(R == R)|same(P, P)|same(W, W)|(P == {1, 2})|(sets(P) != {2, 1})"
+            "(N K N)|(N K N)|(B and B)|(B or B)|(not B)|(T == T)|(T != N)|(R == R)|same(P, P)|same(W, W)|(P == {1, 2})|(sets(P) != {2, 1})|\
+             (N in P)|(N not in X)|(X == X)|chance(C/3)"
         }
         'P' => {
             "(P + P)|(P + P)|(let @C; highest(P, ^))|highest(P, 2)|lowest(P, L)|lowest(P)|unique(P)|sets(P)|without(P, P)|\
              common(P, P)|{N, N}|{N:C}|{N:2, L}|{1..C}|{C..3:C}|{N for #P}|{^ + N for #P if B}|{^ for #P if ^ K N}|\
              {if ^ == 1 then d3 else ^ for #P}|{N + ^ for #P for #V}|{^.x for #Q}|{^ == \"a\" for #W}|Q.x|sets(W)|\
              sets(Q)|draw(C, P + {1..3})|draw(1, P)|(let @P; ^ + draw(1, without({1..4:2}, ^)))|(C)d(C + 1)|\
-             3d3ro1|3d3dl1|2d3min2|2d3xo|{N, N, N}kh2|{2d2 + d3}kl2|{N / 2:2}"
+             3d3ro1|3d3dl1|2d3min2|2d3xo|{N, N, N}kh2|{2d2 + d3}kl2|{N / 2:2}|{^ + N for #X}|{highest(^) for #U}"
+        }
+        'X' => {
+            "(X + X)|put(X, 1, N)|[^ + N for #X]|([L] + [^ for #X if B])|[N, N:C]|(X[1..1] + sorted(P))"
         }
         'T' => {
             "(if B then T else T)|(if B then \"a\" else if B then \"b\" else \"c\")|draw(1, W + {\"c\"})"
@@ -314,7 +326,8 @@ fn branches(sort: char) -> &'static str {
         }
         'R' => "(x: N, y: N)|(y: N, x: B)|(R + R)|(R - R)|repeat(C, R)|Q|Q",
         _ => {
-            "(Q + Q)|unique(Q)|without(Q, Q)|common(Q, Q)|{R:C}|{(x: ^, y: N) for #P}|{^ for #Q if ^.x K L}|draw(1, Q + {R})"
+            "(Q + Q)|unique(Q)|without(Q, Q)|common(Q, Q)|{R:C}|{(x: ^, y: N) for #P}|{^ for #Q if ^.x K L}|draw(1, Q + {R})|\
+             highest(Q, by: x)|lowest(Q, by: y)"
         }
     }
 }
@@ -330,6 +343,7 @@ fn recursions(sort: char, is_cyclic: bool) -> &'static str {
         }
         ('B', _) => "~|not ~|B and ~|B or not ~|let @A; if B then ~ else B",
         ('P', false) => "~|P + ~|highest(P + ~, 2)|sets(P) + ~|unique(~ + P)",
+        ('X', false) => "~|X + ~|~ + X|let @A; ~ + X + X",
         ('R', false) => "~|R + ~|let @A; if B then ~ else R - ~",
         _ => "~|let @A; if B then ~ else S",
     }

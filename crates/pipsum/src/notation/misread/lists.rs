@@ -205,10 +205,16 @@ impl<'a> Review<'a> {
                 format!("{value} {not}in {items}"),
             ),
         };
+        let totals = self.rewritten(expr, &sides, |side| {
+            match side == items || self.type_of(other).can_be(Type::SEVERAL) {
+                true => self.total_of_text(side),
+                false => side.into(),
+            }
+        });
         let total = self
             .type_of(other)
             .is_numeric()
-            .then(|| edit("for the list's total, write", &list.span, self.total(list)));
+            .then(|| edit("for the list's total, write", &expr.span, totals));
         let help = "write `total(xs) == 7`, `7 in xs`, or a list on both sides";
         Err(self
             .blame(expr, "compares a list with something that is no list", help)

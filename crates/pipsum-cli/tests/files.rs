@@ -156,6 +156,15 @@ fn random_rolls_have_named_outcomes() {
 }
 
 #[test]
+fn choose_ranks_options_and_when_narrows_choices() {
+    let file = "def take(r) = best(\"keep\": r, \"again\": d6)\ntake(3)";
+    assert_eq!(column("choose", file, "option"), json!(["again", "keep"]));
+    assert_eq!(column("choose", file, "loss_fraction"), json!(["0", "1/2"]));
+    let choices = column("mode --when r=5..", "let r = d6; best(r, d6)", "choices");
+    assert_eq!(choices[0][0]["rows"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn choices_are_listed_only_when_asked_for() {
     let file = "let r = d4; best(r, 5/2)";
     assert_eq!(column("stats", file, "choices"), json!([null]));

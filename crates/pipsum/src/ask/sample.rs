@@ -70,14 +70,12 @@ impl Roll {
         ctx.admit(Cost::new(PLAY_NANOSECONDS as f64 * (plays / threads) as f64, 0.0))?;
         roll.check_outcomes(ctx)?;
         let strategy = match roll.has_choices() {
-            true => {
-                roll.strategy(false, Precision::Auto, ctx).map_err(|error| match error.kind() {
-                    crate::ErrorKind::Limit => {
-                        error.because("its choices must be solved before a game is sampled")
-                    }
-                    _ => error,
-                })?
-            }
+            true => roll.strategy(ctx).map_err(|error| match error.kind() {
+                crate::ErrorKind::Limit => {
+                    error.because("its choices must be solved before a game is sampled")
+                }
+                _ => error,
+            })?,
             false => Default::default(),
         };
         let each = blocks.div_ceil(JOBS_FOR_A_THREAD * threads).max(1).saturating_mul(BLOCK);

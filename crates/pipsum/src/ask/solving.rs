@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Roll;
 use crate::context::{Context, Precision};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, NodeId, Shares};
 use crate::number::Mass;
 use crate::quantity::{Engine, Quantity};
@@ -104,7 +104,10 @@ impl Roll {
         work: impl FnOnce(&mut Decisions) -> Result<T>,
     ) -> Result<T> {
         let (mut decisions, solved) = (Decisions::default(), self.solved());
-        if let Some(weighs) = solved.wants_strategy.filter(|&it| !solved.has_strategy(it)) {
+        let is_partial = solved.strategy.as_ref().is_some_and(|strategy| strategy.is_partial);
+        if let Some(weighs) =
+            solved.wants_strategy.filter(|&it| !solved.has_strategy(it) || is_partial)
+        {
             decisions.taken = Some(Strategy::new(weighs));
         } else {
             decisions.outcomes = solved.outcomes.get(&engine.precision).cloned();
@@ -120,22 +123,36 @@ impl Roll {
     }
 
     /// Worked out once, when first needed.
-    pub(super) fn strategy(
-        &self,
-        weighs: bool,
-        precision: Precision,
-        ctx: &Context,
-    ) -> Result<Arc<Strategy>> {
-        if !self.solved().has_strategy(weighs) {
-            let engine = self.engine(precision, ctx);
-            self.want_strategy(weighs);
-            let found = self.deciding(engine, |decisions| {
-                solve::decide(self.program(), (self.expr(), None), engine, decisions)
-            });
-            self.solved().wants_strategy = None;
-            found?;
+    pub(super) fn strategy(&self, ctx: &Context) -> Result<Arc<Strategy>> {
+        if !self.solved().has_strategy(false) {
+            self.find_strategy(false, self.engine(Precision::Auto, ctx))?;
         }
         Ok(self.solved().strategy.clone().unwrap_or_default())
+    }
+
+    /// The same with every choice in it, however far an endless roll must be followed for that.
+    pub(super) fn whole_strategy(&self, weighs: bool, mut engine: Engine) -> Result<Arc<Strategy>> {
+        const FURTHEST: u64 = 1 << 16;
+        loop {
+            let known = self.solved().strategy.clone();
+            if let Some(whole) = known.filter(|it| !it.is_partial && (it.weighs || !weighs)) {
+                return Ok(whole);
+            } else if engine.reach > FURTHEST {
+                return Err(Error::limit("the choices depend on a roll that goes on without end")
+                    .with_help("cap it, as in `min(d6!, 100)`"));
+            }
+            self.find_strategy(weighs, engine)?;
+            engine.reach *= 2;
+        }
+    }
+
+    fn find_strategy(&self, weighs: bool, engine: Engine) -> Result<()> {
+        self.want_strategy(weighs);
+        let found = self.deciding(engine, |decisions| {
+            solve::decide(self.program(), (self.expr(), None), engine, decisions)
+        });
+        self.solved().wants_strategy = None;
+        found
     }
 
     /// The option that a choice takes when it captures these values.
@@ -145,7 +162,7 @@ impl Roll {
         situation: &[Datum],
         ctx: &Context,
     ) -> Result<usize> {
-        let known = self.strategy(false, Precision::Auto, ctx)?.option(node, situation);
+        let known = self.strategy(ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
         known.map_or_else(
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),

@@ -49,7 +49,8 @@ impl Roll {
         precision: Precision,
         ctx: &Context,
     ) -> Result<Vec<ChoiceTable>> {
-        let (program, strategy) = (self.program(), self.strategy(weighs, precision, ctx)?);
+        let (program, strategy) =
+            (self.program(), self.whole_strategy(weighs, self.engine(precision, ctx))?);
         let mut taken: Vec<_> = strategy.rows.iter().collect();
         let _memory = ctx.reserve(400 * (taken.len() + strategy.options.len()) as u64)?;
         taken.sort_unstable_by_key(|(situation, _)| *situation);
@@ -173,6 +174,11 @@ impl ChoiceRow {
             .means
             .iter()
             .map(|(option, mean)| (&self.options[*option as usize], mean.as_deref()))
+    }
+
+    /// Whether there is only one option.
+    pub(crate) fn is_forced(&self) -> bool {
+        self.decision.is_forced
     }
 
     /// Equal only for rows that take the same option.

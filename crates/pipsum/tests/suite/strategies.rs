@@ -1,6 +1,6 @@
 //! How options and strategies are written out.
 
-use pipsum::{Context, Format, Layout, Precision, Question, Request, Result};
+use pipsum::{Context, Format, Layout, Precision, Question, Request, Result, Roll};
 use serde_json::Value;
 
 const RULES: &str = r#"let n = d3; let pot = 50 * d12; let idle = d2;
@@ -50,6 +50,7 @@ fn each_shape() {
         r#"let p = 3d{"hit", "other"}; best(2 * count(p == "hit"), count(unique(p)) + 1/2)"#,
         "def f(dice x) = best(x, 3); if d2 == 1 then f(d4) else let n = d2; f((n)d4)",
         "let s = (hp: d4, gold: d2); best(s.hp * s.gold, 9/2)",
+        "let r = d6; best(k % 3 for k in {1..r})",
     ];
     let narrow = answer(choices(), CARD, &Layout::new(Format::Text).width(40)).unwrap();
     insta::assert_snapshot!(rolls.map(|roll| said(&choices(), roll)).join("\n") + &narrow);
@@ -73,6 +74,14 @@ fn a_situation_narrows_every_format() {
             answer(choices().when(situation), RULES, &Layout::new(Format::Text)).unwrap_err();
         assert!(error.message().contains(words), "{error}");
     }
+}
+
+#[test]
+fn an_endless_roll_is_followed_until_its_choices_are_known() {
+    let roll = "let r = d6!; best(r, 19/2)";
+    assert!(said(&choices(), roll).contains("1..9  19/2"));
+    let tables = Roll::parse(roll).unwrap().choices(&Context::new()).unwrap();
+    assert_eq!(tables[0].rows()[20].chosen().name(), "r");
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub(crate) struct Strategy {
     pub(crate) options: IndexSet<(NodeId, usize, Vec<Datum>), FxBuildHasher>,
     /// Whether the rows have the mean of each option.
     pub(crate) weighs: bool,
+    /// Whether some choice needs a longer reach, and so has no rows.
+    pub(crate) is_partial: bool,
     pub(super) reductions: FxHashMap<NodeId, Reduction>,
 }
 
@@ -50,6 +52,8 @@ pub(crate) struct Decision {
     /// Its place among those on offer, and in [`Strategy::options`].
     pub(crate) option: usize,
     pub(crate) chosen: u32,
+    /// Whether there is no other.
+    pub(crate) is_forced: bool,
     pub(crate) means: Arc<[(u32, Option<Arc<Figure>>)]>,
 }
 

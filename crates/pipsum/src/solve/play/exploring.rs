@@ -149,9 +149,12 @@ impl<'a> Machine<'_, 'a> {
         Ok(Some(spread::mix(self.solver, parts.into())?))
     }
 
-    /// Whether what is left unexplored could sway a choice.
-    pub(super) fn is_out_of_reach(&self) -> bool {
-        self.has_choices && self.has_unexplored && self.doubt > Float::new(NEGLIGIBLE)
+    /// Whether what is left unexplored could sway a choice. The strategy then says that it lacks some.
+    pub(super) fn is_out_of_reach(&mut self) -> bool {
+        let is_unknown =
+            self.has_choices && self.has_unexplored && self.doubt > Float::new(NEGLIGIBLE);
+        self.solver.decisions.taken.iter_mut().for_each(|taken| taken.is_partial |= is_unknown);
+        is_unknown
     }
 
     /// With the engine to solve it in.

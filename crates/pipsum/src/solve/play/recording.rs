@@ -34,7 +34,7 @@ impl Machine<'_, '_> {
         self.picks = Some(Default::default());
         let option = self.option_of(state, pick)?;
         let offered = self.picks.take().unwrap_or_default().1;
-        if option >= offered.len() {
+        if offered.len() != self.moves.len() {
             return Ok(());
         }
         let reduction = self.reduction(state);
@@ -49,7 +49,8 @@ impl Machine<'_, '_> {
         };
         let chosen = number_of(option);
         let mean = |place: usize| (number_of(place), play.means.get(&self.moves[place]).cloned());
-        let decision = Decision { option, chosen, means: (0..weighed).map(mean).collect() };
+        let means = (0..weighed).map(mean).collect();
+        let decision = Decision { option, chosen, is_forced: offered.len() == 1, means };
         taken.reductions.insert(node, reduction);
         taken.rows.entry((node, situation)).or_insert(decision);
         let new_options = (taken.options.len() - known) as u64 * memo::entry_bytes(1);

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ask::request::sort_key;
-use crate::ask::{ChoiceOption, ChoiceTable};
+use crate::ask::{ChoiceOption, ChoiceRow};
 use crate::number::Total;
 
 /// A name, and the values that it takes, in order.
@@ -37,18 +37,16 @@ impl Axis<'_> {
 }
 
 impl<'a> Cases<'a> {
-    pub(super) fn of(table: &'a ChoiceTable) -> Self {
-        let taken: BTreeMap<_, _> =
-            table.rows().iter().map(|it| (it.chosen_id(), it.chosen())).collect();
+    pub(super) fn of(names: &'a [String], rows: &[&'a ChoiceRow]) -> Self {
+        let taken: BTreeMap<_, _> = rows.iter().map(|it| (it.chosen_id(), it.chosen())).collect();
         let mut taken = Vec::from_iter(taken);
         taken.sort_by_cached_key(|(_, it)| (it.span().start, sort_key(it.name())));
         let places: FxHashMap<_, _> = taken.iter().map(|it| it.0).zip(0..).collect();
-        let mut all: Vec<_> =
-            table.rows().iter().map(|it| (Vec::new(), places[&it.chosen_id()])).collect();
+        let mut all: Vec<_> = rows.iter().map(|it| (Vec::new(), places[&it.chosen_id()])).collect();
         let mut axes = Vec::new();
-        for (column, name) in table.names().iter().enumerate() {
-            let own = || table.rows().iter().map(|row| &row.situation()[column][..]);
-            let mut values = Vec::from_iter(own().collect::<rustc_hash::FxHashSet<_>>());
+        for (column, name) in names.iter().enumerate() {
+            let own = || rows.iter().map(|row| &row.situation()[column][..]);
+            let mut values = Vec::from_iter(own().collect::<FxHashSet<_>>());
             values.sort_by_cached_key(|&value| (sort_key(value), value));
             let places: FxHashMap<_, _> = values.iter().copied().zip(0..).collect();
             all.iter_mut().zip(own()).for_each(|(case, value)| case.0.push(places[value]));

@@ -110,8 +110,15 @@ impl<'a> Survey<'a> {
         let values = (table.rows().len() * (table.names().len() + 1)) as u64;
         let _memory = ctx.reserve(VALUE_BYTES * values)?;
         ctx.tick(3 * SORT_NANOSECONDS * values)?;
-        let cases = Cases::of(table);
-        let (axes, mut notes) = (cases.deciding_axes(), Vec::new());
+        let (forced, free): (Vec<_>, Vec<_>) = table.rows().iter().partition(|row| row.is_forced());
+        let mut notes = Vec::new();
+        match (forced.len(), free.len()) {
+            (0, _) => {}
+            (_, 0) => notes.push("there is never more than one option".into()),
+            (count, _) => notes.push(format!("left out for having only one option: {count} more")),
+        }
+        let cases = Cases::of(table.names(), if free.is_empty() { &forced } else { &free });
+        let axes = cases.deciding_axes();
         let names: Vec<_> = cases.options.iter().map(|option| option.name()).collect();
         let (subject, names) = apart_from_subject(&names);
         let mut options = Vec::new();
@@ -165,17 +172,10 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// What was picked speaks for itself.
-    fn always(&self, option: usize) -> String {
-        let is_picked = !self.cases.options[option].picks().is_empty();
-        format!("{}{}", if is_picked { "" } else { "always " }, self.options[option])
-    }
-
     fn list(&self, blocks: &[Block<usize>]) -> Guide {
         let is_rule = self.axes.is_empty() && self.cases.axes.iter().any(|it| it.values.len() > 1);
-        let cells = |&option: &usize| {
-            vec![if is_rule { self.always(option) } else { self.options[option].clone() }]
-        };
+        let always = if is_rule { "always " } else { "" };
+        let cells = |&option: &usize| vec![format!("{always}{}", self.options[option])];
         self.guide((&self.axes, vec![self.subject.clone()]), blocks, cells)
     }
 

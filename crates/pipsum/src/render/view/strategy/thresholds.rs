@@ -71,7 +71,11 @@ impl Thresholds {
         let axis = &survey.cases.axes[self.number];
         let words = |&Stretch { from, to, option }: &Stretch| {
             let values = match (from, to) {
-                (None, None) => return survey.always(option),
+                (None, None) if survey.cases.options[option].picks().is_empty() => {
+                    return format!("always {}", survey.options[option]);
+                }
+                // A column of picks reads well as it is.
+                (None, None) => return survey.options[option].clone(),
                 (None, Some(to)) => format!("up to {}", axis.values[to as usize]),
                 (Some(from), None) => format!("from {}", axis.values[from as usize]),
                 (Some(from), Some(to)) => axis.range((from, to)),

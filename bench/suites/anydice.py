@@ -65,13 +65,13 @@ def cases(path: Path, options: argparse.Namespace) -> list[Case]:
     return chosen[shard - 1 :: shards]
 
 
-def once(command: Sequence[str | Path], program: str) -> Finished | None:
+def once(command: Sequence[str | Path], program: str, patience: float = PATIENCE) -> Finished | None:
     """None if the process fails, or outlasts our patience."""
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as printed:
         source.write(program.encode())
         source.seek(0)
         started: list[subprocess.Popen[bytes]] = []
-        watchdog = threading.Timer(PATIENCE, lambda: started[0].kill())
+        watchdog = threading.Timer(patience, lambda: started[0].kill())
         watchdog.start()
         start = time.perf_counter()
         started.append(
@@ -85,10 +85,10 @@ def once(command: Sequence[str | Path], program: str) -> Finished | None:
         return Finished(seconds, usage.ru_maxrss * 1024, printed.read()) if status == 0 else None
 
 
-def best(command: Sequence[str | Path], program: str) -> Finished | None:
+def best(command: Sequence[str | Path], program: str, patience: float = PATIENCE) -> Finished | None:
     runs: list[Finished] = []
     while len(runs) < MAX_REPEATS and sum(run.seconds for run in runs) < REPEAT_FOR:
-        if (run := once(command, program)) is None:
+        if (run := once(command, program, patience)) is None:
             return None
         runs.append(run)
     return min(runs, key=lambda run: run.seconds)

@@ -15,11 +15,11 @@ function program(text: string): State {
 
 /** Each is named after its file. */
 function games(): Record<string, State> {
-  const files = import.meta.glob<string>("../../examples/*.dice", {
-    query: "?raw",
-    import: "default",
-    eager: true,
-  });
+  // The largest have a mean within reach, but not the table that the page starts with.
+  const files = import.meta.glob<string>(
+    ["../../examples/*.dice", "!**/yahtzee-game.dice", "!**/blackjack-shoe.dice"],
+    { query: "?raw", import: "default", eager: true },
+  );
   const named = Object.entries(files).map(([path, text]) => {
     const words = path.replace(/^.*\/|\.dice$/g, "").replace(/(?<=..)-/g, " ");
     return [words.replace(/^./, (first) => first.toUpperCase()), rolls([text.trimEnd()])];

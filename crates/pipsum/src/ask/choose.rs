@@ -2,6 +2,7 @@
 
 use dashu_base::Abs;
 
+use super::solving::BEFORE_TAPES_SECONDS;
 use super::{ChoiceOption, Roll};
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
@@ -81,13 +82,21 @@ impl Roll {
         }
         let _memory = ctx.reserve(OPTION_BYTES * offered.len() as u64)?;
         let nodes = program.roots().flat_map(Expr::descendants).count() as u64;
-        let mut means = Vec::with_capacity(offered.len());
-        for &option in &offered {
+        let mean_of = |&option: &_, ctx: &Context| {
             ctx.tick(NODE_NANOSECONDS * nodes)?;
             let part = self.with_program(program.of_option((node, choice), &captured, option)?);
-            means.push(part.mean(precision, ctx)?);
-            self.note_close_call(part.had_close_call());
+            part.mean(precision, ctx).inspect(|_| self.note_close_call(part.had_close_call()))
+        };
+        let each =
+            |ctx: &Context| offered.iter().map(|it| mean_of(it, ctx)).collect::<Result<Vec<_>>>();
+        let mut means = None;
+        if precision != Precision::Exact {
+            means = match ctx.optionally(BEFORE_TAPES_SECONDS, each)? {
+                None => self.taped_choice(node, &captured, ctx)?.map(|taped| taped.options),
+                found => found,
+            };
         }
+        let means = means.map_or_else(|| each(ctx), Ok)?;
         let ranked = ranked(&means, choice.end);
         let is_unsure = |(_, loss): &(usize, Figure)| !loss.is_exact() && loss.value() == 0.0;
         self.note_close_call(ranked.iter().skip(1).any(is_unsure));

@@ -100,10 +100,20 @@ fn ask<T>(
     build: impl Fn(Engine) -> Result<Quantity>,
     largest_number: impl Fn() -> f64,
     first: Engine,
-    mut question: impl FnMut(Attempt) -> Result<Option<T>>,
+    question: impl FnMut(Attempt) -> Result<Option<T>>,
 ) -> Result<T> {
     let started = first.ctx.seconds_worked();
-    let mut value = build(first)?;
+    ask_on((build(first)?, started), build, largest_number, first, question)
+}
+
+/// The same for a total that has been built at the first reach, with the work done before that.
+fn ask_on<T>(
+    (mut value, started): (Quantity, f64),
+    build: impl Fn(Engine) -> Result<Quantity>,
+    largest_number: impl Fn() -> f64,
+    first: Engine,
+    mut question: impl FnMut(Attempt) -> Result<Option<T>>,
+) -> Result<T> {
     let enough =
         if value.is_finite() { 0.0 } else { thorough_reach(largest_number(), first.precision) };
     let mut earlier = None;

@@ -8,19 +8,24 @@ use super::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, NodeId, Shares};
-use crate::number::Mass;
+use crate::number::{Figure, Mass};
 use crate::quantity::{Engine, Quantity};
 use crate::simulate::{Advice, LongRun};
-use crate::solve::{self, Decisions, Listed, Strategy};
+use crate::solve::{self, Decisions, Listed, Sheet, Strategy, Taped};
 
 /// The work that rolling spends to learn whether another outcome would fail.
 const CHECK_SECONDS: f64 = 0.05;
+
+/// A strategy, or the means of a choice's options, that take more work than this give way to tapes.
+pub(super) const BEFORE_TAPES_SECONDS: f64 = 0.3;
 
 /// What the questions so far have found of a game.
 #[derive(Debug, Default)]
 pub(super) struct Solved {
     outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
-    means: FxHashMap<Precision, f64>,
+    /// Of a game too large for its outcomes: the mean, and the variance if that was found too.
+    moments: FxHashMap<Precision, (Figure, Option<Figure>)>,
+    sheet: Option<Box<Sheet>>,
     strategy: Option<Arc<Strategy>>,
     /// If one is wanted, whether with the mean of each option.
     wants_strategy: Option<bool>,
@@ -46,15 +51,26 @@ impl Roll {
         self.deciding(engine, |decisions| solve::value_of(self.program(), expr, engine, decisions))
     }
 
-    /// The mean of the roll, if that is far less work than its total, and else the total.
-    pub(super) fn mean_or_total(&self, engine: Engine) -> Result<Result<f64, Quantity>> {
-        if let Some(&mean) = self.solved().means.get(&engine.precision) {
-            return Ok(Ok(mean));
+    /// The mean of the roll and, if wanted, its variance, where those are far less work than its total.
+    /// Else the total, and the work that had been done before it.
+    pub(super) fn moments_or_total(
+        &self,
+        wants_variance: bool,
+        engine: Engine,
+    ) -> Result<Result<(Figure, Option<Figure>), (Quantity, f64)>> {
+        let known = self.solved().moments.get(&engine.precision).cloned();
+        if let Some(known) = known.filter(|it| it.1.is_some() || !wants_variance) {
+            return Ok(Ok(known));
         }
+        let started = engine.ctx.seconds_worked();
         self.deciding(engine, |decisions| {
-            decisions.wants_mean = true;
+            (decisions.wants_mean, decisions.wants_variance) = (true, wants_variance);
             let total = solve::value_of(self.program(), self.expr(), engine, decisions)?;
-            Ok(decisions.mean.ok_or(total))
+            Ok(decisions
+                .mean
+                .clone()
+                .map(|mean| (mean, decisions.variance.clone()))
+                .ok_or((total, started)))
         })
     }
 
@@ -103,7 +119,8 @@ impl Roll {
         engine: Engine,
         work: impl FnOnce(&mut Decisions) -> Result<T>,
     ) -> Result<T> {
-        let (mut decisions, solved) = (Decisions::default(), self.solved());
+        let mut solved = self.solved();
+        let mut decisions = Decisions { sheet: solved.sheet.take(), ..Decisions::default() };
         let is_partial = solved.strategy.as_ref().is_some_and(|strategy| strategy.is_partial);
         if let Some(weighs) =
             solved.wants_strategy.filter(|&it| !solved.has_strategy(it) || is_partial)
@@ -113,11 +130,14 @@ impl Roll {
             decisions.outcomes = solved.outcomes.get(&engine.precision).cloned();
         }
         drop(solved);
-        let result = work(&mut decisions)?;
+        let result = work(&mut decisions);
         let mut solved = self.solved();
+        solved.sheet = decisions.sheet;
+        let result = result?;
         solved.close_call |= decisions.close_call;
         solved.strategy = decisions.taken.map(Arc::new).or(solved.strategy.take());
-        solved.means.extend(decisions.mean.map(|mean| (engine.precision, mean)));
+        let moments = decisions.mean.map(|mean| (engine.precision, (mean, decisions.variance)));
+        solved.moments.extend(moments);
         solved.outcomes.extend(decisions.outcomes.map(|rows| (engine.precision, rows)));
         Ok(result)
     }
@@ -155,6 +175,27 @@ impl Roll {
         found
     }
 
+    /// What tapes find of a choice, if they suit the game.
+    pub(super) fn taped_choice(
+        &self,
+        node: NodeId,
+        situation: &[Datum],
+        ctx: &Context,
+    ) -> Result<Option<Taped>> {
+        let engine = self.engine(Precision::Float, ctx);
+        self.deciding(engine, |decisions| {
+            solve::taped_choice(self.program(), node, situation, engine, decisions)
+        })
+    }
+
+    /// Whether the whole strategy is neither known nor soon found.
+    fn is_strategy_dear(&self, ctx: &Context) -> Result<bool> {
+        let has_tapes = self.solved().sheet.is_some();
+        let find = |ctx: &Context| self.strategy(false, Precision::Auto, ctx);
+        let is_known = self.solved().has_strategy(false);
+        Ok(!is_known && (has_tapes || ctx.optionally(BEFORE_TAPES_SECONDS, find)?.is_none()))
+    }
+
     /// The option that a choice takes when it captures these values.
     pub(super) fn option_taken(
         &self,
@@ -163,6 +204,15 @@ impl Roll {
         ctx: &Context,
     ) -> Result<usize> {
         let known = self.strategy(ctx)?.option(node, situation);
+    }
+
+        if self.is_strategy_dear(ctx)?
+            && let Some(best) =
+                self.taped_choice(node, situation, ctx)?.and_then(|taped| taped.best)
+        {
+            return Ok(best);
+        }
+        let known = self.strategy(false, Precision::Auto, ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
         known.map_or_else(
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),

@@ -2,13 +2,13 @@
 
 use dashu_ratio::RBig;
 
-use super::{Attempt, ask, largest_number, only_bounded};
+use super::{Attempt, ask_on, largest_number, only_bounded};
 use crate::ask::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Figure, Float, Fraction, Total};
-use crate::quantity::{Engine, Moments, linear, list, moments};
+use crate::quantity::{Engine, Moments, Quantity, linear, list, moments};
 use crate::table::{Extreme, Stats};
 
 /// How near a mean or a variance is to the truth where it can only be bounded.
@@ -28,28 +28,46 @@ impl Roll {
     /// The mean and the variance. They are exact for endless rolls too, wherever there is a
     /// formula for them, and are otherwise bounded.
     pub fn moments(&self, precision: Precision, ctx: &Context) -> Result<(Figure, Figure)> {
-        self.ask(&[], precision, ctx, |attempt| attempt.moments())
+        let first = self.engine(precision, ctx);
+        match self.playable(ctx)?.moments_or_total(true, first)? {
+            Ok(moments) => Ok(with_variance(moments)),
+            Err(total) => self.ask_from(total, first, |attempt| attempt.moments()),
+        }
     }
 
     /// The mean alone, which for a large game takes far less work than anything else.
     pub fn mean(&self, precision: Precision, ctx: &Context) -> Result<Figure> {
         let first = self.engine(precision, ctx);
-        let total = match self.playable(ctx)?.mean_or_total(first)? {
-            Ok(mean) => return Ok(Figure::float(mean)),
-            Err(total) => total,
-        };
-        let build = |engine: Engine| {
-            if engine.reach == first.reach { Ok(total.clone()) } else { self.total(engine) }
-        };
+        match self.playable(ctx)?.moments_or_total(false, first)? {
+            Ok((mean, _)) => Ok(mean),
+            Err(total) => {
+                self.ask_from(total, first, |attempt| Ok(attempt.moments()?.map(|it| it.0)))
+            }
+        }
+    }
+
+    /// Asks a question of a roll whose total at the first reach is known.
+    fn ask_from<T>(
+        &self,
+        total: (Quantity, f64),
+        first: Engine,
+        question: impl FnMut(Attempt) -> Result<Option<T>>,
+    ) -> Result<T> {
         let largest = || largest_number(self.program().roots(), &[]);
-        ask(build, largest, first, |attempt| Ok(attempt.moments()?.map(|(mean, _)| mean)))
+        ask_on(total, |engine| self.total(engine), largest, first, question)
     }
 
     /// The extremes, mean, variance, median and mode. Where deciding them would take too long or too
     /// much memory, an extreme is unknown, and the median and the mode are left out.
     pub fn stats(&self, precision: Precision, ctx: &Context) -> Result<Stats> {
-        let mut search = StatsSearch::default();
-        let asked = self.ask(&[], precision, ctx, |attempt| {
+        let (mut search, first) = (StatsSearch::default(), self.engine(precision, ctx));
+        let total = match self.playable(ctx)?.moments_or_total(true, first)? {
+            Ok(moments) => {
+                return Ok(Stats::new([Extreme::Unknown; 2], with_variance(moments), None, None));
+            }
+            Err(total) => total,
+        };
+        let asked = self.ask_from(total, first, |attempt| {
             match linear::plain_sum(attempt.engine, attempt.value)? {
                 Some((sum, 1)) => sum.stats(precision, ctx).map(Some),
                 _ => search.go_on(attempt),
@@ -61,6 +79,10 @@ impl Roll {
             search.so_far().filter(|_| is_too_large).ok_or(error)
         })
     }
+}
+
+fn with_variance((mean, variance): (Figure, Option<Figure>)) -> (Figure, Figure) {
+    (mean, variance.expect("it was asked for"))
 }
 
 /// The statistics under way. Each is kept from the first attempt that settles it.

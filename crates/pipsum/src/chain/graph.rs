@@ -6,7 +6,7 @@ use super::groups::Groups;
 use super::rows::{lengthen, make_room};
 use super::{ChanceId, Ending, StateId};
 use crate::context::{Context, Reservation};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Mass, Total};
 use crate::quantity::Quantity;
@@ -55,13 +55,33 @@ impl Effect {
 #[derive(Debug, Clone, Copy)]
 struct State {
     first: u32,
-    len: u32,
-    /// The moves are then its options, each certain.
-    choice: Option<End>,
+    /// The number of its moves, and below that two bits for the end towards which it chooses, if it
+    /// does. The moves are then its options, each certain.
+    packed: u32,
+}
+
+impl State {
+    const fn new(first: u32, len: u32, choice: Option<End>) -> Self {
+        let end = match choice {
+            None => 0,
+            Some(End::Low) => 1,
+            Some(End::High) => 2,
+        };
+        Self { first, packed: len << 2 | end }
+    }
+
+    fn len(self) -> u32 {
+        self.packed >> 2
+    }
+
+    #[inline]
+    fn choice(self) -> Option<End> {
+        [None, Some(End::Low), Some(End::High), None][self.packed as usize % 4]
+    }
 }
 
 /// The graph's first move is kept for these.
-const UNDESCRIBED: State = State { first: 0, len: 1, choice: None };
+const UNDESCRIBED: State = State::new(0, 1, None);
 
 /// Masses, each once.
 #[derive(Debug, Clone, Default)]
@@ -165,8 +185,11 @@ impl Graph {
         let count = targets.fold(state, u32::max) as usize + 1;
         lengthen(&mut self.states, count, UNDESCRIBED, &mut self.memory)?;
         make_room(&mut self.moves, moves.len(), &mut self.memory)?;
-        let (first, len) = (self.moves.len() as u32, moves.len() as u32);
-        self.states[state as usize] = State { first, len, choice };
+        if moves.len() >> 30 != 0 {
+            return Err(Error::limit("a state of this process has too many moves to number them"));
+        }
+        self.states[state as usize] =
+            State::new(self.moves.len() as u32, moves.len() as u32, choice);
         self.moves.extend_from_slice(moves);
         Ok(())
     }
@@ -213,24 +236,24 @@ impl Graph {
 
     #[inline]
     pub(super) fn moves(&self, state: StateId) -> &[Move] {
-        let State { first, len, .. } = self.states[state as usize];
-        &self.moves[first as usize..][..len as usize]
+        let state = self.states[state as usize];
+        &self.moves[state.first as usize..][..state.len() as usize]
     }
 
     #[inline]
     pub(super) fn choice(&self, state: StateId) -> Option<End> {
-        self.states[state as usize].choice
+        self.states[state as usize].choice()
     }
 
     pub(super) fn has_choices(&self) -> bool {
-        self.states.iter().any(|state| state.choice.is_some())
+        self.states.iter().any(|state| state.choice().is_some())
     }
 
     /// Leaves each choice with only the option that `picks` names.
     pub(super) fn follow(&mut self, picks: &[u32]) {
         for (state, pick) in self.states.iter_mut().zip(picks) {
-            if state.choice.is_some() {
-                (state.first, state.len) = (state.first + pick, state.len.min(1));
+            if state.choice().is_some() {
+                *state = State::new(state.first + pick, state.len().min(1), state.choice());
             }
         }
     }

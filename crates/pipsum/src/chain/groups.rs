@@ -2,13 +2,10 @@
 
 use super::StateId;
 use super::graph::{Graph, Move, OUT};
+use super::ordering;
 use super::rows::{Rows, lengthen, make_room};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
-
-/// If this many states lie on every cycle of a group, eliminating them last leaves no row with more
-/// entries than that, and no better order is worth the search.
-const FEW_HUBS: usize = 16;
 
 /// The groups in an order in which each comes after all that it can reach.
 #[derive(Debug)]
@@ -18,6 +15,8 @@ pub(super) struct Groups {
     places: Vec<u32>,
     /// By group, where it ends in the order, and whether it has a cycle.
     ends: Vec<(u32, bool)>,
+    /// Whether its [only](Self::only) group is to be iterated, and has not been ordered.
+    is_iterated: bool,
     memory: Reservation,
 }
 
@@ -27,6 +26,7 @@ pub(super) struct Group<'a> {
     /// The place of its first state among those of all the groups.
     pub(super) start: u32,
     pub(super) is_cyclic: bool,
+    pub(super) is_iterated: bool,
     places: &'a [u32],
 }
 
@@ -123,7 +123,7 @@ impl<'a, F: Fn(StateId) -> &'a [Move]> Walk for Grouping<'a, F> {
 
     #[inline]
     fn finish(&mut self, members: &[StateId], has_loop: bool) -> Result<()> {
-        self.groups.add(members, has_loop, &self.moves, self.ctx)
+        self.groups.add(members, has_loop, &self.moves, |_| Ok(false), self.ctx)
     }
 }
 
@@ -133,6 +133,7 @@ impl Groups {
             order: Vec::new(),
             places: Vec::new(),
             ends: Vec::new(),
+            is_iterated: false,
             memory: ctx.reserve(0)?,
         })
     }
@@ -162,7 +163,8 @@ impl Groups {
         self.ends.clear();
         lengthen(&mut self.places, graph.state_count(), OUT, &mut self.memory)?;
         make_room(&mut self.order, members.len(), &mut self.memory)?;
-        self.add(members, true, |state| graph.moves(state), ctx)?;
+        let drains = |rows: &Rows<Move>| ordering::drains(rows, members, graph, ctx);
+        self.add(members, true, |state| graph.moves(state), drains, ctx)?;
         Ok(self.group(0))
     }
 
@@ -172,14 +174,20 @@ impl Groups {
         members: &[StateId],
         has_loop: bool,
         moves: impl Fn(StateId) -> &'a [Move],
+        is_iterated: impl FnOnce(&Rows<Move>) -> Result<bool>,
         ctx: &Context,
     ) -> Result<()> {
         let start = self.order.len();
+        self.is_iterated = false;
         self.append(members.iter().copied());
         make_room(&mut self.ends, 1, &mut self.memory)?;
         self.ends.push((self.order.len() as u32, has_loop || members.len() > 1));
         if members.len() > 2 {
-            let order = sparse_order(&self.group(self.ends.len() - 1).rows(moves, ctx)?, ctx)?;
+            let rows = self.group(self.ends.len() - 1).rows(moves, ctx)?;
+            let Some(order) = ordering::sparse_order(&rows, || is_iterated(&rows), ctx)? else {
+                self.is_iterated = true;
+                return Ok(());
+            };
             self.order.truncate(start);
             self.append(order.into_iter().map(|place| members[place]));
         }
@@ -199,7 +207,7 @@ impl Groups {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
         let (end, is_cyclic) = self.ends[index];
         let states = &self.order[start as usize..end as usize];
-        Group { states, start, is_cyclic, places: &self.places }
+        Group { states, start, is_cyclic, is_iterated: self.is_iterated, places: &self.places }
     }
 
     pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Group<'_>> {
@@ -264,35 +272,4 @@ pub(super) fn arrivals(rows: &Rows<Move>, ctx: &Context) -> Result<Rows<(u32, u3
         (0..).zip(row).map(move |(index, step)| ((step.to as usize).min(count), (from, index)))
     });
     Rows::sorted(count + 1, moves, ctx)
-}
-
-/// An order for rows that come as a search finished them. Every cycle then has a move to a later
-/// row, a *hub*. With many hubs it is the approximate minimum degree order of Amestoy, Davis and Duff.
-fn sparse_order(rows: &Rows<Move>, ctx: &Context) -> Result<Vec<usize>> {
-    let count = rows.len();
-    let _memory = ctx.reserve(9 * count as u64)?;
-    let mut is_hub = vec![false; count];
-    for (from, row) in (0..).zip(rows.iter()) {
-        let later = row.iter().filter(|step| step.to > from && step.to != OUT);
-        later.for_each(|step| is_hub[step.to as usize] = true);
-    }
-    let mut order: Vec<_> = (0..count).filter(|&row| !is_hub[row]).collect();
-    let has_few_hubs = count - order.len() <= FEW_HUBS;
-    order.extend((0..count).filter(|&row| is_hub[row]));
-    if has_few_hubs {
-        return Ok(order);
-    }
-    let size = (2 * count + rows.items().len()) as u64;
-    let _memory = ctx.reserve(48 * size)?;
-    ctx.tick(60 * size)?;
-    let (mut starts, mut targets, mut own) = (vec![0], Vec::new(), Vec::new());
-    for row in rows.iter() {
-        own.extend(row.iter().filter(|step| step.to != OUT).map(|step| step.to as usize));
-        own.sort_unstable();
-        own.dedup();
-        targets.append(&mut own);
-        starts.push(targets.len());
-    }
-    let found = amd::order(count, &starts, &targets, &amd::Control::default());
-    Ok(found.map_or(order, |(order, ..)| order))
 }

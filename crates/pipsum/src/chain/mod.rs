@@ -17,6 +17,7 @@ mod levels;
 mod linear;
 mod long_run;
 mod means;
+mod ordering;
 mod process;
 mod ranges;
 mod rows;
@@ -28,6 +29,7 @@ mod tests;
 mod unfold;
 mod ways_out;
 
+pub(crate) use algebra::TOO_CLOSE_IF_ROUNDED;
 pub(crate) use fold::{Folded, Source, fold};
 pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};

@@ -417,8 +417,8 @@ impl<A: Signed> Search<'_, A> {
             return Err(Error::input("an option has no finite mean, so the best is not known")
                 .with_help("cap the number of times that the result is multiplied"));
         }
-        let system =
-            A::system(&rows, &self.standing.masses, &self.standing.means.scales, self.ctx)?;
+        let system = if group.is_iterated { A::iterated } else { A::system };
+        let system = system(&rows, &self.standing.masses, &self.standing.means.scales, self.ctx)?;
         self.standing.arithmetic.solve(&system, Direction::Backward, &mut sums, self.ctx)?;
         self.standing.means.set(group, sums);
         self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)

@@ -27,6 +27,8 @@ pub(crate) struct Tuning {
     pub(crate) many_counts: usize,
     /// From this many states, a process in floats keeps only their means, if those say all.
     pub(crate) many_states: u64,
+    /// From this many, a graph takes too long for the median and the mode that it would add to `stats`.
+    pub(crate) beyond_graph: u64,
     /// Work out a node once for each value of the names that it mentions.
     pub(crate) remember: bool,
     /// Take as one case the values of a name that the rest of the formula cannot tell apart.
@@ -53,6 +55,7 @@ impl Tuning {
         many_cases: 256,
         many_counts: 16,
         many_states: 16_000,
+        beyond_graph: 2_000_000,
         remember: true,
         merge_cases: true,
         pack_records: true,
@@ -74,6 +77,7 @@ impl Tuning {
         many_cases: 4,
         many_counts: 2,
         many_states: 1,
+        beyond_graph: 1,
         ..Self::USUAL
     };
 

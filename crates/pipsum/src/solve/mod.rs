@@ -30,7 +30,7 @@ mod whole;
 
 use calls::Calls;
 use memo::Memo;
-pub(crate) use play::{Decision, Decisions, Strategy};
+pub(crate) use play::{Decision, Decisions, Sheet, Strategy, Taped};
 use play::{Plan, Site, Tables, View};
 use pools::{Hidden, Reading};
 use spread::Spread;
@@ -103,6 +103,14 @@ impl From<Error> for Stop {
 }
 
 impl Stop {
+    /// Outside all else, where only a failure is left.
+    fn into_error(self) -> Error {
+        match self {
+            Self::Failed(error) => error,
+            _ => unreachable!("whatever hides a pool or makes a call also answers for it"),
+        }
+    }
+
     fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
         match self {
             Self::Failed(error) => Self::Failed(change(error)),
@@ -237,11 +245,7 @@ fn solve<T>(
         finish(&mut solver, total)
     });
     *decisions = solver.decisions;
-    match result {
-        Ok(result) => Ok(result),
-        Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
-        Err(_) => unreachable!("whatever hides a pool or makes a call also answers for it"),
-    }
+    result.map_err(|stop| stop.into_error().with_span(expr.span.clone()))
 }
 
 /// The total of `expr`, which is the program's roll or a part of it that mentions no names. Fails
@@ -325,11 +329,26 @@ pub(crate) fn long_run_of(
     let (plan, expr) = (Plan::of(program, engine.ctx)?, program.node(steady));
     let ExprKind::Steady(written) = &expr.kind else { unreachable!("only that has a long run") };
     let mut solver = Solver::new(program, plan.as_ref(), engine, Decisions::default())?;
-    match steps::long_run(&mut solver, written, &Spread::Sure(start.clone())) {
-        Ok(shares) => Ok(shares),
-        Err(Stop::Failed(error)) => Err(error.with_span(expr.span.clone())),
-        Err(_) => unreachable!("each step answers for its own pools and calls"),
-    }
+    let shares = steps::long_run(&mut solver, written, &Spread::Sure(start.clone()));
+    shares.map_err(|stop| stop.into_error().with_span(expr.span.clone()))
+}
+
+/// What tapes find of a choice that captures these values, if they suit the game.
+pub(crate) fn taped_choice(
+    program: &Program,
+    choice: NodeId,
+    captured: &[Datum],
+    engine: Engine,
+    decisions: &mut Decisions,
+) -> Result<Option<Taped>> {
+    let plan = Plan::of(program, engine.ctx)?;
+    let mut solver = Solver::new(program, plan.as_ref(), engine, std::mem::take(decisions))?;
+    let choice = program.node(choice);
+    let taped = calls::among_captured(&mut solver, choice, captured, |solver| {
+        play::taped_choice(solver, choice)
+    });
+    *decisions = solver.decisions;
+    taped.map_err(Stop::into_error)
 }
 
 /// The option that a choice takes when it captures these values.

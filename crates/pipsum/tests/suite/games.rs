@@ -226,6 +226,38 @@ fn the_examples_give_the_known_figures() {
     }
 }
 
+/// The figures come from the C programs in bench/full-size, and from enumeration by other means.
+#[test]
+fn the_real_games_give_the_known_means_at_small_sizes() {
+    let sizes = [("boxes", 8), ("pieces", 1), ("tiles", 9)].into_iter();
+    let options =
+        sizes.fold(ParseOptions::new(), |all, (name, size)| all.parameter(name, size.into()));
+    for (name, expected) in [
+        ("yahtzee-game", 162.561_407_553_367),
+        ("ur", 0.530_049_839_525),
+        ("shut-the-box", 466_473_281.0 / 6_530_347_008.0),
+        ("video-poker", 1_661.0 / 1_081.0),
+    ] {
+        let mean =
+            example(name, &options)[0].mean(Precision::Float, &Context::new()).unwrap().value();
+        assert!((mean / expected - 1.0).abs() < 1e-11, "{name}: {mean}, not {expected}");
+    }
+}
+
+#[test]
+fn a_game_on_tapes_has_one_answer_on_any_number_of_threads() {
+    let options = ParseOptions::new().parameter("boxes", 9.into());
+    let [one, many] = [1, 0].map(|threads| {
+        let context = Context::new().with_threads(threads).with_explanation();
+        let moments =
+            example("yahtzee-game", &options)[0].moments(Precision::Float, &context).unwrap();
+        let shared = "tapes that carry `open`, `upper`, `fifty`";
+        assert!(context.take_explanation().iter().any(|line| line.starts_with(shared)));
+        moments
+    });
+    assert_eq!(one, many);
+}
+
 fn describe(text: &str, error: &Error) -> String {
     let place = error.span().map_or("", |span| &text[span]);
     let mut report = format!("{text}\n    at `{place}`: {}\n", error.message());

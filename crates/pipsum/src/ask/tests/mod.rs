@@ -1,7 +1,8 @@
 //! Checks the exact engine and the roller against each other, on random formulas and games.
 //!
 //! `PIPSUM_FORMULAS=20000 PIPSUM_SEED=2 cargo test -p pipsum --lib random_formulas` searches further,
-//! as do `PIPSUM_GAMES` for `random_games` and `PIPSUM_CHAINS` for `random_chains`.
+//! as do `PIPSUM_GAMES` for `random_games`, `PIPSUM_CHAINS` for `random_chains` and `PIPSUM_TAPES` for
+//! `by_tapes`.
 
 mod chains;
 mod files;
@@ -12,6 +13,7 @@ mod paths;
 mod pools;
 mod routes;
 mod spellings;
+mod tapes;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -11,6 +11,7 @@ use std::cmp::Ordering;
 use dashu_ratio::RBig;
 
 pub(super) use exact::Exact;
+pub(crate) use rounded::TOO_CLOSE_IF_ROUNDED;
 pub(super) use rounded::{Quick, Rounded};
 
 use super::graph::Move;
@@ -60,6 +61,16 @@ pub(super) trait Arithmetic {
         scales: &[Self::Factor],
         ctx: &Context,
     ) -> Result<Self::System>;
+
+    /// The same for rows that would fill in, and are soon left.
+    fn iterated(
+        rows: &Rows<Move>,
+        masses: &[Self::Factor],
+        scales: &[Self::Factor],
+        ctx: &Context,
+    ) -> Result<Self::System> {
+        Self::system(rows, masses, scales, ctx)
+    }
 
     /// Replaces `b` with `x`.
     fn solve(

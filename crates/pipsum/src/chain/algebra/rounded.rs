@@ -19,7 +19,7 @@ use crate::table::Table;
 const TOO_CLOSE: f64 = 1e-22;
 
 /// The same for means that were made from rounded figures.
-const TOO_CLOSE_IF_ROUNDED: f64 = 1e-12;
+pub(crate) const TOO_CLOSE_IF_ROUNDED: f64 = 1e-12;
 
 /// A pivot below the inverse of this may be a zero that was rounded.
 const LARGEST_INVERSE: f64 = 1e22;
@@ -150,9 +150,18 @@ impl Arithmetic for Rounded {
         } else {
             ctx.optionally(seconds, eliminate)?
         };
-        if let Some(system) = found {
-            return system.map(System::Eliminated).ok_or_else(too_rare);
+        match found {
+            Some(system) => system.map(System::Eliminated).ok_or_else(too_rare),
+            None => Self::iterated(rows, masses, scales, ctx),
         }
+    }
+
+    fn iterated(
+        rows: &Rows<Move>,
+        masses: &[Wide],
+        scales: &[Wide],
+        ctx: &Context,
+    ) -> Result<System> {
         let (mut weights, mut leaks) =
             (Rows::with_room(rows.len(), rows.items().len(), ctx)?, Vec::new());
         for row in rows.iter() {

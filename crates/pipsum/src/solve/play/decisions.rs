@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::folds::Fold;
+use super::tape::Sheet;
 use crate::model::{Datum, FieldId, NodeId, Program};
 use crate::number::{Figure, Mass};
 
@@ -18,7 +19,12 @@ pub(crate) struct Decisions {
     /// Whether nothing but the mean of the roll is asked for. If the solver then finds only that, the
     /// result that it gives stands for nothing.
     pub(crate) wants_mean: bool,
-    pub(crate) mean: Option<f64>,
+    /// Whether the variance is asked for with it.
+    pub(crate) wants_variance: bool,
+    pub(crate) mean: Option<Figure>,
+    pub(crate) variance: Option<Figure>,
+    /// The means of a game's outer states, if tapes solved it.
+    pub(crate) sheet: Option<Box<Sheet>>,
     /// The outcomes of a game, if listing them cost little beside solving it. Given these, it is not
     /// solved again.
     pub(crate) outcomes: Option<Arc<[(Mass, Datum)]>>,

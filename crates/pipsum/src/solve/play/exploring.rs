@@ -7,10 +7,11 @@ use dashu_ratio::RBig;
 
 use super::machine::{Machine, NEGLIGIBLE};
 use super::plan::View;
+use super::tape::{self, Taped};
 use super::term::Site;
 use crate::chain::{self, Ending, Folded, Graph, Solved, Source, StateId};
 use crate::context::Precision;
-use crate::number::{Float, Fraction, Mass};
+use crate::number::{Figure, Float, Fraction, Mass};
 use crate::quantity::{Engine, Growth, Quantity, Range, node};
 use crate::solve::{Flow, Spread, Stop, spread};
 
@@ -31,6 +32,9 @@ const FEW_MOVES: usize = 256;
 /// The rarer of two outcomes is found as a difference, so it must be this likely to keep its digits:
 /// where some chance was rounded to a double, and where all have 30 digits.
 const RAREST_DIFFERENCE: [f64; 2] = [1e-2, 1e-12];
+
+/// The same for a mean from tapes, which may have used up all the error that a float is allowed.
+const RAREST_TAPED_DIFFERENCE: f64 = 0.5;
 
 impl Source for Machine<'_, '_> {
     type Error = Stop;
@@ -63,7 +67,11 @@ impl Source for Machine<'_, '_> {
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn result(&mut self) -> Flow {
+        if let Some(result) = self.dealt(self.many_states())? {
+            return Ok(result);
+        }
         let result = self.explore().and_then(|folded| folded.map_or_else(|| self.of_graph(), Ok));
+        self.count_start();
         if self.states.len() > 1 {
             self.solver.engine.ctx.explain(|| {
                 let name = self.call_of(0).map_or(String::new(), |call| format!("`{call}`: "));
@@ -73,14 +81,18 @@ impl<'a> Machine<'_, 'a> {
         result.map_err(|stop| stop.map_error(|error| self.among_states(error)))
     }
 
+    /// From this many states on, floats will do.
+    fn many_states(&self) -> u64 {
+        match self.solver.calls.precision {
+            Precision::Float => self.solver.engine.tuning.many_states,
+            Precision::Auto => 16 * self.solver.engine.tuning.many_states,
+            Precision::Exact => u64::MAX,
+        }
+    }
+
     /// Puts the states into the graph, or gives the result without that.
     fn explore(&mut self) -> Flow<Option<Spread>> {
-        let Engine { ctx, reach, tuning, .. } = self.solver.engine;
-        let mut fold_from = match self.solver.calls.precision {
-            Precision::Float => tuning.many_states,
-            Precision::Auto => 16 * tuning.many_states,
-            Precision::Exact => u64::MAX,
-        };
+        let (Engine { ctx, reach, .. }, mut fold_from) = (self.solver.engine, self.many_states());
         let is_rounded = self.solver.calls.precision != Precision::Exact;
         let (mut next_glance, mut may_dwindle) = (reach.saturating_mul(STATES_IN_REACH), true);
         let mut state = 0;
@@ -113,6 +125,25 @@ impl<'a> Machine<'_, 'a> {
         if decisions.taken.is_some() || is_numeric && !is_test && !wants_mean {
             return Ok(None);
         }
+        let wants_variance = decisions.wants_variance && !is_test;
+        // While a graph is within reach, it also gives the median and the mode.
+        let many = if wants_variance { self.solver.engine.tuning.beyond_graph } else { 0 };
+        let taped = if is_numeric { self.taped(wants_variance, many, 0.0)? } else { None };
+        match taped.filter(|it| it.mean.value().abs() > tape::SMALLEST) {
+            Some(Taped { mean, .. }) if is_test => {
+                let chances = [1.0 - mean.value(), mean.value()];
+                if mean.error_bound().is_none() && chances[0] > RAREST_TAPED_DIFFERENCE {
+                    return self.two_outcomes(chances).map(Some);
+                }
+            }
+            Some(Taped { mean, variance, .. }) => {
+                (self.solver.decisions.mean, self.solver.decisions.variance) =
+                    (Some(mean), variance);
+                return Ok(Some(Spread::ZERO));
+            }
+            None if wants_variance => return Ok(None),
+            None => {}
+        }
         let score = |ending: &Ending| match ending {
             Ending::Number(number) if is_numeric => Some(number.clone()),
             Ending::Other(place @ (0 | 1)) => Some(Quantity::from(i64::from(*place))),
@@ -135,18 +166,23 @@ impl<'a> Machine<'_, 'a> {
         let keeps_digits =
             chances.iter().all(|&it| it > RAREST_DIFFERENCE[usize::from(from_exact)]);
         if is_numeric && !is_test {
-            self.solver.decisions.mean = Some(chances[1]);
+            self.solver.decisions.mean = Some(Figure::float(chances[1]));
             return Ok(Some(Spread::ZERO));
         } else if !keeps_digits {
             return Ok(None);
         }
+        self.two_outcomes(chances).map(Some)
+    }
+
+    fn two_outcomes(&mut self, chances: [f64; 2]) -> Flow {
+        let is_numeric = self.rule_at(0).2.is_numeric;
         let outcome = |yes: bool| match is_numeric {
             true => Spread::Sure(yes.into()),
             false => self.others[usize::from(yes)].clone(),
         };
         let parts = [false, true]
             .map(|it| (Mass::Float(Float::new(chances[usize::from(it)])), outcome(it)));
-        Ok(Some(spread::mix(self.solver, parts.into())?))
+        Ok(spread::mix(self.solver, parts.into())?)
     }
 
     /// Whether what is left unexplored could sway a choice. The strategy then says that it lacks some.

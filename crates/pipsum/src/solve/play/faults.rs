@@ -105,11 +105,14 @@ impl Machine<'_, '_> {
                 def.parameters[place].name, def.name
             )
         });
+        let count = self.taped_states.max(count.into());
         let message =
             format!("this game has too many states, {count} so far{cause}: {}", error.message());
-        let error = Error::limit(message)
-            .rewording(&error)
-            .with_help("try a smaller game, or give the arguments fewer values");
+        let help = match self.solver.decisions.wants_mean {
+            true => "try a smaller game, or give the arguments fewer values",
+            false => "ask for the mean alone, which takes far less, or try a smaller game",
+        };
+        let error = Error::limit(message).rewording(&error).with_help(help);
         self.at(error, widest.map_or(0, |(_, (_, state))| *state))
     }
 }

@@ -30,7 +30,7 @@ const UNKNOWN: Word = -1;
 pub(super) struct Machine<'s, 'a> {
     pub(super) solver: &'s mut Solver<'a>,
     pub(super) plan: &'a Plan,
-    registers: Vec<Word>,
+    pub(super) registers: Vec<Word>,
     pub(super) states: Keys,
     /// It numbers the chances and effects of the moves.
     pub(super) graph: Graph,
@@ -52,6 +52,8 @@ pub(super) struct Machine<'s, 'a> {
     /// While it is searched in depth: the number of states at which to look ahead, and how many there
     /// were before.
     pub(super) forecast: Option<(StateId, StateId)>,
+    /// How many states its tapes stand for, if it has any.
+    pub(super) taped_states: u64,
     /// The rule of the state under way.
     rule: usize,
     /// Whether the piece under way can be cut smaller, and how many have been run without that.
@@ -115,6 +117,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             has_unexplored: false,
             is_rounded: false,
             forecast: None,
+            taped_states: 0,
             rule: 0,
             may_cut: false,
             whole_pieces: 0,
@@ -197,7 +200,7 @@ impl<'s, 'a> Machine<'s, 'a> {
                     Some(result) => result,
                     None => self.calculate(calculation, a, b).map_err(placed)?,
                 },
-                Action::Describe(formula) => self.describe(formula, list).map_err(placed)?,
+                Action::Describe(formula) => self.formula(formula, list).map_err(placed)?,
                 Action::Skip(distance) => {
                     next += distance as usize;
                     continue;
@@ -242,7 +245,7 @@ impl<'s, 'a> Machine<'s, 'a> {
         }
     }
 
-    fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {
+    pub(super) fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {
         let engine = self.solver.engine;
         let mut result = self.words().calculate(calculation, a, b, engine)?;
         if result.is_none() && !self.may_cut {
@@ -266,7 +269,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     }
 
     #[inline(never)]
-    fn compound(&mut self, action: &Action, list: &[Register]) -> Run<Word> {
+    pub(super) fn compound(&mut self, action: &Action, list: &[Register]) -> Run<Word> {
         let data = self.data(list)?;
         self.solver.meter.tick(200)?;
         let datum = match action {
@@ -278,7 +281,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     }
 
     #[inline(always)]
-    fn describe(&mut self, formula: u32, list: &[Register]) -> Run<Word> {
+    pub(super) fn formula(&mut self, formula: u32, list: &[Register]) -> Run<Word> {
         let inputs = list.iter().map(|&register| self.registers[register as usize]);
         let tables = &mut self.solver.tables;
         let place = match *list {

@@ -22,12 +22,14 @@ mod machine;
 mod plan;
 mod recording;
 mod rows;
+mod tape;
 mod term;
 mod words;
 mod writer;
 
 pub(crate) use decisions::{Decision, Decisions, Strategy};
 pub(super) use plan::{Plan, View};
+pub(crate) use tape::{Sheet, Taped};
 pub(super) use term::Site;
 
 use rustc_hash::FxHashMap;
@@ -36,7 +38,7 @@ use super::{Flow, Solver, Spread, operators};
 use crate::chain::StateId;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Datum, Operator};
+use crate::model::{Datum, Expr, Operator};
 use crate::number::{Float, Total};
 use crate::quantity::Range;
 use code::Calculation;
@@ -59,13 +61,22 @@ pub(super) struct Tables {
     /// The rows that a piece with a chance is cut into.
     cuts: FxHashMap<(Word, u32), std::ops::Range<u32>>,
     verdicts: Verdicts,
+    /// By rule.
+    dealing: FxHashMap<u32, tape::Dealing>,
 }
 
 impl Tables {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (described, cuts) = Default::default();
+        let (described, cuts, dealing) = Default::default();
         let verdicts = Verdicts::new(ctx)?;
-        Ok(Self { words: Words::new(ctx)?, inputs: Keys::new(ctx)?, described, cuts, verdicts })
+        Ok(Self {
+            words: Words::new(ctx)?,
+            inputs: Keys::new(ctx)?,
+            described,
+            cuts,
+            verdicts,
+            dealing,
+        })
     }
 }
 
@@ -87,6 +98,18 @@ pub(super) fn solve(solver: &mut Solver, rule: usize, names: &[Spread]) -> Flow 
         });
     solver.depth -= MACHINE_DEPTH;
     result
+}
+
+/// What tapes find of a choice, if they suit the game.
+pub(super) fn taped_choice(solver: &mut Solver, choice: &Expr) -> Flow<Option<Taped>> {
+    let rule = solver.rule_of(Site::Choice(choice.id), View::Total);
+    let (Some(plan), Some(rule)) = (solver.plan, rule) else { return Ok(None) };
+    let names = solver.scope().to_vec();
+    let mut machine = Box::new(Machine::new(solver, plan)?);
+    match machine.start(rule, &names)?.and_then(|added| added.as_sure()?.as_number()) {
+        Some(added) => machine.taped(false, 0, added.to_f64()),
+        None => Ok(None),
+    }
 }
 
 impl Machine<'_, '_> {

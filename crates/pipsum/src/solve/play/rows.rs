@@ -42,7 +42,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    fn list_outcomes(&mut self, roll: Word, singly: bool) -> Flow<Range<u32>> {
+    pub(super) fn list_outcomes(&mut self, roll: Word, singly: bool) -> Flow<Range<u32>> {
         let Value::Roll(spread) = self.words().value(roll) else { unreachable!("it is rolled") };
         let cases = match &spread {
             Spread::Rolled(whole) if !singly && !pieces::is_few(self.solver.engine, whole) => {
@@ -107,10 +107,7 @@ impl Machine<'_, '_> {
 
     /// Goes on from `next` with each different item of the pool, or each subset, in the register `to`.
     pub(super) fn pick(&mut self, pool: Word, subsets: bool, to: Register, next: usize) -> Run {
-        let mut rows = if pool & 1 == 1 { self.words().list(pool, subsets) } else { 0..0 };
-        if rows.is_empty() || !matches!(self.words().other(pool), Some(Value::Known(_))) {
-            rows = self.list_picks(pool, subsets)?;
-        }
+        let rows = self.picks_of(pool, subsets)?;
         self.solver.meter.tick(10 * rows.len() as u64)?;
         for place in rows {
             let word = self.words().rows[place as usize].word;
@@ -120,6 +117,15 @@ impl Machine<'_, '_> {
             self.picks.iter_mut().for_each(|(picked, _)| _ = picked.pop());
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn picks_of(&mut self, pool: Word, subsets: bool) -> Run<Range<u32>> {
+        let rows = if pool & 1 == 1 { self.words().list(pool, subsets) } else { 0..0 };
+        if rows.is_empty() || !matches!(self.words().other(pool), Some(Value::Known(_))) {
+            return self.list_picks(pool, subsets);
+        }
+        Ok(rows)
     }
 
     #[inline(never)]

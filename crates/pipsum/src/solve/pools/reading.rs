@@ -226,6 +226,12 @@ fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
                 Ok(Datum::Pool(held.joined(&roll.items()?)))
             })?)
         }
+        (Measure::Items, PoolShape::Fresh(Heap::Hand { count: 1, deck, .. })) => {
+            let card = |(item, copies): &(Datum, u64)| {
+                (Mass::of_words(*copies, deck.size()), make::dice(1, Spread::Sure(item.clone())))
+            };
+            Some(spread::mix(solver, deck.runs().iter().map(card).collect())?)
+        }
         (Measure::Total | Measure::Count(_), PoolShape::Fresh(Heap::Dice { count, face })) => {
             let has = |wanted: fn(&Spread) -> bool| face.parts().any(wanted);
             let mixes_text = has(|it| matches!(it, Spread::Sure(Datum::Text(_))))

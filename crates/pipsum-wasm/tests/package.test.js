@@ -216,7 +216,7 @@ test("weighs options, works out figures, searches and samples", () => {
   assert.deepEqual(
     options.map(({ option, mean, loss_fraction }) => [option, mean, loss_fraction]),
     [
-      ["again", 3.5, "0/1"],
+      ["again", 3.5, "0"],
       ["keep", 3, "1/2"],
     ],
   );

@@ -48,7 +48,7 @@ class Formula:
             try:
                 self.understood = self.question
             except InputError:
-                raise as_number from None
+                raise _offering_text(as_number, params) from None
 
     @property
     def label(self) -> str:
@@ -72,6 +72,16 @@ class Formula:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Formula, self.arguments
+
+
+def _offering_text(error: InputError, params: Parameters) -> InputError:
+    """Words that are no formula were most likely meant as text."""
+    blamed = (error.source or "")[slice(*error.span or (0, 0))].strip("@{}").lower()
+    for name, value in params:
+        is_words = isinstance(value, str) and value.replace(" ", "").isalpha()
+        if is_words and name.lstrip("@").lower() == blamed:
+            error.help = f"a str by itself is a formula: for text, give pipsum.Text({value!r})"
+    return error
 
 
 def yes_or_no(roll: _core.Roll) -> _core.Roll:

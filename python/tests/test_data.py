@@ -30,6 +30,9 @@ def test_a_counter_is_a_pool():
     assert rows("draw(2, @deck).rank", deck=deck) == expected
     assert rows("count(@p)", p=Counter(a=0, b=10**12)) == {10**12: 1}
     assert rows("count(@p)", p=Counter()) == {0: 1}
+    assert rows("d{x for x in @p}", p=Counter([1, 5, 5])) == rows("d{1, 5, 5}")
+    with pytest.raises(InputError, match="number of sides"):
+        rows("d(@p)", p=Counter([1, 5, 5]))
     assert list(rows("draw(1, @p)", p={"b", "c", "a"})) == ["a", "b", "c"]
 
 
@@ -42,6 +45,8 @@ def test_a_string_within_data_stays_a_string(text):
 
 def test_a_string_by_itself_is_a_formula():
     assert rows("@damage", damage="2d2") == rows("2d2")
+    with pytest.raises(InputError, match=r"pipsum\.Text\('fire'\)"):
+        rows('@kind == "fire"', kind="fire")
     assert rows('@w.name == "Hunter’s bow"', w={"name": "Hunter’s bow"}) == {1: 1}
 
 

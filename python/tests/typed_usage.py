@@ -24,3 +24,5 @@ composed: pipsum.Roll = 2 @ (1 + pipsum.Roll("d6")) >= 7
 by_name: Fraction = pipsum.load("d6")["d6"].table(exact=True)["hit"]
 above_mode: int = composed.mode() + max(composed.table())
 of_table: float = composed.table().mean()
+gain: Fraction = pipsum.Roll("mean(@x)", params={"x": abs(pipsum.d(6) ** 2)}).figure(exact=True)
+estimate: float = pipsum.map(max, composed, composed).sample(10).mean().value

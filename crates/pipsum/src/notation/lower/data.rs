@@ -66,6 +66,20 @@ impl Lowerer<'_> {
         Ok(Expr::new(kind, span))
     }
 
+    /// `d(@deck)` would be a die with as many sides as the deck's total.
+    pub(super) fn check_size_of_die(&self, place: &Place, size: &Expr) -> Result<()> {
+        let is_pool = matches!(size.kind, ExprKind::Group(_));
+        if !is_pool || !self.links.borrow().seen.data.contains(&size.span) {
+            return Ok(());
+        }
+        let help = "for a die with those faces, write `d{x for x in @name}`; for that many sides, `d(total(@name))`";
+        Err(self.source.blame(
+            place.clone(),
+            "is a pool, where a die needs its number of sides",
+            help,
+        ))
+    }
+
     /// A text of the formula has its curly apostrophes straightened, and must still match.
     fn text_id(&self, text: &str, at: usize) -> u32 {
         self.links.borrow_mut().texts.id(text.chars().map(straightened).collect(), text, Some(at))

@@ -75,7 +75,11 @@ impl Lowerer<'_> {
     ) -> Result<OpenDie> {
         let run = |low, high, repeats| FaceRun { low, high, repeats };
         Ok(match written {
-            DieSyntax::Sides(sides) => OpenDie::Sides(operand(self.expr(sides)?, arguments)),
+            DieSyntax::Sides(sides) => {
+                let size = self.expr(sides)?;
+                self.check_size_of_die(&sides.place, &size)?;
+                OpenDie::Sides(operand(size, arguments))
+            }
             DieSyntax::Parameter(parameter) => {
                 let (dice, own_arguments) = self.plain_dice(parameter)?;
                 (*count, *arguments) = (dice.count, own_arguments);

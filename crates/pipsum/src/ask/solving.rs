@@ -191,7 +191,7 @@ impl Roll {
     /// Whether the whole strategy is neither known nor soon found.
     fn is_strategy_dear(&self, ctx: &Context) -> Result<bool> {
         let has_tapes = self.solved().sheet.is_some();
-        let find = |ctx: &Context| self.strategy(false, Precision::Auto, ctx);
+        let find = |ctx: &Context| self.strategy(ctx);
         let is_known = self.solved().has_strategy(false);
         Ok(!is_known && (has_tapes || ctx.optionally(BEFORE_TAPES_SECONDS, find)?.is_none()))
     }
@@ -203,16 +203,13 @@ impl Roll {
         situation: &[Datum],
         ctx: &Context,
     ) -> Result<usize> {
-        let known = self.strategy(ctx)?.option(node, situation);
-    }
-
         if self.is_strategy_dear(ctx)?
             && let Some(best) =
                 self.taped_choice(node, situation, ctx)?.and_then(|taped| taped.best)
         {
             return Ok(best);
         }
-        let known = self.strategy(false, Precision::Auto, ctx)?.option(node, situation);
+        let known = self.strategy(ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
         known.map_or_else(
             || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),

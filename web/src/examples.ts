@@ -88,6 +88,54 @@ export const EXAMPLES: Record<string, Record<string, State>> = {
     ]),
     "Contest: every total, exactly": rolls(["# Dices Sum (LintCode)", "2d6"], { fractions: true }),
   },
+  "For designers and players": {
+    "Find the dice that fit": rolls([
+      "# Which dice and thresholds give 25% misses, 45% partial hits and 30% hits?",
+      "# Pick a candidate to see it beside the shape that is wanted.",
+      "set size = 6, 8, 10, 12",
+      "set a = 3..9",
+      "set b = 5..15",
+      "where @a < @b",
+      "def result =",
+      "  let r = 2d(@size);",
+      '  if r < @a then "miss" else if r < @b then "partial" else "hit"',
+      'find least distance(result, d{"miss":25, "partial":45, "hit":30})',
+    ]),
+    "Chances as numbers": rolls([
+      "# A figure is one number, and takes arithmetic.",
+      '"Gain from advantage": prob(2d20kh1 >= 15) - prob(d20 >= 15)',
+      '"Spread of 3d6 against d20": variance(3d6) / variance(d20)',
+    ]),
+    "What to keep now": rolls([
+      "# Going for a straight with one throw left. Best play ranks the holds.",
+      "let hand = {2, 2, 3, 5, 5};",
+      "  best(straight(keep + (5 - count(keep))d6) >= 4 for keep in subsets(hand))",
+    ]),
+    "When to bank": rolls([
+      "# A turn of Pig: a 1 loses the pot. Press Roll to follow a turn,",
+      "# and under Best play, show the whole strategy.",
+      "def throw(pot) = let face = d6; if face == 1 then 0 else turn(pot + face)",
+      'def turn(pot) = if pot >= 40 then pot else best("bank": pot, "roll": throw(pot))',
+      '"Banked": throw(0)',
+    ]),
+    "Turn order, as a list": rolls([
+      "# Three fighters' initiative dice, highest first.",
+      "sorted(3d4)",
+    ]),
+    "The long run": rolls([
+      "# The share of days with each weather, in the long run.",
+      "def next(today) =",
+      '  if today == "sun" then d{"sun":4, "rain":1, "storm":1} else d{"sun":1, "rain":2}',
+      'steady(next, "sun")',
+    ]),
+    "An estimate by sampling": rolls(
+      [
+        "# Too large to solve, so it is played at random. The chart shows the intervals.",
+        "floor(d1000000 * d1000000 / 50000000000)",
+      ],
+      { samples: 10_000 },
+    ),
+  },
   "Whole games": games(),
   "AnyDice programs": {
     "A round of Risk": program(risk),

@@ -45,6 +45,10 @@ export const GUIDE: Record<Language, Record<string, GuideEntry[]>> = {
       ["set AC = 15\nd20 + 5 >= @AC", "a parameter's value, unless its box has another"],
       ["def hit(bonus) = d20 + bonus >= 15\nhit(5)", "a rule with a name"],
       ["let p = 5d6; highest(p) + count(p == 6)", "read one pool in several ways"],
+      ['let r = d6; best("keep": r, "reroll": d6)', "a choice; Best play says what to take"],
+      ["[d6, d6, d6][2]", "a list keeps its order"],
+      ["prob(d20 >= 15) - prob(3d6 >= 15)", "figures: prob, mean, variance and distance"],
+      ["set n = 1..20\nfind least abs(mean((@n)d6) - 30)", "search for the values that fit best"],
     ],
   },
   anydice: {

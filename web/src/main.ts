@@ -13,14 +13,17 @@ import { LinkError } from "./state/link";
 import { BLANK, type State, sameState } from "./state/state";
 import { forgetExample, offerExamples, saveFile } from "./view/actions";
 import { announce, followKeyboard } from "./view/announce";
+import { candidatesView } from "./view/candidates";
 import { Controls } from "./view/controls";
 import { byId, whenChanged } from "./view/dom";
 import { draftsView } from "./view/drafts";
 import { guideView } from "./view/guide";
-import type { ResultsHost } from "./view/identity";
+import type { ResultsHost } from "./view/host";
 import { likelierLanguage, problemView } from "./view/problem";
 import { saveChart, seriesLinesOf, showResults } from "./view/results";
+import { samplingView } from "./view/sampling";
 import { offerLink } from "./view/share";
+import { strategiesView } from "./view/strategies";
 import { workView } from "./view/work";
 
 type Source = "draft" | "file" | "example" | "link";
@@ -48,8 +51,14 @@ const showDrafts = draftsView(desk, {
   retry: () => edit({}),
 });
 const controls = new Controls((part) => edit(part(state)));
-const showProblem = problemView(editor, calculation, (language) => edit({ language }));
-const showWork = workView(calculation, () => editor.focus());
+const showProblem = problemView(editor, calculation, edit);
+const showWork = workView(byId("work"), calculation, () => editor.focus());
+const showStrategyWork = workView(byId("strategy-work"), calculation, () =>
+  byId("ask-strategy").focus(),
+);
+const showStrategies = strategiesView(calculation);
+const showCandidates = candidatesView(edit);
+const showSampling = samplingView(edit);
 const showGuide = guideView((example) => open(example, undefined, "example"));
 const resultsHost: ResultsHost = { edit, focusLine: (line) => editor.focusLine(line) };
 const tieLines = whenChanged(
@@ -124,12 +133,21 @@ function onOutcome(): void {
     edit({ language: "anydice" });
     return;
   }
-  showWork();
+  const isOnStrategy = calculation.strategies.isPending;
+  showWork(calculation.isWorking && !isOnStrategy);
+  showStrategyWork(isOnStrategy);
   saveCsv(calculation.file.result);
   const inspection = calculation.inspection.result;
   if (inspection) controls.showInspected(state, inspection, calculation.problem?.parameter);
   showProblem(state);
   showResults(state, calculation, resultsHost);
+  showStrategies();
+  // While an old answer is on show, so are these parts of it.
+  if (calculation.overview.result) showSampling(state.language === "notation" ? state.samples : 0);
+  const { search, overview } = calculation;
+  if (search.result || overview.result || !calculation.isWorking)
+    showCandidates(search.result, state);
+  byId("search").inert = !search.result;
   tieLines(calculation.overview.result);
   announce(calculation);
 }

@@ -23,11 +23,15 @@ for (const [colorScheme, width] of [
     };
     await page.getByText("How to write it").click();
     await audit();
-    for (const example of ["Two weapons compared", "Contest: fifty billion-sided dice"]) {
+    for (const example of ["Two weapons compared", "Contest: fifty billion-sided dice", "Find the dice that fit", "An estimate by sampling", "What to keep now", "Hit or stand"]) {
       await page.getByLabel("Examples").selectOption(example);
       await app.answered();
       await audit();
     }
+    await app.press("Show the whole strategy");
+    await app.press("Roll Winnings");
+    await expect(page.locator(".moves")).toBeVisible();
+    await audit();
     await app.editor.fill("4d6 drop lowest");
     await expect(app.problem).toBeVisible();
     await audit();

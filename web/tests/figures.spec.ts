@@ -143,7 +143,7 @@ test("a chance and a mean share no axis, mark or head-to-head", async ({ app, pa
   await app.ask("set n = 1..2\nd4 + @n\nd20 > @n\nd2 / 4\nd4 > @n");
   await expect(app.row("2")).toHaveText(["4.50", "90.00%", "0.38", "50.00%"]);
   await expect(app.row("2").locator("mark")).toHaveText(["4.50", "90.00%"]);
-  await expect(page.locator("#chart-title, #second-title")).toHaveText([
+  await expect(page.locator("#chart-title, #second-chart-title")).toHaveText([
     "Mean, by n",
     "Chance, by n",
   ]);
@@ -158,7 +158,7 @@ test("a chance and a mean share no axis, mark or head-to-head", async ({ app, pa
   await app.ask("d4\nd20 > 5");
   await expect(app.statistic("Chance")).toHaveText(["75.00%"]);
   await expect(page.locator(".duel")).toHaveCount(0);
-  await expect(page.locator("#second-card")).toBeHidden();
+  await expect(page.locator("#second-chart-card")).toBeHidden();
 });
 
 test("a row marks nothing if its highest is in a column that is left out", async ({ app }) => {

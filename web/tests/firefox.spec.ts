@@ -3,7 +3,7 @@
 
 import { type Browser, launch } from "puppeteer-core";
 import { firefoxPath } from "../tools/browser.js";
-import { expect, frozen, test } from "./page";
+import { expect, fragmentOf, frozen, test } from "./page";
 
 let browser: Browser;
 test.beforeAll(async () => {
@@ -11,9 +11,7 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => browser.close());
 
-test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16", async ({
-  site,
-}) => {
+async function newTab() {
   const page = await browser.newPage();
   page.setDefaultTimeout(0);
   const shown = (selector: string) =>
@@ -22,6 +20,13 @@ test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16",
     await page.goto("about:blank");
     await page.goto(address);
   };
+  return { page, shown, visit };
+}
+
+test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16", async ({
+  site,
+}) => {
+  const { page, shown, visit } = await newTab();
 
   await visit(site);
   await shown("#summary").toContain("10.50");
@@ -55,4 +60,28 @@ test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16",
     [...Buffer.from("\ufeff7d8", "utf16le")],
   );
   await shown("#summary").toContain("31.50");
+});
+
+test("Firefox searches, advises, plays and estimates, and opens the reference's examples", async ({ site }) => {
+  const { page, shown, visit } = await newTab();
+
+  await visit(site + fragmentOf({ text: "set n = 2..6\nfind least distance(d(@n), d4)" }));
+  await shown("#drawn").toContain("n = 4");
+  await page.click("#candidates tbody tr:last-child");
+  await shown("#summary").toContain("1.50");
+
+  await visit(site + fragmentOf({ text: 'def go(r) = best("keep": r, "reroll": d6)\ngo(2)' }));
+  await shown(".ranking tbody th").toBe("reroll,keep");
+  await page.click("#ask-strategy");
+  await shown(".strategy").toContain("reroll");
+  await page.click("#roll-0");
+  await shown(".moves").toContain("go(2)");
+
+  await visit(site + fragmentOf({ text: "d1000000000 * d1000000000 > 5" }));
+  await page.locator("::-p-text(Estimate by sampling)").click();
+  await shown("#summary small").toContain(" to 100%");
+
+  await visit(`${site}reference/cookbook.html`);
+  await Promise.all([page.waitForNavigation(), page.click(".open a")]);
+  await shown("#tables").toContain("18.30");
 });

@@ -1,4 +1,4 @@
-// What a whole game needs of the page: grids, strategies, axes and dice.
+// What a whole game needs of the page: grids, axes and dice.
 
 import { expect, test } from "./page";
 
@@ -8,15 +8,6 @@ test("a record of two fields is a grid with its sums", async ({ app, page }) => 
   await expect(app.row("1")).toHaveText(["", "25.00%", "25.00%"]);
   await expect(app.row("2")).toHaveText(["50.00%", "25.00%", "75.00%"]);
   await expect(app.row("any")).toHaveText(["50.00%", "50.00%", ""]);
-});
-
-test("a strategy is a table, with situations that agree on one line", async ({ app, page }) => {
-  await app.ask('"One reroll": let r = d6; best(r, d6)');
-  await expect(app.statistic("Mean")).toHaveText(["4.25"]);
-  await expect(page.locator("#strategies th")).toHaveText(["r", "choose"]);
-  await expect(page.locator("#strategies td")).toHaveText(["1..3", "d6", "4..6", "r"]);
-  await app.ask("d6");
-  await expect(page.locator("#strategy")).toBeHidden();
 });
 
 test("either swept parameter can take the axis, and a link keeps it", async ({ app, page }) => {

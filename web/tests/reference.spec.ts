@@ -16,7 +16,7 @@ test("every command of the reference opens in the editor, and fares as it does t
     const found = await page.locator("pre").evaluateAll((all) =>
       all.map((block) => ({
         session: block.textContent ?? "",
-        href: block.nextElementSibling?.querySelector<HTMLAnchorElement>(".open a")?.href,
+        href: block.previousElementSibling?.querySelector<HTMLAnchorElement>(".open a")?.href,
       })),
     );
     examples.push(...found.filter(({ session }) => session.startsWith("$ pipsum")));
@@ -25,8 +25,6 @@ test("every command of the reference opens in the editor, and fares as it does t
   expect(examples.filter(({ href }) => !href)).toEqual([]);
   await app.open();
   for (const { session, href = "" } of examples) {
-    // What needs sampling takes a minute to say so.
-    if (session.includes(" --sample ")) continue;
     await page.evaluate(() => document.getElementById("results")?.removeAttribute("data-state"));
     await page.goto(href);
     const state = /^\? 2$/m.test(session) ? "stale" : "fresh";
@@ -37,7 +35,11 @@ test("every command of the reference opens in the editor, and fares as it does t
 test("an example brings its file, parameters, dialect and question", async ({ app, page }) => {
   const open = async (name: string, command: string) => {
     await page.goto(`${app.url}reference/${name}.html`);
-    await page.locator("pre", { hasText: command }).locator("+ .open a").first().click();
+    await page
+      .locator("pre", { hasText: command })
+      .locator("xpath=preceding-sibling::p[1]/a")
+      .first()
+      .click();
     await app.answered();
   };
   await open("cookbook", "battle(@attackers, 5)");

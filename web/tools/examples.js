@@ -9,7 +9,7 @@ import { deflateSync } from "node:zlib";
 const QUESTIONS = /^(table|prob|mean|stats|mode|quantile|target|versus|roll|run|choose)$/;
 /** The flags that take a value. The page has a control for some, and no use for the others. */
 const VALUED =
-  "set file dialect at-least at-most eq view from to format plot times seed sample top digits mod max-seconds max-memory";
+  "set file dialect at-least at-most eq view from to format plot times seed sample top when digits mod max-seconds max-memory";
 /** A file's own rolls, which those of a command replace. */
 const LABELLED_ROLLS = /^".*(\n[ \t].*)*\n?/gm;
 
@@ -75,6 +75,7 @@ export function exampleOfCommand(command) {
     view: /^at-/.test(flags.view ?? "") ? flags.view : implied,
     atLeast: high ? undefined : low,
     fractions: values.exact,
+    samples: flags.sample && Number(flags.sample),
   });
 }
 

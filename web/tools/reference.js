@@ -51,10 +51,10 @@ const markdown = new Marked(gfmHeadingId(), {
     code(block) {
       /** @param {string} text */
       const plain = (text) => Renderer.prototype.code.call(this, { ...block, text });
-      if (block.lang !== "console") return plain(block.text) + opener(exampleOfBlock(block.text));
+      if (block.lang !== "console") return opener(exampleOfBlock(block.text)) + plain(block.text);
       const runs = block.text.split(/^(?=\$ )/m).map((run) => run.trimEnd());
       const commandOf = (/** @type {string} */ run) => /^\$ (.*)/.exec(run)?.[1] ?? "";
-      return runs.map((run) => plain(run) + opener(exampleOfCommand(commandOf(run)))).join("");
+      return runs.map((run) => opener(exampleOfCommand(commandOf(run))) + plain(run)).join("");
     },
     // A link to a file that the site lacks becomes plain text.
     link({ href, tokens }) {

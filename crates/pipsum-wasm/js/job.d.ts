@@ -58,10 +58,21 @@ export type Data =
   | { pool: [Data, number][] }
   | { record: [string, Data][] };
 
+/** A roll of a file, or the formula of a `find` or a `where`. */
+export interface Item {
+  label: string;
+  formula: string;
+  /** With those of the defs that it reaches. */
+  parameters: string[];
+  /** Its first line and its last, counted from 1. */
+  lines: [number, number];
+}
+
 /** The items of a file. */
 export interface Outline {
-  /** `parameters` has those of the defs that the roll reaches too. */
-  rolls: { label: string; formula: string; parameters: string[]; line: number }[];
+  rolls: Item[];
+  search: Item | null;
+  filters: Item[];
   /** The name and the labels of each parameter that is a drop-down. */
   menus: [string, string[]][];
   /** The name and the values of each `set` line. */

@@ -37,21 +37,25 @@ pub fn outline(text: &str, dialect: &str, is_checked: bool) -> Result<String, Js
     if let Some(fault) = faults.into_iter().find(|fault| fault.missing_option().is_none()) {
         return Err(Failure::from(fault).within(None, text).into());
     }
-    let (mut read, mut line) = (0, 1);
-    let roll = |entry: &GameEntry| {
-        let before = &text[read..entry.span().start];
-        // A label may have a line to itself.
+    let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let line_at = |end: usize| 1 + breaks.partition_point(|&at| at < end);
+    let lowercase = text.to_ascii_lowercase();
+    // A label, and the keyword of a clause, may each have a line to itself.
+    let item = |entry: &GameEntry, keyword: &str| {
+        let span = entry.span();
+        let before = &text[..lowercase[..span.start].rfind(keyword).unwrap_or(span.start)];
         let before = if entry.label().is_some() { before.trim_end() } else { before };
-        (read, line) = (read + before.len(), line + before.matches('\n').count());
         json!({
-            "line": line,
             "label": entry.label().unwrap_or(entry.text()),
             "formula": entry.text(),
             "parameters": game.parameters_in(entry.text(), &options),
+            "lines": [line_at(before.len()), line_at(span.end)],
         })
     };
     let outline = json!({
-        "rolls": game.entries().iter().map(roll).collect::<Value>(),
+        "rolls": game.entries().iter().map(|roll| item(roll, "")).collect::<Value>(),
+        "search": game.search().map(|search| item(search, "find")),
+        "filters": game.filters().iter().map(|test| item(test, "where")).collect::<Value>(),
         "menus": game.menus(&options),
         "defaults": game.defaults().collect::<Vec<_>>(),
         "dialect": game.dialect().map(|(dialect, _)| dialect.to_string()),

@@ -6,7 +6,10 @@ export const FUNCTIONS: Record<Language, [call: string, meaning: string][]> = {
   notation: [
     ["abs(x)", "x without its sign"],
     ["beats(p, q)", "the pairs, from the highest down, in which p's die is higher"],
-    ["best(a, b)", 'the option with the highest mean; "name": a names one, by: field picks records'],
+    [
+      "best(a, b)",
+      'the option with the highest mean; "name": a names one, by: field picks records',
+    ],
     ["ceil(x)", "x rounded up"],
     ["chance(p)", "1 with the chance p, such as 25% or 1/3, else 0"],
     ["common(p, q)", "the items of p that pair off with one of q"],

@@ -1,7 +1,7 @@
 // Rearranges the engine's answers into what the page shows.
 
-import type { Row, Total } from "../../../crates/pipsum-wasm/js/public";
-import type { Answer, Answers, FigureName, NamedRow, Outcome } from "./json";
+import type { Total } from "../../../crates/pipsum-wasm/js/public";
+import type { Answer, Answers, FigureName } from "./json";
 import type { Figure, Heading, Series, Summary, Tables, Throw } from "./model";
 
 /** The page would stall on more. */
@@ -23,6 +23,7 @@ export function figureOf(answer: Answer, name: FigureName): Figure {
     text: answer.shown[name] ?? "?",
     fraction: field(answer, `${name}_fraction`),
     slack: answer.error_bound,
+    interval: answer.shown.intervals?.[name] ?? undefined,
   };
 }
 
@@ -36,19 +37,6 @@ function totalOf(answer: Answer, name: string): string | undefined {
   return field<string>(answer, `${name}_fraction`) ?? field<Total | null>(answer, name)?.toString();
 }
 
-function spelled(outcome: Outcome): string {
-  if (typeof outcome !== "object") return String(outcome);
-  const fields = Object.entries(outcome).map(([name, value]) => `${name}: ${spelled(value)}`);
-  return `(${fields.join(", ")})`;
-}
-
-export function outcomeName(row: Row | NamedRow): string {
-  if ("total" in row) return row.total_fraction ?? String(row.total);
-  // The text "1" is another outcome than the number.
-  const isLikeNumber = typeof row.outcome === "string" && !Number.isNaN(Number(row.outcome));
-  return row.outcome_text ?? (isLikeNumber ? `"${row.outcome}"` : spelled(row.outcome));
-}
-
 export function describeParameters({ parameters = {} }: Answer): string {
   return Object.entries(parameters)
     .map(([name, value]) => `${name} = ${value}`)
@@ -56,13 +44,14 @@ export function describeParameters({ parameters = {} }: Answer): string {
 }
 
 export function throwOf(answer: Answer): Throw {
-  const { totals, outcomes = totals, total_fractions, outcomes_text, details } = answer;
-  const [outcome = 0] = outcomes_text ?? total_fractions ?? outcomes ?? [];
-  const word = answer.yes_or_no && (outcome ? "yes" : "no");
+  const [outcome = ""] = answer.shown.outcomes ?? [];
+  const [moves = []] = answer.moves ?? [];
+  const word = answer.yes_or_no && (outcome === "0" ? "no" : "yes");
   return {
     values: describeParameters(answer),
-    outcome: clipped(word || spelled(outcome), 300),
-    dice: clipped(details?.[0] ?? "", 2000),
+    outcome: clipped(word || outcome, 300),
+    dice: moves.length ? "" : clipped(answer.details?.[0] ?? "", 2000),
+    moves,
   };
 }
 
@@ -75,7 +64,9 @@ export function headingOf(answer: Answer, source: number): Heading {
     isExact: answer.exact,
     isCutShort: answer.cut_short ?? false,
     isYesOrNo: answer.yes_or_no ?? false,
-    isNamed: answer.rows?.some((row) => "outcome" in row) ?? false,
+    isNamed: answer.shown.names !== undefined,
+    isFigure: answer.shown.value !== undefined,
+    samples: answer.samples,
   };
 }
 
@@ -99,26 +90,28 @@ function summaryOf(answer: Answer): Summary | undefined {
   };
 }
 
-function namesOf({ bins, rows = [], yes_or_no }: Answer): string[] {
+export function namesOf({ bins, rows = [], yes_or_no, shown }: Answer): string[] {
   if (bins) return bins.map(({ from, to }) => (from === to ? `${from}` : `${from} to ${to}`));
-  const names = rows.map(outcomeName);
-  return yes_or_no ? names.map((name) => (name === "0" ? "no" : "yes")) : names;
+  const names = shown.names ?? rows.map((row) => row.total_fraction ?? String(row.total));
+  return yes_or_no && !shown.names ? names.map((name) => (name === "0" ? "no" : "yes")) : names;
 }
 
 function seriesOf(answer: Answer, source: number): Series {
-  const { views, absent = "0%", beyond, grid } = answer.shown;
+  const { views, absent = "0%", beyond, grid, order } = answer.shown;
   const { rows = [], denominator } = answer;
   const counts = rows.flatMap(({ count }) => count ?? []);
   const exactly = { digits: [], texts: [], slack: 0, ...views?.exactly, counts, denominator };
   return {
     ...headingOf(answer, source),
     summary: summaryOf(answer),
+    figure: answer.shown.value === undefined ? undefined : figureOf(answer, "value"),
     isBinned: answer.bins !== undefined,
     names: namesOf(answer),
     views: { ...views, exactly },
     absent,
     beyond: beyond ?? undefined,
     grid,
+    order,
   };
 }
 

@@ -1,16 +1,19 @@
 // Decides which tasks the state calls for, and holds only results that belong to it.
 
 import type { State } from "../state/state";
-import { isLabelled } from "./chances";
-import { Engine } from "./client";
-import type { Problem } from "./model";
-import { type Query, queryOf } from "./query";
+import { hasTotals } from "./chances";
+import { Engine, USUAL_SECONDS } from "./client";
+import { headingsOf, type Problem } from "./model";
+import { type Query, queryOf, queryOfCandidate, sampled } from "./query";
 import type { Tasks } from "./tasks";
 import { thresholdIn } from "./threshold";
 
 export const STOPPED: Problem = { message: "stopped before there was an answer" };
 
-const CHOICE = /\b(best|least)\s*\(/i;
+const CHOICE = /\b(?<!find\s+)(best|least)\s*\(/i;
+const MAY_SEARCH = /\bfind\b/i;
+/** The time limits that can be asked for, one after the other. */
+const LONGER_SECONDS = [600, 3600];
 
 /** One task, and its outcome for the arguments that are wanted now. */
 class Step<Name extends keyof Tasks> {
@@ -58,12 +61,14 @@ class Step<Name extends keyof Tasks> {
 export class Calculation {
   readonly engine = new Engine();
   readonly inspection = this.step("inspect");
+  readonly search = this.step("search");
   readonly overview = this.step("overview");
   readonly chances = this.step("chances");
   /** A sweep again, with the chances of at least a total. */
   readonly sweptChances = this.step("overview");
   readonly fractions = this.step("overview");
   readonly versus = this.step("versus");
+  readonly rankings = this.step("rankings");
   readonly strategies = this.step("strategies");
   readonly file = this.step("csv");
   readonly throws = this.step("roll");
@@ -71,15 +76,20 @@ export class Calculation {
   thrown: number | undefined;
   private readonly steps = [
     this.inspection,
+    this.search,
     this.overview,
     this.chances,
     this.sweptChances,
     this.fractions,
     this.versus,
+    this.rankings,
     this.strategies,
     this.file,
     this.throws,
   ];
+  /** The conditions that narrow the strategies. They are not worked out while there is no list. */
+  situation: string[] | undefined;
+  /** Without sampling. */
   private query: Query | undefined;
 
   constructor(
@@ -91,12 +101,27 @@ export class Calculation {
     return this.steps.some((step) => step.isPending);
   }
 
+  /** Whether any roll that is answered may meet a `best` or a `least`. */
+  get hasChoices(): boolean {
+    const { language, text } = this.state;
+    return language === "notation" && this.overview.result !== undefined && CHOICE.test(text);
+  }
+
+  /** The next time limit that can be asked for. */
+  get longerSeconds(): number | undefined {
+    return LONGER_SECONDS.find((seconds) => seconds > this.engine.seconds);
+  }
+
   /** Why there is no overview. */
   get problem(): Problem | undefined {
-    return this.inspection.problem ?? this.overview.problem;
+    return this.inspection.problem ?? this.search.problem ?? this.overview.problem;
   }
 
   update(state: State): void {
+    if (state.text !== this.state.text) {
+      this.situation = undefined;
+      this.engine.seconds = USUAL_SECONDS;
+    }
     this.state = state;
     this.file.want();
     this.throws.want();
@@ -108,8 +133,15 @@ export class Calculation {
     this.onChange();
   }
 
-  retry(): void {
+  retry(seconds = this.engine.seconds): void {
+    this.engine.seconds = seconds;
     for (const step of this.steps) if (step.problem) step.want();
+    this.advance();
+  }
+
+  askStrategies(situation: string[]): void {
+    this.situation = situation;
+    if (this.strategies.problem) this.strategies.want();
     this.advance();
   }
 
@@ -117,7 +149,7 @@ export class Calculation {
   get hasTotals(): boolean {
     const overview = this.overview.result;
     if (!overview) return false;
-    return !(overview.kind === "tables" ? overview.series : overview.tracks).every(isLabelled);
+    return headingsOf(overview).some(hasTotals);
   }
 
   /** Writes what the page shows as CSV; the outcome arrives in `file`. */
@@ -133,7 +165,7 @@ export class Calculation {
       exact: this.fractions.result && true,
     };
     this.file.want();
-    this.file.want([query, extras]);
+    this.file.want([sampled(query, state.samples), extras]);
     this.onChange();
   }
 
@@ -149,33 +181,47 @@ export class Calculation {
     return new Step(this.engine, task, () => this.advance());
   }
 
-  private advance(): void {
-    const { state } = this;
-    const wantOverview = (names: string[] | undefined) => {
-      this.query = names && queryOf(state, names);
-      this.overview.want(this.query && [this.query]);
-    };
-    // With no values to pass on, the overview need not wait to hear which parameters are used.
-    const hasValues = state.language === "notation" && state.parameters.length > 0;
-    if (!hasValues) wantOverview([]);
-    this.inspection.want([state.text, state.dialect]);
-    if (hasValues) wantOverview(this.inspection.result?.parameters);
+  private wantOverview(names: string[] | undefined, isSearch = false): void {
+    const { state, search } = this;
+    const whole = names && queryOf(state, names);
+    const isSearched = isSearch && whole?.question === "table";
+    search.want(isSearched ? [whole] : undefined);
+    this.query = isSearched ? search.result && queryOfCandidate(state, search.result) : whole;
+    this.overview.want(this.query && [sampled(this.query, state.samples)]);
+  }
 
-    const { query } = this;
+  private advance(): void {
+    const { state, inspection } = this;
+    // With no values to pass on and nothing to find, the overview need not wait for the inspection.
+    const waits =
+      state.language === "notation" && (state.parameters.length > 0 || MAY_SEARCH.test(state.text));
+    if (!waits) this.wantOverview([]);
+    inspection.want([state.text, state.dialect]);
+    if (waits) this.wantOverview(inspection.result?.parameters, inspection.result?.isSearch);
+
     const overview = this.overview.result;
-    const answered = overview && query;
+    const plain = overview && this.query;
+    const answered = plain && sampled(plain, state.samples);
+    const isSolved = answered && !answered.samples;
     const rolls = answered?.question === "table" ? answered : undefined;
     const series = overview?.kind === "tables" ? overview.series : [];
     const atLeast = this.hasTotals && thresholdIn(state).total;
     const canListFractions = state.fractions && !series.some(({ isBinned }) => isBinned);
-    const labelled = series.filter(isLabelled).map(({ source }) => source);
+    const skipped = series.filter((one) => !hasTotals(one)).map(({ source }) => source);
     const [tables, sweep] = overview?.kind === "sweep" ? [undefined, rolls] : [rolls, undefined];
-    this.fractions.want(answered && canListFractions ? [answered, { exact: true }] : undefined);
+    this.fractions.want(isSolved && canListFractions ? [answered, { exact: true }] : undefined);
     const exact = this.fractions.result && true;
-    this.chances.want(tables && atLeast ? [tables, atLeast, state.fractions, labelled] : undefined);
+    const wantsFractions = state.fractions && !state.samples;
+    this.chances.want(tables && atLeast ? [tables, atLeast, wantsFractions, skipped] : undefined);
     this.sweptChances.want(sweep && atLeast ? [sweep, { threshold: atLeast, exact }] : undefined);
-    this.versus.want(tables && series.length === 2 && !labelled.length ? [tables] : undefined);
-    this.strategies.want(rolls && CHOICE.test(state.text) ? [rolls] : undefined);
+    const isPair = isSolved && series.length === 2 && !skipped.length;
+    this.versus.want(tables && isPair ? [tables] : undefined);
+
+    const game = this.hasChoices ? plain : undefined;
+    const played = overview ? headingsOf(overview).filter(({ isFigure }) => !isFigure) : [];
+    const places = [...new Set(played.map(({ source }) => source))];
+    this.rankings.want(game && [game, places]);
+    this.strategies.want(game && this.situation && [game, this.situation]);
     this.onChange();
   }
 }

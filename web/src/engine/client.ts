@@ -12,6 +12,8 @@ const GRACE_MS = 20;
 /** A healthy worker reports progress many times a second. */
 const SILENCE_MS = 60_000;
 
+export const USUAL_SECONDS = 60;
+
 const CRASHED: Problem = {
   message: "the engine ran out of memory or failed, and was restarted",
   help: "ask a smaller question",
@@ -26,6 +28,8 @@ export type Outcome<T> = { result: T } | { problem: Problem };
 export class Engine {
   /** The share of the current step that is done, where the engine knows it. */
   progress: number | undefined;
+  /** The time limit of each task. */
+  seconds = USUAL_SECONDS;
   private worker: Worker | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -37,7 +41,9 @@ export class Engine {
       if (signal.aborted) return undefined;
       const worker = await loading.then((module) => this.connect(module)).catch(() => undefined);
       if (signal.aborted) return undefined;
-      return worker ? this.exchange(worker, { task, args }, signal) : { problem: NOT_LOADED };
+      return worker
+        ? this.exchange(worker, { task, args, seconds: this.seconds }, signal)
+        : { problem: NOT_LOADED };
     });
     this.queue = outcome;
     return outcome as Promise<Outcome<ReturnType<Tasks[Name]>> | undefined>;

@@ -3,28 +3,28 @@
 
 import type { Output, Row, Stats, Table, Total } from "../../../crates/pipsum-wasm/js/public";
 import type { View } from "../state/state";
-import type { ChanceColumn, Chart, Grid, Strategy } from "./model";
+import type { ChanceColumn, Chart, Grid, Interval, Move, Strategy } from "./model";
 
 export interface Bin {
   from: Total;
   to: Total;
 }
 
-export type Outcome = Total | string | { [field: string]: Outcome };
-
-/** A row of a roll that can give text or a record. */
-export interface NamedRow extends Omit<Row, "total"> {
-  outcome: Outcome;
-  outcome_text?: string;
-}
-
 /** The figures that an answer can have beside its rows. */
-export type FigureName = "p" | "mean" | "sd" | "win" | "tie" | "lose";
+export type FigureName = "p" | "mean" | "value" | "loss" | "sd" | "win" | "tie" | "lose";
 
 interface Shown extends Partial<Record<FigureName, string>> {
   /** The mean of a yes/no roll, as a chance. */
   yes?: string;
-  /** Named outcomes have only the first view. */
+  /** Of the figures that are estimated. */
+  intervals?: Partial<Record<FigureName, Interval | null>>;
+  /** The names of the rows, where they are not totals, and of random rolls. */
+  names?: string[];
+  outcomes?: string[];
+  order?: string;
+  /** The parameters and their values, if a `find` has found them. */
+  candidate?: [string, string][];
+  /** Records and lists have only the first view. */
   views?: { exactly: ChanceColumn } & Partial<Record<View, ChanceColumn>>;
   /** The chance of an outcome that has no row. */
   absent?: string;
@@ -37,16 +37,16 @@ interface Shown extends Partial<Record<FigureName, string>> {
 /** One output of any question that the page asks. */
 export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output | "rows">> {
   shown: Shown;
-  rows?: (Row | NamedRow)[];
+  rows?: Partial<Row>[];
   bins?: Bin[];
   roll?: string;
   parameters?: Record<string, Total | string>;
   yes_or_no?: boolean;
   cut_short?: boolean;
-  totals?: Total[];
-  total_fractions?: string[];
-  outcomes?: Outcome[];
-  outcomes_text?: string[];
+  samples?: number;
+  option?: string;
+  rank?: number;
+  moves?: Move[][];
   details?: string[];
 }
 

@@ -5,13 +5,17 @@ import type { Edit } from "../../../crates/pipsum-wasm/js/public";
 import type { View } from "../state/state";
 
 /** What is known of a text without answering it. */
-export interface Inspection extends Omit<Outline, "rolls"> {
+export interface Inspection extends Pick<Outline, "defaults" | "dialect" | "menus"> {
+  isSearch: boolean;
   /** Those that its rolls use. */
   parameters: string[];
   isProgram: boolean;
 }
 
-/** A chance or a mean. */
+/** The range that holds the truth 95 times in 100, and that range in words. */
+export type Interval = [low: number, high: number, text: string];
+
+/** A chance, a mean or the value of a line. */
 export interface Figure {
   value: number;
   /** As the engine rounds it. */
@@ -19,7 +23,8 @@ export interface Figure {
   fraction?: string;
   /** How far the truth may be from `value`, if that is only a bound. */
   slack?: number;
-  /** In a sweep: whether it is the highest mean, or the highest chance, at its values. */
+  interval?: Interval;
+  /** In a sweep: whether it is the highest of its kind at its values. */
   isHighest?: boolean;
 }
 
@@ -35,8 +40,12 @@ export interface Heading {
   isExact: boolean;
   isCutShort: boolean;
   isYesOrNo: boolean;
-  /** Whether its outcomes are text or records. */
+  /** Whether its outcomes are text, records or lists. */
   isNamed: boolean;
+  /** Whether it is one number, known before any die is rolled. */
+  isFigure: boolean;
+  /** The number of random plays, if it is an estimate. */
+  samples?: number;
 }
 
 export interface Summary {
@@ -53,6 +62,7 @@ export interface ChanceColumn {
   digits: string[];
   texts: string[];
   slack: number;
+  intervals?: Interval[];
   /** The ways to each chance, out of `denominator`; none unless fractions are wanted and known. */
   counts: string[];
   denominator?: string | null;
@@ -67,6 +77,7 @@ export interface Grid {
 
 export interface Series extends Heading {
   summary?: Summary;
+  figure?: Figure;
   isBinned: boolean;
   /** The total, range of totals or outcome of each row. */
   names: string[];
@@ -75,6 +86,8 @@ export interface Series extends Heading {
   absent: string;
   beyond?: string;
   grid?: Grid;
+  /** Of named outcomes that have running chances: the order that those assume, in words. */
+  order?: string;
 }
 
 /** The curves of the rolls that have totals. */
@@ -87,7 +100,14 @@ export interface Chart {
     {
       output: number;
       corners: [x: number, y: number][];
-      marks: [x: number, y: number, isPossible: boolean, totals: string, chance: string][];
+      marks: [
+        x: number,
+        y: number,
+        isPossible: boolean,
+        totals: string,
+        chance: string,
+        interval: Interval | null,
+      ][];
     }[]
   >;
 }
@@ -103,10 +123,14 @@ export interface Tables {
   remarks: string[];
 }
 
-/** The means or the chances of a roll over a sweep. A roll of named outcomes has one for each. */
+/** Figures of different kinds never share an axis. */
+export const KINDS = ["mean", "chance", "value"] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** The figures of a roll over a sweep. A roll of named outcomes has one for each. */
 export interface Track extends Heading {
   outcome?: string;
-  isChance: boolean;
+  kind: Kind;
   /** In the order of the sweep's `values`. */
   figures: Figure[];
 }
@@ -118,7 +142,7 @@ export interface Sweep {
   values: (number | bigint | string)[][];
   tracks: Track[];
   /** How many tracks there are of each kind, with those left out. */
-  counts: { means: number; chances: number };
+  counts: Record<Kind, number>;
   /** If there is one, a roll with totals has its chance of at least this, in place of its mean. */
   threshold?: string;
   settings: string[];
@@ -127,11 +151,40 @@ export interface Sweep {
 
 export type Overview = Tables | Sweep;
 
-/** What one `best` or `least` takes: each row has a value for each name, and then the option. */
+export interface Search {
+  label: string;
+  /** The parameters that were varied. */
+  names: string[];
+  /** Best first. */
+  candidates: { values: string[]; figure?: string }[];
+  notes: string[];
+  /** The text with its figure and the rolls that it compares in place of `find` and `where`. */
+  text: string;
+  /** The parameters of that text. */
+  used: string[];
+}
+
+/** The options of a choice that a roll meets before any dice, best first. */
+export interface Ranking {
+  label: string;
+  isYesOrNo: boolean;
+  options: { name: string; mean: string; loss: string }[];
+}
+
+/** What one `best` or `least` takes. */
 export interface Strategy {
   choice: string;
-  names: string[];
+  shape: "list" | "thresholds" | "grid";
+  caption: string;
+  head: string[];
+  /** How many cells of each row are its situation. */
+  keys: number;
   rows: string[][];
+  /** In a grid, the number of the option in each further cell. */
+  tints: (number | null)[][];
+  notes: string[];
+  /** Those by which it can be narrowed. */
+  names: string[];
 }
 
 export interface RollStrategies {
@@ -139,17 +192,26 @@ export interface RollStrategies {
   strategies: Strategy[];
 }
 
+export interface Move {
+  call: string;
+  dice: string;
+  choice: string;
+}
+
 /** A random roll, under the swept values if there are any. */
 export interface Throw {
   values: string;
   outcome: string;
   dice: string;
+  /** Only a game has any. */
+  moves: Move[];
 }
 
 /** Why a task has no result. */
 export interface Problem {
   message: string;
   help?: string;
+  code?: string;
   /** Whether the input is wrong, so that trying again cannot help. */
   isInput?: boolean;
   span?: { start: number; end: number };
@@ -158,3 +220,6 @@ export interface Problem {
   parameter?: string;
   calls?: string[];
 }
+
+export const headingsOf = (overview: Overview): Heading[] =>
+  overview.kind === "tables" ? overview.series : overview.tracks;

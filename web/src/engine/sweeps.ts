@@ -9,10 +9,10 @@ import {
   MOST_REMARKS,
   MOST_SERIES,
   meanOf,
-  outcomeName,
+  namesOf,
 } from "./answers";
 import type { Answer, Answers } from "./json";
-import type { Figure, Heading, Sweep, Track } from "./model";
+import { type Figure, type Heading, KINDS, type Sweep, type Track } from "./model";
 
 /** What a chart and a table have room for. */
 const MOST_TRACKS = 24;
@@ -33,23 +33,24 @@ function notesOf(own: Answer[]): string[] {
 
 /** A roll with named outcomes has no mean, so each outcome's chance is a track. */
 function outcomeTracks(heading: Heading, own: Answer[]): Track[] {
-  const tables = own.map(({ rows = [] }) => new Map(rows.map((row, at) => [outcomeName(row), at])));
+  const tables = own.map((answer) => new Map(namesOf(answer).map((name, row) => [name, row])));
   const names = new Set(tables.flatMap((table) => [...table.keys()]));
   return [...names].map((name) => ({
     ...heading,
     outcome: name,
     isNamed: true,
-    isChance: true,
+    kind: "chance",
     figures: tables.map((table, point) => {
       const row = table.get(name) ?? -1;
       const { shown, rows = [], denominator } = own[point] ?? {};
-      const { digits = [], texts = [], slack } = shown?.views?.exactly ?? {};
+      const { digits = [], texts = [], slack, intervals } = shown?.views?.exactly ?? {};
       const count = rows[row]?.count;
       return {
         value: Number(digits[row] ?? 0),
         text: texts[row] ?? shown?.absent ?? "0%",
         fraction: count && denominator ? ways(BigInt(count), BigInt(denominator)) : undefined,
         slack,
+        interval: intervals?.[row] ?? shown?.intervals?.p ?? undefined,
       };
     }),
   }));
@@ -61,14 +62,18 @@ function tracksOf(own: Answer[], source: number): Track[] {
   const exact = own.every((answer) => answer.exact);
   const heading = headingOf({ ...first, notes: notesOf(own), exact }, source);
   if (own.some((answer) => answer.rows)) return outcomeTracks(heading, own);
+  if (heading.isFigure) {
+    return [{ ...heading, kind: "value", figures: own.map((answer) => figureOf(answer, "value")) }];
+  }
   const hasMeans = first.mean !== undefined;
   const figures = own.map((answer) => (hasMeans ? meanOf(answer) : figureOf(answer, "p")));
-  return [{ ...heading, isChance: heading.isYesOrNo || !hasMeans, figures }];
+  return [{ ...heading, kind: heading.isYesOrNo || !hasMeans ? "chance" : "mean", figures }];
 }
 
 /** Marks the highest of these tracks at each point, unless no figure there is surely lower. */
 function markHighest(tracks: Track[], points: number): void {
-  const doubt = ({ value, slack = 0 }: Figure) => 1e-12 * Math.abs(value) + slack;
+  const doubt = ({ value, slack = 0, interval: [low, high] = [0, 0, ""] }: Figure) =>
+    1e-12 * Math.abs(value) + slack + (high - low) / 2;
   for (let point = 0; point < points; point++) {
     const figures = tracks.flatMap((track) => track.figures[point] ?? []);
     const bar = figures.reduce((most, it) => Math.max(most, it.value - doubt(it)), -Infinity);
@@ -96,16 +101,19 @@ export function sweepOf(
   const tracks = Array.from({ length: rollCount }, (_, roll) =>
     tracksOf(answers.slice(roll * perRoll, (roll + 1) * perRoll), roll),
   ).flat();
-  const means = tracks.filter(({ isChance }) => !isChance);
-  const chances = tracks.filter(({ isChance }) => isChance);
-  markHighest(means, perRoll);
-  markHighest(chances, perRoll);
+  const counts = { mean: 0, chance: 0, value: 0 };
+  for (const kind of KINDS) {
+    const own = tracks.filter((track) => track.kind === kind);
+    counts[kind] = own.length;
+    // The values of two lines need have nothing in common.
+    if (kind !== "value") markHighest(own, perRoll);
+  }
   return {
     kind: "sweep",
     names: Object.keys(answers[0]?.parameters ?? {}),
     values: answers.slice(0, perRoll).map((answer) => Object.values(answer.parameters ?? {})),
     tracks: withLikeliestOutcomes(tracks).slice(0, MOST_SERIES),
-    counts: { means: means.length, chances: chances.length },
+    counts,
     threshold,
     settings,
     remarks: leftOut(rollCount),

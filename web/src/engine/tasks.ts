@@ -1,13 +1,23 @@
 // What the worker can be asked to do.
 
 import { looksLikeProgram, outline, parse, render } from "../../../crates/pipsum-wasm/js/engine.js";
-import { LimitError } from "../../../crates/pipsum-wasm/js/errors.js";
+import { InputError, LimitError } from "../../../crates/pipsum-wasm/js/errors.js";
 import type { Job } from "../../../crates/pipsum-wasm/js/job";
 import { sameName } from "../state/state";
-import { figureOf, MOST_SERIES, tablesOf, throwOf } from "./answers";
+import { describeParameters, figureOf, MOST_SERIES, meanOf, tablesOf, throwOf } from "./answers";
 import type { Answer, Answers, FigureName } from "./json";
-import type { Figure, Inspection, Overview, RollStrategies, Throw } from "./model";
+import {
+  type Figure,
+  headingsOf,
+  type Inspection,
+  type Overview,
+  type Ranking,
+  type RollStrategies,
+  type Search,
+  type Throw,
+} from "./model";
 import type { Query } from "./query";
+import { searchOf } from "./search";
 import { sweepOf } from "./sweeps";
 
 /** A roll with more totals comes in bins. */
@@ -23,6 +33,13 @@ const MOST_THROWS = 12;
 /** What the page's controls add to a query. */
 type Extras = Pick<Job, "exact" | "threshold" | "view">;
 
+let maxSeconds: number | undefined;
+
+/** Sets the time limit of the tasks to come. */
+export function allow(seconds: number): void {
+  maxSeconds = seconds;
+}
+
 const rollsOf = ({ game = "", dialect }: Query) => outline(game, dialect).rolls;
 
 /** The query for the rolls at these places alone. */
@@ -35,8 +52,12 @@ function narrowed(query: Query, places: number[]): Query {
   return { ...query, sources: rolls.map(({ formula }) => formula), settings };
 }
 
+function written({ ownLines: _, ...job }: Job & Query, format: Job["format"]): string {
+  return render({ maxSeconds, ...job, format });
+}
+
 function ask(job: Job): Answers {
-  const json = render({ ...job, format: "page" });
+  const json = written(job, "page");
   if (json.length > MOST_JSON) {
     const help = "ask a smaller question, or use the command line";
     throw Object.assign(new LimitError("the answer is too long for this page to show"), { help });
@@ -56,6 +77,15 @@ function askFigures(job: Job, names: FigureName[], wantsFractions = false): Figu
   return figures();
 }
 
+function optionsOf(query: Query): Answer[] {
+  try {
+    return ask({ ...query, question: "choose" }).outputs;
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
 /** A `#` starts a roll's comment, which may well hold the word "output". In a program it counts. */
 function isProgram(text: string): boolean {
   const code = text.replace(/(\\[^\\]*\\|"[^"\n]*")|#.*/g, "$1");
@@ -65,14 +95,15 @@ function isProgram(text: string): boolean {
 
 export const tasks = {
   inspect(text: string, chosenDialect: string): Inspection {
-    const { rolls, defaults, dialect, menus } = outline(text, chosenDialect);
-    const names = rolls.flatMap(({ parameters }) => parameters);
+    const { rolls, defaults, dialect, menus, search, filters } = outline(text, chosenDialect);
+    const names = [...rolls, search, ...filters].flatMap((item) => item?.parameters ?? []);
     const distinct = new Map(names.map((name) => [name.toLowerCase(), name]));
     return {
       parameters: [...distinct.values()].slice(0, MOST_PARAMETERS),
       defaults,
       dialect,
       menus,
+      isSearch: search !== null,
       isProgram: isProgram(text),
     };
   },
@@ -83,8 +114,9 @@ export const tasks = {
     const overview = answers.outputs[0]?.parameters
       ? sweepOf(answers, rolls.length, extras.threshold)
       : tablesOf(answers);
-    for (const heading of overview.kind === "tables" ? overview.series : overview.tracks) {
-      heading.line = rolls[heading.source]?.line;
+    for (const heading of headingsOf(overview)) {
+      const line = rolls[heading.source]?.lines[0];
+      heading.line = line && line <= (query.ownLines ?? line) ? line : undefined;
     }
     return overview;
   },
@@ -103,8 +135,32 @@ export const tasks = {
     return places.map((place) => figures[asked.indexOf(place)]);
   },
 
-  strategies(query: Query): RollStrategies[] {
-    const { outputs } = ask({ ...query, choices: true, mostRows: MOST_ROWS });
+  search(query: Query): Search {
+    return searchOf(query, ask({ ...query, question: "find" }).outputs);
+  },
+
+  /** Of the rolls at these places. One that throws dice before it chooses has none. */
+  rankings(query: Query, places: number[]): Ranking[] {
+    const rolls = rollsOf(query);
+    const rankings = new Map<string, Ranking>();
+    for (const place of places) {
+      for (const answer of optionsOf(narrowed(query, [place]))) {
+        const label = [rolls[place]?.label, describeParameters(answer)]
+          .filter(Boolean)
+          .join(", with ");
+        const key = `${place} ${label}`;
+        const ranking = rankings.get(key) ?? { label, isYesOrNo: !!answer.yes_or_no, options: [] };
+        const { option: name = "", shown } = answer;
+        ranking.options.push({ name, mean: meanOf(answer).text, loss: shown.loss ?? "" });
+        rankings.set(key, ranking);
+      }
+    }
+    return [...rankings.values()].slice(0, MOST_SERIES);
+  },
+
+  /** `when` has conditions such as `pot=100..500`. */
+  strategies(query: Query, when: string[]): RollStrategies[] {
+    const { outputs } = ask({ ...query, choices: true, when, mostRows: MOST_ROWS });
     const own = ({ label, shown }: Answer) => ({ label, strategies: shown.strategies });
     return outputs.slice(0, MOST_SERIES).map(own);
   },
@@ -123,7 +179,7 @@ export const tasks = {
   },
 
   csv(query: Query, extras: Extras): Blob {
-    const csv = render({ ...query, ...extras, mostRows: MOST_ROWS, format: "csv" });
+    const csv = written({ ...query, ...extras, mostRows: MOST_ROWS }, "csv");
     return new Blob([csv], { type: "text/csv" });
   },
 };

@@ -4,9 +4,10 @@ import { start } from "../../../crates/pipsum-wasm/js/engine.js";
 import { InputError, PipsumError } from "../../../crates/pipsum-wasm/js/errors.js";
 import { onProgress } from "../../../crates/pipsum-wasm/js/host.js";
 import type { Problem } from "./model";
-import { type Tasks, tasks } from "./tasks";
+import { allow, type Tasks, tasks } from "./tasks";
 
-export type Order = { module: WebAssembly.Module } | { task: keyof Tasks; args: unknown[] };
+export type Order =
+  { module: WebAssembly.Module } | { task: keyof Tasks; args: unknown[]; seconds: number };
 export type Reply = { progress: number | undefined } | { result: unknown } | { problem: Problem };
 
 const PROGRESS_MS = 100;
@@ -22,6 +23,7 @@ onProgress((progress) => {
 
 addEventListener("message", ({ data: order }: MessageEvent<Order>) => {
   if ("module" in order) return start(order.module);
+  allow(order.seconds);
   try {
     reply({ result: (tasks[order.task] as (...args: unknown[]) => unknown)(...order.args) });
   } catch (error) {

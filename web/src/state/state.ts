@@ -18,6 +18,10 @@ export interface State {
   fractions: boolean;
   /** The swept parameter that runs along the chart's axis, if it is not the first. */
   axis: string;
+  /** The values of the candidate of a `find` that is drawn, if it is not simply the best. */
+  picked: [string, string][];
+  /** How many random plays stand in for the exact answer; 0 for none. */
+  samples: number;
 }
 
 /** What a field means when it is left out. Stored links rely on these values for ever. */
@@ -30,6 +34,8 @@ export const BLANK: State = {
   atLeast: "",
   fractions: false,
   axis: "",
+  picked: [],
+  samples: 0,
 };
 
 /** The format of links and drafts. A new one gets a new number, and the old ones stay readable. */
@@ -38,6 +44,7 @@ export const VERSION = 1;
 const isText = (value: unknown) => typeof value === "string";
 const isPair = (value: unknown) =>
   Array.isArray(value) && value.length === 2 && value.every(isText);
+const arePairs = (value: unknown) => Array.isArray(value) && value.every(isPair);
 const among = (choices: readonly unknown[]) => (value: unknown) => choices.includes(value);
 
 const CHECKS = new Map<string, (value: unknown) => boolean>(
@@ -45,11 +52,13 @@ const CHECKS = new Map<string, (value: unknown) => boolean>(
     text: isText,
     language: among(LANGUAGES),
     dialect: among(DIALECTS),
-    parameters: (value: unknown) => Array.isArray(value) && value.every(isPair),
+    parameters: arePairs,
     view: among(VIEWS),
     atLeast: isText,
     fractions: among([true, false]),
     axis: isText,
+    picked: arePairs,
+    samples: (value: unknown) => Number.isSafeInteger(value) && Number(value) >= 0,
   } satisfies Record<keyof State, unknown>),
 );
 
@@ -81,6 +90,6 @@ export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-export function parameterValue(state: State, name: string): string {
-  return state.parameters.find(([own]) => sameName(own, name))?.[1] ?? "";
+export function lookUp<Value>(pairs: [string, Value][], name: string): Value | undefined {
+  return pairs.find(([own]) => sameName(own, name))?.[1];
 }

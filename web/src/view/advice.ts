@@ -3,8 +3,9 @@
 import type { Problem } from "../engine/model";
 
 const REWORDINGS: [RegExp, string][] = [
-  // The page has no control that raises a limit, or that asks another kind of question.
+  // The page has buttons for more time and for sampling, and no control for the rest.
   [/,? or raise the (time limit|memory limit|limits)/, ""],
+  [/([,;] or |^)sample (it at random|the pool by rolling it)/, ""],
   [
     /^ask .*fewer rows, (or )?for one chance.*/,
     "use fewer or smaller dice, or ask for one chance by ending the roll in a test such as `>= 15`",

@@ -36,7 +36,7 @@ function sweptFigures(table: Element, column: number): string[] {
 function figuresOf(roll: Element): string[] {
   const terms = all(roll, "dt").filter((term, index) => !index || term.closest(".asked, .duel"));
   if (terms.length) return terms.map(figureOf);
-  const place = all(byId("summary"), ".roll").indexOf(roll);
+  const place = all(byId("summary"), ".roll:not(.figure)").indexOf(roll);
   const sweep = byId("tables").querySelector(".sweep");
   if (sweep) {
     const figures = sweptFigures(sweep, Number(roll.getAttribute("data-column")));
@@ -55,9 +55,11 @@ function spokenAnswer(): string[] {
   const spoken = rolls.filter(
     (roll, index) => index < MOST_SPOKEN || roll.querySelector(".asked, .remark"),
   );
+  const drawn = byId("search").hidden ? [] : [textOf(byId("drawn"))];
   const more = rolls.length - spoken.length;
   const remarks = all(byId("answer"), ".remark").filter((remark) => !remark.closest(".roll"));
   return [
+    ...drawn,
     ...spoken.flatMap((roll) => [
       [...all(roll, "h3, .reading").map(textOf), ...figuresOf(roll)].join(", "),
       ...all(roll, ".remark").map(textOf),

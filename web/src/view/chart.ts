@@ -76,9 +76,16 @@ export class Chart {
       const reading = markAt(curve, x);
       return reading ? [{ ...reading, label: this.names[place], series: curve.series }] : [];
     });
-    const lines = readings.flatMap(({ place, text, label, series }, line) => [
+    const lines = readings.flatMap(({ place, text, interval, label, series }, line) => [
       place !== readings[line - 1]?.place && element("strong", {}, place),
-      element("div", {}, swatch(series), element("bdi", {}, label), element("b", {}, ` ${text} `)),
+      element(
+        "div",
+        {},
+        swatch(series),
+        element("bdi", {}, label),
+        element("b", {}, ` ${text} `),
+        interval ? element("small", {}, `${interval[2]} `) : undefined,
+      ),
     ]);
     fill(this.readout, lines);
     // If the room were given back on blur, the page would move under the click that caused it.

@@ -1,7 +1,7 @@
 // The form controls: each shows one field of the state and reports changes to it.
 
 import type { Inspection } from "../engine/model";
-import { parameterValue, type State, sameName } from "../state/state";
+import { lookUp, type State, sameName } from "../state/state";
 import { byId, element, fill } from "./dom";
 
 const radios = (id: string) => [...byId(id).querySelectorAll("input")];
@@ -38,6 +38,7 @@ export class Controls {
   private parameters = new Map<string, HTMLInputElement | HTMLSelectElement>();
   /** The names and the menus that the inputs were made for. */
   private layout = "";
+  private isSearch = false;
 
   constructor(private readonly change: (part: (state: State) => Partial<State>) => void) {
     const listen = (input: HTMLInputElement | HTMLSelectElement, field: keyof State) =>
@@ -65,10 +66,11 @@ export class Controls {
   /** An input for each parameter that the text uses. `faulty` is one whose value is wrong. */
   showInspected(state: State, inspection: Inspection, faulty: string | undefined): void {
     const { parameters: names, defaults, dialect, menus } = inspection;
+    this.isSearch = inspection.isSearch;
     const [unchosen, ...options] = this.dialect.options;
     const written = options.find(({ value }) => value === dialect);
     if (unchosen) unchosen.text = written ? `As written: ${written.text}` : "Default";
-    const labelsOf = (name: string) => menus.find(([own]) => sameName(own, name))?.[1];
+    const labelsOf = (name: string) => lookUp(menus, name);
     const layout = JSON.stringify([names, menus]);
     if (layout !== this.layout) {
       this.layout = layout;
@@ -81,10 +83,8 @@ export class Controls {
       byId("parameter-help").hidden = names.every(labelsOf);
     }
     for (const [name, input] of this.parameters) {
-      const [value, set] = [
-        parameterValue(state, name),
-        defaults.find(([own]) => sameName(own, name))?.[1],
-      ];
+      const value = lookUp(state[this.fieldOf(name, state)], name) ?? "";
+      const set = lookUp(defaults, name);
       if (input instanceof HTMLSelectElement) {
         showMenu(input, labelsOf(name) ?? [], value || set);
       } else {
@@ -93,6 +93,11 @@ export class Controls {
       }
       input.setAttribute("aria-invalid", String(name === faulty));
     }
+  }
+
+  /** A picked value covers the range that is searched, and can be changed without a new search. */
+  private fieldOf(name: string, { picked }: State): "picked" | "parameters" {
+    return this.isSearch && lookUp(picked, name) !== undefined ? "picked" : "parameters";
   }
 
   private parameterInput(name: string, labels: string[] | undefined) {
@@ -105,9 +110,11 @@ export class Controls {
           "aria-describedby": "parameter-help",
         });
     input.addEventListener("input", () =>
-      this.change(({ parameters }) => ({
-        parameters: [...parameters.filter(([own]) => !sameName(own, name)), [name, input.value]],
-      })),
+      this.change((state) => {
+        const field = this.fieldOf(name, state);
+        const others = state[field].filter(([own]) => !sameName(own, name));
+        return { [field]: [...others, [name, input.value]] };
+      }),
     );
     return input;
   }

@@ -62,6 +62,16 @@ export function scroller(label: string, content: HTMLElement): HTMLElement {
   );
 }
 
+/** A part that folds away. Its content is built when it is first opened. */
+export function folded(kind: string, title: Child[], isOpen: boolean, content: () => Child[]) {
+  const details = element("details", { class: kind }, element("summary", {}, ...title));
+  const build = () => details.append(element("div", {}, ...content()));
+  details.open = isOpen;
+  if (isOpen) build();
+  else details.addEventListener("toggle", build, { once: true });
+  return details;
+}
+
 /** Wraps a drawing function, so that it runs only when one of its arguments is another than before. */
 export function whenChanged<Args extends unknown[]>(
   draw: (...args: Args) => void,

@@ -66,6 +66,18 @@ function bars(curve: Curve, x: Scale, y: Scale, width: number, shift: number): S
   );
 }
 
+/** An upright stroke over the interval of each estimate. */
+function whiskers({ marks }: Curve, x: Scale, y: Scale, shift: number): SVGElement[] {
+  const strokes = marks.map(({ x: at, interval }) => {
+    if (!interval) return "";
+    const [middle, low, high] = [x(at) + shift, y(interval[0]), y(interval[1])];
+    const caps = marks.length > MOST_DOTS ? "" : `m-3 0h6M${middle - 3} ${low}h6`;
+    return `M${middle} ${low}V${high}${caps}`;
+  });
+  const d = strokes.join("");
+  return d ? [shape("path", { class: "whiskers", d })] : [];
+}
+
 export function draw(plot: Plot, width: number, height: number): Drawing {
   const xs = plot.places;
   const [first = 0, last = 0] = [xs[0], xs.at(-1)];
@@ -80,7 +92,9 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
   );
   const [low, high] = [first - margin, last + margin];
   const heights = plot.curves
-    .flatMap(({ marks }) => marks.map(({ y }) => y))
+    .flatMap(({ marks }) =>
+      marks.flatMap(({ y, interval }) => [y, interval?.[0] ?? y, interval?.[1] ?? y]),
+    )
     .filter(Number.isFinite);
   const bottom = 1.04 * heights.reduce((least, at) => Math.min(least, at), 0);
   const top = 1.04 * heights.reduce((most, at) => Math.max(most, at), 0) || (bottom ? 0 : 1);
@@ -136,7 +150,12 @@ export function draw(plot: Plot, width: number, height: number): Drawing {
       const parts = plot.hasBars
         ? bars(curve, x, y, barWidth, shiftOf(index))
         : line(curve, x, y, count === 1);
-      return shape("g", { style: seriesStyle(curve.series) }, ...parts);
+      return shape(
+        "g",
+        { style: seriesStyle(curve.series) },
+        ...parts,
+        ...whiskers(curve, x, y, shiftOf(index)),
+      );
     }),
     cursor,
   );

@@ -1,14 +1,9 @@
 // What heads a roll in the summary: its name, its line in the editor, its reading and its notes.
 
 import type { Heading } from "../engine/model";
-import { DIALECTS, type State } from "../state/state";
+import { DIALECTS } from "../state/state";
 import { button, type Child, element, remark } from "./dom";
-
-/** What the results can ask of the rest of the page. */
-export interface ResultsHost {
-  edit(part: Partial<State>): void;
-  focusLine(line: number): void;
-}
+import type { ResultsHost } from "./host";
 
 /** A note on how other programs would read the roll has a button for each of them. */
 function noteOf(note: string, host: ResultsHost): HTMLElement {

@@ -1,7 +1,7 @@
 // What to draw for a sweep.
 
 import { isLabelled } from "../engine/chances";
-import type { Sweep, Track } from "../engine/model";
+import type { Kind, Sweep, Track } from "../engine/model";
 import { grouped, shortened } from "./format";
 import type { Named } from "./names";
 import { type Curve, MOST_CURVES, notDrawn, type Plot, placesOf } from "./plots";
@@ -10,14 +10,14 @@ const MOST_POINTS = 1000;
 const LONGEST_OUTCOME = 60;
 
 /** What the tracks of one kind show. */
-export function subjectOf({ tracks, threshold }: Sweep, isChance: boolean): string {
-  if (!isChance) return "Mean";
+export function subjectOf({ tracks, threshold }: Sweep, kind: Kind): string {
+  if (kind !== "chance") return kind === "mean" ? "Mean" : "Value";
   if (!threshold) return "Chance";
   return `Chance of at least ${threshold}${tracks.some(isLabelled) ? ", or of an outcome" : ""}`;
 }
 
-/** The `isChance` of each kind of track that a sweep has, in the order of its rolls. */
-export const kindsIn = ({ tracks }: Sweep) => [...new Set(tracks.map(({ isChance }) => isChance))];
+/** Each kind of track that a sweep has, in the order of its rolls. */
+export const kindsIn = ({ tracks }: Sweep) => [...new Set(tracks.map(({ kind }) => kind))];
 
 /** An outcome needs no more of a name, unless other rolls stand beside its own. */
 export function nameOf({ outcome, label, line }: Track, { tracks }: Sweep): Named {
@@ -33,10 +33,10 @@ export function describeValues(sweep: Sweep, combination: number, skip = -1): st
 }
 
 /**
- * The means or the chances, which never share an axis. The swept parameter at `axis` runs along the
- * other axis, and each value of the others is a curve.
+ * The tracks of one kind. The swept parameter at `axis` runs along the axis, and each value of the
+ * others is a curve.
  */
-export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot {
+export function plotOfSweep(sweep: Sweep, kind: Kind, axis: number): Plot {
   const { values, tracks, counts } = sweep;
   const name = sweep.names[axis] ?? "";
   // Values that are rolls or labels have no size, so they stand in their order.
@@ -56,7 +56,7 @@ export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot
         return { track, others, members, series };
       }),
     )
-    .filter(({ track }) => track.isChance === isChance);
+    .filter(({ track }) => track.kind === kind);
 
   const curves = pairs.slice(0, MOST_CURVES).map(({ track, others, members, series }): Curve => {
     const all = members.map((combination) => {
@@ -64,7 +64,7 @@ export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot
       const value = values[combination]?.[axis];
       const [x, y] = [places.get(value) ?? 0, figure?.value ?? 0];
       const text = grouped(figure?.text ?? "");
-      return { x, y, isDrawn: true, place: `${name} = ${value}`, text };
+      return { x, y, isDrawn: true, place: `${name} = ${value}`, text, interval: figure?.interval };
     });
     const stride = Math.ceil(all.length / MOST_POINTS);
     const marks = all.sort((a, b) => a.x - b.x).filter((_, index) => index % stride === 0);
@@ -79,13 +79,13 @@ export function plotOfSweep(sweep: Sweep, isChance: boolean, axis: number): Plot
     };
   });
   return {
-    title: `${subjectOf(sweep, isChance)}, by ${name}`,
+    title: `${subjectOf(sweep, kind)}, by ${name}`,
     xTitle: name,
-    isChance,
+    isChance: kind === "chance",
     hasBars: false,
     curves,
     places: placesOf(curves),
     labels: hasWords ? along.map(String) : undefined,
-    remarks: notDrawn((isChance ? counts.chances : counts.means) * groups.size - curves.length),
+    remarks: notDrawn(counts[kind] * groups.size - curves.length),
   };
 }

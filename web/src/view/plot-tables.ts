@@ -1,6 +1,6 @@
 // What to draw for tables: the engine's curves along an axis of totals, or labelled bars.
 
-import { chanceAt, isLabelled } from "../engine/chances";
+import { chanceAt, hasTotals, isLabelled } from "../engine/chances";
 import type { Tables } from "../engine/model";
 import type { View } from "../state/state";
 import { grouped } from "./format";
@@ -23,8 +23,11 @@ function sharedFields(labels: string[]): string | undefined {
   return others.length ? undefined : fields || undefined;
 }
 
-function plotOfLabels({ series: all, count }: Tables): Plot {
+function plotOfLabels({ series: all, count }: Tables, wanted: View): Plot {
   const shown = all.slice(0, MOST_CURVES);
+  // Running chances can stand side by side only if they run along the same outcomes.
+  const [order, ...otherOrders] = new Set(shown.filter((one) => !one.isFigure).map((one) => one.order && one.names.join("\n")));
+  const view = order && !otherOrders.length ? wanted : "exactly";
   const tables = shown.map(({ names }) => new Map(names.map((name, row) => [name, row])));
   const peaks = new Map<string, number>();
   if (shown.some((one) => one.isYesOrNo)) peaks.set("no", 0).set("yes", 0);
@@ -35,17 +38,18 @@ function plotOfLabels({ series: all, count }: Tables): Plot {
   }
   const likeliest = new Map([...peaks].sort((a, b) => b[1] - a[1]).slice(0, MOST_LABELS));
   const labels = [...peaks.keys()].filter((name) => likeliest.has(name));
-  const curves = shown.map((one, series): Curve => {
+  const curves = shown.flatMap((one, series): Curve[] => {
+    if (one.isFigure) return [];
     const marks = labels.map((place, x) => {
-      const { value, text } = chanceAt(one, tables[series]?.get(place) ?? -1, "exactly");
-      return { x, y: value, isDrawn: true, place, text };
+      const { value, text, interval } = chanceAt(one, tables[series]?.get(place) ?? -1, view);
+      return { x, y: value, isDrawn: true, place, text, interval };
     });
-    return { label: one.label, line: one.line, series, marks, corners: [] };
+    return [{ label: one.label, line: one.line, series, marks, corners: [] }];
   });
   const fields = sharedFields(labels);
   const rest = `Only the likeliest ${labels.length} of ${peaks.size} outcomes are drawn.`;
   return {
-    title: "Chance of each outcome",
+    title: view === "exactly" ? "Chance of each outcome" : `Chance of ${VIEW_NAMES[view].toLowerCase()} each outcome`,
     xTitle: fields ?? "outcome",
     isChance: true,
     hasBars: true,
@@ -59,7 +63,7 @@ function plotOfLabels({ series: all, count }: Tables): Plot {
 export function plotOfTables(tables: Tables, view: View): Plot {
   const { series: all, count, chart } = tables;
   const labelled = all.filter(isLabelled).length;
-  if (!chart || labelled === all.length) return plotOfLabels(tables);
+  if (!chart || !all.some(hasTotals)) return plotOfLabels(tables, view);
   const drawn = chart.curves[view].filter(({ output }) => output < all.length);
   const curves = drawn.map(
     ({ output, corners, marks }): Curve => ({
@@ -67,8 +71,8 @@ export function plotOfTables(tables: Tables, view: View): Plot {
       line: all[output]?.line,
       series: output,
       corners,
-      marks: marks.map(([x, y, isDrawn, totals, text]) => {
-        return { x, y, isDrawn, place: `${VIEW_NAMES[view]} ${grouped(totals)}`, text };
+      marks: marks.map(([x, y, isDrawn, totals, text, interval]) => {
+        return { x, y, isDrawn, place: `${VIEW_NAMES[view]} ${grouped(totals)}`, text, interval };
       }),
     }),
   );
@@ -96,7 +100,7 @@ export function plotOfTables(tables: Tables, view: View): Plot {
     remarks: [
       ...(labelled ? ["Rolls with yes/no or named outcomes are in the tables only."] : []),
       ...(view === "exactly" && isMixed ? [AVERAGED] : []),
-      ...notDrawn(count - labelled - curves.length),
+      ...notDrawn(count - all.filter((one) => !hasTotals(one)).length - curves.length),
     ],
   };
 }

@@ -1,5 +1,6 @@
 // What to draw: the one description of a chart, behind the screen and the saved picture.
 
+import type { Interval } from "../engine/model";
 import type { Named } from "./names";
 
 /** A place at which a curve can be read. */
@@ -11,6 +12,7 @@ export interface Mark {
   /** What to say when the cursor is there. */
   place: string;
   text: string;
+  interval?: Interval | null;
 }
 
 export interface Curve extends Named {

@@ -3,12 +3,13 @@
 import type { Edit } from "../../../crates/pipsum-wasm/js/public";
 import type { Editor } from "../editor/editor";
 import { type Calculation, STOPPED } from "../engine/calculation";
-import { restartDownload } from "../engine/download";
 import type { Problem } from "../engine/model";
 import type { Language, State } from "../state/state";
 import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
 import { shortNames } from "./names";
+import { secondTries } from "./retry";
+import { samplingOffers } from "./sampling";
 
 const OFFERS: Record<Language, string> = {
   anydice: "Run it as an AnyDice program",
@@ -49,7 +50,7 @@ function proposal(edit: Edit, state: State, editor: Editor): HTMLElement {
 export function problemView(
   editor: Editor,
   calculation: Calculation,
-  switchTo: (language: Language) => void,
+  edit: (part: Partial<State>) => void,
 ) {
   const box = byId("problem");
   const draw = whenChanged((problem: Problem | undefined, state: State, other?: Language) => {
@@ -63,11 +64,13 @@ export function problemView(
       range && button(`Line ${editor.lineAt(range.start)}`, () => editor.focus(range.start));
     place?.classList.add("place");
     const calls = [...new Set(problem.calls)].map((name) => `\`${name}\``).join(", called from ");
-    const act = (text: string, action: () => void) =>
-      button(text, () => {
-        editor.focus();
-        action();
-      });
+    const ways = [
+      ...(other ? [button(OFFERS[other], () => edit({ language: other }))] : []),
+      ...samplingOffers(problem, state, edit),
+      ...secondTries(problem, calculation),
+    ];
+    // The button goes away with the problem, and would take the focus with it.
+    for (const way of ways) way.addEventListener("click", () => editor.focus());
     box.classList.toggle("bad", problem !== STOPPED);
     fill(box, [
       element(
@@ -80,13 +83,8 @@ export function problemView(
       ),
       calls && element("p", {}, ...sentence(`in ${calls}`)),
       help && element("p", {}, ...sentence(help)),
-      ...(problem.edits ?? []).map((edit) => proposal(edit, state, editor)),
-      other && act(OFFERS[other], () => switchTo(other)),
-      !problem.isInput &&
-        act("Try again", () => {
-          restartDownload();
-          calculation.retry();
-        }),
+      ...(problem.edits ?? []).map((change) => proposal(change, state, editor)),
+      ...ways,
     ]);
   });
   return (state: State) => draw(calculation.problem, state, likelierLanguage(state, calculation));

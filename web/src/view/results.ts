@@ -2,20 +2,19 @@
 
 import type { SeriesLine } from "../editor/marks";
 import type { Calculation } from "../engine/calculation";
-import type { Overview, Problem, Tables } from "../engine/model";
+import { headingsOf, type Overview, type Problem, type Tables } from "../engine/model";
 import { thresholdIn } from "../engine/threshold";
 import { type State, sameName, type View } from "../state/state";
 import { saveFile } from "./actions";
 import { Chart } from "./chart";
 import { diceOf } from "./dice";
 import { byId, type Child, element, fill, remark, whenChanged } from "./dom";
-import type { ResultsHost } from "./identity";
+import type { ResultsHost } from "./host";
 import { pictureFile } from "./picture";
 import { kindsIn, plotOfSweep } from "./plot-sweep";
 import { plotOfTables } from "./plot-tables";
 import type { Plot } from "./plots";
 import { chanceOfAtLeast } from "./rows";
-import { showStrategies } from "./strategies";
 import { duel, summaryOfSweep, summaryOfTables, type Threshold } from "./summary";
 import { tableOfSweep, tablesOfSeries } from "./tables";
 
@@ -24,11 +23,12 @@ const BLINK_MS = 80;
 
 const results = byId("results");
 const answer = byId("answer");
-/** A sweep of both means and chances needs the second. */
-const charts = [
-  { title: byId("chart-title"), chart: new Chart(byId("chart")) },
-  { title: byId("second-title"), chart: new Chart(byId("second-chart")) },
-];
+/** A sweep has one for each kind of figure. */
+const charts = ["chart", "second-chart", "third-chart"].map((id) => ({
+  card: byId(`${id}-card`),
+  title: byId(`${id}-title`),
+  chart: new Chart(byId(id)),
+}));
 
 let shownPlots: Plot[] = [];
 let shownSettings: string[] = [];
@@ -40,16 +40,16 @@ export function saveChart(): void {
 /** The line of each roll that has one colour throughout. */
 export function seriesLinesOf(overview: Overview): SeriesLine[] {
   const hasOwn = overview.kind === "tables" || overview.names.length === 1;
-  const all = overview.kind === "tables" ? overview.series : overview.tracks;
-  return all.flatMap(({ line, isNamed }, series): SeriesLine[] =>
-    line && hasOwn && (overview.kind === "tables" || !isNamed) ? [[line, series]] : [],
+  return headingsOf(overview).flatMap(({ line, isNamed, isFigure }, series): SeriesLine[] =>
+    line && hasOwn && !(overview.kind === "tables" ? isFigure : isNamed) ? [[line, series]] : [],
   );
 }
 
 function showPlots(plots: Plot[]): void {
   shownPlots = plots;
-  byId("second-card").hidden = plots.length < 2;
-  charts.forEach(({ title, chart }, place) => {
+  byId("download-svg").hidden = !plots.length;
+  charts.forEach(({ card, title, chart }, place) => {
+    card.hidden = place >= plots.length;
     title.textContent = plots[place]?.title ?? "";
     chart.show(plots[place]);
   });
@@ -73,17 +73,16 @@ const drawChart = whenChanged((overview: Overview, view: View, axisName: string)
   );
   menu.selectedIndex = axis;
   byId("axis-choice").hidden = names.length < 2;
-  if (overview.kind === "tables") showPlots([plotOfTables(overview, view)]);
-  else showPlots(kindsIn(overview).map((isChance) => plotOfSweep(overview, isChance, axis)));
+  if (overview.kind === "sweep") {
+    showPlots(kindsIn(overview).map((kind) => plotOfSweep(overview, kind, axis)));
+  } else {
+    showPlots(overview.series.every((it) => it.isFigure) ? [] : [plotOfTables(overview, view)]);
+  }
 });
 
-const drawStrategies = whenChanged(showStrategies);
-
-const drawTables = whenChanged((overview: Overview, view: View, fractions: boolean) => {
+const drawTables = whenChanged((overview: Overview, view: View) => {
   const made =
-    overview.kind === "tables"
-      ? tablesOfSeries(overview.series, view)
-      : tableOfSweep(overview, fractions);
+    overview.kind === "tables" ? tablesOfSeries(overview.series, view) : tableOfSweep(overview);
   fill(byId("tables"), [made]);
 });
 
@@ -104,13 +103,12 @@ function showAnswer(
   calculation: Calculation,
   host: ResultsHost,
 ): void {
-  const { sweptChances, fractions, versus, strategies, file } = calculation;
+  const { sweptChances, fractions, versus, file } = calculation;
   const finest = sweptChances.result ?? fractions.result ?? overview;
-  byId("view").hidden = overview.kind === "sweep" || !calculation.hasTotals;
+  byId("view").hidden = overview.kind === "sweep" || !(calculation.hasTotals || overview.series.some(({ order }) => order));
   byId("threshold").hidden = !calculation.hasTotals;
   drawChart(sweptChances.result ?? overview, state.view, state.axis);
-  drawStrategies(strategies.result, strategies.problem);
-  drawTables(finest, state.view, state.fractions);
+  drawTables(finest, state.view);
 
   const asked =
     calculation.hasTotals && finest.kind === "tables"
@@ -132,10 +130,11 @@ function showAnswer(
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 
   const isBinned = overview.kind === "tables" && overview.series.some((series) => series.isBinned);
-  const tooMany =
-    state.fractions && isBinned ? { message: "there are too many totals to list" } : undefined;
+  const isEstimate = headingsOf(overview).some(({ samples }) => samples);
+  const lack = isEstimate ? "this is an estimate" : isBinned && "there are too many totals to list";
+  const noFractions = state.fractions && lack ? { message: lack } : undefined;
   fill(byId("table-remarks"), [
-    explain("No fractions", fractions.problem ?? tooMany),
+    explain("No fractions", fractions.problem ?? noFractions),
     explain("No download", file.problem),
   ]);
 }

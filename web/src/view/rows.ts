@@ -3,7 +3,8 @@
 import { chanceAt, rowFrom } from "../engine/chances";
 import type { Figure, Series } from "../engine/model";
 import type { View } from "../state/state";
-import { grouped, ways } from "./format";
+import { type Child, element } from "./dom";
+import { fraction, grouped, ways } from "./format";
 
 export const VIEW_NAMES: Record<View, string> = {
   exactly: "Exactly",
@@ -27,4 +28,10 @@ export function fractionAt(series: Series, row: number, view: View): string | un
 export function chanceOfAtLeast(series: Series, total: bigint): Figure {
   const row = rowFrom(series, total);
   return { ...chanceAt(series, row, "at-least"), fraction: fractionAt(series, row, "at-least") };
+}
+
+/** What stands under a figure: its fraction, or the interval of an estimate. */
+export function smallPrint({ fraction: exact, interval }: Partial<Figure>): Child {
+  const text = interval ? grouped(interval[2]) : exact?.includes("/") && fraction(exact);
+  return text && element("small", {}, ` ${text}`);
 }

@@ -1,13 +1,15 @@
 // A line for each roll: its reading, notes and main figures.
 
-import { isLabelled } from "../engine/chances";
+import { hasTotals } from "../engine/chances";
 import type { Figure, Series, Summary, Sweep } from "../engine/model";
 import type { Dice } from "./dice";
 import { type Child, element, remark } from "./dom";
 import * as format from "./format";
-import { identity, type ResultsHost } from "./identity";
+import type { ResultsHost } from "./host";
+import { identity } from "./identity";
 import { swatch } from "./palette";
 import { describeValues } from "./plot-sweep";
+import { smallPrint } from "./rows";
 
 /** Further runs of tied modes are left to the table. */
 const MOST_TIES = 4;
@@ -18,9 +20,9 @@ export interface Threshold {
   chances: (Figure | undefined)[] | undefined;
 }
 
-function statistic(name: string, value: string, fraction?: string, kind = ""): HTMLElement {
-  const exact = fraction?.includes("/") && element("small", {}, ` ${format.fraction(fraction)}`);
-  return element("div", { class: kind }, element("dt", {}, name), element("dd", {}, value, exact));
+function statistic(name: string, figure: Partial<Figure>, kind = ""): HTMLElement {
+  const value = element("dd", {}, format.grouped(figure.text ?? "…"), smallPrint(figure));
+  return element("div", { class: kind }, element("dt", {}, name), value);
 }
 
 function modes({ ties }: Summary): string {
@@ -32,15 +34,17 @@ function modes({ ties }: Summary): string {
   return [...runs, ...(ties.length > MOST_TIES ? ["others"] : [])].join(" or ");
 }
 
-function statistics({ summary, isYesOrNo }: Series): HTMLElement[] {
+function statistics({ summary, figure, isYesOrNo, samples }: Series): HTMLElement[] {
+  if (figure) return [statistic("Value", figure)];
   if (!summary) return [];
   const { mean, deviation, range } = summary;
-  if (isYesOrNo) return [statistic("Chance", mean.text, mean.fraction)];
+  if (isYesOrNo) return [statistic("Chance", mean)];
+  // Plays tell neither the likeliest total nor the ends.
+  if (samples) return [statistic("Mean", mean)];
   return [
-    statistic("Mean", format.grouped(mean.text), mean.fraction),
-    statistic("Deviation", format.grouped(deviation)),
-    statistic("Mode", format.grouped(modes(summary))),
-    statistic("Range", format.grouped(range)),
+    statistic("Mean", mean),
+    statistic("Deviation", { text: deviation }),
+    statistic("Mode", { text: modes(summary) }), statistic("Range", { text: range }),
   ];
 }
 
@@ -55,23 +59,23 @@ export function summaryOfTables(
     const chance = threshold?.chances?.[index];
     const asked =
       threshold &&
-      !isLabelled(series) &&
+      hasTotals(series) &&
       statistic(
         `At least ${format.grouped(threshold.total)}`,
-        chance?.text ?? "…",
-        showsFractions ? chance?.fraction : undefined,
+        { ...chance, fraction: showsFractions ? chance?.fraction : undefined },
         "asked",
       );
+    const figures = [...statistics(series), ...(asked ? [asked] : [])];
     const lack = series.names.length
       ? "Its mean, deviation and mode are out of reach."
       : "It has no outcomes.";
     return element(
       "article",
-      { class: "roll" },
-      identity(series, host, swatch(index)),
-      series.summary || asked ? element("dl", {}, ...statistics(series), asked) : undefined,
+      { class: series.isFigure ? "roll figure" : "roll" },
+      identity(series, host, !series.isFigure && swatch(index)),
+      figures.length > 0 && element("dl", {}, ...figures),
       ...dice(series),
-      !series.summary && !series.isNamed && remark(lack),
+      !series.summary && !series.isNamed && !series.isFigure && remark(lack),
     );
   });
 }
@@ -99,7 +103,7 @@ export function summaryOfSweep(sweep: Sweep, dice: Dice, host: ResultsHost): Chi
 /** How the first of two rolls fares against the second. */
 export function duel(chances: Figure[]): HTMLElement {
   const names = ["First is higher", "Tie", "Second is higher"];
-  const figures = chances.map((chance, index) => statistic(names[index] ?? "", chance.text));
+  const figures = chances.map((chance, index) => statistic(names[index] ?? "", chance));
   return element(
     "article",
     { class: "roll duel" },

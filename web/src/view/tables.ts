@@ -1,9 +1,9 @@
 // The tables of totals and of sweeps.
 
 import { chanceAt, isLabelled, viewFor } from "../engine/chances";
-import type { Series, Sweep, Track } from "../engine/model";
+import type { Figure, Series, Sweep, Track } from "../engine/model";
 import type { View } from "../state/state";
-import { type Child, element } from "./dom";
+import { type Child, element, folded } from "./dom";
 import * as format from "./format";
 import { gridOf } from "./grid";
 import { listing } from "./listing";
@@ -11,21 +11,20 @@ import { legendOf } from "./names";
 import { seriesStyle, swatch } from "./palette";
 import { kindsIn, nameOf, subjectOf } from "./plot-sweep";
 import { MOST_CURVES } from "./plots";
-import { fractionAt, rowName, VIEW_NAMES } from "./rows";
+import { fractionAt, rowName, smallPrint, VIEW_NAMES } from "./rows";
 
 /** Further tables are built when they are opened. */
 const OPEN_TABLES = 8;
 const LONGEST_TITLE = 50;
 const OTHER_COLUMNS = "The CSV has the other columns, and a row's highest may be among them.";
 
-function footnote(series: Series): HTMLElement {
-  const { isExact, isCutShort, isBinned, isNamed, views, beyond, names } = series;
+function footnote(series: Series, view: View): HTMLElement {
+  const { isExact, isCutShort, isBinned, isNamed, views, beyond, names, samples } = series;
   const { slack } = views.exactly;
-  const accuracy = slack
-    ? `Bounded: each row is within ${slack.toExponential(1)} of the truth.`
-    : isExact
-      ? "Computed exactly."
-      : "Computed in floating point.";
+  const accuracy =
+    (samples && `Estimated from ${format.grouped(String(samples))} plays.`) ||
+    (slack && `Bounded: each row is within ${slack.toExponential(1)} of the truth.`) ||
+    (isExact ? "Computed exactly." : "Computed in floating point.");
   const cut = "Cut short by a depth setting, so these may not be the true chances.";
   const ranges = isBinned ? " There are too many totals to list, so they are in ranges." : "";
   const ends = `${rowName(series, 0, "at-least")} to ${rowName(series, names.length - 1, "at-most")}`;
@@ -33,7 +32,8 @@ function footnote(series: Series): HTMLElement {
     ? "Outcomes in none of the rows"
     : `The whole table runs from ${ends}; totals past it`;
   const rest = beyond ? ` ${unlisted} have a chance of ${beyond}.` : "";
-  return element("p", { class: "hint" }, (isCutShort ? cut : accuracy) + ranges + rest);
+  const order = series.order && view !== "exactly" ? ` They are ${series.order}.` : "";
+  return element("p", { class: "hint" }, (isCutShort ? cut : accuracy) + ranges + rest + order);
 }
 
 /** The first row with the highest chance. */
@@ -50,25 +50,33 @@ function rowsOf(series: Series, view: View, full: number): Child[] {
   const count = series.names.length;
   if (count === 0) return [element("p", { class: "hint" }, "No outcomes.")];
   const hasFractions = fractionAt(series, 0, view) !== undefined;
-  if (series.grid && !hasFractions) return [gridOf(series.grid, series.label), footnote(series)];
+  if (series.grid && !hasFractions && !series.samples)
+    return [gridOf(series.grid, series.label), footnote(series, view)];
   const cells = (row: number) => {
     const chance = chanceAt(series, row, view);
     const share = `--share: ${((100 * chance.value) / full).toFixed(1)}%`;
+    const name = rowName(series, row, view);
     const kind = series.isNamed ? "outcome" : series.isBinned ? "range" : "";
     return [
-      element("th", { scope: "row", class: kind }, rowName(series, row, view)),
+      element(
+        "th",
+        { scope: "row", class: kind },
+        series.isBinned ? name.replace(" ", "\u00a0") : name,
+      ),
       element("td", { class: "chance", style: share }, element("span", {}, chance.text)),
       ...(hasFractions ? [element("td", {}, fractionAt(series, row, view))] : []),
+      ...(chance.interval ? [element("td", { class: "interval" }, chance.interval[2])] : []),
     ];
   };
   const head = [
-    [isLabelled(series) ? "Outcome" : view === "exactly" ? "Total" : VIEW_NAMES[view]],
+    [view !== "exactly" ? VIEW_NAMES[view] : isLabelled(series) ? "Outcome" : "Total"],
     ["Chance"],
     ...(hasFractions ? [["Fraction"]] : []),
+    ...(series.samples ? [["95% interval"]] : []),
   ];
   return [
     ...listing({ caption: series.label, head, count, centre: peakOf(series), cells }),
-    footnote(series),
+    footnote(series, view),
   ];
 }
 
@@ -77,31 +85,33 @@ export function tablesOfSeries(all: Series[], view: View): HTMLElement {
   const full = view === "exactly" ? Math.max(...peaks) : 1;
   const names = legendOf(all, LONGEST_TITLE);
   const tables = all.map((series, index) => {
-    const title = element("summary", {}, swatch(index), element("bdi", {}, names[index]));
-    const details = element("details", { class: "totals", style: seriesStyle(index) }, title);
-    const build = () =>
-      details.append(element("div", {}, ...rowsOf(series, viewFor(series, view), full)));
-    details.open = index < OPEN_TABLES;
-    if (details.open) build();
-    else details.addEventListener("toggle", build, { once: true });
+    if (series.isFigure) return undefined;
+    const title = [swatch(index), element("bdi", {}, names[index])];
+    const rows = () => rowsOf(series, viewFor(series, view), full);
+    const details = folded("totals", title, index < OPEN_TABLES, rows);
+    details.setAttribute("style", seriesStyle(index));
     return details;
   });
   const isWide = all.some(
-    ({ views, isBinned, grid }) => views.exactly.denominator || isBinned || grid,
+    ({ views, isBinned, grid, samples }) =>
+      views.exactly.denominator || isBinned || grid || samples,
   );
   return element("div", { class: isWide ? "grid wide" : "grid" }, ...tables);
 }
 
-export function tableOfSweep(sweep: Sweep, showsFractions: boolean): HTMLElement {
+export function tableOfSweep(sweep: Sweep): HTMLElement {
   const { names, values, counts } = sweep;
   const tracks = sweep.tracks.slice(0, MOST_CURVES);
   const cells = (row: number) => {
     const cell = ({ figures }: Track) => {
-      const { text = "", fraction, isHighest } = figures[row] ?? {};
-      const exact =
-        showsFractions && fraction && element("small", {}, ` ${format.fraction(fraction)}`);
-      const shown = format.grouped(text);
-      return element("td", {}, isHighest ? element("mark", {}, shown) : shown, exact);
+      const figure: Partial<Figure> = figures[row] ?? {};
+      const shown = format.grouped(figure.text ?? "");
+      return element(
+        "td",
+        {},
+        figure.isHighest ? element("mark", {}, shown) : shown,
+        smallPrint(figure),
+      );
     };
     const keys = (values[row] ?? []).map((value) => element("th", { scope: "row" }, String(value)));
     return [...keys, ...tracks.map(cell)];
@@ -113,14 +123,15 @@ export function tableOfSweep(sweep: Sweep, showsFractions: boolean): HTMLElement
       element("bdi", {}, label),
     ]),
   ];
-  const [first = "", second] = kindsIn(sweep).map((isChance) => subjectOf(sweep, isChance));
-  const caption = second ? `${first} or ${second.toLowerCase()}` : first;
-  const compared = [counts.means > 1 && "mean", counts.chances > 1 && "chance"].filter(Boolean);
+  const [first, ...others] = kindsIn(sweep).map((kind) => subjectOf(sweep, kind));
+  const caption = [first, ...others.map((subject) => subject.toLowerCase())].join(" or ");
+  const compared = [counts.mean > 1 && "mean", counts.chance > 1 && "chance"].filter(Boolean);
   const hints = [
-    `${caption} for each value.`,
-    !tracks.every(({ isExact }) => isExact) && "Some are in floating point.",
+    `${caption}, by ${names.join(" and ")}.`,
+    tracks.some(({ samples }) => samples) && "Under each estimate is its 95% interval.",
+    !tracks.every(({ isExact, samples }) => isExact || samples) && "Some are in floating point.",
     compared.length && `Each row marks its highest ${compared.join(" and its highest ")}.`,
-    tracks.length < counts.means + counts.chances &&
+    tracks.length < counts.mean + counts.chance + counts.value &&
       `${tracks.some(({ isNamed }) => isNamed) ? "These are the likeliest outcomes. " : ""}${OTHER_COLUMNS}`,
   ];
   return element(

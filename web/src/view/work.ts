@@ -1,28 +1,29 @@
-// Progress and the Stop button, which appear only once work has lasted long enough to notice.
+// Progress and a Stop button, which appear only once work has lasted long enough to notice.
 
 import type { Calculation } from "../engine/calculation";
-import { byId } from "./dom";
+import { button, element, fill } from "./dom";
 
 const TICK_MS = 200;
 
-export function workView(calculation: Calculation, afterStop: () => void): () => void {
-  const box = byId("work");
-  const bar = byId<HTMLProgressElement>("progress");
-  let timer: ReturnType<typeof setInterval> | undefined;
-  byId("stop").addEventListener("click", () => {
+export function workView(box: HTMLElement, calculation: Calculation, afterStop: () => void) {
+  const bar = element("progress", { "aria-label": "Progress" });
+  const elapsed = element("span");
+  const stop = button("Stop", () => {
     calculation.stop();
     afterStop();
   });
+  fill(box, [bar, elapsed, stop]);
+  let timer: ReturnType<typeof setInterval> | undefined;
 
   const tick = (started: number) => {
     const { progress } = calculation.engine;
     if (progress === undefined) bar.removeAttribute("value");
     else bar.value = progress;
-    byId("elapsed").textContent = `${((performance.now() - started) / 1000).toFixed(1)} s`;
+    elapsed.textContent = `${((performance.now() - started) / 1000).toFixed(1)} s`;
     box.hidden = false;
   };
-  return () => {
-    if (calculation.isWorking) {
+  return (isWorking: boolean) => {
+    if (isWorking) {
       timer ??= setInterval(tick, TICK_MS, performance.now());
       return;
     }

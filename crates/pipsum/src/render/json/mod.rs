@@ -40,7 +40,7 @@ pub(super) fn write(
         let mut object = JsonObject { out, fractions: report.fractions, ctx };
         object.finding(report, finding, format)?;
         if format == Format::Page {
-            object.shown(finding, means)?;
+            object.shown(report, finding, means)?;
         } else if let Some(choices) = &finding.choices {
             object.choices(choices)?;
         }

@@ -6,8 +6,9 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, View};
+use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling, View};
 use crate::context::Context;
+use crate::notation::ParameterValue;
 use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
 use crate::render::view::cells::MeanFormat;
@@ -15,13 +16,18 @@ use crate::render::view::curves::{Mark, SharedScale};
 use crate::render::view::grid::{FigureGrid, GridSide};
 use crate::render::view::lines::ShownLines;
 use crate::render::view::outcomes::JointOutcomes;
-use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text};
+use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text, without_trailing_zeros};
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy::{Guide, Shape};
 use crate::render::view::sweep::chance_of_yes;
+use crate::render::view::wording;
 use crate::table::Distribution;
 
 const PLACES: usize = 2;
+
+/// For what is ranked or searched by, where small differences matter.
+const FINE_PLACES: usize = 4;
+
 const VIEWS: [(&str, View); 3] =
     [("exactly", View::Exactly), ("at-least", View::AtLeast), ("at-most", View::AtMost)];
 
@@ -74,10 +80,47 @@ fn mean_text(mean: &Figure, format: Option<MeanFormat>) -> String {
     }
 }
 
+fn fine_text(figure: &Figure) -> String {
+    match figure.error_bound().filter(|&error| error > VISIBLE_ERROR) {
+        Some(error) => format!("{} ± {}", figure_text(figure, FINE_PLACES), deviation_text(error, FINE_PLACES)),
+        None => figure_text(figure, FINE_PLACES),
+    }
+}
+
+/// The ends of an estimated chance's interval, times `scale` for a chart, and the interval in words.
+fn chance_interval(sampling: Sampling, share: Float, scale: f64) -> Value {
+    let ends = sampling.interval(share);
+    let [low, high] = ends.map(|value| {
+        let is_certain = value >= Float::ONE;
+        percent(&ShownChance { value, ratio: None, is_certain }, Float::ZERO)
+    });
+    json!([scale * ends[0].to_f64(), scale * ends[1].to_f64(), format!("{low} to {high}")])
+}
+
+/// Those of the figures that stand once. In a table, `p` is of an outcome that no play came to.
+fn intervals(finding: &Finding, sampling: Sampling, means: Option<MeanFormat>) -> Value {
+    let of_share = |share| chance_interval(sampling, Float::new(share), 1.0);
+    let mean = match (finding.figure("mean").height(), wording::interval(finding, "mean")) {
+        (Some(share), _) if finding.is_yes_or_no => of_share(share),
+        (_, Some([FieldValue::Figure(low), FieldValue::Figure(high)])) => {
+            let text = format!("{} to {}", mean_text(low, means), mean_text(high, means));
+            json!([low.value(), high.value(), text])
+        }
+        _ => Value::Null,
+    };
+    json!({"mean": mean, "p": of_share(finding.figure("p").height().unwrap_or(0.0))})
+}
+
 /// The digits and the text of each row's chance, and if wanted its ways out of one denominator.
-fn column(chances: impl Iterator<Item = ShownChance>, slack: Float, has_counts: bool) -> Value {
-    let (mut counts, mut denominator) = (Vec::new(), None);
+fn column(
+    chances: impl Iterator<Item = ShownChance>,
+    slack: Float,
+    has_counts: bool,
+    sampling: Option<Sampling>,
+) -> Value {
+    let (mut counts, mut denominator, mut intervals) = (Vec::new(), None, Vec::new());
     let cells = |chance: ShownChance| {
+        intervals.extend(sampling.map(|sampling| chance_interval(sampling, chance.value, 1.0)));
         if let Some((ways, whole)) = chance.ratio.as_ref().filter(|_| has_counts) {
             counts.push(ways.to_string());
             denominator.get_or_insert_with(|| whole.to_string());
@@ -86,17 +129,20 @@ fn column(chances: impl Iterator<Item = ShownChance>, slack: Float, has_counts: 
         (digits, percent(&chance, slack))
     };
     let (digits, texts): (Vec<_>, Vec<_>) = chances.map(cells).unzip();
-    json!({"digits": digits, "texts": texts, "slack": slack.to_f64(), "counts": counts, "denominator": denominator})
+    json!({
+        "digits": digits, "texts": texts, "slack": slack.to_f64(), "intervals": intervals,
+        "counts": counts, "denominator": denominator,
+    })
 }
 
-fn table(reported: &ReportedTable, fractions: bool, shown: &mut Value) {
+fn table(reported: &ReportedTable, fractions: bool, sampling: Option<Sampling>, shown: &mut Value) {
     let (tables, lines) = ([reported], ShownLines::fit(&[reported], usize::MAX, 0));
     for (name, view) in VIEWS {
         // The rows have their own counts.
         let has_counts = fractions && view != View::Exactly;
         let mut reader = RunningChances::new(reported, view, has_counts);
         let chances = lines.iter(&tables).map(|line| reader.read(line).unwrap_or_default());
-        shown["views"][name] = column(chances, reported.slack(view), has_counts);
+        shown["views"][name] = column(chances, reported.slack(view), has_counts, sampling);
     }
     let modes = reported.summary.as_ref().and_then(|summary| summary.modes.as_ref());
     let ends =
@@ -105,14 +151,14 @@ fn table(reported: &ReportedTable, fractions: bool, shown: &mut Value) {
         json!(modes.map(|modes| modes.totals().take(MOST_TIES).map(ends).collect::<Vec<_>>()));
 }
 
-fn outcomes(rows: &Distribution, is_ranked: bool, shown: &mut Value) {
+fn outcomes(rows: &Distribution, is_ranked: bool, sampling: Option<Sampling>, shown: &mut Value) {
     let slack = rows.error_bound.unwrap_or_default();
-    shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack, false);
+    shown["views"]["exactly"] = column(rows.rows().map(Into::into), slack, false, sampling);
     shown["names"] = rows.rows().map(|row| row.outcome().to_string()).collect();
     if is_ranked {
         let joint = JointOutcomes::of(&[rows], usize::MAX);
         for (name, view) in &VIEWS[1..] {
-            shown["views"][name] = column(joint.chances(rows, *view).into_iter(), slack, false);
+            shown["views"][name] = column(joint.chances(rows, *view).into_iter(), slack, false, sampling);
         }
         shown["order"] = joint.order_in_words().into();
     }
@@ -152,11 +198,22 @@ fn strategy_table(
 
 impl JsonObject<'_> {
     /// `means` is the format that they share in a sweep.
-    pub(super) fn shown(&mut self, finding: &Finding, means: Option<MeanFormat>) -> io::Result<()> {
+    pub(super) fn shown(&mut self, report: &Report, finding: &Finding, means: Option<MeanFormat>) -> io::Result<()> {
         let mut shown = json!({});
+        let is_option = finding.figure("loss").is_real();
         for (name, value) in &finding.figures {
             shown[name] = match value {
                 FieldValue::Chance(chance) => chance_text(chance),
+                FieldValue::Figure(loss) if *name == "loss" && finding.is_yes_or_no => {
+                    chance_text(&chance_of_yes(loss))
+                }
+                // A column keeps its zeros, so that its points stand in line.
+                FieldValue::Figure(figure) if is_option || finding.is_figure() => {
+                    match is_option || report.sweep.is_swept() {
+                        true => fine_text(figure),
+                        false => without_trailing_zeros(&fine_text(figure)).into(),
+                    }
+                }
                 FieldValue::Figure(figure) => mean_text(figure, means),
                 FieldValue::Deviation(deviation) => deviation_text(*deviation, PLACES),
                 _ => continue,
@@ -167,7 +224,16 @@ impl JsonObject<'_> {
             let slack = Float::new(mean.error_bound().unwrap_or(0.0));
             shown["yes"] = percent(&(&chance_of_yes(mean)).into(), slack).into();
         }
-        let cells = finding.rows().map_or(0, |rows| 3 * rows.table.len() as u64);
+        if let Some(sampling) = finding.sampling {
+            shown["intervals"] = intervals(finding, sampling, means);
+        }
+        if report.searched.is_some() {
+            let pair = |(name, value): (&str, &ParameterValue)| json!([name, value.to_string()]);
+            shown["candidate"] = report.sweep.at(finding.point).map(pair).collect();
+        }
+        // An interval takes about as much as two chances.
+        let per_row = if finding.sampling.is_some() { 9 } else { 3 };
+        let cells = finding.rows().map_or(0, |rows| per_row * rows.table.len() as u64);
         let words = finding.rows().filter(|_| self.fractions).map_or(0, |it| it.table.words());
         let _memory = self
             .ctx
@@ -177,8 +243,8 @@ impl JsonObject<'_> {
         if let Some(reported) = finding.table() {
             shown["beyond"] = reported.rows.beyond().map(chance_text).into();
             match reported.rows.is_named() {
-                true => outcomes(&reported.rows, finding.is_ranked(), &mut shown),
-                false => table(reported, self.fractions, &mut shown),
+                true => outcomes(&reported.rows, finding.is_ranked(), finding.sampling, &mut shown),
+                false => table(reported, self.fractions, finding.sampling, &mut shown),
             }
         }
         if let List::Rolls { rolls, .. } = &finding.list {
@@ -207,12 +273,17 @@ impl JsonObject<'_> {
                     let (from, to) = mark.totals;
                     let totals =
                         if from == to { from.to_string() } else { format!("{from} to {to}") };
+                    // Bins are drawn to the scale of the axis.
+                    let (height, share) = (mark.height.to_f64(), mark.chance.value);
+                    let scale = if share.is_zero() { 1.0 } else { height / share.to_f64() };
+                    let sampling = report.findings[place].sampling;
                     json!([
                         mark.x,
-                        mark.height.to_f64(),
+                        height,
                         mark.is_possible,
                         totals,
-                        percent(&mark.chance, slack)
+                        percent(&mark.chance, slack),
+                        sampling.map(|sampling| chance_interval(sampling, share, scale))
                     ])
                 };
                 let corners: Vec<_> = curve.corners.iter().map(|(x, y)| (x, y.to_f64())).collect();
@@ -222,7 +293,9 @@ impl JsonObject<'_> {
         }
         let dialect = report.dialect.map(|dialect| format!("dialect {dialect}"));
         let fixed = report.fixed.iter().map(|(name, value)| format!("{name} = {value}"));
-        self.strings("settings", &Vec::from_iter(dialect.into_iter().chain(fixed)))?;
+        let plays = report.findings.iter().find_map(|finding| finding.sampling);
+        let plays = plays.map(|it| format!("estimated from {} plays, with 95% intervals", it.plays));
+        self.strings("settings", &Vec::from_iter(dialect.into_iter().chain(fixed).chain(plays)))?;
         self.field("chart", chart)
     }
 }

@@ -23,7 +23,14 @@ for (const [colorScheme, width] of [
     };
     await page.getByText("How to write it").click();
     await audit();
-    for (const example of ["Two weapons compared", "Contest: fifty billion-sided dice", "Find the dice that fit", "An estimate by sampling", "What to keep now", "Hit or stand"]) {
+    for (const example of [
+      "Two weapons compared",
+      "Contest: fifty billion-sided dice",
+      "Find the dice that fit",
+      "An estimate by sampling",
+      "What to keep now",
+      "Hit or stand",
+    ]) {
       await page.getByLabel("Examples").selectOption(example);
       await app.answered();
       await audit();

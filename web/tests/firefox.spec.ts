@@ -62,7 +62,9 @@ test("Firefox answers, mends a roll, keeps a draft, and opens links and UTF-16",
   await shown("#summary").toContain("31.50");
 });
 
-test("Firefox searches, advises, plays and estimates, and opens the reference's examples", async ({ site }) => {
+test("Firefox searches, advises, plays and estimates, and opens the reference's examples", async ({
+  site,
+}) => {
   const { page, shown, visit } = await newTab();
 
   await visit(site + fragmentOf({ text: "set n = 2..6\nfind least distance(d(@n), d4)" }));

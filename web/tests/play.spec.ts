@@ -3,18 +3,29 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "./page";
 
-const game = (name: string) => readFileSync(new URL(`../../examples/${name}.dice`, import.meta.url), "utf8");
+const game = (name: string) =>
+  readFileSync(new URL(`../../examples/${name}.dice`, import.meta.url), "utf8");
 
 test("a choice that comes before any dice is a ranked table", async ({ app, page }) => {
   await app.ask('d4\n"Now": best("keep": 3, "reroll": d6, "gamble": 2 * d4)');
   await expect(page.locator(".ranking summary")).toHaveText(["Now"]);
   await expect(page.locator(".ranking tbody th")).toHaveText(["gamble", "reroll", "keep"]);
-  await expect(page.locator(".ranking td")).toHaveText(["5.0000", "0.0000", "3.5000", "1.5000", "3.0000", "2.0000"]);
+  await expect(page.locator(".ranking td")).toHaveText([
+    "5.0000",
+    "0.0000",
+    "3.5000",
+    "1.5000",
+    "3.0000",
+    "2.0000",
+  ]);
   await app.ask("d6");
   await expect(page.locator("#strategy")).toBeHidden();
 });
 
-test("a strategy is worked out on request, and one number decides by thresholds", async ({ app, page }) => {
+test("a strategy is worked out on request, and one number decides by thresholds", async ({
+  app,
+  page,
+}) => {
   await app.ask('let r = d6; best("keep": r, "reroll": d6)');
   await expect(page.locator(".ranking, .strategy")).toHaveCount(0);
   await app.press("Show the whole strategy");
@@ -68,5 +79,9 @@ test("a play is a list of moves", async ({ app, page }) => {
   await app.ask('def go(n) = if n == 3 then n else best("stop": n, "on": go(n + d1))\ngo(0)');
   await app.press("Roll go(0)");
   await expect(page.locator(".throw")).toHaveText("3");
-  await expect(page.locator(".moves tbody tr")).toContainText([/go\(0\).*on/, /go\(1\).*on/, /go\(2\).*on/]);
+  await expect(page.locator(".moves tbody tr")).toContainText([
+    /go\(0\).*on/,
+    /go\(1\).*on/,
+    /go\(2\).*on/,
+  ]);
 });

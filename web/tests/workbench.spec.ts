@@ -10,8 +10,11 @@ async function example(app: App, name: string) {
   await app.answered();
 }
 
-test("a search lists its candidates, and draws the picked one beside the wanted shape", async ({ app, page }) => {
-  await app.ask('set n = 2..9\nwhere @n != 5\nfind least distance(d(@n) > 1, d{0:1, 1:3})');
+test("a search lists its candidates, and draws the picked one beside the wanted shape", async ({
+  app,
+  page,
+}) => {
+  await app.ask("set n = 2..9\nwhere @n != 5\nfind least distance(d(@n) > 1, d{0:1, 1:3})");
   const rows = page.locator("#candidates tbody tr");
   await expect(rows).toHaveCount(7);
   await expect(rows.first().locator("td")).toHaveText(["4", "0.0000"]);
@@ -120,10 +123,10 @@ test("past a limit, one button estimates, with intervals", async ({ app, page })
 });
 
 test("work that is refused as too slow can be given more time", async ({ app }) => {
-  await app.editor.fill("d200000 % d200000");
+  await app.editor.fill("d2000000 % d2000000");
   await expect(app.problem).toContainText("60 s");
   await app.press("Allow 10 minutes");
   await expect(app.problem).toContainText("600 s");
-  await app.editor.fill("d200000 % d200000 + 1");
+  await app.editor.fill("d2000000 % d2000000 + 1");
   await expect(app.problem).toContainText("60 s");
 });

@@ -18,6 +18,8 @@ export interface Job {
   /** The text of a file whose defs the formulas may use. With no formula, its rolls are answered. */
   game?: string;
   choices?: boolean;
+  /** Conditions that narrow the choices, such as `pot=100..500`. */
+  when?: string[];
   /** The text or record that `prob` asks for. */
   outcome?: string;
   dialect?: string;

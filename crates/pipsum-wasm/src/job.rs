@@ -27,6 +27,7 @@ pub(crate) struct Job {
     pub(crate) sources: Vec<String>,
     pub(crate) game: Option<String>,
     choices: bool,
+    when: Vec<String>,
     outcome: Option<String>,
     dialect: Option<String>,
     pub(crate) settings: Vec<(String, String)>,
@@ -97,6 +98,7 @@ impl Job {
         if let Some(plays) = self.samples {
             request = request.sample(plays, self.seed());
         }
+        request = self.when.iter().map(String::as_str).fold(request, Request::when);
         if self.choices {
             request = request.with_choices();
         }

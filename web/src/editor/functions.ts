@@ -27,7 +27,10 @@ export const FUNCTIONS: Record<Language, [call: string, meaning: string][]> = {
     ["repeat(n, roll)", "the sum of n separate rolls"],
     ["round(x)", "x rounded to the nearest whole number"],
     ["same(p, q)", "whether two pools hold the same items"],
-    ["scan(step, start, pool)", "the state after step(state, face, count) for each face, highest first"],
+    [
+      "scan(step, start, pool)",
+      "the state after step(state, face, count) for each face, highest first",
+    ],
     ["sets(pool)", "how often each face came up"],
     ["sign(x)", "-1, 0 or 1"],
     ["sorted(pool)", "the items as a list, highest first"],

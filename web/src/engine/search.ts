@@ -36,7 +36,10 @@ export function searchOf({ game = "", dialect }: Query, outputs: Answer[]): Sear
   const [best] = outputs;
   // The value of `find a == b` is that of its parameter.
   const isEquation = best?.rank === undefined;
-  const rest = withoutLines(game, [...filters, search].flatMap((item) => (item ? [item.lines] : [])));
+  const rest = withoutLines(
+    game,
+    [...filters, search].flatMap((item) => (item ? [item.lines] : [])),
+  );
   const margin = /^[^\S\n]*(?=[^\s#])/m.exec(game)?.[0] ?? "";
   const withLines = (lines: string[]) => [rest, ...lines].join(`\n${margin}`);
   const parametersIn = (text: string) => outline(text, dialect).rolls.map((it) => it.parameters);
@@ -55,7 +58,10 @@ export function searchOf({ game = "", dialect }: Query, outputs: Answer[]): Sear
       values: answer.shown.candidate?.map(([, value]) => value) ?? [],
       figure: isEquation ? undefined : figureOf(answer, "value").text,
     })),
-    notes: [...(best?.notes ?? []), ...(isEquation && !best?.exact ? ["the value is good to nine digits"] : [])],
+    notes: [
+      ...(best?.notes ?? []),
+      ...(isEquation && !best?.exact ? ["the value is good to nine digits"] : []),
+    ],
     text,
     used: [
       ...new Map(

@@ -25,7 +25,9 @@ export function candidatesView(edit: (part: Partial<State>) => void) {
       row.addEventListener("click", () => edit({ picked }));
       return row;
     });
-    const head = ["Rank", ...names, ...(candidates[0]?.figure ? ["Value"] : [])].map((name) => element("th", { scope: "col" }, name));
+    const head = ["Rank", ...names, ...(candidates[0]?.figure ? ["Value"] : [])].map((name) =>
+      element("th", { scope: "col" }, name),
+    );
     const table = element(
       "table",
       { "aria-label": "Candidates" },

@@ -26,7 +26,9 @@ function sharedFields(labels: string[]): string | undefined {
 function plotOfLabels({ series: all, count }: Tables, wanted: View): Plot {
   const shown = all.slice(0, MOST_CURVES);
   // Running chances can stand side by side only if they run along the same outcomes.
-  const [order, ...otherOrders] = new Set(shown.filter((one) => !one.isFigure).map((one) => one.order && one.names.join("\n")));
+  const [order, ...otherOrders] = new Set(
+    shown.filter((one) => !one.isFigure).map((one) => one.order && one.names.join("\n")),
+  );
   const view = order && !otherOrders.length ? wanted : "exactly";
   const tables = shown.map(({ names }) => new Map(names.map((name, row) => [name, row])));
   const peaks = new Map<string, number>();
@@ -49,7 +51,10 @@ function plotOfLabels({ series: all, count }: Tables, wanted: View): Plot {
   const fields = sharedFields(labels);
   const rest = `Only the likeliest ${labels.length} of ${peaks.size} outcomes are drawn.`;
   return {
-    title: view === "exactly" ? "Chance of each outcome" : `Chance of ${VIEW_NAMES[view].toLowerCase()} each outcome`,
+    title:
+      view === "exactly"
+        ? "Chance of each outcome"
+        : `Chance of ${VIEW_NAMES[view].toLowerCase()} each outcome`,
     xTitle: fields ?? "outcome",
     isChance: true,
     hasBars: true,

@@ -105,7 +105,9 @@ function showAnswer(
 ): void {
   const { sweptChances, fractions, versus, file } = calculation;
   const finest = sweptChances.result ?? fractions.result ?? overview;
-  byId("view").hidden = overview.kind === "sweep" || !(calculation.hasTotals || overview.series.some(({ order }) => order));
+  byId("view").hidden =
+    overview.kind === "sweep" ||
+    !(calculation.hasTotals || overview.series.some(({ order }) => order));
   byId("threshold").hidden = !calculation.hasTotals;
   drawChart(sweptChances.result ?? overview, state.view, state.axis);
   drawTables(finest, state.view);

@@ -44,7 +44,8 @@ function statistics({ summary, figure, isYesOrNo, samples }: Series): HTMLElemen
   return [
     statistic("Mean", mean),
     statistic("Deviation", { text: deviation }),
-    statistic("Mode", { text: modes(summary) }), statistic("Range", { text: range }),
+    statistic("Mode", { text: modes(summary) }),
+    statistic("Range", { text: range }),
   ];
 }
 

@@ -6,7 +6,9 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::JsonObject;
-use crate::ask::request::{FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling, View};
+use crate::ask::request::{
+    FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling, View,
+};
 use crate::context::Context;
 use crate::notation::ParameterValue;
 use crate::number::{Chance, Figure, Float, Total};
@@ -16,7 +18,9 @@ use crate::render::view::curves::{Mark, SharedScale};
 use crate::render::view::grid::{FigureGrid, GridSide};
 use crate::render::view::lines::ShownLines;
 use crate::render::view::outcomes::JointOutcomes;
-use crate::render::view::rounding::{ShownChance, ceiling_percent, deviation_text, figure_text, without_trailing_zeros};
+use crate::render::view::rounding::{
+    ShownChance, ceiling_percent, deviation_text, figure_text, without_trailing_zeros,
+};
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy::{Guide, Shape};
 use crate::render::view::sweep::chance_of_yes;
@@ -82,7 +86,9 @@ fn mean_text(mean: &Figure, format: Option<MeanFormat>) -> String {
 
 fn fine_text(figure: &Figure) -> String {
     match figure.error_bound().filter(|&error| error > VISIBLE_ERROR) {
-        Some(error) => format!("{} ± {}", figure_text(figure, FINE_PLACES), deviation_text(error, FINE_PLACES)),
+        Some(error) => {
+            format!("{} ± {}", figure_text(figure, FINE_PLACES), deviation_text(error, FINE_PLACES))
+        }
         None => figure_text(figure, FINE_PLACES),
     }
 }
@@ -158,7 +164,8 @@ fn outcomes(rows: &Distribution, is_ranked: bool, sampling: Option<Sampling>, sh
     if is_ranked {
         let joint = JointOutcomes::of(&[rows], usize::MAX);
         for (name, view) in &VIEWS[1..] {
-            shown["views"][name] = column(joint.chances(rows, *view).into_iter(), slack, false, sampling);
+            shown["views"][name] =
+                column(joint.chances(rows, *view).into_iter(), slack, false, sampling);
         }
         shown["order"] = joint.order_in_words().into();
     }
@@ -198,7 +205,12 @@ fn strategy_table(
 
 impl JsonObject<'_> {
     /// `means` is the format that they share in a sweep.
-    pub(super) fn shown(&mut self, report: &Report, finding: &Finding, means: Option<MeanFormat>) -> io::Result<()> {
+    pub(super) fn shown(
+        &mut self,
+        report: &Report,
+        finding: &Finding,
+        means: Option<MeanFormat>,
+    ) -> io::Result<()> {
         let mut shown = json!({});
         let is_option = finding.figure("loss").is_real();
         for (name, value) in &finding.figures {
@@ -294,7 +306,8 @@ impl JsonObject<'_> {
         let dialect = report.dialect.map(|dialect| format!("dialect {dialect}"));
         let fixed = report.fixed.iter().map(|(name, value)| format!("{name} = {value}"));
         let plays = report.findings.iter().find_map(|finding| finding.sampling);
-        let plays = plays.map(|it| format!("estimated from {} plays, with 95% intervals", it.plays));
+        let plays =
+            plays.map(|it| format!("estimated from {} plays, with 95% intervals", it.plays));
         self.strings("settings", &Vec::from_iter(dialect.into_iter().chain(fixed).chain(plays)))?;
         self.field("chart", chart)
     }

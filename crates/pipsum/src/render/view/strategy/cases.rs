@@ -112,7 +112,7 @@ impl<'a> Cases<'a> {
             return lines.iter().map(|line| (Vec::new(), line.1.clone())).collect();
         };
         let place = |line: &Line<T>| line.0[line.0.len() - axes.len()];
-        let mut runs: Vec<((u32, u32), Vec<Block<T>>)> = Vec::new();
+        let mut runs = Vec::<((u32, u32), _)>::new();
         for group in lines.chunk_by(|a, b| place(a) == place(b)) {
             let (at, blocks) = (place(&group[0]), self.merged(later, group));
             match runs.last_mut() {

@@ -65,6 +65,8 @@ impl<'a> Settler<'a> {
             ExprKind::Figure(Measure::Parameter(place), _) => {
                 return Ok(Folded::Number(self.parameters[place].into()));
             }
+            // As in `6^30`, which is too large for a roll.
+            ExprKind::Sum(_) | ExprKind::Chain(..) if !self.rolls(expr) => {}
             _ if self.survey.has_figures(expr) => {}
             _ if self.program.reads.names(expr).iter().any(is_known) => {}
             _ => return Ok(Folded::Roll(expr.clone())),

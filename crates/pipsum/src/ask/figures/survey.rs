@@ -47,7 +47,7 @@ impl Survey {
     }
 
     /// The places of the names that the figures in `body` read, of those that they are made from,
-    /// and of those in tests that dice have no part in, which may be what ends a recursion.
+    /// and, if it passes on new values for figures, of those in tests that may end that recursion.
     fn needed_names(
         &self,
         program: &Program,
@@ -55,6 +55,12 @@ impl Survey {
         ctx: &Context,
     ) -> Result<BTreeSet<usize>> {
         let (mut names, mut known) = (BTreeSet::new(), usize::MAX);
+        let varies = body.descendants().any(|node| {
+            let ExprKind::Call(def, arguments) = &node.kind else { return false };
+            let is_new =
+                |it: &Expr| !matches!(it.kind, ExprKind::Name(place) if place < arguments.len());
+            arguments.iter().zip(&self.needed[*def]).any(|(it, needed)| *needed && is_new(it))
+        });
         while self.reached_by(body) & FIGURE != 0
             && std::mem::replace(&mut known, names.len()) != names.len()
         {
@@ -75,9 +81,7 @@ impl Survey {
                         {
                             false
                         }
-                        ExprKind::If(..) | ExprKind::And(_) | ExprKind::Or(_) => {
-                            is_fixed && !names.is_empty()
-                        }
+                        ExprKind::If(..) | ExprKind::And(_) | ExprKind::Or(_) => is_fixed && varies,
                         _ => false,
                     };
                     let read = program.reads.names(inner).iter().filter(|_| is_needed);

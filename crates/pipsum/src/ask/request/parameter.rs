@@ -9,9 +9,9 @@ use crate::number::Total;
 /// The most combinations of values in one sweep.
 pub(super) const MOST_VALUES: usize = 100_000;
 
-/// A name and its values, read from `AC=16`, `AC=12..22`, `p=0.1..0.3 by 0.05`, `S=4,6,8`, `damage=1d8+2,2d6` or,
-/// for the labels of a query's choices, `Mode=Plain,Lucky`. Any name can be written in braces,
-/// as in `@{a=b}=3`.
+/// A name and its values, read from `AC=16`, `AC=12..22`, `p=0.1..0.3 by 0.05`, `S=4,6,8`,
+/// `damage=1d8+2,2d6` or, for the labels of a query's choices, `Mode=Plain,Lucky`. Any name can be
+/// written in braces, as in `@{a=b}=3`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Parameter {
     pub(super) name: String,

@@ -69,6 +69,13 @@ impl<'a> AskedRolls<'a> {
         self.answered..self.formulas.len() + self.entries.len()
     }
 
+    /// Whether the `find` or a `where` uses the parameter.
+    pub(super) fn is_searched(&self, parameter: &Parameter, options: &ParseOptions) -> bool {
+        let text = |index| self.entry(index).map_or_else(|| self.formulas[index], GameEntry::text);
+        let used = |index| self.game.parameters_in(text(index), options);
+        self.filters().chain([0]).flat_map(used).any(|name| parameter.is_called(&name))
+    }
+
     pub(super) fn has_dialect(&self, options: &ParseOptions) -> bool {
         self.game.file.in_dialect(options).has_dialect()
     }

@@ -11,7 +11,7 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Comparison, ExprKind, Operator};
 use crate::notation::{Goal, ParameterValue};
-use crate::number::Total;
+use crate::number::{Total, float_text};
 
 const DIGITS: usize = 9;
 
@@ -22,6 +22,7 @@ const MOST_PLACES: usize = 18;
 /// does not shrink.
 const LOOK_BACK: usize = 10;
 
+const TOO_FLAT: &str = "floating point cannot tell where the figures cross";
 const NEAREST: &str = "for the value that comes nearest, write `find least abs(first - second)`";
 
 /// A value of the parameter, and the first figure less the second there.
@@ -125,7 +126,8 @@ impl Equation<'_> {
 
     fn refusal(&self, cause: &str, ends: [&Probe; 2], help: &str) -> Error {
         let [low, high] = ends.map(|Probe { at, lead }| {
-            format!("{:.6} with {}", lead.figure().value(), self.describe(at))
+            let rounded = format!("{:.2e}", lead.figure().value()).parse().unwrap_or(f64::NAN);
+            format!("{} with {}", float_text(rounded), self.describe(at))
         });
         let error =
             Error::input(format!("{cause}: the first less the second is {low}, and {high}"));
@@ -137,6 +139,11 @@ impl Equation<'_> {
             return Ok(end.at.clone().into());
         }
         if low.is_above() == high.is_above() {
+            for end in [&low, &high] {
+                if end.lead.sign()?.is_none() {
+                    return Err(self.refusal(TOO_FLAT, [&low, &high], "widen the range"));
+                }
+            }
             let cause = "the figures do not cross between the ends of the range";
             return Err(self.refusal(
                 cause,
@@ -181,6 +188,17 @@ impl Equation<'_> {
         let lead = middle.to_f64().value().abs().log10().floor() as i64;
         let places = (DIGITS as i64 - 1 - lead).clamp(0, MOST_PLACES as i64) as usize;
         let root = to_places(&middle, places);
+        if low.lead.sign()?.and(high.lead.sign()?).is_none() {
+            let unit = RBig::from_parts(IBig::ONE, UBig::from(10u8).pow(places));
+            let (below, above) = (self.probe(&root - &unit)?, self.probe(&root + &unit)?);
+            if below.lead.sign()?.and(above.lead.sign()?).is_none() {
+                return Err(self.refusal(
+                    TOO_FLAT,
+                    [&below, &above],
+                    "compare the chance of the opposite, which is small and keeps its digits",
+                ));
+            }
+        }
         let error = (&root - &low.at).abs().max((&high.at - &root).abs());
         Ok(Real::within(root, error.to_f64().value()))
     }

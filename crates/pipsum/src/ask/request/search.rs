@@ -104,7 +104,8 @@ impl Search<'_> {
     /// The sweep that is left, and for a `find` what it went through.
     pub(super) fn run(&self, ctx: &Context) -> Result<(Sweep, Option<Searched>)> {
         let (goal, sweep) = (self.rolls.goal, self.sweep);
-        if goal.is_some() && !sweep.is_swept() {
+        if goal.is_some() && !sweep.swept.iter().any(|it| self.rolls.is_searched(it, &self.options))
+        {
             let error = Error::input("`find` has nothing to vary").with_help(
                 "give a parameter that the figure uses several values, as in `set n = 1..10`",
             );

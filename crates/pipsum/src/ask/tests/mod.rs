@@ -5,6 +5,7 @@
 //! `by_tapes`.
 
 mod chains;
+mod figures;
 mod files;
 mod formulas;
 mod games;
@@ -12,6 +13,7 @@ mod names;
 mod paths;
 mod pools;
 mod routes;
+mod samples;
 mod spellings;
 mod tapes;
 

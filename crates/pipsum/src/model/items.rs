@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Comparison, Datum, End};
 use crate::error::{Error, Result};
 use crate::number::Total;
@@ -11,15 +13,16 @@ use crate::number::Total;
 pub(crate) struct Items(Arc<[(Datum, u64)]>);
 
 impl FromIterator<(Datum, u64)> for Items {
-    fn from_iter<T: IntoIterator<Item = (Datum, u64)>>(items: T) -> Self {
-        let mut items: Vec<_> = items.into_iter().filter(|item| item.1 > 0).collect();
+    fn from_iter<T: IntoIterator<Item = (Datum, u64)>>(all: T) -> Self {
+        let mut items = SmallVec::<[_; 12]>::new();
+        items.extend(all.into_iter().filter(|item| item.1 > 0));
         items.sort_by(|a, b| a.0.cmp(&b.0));
         items.dedup_by(|later, earlier| {
             let same = later.0 == earlier.0;
             earlier.1 = earlier.1.saturating_add(if same { later.1 } else { 0 });
             same
         });
-        Self(items.into())
+        Self(if items.spilled() { items.into_vec().into() } else { items[..].into() })
     }
 }
 

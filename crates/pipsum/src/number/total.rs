@@ -124,7 +124,11 @@ impl PartialEq<i64> for Total {
 }
 
 impl Ord for Total {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
+        if self.denom == other.denom {
+            return self.numer.cmp(&other.numer);
+        }
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         (a * d).cmp(&(c * b))
     }

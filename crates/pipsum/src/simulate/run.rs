@@ -3,6 +3,7 @@
 //! It follows names, calls, tests and arithmetic, in machine words while they are whole, and a call
 //! in last place takes no stack. All else, and so all chance, comes from a [`Source`].
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::arithmetic::next_sum;
@@ -52,6 +53,11 @@ impl Value {
             Self::Other(datum) => Datum::clone(datum),
             Self::Rejected => unreachable!("only `let` and `if` hand a rejection on"),
         }
+    }
+
+    #[inline]
+    pub(super) fn borrowed(&self) -> Cow<'_, Datum> {
+        if let Self::Other(datum) = self { Cow::Borrowed(datum) } else { Cow::Owned(self.datum()) }
     }
 
     /// A pool is its total, unless it is wanted as a pool.
@@ -109,21 +115,46 @@ impl<'a, S: Source<'a>> Run<'a, S> {
 
     #[inline(always)]
     pub(crate) fn value(&mut self, expr: &'a Expr, as_pool: bool) -> Result<Value> {
-        match expr.kind {
-            ExprKind::Number(total) if let Some(whole) = total.to_i64() => Ok(Value::Whole(whole)),
-            ExprKind::Name(place) if let Value::Whole(whole) = self.names[self.scope + place] => {
-                Ok(Value::Whole(whole))
-            }
-            _ => self.compound(expr, as_pool),
+        match self.whole(expr) {
+            Some(whole) => Ok(Value::Whole(whole)),
+            None => self.compound(expr, as_pool),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, expr: &'a Expr) -> Result<Total> {
         match self.value(expr, false)? {
             Value::Whole(whole) => Ok(whole.into()),
             other => other.datum().number().map_err(|error| error.with_span(expr.span.clone())),
         }
+    }
+
+    /// The quick way for arithmetic on whole numbers. It gives up on all else, and on any fault.
+    #[inline(always)]
+    fn whole(&self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            ExprKind::Number(total) => total.to_i64(),
+            ExprKind::Name(place) => match self.names[self.scope + place] {
+                Value::Whole(whole) => Some(whole),
+                _ => None,
+            },
+            ExprKind::Sum(terms) => self.whole_sum(terms),
+            ExprKind::Chain(first, rest) => self.whole_chain(first, rest),
+            _ => None,
+        }
+    }
+
+    fn whole_sum(&self, terms: &[SumTerm]) -> Option<i64> {
+        terms.iter().try_fold(0, |sum: i64, term| match self.whole(&term.expr)? {
+            more if term.subtracted => sum.checked_sub(more),
+            more => sum.checked_add(more),
+        })
+    }
+
+    fn whole_chain(&self, first: &Expr, rest: &[(Operator, Expr)]) -> Option<i64> {
+        let operate =
+            |left, (operator, right): &(Operator, _)| operator.of_whole(left, self.whole(right)?);
+        rest.iter().try_fold(self.whole(first)?, operate)
     }
 
     fn compound(&mut self, mut expr: &'a Expr, as_pool: bool) -> Result<Value> {
@@ -132,6 +163,8 @@ impl<'a, S: Source<'a>> Run<'a, S> {
             _ if self.source.takes(expr) => S::roll(self, expr, as_pool),
             ExprKind::Sum(terms) => self.sum(terms, as_pool && expr.may_join_pools()),
             ExprKind::Chain(first, rest) => self.chain(first, rest),
+            ExprKind::Name(place) => self.names[self.scope + place].clone().as_wanted(as_pool),
+            ExprKind::Pool(_) | ExprKind::Read(..) => S::roll(self, expr, as_pool),
             ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Call(..) => {
                 let (scope, height) = (self.scope, self.names.len());
                 let result = self.follow(&mut expr, as_pool);
@@ -189,7 +222,7 @@ impl<'a, S: Source<'a>> Run<'a, S> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn sum(&mut self, terms: &'a [SumTerm], joins: bool) -> Result<Value> {
         let mut sum = Value::Whole(0);
         for (place, term) in terms.iter().enumerate() {
@@ -205,7 +238,7 @@ impl<'a, S: Source<'a>> Run<'a, S> {
         Ok(sum)
     }
 
-    #[inline]
+    #[inline(never)]
     fn chain(&mut self, first: &'a Expr, rest: &'a [(Operator, Expr)]) -> Result<Value> {
         let mut left = self.value(first, false)?;
         for (operator, right) in rest {
@@ -226,14 +259,13 @@ impl<'a, S: Source<'a>> Run<'a, S> {
             ExprKind::Number(total) => Ok((*total).into()),
             ExprKind::Text(text) => Ok(Value::Text(*text)),
             ExprKind::Reject => Ok(Value::Rejected),
-            ExprKind::Name(place) => self.names[self.scope + place].clone().as_wanted(as_pool),
             ExprKind::Apply(function, inner) => Ok(function.apply(self.number(inner)?)?.into()),
             ExprKind::And(parts) => self.until(parts, false),
             ExprKind::Or(parts) => self.until(parts, true),
             ExprKind::Record(fields) => self.record(fields),
             ExprKind::Field(inner, field) => {
                 let holder = self.value(inner, self.program.types.of(inner).can_be(Type::POOL))?;
-                Value::from(holder.datum().field(*field)?).as_wanted(as_pool)
+                Value::from(holder.borrowed().field(*field)?).as_wanted(as_pool)
             }
             _ => S::roll(self, expr, as_pool),
         }

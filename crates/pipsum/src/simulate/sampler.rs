@@ -3,9 +3,10 @@
 //! Plain dice and the commonest uses of pools are played here, and the rest by the [`Player`].
 
 use rand::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::draws::item_at;
 use super::player::{Player, STEP_NANOSECONDS};
 use super::run::{Run, Source, Value};
 use super::stack::bytes_behind;
@@ -19,17 +20,21 @@ use crate::model::{
 
 /// Larger pools go to the player, which counts them against the limits.
 const MOST_ITEMS: u64 = 1000;
+const MOST_PICKED: u64 = 64;
 
 /// Small dice with no more rolls than this are rolled at one stroke, from a list of all of them.
 const MOST_LISTED: u64 = 1296;
 const LARGEST_LISTED_DIE: u64 = 20;
+const MOST_LISTED_DICE: usize = MOST_LISTED.ilog2() as usize;
 
 pub(crate) struct Sampler<'a> {
     stream: Stream,
     strategy: &'a Strategy<'a>,
     context: &'a Context,
-    /// By count and sides.
-    rolls: FxHashMap<(u64, u64), Vec<Value>>,
+    /// By sides and count.
+    rolls: Vec<[Vec<Value>; MOST_LISTED_DICE + 1]>,
+    /// The written ranges that are too long to list.
+    wide: FxHashSet<NodeId>,
     /// What is the same in every play, by node and by whether it is wanted as a pool.
     fixed: FxHashMap<(NodeId, bool), Value>,
     memory: Reservation,
@@ -63,8 +68,12 @@ impl<'a> Sampler<'a> {
         context: &'a Context,
     ) -> Result<Run<'a, Self>> {
         let (stream, memory) = (Stream(Seeded::new(seed)), context.reserve(0)?);
-        let (rolls, fixed) = Default::default();
-        let sampler = Self { stream, strategy, context, rolls, fixed, memory };
+        let (rolls, fixed) =
+            (vec![Default::default(); LARGEST_LISTED_DIE as usize + 1], FxHashMap::default());
+        let is_wide = |expr: &&Expr| expr.whole_faces().is_some_and(|it| it.count() > MOST_ITEMS);
+        let wide =
+            program.roots().flat_map(Expr::descendants).filter(is_wide).map(|it| it.id).collect();
+        let sampler = Self { stream, strategy, context, rolls, wide, fixed, memory };
         Ok(Run::new(program, sampler, Vec::new(), context))
     }
 
@@ -89,8 +98,10 @@ impl<'a> Sampler<'a> {
         };
         let roll =
             |number| pool_of((0..count as u32).map(|die| number / sides.pow(die) % sides + 1));
-        let rolls =
-            self.rolls.entry((count, sides)).or_insert_with(|| (0..all).map(roll).collect());
+        let rolls = &mut self.rolls[sides as usize][count as usize];
+        if rolls.is_empty() {
+            *rolls = (0..all).map(roll).collect();
+        }
         Ok(rolls[self.stream.below(all)? as usize].clone())
     }
 }
@@ -112,10 +123,8 @@ impl<'a> Source<'a> for Sampler<'a> {
             ExprKind::List(function, arguments) if *function != ListFunction::Copies => {
                 Some(run.list(*function, arguments, as_pool)?)
             }
-            ExprKind::Pick { count, source, .. }
-                if !as_pool && count.number() == Some(1.into()) =>
-            {
-                run.pick_one(source)?
+            ExprKind::Pick { count, source, puts_back } => {
+                run.pick(count, source, *puts_back, as_pool)?
             }
             ExprKind::Choose(choice) if choice.loops.is_empty() => {
                 let situation = program.reads.captured(expr.id, &run.names_read_by(expr))?;
@@ -185,16 +194,15 @@ impl<'a> Run<'a, Sampler<'a>> {
         function: PoolFunction,
         arguments: &'a [Expr],
     ) -> Result<Value> {
-        let mut values = SmallVec::<[Datum; 2]>::new();
-        for (place, argument) in arguments.iter().enumerate() {
-            let is_level =
-                matches!(function, PoolFunction::CountIf(_)) && values.iter().any(Datum::has_items);
-            let value =
-                self.value(argument, !is_level && expr.reads_as_pool(place, false))?.datum();
-            self.meter.tick(bytes_behind(&value) / 4)?;
-            values.push(value);
-        }
-        collections::apply(function, &values, arguments).map(Value::from)
+        let first = self.value(&arguments[0], expr.reads_as_pool(0, false))?;
+        let first = first.borrowed();
+        let is_level = matches!(function, PoolFunction::CountIf(_)) && first.has_items();
+        let as_pool = !is_level && expr.reads_as_pool(1, false);
+        let second = arguments.get(1).map(|it| self.value(it, as_pool)).transpose()?;
+        let second = second.as_ref().map(Value::borrowed);
+        let values = [&*first, second.as_deref().unwrap_or(&first)];
+        self.meter.tick(STEP_NANOSECONDS / 4 * (values[0].length() + values[1].length()))?;
+        collections::apply(function, values, arguments).map(Value::from)
     }
 
     fn list(
@@ -215,8 +223,7 @@ impl<'a> Run<'a, Sampler<'a>> {
 
     /// The items of a small pool that is not rolled here.
     fn few_items(&mut self, source: &'a Expr) -> Result<Option<Items>> {
-        let is_wide = source.whole_faces().is_some_and(|faces| faces.count() > MOST_ITEMS);
-        if is_wide || self.rolls(source) {
+        if self.source.wide.contains(&source.id) || self.rolls(source) {
             return Ok(None);
         }
         Ok(match self.value(source, true)?.datum() {
@@ -225,12 +232,35 @@ impl<'a> Run<'a, Sampler<'a>> {
         })
     }
 
-    fn pick_one(&mut self, source: &'a Expr) -> Result<Option<Value>> {
-        let Some(items) = self.few_items(source)?.filter(|items| items.size() > 0) else {
+    /// A card that is drawn a second time is put back for another.
+    fn pick(
+        &mut self,
+        count: &'a Expr,
+        source: &'a Expr,
+        puts_back: bool,
+        as_pool: bool,
+    ) -> Result<Option<Value>> {
+        let Some(items) = self.few_items(source)?.filter(|_| !self.rolls(count)) else {
             return Ok(None);
         };
-        self.meter.tick(STEP_NANOSECONDS + items.runs().len() as u64)?;
-        Ok(Some(super::draws::item_at(&items, self.source.stream.below(items.size())?).into()))
+        let (size, count) = (items.size(), self.number(count)?.to_i64());
+        let most = if puts_back && size > 0 { MOST_PICKED } else { size.min(MOST_PICKED) };
+        let Some(count) = count.and_then(|it| u64::try_from(it).ok()).filter(|&it| it <= most)
+        else {
+            return Ok(None);
+        };
+        self.meter.tick(count * (STEP_NANOSECONDS + items.runs().len() as u64))?;
+        let mut places = SmallVec::<[u64; 16]>::new();
+        while (places.len() as u64) < count {
+            let place = self.source.stream.below(size)?;
+            places.extend((puts_back || !places.contains(&place)).then_some(place));
+        }
+        places.sort_unstable();
+        Ok(Some(match places[..] {
+            [only] if !as_pool => item_at(&items, only).into(),
+            _ => Datum::Pool(places.iter().map(|&place| (item_at(&items, place), 1)).collect())
+                .into(),
+        }))
     }
 
     fn each(&mut self, each: &'a Each) -> Result<Option<Value>> {

@@ -20,7 +20,7 @@ fn estimate(question: Question, game: &str, plays: u64, seed: u64) -> Value {
 /// Whether a sample agrees with the table. `None` if the roll has no table that is quick to find.
 fn agrees(roll: &Roll) -> Option<bool> {
     let (table, ctx) = (roll.table(Precision::Float, &context()).ok()?, Context::new());
-    let seen = roll.sample(PLAYS, 0, &ctx).unwrap().table(roll, &ctx).unwrap();
+    let seen = roll.sample(PLAYS, 0, &ctx).unwrap().table(&ctx).unwrap();
     let is_possible = seen.rows().all(|row| table.get(row.outcome()).is_some());
     // By the Dvoretzky-Kiefer-Wolfowitz inequality, a right sample fails once in 10^8 tries.
     let (allowed, mut lead) = ((10.0 / PLAYS as f64).sqrt(), 0.0);
@@ -60,6 +60,9 @@ fn samples_play_lists_deep_calls_and_strategies() {
         "def down(n) = if n == 0 then d4 else 1 + down(n - 1); down(150)",
         "def go(pot) = best(pot, let r = d6; if r == 1 or pot > 30 then 0 else go(pot + r)); go(0)",
         "let r = d6; best((score: r), (score: d6, again: 1), by: score)",
+        "let deck = {1:3, 2..5}; let hand = draw(3, deck); highest(hand) + draw(4, without(deck, hand))",
+        "count(3d{\"a\":2, \"b\"} == \"a\") + d{1..100000} // 40000",
+        "def step(s) = (s + d2) % 3 * d2 % 3; def add(s, face, n) = s + n * n; steady(step, 0) + scan(add, 0, 3d3)",
         "d6 + mean(d4)",
     ] {
         assert_eq!(agrees(&Roll::parse(text).unwrap()), Some(true), "{text}");

@@ -26,6 +26,7 @@ pub(crate) use file::{Clause, File, Goal, ShiftedFile};
 pub use options::ParseOptions;
 pub use setting::check_parameter_names;
 pub(crate) use setting::{Setting, SettingItem, outermost};
+pub(crate) use syntax::StackGuard;
 pub use syntax::{FormulaToken, TokenClass};
 pub(crate) use text::name_key;
 pub(crate) use value::{ParameterValue, starts_with_sign};

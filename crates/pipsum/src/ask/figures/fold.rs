@@ -9,8 +9,8 @@ use crate::model::{
 use crate::number::Total;
 use crate::simulate;
 
-/// The solver runs on top of this many nodes, on the same stack.
-const MOST_DEPTH: usize = 600;
+/// Some 300 nodes. The solver runs on top of them, on the same stack.
+const MOST_STACK_BYTES: usize = 512 << 10;
 
 const NODE_NANOSECONDS: u64 = 60;
 
@@ -71,18 +71,16 @@ impl<'a> Settler<'a> {
             _ if self.program.reads.names(expr).iter().any(is_known) => {}
             _ => return Ok(Folded::Roll(expr.clone())),
         }
-        if self.depth >= MOST_DEPTH {
+        if self.stack.bytes_used() > MOST_STACK_BYTES {
             return Err(Error::limit(
                 "these figures depend on others too deeply, or on themselves",
             )
             .with_span(expr.span.clone())
-            .with_help("give a def that calls itself a case that ends it within 100 calls"));
+            .with_help("give a def that calls itself a case that ends it within 50 calls"));
         }
         self.ctx.tick(NODE_NANOSECONDS)?;
         let height = names.len();
-        self.depth += 1;
         let folded = self.node(expr, names);
-        self.depth -= 1;
         names.truncate(height);
         folded.map_err(|error| error.with_span(expr.span.clone()))
     }

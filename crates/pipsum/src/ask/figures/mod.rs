@@ -18,6 +18,7 @@ use super::Roll;
 use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId, Program};
+use crate::notation::StackGuard;
 use crate::number::{Figure, Total};
 use calls::Made;
 use paths::Shortcut;
@@ -53,7 +54,7 @@ pub(crate) struct Settler<'a> {
     /// The defs after the program's own, and what each call with these arguments has come to.
     made: Vec<Made<'a>>,
     calls: FxHashMap<(usize, Vec<Known<'a>>), Folded>,
-    depth: usize,
+    stack: StackGuard,
     /// Whether something has failed that fractions might have settled.
     lacks_digits: bool,
     /// Figures that several combinations share, by the values of the parameters that they read.
@@ -73,7 +74,7 @@ impl<'a> Settler<'a> {
             parameters: Vec::new(),
             made: Vec::new(),
             calls: FxHashMap::default(),
-            depth: 0,
+            stack: StackGuard::new(),
             lacks_digits: false,
             shared: FxHashMap::default(),
             shortcut: None,

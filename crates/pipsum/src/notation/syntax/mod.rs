@@ -127,16 +127,20 @@ fn tree_of(
 
 /// Tells when recursion must stop.
 #[derive(Clone, Copy)]
-pub(super) struct StackGuard(usize);
+pub(crate) struct StackGuard(usize);
 
 impl StackGuard {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let marker = 0u8;
         Self(std::ptr::from_ref(std::hint::black_box(&marker)).addr())
     }
 
     pub(super) fn is_full(&self) -> bool {
-        Self::new().0.abs_diff(self.0) > MOST_STACK_BYTES
+        self.bytes_used() > MOST_STACK_BYTES
+    }
+
+    pub(crate) fn bytes_used(&self) -> usize {
+        Self::new().0.abs_diff(self.0)
     }
 }
 

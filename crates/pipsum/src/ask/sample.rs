@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Roll;
 use super::solving::Adviser;
 use crate::context::{Context, Cost, Precision, Reservation};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId};
 use crate::number::{Float, Mass, Total};
 use crate::simulate::Sampler;
@@ -67,11 +67,12 @@ impl Roll {
         }
         let roll = self.playable(ctx)?;
         let (threads, blocks) = (ctx.threads() as u64, plays.div_ceil(BLOCK));
-        ctx.admit(Cost::new(PLAY_NANOSECONDS as f64 * (plays / threads) as f64, 0.0))?;
+        ctx.admit(Cost::new(PLAY_NANOSECONDS as f64 * (plays / threads) as f64, 0.0))
+            .map_err(too_many)?;
         roll.check_outcomes(ctx)?;
         let strategy = match roll.has_choices() {
             true => roll.strategy(ctx).map_err(|error| match error.kind() {
-                crate::ErrorKind::Limit => {
+                ErrorKind::Limit => {
                     error.because("its choices must be solved before a game is sampled")
                 }
                 _ => error,
@@ -83,7 +84,7 @@ impl Roll {
             .map(|job| job * each..plays.min((job + 1).saturating_mul(each)));
         let play = |plays| ctx.apart(|ctx| roll.tally(plays, seed, &strategy, ctx));
         let (mut counts, mut memory) = (BTreeMap::new(), Vec::new());
-        for (tally, held) in ctx.par_map(jobs.collect(), play)? {
+        for (tally, held) in ctx.par_map(jobs.collect(), play).map_err(too_many)? {
             ctx.tick(200 * tally.len() as u64)?;
             tally
                 .into_iter()
@@ -130,6 +131,13 @@ impl Roll {
             }
         }
         Ok((tally, memory))
+    }
+}
+
+fn too_many(error: Error) -> Error {
+    match error.is_out_of_time() {
+        true => error.with_help("take fewer plays, or raise the time limit"),
+        false => error,
     }
 }
 

@@ -62,7 +62,7 @@ impl Value {
 
     /// A pool is its total, unless it is wanted as a pool.
     #[inline]
-    pub(super) fn as_wanted(self, as_pool: bool) -> Result<Self> {
+    pub(super) fn into_wanted(self, as_pool: bool) -> Result<Self> {
         match &self {
             Self::Other(datum) if !as_pool && matches!(**datum, Datum::Pool(_)) => {
                 datum.total().map(Self::from)
@@ -163,7 +163,7 @@ impl<'a, S: Source<'a>> Run<'a, S> {
             _ if self.source.takes(expr) => S::roll(self, expr, as_pool),
             ExprKind::Sum(terms) => self.sum(terms, as_pool && expr.may_join_pools()),
             ExprKind::Chain(first, rest) => self.chain(first, rest),
-            ExprKind::Name(place) => self.names[self.scope + place].clone().as_wanted(as_pool),
+            ExprKind::Name(place) => self.names[self.scope + place].clone().into_wanted(as_pool),
             ExprKind::Pool(_) | ExprKind::Read(..) => S::roll(self, expr, as_pool),
             ExprKind::If(..) | ExprKind::Let(..) | ExprKind::Call(..) => {
                 let (scope, height) = (self.scope, self.names.len());
@@ -265,7 +265,7 @@ impl<'a, S: Source<'a>> Run<'a, S> {
             ExprKind::Record(fields) => self.record(fields),
             ExprKind::Field(inner, field) => {
                 let holder = self.value(inner, self.program.types.of(inner).can_be(Type::POOL))?;
-                Value::from(holder.borrowed().field(*field)?).as_wanted(as_pool)
+                Value::from(holder.borrowed().field(*field)?).into_wanted(as_pool)
             }
             _ => S::roll(self, expr, as_pool),
         }

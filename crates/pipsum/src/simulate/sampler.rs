@@ -134,7 +134,7 @@ impl<'a> Source<'a> for Sampler<'a> {
             _ => None,
         };
         match played {
-            Some(value) => value.as_wanted(as_pool),
+            Some(value) => value.into_wanted(as_pool),
             None => run.by_player(expr, as_pool),
         }
     }

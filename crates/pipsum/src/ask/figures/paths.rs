@@ -34,10 +34,12 @@ struct Ways<T> {
     all: UBig,
 }
 
+/// A node, and the names and parameters that it reads.
+type TableKey = (NodeId, Vec<Datum>, Vec<Total>);
+
 #[derive(Default)]
 pub(super) struct Shortcut {
-    /// By node, and by the names and parameters that it reads.
-    tables: FxHashMap<(NodeId, Vec<Datum>, Vec<Total>), Rc<Ways<Value>>>,
+    tables: FxHashMap<TableKey, Rc<Ways<Value>>>,
     rows: usize,
     tables_made: usize,
     figures: usize,

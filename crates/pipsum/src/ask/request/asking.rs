@@ -276,16 +276,8 @@ impl<'a> Asking<'a> {
     fn offer_sample(&self, error: Error, roll: &Roll) -> Error {
         let help = error.help().unwrap_or_default();
         let is_too_large = matches!(error.code(), "time-limit" | "memory-limit" | "limit");
-        if self.request.sampling.is_some() && is_too_large {
-            let help = if error.is_out_of_time() {
-                "take fewer plays, or raise the time limit"
-            } else {
-                help
-            }
-            .to_owned();
-            return if help.is_empty() { error } else { error.with_help(help) };
-        }
         if !is_too_large
+            || self.request.sampling.is_some()
             || !self.request.question.can_be_sampled()
             || help.contains(SAMPLE)
             || roll.has_choices()

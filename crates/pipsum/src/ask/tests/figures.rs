@@ -50,6 +50,7 @@ fn figures_have_the_values_that_counting_gives() {
         ("total({mean(d(n)) for n in {2, 2, 4}})", "11/2"),
         ("[mean(d(n)) for n in [6, 2]][2]", "3/2"),
         ("prob(d6 > mean(d4))", "2/3"),
+        ("dialect avrae\nmean(d6) + mean(d6 / 2) / 2", "17/4"),
     ] {
         assert_eq!(exactly(line)[0]["value_fraction"], value, "{line}");
     }
@@ -156,8 +157,8 @@ fn a_search_needs_no_memory_for_what_it_has_tried() {
 #[test]
 fn an_equation_is_solved_to_nine_digits_or_exactly() {
     let root = |game| outputs(Request::new(TABLE), game, &Context::new()).unwrap().remove(0);
-    let found = root("set p = 0.1..0.9\nfind prob(chance(@p) and chance(@p)) == 1/2");
-    assert_eq!((&found["value"], &found["exact"]), (&json!(0.707_106_781), &json!(false)));
+    let found = root("set p = 0.1..0.9\nfind prob(chance(@p) and chance(@p)) == 1/5");
+    assert_eq!((&found["value"], &found["exact"]), (&json!(0.447_213_595), &json!(false)));
     assert_eq!(exactly("set c = 0..1\nfind mean(d6 * @c) == 1")[0]["value_fraction"], "2/7");
     assert_eq!(exactly("set n = 1..99\nfind 35 == mean((@n)d6)")[0]["value_fraction"], "10");
 }
@@ -200,6 +201,7 @@ fn errors_name_their_cause() {
         ("set n = 1..3\nfind min mean(d(@n))", "`least` or the `most`"),
         ("set n = 1..3\nfind mean(d(@n))", "two figures with `==`"),
         ("set n = 1..3\nfind most mean(d(@n))\nfind least @n", "at most one"),
+        ("set n = 1..3\nfind most mean(d(@n))\n  where @n < 3", "a line of its own"),
         ("set n = 1..3\nwhere @n > 3\nd(@n)", "no combination"),
         ("set n = -1..3\nfind most mean((@n)d6)", "with n=-1"),
         ("set n = 1..3\nfind mean(d(@n)) == 9", "do not cross"),

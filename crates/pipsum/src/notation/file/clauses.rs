@@ -3,7 +3,9 @@
 use super::File;
 use super::lines::is_operator;
 use crate::error::{Error, Result, Span};
+use crate::notation::dialect::Rulebook;
 use crate::notation::setting::offering;
+use crate::notation::syntax::Source;
 use crate::notation::text::name_key;
 
 /// What people write for `least`, and for `most`.
@@ -92,6 +94,19 @@ impl File {
         let meant = OTHER_WORDS.iter().find(|(_, others)| {
             starts_afresh(rest) && others.split(' ').any(|other| other == name_key(word))
         });
+        let mut source = Source::new(&self.text[formula.clone()], &mut Rulebook::default());
+        source.offset = formula.start;
+        let is_test = |word: &Span| {
+            source.key(word) == "where"
+                && starts_afresh(self.text[source.span(word.clone()).end..formula.end].trim_start())
+        };
+        if let Some(word) =
+            source.words().find(is_test).filter(|_| !self.defs.contains_key("where"))
+        {
+            return Err(Error::input("`where` starts a line of its own")
+                .with_span(source.span(word))
+                .with_help("put it on the next line, with no indent"));
+        }
         match (clause, meant) {
             (Clause::Where, _) if formula.is_empty() => {
                 fault("`where` needs a test", "write it like `where @a < @b`")

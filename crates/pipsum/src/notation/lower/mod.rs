@@ -32,7 +32,7 @@ mod stepping;
 mod steps;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::dialect::Rulebook;
 use super::file::{self, DefHeads, ShiftedFile};
@@ -41,7 +41,7 @@ use super::room::ReadingRoom;
 use super::syntax::{Place, Source, StackGuard, Syntax, SyntaxKind, SyntaxTree};
 use super::{MOST_NOTES, ParseOptions};
 use crate::error::{Error, Result};
-use crate::model::{Comparison, Expr, ExprKind, Function, Program};
+use crate::model::{Comparison, Expr, ExprKind, Function, Program, Type};
 use links::Links;
 use names::BoundName;
 use parameter::Substitutions;
@@ -83,16 +83,40 @@ pub(super) fn lower(
     let bodies = defs.iter_mut().map(|def| &mut def.body);
     let (texts, fields) = links.in_written_order(&around.file, bodies.chain([&mut expr]));
     let mut program = Program::new(expr, defs, texts, fields);
-    // Around a def, `fractions` only says that nothing is known.
-    let may_be_fraction = lowerer.fractions
-        && program.result().is_numeric()
-        && !program.result().is_yes_or_no()
-        && (program.defs.is_empty() || program.roots().any(arithmetic::has_fractions));
-    if may_be_fraction && lowerer.rulebook.rules().truncates_total {
-        let Program { main, defs, texts, fields, .. } = program;
-        program = Program::new(arithmetic::applied(Function::Trunc, main), defs, texts, fields);
+    if lowerer.fractions && lowerer.rulebook.rules().truncates_total {
+        program = truncated(program);
     }
     Ok(Lowered { program, seen, notes: lowerer.notes, rulebook: lowerer.rulebook })
+}
+
+/// Rounds each whole roll towards 0: that of the line, unless it is a figure, and those in its figures.
+fn truncated(program: Program) -> Program {
+    let is_number = |expr: &Expr| {
+        let total = program.types.of(expr).total();
+        total.is_numeric() && !total.is_yes_or_no()
+    };
+    let nodes = program.roots().flat_map(Expr::descendants);
+    let figures: Vec<_> = nodes.filter(|it| matches!(it.kind, ExprKind::Figure(..))).collect();
+    // Around a def, the lowerer only knew that it knew nothing.
+    let has_fractions = program.roots().any(arithmetic::has_fractions);
+    let rounds_line = match figures.is_empty() {
+        true => has_fractions || program.defs.is_empty(),
+        false => program.types.of(&program.main).can_be(Type::ROLLS),
+    } && is_number(&program.main);
+    let rolls = figures.iter().flat_map(|figure| figure.children());
+    let rounded: HashSet<_> =
+        rolls.filter(|it| has_fractions && is_number(it)).map(|it| it.id).collect();
+    let Program { mut main, mut defs, texts, fields, .. } = program;
+    for root in defs.iter_mut().map(|def| &mut def.body).chain([&mut main]) {
+        root.visit_mut(|expr| {
+            let ExprKind::Figure(_, rolls) = &mut expr.kind else { return };
+            for roll in rolls.iter_mut().filter(|roll| rounded.contains(&roll.id)) {
+                *roll = arithmetic::applied(Function::Trunc, roll.clone());
+            }
+        });
+    }
+    let main = if rounds_line { arithmetic::applied(Function::Trunc, main) } else { main };
+    Program::new(main, defs, texts, fields)
 }
 
 /// The first fault of each def in an item of a file, whatever the values of the parameters.

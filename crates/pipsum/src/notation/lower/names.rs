@@ -325,6 +325,9 @@ fn our_function(word: &str) -> Option<&'static str> {
     match word {
         "sum" => Some("total"),
         "len" | "length" => Some("count"),
+        "avg" | "average" | "expected" => Some("mean"),
+        "probability" => Some("prob"),
+        "var" => Some("variance"),
         "sort" => Some("sorted"),
         "combinations" => Some("subsets"),
         _ => None,

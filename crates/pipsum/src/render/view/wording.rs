@@ -154,6 +154,8 @@ fn margin(finding: &Finding) -> Option<(Float, String)> {
         high.saturating_sub(share).max(share.saturating_sub(low))
     };
     let chance = match (finding.rows(), finding.figure("p"), finding.figure("mean").height()) {
+        // Bins and running chances add rows up, and may come to a half.
+        (Some(rows), ..) if !rows.is_named() => of_chance(Float::new(0.5)),
         (Some(rows), ..) => rows.rows().map(|row| of_chance(row.chance())).max()?,
         (_, FieldValue::Chance(chance), _) => of_chance(chance.value()),
         (.., mean) if finding.is_yes_or_no => of_chance(Float::new(mean?)),

@@ -63,6 +63,24 @@ def sets_and_runs() -> list[Die]:
     return [SetsAndRuns().evaluate(d20.pool(20))]
 
 
+class LeftAfterStress(MultisetEvaluator):
+    def initial_state(self, order: Order, *_: object) -> State:
+        if order != Order.Descending:
+            raise icepool.UnsupportedOrder()
+        return 0, 0
+
+    def next_state(self, state: State, _: Order, __: int, action: int, stress: int) -> State:
+        left, spare = state
+        return left + max(action - stress - spare, 0), max(spare + stress - action, 0)
+
+    def final_outcome(self, state: State, *_: object) -> int:
+        return state[0]
+
+
+def left_after_stress(action: int, stress: int) -> list[Die]:
+    return [LeftAfterStress().evaluate(d6.pool(action), d6.pool(stress))]
+
+
 def hunger() -> list[Die]:
     def grade(hits: int, tens: int, hungry_tens: int, hungry_ones: int) -> str:
         if hits + tens // 2 * 2 < 15:

@@ -66,8 +66,8 @@ export interface RollOutput extends Output {
   choices?: Strategy[];
 }
 
-/** A number, text, or a record of those. */
-export type Outcome = Total | string | { [field: string]: Total | string };
+/** A number, text, a record of those, or a list. */
+export type Outcome = Total | string | { [field: string]: Total | string } | Outcome[];
 
 /** One choice of a formula. A value that is not a small whole number is spelled as in a formula. */
 export interface Strategy {

@@ -300,12 +300,14 @@ pub(crate) enum Wanted {
     Text(String),
 }
 
-/// Quotes make text of anything; without them it takes a letter.
+/// Quotes make text of anything; without them it takes a letter, or the bracket of a list.
 fn wanted(word: &str) -> Result<Wanted, pipsum::Error> {
     let quotes = ['"', '“', '”'];
     match (word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)), word.parse()) {
         (Some(text), _) => Ok(Wanted::Text(text.into())),
-        (_, Err(_)) if word.contains(char::is_alphabetic) => Ok(Wanted::Text(word.into())),
+        (_, Err(_)) if word.contains(char::is_alphabetic) || word.starts_with('[') => {
+            Ok(Wanted::Text(word.into()))
+        }
         (_, total) => total.map(Wanted::Total),
     }
 }

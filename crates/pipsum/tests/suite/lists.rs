@@ -70,6 +70,8 @@ fn pool_functions_read_the_items_of_a_list() {
             "[5, 2, 1] 1",
         ),
         ("count([x > 1 for x in [1, 5, 5]])", "2 1"),
+        ("total([d2:40]) == 40", "0 1099511627775/1099511627776; 1 1/1099511627776"),
+        ("count([d1 + a > b for a in [1..9] for b in 9d1])", "81 1"),
         ("total([(a: 1), (a: 2, b: 1)])", "a: 3, b: 1 1"),
         ("{x for x in [1, 5, 5]} == {5, 1, 5}", "1 1"),
     ]);
@@ -184,6 +186,8 @@ fn faults_teach() {
             ("[1, 2] >= 3", "total(xs)"),
             ("let xs = [1]; xs[fire]", "`fire`"),
             ("let xs = [1]; xs[1?]", "no index"),
+            ("let xs = [1]; xs[1:1]", "xs[2..3]"),
+            ("d6 in 1..3", "{1..3}"),
             ("let n = d6 + 1; n[1]", "no list"),
             ("(track: [1, 2])", "this is a list"),
             ("chance(d2)", "between 0 and 1"),

@@ -6,7 +6,8 @@ use super::pools::sides_of_equality;
 use super::{Change, Review, edit};
 use crate::error::{Error, Result, Span};
 use crate::model::{
-    Binding, Bound, Each, Expr, ExprKind, GroupEntry, ListFunction, NodeId, PoolFunction, Type,
+    Binding, Bound, Each, Expr, ExprKind, GroupEntry, ListFunction, NodeId, PoolFunction, SumTerm,
+    Type,
 };
 use crate::notation::text::{excerpt, fresh_name};
 use crate::number::Total;
@@ -14,6 +15,9 @@ use crate::number::Total;
 impl<'a> Review<'a> {
     /// Sums are taken apart and reordered, so `xs + ys` and `total(xs)` become nodes of their own.
     pub(super) fn form_for_lists(&self, expr: &'a Expr) -> Option<Change> {
+        if let Some(change) = self.order_dropped(expr) {
+            return Some(change);
+        }
         let can_be_list = |expr: &Expr| self.type_of(expr).can_be(Type::LIST);
         let function = match &expr.kind {
             ExprKind::Sum(terms)
@@ -44,6 +48,48 @@ impl<'a> Review<'a> {
             }
             kind => kind,
         }))
+    }
+
+    /// In `total([d6:30])` the order does not matter, and a pool has far fewer cases.
+    fn order_dropped(&self, expr: &'a Expr) -> Option<Change> {
+        let place = match &expr.kind {
+            ExprKind::Sum(terms)
+                if let [SumTerm { subtracted: false, .. }] = terms[..]
+                    && !self.text(&expr.span).starts_with('[') =>
+            {
+                0
+            }
+            ExprKind::Read(PoolFunction::CountIf(_), it)
+                if self.type_of(&it[1]).can_be(Type::LIST) =>
+            {
+                return None;
+            }
+            ExprKind::Read(PoolFunction::Nth, _) => return None,
+            ExprKind::Read(PoolFunction::Among, _) => 1,
+            ExprKind::Read(..) | ExprKind::List(ListFunction::Sorted(_), _) => 0,
+            _ => return None,
+        };
+        let list = expr.children()[place];
+        let is_rolled_in_order = match &list.kind {
+            ExprKind::Each(each) => each.in_order,
+            kind => matches!(kind, ExprKind::List(ListFunction::Copies, _)),
+        };
+        // The total of a pool of one item is that item, even if it is text or a list.
+        let is_alike = !matches!(expr.kind, ExprKind::Sum(_))
+            || !self.type_of(list).in_list().can_be(Type::TEXT | Type::LIST);
+        let has_label = self.seen.labels.contains_key(&list.span);
+        (is_rolled_in_order && is_alike && !has_label).then(|| -> Change {
+            Box::new(move |mut kind| {
+                match &mut kind {
+                    ExprKind::Sum(terms) => drop_order(&mut terms[0].expr.kind),
+                    ExprKind::Read(_, it) | ExprKind::List(_, it) => {
+                        drop_order(&mut it[place].kind)
+                    }
+                    _ => {}
+                }
+                kind
+            })
+        })
     }
 
     /// `let s = sorted(p); s[1]` becomes `let s = p; sorted(s)[1]`, for which no roll need be listed.
@@ -220,6 +266,23 @@ impl<'a> Review<'a> {
             .blame(expr, "compares a list with something that is no list", help)
             .with_edit(by_items)
             .with_edit(total))
+    }
+}
+
+/// Makes a pool of `[item:copies]`, or of a list with `for`.
+fn drop_order(list: &mut ExprKind) {
+    match list {
+        ExprKind::Each(each) => {
+            each.in_order = false;
+            if each.joins {
+                drop_order(&mut each.item.kind);
+            }
+        }
+        ExprKind::List(_, it) => {
+            let (copies, first) = (it.pop(), it.remove(0));
+            *list = ExprKind::Group(vec![GroupEntry { first, last: None, copies }]);
+        }
+        _ => {}
     }
 }
 

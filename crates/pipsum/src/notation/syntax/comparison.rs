@@ -65,6 +65,13 @@ impl FormulaParser<'_> {
         self.rulebook.native_to(native::NONE);
         let (start, pool) = (item.place.start, self.right_side());
         let test = self.since(start, SyntaxKind::In(item.into(), pool.into()));
+        if source.word_at(self.next()) == b"in" {
+            let help = "join two with `and`, as in `let r = d6; r in p and r in q`";
+            return self.fail_after(
+                test,
+                source.blame(source.token_at(self.next()), "does not chain", help),
+            );
+        }
         if is_negated { self.since(start, SyntaxKind::Not(1, test.into())) } else { test }
     }
 

@@ -136,6 +136,11 @@ impl FormulaParser<'_> {
                 "remove it, or add the bracket that it closes",
             ),
             b'[' => source.error(place, "this label is never closed", "add `]`"),
+            b'.' if source.text_from(at).starts_with(b"..") => source.error(
+                at..at + 2,
+                "a range needs braces or square brackets",
+                "write it like `d20 in {1..3}` or `[1..3]`",
+            ),
             b',' => {
                 let help = "write a group such as `{1d6,1d8}kh1`, and decimals with a point";
                 source.error(place, "a list needs braces", help)

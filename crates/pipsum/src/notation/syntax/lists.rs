@@ -135,6 +135,14 @@ impl FormulaParser<'_> {
         self.at += 1;
         let mut ends = vec![self.closed_formula(false)];
         ends.extend(self.eat("..").then(|| self.inner_formula(false)));
+        if self.ahead().starts_with(b":") {
+            let help = "write a part of a list with `..`, as in `xs[2..3]`";
+            self.fail(self.source.blame(
+                self.next()..self.next() + 1,
+                "cannot stand in an index",
+                help,
+            ));
+        }
         ends.extend(self.close(opening, "]"));
         self.rulebook = rulebook;
         let ends = match self.fault.take_if(|fault| fault.0.kind() == ErrorKind::Input) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Roll;
 use crate::context::{Context, Precision};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, Span};
 use crate::model::{Datum, Expr, NodeId, Shares};
 use crate::number::{Figure, Mass};
 use crate::quantity::{Engine, Quantity};
@@ -228,6 +228,10 @@ pub(super) struct Adviser<'a, F> {
 impl<F: Advice> Advice for Adviser<'_, F> {
     fn option(&self, choice: NodeId, situation: &[Datum]) -> Result<usize> {
         self.options.option(choice, situation)
+    }
+
+    fn quote(&self, span: &Span) -> String {
+        self.roll.quote(span)
     }
 
     fn long_run(&self, steady: NodeId, start: &Datum) -> Result<Arc<LongRun>> {

@@ -126,7 +126,7 @@ impl<'a> Player<'a> {
         let first = self.values.len() - arguments.len();
         self.values[first..].iter().for_each(|argument| self.names.push(argument.clone()));
         self.values.truncate(first);
-        if is_move {
+        if is_move && self.story.is_told {
             self.story.add(Event::Call, self.spelled_call(number, self.scope));
         }
         Ok(PlayerStep::Roll(&def.body, frame.want))
@@ -167,7 +167,15 @@ impl<'a> Player<'a> {
     /// The call whose arguments are the names from `scope` on.
     fn spelled_call(&self, def: usize, scope: usize) -> String {
         let arguments = self.names[scope..].iter().take(self.program.defs[def].parameters.len());
-        let arguments = arguments.map(|datum| Brief(self.program, datum).to_string());
+        let arguments = arguments.map(|datum| {
+            let Datum::Deferred(dice) = datum else {
+                return Brief(self.program, datum).to_string();
+            };
+            self.deferred
+                .get(&dice.0)
+                .and_then(|dice| self.short_text(dice))
+                .unwrap_or("dice".into())
+        });
         self.program.call_with(def, &arguments.collect::<Vec<_>>())
     }
 }

@@ -31,12 +31,14 @@ impl<'a> Player<'a> {
             let number = self.strategy.option(frame.expr.id, &situation)?;
             self.events += 1;
             if choice.loops.is_empty() {
-                match choice.labels.get(number) {
-                    Some(Some(label)) => self.story.add(Event::Choice, label),
-                    _ => self.story.add(Event::Choice, format_args!("option {}", number + 1)),
+                let option = choice.options.get(number).ok_or_else(no_option)?;
+                if self.story.is_told {
+                    let label = choice.labels.get(number).cloned().flatten();
+                    let name = label.or_else(|| self.short_text(option));
+                    let name = name.unwrap_or_else(|| format!("option {}", number + 1));
+                    self.story.add(Event::Choice, name);
                 }
                 frame.note = 1;
-                let option = choice.options.get(number).ok_or_else(no_option)?;
                 return Ok(PlayerStep::Roll(option, want));
             }
             self.searches.push(OptionSearch { to_skip: number, loops: Vec::new() });

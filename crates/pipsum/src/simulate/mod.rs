@@ -28,7 +28,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha12Rng;
 
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Span};
 use crate::model::{Datum, NodeId, Program};
 use detail::{Detail, LONGEST_DETAIL};
 pub use die::RolledDie;
@@ -79,6 +79,11 @@ pub(crate) trait Advice {
     /// The number of the option to take at a choice, knowing what the choice
     /// [captures](crate::model::Reads::captured).
     fn option(&self, choice: NodeId, situation: &[Datum]) -> Result<usize>;
+
+    /// What is written there, if the roll has a text.
+    fn quote(&self, _span: &Span) -> String {
+        String::new()
+    }
 
     fn long_run(&self, _steady: NodeId, _start: &Datum) -> Result<Arc<LongRun>> {
         Err(Error::input("`steady` cannot be rolled here"))

@@ -5,7 +5,9 @@ use std::fmt;
 use super::detail::{Detail, LONGEST_DETAIL};
 use super::player::{Brief, OpenNode, Player, PlayerStep};
 use crate::error::Result;
-use crate::model::{Binding, Datum, ExprKind};
+use crate::model::{Binding, Datum, Expr, ExprKind};
+
+const LONGEST_QUOTE: usize = 60;
 
 /// One line of a played game: a call of one of its rules, the dice that fell in it, and the choice
 /// that followed. Any of the three may be empty.
@@ -154,6 +156,12 @@ impl Story {
 }
 
 impl<'a> Player<'a> {
+    /// How it was written, if that is short enough to stand in a move.
+    pub(super) fn short_text(&self, expr: &Expr) -> Option<String> {
+        let text = (expr.span.len() <= LONGEST_QUOTE).then(|| self.strategy.quote(&expr.span));
+        text.filter(|text| !text.is_empty())
+    }
+
     /// Takes a step of a game. Of all that a detail would show, the story keeps the dice.
     pub(super) fn told_step(&mut self, frame: &mut OpenNode<'a>) -> Result<PlayerStep<'a>> {
         if !matches!(

@@ -1,5 +1,6 @@
 //! `scan` and `steady`.
 
+use super::moves::Event;
 use super::player::{Brief, OpenNode, Player, PlayerStep, Want};
 use crate::error::Result;
 use crate::model::{Datum, Items, Shares, Steps};
@@ -24,7 +25,9 @@ impl<'a> Player<'a> {
         let long_run = self.strategy.long_run(frame.expr.id, &start)?;
         let state = long_run.states[self.by_shares(&long_run.shares)?].clone();
         let step = &program.defs[steps.def()].name;
-        self.detail.add(format_args!("steady({step}, {})=", Brief(program, &start)));
+        let (from, to) = (Brief(program, &start), Brief(program, &state));
+        self.detail.add(format_args!("steady({step}, {from})="));
+        self.story.add(Event::Dice, format_args!("steady({step}, {from}): {to}"));
         Ok(self.shown(state))
     }
 

@@ -22,6 +22,8 @@ def battle(a, b) = if a <= 0 or b <= 0 then a else let k = kills(a); battle(a - 
         r#"def hog(n) = if n == 0 then 0 else best(d4 + hog(n - 1), 2d4 + hog(n - 1))
 "Choice first": hog(2)"#,
         r#""Holds": let p = 3d6; best(kept + (3 - count(kept))d6 for kept in subsets(p))"#,
+        r#"def volley(dice damage, n) = if n == 0 then 0 else damage + volley(damage, n - 1)
+"Dice as an argument": volley(2d6 + 1, 2)"#,
         r#"def walk(n) = let r = d6; if r > 2 then n else walk(n + 1)
 "Rejected": let n = walk(0); n given n == 2"#,
     ];

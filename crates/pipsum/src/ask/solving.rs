@@ -19,12 +19,14 @@ const CHECK_SECONDS: f64 = 0.05;
 /// A strategy, or the means of a choice's options, that take more work than this give way to tapes.
 pub(super) const BEFORE_TAPES_SECONDS: f64 = 0.3;
 
+/// Of a game too large for its outcomes: the mean, and the variance if that was found too.
+type Summary = (Figure, Option<Figure>);
+
 /// What the questions so far have found of a game.
 #[derive(Debug, Default)]
 pub(super) struct Solved {
     outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
-    /// Of a game too large for its outcomes: the mean, and the variance if that was found too.
-    moments: FxHashMap<Precision, (Figure, Option<Figure>)>,
+    moments: FxHashMap<Precision, Summary>,
     sheet: Option<Box<Sheet>>,
     strategy: Option<Arc<Strategy>>,
     /// If one is wanted, whether with the mean of each option.
@@ -57,7 +59,7 @@ impl Roll {
         &self,
         wants_variance: bool,
         engine: Engine,
-    ) -> Result<Result<(Figure, Option<Figure>), (Quantity, f64)>> {
+    ) -> Result<Result<Summary, (Quantity, f64)>> {
         let known = self.solved().moments.get(&engine.precision).cloned();
         if let Some(known) = known.filter(|it| it.1.is_some() || !wants_variance) {
             return Ok(Ok(known));

@@ -1,10 +1,11 @@
 //! A pool whose dice have fallen, and what each pool function makes of it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Comparison, Datum, End};
+use super::{Comparison, Datum, End, Expr, PoolFunction, whole_count};
 use crate::error::{Error, Result};
 use crate::number::Total;
 
@@ -194,6 +195,46 @@ impl Items {
             }
             Some(part)
         })
+    }
+}
+
+impl PoolFunction {
+    /// Of known values. A function of one argument is given it twice, and a fault is placed at the
+    /// argument that has it.
+    pub(crate) fn apply(self, values: [&Datum; 2], arguments: &[Expr]) -> Result<Datum> {
+        let at_fault =
+            |place: usize| move |error: Error| error.with_span(arguments[place].span.clone());
+        let pool = |place: usize| match values[place] {
+            Datum::Pool(items) => Ok(Cow::Borrowed(items)),
+            other => other.items().map(Cow::Owned).map_err(at_fault(place)),
+        };
+        let count = || values[1].number().and_then(whole_count).map_err(at_fault(1));
+        match self {
+            Self::Count => Datum::count(pool(0)?.size()),
+            Self::CountIf(comparison) => Datum::count(match values {
+                [level, other] if !level.has_items() && other.has_items() => {
+                    pool(1)?.passing(comparison.mirrored(), level)?
+                }
+                _ => pool(0)?.passing(comparison, values[1])?,
+            }),
+            Self::Extreme(end) => pool(0)?.window(end, 0, count()?).map(Datum::Pool),
+            Self::Peak(end) => match values[0] {
+                several if several.has_items() => pool(0)?.window(end, 0, 1)?.total(),
+                other => other.number().map(Datum::from),
+            },
+            Self::Same => Ok((pool(0)? == pool(1)?).into()),
+            Self::Among => Ok((pool(1)?.copies_of(values[0]) > 0).into()),
+            Self::Nth => match (pool(0)?, count()?) {
+                (_, 0) => Ok(Datum::ZERO),
+                (items, place) => items.window(End::High, place - 1, 1)?.total(),
+            },
+            Self::Unique => Ok(Datum::Pool(pool(0)?.unique())),
+            Self::Sets => pool(0)?.sets().map(Datum::Pool),
+            Self::Straight => Datum::count(pool(0)?.straight()?),
+            Self::Without => Ok(Datum::Pool(pool(0)?.without(&*pool(1)?))),
+            Self::Common => Ok(Datum::Pool(pool(0)?.common(&*pool(1)?))),
+            Self::Beats => Datum::count(pool(0)?.beats(&*pool(1)?)?),
+        }
     }
 }
 

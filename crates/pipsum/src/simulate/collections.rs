@@ -1,11 +1,9 @@
 //! Records, groups, `for`, and the functions of pools.
 
-use std::borrow::Cow;
-
 use super::arithmetic::symbol;
 use super::player::{OpenNode, Player, PlayerStep, STEP_NANOSECONDS, Want};
 use super::tally::DiceTally;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{
     Datum, Each, End, Expr, FieldId, GroupEntry, Operator, PoolFunction, whole_count, whole_range,
 };
@@ -212,7 +210,7 @@ impl<'a> Player<'a> {
     ) -> Result<PlayerStep<'a>> {
         let Some(argument) = arguments.get(frame.step) else {
             let values = self.rolled(frame);
-            let result = apply(function, [&values[0], &values[values.len() - 1]], arguments)?;
+            let result = function.apply([&values[0], &values[values.len() - 1]], arguments)?;
             let result = self.as_wanted(result, frame.want)?;
             self.detail.add(")=");
             return Ok(self.shown(result));
@@ -238,47 +236,6 @@ impl<'a> Player<'a> {
             _ => self.detail.add(", "),
         }
         Ok(PlayerStep::Roll(argument, want))
-    }
-}
-
-/// A function of one argument is given it twice.
-pub(super) fn apply(
-    function: PoolFunction,
-    values: [&Datum; 2],
-    arguments: &[Expr],
-) -> Result<Datum> {
-    let at_fault =
-        |place: usize| move |error: Error| error.with_span(arguments[place].span.clone());
-    let pool = |place: usize| match values[place] {
-        Datum::Pool(items) => Ok(Cow::Borrowed(items)),
-        other => other.items().map(Cow::Owned).map_err(at_fault(place)),
-    };
-    let count = || values[1].number().and_then(whole_count).map_err(at_fault(1));
-    match function {
-        PoolFunction::Count => Datum::count(pool(0)?.size()),
-        PoolFunction::CountIf(comparison) => Datum::count(match values {
-            [level, other] if !level.has_items() && other.has_items() => {
-                pool(1)?.passing(comparison.mirrored(), level)?
-            }
-            _ => pool(0)?.passing(comparison, values[1])?,
-        }),
-        PoolFunction::Extreme(end) => pool(0)?.window(end, 0, count()?).map(Datum::Pool),
-        PoolFunction::Peak(end) => match values[0] {
-            several if several.has_items() => pool(0)?.window(end, 0, 1)?.total(),
-            other => other.number().map(Datum::from),
-        },
-        PoolFunction::Same => Ok((pool(0)? == pool(1)?).into()),
-        PoolFunction::Among => Ok((pool(1)?.copies_of(values[0]) > 0).into()),
-        PoolFunction::Nth => match (pool(0)?, count()?) {
-            (_, 0) => Ok(Datum::ZERO),
-            (items, place) => items.window(End::High, place - 1, 1)?.total(),
-        },
-        PoolFunction::Unique => Ok(Datum::Pool(pool(0)?.unique())),
-        PoolFunction::Sets => pool(0)?.sets().map(Datum::Pool),
-        PoolFunction::Straight => Datum::count(pool(0)?.straight()?),
-        PoolFunction::Without => Ok(Datum::Pool(pool(0)?.without(&*pool(1)?))),
-        PoolFunction::Common => Ok(Datum::Pool(pool(0)?.common(&*pool(1)?))),
-        PoolFunction::Beats => Datum::count(pool(0)?.beats(&*pool(1)?)?),
     }
 }
 

@@ -10,7 +10,7 @@ use super::draws::item_at;
 use super::player::{Player, STEP_NANOSECONDS};
 use super::run::{Run, Source, Value};
 use super::stack::bytes_behind;
-use super::{DiceLog, Randomness, Seeded, Strategy, collections};
+use super::{DiceLog, Randomness, Seeded, Strategy};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::model::{
@@ -202,7 +202,7 @@ impl<'a> Run<'a, Sampler<'a>> {
         let second = second.as_ref().map(Value::borrowed);
         let values = [&*first, second.as_deref().unwrap_or(&first)];
         self.meter.tick(STEP_NANOSECONDS / 4 * (values[0].length() + values[1].length()))?;
-        collections::apply(function, values, arguments).map(Value::from)
+        function.apply(values, arguments).map(Value::from)
     }
 
     fn list(

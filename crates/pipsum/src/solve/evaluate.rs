@@ -4,8 +4,8 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Flow, Solver, Spread, Stop, calls, choices, conditions, lists, memo, names, one_of,
-    operators, pools, records, steps, term, whole,
+    Ask, Flow, Solver, Spread, Stop, calls, certain, choices, conditions, lists, memo, names,
+    one_of, operators, pools, records, steps, term, whole,
 };
 use crate::model::{Datum, Expr, ExprKind};
 use crate::number::Total;
@@ -55,6 +55,13 @@ pub(super) fn number(solver: &mut Solver, expr: &Expr) -> Flow<Quantity> {
 }
 
 pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+    // A call is remembered first, and its body then comes here.
+    if !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Call(..))
+        && solver.engine.tuning.pool_formulas
+        && let Some(datum) = certain::value(solver, expr, ask.pool)?
+    {
+        return Ok(Spread::Sure(datum));
+    }
     if solver.hidden.has_heaps()
         && solver.engine.tuning.pool_formulas
         && !ask.pool

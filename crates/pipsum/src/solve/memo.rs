@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::certain::Certain;
 use super::spread::Cases;
 use super::{Ask, Flow, Solver, Spread, evaluate};
 use crate::model::{Expr, NodeId};
@@ -18,6 +19,7 @@ pub(super) struct Memo {
     nodes: FxHashMap<MemoKey, Spread>,
     /// By the arguments and entries of a term of dice, or by what a choice captures.
     pub(super) by_inputs: FxHashMap<MemoKey, Spread>,
+    pub(super) certain: Certain,
     pub(super) sums: FxHashMap<Vec<(Total, Quantity)>, Quantity>,
     pub(super) totals: FxHashMap<Quantity, Cases>,
 }

@@ -6,6 +6,7 @@
 //! process and each choice to [`play`].
 
 mod calls;
+mod certain;
 mod choices;
 mod conditions;
 mod cycles;

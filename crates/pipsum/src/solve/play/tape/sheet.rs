@@ -36,6 +36,9 @@ struct Edge {
     to: u32,
 }
 
+/// The edges of each of some states, and one after another the states that they lead to and are new.
+type Found = (Vec<Box<[Edge]>>, Vec<i64>);
+
 const NEW: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -186,8 +189,7 @@ impl Sheet {
         Ok(true)
     }
 
-    /// The edges of each state, and one after another the states among them that are new.
-    fn edges_of(&self, job: &[u32], ctx: &Context) -> Result<Option<(Vec<Box<[Edge]>>, Vec<i64>)>> {
+    fn edges_of(&self, job: &[u32], ctx: &Context) -> Result<Option<Found>> {
         let (tape, mut replay) = (self.library.tape(self.tape_of(job[0])), Replay::default());
         let (mut all, mut new, mut edges) = (Vec::new(), Vec::new(), Vec::new());
         for batch in job.chunks(LANES) {

@@ -1,0 +1,278 @@
+//! Formulas that leave nothing to chance, worked out directly on known values.
+//!
+//! Most of a rule is of this kind once its dice have fallen, and needs no spreads, views or memos.
+//! Whatever is faulty, deep or long is left to the general methods, which say why.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Solver, Spread, memo};
+use crate::error::Result;
+use crate::model::{
+    Datum, Each, Expr, ExprKind, GroupEntry, ListFunction, NodeId, Operator, PoolFunction, Program,
+    Type, whole_count, whole_range,
+};
+
+const NODE_NANOSECONDS: u64 = 8;
+
+/// The most work, in nodes and items, and the most nodes under way.
+const MOST_WORK: u64 = 20_000;
+const DEEPEST: u32 = 48;
+
+/// A def has its calls remembered once one of them has taken this much work.
+const DEAR_CALL: u64 = 100;
+
+#[derive(Default)]
+pub(super) struct Certain {
+    /// The nodes that were given up once, and are not tried again.
+    left: FxHashSet<NodeId>,
+    dear_defs: FxHashSet<usize>,
+    /// By def, whether a pool is wanted, and arguments.
+    calls: FxHashMap<(usize, bool, Vec<Datum>), Datum>,
+    names: Vec<Datum>,
+}
+
+/// `None` leaves the node to the general methods.
+#[inline(never)]
+pub(super) fn value(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<Option<Datum>> {
+    let (program, scope) = (solver.program, &solver.names[solver.frame..]);
+    let read = || program.reads.names(expr).iter().map(|&place| place as usize);
+    if program.types.of(expr).can_be(Type::ROLLS)
+        || !read().all(|place| matches!(scope[place], Spread::Sure(_)))
+        || solver.memo.certain.left.contains(&expr.id)
+    {
+        return Ok(None);
+    }
+    let known = &mut solver.memo.certain;
+    known.names.clear();
+    known.names.resize(scope.len(), Datum::ZERO);
+    read().for_each(|place| known.names[place] = scope[place].as_sure().unwrap_or(Datum::ZERO));
+    let mut run = Run { program, known, frame: 0, depth: 0, work: 0, remembered: 0 };
+    let result = run.value(expr, as_pool);
+    run.known.left.extend(result.is_none().then_some(expr.id));
+    solver.memory.grow(run.remembered)?;
+    solver.meter.tick(NODE_NANOSECONDS * run.work.min(MOST_WORK))?;
+    Ok(result)
+}
+
+struct Run<'a> {
+    program: &'a Program,
+    known: &'a mut Certain,
+    /// Where the names of the def under way start.
+    frame: usize,
+    depth: u32,
+    work: u64,
+    /// In bytes.
+    remembered: u64,
+}
+
+impl Run<'_> {
+    #[inline]
+    fn value(&mut self, expr: &Expr, as_pool: bool) -> Option<Datum> {
+        let value = match expr.kind {
+            ExprKind::Number(total) => return Some(total.into()),
+            ExprKind::Name(place) => self.known.names[self.frame + place].clone(),
+            _ => self.item(expr, as_pool)??,
+        };
+        match value {
+            Datum::Pool(items) if !as_pool => items.total().ok(),
+            Datum::Deferred(_) => None,
+            value => Some(value),
+        }
+    }
+
+    fn holds(&mut self, test: &Expr) -> Option<bool> {
+        Some(self.value(test, false)?.as_number()? != 0)
+    }
+
+    fn spend(&mut self, work: u64) -> Option<()> {
+        self.work = self.work.saturating_add(work);
+        (self.work < MOST_WORK && self.depth < DEEPEST).then_some(())
+    }
+
+    /// The inner `None` is for an item that fails the test of its `for`. A pool may be left as it is.
+    fn item(&mut self, expr: &Expr, as_pool: bool) -> Option<Option<Datum>> {
+        self.spend(1)?;
+        self.depth += 1;
+        let item = match &expr.kind {
+            ExprKind::Reject => None,
+            ExprKind::If(branches, otherwise) => {
+                let mut taken = &**otherwise;
+                for (test, result) in branches {
+                    if self.holds(test)? {
+                        taken = result;
+                        break;
+                    }
+                }
+                self.item(taken, as_pool)?
+            }
+            ExprKind::Let(bindings, body) => {
+                let height = self.known.names.len();
+                for binding in bindings {
+                    let value =
+                        self.value(&binding.value, self.program.reads.as_pool(&binding.value))?;
+                    self.known.names.push(value);
+                }
+                let item = self.item(body, as_pool)?;
+                self.known.names.truncate(height);
+                item
+            }
+            _ => Some(self.compound(expr, as_pool)?),
+        };
+        self.depth -= 1;
+        Some(item)
+    }
+
+    fn compound(&mut self, expr: &Expr, as_pool: bool) -> Option<Datum> {
+        Some(match &expr.kind {
+            ExprKind::Number(_) | ExprKind::Name(_) => self.value(expr, as_pool)?,
+            ExprKind::Text(text) => Datum::Text(*text),
+            ExprKind::Sum(terms) if !(as_pool && expr.may_join_pools()) => {
+                terms.iter().try_fold(Datum::ZERO, |sum, term| {
+                    sum.plus(&self.value(&term.expr, false)?, if term.subtracted { -1 } else { 1 })
+                        .ok()
+                })?
+            }
+            ExprKind::Chain(first, rest) => {
+                rest.iter().try_fold(self.value(first, false)?, |left, (operator, right)| {
+                    operated(*operator, &left, &self.value(right, false)?)
+                })?
+            }
+            ExprKind::Apply(function, inner) => {
+                function.apply(self.value(inner, false)?.as_number()?).ok()?.into()
+            }
+            ExprKind::And(parts) => self.until(parts, false)?.into(),
+            ExprKind::Or(parts) => self.until(parts, true)?.into(),
+            ExprKind::Field(inner, field) => self.value(inner, true)?.field(*field).ok()?,
+            ExprKind::Read(function, arguments) => self.read(expr, *function, arguments)?,
+            ExprKind::Call(def, arguments) => self.call(*def, arguments, as_pool)?,
+            ExprKind::Group(entries) => self.group(entries)?,
+            ExprKind::Each(each) if !each.in_order => self.each(each)?,
+            _ => self.of_children(expr, as_pool)?,
+        })
+    }
+
+    fn until(&mut self, parts: &[Expr], stops: bool) -> Option<bool> {
+        for part in parts {
+            if self.holds(part)? == stops {
+                return Some(stops);
+            }
+        }
+        Some(!stops)
+    }
+
+    fn read(&mut self, expr: &Expr, function: PoolFunction, arguments: &[Expr]) -> Option<Datum> {
+        let first = self.value(&arguments[0], expr.reads_as_pool(0, true))?;
+        let is_level = matches!(function, PoolFunction::CountIf(_)) && first.has_items();
+        let second = match arguments.get(1) {
+            Some(second) => self.value(second, !is_level && expr.reads_as_pool(1, true))?,
+            None => first.clone(),
+        };
+        self.spend((first.length() + second.length()) / 4)?;
+        function.apply([&first, &second], arguments).ok()
+    }
+
+    #[inline(never)]
+    fn of_children(&mut self, expr: &Expr, as_pool: bool) -> Option<Datum> {
+        let mut values = || {
+            let children = expr.children().into_iter().enumerate();
+            let values =
+                children.map(|(place, it)| self.value(it, expr.reads_as_pool(place, as_pool)));
+            let values = values.collect::<Option<Vec<_>>>()?;
+            self.spend(values.iter().map(Datum::length).sum()).map(|()| values)
+        };
+        let result = match &expr.kind {
+            ExprKind::Sum(_) => ListFunction::Join.apply(&values()?, self.program),
+            ExprKind::Record(fields) => Datum::record(fields.iter().map(|it| it.0).zip(values()?)),
+            ExprKind::Tuple(_) => Ok(Datum::List(values()?.into())),
+            ExprKind::List(ListFunction::Copies | ListFunction::Subsets, _) => return None,
+            ExprKind::List(function, _) => function.apply(&values()?, self.program),
+            _ => return None,
+        };
+        result.ok().filter(|result| self.spend(result.length()).is_some())
+    }
+
+    fn call(&mut self, def: usize, arguments: &[Expr], as_pool: bool) -> Option<Datum> {
+        let (program, mut values) = (self.program, smallvec::SmallVec::<[Datum; 4]>::new());
+        let called = &program.defs[def];
+        for (place, (argument, parameter)) in arguments.iter().zip(&called.parameters).enumerate() {
+            if parameter.deferred {
+                return None;
+            }
+            values.push(self.value(argument, program.reads.parameter_as_pool(def, place))?);
+        }
+        let is_dear = values.is_empty() || self.known.dear_defs.contains(&def);
+        let key = is_dear.then(|| (def, as_pool, values.to_vec()));
+        if let Some(known) = key.as_ref().and_then(|key| self.known.calls.get(key)) {
+            return Some(known.clone());
+        }
+        let (outer, before) =
+            (std::mem::replace(&mut self.frame, self.known.names.len()), self.work);
+        self.known.names.extend(values);
+        let result = self.value(&called.body, as_pool)?;
+        self.known.names.truncate(std::mem::replace(&mut self.frame, outer));
+        if let Some(key) = key {
+            let lengths: u64 = key.2.iter().chain([&result]).map(Datum::length).sum();
+            self.remembered += memo::entry_bytes(lengths as usize);
+            self.known.calls.insert(key, result.clone());
+        } else if self.work - before > DEAR_CALL {
+            self.known.dear_defs.insert(def);
+        }
+        Some(result)
+    }
+
+    #[inline(never)]
+    fn group(&mut self, entries: &[GroupEntry]) -> Option<Datum> {
+        let mut runs = Vec::new();
+        for GroupEntry { first, last, copies } in entries {
+            let copies = copies.as_ref().map_or(Some(true.into()), |it| self.value(it, false))?;
+            let (copies, first) =
+                (whole_count(copies.as_number()?).ok()?, self.value(first, false)?);
+            // Totals that are too large for a count must fail as they do in general.
+            u32::try_from(copies).ok()?;
+            let Some(last) = last else {
+                runs.push((first, copies));
+                continue;
+            };
+            let range =
+                whole_range(first.as_number()?, self.value(last, false)?.as_number()?).ok()?;
+            self.spend(range.end().abs_diff(*range.start()))?;
+            runs.extend(range.map(|number| (Datum::Number(number.into()), copies)));
+        }
+        Some(Datum::Pool(runs.into_iter().collect()))
+    }
+
+    #[inline(never)]
+    fn each(&mut self, each: &Each) -> Option<Datum> {
+        let mut runs = Vec::new();
+        for (item, copies) in self.value(&each.over.source, true)?.items().ok()?.runs() {
+            self.known.names.push(item.clone());
+            let result = self.item(&each.item, each.joins)?;
+            self.known.names.pop();
+            match result {
+                Some(Datum::Pool(inner)) if each.joins => {
+                    self.spend(inner.runs().len() as u64)?;
+                    runs.extend(
+                        inner
+                            .runs()
+                            .iter()
+                            .map(|run| (run.0.clone(), run.1.saturating_mul(*copies))),
+                    );
+                }
+                Some(_) if each.joins => return None,
+                Some(result) => runs.push((result.total().ok()?, *copies)),
+                None => {}
+            }
+        }
+        Some(Datum::Pool(runs.into_iter().collect()))
+    }
+}
+
+#[inline]
+fn operated(operator: Operator, left: &Datum, right: &Datum) -> Option<Datum> {
+    let whole = |datum: &Datum| datum.as_number()?.to_i64();
+    match (operator, whole(left).zip(whole(right)).and_then(|(a, b)| operator.of_whole(a, b))) {
+        (_, Some(result)) => Some(Datum::Number(result.into())),
+        (Operator::Compare(comparison), _) => left.passes(comparison, right).ok().map(Datum::from),
+        _ => operator.apply(left.as_number()?, right.as_number()?).ok().map(Datum::from),
+    }
+}

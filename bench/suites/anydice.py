@@ -65,7 +65,9 @@ def cases(path: Path, options: argparse.Namespace) -> list[Case]:
     return chosen[shard - 1 :: shards]
 
 
-def once(command: Sequence[str | Path], program: str, patience: float = PATIENCE) -> Finished | None:
+def once(
+    command: Sequence[str | Path], program: str, patience: float = PATIENCE
+) -> Finished | None:
     """None if the process fails, or outlasts our patience."""
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as printed:
         source.write(program.encode())
@@ -85,7 +87,9 @@ def once(command: Sequence[str | Path], program: str, patience: float = PATIENCE
         return Finished(seconds, usage.ru_maxrss * 1024, printed.read()) if status == 0 else None
 
 
-def best(command: Sequence[str | Path], program: str, patience: float = PATIENCE) -> Finished | None:
+def best(
+    command: Sequence[str | Path], program: str, patience: float = PATIENCE
+) -> Finished | None:
     runs: list[Finished] = []
     while len(runs) < MAX_REPEATS and sum(run.seconds for run in runs) < REPEAT_FOR:
         if (run := once(command, program, patience)) is None:

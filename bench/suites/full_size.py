@@ -42,10 +42,14 @@ def row_of(work: str, run: Finished) -> Row:
 
 def at_most(row: Row, factor: float, peer: str, seconds: float) -> Row:
     met = row.seconds <= factor * seconds
-    return replace(row, peer=peer, peer_seconds=seconds, target=f"at most {factor:g}x its time", met=met)
+    return replace(
+        row, peer=peer, peer_seconds=seconds, target=f"at most {factor:g}x its time", met=met
+    )
 
 
-def beside_c(game: str, size: int, ours: Finished, factor: float, megabytes: float = math.inf) -> Row:
+def beside_c(
+    game: str, size: int, ours: Finished, factor: float, megabytes: float = math.inf
+) -> Row:
     solver = TARGET / f"{game}-in-c"
     subprocess.run(["gcc", "-O2", FOLDER / f"{game}.c", "-o", solver, "-lm"], check=True)
     theirs, work = timed([solver, str(size)]), f"{game}, {size}"

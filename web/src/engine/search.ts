@@ -44,7 +44,9 @@ export function searchOf({ game = "", dialect }: Query, outputs: Answer[]): Sear
   const withLines = (lines: string[]) => [rest, ...lines].join(`\n${margin}`);
   const parametersIn = (text: string) => outline(text, dialect).rolls.map((it) => it.parameters);
 
-  const shapes = [...formula.matchAll(/\bdistance\(/gi)]
+  // A roll that uses a name of the formula's own cannot stand alone.
+  const distances = /\b(let|for)\s/i.test(formula) ? [] : [...formula.matchAll(/\bdistance\(/gi)];
+  const shapes = distances
     .flatMap(({ 0: opening, index }) => split(formula.slice(index + opening.length), ","))
     .filter((shape) => !rolls.some((roll) => roll.formula === shape))
     .map((shape) =>

@@ -6,6 +6,7 @@ const REWORDINGS: [RegExp, string][] = [
   // The page has buttons for more time and for sampling, and no control for the rest.
   [/,? or raise the (time limit|memory limit|limits)/, ""],
   [/([,;] or |^)sample (it at random|the pool by rolling it)/, ""],
+  [/ask `choose` about a call/, "add a line with a call"],
   [
     /^ask .*fewer rows, (or )?for one chance.*/,
     "use fewer or smaller dice, or ask for one chance by ending the roll in a test such as `>= 15`",

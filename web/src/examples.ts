@@ -1,6 +1,7 @@
 // The Examples menu: first steps, the recipes of docs/cookbook.md, and the files of examples/.
 
 import blades from "../../examples/blades.txt?raw";
+import resultTiers from "../../examples/result-tiers.dice?raw";
 import risk from "../../examples/risk.txt?raw";
 import yahtzee from "../../examples/yahtzee.txt?raw";
 import { BLANK, type State } from "./state/state";
@@ -17,7 +18,12 @@ function program(text: string): State {
 function games(): Record<string, State> {
   // The largest have a mean within reach, but not the table that the page starts with.
   const files = import.meta.glob<string>(
-    ["../../examples/*.dice", "!**/yahtzee-game.dice", "!**/blackjack-shoe.dice"],
+    [
+      "../../examples/*.dice",
+      "!**/yahtzee-game.dice",
+      "!**/blackjack-shoe.dice",
+      "!**/result-tiers.dice",
+    ],
     { query: "?raw", import: "default", eager: true },
   );
   const named = Object.entries(files).map(([path, text]) => {
@@ -89,18 +95,7 @@ export const EXAMPLES: Record<string, Record<string, State>> = {
     "Contest: every total, exactly": rolls(["# Dices Sum (LintCode)", "2d6"], { fractions: true }),
   },
   "For designers and players": {
-    "Find the dice that fit": rolls([
-      "# Which dice and thresholds give 25% misses, 45% partial hits and 30% hits?",
-      "# Pick a candidate to see it beside the shape that is wanted.",
-      "set size = 6, 8, 10, 12",
-      "set a = 3..9",
-      "set b = 5..15",
-      "where @a < @b",
-      "def result =",
-      "  let r = 2d(@size);",
-      '  if r < @a then "miss" else if r < @b then "partial" else "hit"',
-      'find least distance(result, d{"miss":25, "partial":45, "hit":30})',
-    ]),
+    "Find the dice that fit": rolls([resultTiers.trimEnd()]),
     "Chances as numbers": rolls([
       "# A figure is one number, and takes arithmetic.",
       '"Gain from advantage": prob(2d20kh1 >= 15) - prob(d20 >= 15)',

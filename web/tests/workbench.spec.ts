@@ -45,7 +45,7 @@ test("a search of named outcomes has both shapes in one chart", async ({ app, pa
   await example(app, "Find the dice that fit");
   await expect(page.locator("#candidates tbody tr")).toHaveCount(10);
   await expect(page.locator(".legend bdi")).toHaveText(["result", "Wanted"]);
-  await expect(app.row("partial").last()).toHaveText("45.00%");
+  await expect(app.row("partial").last()).toHaveText("25.00%");
 });
 
 test("a search for equality draws its solution", async ({ app, page }) => {

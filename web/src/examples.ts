@@ -103,8 +103,8 @@ export const EXAMPLES: Record<string, Record<string, State>> = {
     ]),
     "What to keep now": rolls([
       "# Going for a straight with one throw left. Best play ranks the holds.",
-      "let hand = {2, 2, 3, 5, 5};",
-      "  best(straight(keep + (5 - count(keep))d6) >= 4 for keep in subsets(hand))",
+      "def throw(held) = straight(held + (5 - count(held))d6) >= 4",
+      '"Small straight": best(throw(keep) for keep in subsets({2, 2, 3, 5, 5}))',
     ]),
     "When to bank": rolls([
       "# A turn of Pig: a 1 loses the pot. Press Roll to follow a turn,",

@@ -51,7 +51,7 @@ test("a search of named outcomes has both shapes in one chart", async ({ app, pa
 test("a search for equality draws its solution", async ({ app, page }) => {
   await app.ask("set p = 0.01..0.9\nfind prob(repeat(2, chance(@p)) == 2) == 0.25");
   await expect(page.locator("#drawn")).toContainText("p = 0.5");
-  await expect(app.statistic("Value").first()).toHaveText("25.00%");
+  await expect(app.summary.locator("dd")).toHaveText(["25.00%"]);
 });
 
 test("a figure is one number, and in a sweep has a chart of its own", async ({ app, page }) => {
@@ -69,6 +69,12 @@ test("a figure is one number, and in a sweep has a chart of its own", async ({ a
   await expect(page.locator("tbody th")).toHaveText(["2", "4"]);
   await expect(app.row("4")).toHaveText(["2.50", "75.00%", "1.2500"]);
   await expect(page.locator("#third-chart-title")).toHaveText("Value, by n");
+});
+
+test("a sweep of which one combination is left is a table", async ({ app }) => {
+  await app.ask("set n = 2..3\nwhere @n > 2\nd(@n)");
+  await expect(app.summary.locator("h3")).toHaveText([/^d\(@n\).*n=3/]);
+  await expect(app.statistic("Mean")).toHaveText(["2.00"]);
 });
 
 test("lists and the long run are tables of outcomes", async ({ app, page }) => {
@@ -117,6 +123,8 @@ test("past a limit, one button estimates, with intervals", async ({ app, page })
   await app.atLeast.fill("7");
   await expect(app.statistic("At least 7")).toHaveText([/^5\d.* to 5\d/]);
   await expect(app.row("7")).toHaveText([/^5\d/, /^5\d.* to 5\d/]);
+  await app.atLeast.fill("2");
+  await expect(app.statistic("At least 2")).toHaveText([/^100% .* to 100%$/]);
   await app.press("Solve exactly");
   await expect(app.row("7")).toHaveText(["58.33%"]);
   await expect(page.locator("#estimate")).toBeHidden();

@@ -58,7 +58,7 @@ export function throwOf(answer: Answer): Throw {
 export function headingOf(answer: Answer, source: number): Heading {
   return {
     source,
-    label: clipped(answer.roll ?? answer.label, 300) + (answer.cut_short ? " (cut short)" : ""),
+    label: clipped(answer.label, 300) + (answer.cut_short ? " (cut short)" : ""),
     reading: answer.reading && clipped(answer.reading, 2000),
     notes: answer.notes?.slice(0, MOST_REMARKS) ?? [],
     isExact: answer.exact,

@@ -104,7 +104,13 @@ export class Calculation {
   /** Whether any roll that is answered may meet a `best` or a `least`. */
   get hasChoices(): boolean {
     const { language, text } = this.state;
-    return language === "notation" && this.overview.result !== undefined && CHOICE.test(text);
+    return language === "notation" && this.played.length > 0 && CHOICE.test(text);
+  }
+
+  /** The places of the lines that are rolls, and not figures. */
+  private get played(): number[] {
+    const all = this.overview.result ? headingsOf(this.overview.result) : [];
+    return [...new Set(all.filter(({ isFigure }) => !isFigure).map(({ source }) => source))];
   }
 
   /** The next time limit that can be asked for. */
@@ -218,9 +224,7 @@ export class Calculation {
     this.versus.want(tables && isPair ? [tables] : undefined);
 
     const game = this.hasChoices ? plain : undefined;
-    const played = overview ? headingsOf(overview).filter(({ isFigure }) => !isFigure) : [];
-    const places = [...new Set(played.map(({ source }) => source))];
-    this.rankings.want(game && [game, places]);
+    this.rankings.want(game && [game, this.played]);
     this.strategies.want(game && this.situation && [game, this.situation]);
     this.onChange();
   }

@@ -43,16 +43,16 @@ export function searchOf({ game = "", dialect }: Query, outputs: Answer[]): Sear
   const margin = /^[^\S\n]*(?=[^\s#])/m.exec(game)?.[0] ?? "";
   const withLines = (lines: string[]) => [rest, ...lines].join(`\n${margin}`);
   const parametersIn = (text: string) => outline(text, dialect).rolls.map((it) => it.parameters);
+  const varies = (line: string) => Boolean(parametersIn(withLines([line])).at(-1)?.length);
 
   // A roll that uses a name of the formula's own cannot stand alone.
   const distances = /\b(let|for)\s/i.test(formula) ? [] : [...formula.matchAll(/\bdistance\(/gi)];
   const shapes = distances
     .flatMap(({ 0: opening, index }) => split(formula.slice(index + opening.length), ","))
     .filter((shape) => !rolls.some((roll) => roll.formula === shape))
-    .map((shape) =>
-      parametersIn(withLines([shape])).at(-1)?.length ? shape : `"Wanted": ${shape}`,
-    );
-  const text = withLines([...new Set(shapes), ...(isEquation ? split(formula, "==") : [formula])]);
+    .map((shape) => (varies(shape) ? shape : `"Wanted": ${shape}`));
+  const figures = isEquation ? split(formula, "==").filter(varies) : [formula];
+  const text = withLines([...new Set(shapes), ...figures]);
   return {
     label: best?.roll ?? "",
     names: best?.shown.candidate?.map(([name]) => name) ?? [],

@@ -60,7 +60,10 @@ function tracksOf(own: Answer[], source: number): Track[] {
   const [first] = own;
   if (!first) return [];
   const exact = own.every((answer) => answer.exact);
-  const heading = headingOf({ ...first, notes: notesOf(own), exact }, source);
+  const heading = headingOf(
+    { ...first, label: first.roll ?? first.label, notes: notesOf(own), exact },
+    source,
+  );
   if (own.some((answer) => answer.rows)) return outcomeTracks(heading, own);
   if (heading.isFigure) {
     return [{ ...heading, kind: "value", figures: own.map((answer) => figureOf(answer, "value")) }];

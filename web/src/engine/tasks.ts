@@ -111,9 +111,9 @@ export const tasks = {
   overview(query: Query, extras: Extras = {}): Overview {
     const answers = ask({ ...query, ...extras, mostRows: MOST_ROWS });
     const rolls = rollsOf(query);
-    const overview = answers.outputs[0]?.parameters
-      ? sweepOf(answers, rolls.length, extras.threshold)
-      : tablesOf(answers);
+    // A `where` may leave a single combination, which is answered in full.
+    const isSweep = answers.outputs[0]?.parameters && answers.outputs.length > rolls.length;
+    const overview = isSweep ? sweepOf(answers, rolls.length, extras.threshold) : tablesOf(answers);
     for (const heading of headingsOf(overview)) {
       const line = rolls[heading.source]?.lines[0];
       heading.line = line && line <= (query.ownLines ?? line) ? line : undefined;

@@ -93,13 +93,15 @@ fn fine_text(figure: &Figure) -> String {
     }
 }
 
+/// A share of plays may be all of them, where a chance that rounds to 1 is "more than 99.99%".
+fn share_text(value: Float) -> String {
+    percent(&ShownChance { value, ratio: None, is_certain: value >= Float::ONE }, Float::ZERO)
+}
+
 /// The ends of an estimated chance's interval, times `scale` for a chart, and the interval in words.
 fn chance_interval(sampling: Sampling, share: Float, scale: f64) -> Value {
     let ends = sampling.interval(share);
-    let [low, high] = ends.map(|value| {
-        let is_certain = value >= Float::ONE;
-        percent(&ShownChance { value, ratio: None, is_certain }, Float::ZERO)
-    });
+    let [low, high] = ends.map(share_text);
     json!([scale * ends[0].to_f64(), scale * ends[1].to_f64(), format!("{low} to {high}")])
 }
 
@@ -215,6 +217,9 @@ impl JsonObject<'_> {
         let is_option = finding.figure("loss").is_real();
         for (name, value) in &finding.figures {
             shown[name] = match value {
+                FieldValue::Chance(share) if finding.sampling.is_some() => {
+                    share_text(share.value())
+                }
                 FieldValue::Chance(chance) => chance_text(chance),
                 FieldValue::Figure(loss) if *name == "loss" && finding.is_yes_or_no => {
                     chance_text(&chance_of_yes(loss))
@@ -234,7 +239,12 @@ impl JsonObject<'_> {
         }
         if let (FieldValue::Figure(mean), true) = (finding.figure("mean"), finding.is_yes_or_no) {
             let slack = Float::new(mean.error_bound().unwrap_or(0.0));
-            shown["yes"] = percent(&(&chance_of_yes(mean)).into(), slack).into();
+            let yes = chance_of_yes(mean);
+            shown["yes"] = match finding.sampling {
+                Some(_) => share_text(yes.value()),
+                None => percent(&(&yes).into(), slack),
+            }
+            .into();
         }
         if let Some(sampling) = finding.sampling {
             shown["intervals"] = intervals(finding, sampling, means);

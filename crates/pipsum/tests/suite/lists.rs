@@ -205,6 +205,7 @@ fn faults_teach() {
             ("def f(xs, n) = if n == 0 then xs else f(xs + xs, n - 1); f([1], 60)", "at most"),
             ("def f(xs, n) = if n == 0 then xs else f([xs, 0], n - 1); f([1], 60)", "nested"),
             ("[d6:40]", "use a pool"),
+            (&format!("[1]{}", "[1..1]".repeat(1000)), "more than 8 indexes"),
             ("count(0 for s in subsets({1..1000}, 500))", "too many subsets"),
         ],
     );

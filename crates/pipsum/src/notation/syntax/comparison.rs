@@ -53,11 +53,10 @@ impl FormulaParser<'_> {
         // In a chat, `1d20 in the dark` ends in a comment.
         let pool = source.text_from(source.past_blanks(word + 2));
         let is_code = self.in_def
-            || source.bytes.contains(&b';')
             || matches!(pool, [b'{' | b'[', ..])
             || starts_dice(pool)
             || self.depth > 0 && !source.had_command;
-        if !is_code && self.takes_comments() {
+        if !is_code && self.takes_comments() && !source.bytes.contains(&b';') {
             return item;
         }
         self.eat_word("not");

@@ -10,6 +10,9 @@ use crate::notation::dialect::native;
 /// Longer brackets are a label, which keeps the search for their ends linear.
 const LONGEST_INDEX: usize = 1024;
 
+/// Each index or field makes the tree deeper, with no bracket to count.
+const MOST_IN_A_ROW: usize = 8;
+
 impl Source<'_> {
     /// Whether the `[` at `at` is more than the first half of an inline roll's `[[`.
     pub(super) fn opens_list(&self, at: usize) -> bool {
@@ -119,13 +122,16 @@ impl FormulaParser<'_> {
 
     /// Reads each field and index that follows.
     #[inline(never)]
-    pub(super) fn reached_into(&mut self, whole: Syntax) -> Syntax {
-        let part = match self.field_comes_next() {
-            true => self.field(whole),
-            false if self.index_comes_next() => self.index(whole),
-            false => return whole,
-        };
-        self.nested(|parser| parser.reached_into(part))
+    pub(super) fn reached_into(&mut self, mut whole: Syntax) -> Syntax {
+        for _ in 0..=MOST_IN_A_ROW {
+            whole = match self.field_comes_next() {
+                true => self.field(whole),
+                false if self.index_comes_next() => self.index(whole),
+                false => return whole,
+            };
+        }
+        let how = format!("in more than {MOST_IN_A_ROW} indexes");
+        self.fail(self.source.too_deep(whole.place, &how))
     }
 
     /// A fault in the brackets is kept aside, since they may be a label.

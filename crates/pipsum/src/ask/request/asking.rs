@@ -278,6 +278,7 @@ impl<'a> Asking<'a> {
         let is_too_large = matches!(error.code(), "time-limit" | "memory-limit" | "limit");
         if !is_too_large
             || self.request.sampling.is_some()
+            || self.request.precision == Precision::Exact
             || !self.request.question.can_be_sampled()
             || help.contains(SAMPLE)
             || roll.has_choices()

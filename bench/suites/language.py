@@ -17,6 +17,17 @@ def cancel(s, face, action, stress) =
 scan(cancel, 0, (@action)d6, (@stress)d6).left
 """
 
+# With no `where`, so that each of the 4,000 combinations for a value of `partial` is worked out.
+TIERS = """
+set size = 6, 8, 10, 12
+set partial = 1..{most}
+set hit = 1..25
+set critical = 1..40
+def result = let r = 2d(@size);
+  if r < @partial then 0 else if r < @hit then 1 else if r < @critical then 2 else 3
+find least distance(result, d{{0:10, 1:25, 2:45, 3:20}})
+"""
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("language")
@@ -46,8 +57,31 @@ def monopoly() -> Row:
     return Row("Monopoly's long run, float", ours.seconds, target="50 ms", met=ours.seconds < 0.05)
 
 
+def searches() -> Iterator[Row]:
+    small, large = (ask(["table"], TIERS.format(most=n), exact=True).measure() for n in (25, 250))
+    # 2d10 gives 10, 26, 43 and 21 of 100, which is two rolls from the shares that are wanted.
+    best = {"size": 10, "partial": 6, "hit": 10, "critical": 15}
+    for found in small.answer, large.answer:
+        require((found["parameters"], found["value_fraction"]) == (best, "1/50"), "the best tiers")
+    work, met = "find over 100,000 combinations", small.seconds < 1
+    yield Row(work, small.seconds, target="1 s", met=met, note=f"{small.peak_mb:.0f} MB")
+    work, met = "ten times as many", large.peak_mb < 1.1 * small.peak_mb
+    yield Row(work, large.seconds, target="no more memory", met=met, note=f"{large.peak_mb:.0f} MB")
+
+
+def sampled_risk() -> Row:
+    command, risk = ["prob", 'battle(10, 10) == "attacker"'], example("risk")
+    truth = ask(command, risk).measure().answer["p"]
+    ours = ask([*command, "--sample=1000000", "--seed=1"], risk).measure()
+    require(abs(ours.answer["p"] - truth) < ours.answer["p_high"] - ours.answer["p_low"], "Risk")
+    work = "a million plays of Risk, 10 a side"
+    return Row(work, ours.seconds, target="1 s", met=ours.seconds < 1)
+
+
 def run(options: argparse.Namespace) -> Iterator[Row]:
     if options.language:
         yield from each_case(options.language)
     yield from scans()
+    yield from searches()
+    yield sampled_risk()
     yield monopoly()

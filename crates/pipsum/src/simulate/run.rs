@@ -21,7 +21,8 @@ const CALL_NANOSECONDS: u64 = 60;
 #[derive(Clone)]
 pub(crate) enum Value {
     Whole(i64),
-    Text(TextId),
+    /// A [`TextId`], as wide as the others so that a value is passed in two registers.
+    Text(u64),
     Other(Rc<Datum>),
     /// What [`ExprKind::Reject`] comes to.
     Rejected,
@@ -32,7 +33,7 @@ impl From<Datum> for Value {
     fn from(datum: Datum) -> Self {
         match datum {
             Datum::Number(total) if let Some(whole) = total.to_i64() => Self::Whole(whole),
-            Datum::Text(text) => Self::Text(text),
+            Datum::Text(text) => Self::Text(text.into()),
             other => Self::Other(Rc::new(other)),
         }
     }
@@ -49,7 +50,7 @@ impl Value {
     pub(crate) fn datum(&self) -> Datum {
         match self {
             Self::Whole(whole) => Datum::Number((*whole).into()),
-            Self::Text(text) => Datum::Text(*text),
+            Self::Text(text) => Datum::Text(*text as TextId),
             Self::Other(datum) => Datum::clone(datum),
             Self::Rejected => unreachable!("only `let` and `if` hand a rejection on"),
         }
@@ -257,7 +258,7 @@ impl<'a, S: Source<'a>> Run<'a, S> {
     fn other(&mut self, expr: &'a Expr, as_pool: bool) -> Result<Value> {
         match &expr.kind {
             ExprKind::Number(total) => Ok((*total).into()),
-            ExprKind::Text(text) => Ok(Value::Text(*text)),
+            ExprKind::Text(text) => Ok(Datum::Text(*text).into()),
             ExprKind::Reject => Ok(Value::Rejected),
             ExprKind::Apply(function, inner) => Ok(function.apply(self.number(inner)?)?.into()),
             ExprKind::And(parts) => self.until(parts, false),

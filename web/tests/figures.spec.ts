@@ -212,16 +212,16 @@ test("counts every series that is not drawn", async ({ app, page }) => {
 });
 
 test("text and records are labelled bars, with no totals to add up", async ({ app, page }) => {
-  await app.choose("At least");
   await app.ask('if d4 == 1 then "hit" else "miss"');
   await expect(app.row("miss")).toHaveText(["75.00%"]);
   await expect(await readAt(page, 0)).toHaveText(/^hit.* 25.00% $/);
   await expect(app.statistic("Mean")).toHaveCount(0);
+  await app.choose("At least");
   await page.setViewportSize({ width: 380, height: 800 });
   await app.ask("(a: d2, b: d3)");
   await expect(page.locator("#chart text", { hasText: /^(2, 3|a, b)$/ })).toHaveCount(2);
   await app.ask("(a: d2, b: 2, c: d2)\nd4");
-  await expect(app.row("(a: 1, b: 2, c: 2)")).toHaveText(["25.00%"]);
+  await expect(app.row("a: 1, b: 2, c: 2")).toHaveText(["25.00%"]);
   await app.atLeast.fill("4");
   await expect(app.statistic("At least 4")).toHaveText(["25.00%"]);
   await expect(app.row("2")).toHaveText(["75.00%"]);

@@ -116,7 +116,7 @@ test("a sweep keeps its likeliest outcomes, under whole words", async ({ app, pa
   await page.setViewportSize({ width: 360, height: 800 });
   await app.ask("set n = 2..3\n(wounds: highest((@n)d40))");
   const headings = page.locator(".sweep thead bdi");
-  await expect(headings).toHaveText(Array.from({ length: 24 }, (_, at) => `(wounds: ${17 + at})`));
+  await expect(headings).toHaveText(Array.from({ length: 24 }, (_, at) => `wounds: ${17 + at}`));
   const lines = await headings.evaluateAll((all) => all.map((it) => it.getClientRects().length));
   expect(Math.max(...lines)).toBeLessThanOrEqual(2);
 });

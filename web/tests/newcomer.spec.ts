@@ -33,7 +33,8 @@ test("advice on a parameter can be typed into its box", async ({ app }) => {
   await app.editor.fill("d20 >= @AC");
   await expect(app.problem).toContainText("Type its value in the box below");
   for (const [wrong, advice] of [
-    ["12..", "or a sweep like 12..22"],
+    ["12..", "Write it like 12..22"],
+    ["1,,2", "or a sweep like 12..22"],
     ["22..12", "Write 12..22"],
   ] as const) {
     await app.parameter("AC").fill(wrong);

@@ -170,7 +170,7 @@ test("every example works, and none speaks of the command line", async ({ app, p
   for (const name of await menu.locator("optgroup option").allTextContents()) {
     await menu.selectOption(name);
     await app.answered();
-    await expect(page.locator("tbody tr, #summary dd").first(), name).toBeVisible();
+    await expect(page.locator("#tables tbody tr, #summary dd").first(), name).toBeVisible();
     expect(await app.text()).not.toMatch(/--[a-z]/);
   }
 });

@@ -91,6 +91,8 @@ test("text has running chances in its written order", async ({ app, page }) => {
   await expect(app.row("hit")).toHaveText(["50.00%"]);
   await expect(page.locator("#tables .hint")).toContainText("miss < hit < crit");
   await expect(page.locator("#chart-title")).toHaveText("Chance of at least each outcome");
+  await expect(page.locator("#chart .remark")).toContainText("miss < hit < crit");
+  await expect(page.locator("#announcer")).toContainText("At least hit 50.00%");
 });
 
 test("past a limit, one button estimates, with intervals", async ({ app, page }) => {

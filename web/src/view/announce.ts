@@ -45,7 +45,8 @@ function figuresOf(roll: Element): string[] {
     );
   }
   const own = all(byId("tables"), ".totals")[place];
-  return firstRows(own, (row) => [...row.children].map(textOf).join(" "));
+  const [view = ""] = /^At \w+$/.exec(textOf(own?.querySelector("th"))) ?? [];
+  return firstRows(own, (row) => [view, ...[...row.children].map(textOf)].join(" ").trim());
 }
 
 function spokenAnswer(): string[] {

@@ -13,12 +13,12 @@ const MOST_LABELS = 16;
 const MOST_BARS = { alone: 150, together: 5 };
 
 const AVERAGED = "A roll that is listed in ranges is drawn by the average chance in each range.";
-const FIELD = /(?<=^|\(|, )([\p{L}\d_]+): /gu;
+const FIELD = /(?<=^|, )([\p{L}\d_]+): /gu;
 
 /** The fields of records that all have the same ones. They name the axis, and not each bar. */
 function sharedFields(labels: string[]): string | undefined {
   const fieldsOf = (label: string) =>
-    /^\(.*\)$/.test(label) ? [...label.matchAll(FIELD)].map(([, name]) => name).join(", ") : "";
+    label.search(FIELD) === 0 ? [...label.matchAll(FIELD)].map(([, name]) => name).join(", ") : "";
   const [fields, ...others] = new Set(labels.map(fieldsOf));
   return others.length ? undefined : fields || undefined;
 }
@@ -42,8 +42,9 @@ function plotOfLabels({ series: all, count }: Tables, wanted: View): Plot {
   const labels = [...peaks.keys()].filter((name) => likeliest.has(name));
   const curves = shown.flatMap((one, series): Curve[] => {
     if (one.isFigure) return [];
-    const marks = labels.map((place, x) => {
-      const { value, text, interval } = chanceAt(one, tables[series]?.get(place) ?? -1, view);
+    const marks = labels.map((name, x) => {
+      const place = view === "exactly" ? name : `${VIEW_NAMES[view]} ${name}`;
+      const { value, text, interval } = chanceAt(one, tables[series]?.get(name) ?? -1, view);
       return { x, y: value, isDrawn: true, place, text, interval };
     });
     return [{ label: one.label, line: one.line, series, marks, corners: [] }];
@@ -60,8 +61,12 @@ function plotOfLabels({ series: all, count }: Tables, wanted: View): Plot {
     hasBars: true,
     curves,
     places: placesOf(curves),
-    labels: fields ? labels.map((label) => label.slice(1, -1).replace(FIELD, "")) : labels,
-    remarks: [...(peaks.size > labels.length ? [rest] : []), ...notDrawn(count - shown.length)],
+    labels: fields ? labels.map((label) => label.replace(FIELD, "")) : labels,
+    remarks: [
+      ...(view === "exactly" ? [] : [`They are ${shown.find((one) => one.order)?.order}.`]),
+      ...(peaks.size > labels.length ? [rest] : []),
+      ...notDrawn(count - shown.length),
+    ],
   };
 }
 

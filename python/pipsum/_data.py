@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import numbers
 from collections import Counter
 from collections.abc import Collection, Mapping, Set
+from fractions import Fraction
 from typing import Any, Union
 
 from ._arguments import as_total, as_whole
@@ -64,6 +66,20 @@ def _fields(value: Any) -> Any:
     return value if is_series and any(isinstance(key, str) for key in value.index) else None
 
 
+def _as_fraction(path: str, value: float) -> float | Fraction:
+    """The decimal that it prints as or, if that is too long, a simple fraction that rounds to it."""
+    printed = float.__repr__(value)
+    decimal = Fraction(printed)
+    if max(abs(decimal.numerator), decimal.denominator) < 2**63:
+        return decimal if "e" in printed else value
+    for digits in range(1, 19):
+        near = decimal.limit_denominator(10**digits)
+        if float(near) == value and abs(near.numerator) < 2**63:
+            return near
+    message = f"the parameter `{path}` is {printed}, which is no fraction of two 64-bit numbers"
+    raise LimitError(message, "round it, or scale it")
+
+
 class _Converter:
     def __init__(self) -> None:
         self.parts = 0
@@ -81,6 +97,8 @@ class _Converter:
         if isinstance(value, float) and value != value:
             help = "if it is an empty cell, fill it first, as with frame.fillna(0)"
             raise InputError(f"the parameter `{path}` is nan, which is not a number", help)
+        if isinstance(value, float) and math.isfinite(value):
+            value = _as_fraction(path, value)
         if isinstance(value, NUMBERS) or not getattr(value, "ndim", 1):
             return as_total(f"the parameter `{path}`", value)
         return self._compound(path, value, depth + 1)

@@ -197,7 +197,7 @@ class Roll(Questions):
         True
         """
         plays = as_whole("plays", plays, 1)
-        return Sample(self._formula.label, self._formula.understood, plays, _seed(seed))
+        return Sample(self._formula, plays, _seed(seed))
 
     def field(self, name: str) -> Roll:
         """The roll of one field of this roll's records."""

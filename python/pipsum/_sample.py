@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from . import _core
 from ._arguments import Number, as_bounds, as_total
 from ._errors import InputError
-from ._formula import check_text, yes_or_no
+from ._formula import check_text
+from ._made import Source
 from ._operands import as_native
 from ._outcomes import Outcome, Record, columns_of
 from ._rows import Rows
@@ -31,8 +31,9 @@ class Sample(Rows):
         seed: What makes the same plays again, here and on the command line.
     """
 
-    def __init__(self, label: str, roll: _core.Roll, plays: int, seed: int) -> None:
-        self.plays, self.seed = plays, seed
+    def __init__(self, source: Source, plays: int, seed: int) -> None:
+        self.plays, self.seed, self._source = plays, seed, source
+        label, roll = source.label, source.understood
         self._roll, self._native = roll, roll.sample(plays, seed)
         names = ("P(outcome)", "P(low)", "P(high)")
         seen = self._native.rows()
@@ -53,8 +54,9 @@ class Sample(Rows):
         """The chance of an outcome or a range of totals; with neither, of a yes."""
         bounds = as_bounds(at_least, at_most)
         if eq is None and bounds == (None, None):
-            yes_or_no(self._roll)
-            bounds = (1, None)
+            # As a question, `3d6>=5` compares the total, so the same dice are read anew.
+            question = self._source.question
+            return Estimate(*question.sample(self.plays, self.seed).between((1, None)))
         if eq is None:
             return Estimate(*self._native.between(bounds))
         if bounds != (None, None):
@@ -64,5 +66,5 @@ class Sample(Rows):
         return Estimate(*self._native.of(as_native("eq", eq) if is_named else as_total("eq", eq)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has the rows alone."""
-        return Rows, (self.caption, list(self))
+        """The seed makes the same plays again."""
+        return Sample, (self._source, self.plays, self.seed)

@@ -151,3 +151,11 @@ def test_lists_hold_any_data_and_are_outcomes():
     pairs = pipsum.map(lambda *both: both, Roll("d2"), Roll('d{"a", "b"}'))
     assert pairs.table()[2, "a"] == pairs.prob(eq=(1, "b")) == 0.25
     assert pairs.table() == Roll('[d2, d{"a", "b"}]').table()
+
+
+def test_a_float_too_long_for_a_decimal_is_the_fraction_behind_it():
+    for whole in (266, 3000):
+        assert Roll("chance(@p)", params={"p": 1 / whole}).prob(exact=True) * whole == 1
+    assert Roll("@row.p", params={"row": {"p": 1e-7}}).mean(exact=True) * 10**7 == 1
+    with pytest.raises(pipsum.LimitError, match=r"`row\.p`"):
+        Roll("@row.p", params={"row": {"p": 1e-30}}).mean()

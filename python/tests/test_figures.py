@@ -106,3 +106,10 @@ def test_estimates_of_totals():
     assert sample.prob(at_least=12) == sample.prob(eq=12)
     assert Roll("d6 > 3").sample(4000, seed=1).prob().value == pytest.approx(0.5, abs=0.04)
     assert Roll("3").sample(10).mean() == (3, None, None)
+
+
+def test_a_sample_is_copied_whole_and_reads_a_question_as_prob_does():
+    sample = Roll("3d6>=5").sample(1000, seed=1)
+    assert pickle.loads(pickle.dumps(sample)).mean() == sample.mean()
+    estimate = sample.prob()
+    assert estimate.low < Roll("3d6>=5").prob() < estimate.high

@@ -125,7 +125,7 @@ impl Error {
     pub(crate) fn overflow() -> Self {
         Self::limit("a total does not fit in a 64-bit signed integer")
             .caused_by(Cause::Overflow)
-            .with_help(format!("keep every total between {} and {}", i64::MIN, i64::MAX))
+            .with_help(format!("keep every total between {} and {}; round a fraction whose parts are longer, as in `round(1000 * x)/1000`", i64::MIN, i64::MAX))
     }
 
     pub(crate) fn out_of_time(message: String) -> Self {

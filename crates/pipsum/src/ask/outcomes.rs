@@ -98,35 +98,36 @@ impl Roll {
         })
     }
 
-    /// The total, for a question that needs one. Where text or a record is in the way, the error
-    /// says what can be asked instead.
+    /// The total, for a question that needs one.
     pub(super) fn total(&self, engine: Engine) -> Result<Quantity> {
         let roll = self.playable(engine.ctx)?;
-        roll.value_of(roll.expr(), engine).map_err(|error| {
-            let listed = |ctx: &Context| match error.kind() {
-                ErrorKind::Input => self.named_table(Precision::Float, ctx),
-                _ => Ok(None),
-            };
-            let Ok(Some(Some(rows))) = engine.ctx.optionally(QUOTING_SECONDS, listed) else {
-                return error;
-            };
-            let is_numeric = |name: &&String| {
-                rows.rows().all(|row| row.outcome().field(name).and_then(Outcome::total).is_some())
-            };
-            let (what, help) = match rows.fields().iter().find(is_numeric) {
-                Some(field) => ("a record", format!("ask about one field, as in `(ROLL).{field}`")),
-                None if rows.rows().any(|row| matches!(row.outcome(), Outcome::List(_))) => (
-                    "a list",
-                    "ask about `total(ROLL)`, or about one item, as in `(ROLL)[1]`".into(),
-                ),
-                None => (
-                    if rows.fields().is_empty() { "text" } else { "a record" },
-                    format!("ask for a table, or for one outcome among {}", quoted(&rows)),
-                ),
-            };
-            Error::input(format!("this roll can come to {what}, which has no order and no mean"))
-                .with_help(help)
-        })
+        roll.value_of(roll.expr(), engine).map_err(|error| self.without_total(error, engine))
+    }
+
+    /// Where text or a record is in the way of a total, says what can be asked instead.
+    pub(super) fn without_total(&self, error: Error, engine: Engine) -> Error {
+        let listed = |ctx: &Context| match error.kind() {
+            ErrorKind::Input => self.named_table(Precision::Float, ctx),
+            _ => Ok(None),
+        };
+        let Ok(Some(Some(rows))) = engine.ctx.optionally(QUOTING_SECONDS, listed) else {
+            return error;
+        };
+        let is_numeric = |name: &&String| {
+            rows.rows().all(|row| row.outcome().field(name).and_then(Outcome::total).is_some())
+        };
+        let (what, help) = match rows.fields().iter().find(is_numeric) {
+            Some(field) => ("a record", format!("ask about one field, as in `(ROLL).{field}`")),
+            None if rows.rows().any(|row| matches!(row.outcome(), Outcome::List(_))) => {
+                ("a list", "ask about `total(ROLL)`, or about one item, as in `(ROLL)[1]`".into())
+            }
+            None => (
+                if rows.fields().is_empty() { "text" } else { "a record" },
+                format!("ask for a table, or for one outcome among {}", quoted(&rows)),
+            ),
+        };
+        Error::input(format!("this roll can come to {what}, which has no order and no mean"))
+            .with_help(help)
     }
 }
 

@@ -74,6 +74,7 @@ impl Roll {
                 .map(|mean| (mean, decisions.variance.clone()))
                 .ok_or((total, started)))
         })
+        .map_err(|error| self.without_total(error, engine))
     }
 
     /// Fails if a brief look shows that some outcome would, as by dividing by zero.

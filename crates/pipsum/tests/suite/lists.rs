@@ -139,6 +139,9 @@ fn chances_are_numbers() {
         ("chance(10% + 5% * d2)", "0 33/40; 1 7/40"),
         ("chance(0) + chance(1)", "1 1"),
         ("7%4 + 7 % -4", "2 1"),
+        ("chance(5%+10%)", "0 17/20; 1 3/20"),
+        ("chance(100%-5%)", "0 1/20; 1 19/20"),
+        ("chance(5% +2/10)", "0 3/4; 1 1/4"),
         ("d{1:0.3, 2..3:0.35}", "1 3/10; 2 7/20; 3 7/20"),
         ("2d{1:25%, 2:75%}kh1", "1 1/16; 2 15/16"),
         ("def coin(p) = d{\"h\":p, \"t\":1 - p}; coin(d2/4)", "h 3/8; t 5/8"),
@@ -217,4 +220,11 @@ fn an_outcome_that_is_a_list_makes_a_roll() {
     let is_same = Roll::try_from(list).unwrap().equal_to(Roll::parse("[d2, \"b\"]").unwrap());
     let (mean, _) = is_same.moments(Precision::Exact, &Context::new()).unwrap();
     assert_eq!(mean.fraction().unwrap().to_string(), "1/2");
+}
+
+#[test]
+fn a_percent_sign_before_a_bare_minus_offers_both_meanings() {
+    let error = Roll::parse("50%-d4").unwrap_err();
+    assert!(error.message().contains("percentage"), "{error}");
+    assert_eq!(error.edits().len(), 2);
 }

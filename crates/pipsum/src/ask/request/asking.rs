@@ -22,6 +22,8 @@ const UNPROVEN_STEP: &str =
 const UNPROVEN_TIE: &str = "the tie is not proven: these chances agree as far as they are known";
 const CLOSE_CALL: &str = "some options were too close for floating point to tell which is best";
 const NOT_SAMPLED: &str = "a figure is worked out, and never sampled";
+const NO_EVENT: &str =
+    "a figure is one number, so it is given as it is, whatever chance is asked for";
 const SAMPLE: &str = "sample it at random";
 const NO_ORDER: &str = "these outcomes cannot be ranked, so each is shown with its own chance";
 
@@ -244,6 +246,13 @@ impl<'a> Asking<'a> {
             && let Some(value) = roll.real(self.request.precision, self.ctx).map_err(blame)?
         {
             notes.extend(self.request.sampling.map(|_| NOT_SAMPLED.into()));
+            let has_event = match self.request.question {
+                Question::Chance { at_least, at_most } => at_least.or(at_most).is_some(),
+                ref question => {
+                    matches!(question, Question::Residue { .. } | Question::Named { .. })
+                }
+            };
+            notes.extend(has_event.then(|| NO_EVENT.into()));
             return Ok(Finding { name, point, reading: Some(reading), notes, ..(&value).into() });
         }
         let roll = roll.playable(self.ctx).map_err(blame)?;

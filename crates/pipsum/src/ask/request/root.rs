@@ -148,7 +148,7 @@ impl Equation<'_> {
             return Err(self.refusal(
                 cause,
                 [&low, &high],
-                &format!("widen the range; or {NEAREST}"),
+                &format!("widen the range, or narrow it if they cross twice; or {NEAREST}"),
             ));
         }
         let (scale, mut gaps) = (IBig::from(10u8).pow(DIGITS + 1), Vec::new());

@@ -34,6 +34,11 @@ impl FormulaParser<'_> {
                 self.at += 1;
                 self.since(amount.place.start, SyntaxKind::Number)
             }
+            SyntaxKind::Number
+                if self.rest().starts_with(b"%") && self.after_percent().starts_with(b"-") =>
+            {
+                self.percent_or_remainder(amount)
+            }
             _ if self.count_has_die() => self.dice(Some(amount)),
             _ => amount,
         }
@@ -61,9 +66,30 @@ impl FormulaParser<'_> {
                         | b'='
                         | b'!',
                     ..
-                ] | [b'+' | b'-', b' ', ..]
+                ] | [b'+', ..]
+                    | [b'-', b' ', ..]
                     | [b'.', b'.', ..]
             )
+            || self.after_percent().strip_prefix(b"-").is_some_and(|rest| {
+                rest.iter().find(|byte| !matches!(byte, b'0'..=b'9' | b'.')) == Some(&b'%')
+            })
+    }
+
+    fn after_percent(&self) -> &[u8] {
+        self.source.text_from(self.source.past_blanks(self.at + 1))
+    }
+
+    /// `7%-n` has two meanings.
+    #[cold]
+    fn percent_or_remainder(&mut self, number: Syntax) -> Syntax {
+        let signs = self.at..self.source.past_blanks(self.at + 1) + 1;
+        let help =
+            "put a space after the `-` for a percentage, or one before the `%` for a remainder";
+        let error =
+            (self.source.blame(signs.clone(), "may end a percentage, or take a remainder", help))
+                .with_edit(Some(self.source.edit("for a percentage", signs.clone(), "% - ")))
+                .with_edit(Some(self.source.edit("for a remainder", signs, " % -")));
+        self.fail_after(number, error)
     }
 
     /// Reads what [`starts_amount`] has found.

@@ -67,7 +67,7 @@ def _fields(value: Any) -> Any:
 
 
 def _as_fraction(path: str, value: float) -> float | Fraction:
-    """The decimal that it prints as or, if that is too long, a simple fraction that rounds to it."""
+    """The decimal that it prints as or, if that is too long, a fraction that rounds to it."""
     printed = float.__repr__(value)
     decimal = Fraction(printed)
     if max(abs(decimal.numerator), decimal.denominator) < 2**63:

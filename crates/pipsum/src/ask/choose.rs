@@ -97,7 +97,15 @@ impl Roll {
             };
         }
         let means = means.map_or_else(|| each(ctx), Ok)?;
-        let ranked = ranked(&means, choice.end);
+        let mut ranked = ranked(&means, choice.end);
+        // Of options that tie, one may only put the end off for ever. Best play takes another.
+        let ties = ranked.iter().take_while(|(_, loss)| loss.value() == 0.0).count();
+        if ties > 1 && program.recursion.calls_back(expr) {
+            let taken = |ctx: &Context| self.option_in(node, &captured, ctx);
+            let taken = ctx.optionally(BEFORE_TAPES_SECONDS, taken)?;
+            let place = ranked[..ties].iter().position(|it| Some(it.0) == taken);
+            ranked[..=place.unwrap_or(0)].rotate_right(1);
+        }
         let is_unsure = |(_, loss): &(usize, Figure)| !loss.is_exact() && loss.value() == 0.0;
         self.note_close_call(ranked.iter().skip(1).any(is_unsure));
         let weighed = ranked.into_iter().map(|(at, loss)| WeighedOption {

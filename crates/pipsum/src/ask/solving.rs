@@ -214,10 +214,17 @@ impl Roll {
         }
         let known = self.strategy(ctx)?.option(node, situation);
         // A roll can get further than any answer had to look.
-        known.map_or_else(
-            || solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx)),
-            Ok,
-        )
+        known.map_or_else(|| self.option_in(node, situation, ctx), Ok)
+    }
+
+    /// The same from that choice on, with no strategy for the whole roll.
+    pub(super) fn option_in(
+        &self,
+        node: NodeId,
+        situation: &[Datum],
+        ctx: &Context,
+    ) -> Result<usize> {
+        solve::option_in(self.program(), node, situation, self.engine(Precision::Auto, ctx))
     }
 }
 

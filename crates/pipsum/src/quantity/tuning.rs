@@ -55,7 +55,7 @@ impl Tuning {
         many_cases: 256,
         many_counts: 16,
         many_states: 16_000,
-        beyond_graph: 2_000_000,
+        beyond_graph: 500_000,
         remember: true,
         merge_cases: true,
         pack_records: true,

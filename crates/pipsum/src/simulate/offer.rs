@@ -24,7 +24,7 @@ impl Randomness for NoDice {
         if bound == 1 {
             return Ok(0);
         }
-        Err(Error::input("this is rolled before the first `best` or `least`, whose options depend on it")
+        Err(Error::input("this is rolled before the first `best` or `least`, so there is no one situation to choose in")
             .with_help("say how the dice fell, as in `turn({2, 3, 3, 5, 6})`, where a def takes them as its argument"))
     }
 }

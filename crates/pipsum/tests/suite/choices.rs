@@ -189,3 +189,9 @@ fn a_strategy_has_the_means_that_each_situation_gives_alone() {
         }
     }
 }
+
+#[test]
+fn of_options_that_tie_one_that_ends_the_game_comes_first() {
+    let roll = Roll::parse(r#"def f = best("stay": f, "go": d6); f"#).unwrap();
+    assert_eq!(roll.options(Precision::Auto, &Context::new()).unwrap()[0].option().name(), "go");
+}

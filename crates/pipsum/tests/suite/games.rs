@@ -234,13 +234,14 @@ fn the_real_games_give_the_known_means_at_small_sizes() {
         sizes.fold(ParseOptions::new(), |all, (name, size)| all.parameter(name, size.into()));
     for (name, expected) in [
         ("yahtzee-game", 162.561_407_553_367),
+        ("blackjack-shoe", -0.004_192_609_705),
         ("ur", 0.530_049_839_525),
         ("shut-the-box", 466_473_281.0 / 6_530_347_008.0),
         ("video-poker", 1_661.0 / 1_081.0),
     ] {
         let mean =
             example(name, &options)[0].mean(Precision::Float, &Context::new()).unwrap().value();
-        assert!((mean / expected - 1.0).abs() < 1e-11, "{name}: {mean}, not {expected}");
+        assert!((mean - expected).abs() < 1e-11, "{name}: {mean}, not {expected}");
     }
 }
 

@@ -224,7 +224,7 @@ fn an_outcome_that_is_a_list_makes_a_roll() {
 
 #[test]
 fn a_percent_sign_before_a_bare_minus_offers_both_meanings() {
-    let error = Roll::parse("50%-d4").unwrap_err();
+    let error = Roll::parse("50%-3").unwrap_err();
     assert!(error.message().contains("percentage"), "{error}");
     assert_eq!(error.edits().len(), 2);
 }

@@ -70,11 +70,12 @@ impl MeanFormat {
 
 impl SweepCells {
     /// Rolls vie with each other at each point. One alone vies with itself, down each column of its
-    /// grid. The outcomes of one roll are no rivals.
+    /// grid. The outcomes of one roll are no rivals, nor are different fields.
     pub(crate) fn new(group: &TrendGroup<'_>, sweep: &Sweep, digits: Option<usize>) -> Self {
         let points = 0..group.points();
+        let are_alike = group.rolls.iter().all(|own| own[0].field == group.rolls[0][0].field);
         let (highest, marked): (Vec<_>, _) = match &group.trends[..] {
-            _ if group.is_named => (vec![None; points.len()], String::new()),
+            _ if group.is_named || !are_alike => (vec![None; points.len()], String::new()),
             [only] => {
                 let (width, marked) = match sweep.sides() {
                     Some([_, (name, values)]) => {

@@ -36,6 +36,9 @@ const RAREST_DIFFERENCE: [f64; 2] = [1e-2, 1e-12];
 /// The same for a mean from tapes, which may have used up all the error that a float is allowed.
 const RAREST_TAPED_DIFFERENCE: f64 = 0.5;
 
+/// About what a state takes, with its moves, when its graph gives a whole table.
+const GRAPH_BYTES_PER_STATE: u64 = 2000;
+
 impl Source for Machine<'_, '_> {
     type Error = Stop;
 
@@ -127,7 +130,9 @@ impl<'a> Machine<'_, 'a> {
         }
         let wants_variance = decisions.wants_variance && !is_test;
         // While a graph is within reach, it also gives the median and the mode.
-        let many = if wants_variance { self.solver.engine.tuning.beyond_graph } else { 0 };
+        let Engine { ctx, tuning, .. } = self.solver.engine;
+        let in_reach = tuning.beyond_graph.min(ctx.memory_left() / GRAPH_BYTES_PER_STATE);
+        let many = if wants_variance { in_reach } else { 0 };
         let taped = if is_numeric { self.taped(wants_variance, many, 0.0)? } else { None };
         match taped.filter(|it| it.mean.value().abs() > tape::SMALLEST) {
             Some(Taped { mean, .. }) if is_test => {

@@ -135,6 +135,10 @@ impl Mul for Wide {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
+        // Options have the chance 1, and a turn that passes has the scale -1.
+        if other.value.hi.abs() == 1.0 && other.value.lo == 0.0 && other.band == 0 {
+            return Self { value: self.value.scaled(other.value.hi), band: self.band };
+        }
         Self::new(self.value * other.value, self.band + other.band)
     }
 }

@@ -246,6 +246,16 @@ fn the_real_games_give_the_known_means_at_small_sizes() {
 }
 
 #[test]
+fn a_table_far_out_of_reach_is_refused_by_the_count_of_its_tapes() {
+    let yahtzee = &example("yahtzee-game", &ParseOptions::new())[0];
+    let error = yahtzee.table(Precision::Float, &Context::new()).unwrap_err();
+    // The machine would fill the memory with some millions.
+    let count = error.message().split(' ').find_map(|word| word.parse::<u64>().ok());
+    assert!(count > Some(50_000_000), "{error}");
+    assert!(error.help().unwrap().contains("the mean alone"));
+}
+
+#[test]
 fn a_game_on_tapes_has_one_answer_on_any_number_of_threads() {
     let options = ParseOptions::new().parameter("boxes", 9.into());
     let [one, many] = [1, 0].map(|threads| {

@@ -95,7 +95,8 @@ impl<'a> Machine<'_, 'a> {
 
     /// Puts the states into the graph, or gives the result without that.
     fn explore(&mut self) -> Flow<Option<Spread>> {
-        let (Engine { ctx, reach, .. }, mut fold_from) = (self.solver.engine, self.many_states());
+        let (Engine { ctx, reach, tuning, .. }, mut fold_from) =
+            (self.solver.engine, self.many_states());
         let is_rounded = self.solver.calls.precision != Precision::Exact;
         let (mut next_glance, mut may_dwindle) = (reach.saturating_mul(STATES_IN_REACH), true);
         let mut state = 0;
@@ -112,6 +113,9 @@ impl<'a> Machine<'_, 'a> {
                     return Ok(Some(result));
                 }
                 fold_from = u64::MAX;
+            }
+            if u64::from(state) == tuning.beyond_graph && self.has_choices {
+                self.count_by_tapes()?;
             }
             self.describe(state)?;
             state += 1;

@@ -31,6 +31,9 @@ use trace::Snag;
 /// Below this, a double may have lost digits on the way.
 pub(super) const SMALLEST: f64 = 1e-280;
 
+/// A tenth of what a state takes in a graph, since a tape also counts states that few lanes come to.
+const LEAST_STATE_BYTES: f64 = 20.0;
+
 /// What tapes find of a state.
 pub(crate) struct Taped {
     pub(crate) mean: Figure,
@@ -49,15 +52,13 @@ impl Machine<'_, '_> {
         many: u64,
         added: f64,
     ) -> Flow<Option<Taped>> {
-        let (mut words, ctx) = (Vec::new(), self.solver.engine.ctx);
-        let rule = self.states.get(0, &mut words);
-        let shapes = words.into_iter().map(|word| self.words().datum(word).map(Shape::Fixed));
-        let Some(shapes) = shapes.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let ctx = self.solver.engine.ctx;
+        let Some((rule, shapes)) = self.first_state() else { return Ok(None) };
         let known =
             self.solver.decisions.sheet.take().filter(|it| it.has_squares || !with_variance);
         let mut sheet = known
             .unwrap_or_else(|| Box::new(Sheet::new(Library::for_means(self.plan), with_variance)));
-        let (is_new, search) = (sheet.len() == 0, sheet.search(rule, &shapes, self));
+        let (is_new, search) = (sheet.len() == 0, sheet.search(rule, &shapes, 0.0, self));
         if is_new {
             let what = format!("{} states, which stand for {}", sheet.len(), sheet.inner_states);
             self.explain_tapes(&sheet.library, search.as_ref().err(), &what);
@@ -84,6 +85,26 @@ impl Machine<'_, '_> {
             best: options.clone().position(|option| (option - mean).abs() <= slack),
             options: options.map(|option| rounding.mean(option, added)).collect(),
         }))
+    }
+
+    /// Refuses a game whose graph cannot fit, where tapes can count its states far sooner.
+    #[cold]
+    pub(super) fn count_by_tapes(&mut self) -> Flow<()> {
+        let Some((rule, shapes)) = self.first_state() else { return Ok(()) };
+        let mut sheet = Sheet::new(Library::for_means(self.plan), false);
+        if let Err(Snag::Stopped(stop)) = sheet.search(rule, &shapes, LEAST_STATE_BYTES, self) {
+            self.taped_states = sheet.inner_states;
+            return Err(stop);
+        }
+        Ok(())
+    }
+
+    /// Its rule, and its arguments if all are known.
+    fn first_state(&mut self) -> Option<(u32, Vec<Shape>)> {
+        let mut words = Vec::new();
+        let rule = self.states.get(0, &mut words);
+        let shapes = words.into_iter().map(|word| self.words().datum(word).map(Shape::Fixed));
+        Some((rule, shapes.collect::<Option<_>>()?))
     }
 
     /// Says what is shared, and which arguments are in the way.

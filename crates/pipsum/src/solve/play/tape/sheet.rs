@@ -84,11 +84,12 @@ impl Sheet {
     }
 
     /// Finds all that a rule leads to with these arguments, starting again whenever one turns out
-    /// not to be carried.
+    /// not to be carried. It fails once the inner states, at `bytes` each, would not fit in memory.
     pub(super) fn search(
         &mut self,
         rule: u32,
         arguments: &[Shape],
+        bytes: f64,
         machine: &mut Machine,
     ) -> Trace<Search> {
         self.library.budget = FIRST_BUDGET;
@@ -96,7 +97,7 @@ impl Sheet {
             let tape = self.library.number_of(rule, arguments.to_vec());
             // The second word makes it new, even if the same has been asked before.
             let first = self.states.number_of(&[tape.into(), self.len() as i64]);
-            match self.search_from(first as usize, machine) {
+            match self.search_from(first as usize, bytes, machine) {
                 Err(Snag::Unfit(1.., _)) => {
                     *self = Self::new(std::mem::take(&mut self.library), self.has_squares)
                 }
@@ -105,7 +106,7 @@ impl Sheet {
         }
     }
 
-    fn search_from(&mut self, first: usize, machine: &mut Machine) -> Trace<Search> {
+    fn search_from(&mut self, first: usize, bytes: f64, machine: &mut Machine) -> Trace<Search> {
         let (ctx, mut next_check) = (machine.solver.engine.ctx, FIRST_CHECK);
         let least_shared = LEAST_SHARED.min(machine.solver.engine.tuning.many_states);
         let (edges, layers, memory) = (Vec::new(), Vec::new(), ctx.reserve(0)?);
@@ -131,6 +132,7 @@ impl Sheet {
                 self.inner_states += tape.states;
                 search.nanoseconds += self.work(tape.size) as f64 / LANES as f64;
             }
+            ctx.admit(Cost::new(0.0, bytes * self.inner_states as f64)).map_err(stopped)?;
             if !self.search_round(round, &mut search, ctx).map_err(stopped)? {
                 return Err(Snag::Unfit(
                     0,

@@ -256,6 +256,22 @@ fn a_table_far_out_of_reach_is_refused_by_the_count_of_its_tapes() {
 }
 
 #[test]
+fn a_total_that_a_choice_only_adds_to_a_name_makes_no_more_states() {
+    let [plain, totalled] = ["dice", "total(dice)"].map(|gain| {
+        let text = format!(
+            "def go(pot) = let dice = 2d6; if count(dice == 1) > 0 or pot > 40 then 0 \
+             else best(min(pot + {gain}, 99), go(pot + {gain})); go(0)"
+        );
+        let context = Context::new().with_explanation();
+        let mean = Roll::parse(&text).unwrap().mean(Precision::Exact, &context).unwrap();
+        let states =
+            context.take_explanation().into_iter().find(|it| it.starts_with("a process of"));
+        (mean, states.unwrap())
+    });
+    assert_eq!(plain, totalled);
+}
+
+#[test]
 fn a_game_on_tapes_has_one_answer_on_any_number_of_threads() {
     let options = ParseOptions::new().parameter("boxes", 9.into());
     let [one, many] = [1, 0].map(|threads| {

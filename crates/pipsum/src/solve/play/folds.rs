@@ -12,9 +12,17 @@ pub(super) struct Fold {
     pub(super) sign: i64,
 }
 
+/// The `p` of `total(p)`, which is a sum of one term. Anything else is itself.
+fn inside_total(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Sum(terms) if let [SumTerm { subtracted: false, expr }] = &terms[..] => expr,
+        _ => expr,
+    }
+}
+
 pub(super) fn folds(choice: &Expr, parameters: &[Parameter]) -> Vec<Fold> {
     let sums = choice.descendants().filter_map(|expr| match &expr.kind {
-        ExprKind::Sum(terms) => Some(&terms[..]),
+        ExprKind::Sum(terms) if inside_total(expr).id == expr.id => Some(&terms[..]),
         _ => None,
     });
     let sums: Vec<_> = sums.collect();
@@ -22,7 +30,7 @@ pub(super) fn folds(choice: &Expr, parameters: &[Parameter]) -> Vec<Fold> {
     let factors = |parameter: &Parameter| {
         let is_own = |expr: &Expr| expr.kind == ExprKind::Name(parameter.place);
         let own = |terms: &&[SumTerm]| -> Vec<i64> {
-            let terms = terms.iter().filter(|term| is_own(&term.expr));
+            let terms = terms.iter().filter(|term| is_own(inside_total(&term.expr)));
             terms.map(|term| if term.subtracted { -1 } else { 1 }).collect()
         };
         let signs: Vec<_> = sums.iter().map(own).collect();

@@ -95,6 +95,17 @@ test("text has running chances in its written order", async ({ app, page }) => {
   await expect(page.locator("#announcer")).toContainText("At least hit 50.00%");
 });
 
+test("an estimate after Stop leaves no word of the stop", async ({ app, page }) => {
+  await app.editor.fill(
+    "def f(a, n) = if n == 0 then a else f(a * 7 + d1000, n - 1)\nf(0, 12) > 1000000000000",
+  );
+  await app.press("Stop");
+  await expect(app.problem).toBeVisible();
+  await app.press("Estimate by sampling");
+  await expect(page.locator("#estimate")).toContainText("10,000 random plays");
+  await expect(app.problem).toBeHidden();
+});
+
 test("past a limit, one button estimates, with intervals", async ({ app, page }) => {
   await app.editor.fill(TOO_LARGE);
   await app.press("Estimate by sampling");

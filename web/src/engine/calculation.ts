@@ -128,6 +128,10 @@ export class Calculation {
       this.situation = undefined;
       this.engine.seconds = USUAL_SECONDS;
     }
+    // Stopping also ends tasks that only waited their turn, and a sample needs those too.
+    if (state.samples !== this.state.samples) {
+      for (const step of this.steps) if (step.problem === STOPPED) step.want();
+    }
     this.state = state;
     this.file.want();
     this.throws.want();

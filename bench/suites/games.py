@@ -141,12 +141,12 @@ def pools(path: Path) -> Iterator[Row]:
     known, times = {case["id"]: case for case in cases(path)}, []
     for name, work in games_by_icepool.POOL_CASES.items():
         row, ours = beside_icepool(
-            name, Question(known[name]["stdin"], known[name]["args"]), work, 5
+            name, Question(known[name]["stdin"], known[name]["args"]), work, 10
         )
         times.append((row.seconds, row.peer_seconds))
         yield within(row, ours, 200)
     mine, theirs = map(statistics.geometric_mean, zip(*times, strict=True))
-    yield Row("geometric mean of the pools", mine, "icepool", theirs, "50x", theirs >= 50 * mine)
+    yield Row("geometric mean of the pools", mine, "icepool", theirs, "100x", theirs >= 100 * mine)
 
 
 def seconds_of(case: Case) -> float:

@@ -4,14 +4,12 @@ use dashu_base::Abs;
 
 use super::solving::BEFORE_TAPES_SECONDS;
 use super::{ChoiceOption, Roll};
+use crate::chain::TOO_CLOSE_IF_ROUNDED;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::model::{End, Expr, ExprKind};
 use crate::number::{Figure, Fraction};
 use crate::simulate::{Offer, first_choice};
-
-/// Floats that differ by less than this share of the largest mean may be equal.
-const TOO_CLOSE: f64 = 1e-12;
 
 /// What an option's name and figures take, and the work for each node of its program.
 const OPTION_BYTES: u64 = 1000;
@@ -142,7 +140,8 @@ fn ranked(means: &[Figure], end: End) -> Vec<(usize, Figure)> {
         };
         if end == End::High { rising.reverse() } else { rising }
     });
-    let tolerance = TOO_CLOSE * means.iter().map(|it| it.value().abs()).fold(0.0, f64::max);
+    let tolerance =
+        TOO_CLOSE_IF_ROUNDED * means.iter().map(|it| it.value().abs()).fold(0.0, f64::max);
     let gap = |a: usize, b: usize| match (means[a].value() - means[b].value()).abs() {
         gap if gap <= tolerance => 0.0,
         gap => gap,

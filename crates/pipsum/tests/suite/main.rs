@@ -4,6 +4,7 @@ mod anydice;
 mod anydice_errors;
 mod choices;
 mod compose;
+mod examples;
 mod extremes;
 mod game_syntax;
 mod games;

@@ -143,6 +143,7 @@ test("a chance and a mean share no axis, mark or head-to-head", async ({ app, pa
   await app.ask("set n = 1..2\nd4 + @n\nd20 > @n\nd2 / 4\nd4 > @n");
   await expect(app.row("2")).toHaveText(["4.50", "90.00%", "0.38", "50.00%"]);
   await expect(app.row("2").locator("mark")).toHaveText(["4.50", "90.00%"]);
+  await expect(page.locator(".sweep .hint").last()).toContainText("by n (exact).");
   await expect(page.locator("#chart-title, #second-chart-title")).toHaveText([
     "Mean, by n",
     "Chance, by n",

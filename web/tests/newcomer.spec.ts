@@ -1,5 +1,4 @@
 import { GUIDE } from "../src/guide";
-import { adviceFor } from "../src/view/advice";
 import { expect, test } from "./page";
 
 test("each example of the guide opens with a click, and works", async ({ app, page }) => {
@@ -46,8 +45,6 @@ test("advice on a parameter can be typed into its box", async ({ app }) => {
 test("advice asks for nothing that the page lacks", async ({ app }) => {
   await app.editor.fill("d1000000000 * d1000000000");
   await expect(app.problem.getByText("Ask a smaller question", { exact: true })).toBeVisible();
-  const help = "ask for fewer rows, for one chance, or for statistics";
-  expect(adviceFor({ message: "", help })).toContain("ending the roll in a test");
 });
 
 test("a screen reader hears errors, proposals, notes and every chance asked for", async ({

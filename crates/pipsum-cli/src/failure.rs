@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use pipsum::{Error, ErrorKind, MissingOption, Roll, printable};
+use pipsum::{Error, ErrorKind, MissingOption, Remedy, Roll, printable};
 use serde_json::{Value, json};
 
 use crate::words::nearest_command;
@@ -177,27 +177,27 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = if error.kind() == ErrorKind::Input { WRONG_INPUT } else { PAST_A_LIMIT };
-        // The library speaks in general; here there are flags and commands.
-        let flags = [
-            ("raise the time limit", "--max-seconds"),
-            ("raise the memory limit", "--max-memory"),
-            ("in floating point", "--float"),
-            ("for one chance", "pipsum prob"),
-            ("for statistics", "pipsum stats"),
-            ("sample it at random", "--sample 100000"),
-        ];
-        let name_flags = |help: &str| {
-            let name =
-                |help: String, (words, flag)| help.replace(words, &format!("{words} ({flag})"));
-            flags.into_iter().filter(|(_, flag)| !help.contains(flag)).fold(help.to_owned(), name)
-        };
         let notes = Vec::from_iter(error.missing_option().and_then(flag_for));
         Self {
             notes,
-            help: error.help().map(name_flags),
+            help: error.help_in(|remedy| Some(with_flag(remedy))),
             ..Self::new(status, error.message().into())
         }
     }
+}
+
+fn with_flag(remedy: &Remedy) -> String {
+    let flag = match remedy {
+        Remedy::MoreTime => "--max-seconds",
+        Remedy::MoreMemory => "--max-memory",
+        Remedy::Floats => "--float",
+        Remedy::FewerRows => "--from, --to",
+        Remedy::OneChance => "pipsum prob",
+        Remedy::Statistics => "pipsum stats",
+        Remedy::Sample => "--sample 100000",
+        _ => return remedy.to_string(),
+    };
+    format!("{remedy} ({flag})")
 }
 
 fn flag_for(missing: &MissingOption) -> Option<String> {

@@ -271,6 +271,8 @@ export function roll<Of extends Outcome = Total>(
 export interface WeighedOption extends Mean {
   /** Its label, or what a `for` picked, or else its formula. */
   option: string;
+  /** The field that the mean is of, if the choice is made `by:` one. */
+  field?: string;
   /** How much worse its mean is than that of the best. */
   loss: number;
   loss_fraction?: string;

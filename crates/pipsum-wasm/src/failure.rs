@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pipsum::{Edit, Error, ErrorKind, MissingOption};
+use pipsum::{Edit, Error, ErrorKind, MissingOption, Remedy};
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 
@@ -35,6 +35,32 @@ impl Failure {
 
     pub(crate) fn in_parameter(mut self, name: &str) -> Self {
         self.fields["parameter"] = name.into();
+        self
+    }
+
+    /// The page has buttons for more time and for sampling, a box for each parameter's values, and
+    /// no control for the rest.
+    pub(crate) fn on_the_page(mut self) -> Self {
+        let is_of_a_box = self.fields.get("parameter").is_some();
+        let words = |remedy: &Remedy| {
+            Some(match remedy {
+                Remedy::FewerRows => "use fewer or smaller dice".into(),
+                Remedy::OneChance => {
+                    "ask for one chance by ending the roll in a test such as `>= 15`".into()
+                }
+                Remedy::Choose => {
+                    "add a line with a call that starts there, to weigh its options".into()
+                }
+                Remedy::Value(_) => "type its value in the box below".into(),
+                Remedy::Setting if is_of_a_box => {
+                    "write a value like `16` or `1d8`, or a sweep like `12..22` or `4,6,8`".into()
+                }
+                Remedy::Setting | Remedy::Other(_) => remedy.to_string(),
+                _ => return None,
+            })
+        };
+        self.fields["help"] = self.error.help_in(words).unwrap_or_default().into();
+        self.fields["canBeSampled"] = self.error.remedies().contains(&Remedy::Sample).into();
         self
     }
 }

@@ -62,6 +62,10 @@ impl Job {
         self.question == "find"
     }
 
+    pub(crate) fn is_for_the_page(&self) -> bool {
+        matches!(self.format.as_str(), "page" | "csv")
+    }
+
     pub(crate) fn dialect(&self) -> Result<Option<Dialect>> {
         self.dialect.as_deref().map(str::parse).transpose()
     }

@@ -18,6 +18,10 @@ use job::Job;
 #[wasm_bindgen]
 pub fn answer(job: &str) -> Result<String, JsValue> {
     let job = Job::read(job)?;
+    Ok(answer_to(&job).map_err(|it| if job.is_for_the_page() { it.on_the_page() } else { it })?)
+}
+
+fn answer_to(job: &Job) -> Result<String, Failure> {
     let (request, ctx) = (job.request()?, job.context());
     let sources: Vec<_> = job.sources.iter().map(String::as_str).collect();
     let located = |error: pipsum::Error| match (error.formula(), &job.game) {
@@ -32,5 +36,5 @@ pub fn answer(job: &str) -> Result<String, JsValue> {
         _ if job.is_search() => request.find(sources.first().copied(), &ctx).map_err(located),
         _ => request.answer(&sources, &ctx).map_err(located),
     }?;
-    Ok(report.render(&job.layout(), &ctx).map_err(Failure::from)?)
+    Ok(report.render(&job.layout(), &ctx)?)
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::remedy::{Remedy, one_of};
+
 /// Bytes of the text as the user gave it.
 pub(crate) type Span = Range<usize>;
 
@@ -36,7 +38,9 @@ struct Details {
     cause: Cause,
     message: String,
     span: Option<Range<usize>>,
+    /// The remedies in their general words.
     help: Option<String>,
+    remedies: Vec<Remedy>,
     edits: Vec<Edit>,
     missing: Option<MissingOption>,
     calls: Vec<Call>,
@@ -103,6 +107,7 @@ impl Error {
             message,
             span: None,
             help: None,
+            remedies: Vec::new(),
             edits: Vec::new(),
             missing: None,
             calls: Vec::new(),
@@ -131,7 +136,8 @@ impl Error {
     pub(crate) fn out_of_time(message: String) -> Self {
         Self::limit(message)
             .caused_by(Cause::OutOfTime)
-            .with_help("ask a smaller question, or raise the time limit")
+            .with_help("ask a smaller question")
+            .or(Remedy::MoreTime)
     }
 
     pub(crate) fn out_of_memory(message: String) -> Self {
@@ -144,8 +150,7 @@ impl Error {
     }
 
     pub(crate) fn only_in_floats() -> Self {
-        Self::limit("part of this roll is known only in floating point")
-            .with_help("ask for the answer in floating point")
+        Self::limit("part of this roll is known only in floating point").or(Remedy::Floats)
     }
 
     pub(crate) fn division_by_zero(message: &str) -> Self {
@@ -208,7 +213,19 @@ impl Error {
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+        self.0.remedies.clear();
+        self.or(Remedy::Other(help.into()))
+    }
+
+    pub(crate) fn with_remedies(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        self.0.remedies.clear();
+        remedies.into_iter().fold(self, Self::or)
+    }
+
+    /// Adds one more way out.
+    pub(crate) fn or(mut self, remedy: Remedy) -> Self {
+        self.0.remedies.push(remedy);
+        self.0.help = self.help_in(|remedy| Some(remedy.to_string()));
         self
     }
 
@@ -350,6 +367,16 @@ impl Error {
     /// What to write or ask instead.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
+    }
+
+    /// The things that the [`help`](Self::help) proposes.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.0.remedies
+    }
+
+    /// The help in a front end's own `words` for each remedy, without those that it has none for.
+    pub fn help_in(&self, words: impl Fn(&Remedy) -> Option<String>) -> Option<String> {
+        one_of(self.remedies().iter().filter_map(words))
     }
 
     /// The ways to mend the text, one for each thing that it may mean. Make one of them, not all.

@@ -22,7 +22,6 @@ export function figureOf(answer: Answer, name: FigureName): Figure {
     value,
     text: answer.shown[name] ?? "?",
     fraction: field(answer, `${name}_fraction`),
-    slack: answer.error_bound,
     interval: answer.shown.intervals?.[name] ?? undefined,
   };
 }
@@ -90,7 +89,7 @@ function summaryOf(answer: Answer): Summary | undefined {
   };
 }
 
-export function namesOf({ bins, rows = [], yes_or_no, shown }: Answer): string[] {
+function namesOf({ bins, rows = [], yes_or_no, shown }: Answer): string[] {
   if (bins) return bins.map(({ from, to }) => (from === to ? `${from}` : `${from} to ${to}`));
   const names = shown.names ?? rows.map((row) => row.total_fraction ?? String(row.total));
   return yes_or_no && !shown.names ? names.map((name) => (name === "0" ? "no" : "yes")) : names;

@@ -12,11 +12,10 @@ export const viewFor = (series: Series, view: View): View =>
   isLabelled(series) && !series.order ? "exactly" : view;
 
 export function chanceAt({ views, absent }: Series, row: number, view: View): Figure {
-  const { digits, texts, slack, intervals } = views[view] ?? views.exactly;
+  const { digits, texts, intervals } = views[view] ?? views.exactly;
   return {
     value: Number(digits[row] ?? 0),
     text: texts[row] ?? absent,
-    slack,
     interval: intervals?.[row],
   };
 }

@@ -3,7 +3,7 @@
 
 import type { Output, Row, Stats, Table, Total } from "../../../crates/pipsum-wasm/js/public";
 import type { View } from "../state/state";
-import type { ChanceColumn, Chart, Grid, Interval, Move, Strategy } from "./model";
+import type { ChanceColumn, Chart, Grid, Interval, Move, Strategy, Track } from "./model";
 
 export interface Bin {
   from: Total;
@@ -45,6 +45,7 @@ export interface Answer extends Output, Partial<Omit<Table & Stats, keyof Output
   cut_short?: boolean;
   samples?: number;
   option?: string;
+  field?: string;
   rank?: number;
   moves?: Move[][];
   details?: string[];
@@ -54,5 +55,11 @@ export interface Answers {
   outputs: Answer[];
   warnings?: string[];
   chart?: Chart;
+  sweep?: {
+    tracks: Pick<Track, "source" | "outcome" | "kind" | "figures">[];
+    /** The outcomes that are too unlikely to have a track. */
+    left_out: number;
+    accuracy: string;
+  };
   settings: string[];
 }

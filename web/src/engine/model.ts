@@ -20,10 +20,8 @@ export interface Figure {
   value: number;
   /** As the engine rounds it. */
   text: string;
-  fraction?: string;
-  /** How far the truth may be from `value`, if that is only a bound. */
-  slack?: number;
-  interval?: Interval;
+  fraction?: string | null;
+  interval?: Interval | null;
   /** In a sweep: whether it is the highest of its kind at its values. */
   isHighest?: boolean;
 }
@@ -124,12 +122,11 @@ export interface Tables {
 }
 
 /** Figures of different kinds never share an axis. */
-export const KINDS = ["mean", "chance", "value"] as const;
-export type Kind = (typeof KINDS)[number];
+export type Kind = "mean" | "chance" | "value";
 
 /** The figures of a roll over a sweep. A roll of named outcomes has one for each. */
 export interface Track extends Heading {
-  outcome?: string;
+  outcome: string | null;
   kind: Kind;
   /** In the order of the sweep's `values`. */
   figures: Figure[];
@@ -145,6 +142,8 @@ export interface Sweep {
   counts: Record<Kind, number>;
   /** If there is one, a roll with totals has its chance of at least this, in place of its mean. */
   threshold?: string;
+  /** That of the least accurate figure, in words. */
+  accuracy: string;
   settings: string[];
   remarks: string[];
 }
@@ -167,7 +166,8 @@ export interface Search {
 /** The options of a choice that a roll meets before any dice, best first. */
 export interface Ranking {
   label: string;
-  isYesOrNo: boolean;
+  /** What the figure of each option is. */
+  worth: string;
   options: { name: string; mean: string; loss: string }[];
 }
 
@@ -212,6 +212,7 @@ export interface Problem {
   message: string;
   help?: string;
   code?: string;
+  canBeSampled?: boolean;
   /** Whether the input is wrong, so that trying again cannot help. */
   isInput?: boolean;
   span?: { start: number; end: number };

@@ -111,9 +111,7 @@ export const tasks = {
   overview(query: Query, extras: Extras = {}): Overview {
     const answers = ask({ ...query, ...extras, mostRows: MOST_ROWS });
     const rolls = rollsOf(query);
-    // A `where` may leave a single combination, which is answered in full.
-    const isSweep = answers.outputs[0]?.parameters && answers.outputs.length > rolls.length;
-    const overview = isSweep ? sweepOf(answers, rolls.length, extras.threshold) : tablesOf(answers);
+    const overview = sweepOf(answers, extras.threshold) ?? tablesOf(answers);
     for (const heading of headingsOf(overview)) {
       const line = rolls[heading.source]?.lines[0];
       heading.line = line && line <= (query.ownLines ?? line) ? line : undefined;
@@ -149,8 +147,9 @@ export const tasks = {
           .filter(Boolean)
           .join(", with ");
         const key = `${place} ${label}`;
-        const ranking = rankings.get(key) ?? { label, isYesOrNo: !!answer.yes_or_no, options: [] };
-        const { option: name = "", shown } = answer;
+        const { option: name = "", field, shown } = answer;
+        const worth = (answer.yes_or_no ? "Chance" : "Mean") + (field ? ` of ${field}` : "");
+        const ranking = rankings.get(key) ?? { label, worth, options: [] };
         ranking.options.push({ name, mean: meanOf(answer).text, loss: shown.loss ?? "" });
         rankings.set(key, ranking);
       }

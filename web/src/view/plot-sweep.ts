@@ -21,7 +21,7 @@ export const kindsIn = ({ tracks }: Sweep) => [...new Set(tracks.map(({ kind }) 
 
 /** An outcome needs no more of a name, unless other rolls stand beside its own. */
 export function nameOf({ outcome, label, line }: Track, { tracks }: Sweep): Named {
-  if (outcome === undefined) return { label, line };
+  if (outcome === null) return { label, line };
   const isAlone = tracks[0]?.source === tracks.at(-1)?.source;
   return { lead: shortened(outcome, LONGEST_OUTCOME), label: isAlone ? "" : label, line };
 }

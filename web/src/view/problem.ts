@@ -5,7 +5,6 @@ import type { Editor } from "../editor/editor";
 import { type Calculation, STOPPED } from "../engine/calculation";
 import type { Problem } from "../engine/model";
 import type { Language, State } from "../state/state";
-import { adviceFor } from "./advice";
 import { button, byId, element, fill, sentence, whenChanged } from "./dom";
 import { shortNames } from "./names";
 import { secondTries } from "./retry";
@@ -59,7 +58,7 @@ export function problemView(
     box.hidden = !problem;
     if (!problem) return fill(box, []);
 
-    const help = adviceFor(problem);
+    const { help } = problem;
     const place =
       range && button(`Line ${editor.lineAt(range.start)}`, () => editor.focus(range.start));
     place?.classList.add("place");

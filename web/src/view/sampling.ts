@@ -15,7 +15,7 @@ export function samplingOffers(problem: Problem, state: State, edit: Edit): HTML
   if (state.language !== "notation") return [];
   const isTooLong = problem === STOPPED || problem.code === "time-limit";
   // The engine knows when plays would not help, as where they need a strategy.
-  const wouldHelp = problem === STOPPED || /\bsample\b/.test(problem.help ?? "");
+  const wouldHelp = problem === STOPPED || problem.canBeSampled;
   const offer = (text: string, samples: number) => [button(text, () => edit({ samples }))];
   if (!state.samples) return wouldHelp ? offer("Estimate by sampling", FIRST_PLAYS) : [];
   const fewer = Math.round(state.samples / 10);

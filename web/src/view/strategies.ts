@@ -2,7 +2,6 @@
 
 import { type Calculation, STOPPED } from "../engine/calculation";
 import type { Problem, Ranking, RollStrategies, Strategy } from "../engine/model";
-import { adviceFor } from "./advice";
 import { byId, type Child, element, fill, folded, remark, sentence, whenChanged } from "./dom";
 import { grouped } from "./format";
 import { listing } from "./listing";
@@ -14,13 +13,13 @@ const OPEN_TABLES = 2;
 /** Items with only blanks or commas between them, as a player would write down a hand. */
 const BARE_POOL = /^("[^"]*"|-?\d+)([\s,]+("[^"]*"|-?\d+))+$/;
 
-function tableOfRanking({ label, isYesOrNo, options }: Ranking, index: number): HTMLElement {
+function tableOfRanking({ label, worth, options }: Ranking, index: number): HTMLElement {
   const cells = (row: number) => {
     const { name = "", mean = "", loss = "" } = options[row] ?? {};
     const figures = [mean, loss].map((figure) => element("td", {}, grouped(figure)));
     return [element("th", { scope: "row" }, name), ...figures];
   };
-  const head = [["Option"], [isYesOrNo ? "Chance" : "Mean"], ["Loss"]];
+  const head = [["Option"], [worth], ["Loss"]];
   const caption = `Options of ${label}`;
   return folded("ranking", [element("bdi", {}, label)], index < OPEN_TABLES, () =>
     listing({ caption, head, count: options.length, centre: 0, cells }),
@@ -56,7 +55,7 @@ function tableOfStrategy(label: string, strategy: Strategy, index: number): HTML
 
 function failure(lead: string, problem: Problem | undefined, calculation: Calculation): Child {
   if (!problem) return undefined;
-  const help = adviceFor(problem);
+  const { help } = problem;
   return element(
     "div",
     { class: "failure" },

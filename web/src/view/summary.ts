@@ -89,7 +89,7 @@ export function summaryOfSweep(sweep: Sweep, dice: Dice, host: ResultsHost): Chi
     if (roll.source === tracks[column - 1]?.source) return undefined;
     const outcomes = tracks.map(
       ({ source, outcome }, own) =>
-        source === roll.source && element("li", {}, mark(own), element("bdi", {}, outcome)),
+        source === roll.source && element("li", {}, mark(own), element("bdi", {}, outcome ?? "")),
     );
     return element(
       "article",

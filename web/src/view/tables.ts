@@ -125,11 +125,11 @@ export function tableOfSweep(sweep: Sweep): HTMLElement {
   ];
   const [first, ...others] = kindsIn(sweep).map((kind) => subjectOf(sweep, kind));
   const caption = [first, ...others.map((subject) => subject.toLowerCase())].join(" or ");
-  const compared = [counts.mean > 1 && "mean", counts.chance > 1 && "chance"].filter(Boolean);
+  const marked = sweep.tracks.filter(({ figures }) => figures.some((it) => it.isHighest));
+  const compared = [...new Set(marked.map(({ kind }) => kind))];
   const hints = [
-    `${caption}, by ${names.join(" and ")}.`,
+    `${caption}, by ${names.join(" and ")} (${sweep.accuracy}).`,
     tracks.some(({ samples }) => samples) && "Under each estimate is its 95% interval.",
-    !tracks.every(({ isExact, samples }) => isExact || samples) && "Some are in floating point.",
     compared.length && `Each row marks its highest ${compared.join(" and its highest ")}.`,
     tracks.length < counts.mean + counts.chance + counts.value &&
       `${tracks.some(({ isNamed }) => isNamed) ? "These are the likeliest outcomes. " : ""}${OTHER_COLUMNS}`,

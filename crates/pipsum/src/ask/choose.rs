@@ -23,6 +23,13 @@ pub struct WeighedOption {
     loss: Figure,
 }
 
+/// The options of a choice, and what their means are of.
+pub(crate) struct Weighing {
+    pub(crate) options: Vec<WeighedOption>,
+    pub(crate) field: Option<String>,
+    pub(crate) is_yes_or_no: bool,
+}
+
 impl WeighedOption {
     /// Which option it is.
     pub fn option(&self) -> &ChoiceOption {
@@ -56,15 +63,10 @@ impl Roll {
     ///
     /// Fails if it meets no choice, or rolls dice first, or as [`mean`](Self::mean) for an option.
     pub fn options(&self, precision: Precision, ctx: &Context) -> Result<Vec<WeighedOption>> {
-        Ok(self.playable(ctx)?.weigh_options(precision, ctx)?.0)
+        Ok(self.playable(ctx)?.weigh_options(precision, ctx)?.options)
     }
 
-    /// Also tells whether the means are chances of a yes.
-    pub(crate) fn weigh_options(
-        &self,
-        precision: Precision,
-        ctx: &Context,
-    ) -> Result<(Vec<WeighedOption>, bool)> {
+    pub(crate) fn weigh_options(&self, precision: Precision, ctx: &Context) -> Result<Weighing> {
         let (program, Offer { node, captured, picks }) = (self.program(), self.offer(ctx)?);
         let expr = program.node(node);
         let ExprKind::Choose(choice) = &expr.kind else {
@@ -112,12 +114,12 @@ impl Roll {
             loss,
         });
         let sort = choice.by.map_or(program.types.of(expr), |by| program.types.of_field(by));
-        Ok((weighed.collect(), sort.is_yes_or_no()))
+        let field = choice.by.map(|by| program.fields[by as usize].clone());
+        Ok(Weighing { options: weighed.collect(), field, is_yes_or_no: sort.is_yes_or_no() })
     }
 
     fn offer(&self, ctx: &Context) -> Result<Offer> {
-        let mut nodes = self.program().roots().flat_map(Expr::descendants);
-        if !nodes.any(|expr| matches!(expr.kind, ExprKind::Choose(_))) {
+        if !self.has_choices() {
             return Err(Error::input("this roll has no `best` or `least` to choose at")
                 .with_help("write the options like `best(\"keep\": 3, \"roll again\": d6)`"));
         }

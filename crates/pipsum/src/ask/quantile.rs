@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Float, Fraction, Mass, Probe, Total, first_reached};
 use crate::quantity::{Cut, Engine, Interval, Keys, chance, linear, list};
+use crate::remedy::Remedy;
 use crate::sum::Sum;
 use crate::table::{Extreme, Threshold};
 
@@ -65,7 +66,10 @@ pub(super) fn sides(from: End, total: Total) -> [Interval; 2] {
 
 fn too_close() -> Error {
     Error::limit("this chance lies too close to a step between two totals to tell which is meant")
-        .with_help("try a slightly different chance, ask for exact fractions, or raise the limits")
+        .with_help("try a slightly different chance")
+        .or(Remedy::Other("ask for exact fractions".into()))
+        .or(Remedy::MoreTime)
+        .or(Remedy::MoreMemory)
 }
 
 /// Says why fractions were needed, where they were out of reach.

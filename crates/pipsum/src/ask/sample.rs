@@ -12,6 +12,7 @@ use crate::context::{Context, Cost, Precision, Reservation};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId};
 use crate::number::{Float, Mass, Total};
+use crate::remedy::Remedy;
 use crate::simulate::Sampler;
 use crate::solve::{Listed, Strategy};
 use crate::table::{Distribution, Table};
@@ -136,7 +137,7 @@ impl Roll {
 
 fn too_many(error: Error) -> Error {
     match error.is_out_of_time() {
-        true => error.with_help("take fewer plays, or raise the time limit"),
+        true => error.with_help("take fewer plays").or(Remedy::MoreTime),
         false => error,
     }
 }

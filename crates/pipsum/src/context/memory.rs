@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Context;
 use super::cost::bytes_in_words;
 use crate::error::{Error, Result};
+use crate::remedy::Remedy;
 
 #[derive(Debug)]
 pub(super) struct Ledger {
@@ -36,7 +37,8 @@ impl Ledger {
         Error::out_of_memory(format!(
             "this needs {needed} of memory or more, and the limit is {limit}"
         ))
-        .with_help("ask a smaller question, or raise the memory limit")
+        .with_help("ask a smaller question")
+        .or(Remedy::MoreMemory)
     }
 
     pub(super) fn held(&self) -> u64 {

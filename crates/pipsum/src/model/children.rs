@@ -68,22 +68,19 @@ impl Expr {
 
     /// Numbers the nodes from `next` on, each before those inside it, and moves `next` past them.
     pub(super) fn assign_ids(&mut self, next: &mut NodeId) {
-        let mut pending = vec![self];
-        while let Some(expr) = pending.pop() {
+        self.visit_mut(|expr| {
             expr.id = *next;
             next.0 += 1;
-            let children: Vec<&mut Expr> = children!(&mut expr.kind, iter_mut, &mut);
-            pending.extend(children.into_iter().rev());
-        }
+        });
     }
 
-    /// Changes this node and all inside it.
+    /// Changes this node and then all inside it, in the order written.
     pub(crate) fn visit_mut(&mut self, mut change: impl FnMut(&mut Expr)) {
         let mut pending = vec![self];
         while let Some(expr) = pending.pop() {
             change(expr);
             let children: Vec<&mut Expr> = children!(&mut expr.kind, iter_mut, &mut);
-            pending.extend(children);
+            pending.extend(children.into_iter().rev());
         }
     }
 

@@ -9,8 +9,7 @@ use super::text::{excerpt, fold, name_key};
 use super::{ParameterValue, starts_with_sign};
 use crate::error::{Edit, Error, Result, Span, nearest};
 use crate::number::Total;
-
-const EXAMPLE: &str = "write it like `AC=16`, `AC=12..22`, `S=4,6,8` or `damage=1d8`";
+use crate::remedy::Remedy;
 
 pub(crate) struct Setting<'a> {
     pub(crate) name: &'a str,
@@ -43,7 +42,7 @@ impl<'a> Setting<'a> {
         let values = text[length..].trim_start().strip_prefix(|sign| fold(sign) == '=');
         let (Some(name), Some(values)) = (name, values.filter(|values| !values.trim().is_empty()))
         else {
-            let error = Error::input("a parameter needs a name and a value").with_help(EXAMPLE);
+            let error = Error::input("a parameter needs a name and a value").or(Remedy::Setting);
             return Err(error.with_span(offset..offset + text.len()));
         };
         let parts = split(values, offset + text.len() - values.len());
@@ -108,7 +107,7 @@ fn trimmed(text: &str, start: usize) -> Span {
 impl SettingItem {
     fn read(text: &str, place: &Span) -> Result<Self> {
         if text.is_empty() {
-            return Err(Error::input("a value is missing beside this comma").with_help(EXAMPLE));
+            return Err(Error::input("a value is missing beside this comma").or(Remedy::Setting));
         }
         let Some((at, _)) = outermost(text).find(|&(at, _)| text[at..].starts_with("..")) else {
             return Ok(Self::One(ParameterValue::of(text)));

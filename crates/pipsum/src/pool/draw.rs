@@ -83,7 +83,7 @@ impl Draw<'_> {
         let straight = straight.filter(|_| exact);
         let cost = straight.unwrap_or(if exact { by_faces } else { in_floats });
         let method = if straight.is_some() { "a Gaussian binomial" } else { "face by face" };
-        let help = "draw fewer cards or from a smaller deck, or sample it at random";
+        let help = "draw fewer cards or from a smaller deck";
         announce(format_args!("draw {hand} of {}: {method},", self.size), exact, cost, help, ctx)?;
         match straight {
             Some(_) => self.straight(ctx),

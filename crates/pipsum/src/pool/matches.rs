@@ -29,7 +29,7 @@ pub(crate) fn matches(
     let cost = |exact| storage(exact).cost(moves * states * terms / 2.0, states * terms);
     let exact = bits_of(groups).is_finite()
         && precision.keeps_exact(Occasion::Once, || cost(true), || cost(false), ctx);
-    let help = "match fewer or smaller dice, or sample it at random";
+    let help = "match fewer or smaller dice";
     announce(format_args!("matches: a walk over the faces"), exact, cost(exact), help, ctx)?;
     if exact {
         table::<UBig>(groups, storage(true), ctx)

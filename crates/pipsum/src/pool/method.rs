@@ -6,6 +6,7 @@ use super::budget::Storage;
 use crate::context::{Context, Cost, arithmetic_in_words};
 use crate::error::Result;
 use crate::number::{Float, Weight, sorted_rolls};
+use crate::remedy::Remedy;
 use crate::table::Table;
 
 /// The weights of a die's faces. Counts are not divided even as floats, because a rounded chance
@@ -32,7 +33,7 @@ pub(super) fn announce(
     ctx: &Context,
 ) -> Result<()> {
     ctx.explain(|| format!("{method} in {}, {cost}", arithmetic_in_words(exact)));
-    ctx.admit(cost).map_err(|error| error.with_help(help))
+    ctx.admit(cost).map_err(|error| error.with_help(help).or(Remedy::Sample))
 }
 
 /// How polynomials are stored whose exponents lie on a `grid` of so many places and are sums of

@@ -60,7 +60,7 @@ pub(crate) fn rank_sum_up_to(
         _ => {
             let problem = RankedPool::new(groups, ranks)?.up_to(last);
             let (method, exact, cost) = problem.plan(precision, ctx);
-            let help = "keep fewer or smaller dice, or sample it at random";
+            let help = "keep fewer or smaller dice";
             announce(
                 format_args!("pool of {size} dice: {}", method.name()),
                 exact,

@@ -50,7 +50,7 @@ pub(crate) fn unique_once(
             + Cost::new(300.0 * weighed, (100.0 + bits / 8.0) * weighed)
     };
     let exact = precision.keeps_exact(Occasion::OrBounded, || cost(true), || cost(false), ctx);
-    let help = "use fewer or smaller dice, or sample it at random";
+    let help = "use fewer or smaller dice";
     announce(
         format_args!("unique dice: a walk over the faces, by pattern,"),
         exact,

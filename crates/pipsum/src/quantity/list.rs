@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::model::Faces;
 use crate::number::{Float, Mass, Proportions, Total, Weight};
 use crate::pool::{Cards, Chains, Ranks, draw};
+use crate::remedy::Remedy;
 use crate::table::Table;
 
 /// How often the reach is doubled for a quantity whose totals grow more slowly than its dice.
@@ -277,9 +278,10 @@ fn run_chains<W: Weight>(
 
 fn of_draw(engine: Engine, deck: &Faces, hand: u64) -> Result<Listing> {
     let distinct = deck.runs().iter().map(|run| run.high.abs_diff(run.low) + 1).sum();
-    let (mut cards, _memory) = engine.ctx.allocate(distinct).map_err(|error| {
-        error.with_help("ask for the mean and variance, or sample it at random")
-    })?;
+    let (mut cards, _memory) = engine
+        .ctx
+        .allocate(distinct)
+        .map_err(|error| error.with_help("ask for the mean and variance").or(Remedy::Sample))?;
     for run in deck.runs().iter().rev() {
         let copies = run.repeats;
         cards.extend((run.low..=run.high).rev().map(|worth| Cards { worth, copies }));

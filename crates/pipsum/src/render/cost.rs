@@ -7,6 +7,7 @@ use crate::ask::Rolled;
 use crate::ask::request::{Finding, List, Report};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::{Error, Result};
+use crate::remedy::Remedy;
 
 /// Estimates can be off this many times on a slow or busy machine. Writing that might then pass the
 /// time limit is done in memory first, so that a refusal leaves no partial answer.
@@ -138,7 +139,8 @@ fn no_time_to_write(cost: Cost, ctx: &Context) -> Error {
         );
     }
     Error::out_of_time("writing out the answer might not end within the time limit".into())
-        .with_help("ask for fewer rows or fewer digits, or raise the time limit")
+        .with_help("ask for fewer rows or fewer digits")
+        .or(Remedy::MoreTime)
 }
 
 pub(super) fn tick(ctx: &Context, nanoseconds: u64) -> io::Result<()> {

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::{Datum, End, Expr, Faces, Member, Operand, PoolTerm, Score};
 use crate::number::{Mass, Total};
 use crate::quantity::{Engine, Growth, Quantity, Range, Tail, compound, cut, endless, hands, node};
+use crate::remedy::Remedy;
 
 #[inline(never)]
 pub(super) fn dice(solver: &mut Solver, expr: &Expr, term: &PoolTerm, ask: Ask) -> Flow {
@@ -86,7 +87,7 @@ fn total(
         .collect::<Result<Vec<_>>>()?;
     let cases: f64 = points.iter().map(|points| points.len() as f64).product();
     engine.ctx.admit(Cost::new(2e3 * cases, 800.0 * cases)).map_err(|error| {
-        error.with_help("roll fewer or smaller counts and sizes, or sample it at random")
+        error.with_help("roll fewer or smaller counts and sizes").or(Remedy::Sample)
     })?;
     let growth = hands::growth_of(&term.pool, entries, arguments);
     let (mut parts, mut picks) = (Vec::new(), vec![0; points.len()]);

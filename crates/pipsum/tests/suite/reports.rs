@@ -111,3 +111,26 @@ fn no_line_of_a_chart_bridges_impossible_totals() {
         assert!(corners.windows(2).all(|pair| pair[0].0 == pair[1].0 || pair[0].1 == pair[1].1));
     }
 }
+
+#[test]
+fn a_rounded_mean_does_not_pass_for_a_whole_number() {
+    let (ctx, text) = (Context::new(), Layout::new(Format::Text));
+    for (formula, line) in [
+        ("100d6kh1", "mean: 6.0000 (exact before rounding)"),
+        ("if chance(0.001%) then 7 else 6", "mean: 6.0000 (exactly 600001/100000)"),
+        ("d6", "mean: 3.5 (exactly 7/2)"),
+        ("2d6", "mean: 7 (exact)"),
+    ] {
+        let report = Request::new(Question::Mean).answer(&[formula], &ctx).unwrap();
+        assert_eq!(report.render(&text, &ctx).unwrap().lines().last(), Some(line));
+    }
+}
+
+#[test]
+fn a_sweep_marks_every_estimate_that_may_be_the_highest() {
+    let (ctx, request) = (Context::new(), Request::new(Question::Mean).sample(1000, 1));
+    let request = request.parameter("n=1,2".parse().unwrap());
+    let report = request.answer(&["d20 + @n", "d20 + @n + 1/100", "d4"], &ctx).unwrap();
+    let text = report.render(&Layout::new(Format::Text), &ctx).unwrap();
+    assert_eq!(text.lines().filter(|line| line.matches('*').count() == 2).count(), 2, "{text}");
+}

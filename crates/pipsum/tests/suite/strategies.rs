@@ -69,11 +69,21 @@ fn a_situation_narrows_every_format() {
         ("m=1", "no choice depends on `m`"),
         ("n=4", "never comes to"),
         ("n=1,", "not a name"),
+        ("n=3..1", "is empty"),
     ] {
         let error =
             answer(choices().when(situation), RULES, &Layout::new(Format::Text)).unwrap_err();
         assert!(error.message().contains(words), "{error}");
     }
+}
+
+#[test]
+fn fields_are_named() {
+    let request = choices().when("s=(a: 1)");
+    let error = answer(request, "let s = (a: d6); best(s.a, d6)", &Layout::new(Format::Text));
+    assert_eq!(error.unwrap_err().help(), Some("write it like `s.a=1`"));
+    let by_field = "best((a: 3, b: 1), (a: d6, b: 2), by: a)";
+    assert!(written(&Request::new(Question::Choose), by_field, Format::Text).contains("mean of a"));
 }
 
 #[test]

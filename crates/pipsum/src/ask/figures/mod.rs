@@ -144,7 +144,7 @@ impl<'a> Settler<'a> {
 
 impl Roll {
     /// Whether the text has a `prob`, `mean`, `variance` or `distance` in it.
-    pub fn has_figures(&self) -> bool {
+    pub(super) fn has_figures(&self) -> bool {
         let is_figure = |expr: &Expr| matches!(expr.kind, ExprKind::Figure(..));
         self.program().roots().flat_map(Expr::descendants).any(is_figure)
     }

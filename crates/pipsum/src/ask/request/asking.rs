@@ -2,53 +2,42 @@
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::rolls::AskedRolls;
-use super::{
-    FEWEST_TALLIED, FieldValue, Finding, List, Question, Report, ReportedTable, Request, View,
-};
+use super::{FieldValue, Finding, Question, Report, Request, View};
 use crate::ask::figures::Settler;
-use crate::ask::outcomes::quoted;
 use crate::ask::{Roll, Roller};
-use crate::context::{Context, Precision};
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::notation::ParseOptions;
-use crate::number::{Chance, Fraction, Total};
-use crate::table::{Distribution, Outcome, Threshold, Versus};
+use crate::number::Total;
+use crate::table::Versus;
 
-const UNPROVEN_STEP: &str =
-    "the total is not proven: its chance equals the one asked for as far as it is known";
-const UNPROVEN_TIE: &str = "the tie is not proven: these chances agree as far as they are known";
 const CLOSE_CALL: &str = "some options were too close for floating point to tell which is best";
 const NOT_SAMPLED: &str = "a figure is worked out, and never sampled";
 const NO_EVENT: &str =
     "a figure is one number, so it is given as it is, whatever chance is asked for";
-const SAMPLE: &str = "sample it at random";
-const NO_ORDER: &str = "these outcomes cannot be ranked, so each is shown with its own chance";
-
-/// The nanoseconds and bytes of one random roll, apart from its dice and its detail.
-const ROLL_COST: (u64, u64) = (200, 168);
 
 /// A report under way.
 pub(super) struct Asking<'a> {
-    request: &'a Request,
+    pub(super) request: &'a Request,
     rolls: &'a AskedRolls<'a>,
     /// With the parameters that are not swept.
     options: &'a ParseOptions,
-    report: Report,
+    pub(super) report: Report,
     /// One stream for the whole request, so that a seed fixes every roll in it.
-    roller: Roller,
+    pub(super) roller: Roller,
     /// Whether the choices of the current roll are still to be listed.
     lists_choices: bool,
     /// Why the current roll cannot give the outcome that is asked for, at each point where it cannot.
-    misses: Vec<String>,
-    ctx: &'a Context,
+    pub(super) misses: Vec<String>,
+    pub(super) ctx: &'a Context,
 }
 
 /// What is asked about, of a roll.
 #[derive(Clone, Copy)]
-enum Aspect<'a> {
+pub(super) enum Aspect<'a> {
     /// Its value if it is a figure, and else the same as `Roll`.
     Whole,
     Roll,
@@ -281,23 +270,6 @@ impl<'a> Asking<'a> {
         Ok(Finding { name, point, reading, has_words, notes, is_yes_or_no, choices, ..found })
     }
 
-    /// A sample can answer what is too large to solve, unless it too needs a strategy.
-    fn offer_sample(&self, error: Error, roll: &Roll) -> Error {
-        let help = error.help().unwrap_or_default();
-        let is_too_large = matches!(error.code(), "time-limit" | "memory-limit" | "limit");
-        if !is_too_large
-            || self.request.sampling.is_some()
-            || self.request.precision == Precision::Exact
-            || !self.request.question.can_be_sampled()
-            || help.contains(SAMPLE)
-            || roll.has_choices()
-        {
-            return error;
-        }
-        let help = if help.is_empty() { SAMPLE.into() } else { format!("{help}; or {SAMPLE}") };
-        error.with_help(help)
-    }
-
     fn blame(&self, error: Error, formula: Option<usize>, point: usize) -> Error {
         self.rolls.blame(error, formula, &self.report.sweep.describe(point, 0))
     }
@@ -318,177 +290,4 @@ impl<'a> Asking<'a> {
         let chances = [("win", win), ("tie", tie), ("lose", lose)];
         Ok(Finding::of(chances.map(|(name, chance)| (name, FieldValue::Chance(chance)))))
     }
-
-    fn ask(&mut self, roll: &Roll, aspect: Aspect<'_>) -> Result<Finding> {
-        let (request, precision, ctx) = (self.request, self.request.precision, self.ctx);
-        let threshold = |Threshold { total, chance, is_proven }| {
-            let figures = [("total", Some(total).into()), ("p", FieldValue::Chance(chance))];
-            Finding { notes: note_if(!is_proven, UNPROVEN_STEP), ..Finding::of(figures) }
-        };
-        if let Some(sampling) = request.sampling {
-            let is_mean = self.wants_mean_alone() && !matches!(aspect, Aspect::Rows);
-            let Aspect::Field(field) = aspect else {
-                return sampling.estimate(roll, request, is_mean, ctx);
-            };
-            let found = sampling.estimate(&roll.field(field)?, request, is_mean, ctx)?;
-            return Ok(Finding { field: Some(field.into()), ..found });
-        }
-        Ok(match (&request.question, aspect) {
-            (_, Aspect::Field(field)) => {
-                Finding { field: Some(field.into()), ..self.statistics(&roll.field(field)?)? }
-            }
-            (_, Aspect::Rows) => ReportedTable::new(roll.table(precision, ctx)?, false).into(),
-            (Question::Table { .. } | Question::Versus, _) => self.table(roll)?,
-            (&Question::Chance { at_least, at_most }, _) => {
-                self.chance(roll, at_least, at_most, None)?
-            }
-            (&Question::Residue { at_least, at_most, prime }, _) => {
-                self.chance(roll, at_least, at_most, Some(prime))?
-            }
-            (Question::Named { text, prime }, _) => self.chance_of_text(roll, text, *prime)?,
-            (Question::Mode, _) => {
-                let modes = roll.modes(ctx)?;
-                Finding { notes: note_if(!modes.is_exact(), UNPROVEN_TIE), ..modes.into() }
-            }
-            (Question::Mean | Question::Stats, _) => self.statistics(roll)?,
-            (Question::Quantile(share), _) => threshold(roll.quantile(share, precision, ctx)?),
-            (Question::Target(share), _) => threshold(roll.target(share, precision, ctx)?),
-            (Question::Choose, _) => {
-                let (options, is_yes_or_no) = roll.weigh_options(precision, ctx)?;
-                Finding { list: List::Options(options), is_yes_or_no, ..Finding::default() }
-            }
-            (&Question::Rolls { times, .. }, _) => self.rolls(roll, times)?,
-        })
-    }
-
-    fn wants_mean_alone(&self) -> bool {
-        let is_overview = self.report.is_compact && self.request.most_rows.is_some();
-        is_overview || self.request.question == Question::Mean
-    }
-
-    fn statistics(&self, roll: &Roll) -> Result<Finding> {
-        let precision = self.request.precision;
-        Ok(match self.wants_mean_alone() {
-            true => Finding::of([("mean", FieldValue::Figure(roll.mean(precision, self.ctx)?))]),
-            false => roll.stats(precision, self.ctx)?.into(),
-        })
-    }
-
-    fn table(&self, roll: &Roll) -> Result<Finding> {
-        let (request, ctx) = (self.request, self.ctx);
-        if request.question.window() == (None, None)
-            && let Some(rows) = roll.named_table(request.precision, ctx)?
-        {
-            let finding = Finding::from(ReportedTable::new(rows, false));
-            let lacks_order = self.report.view != View::Exactly && !finding.is_ranked();
-            return Ok(Finding { notes: note_if(lacks_order, NO_ORDER), ..finding });
-        }
-        let from = |total| roll.chance(Some(total), None, request.precision, ctx);
-        let at_least = request.threshold.map(from).transpose()?;
-        if self.wants_mean_alone() {
-            return Ok(Finding { at_least, ..self.statistics(roll)? });
-        }
-        Ok(Finding { at_least, ..ReportedTable::of_roll(roll, request, ctx)?.into() })
-    }
-
-    fn chance(
-        &self,
-        roll: &Roll,
-        mut at_least: Option<Total>,
-        at_most: Option<Total>,
-        prime: Option<u64>,
-    ) -> Result<Finding> {
-        if let Some(total) = at_least.filter(|_| at_least == at_most)
-            && let Some(rows) = self.named_table(roll, prime)?
-        {
-            return self.stated(rows.chance_of(total.into()), prime);
-        }
-        if self.request.question.wants_yes_or_no() {
-            if !roll.is_yes_or_no() {
-                return Err(not_yes_or_no(roll.named_table(Precision::Float, self.ctx)?));
-            }
-            at_least = Some(Total::ONE);
-        }
-        let Some(prime) = prime else {
-            return self
-                .stated(roll.chance(at_least, at_most, self.request.precision, self.ctx)?, None);
-        };
-        let residue = roll.chance_modulo(at_least, at_most, prime, self.ctx)?;
-        Ok(Finding::of([("residue", FieldValue::Residue(residue))]))
-    }
-
-    /// The chance of the outcome that reads as `text`; a record reads as `hits: 2, crits: 1`.
-    fn chance_of_text(&mut self, roll: &Roll, text: &str, prime: Option<u64>) -> Result<Finding> {
-        let Some(rows) = self.named_table(roll, prime)? else {
-            self.misses.push("this roll gives only numbers".into());
-            return self.stated(Chance::exact(Fraction::ZERO), prime);
-        };
-        let found = outcome_spelled(text, &rows);
-        if found.is_none() && rows.beyond().is_none() {
-            self.misses.push(format!("this roll gives only {}", quoted(&rows)));
-        }
-        self.stated(rows.chance_of(found.unwrap_or(Outcome::Text(text.into()))), prime)
-    }
-
-    /// A chance modulo a prime needs exact rows.
-    fn named_table(&self, roll: &Roll, prime: Option<u64>) -> Result<Option<Distribution>> {
-        roll.named_table(prime.map_or(self.request.precision, |_| Precision::Exact), self.ctx)
-    }
-
-    fn stated(&self, chance: Chance, prime: Option<u64>) -> Result<Finding> {
-        Ok(Finding::of([match prime {
-            Some(prime) => ("residue", FieldValue::Residue(chance.modulo(prime, self.ctx)?)),
-            None => ("p", FieldValue::Chance(chance)),
-        }]))
-    }
-
-    /// Each record among the rolls gets every field that occurs, as in a table.
-    fn rolls(&mut self, roll: &Roll, times: u64) -> Result<Finding> {
-        self.report.memory.grow(times.saturating_mul(ROLL_COST.1))?;
-        let (mut rolls, mut seen) = (Vec::new(), IndexSet::new());
-        let may_abridge = self.request.most_rows.is_some() && times >= FEWEST_TALLIED as u64;
-        let mut is_tally_alone = false;
-        for _ in 0..times {
-            self.ctx.tick(ROLL_COST.0)?;
-            let mut rolled = self.roller.roll(roll, self.ctx)?;
-            if is_tally_alone {
-                rolled.account = Default::default();
-            }
-            is_tally_alone |= may_abridge && rolled.moves().len() > 1;
-            self.report.memory.grow(rolled.account_bytes())?;
-            seen.extend(rolled.outcome.fields().iter().map(|field| field.0.clone()));
-            rolls.push(rolled);
-        }
-        let fields: Vec<_> =
-            roll.fields().iter().filter(|it| seen.contains(*it)).cloned().collect();
-        for rolled in rolls.iter_mut().filter(|_| roll.is_named()) {
-            rolled.outcome = rolled.outcome.clone().with_fields(&fields);
-            self.report.memory.grow(rolled.outcome.bytes() as u64)?;
-        }
-        Ok(Finding { list: List::Rolls { rolls, is_named: roll.is_named() }, ..Finding::default() })
-    }
-}
-
-pub(super) fn outcome_spelled(text: &str, rows: &Distribution) -> Option<Outcome> {
-    let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
-    let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
-    rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
-        Outcome::Record(_) | Outcome::List(_) => squeezed(&outcome.to_string()) == as_record,
-        other => *other == as_text,
-    })
-}
-
-/// `named` are the roll's outcomes, if they are known and not all numbers.
-pub(super) fn not_yes_or_no(named: Option<Distribution>) -> Error {
-    let help = match named {
-        Some(rows) => format!("ask for one outcome among {}", quoted(&rows)),
-        None => {
-            "add a comparison such as `>= 15`, or give a total, a lowest or a highest total".into()
-        }
-    };
-    Error::input("this roll is not a yes/no question").with_help(help)
-}
-
-fn note_if(holds: bool, note: &str) -> Vec<String> {
-    Vec::from_iter(holds.then(|| note.into()))
 }

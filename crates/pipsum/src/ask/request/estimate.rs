@@ -1,6 +1,6 @@
 //! Answers from a sample, each figure with its 95% interval.
 
-use super::asking::{not_yes_or_no, outcome_spelled};
+use super::answer::{not_yes_or_no, outcome_spelled};
 use super::{FieldValue, Finding, List, Question, ReportedTable, Request};
 use crate::ask::outcomes::quoted;
 use crate::ask::sample::Sample;

@@ -160,6 +160,7 @@ impl Finding {
                 ("loss", FieldValue::Figure(option.loss().clone())),
             ],
             name: self.name.clone(),
+            field: self.field.clone(),
             repeats_roll: place > 0,
             reading: self.reading.clone(),
             notes: self.notes.clone(),

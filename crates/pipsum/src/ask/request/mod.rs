@@ -2,6 +2,7 @@
 //!
 //! The answer is a [`Report`] of plain data, which `render` writes out.
 
+mod answer;
 mod asking;
 mod estimate;
 mod finding;

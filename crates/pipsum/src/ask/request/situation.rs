@@ -83,6 +83,10 @@ impl Condition {
             end => end.parse().ok().map(Included),
         };
         let wanted = match value.split_once("..").and_then(|(low, high)| end(low).zip(end(high))) {
+            Some((Included(low), Included(high))) if low > high => {
+                return Err(Error::input(format!("the range in `{text}` is empty"))
+                    .with_help(format!("put the lower end first: `{name}={high}..{low}`")));
+            }
             Some((low, high)) => Wanted::Range(low, high),
             None => Wanted::Value(plain(value)),
         };

@@ -8,6 +8,7 @@ use crate::ask::{ChoiceRow, ChoiceTable, Roll};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::number::Total;
+use crate::remedy::Remedy;
 
 /// The bytes of a situation, and of each of its values, apart from their text.
 const ROW_BYTES: (usize, usize) = (100, 48);
@@ -73,6 +74,14 @@ impl Request {
             conditions.iter().all(|condition| names.iter().any(|name| condition.is_about(name)))
         };
         if !names().any(has_all) {
+            let is_field = |name: &&String| {
+                name.split_once('.')
+                    .is_some_and(|(record, _)| conditions.iter().any(|it| it.is_about(record)))
+            };
+            if let Some(field) = names().flatten().find(is_field) {
+                return Err(Error::input("a situation names the fields of a record one by one")
+                    .with_help(format!("write it like `{field}=1`")));
+            }
             let asked: Vec<_> = conditions.iter().map(|it| format!("`{}`", it.name)).collect();
             let known: IndexSet<_> =
                 names().map(|names| format!("({})", names.join(", "))).collect();
@@ -87,8 +96,10 @@ impl Request {
         }
         if report.choices().next().is_none() {
             let situation = self.situation.join(", ");
-            return Err(Error::input(format!("best play never comes to a choice with {situation}"))
-                .with_help("to weigh the options there all the same, ask `choose` about a call that starts there"));
+            return Err(Error::input(format!(
+                "best play never comes to a choice with {situation}"
+            ))
+            .or(Remedy::Choose));
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use crate::notation::syntax::{self, ParameterUse, Place, SyntaxKind};
 use crate::notation::text::{excerpt, name_key};
 use crate::notation::{MOST_BYTES, ParameterValue, starts_with_sign};
 use crate::number::Total;
+use crate::remedy::Remedy;
 
 /// The values put into a formula so far.
 #[derive(Default)]
@@ -121,19 +122,21 @@ impl Lowerer<'_> {
         let respelt =
             near.map(|near| self.source.original(place.clone()).replacen(written, near, 1));
         let edit = respelt.map(|respelt| self.source.edit(None, place.clone(), &respelt));
-        let help = match near {
-            Some(known) => format!("set it, or did you mean `@{}`?", excerpt(known)),
+        let otherwise = match near {
+            Some(known) => Some(format!("did you mean `@{}`?", excerpt(known))),
             None if respelled.is_some() && key.matches('.').count() == 1 => {
                 let respelled = excerpt(&respelled.unwrap_or_default());
-                format!("set it (`{name}=2`), or for the field of a record write `{respelled}`")
+                Some(format!("for the field of a record write `{respelled}`"))
             }
             // In a query, what follows a bar would be a default.
-            None if name.contains(['|', '…']) => format!("set it (`{name}=2`)"),
-            None => format!("set it (`{name}=2`), or give it a default: `?{{{name}|2}}`"),
+            None if name.contains(['|', '…']) => None,
+            None => Some(format!("give it a default: `?{{{name}|2}}`")),
         };
         let missing = MissingOption::Parameter(written.into());
         let message = format!("the parameter `{name}` has no value");
-        self.source.error(place.clone(), message, help).for_want_of(missing).with_edit(edit)
+        let remedies = [Remedy::Value(name.into())].into_iter().chain(otherwise.map(Remedy::Other));
+        let error = self.source.error(place.clone(), message, "").with_remedies(remedies);
+        error.for_want_of(missing).with_edit(edit)
     }
 
     /// Counts the bytes of a value, or its nodes, against the limit.

@@ -5,6 +5,7 @@ use super::hand::{Batch, Hand, Known};
 use crate::context::Cost;
 use crate::error::Result;
 use crate::quantity::{Growth, Quantity, compound, node};
+use crate::remedy::Remedy;
 
 /// Replaces each hand that is known by its cases, whose chances `cases` gives as shares of it.
 pub(super) fn advance(
@@ -62,7 +63,7 @@ pub(super) fn together(run: &PoolRun, first: Vec<Hand>, second: Vec<Hand>) -> Re
     }
     let pairs = first.len() as f64 * second.len() as f64;
     run.engine.ctx.admit(Cost::new(1e3 * pairs, 500.0 * pairs)).map_err(|error| {
-        error.with_help("use fewer dice with these modifiers, or sample it at random")
+        error.with_help("use fewer dice with these modifiers").or(Remedy::Sample)
     })?;
     let mut hands = Vec::new();
     for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {

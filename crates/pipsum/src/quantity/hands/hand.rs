@@ -4,6 +4,7 @@ use crate::context::Cost;
 use crate::error::Result;
 use crate::number::{Float, LAST_TERM, Mass, Total};
 use crate::quantity::{ChainLength, Engine, Quantity};
+use crate::remedy::Remedy;
 
 /// One case of a pool, with its chance.
 #[derive(Debug, Clone)]
@@ -165,7 +166,7 @@ impl Amount {
         let terms = most.min(limit - 1) as f64 + 1.0;
         let cost = Cost::new(terms * mass.work() as f64, terms * (400 + 16 * mass.words()) as f64);
         engine.ctx.admit(cost).map_err(|error| {
-            error.with_help("use fewer dice with these modifiers, or sample it at random")
+            error.with_help("use fewer dice with these modifiers").or(Remedy::Sample)
         })?;
         let next = |mass: &Mass, hits: u64| {
             let choices = match self {

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::End;
 use crate::number::{Mass, Total};
 use crate::quantity::{Cut, Growth, Interval, Part, Quantity, Range, Tail, compound, cut, node};
+use crate::remedy::Remedy;
 
 /// The best dice, with the chance of the case, and the others.
 pub(super) type Parted = (Hand, Vec<Batch>);
@@ -46,7 +47,7 @@ pub(super) fn best_dice(
     };
     let cases = levels.len() as f64 * count as f64;
     run.engine.ctx.admit(Cost::new(3e3 * cases, 600.0 * cases)).map_err(|error| {
-        error.with_help("make the keep or drop the last modifier, or sample it at random")
+        error.with_help("make the keep or drop the last modifier").or(Remedy::Sample)
     })?;
     let mut parted = Vec::new();
     for level in levels {

@@ -10,6 +10,7 @@ use crate::model::{Faces, Score, Step};
 use crate::number::{Mass, Total};
 use crate::pool::{Cards, draw, unique_once};
 use crate::quantity::{Quantity, compound, cut, node};
+use crate::remedy::Remedy;
 
 /// The dice of each batch that are yet to be taken, and the face and worth of those that were.
 type Progression = (Vec<u64>, Vec<(Total, Total)>);
@@ -91,7 +92,7 @@ fn unique_sets(run: &PoolRun, hand: &Hand, again: bool) -> Result<FxHashMap<Prog
     let cost =
         crate::context::Cost::new(sets * dice as f64 * 500.0, sets * (200.0 + 32.0 * dice as f64));
     ctx.admit(cost)
-        .map_err(|error| error.with_help("use fewer or smaller dice, or sample it at random"))?;
+        .map_err(|error| error.with_help("use fewer or smaller dice").or(Remedy::Sample))?;
 
     let start = (hand.batches.iter().filter_map(Batch::size).collect(), Vec::new());
     let mut states = FxHashMap::<Progression, Mass>::from_iter([(start, Mass::ONE)]);

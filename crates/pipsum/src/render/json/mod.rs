@@ -3,12 +3,12 @@
 
 mod page;
 mod strategy;
+mod sweep;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::rows::{self, Piece};
-use super::view::cells::MeanFormat;
 use super::view::rounding::total_number;
 use super::view::{tally, wording};
 use super::{Format, cost, safe};
@@ -27,8 +27,6 @@ pub(super) fn write(
     ctx: &Context,
 ) -> io::Result<()> {
     out.write_all(b"{\"outputs\":[")?;
-    let means = (format == Format::Page && report.is_compact)
-        .then(|| MeanFormat::of(report.findings.chunks(report.sweep.points())));
     for (index, finding) in report.findings.iter().enumerate() {
         cost::tick(ctx, 1500)?;
         let separator = if index == 0 { "" } else { "," };
@@ -40,7 +38,7 @@ pub(super) fn write(
         let mut object = JsonObject { out, fractions: report.fractions, ctx };
         object.finding(report, finding, format)?;
         if format == Format::Page {
-            object.shown(report, finding, means)?;
+            object.shown(report, finding)?;
         } else if let Some(choices) = &finding.choices {
             object.choices(choices)?;
         }

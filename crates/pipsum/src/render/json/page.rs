@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::JsonObject;
 use crate::ask::request::{
-    FieldValue, Finding, List, Report, ReportedChoice, ReportedTable, Sampling, View,
+    FieldValue, Finding, List, Question, Report, ReportedChoice, ReportedTable, Sampling, View,
 };
-use crate::context::Context;
+use crate::context::{Context, Reservation};
 use crate::notation::ParameterValue;
 use crate::number::{Chance, Figure, Float, Total};
 use crate::render::cost;
@@ -19,7 +19,7 @@ use crate::render::view::grid::{FigureGrid, GridSide};
 use crate::render::view::lines::ShownLines;
 use crate::render::view::outcomes::JointOutcomes;
 use crate::render::view::rounding::{
-    ShownChance, ceiling_percent, deviation_text, figure_text, without_trailing_zeros,
+    ShownChance, ceiling_percent, deviation_text, figure_text, trimmed,
 };
 use crate::render::view::running::RunningChances;
 use crate::render::view::strategy::{Guide, Shape};
@@ -73,18 +73,18 @@ fn percent(chance: &ShownChance, slack: Float) -> String {
     }
 }
 
-fn chance_text(chance: &Chance) -> String {
+pub(super) fn chance_text(chance: &Chance) -> String {
     percent(&chance.into(), chance.error_bound().unwrap_or_default())
 }
 
-fn mean_text(mean: &Figure, format: Option<MeanFormat>) -> String {
+pub(super) fn mean_text(mean: &Figure, format: Option<MeanFormat>) -> String {
     match mean.error_bound().filter(|&error| error > 100.0 * VISIBLE_ERROR) {
         Some(error) => format!("{} ± {}", figure_text(mean, PLACES), deviation_text(error, PLACES)),
         None => format.map_or_else(|| figure_text(mean, PLACES), |format| format.text(mean)),
     }
 }
 
-fn fine_text(figure: &Figure) -> String {
+pub(super) fn fine_text(figure: &Figure) -> String {
     match figure.error_bound().filter(|&error| error > VISIBLE_ERROR) {
         Some(error) => {
             format!("{} ± {}", figure_text(figure, FINE_PLACES), deviation_text(error, FINE_PLACES))
@@ -94,7 +94,7 @@ fn fine_text(figure: &Figure) -> String {
 }
 
 /// A share of plays may be all of them, where a chance that rounds to 1 is "more than 99.99%".
-fn share_text(value: Float) -> String {
+pub(super) fn share_text(value: Float) -> String {
     percent(&ShownChance { value, ratio: None, is_certain: value >= Float::ONE }, Float::ZERO)
 }
 
@@ -105,13 +105,13 @@ fn chance_interval(sampling: Sampling, share: Float, scale: f64) -> Value {
     json!([scale * ends[0].to_f64(), scale * ends[1].to_f64(), format!("{low} to {high}")])
 }
 
-/// Those of the figures that stand once. In a table, `p` is of an outcome that no play came to.
-fn intervals(finding: &Finding, sampling: Sampling, means: Option<MeanFormat>) -> Value {
+/// Those of the figures that stand once.
+fn intervals(finding: &Finding, sampling: Sampling) -> Value {
     let of_share = |share| chance_interval(sampling, Float::new(share), 1.0);
     let mean = match (finding.figure("mean").height(), wording::interval(finding, "mean")) {
         (Some(share), _) if finding.is_yes_or_no => of_share(share),
         (_, Some([FieldValue::Figure(low), FieldValue::Figure(high)])) => {
-            let text = format!("{} to {}", mean_text(low, means), mean_text(high, means));
+            let text = format!("{} to {}", mean_text(low, None), mean_text(high, None));
             json!([low.value(), high.value(), text])
         }
         _ => Value::Null,
@@ -206,13 +206,13 @@ fn strategy_table(
 }
 
 impl JsonObject<'_> {
-    /// `means` is the format that they share in a sweep.
-    pub(super) fn shown(
-        &mut self,
-        report: &Report,
-        finding: &Finding,
-        means: Option<MeanFormat>,
-    ) -> io::Result<()> {
+    /// Counts this many chances, with counts of so many words, against the limits.
+    pub(super) fn room_for(&self, cells: u64, words: u64) -> io::Result<Reservation> {
+        cost::tick(self.ctx, (CELL_NANOSECONDS + WORD_NANOSECONDS * words) * cells)?;
+        self.ctx.reserve((CELL_BYTES + WORD_BYTES * words) * cells).map_err(io::Error::other)
+    }
+
+    pub(super) fn shown(&mut self, report: &Report, finding: &Finding) -> io::Result<()> {
         let mut shown = json!({});
         let is_option = finding.figure("loss").is_real();
         for (name, value) in &finding.figures {
@@ -228,41 +228,37 @@ impl JsonObject<'_> {
                 FieldValue::Figure(figure) if is_option || finding.is_figure() => {
                     match is_option || report.sweep.is_swept() {
                         true => fine_text(figure),
-                        false => without_trailing_zeros(&fine_text(figure)).into(),
+                        false => trimmed(&fine_text(figure), figure).into(),
                     }
                 }
-                FieldValue::Figure(figure) => mean_text(figure, means),
+                FieldValue::Figure(figure) => mean_text(figure, None),
                 FieldValue::Deviation(deviation) => deviation_text(*deviation, PLACES),
                 _ => continue,
             }
             .into();
         }
         if let (FieldValue::Figure(mean), true) = (finding.figure("mean"), finding.is_yes_or_no) {
-            let slack = Float::new(mean.error_bound().unwrap_or(0.0));
             let yes = chance_of_yes(mean);
             shown["yes"] = match finding.sampling {
                 Some(_) => share_text(yes.value()),
-                None => percent(&(&yes).into(), slack),
+                None => chance_text(&yes),
             }
             .into();
         }
         if let Some(sampling) = finding.sampling {
-            shown["intervals"] = intervals(finding, sampling, means);
+            shown["intervals"] = intervals(finding, sampling);
         }
         if report.searched.is_some() {
             let pair = |(name, value): (&str, &ParameterValue)| json!([name, value.to_string()]);
             shown["candidate"] = report.sweep.at(finding.point).map(pair).collect();
         }
-        // An interval takes about as much as two chances.
-        let per_row = if finding.sampling.is_some() { 9 } else { 3 };
-        let cells = finding.rows().map_or(0, |rows| per_row * rows.table.len() as u64);
-        let words = finding.rows().filter(|_| self.fractions).map_or(0, |it| it.table.words());
-        let _memory = self
-            .ctx
-            .reserve((CELL_BYTES + WORD_BYTES * words) * cells)
-            .map_err(io::Error::other)?;
-        cost::tick(self.ctx, (CELL_NANOSECONDS + WORD_NANOSECONDS * words) * cells)?;
-        if let Some(reported) = finding.table() {
+        let mut _memory = None;
+        if let Some(reported) = finding.table().filter(|_| !report.is_compact) {
+            // An interval takes about as much as two chances.
+            let (rows, per_row) =
+                (&reported.rows.table, if finding.sampling.is_some() { 9 } else { 3 });
+            let words = if self.fractions { rows.words() } else { 0 };
+            _memory = Some(self.room_for(per_row * rows.len() as u64, words)?);
             shown["beyond"] = reported.rows.beyond().map(chance_text).into();
             match reported.rows.is_named() {
                 true => outcomes(&reported.rows, finding.is_ranked(), finding.sampling, &mut shown),
@@ -319,6 +315,9 @@ impl JsonObject<'_> {
         let plays =
             plays.map(|it| format!("estimated from {} plays, with 95% intervals", it.plays));
         self.strings("settings", &Vec::from_iter(dialect.into_iter().chain(fixed).chain(plays)))?;
+        if report.is_compact && matches!(report.question, Question::Table { .. }) {
+            self.sweep(report)?;
+        }
         self.field("chart", chart)
     }
 }

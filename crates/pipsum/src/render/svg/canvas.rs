@@ -35,6 +35,11 @@ const MARKERS: [&str; 4] = [
 const STYLE: &str = "<style>@media (prefers-color-scheme:dark){.pipsum-paper{fill:#16181d}\
     .pipsum-ink{fill:#e4e6eb}.pipsum-grid{stroke:#363a43}.pipsum-axis{stroke:#9aa0ab}}</style>";
 
+/// The room that some text takes.
+pub(super) fn length(words: &str) -> f64 {
+    GLYPH * words.width() as f64
+}
+
 /// The panels one above the other.
 pub(super) fn picture(panels: &[Panel]) -> String {
     let height: f64 = panels.iter().map(|panel| panel.height).sum();
@@ -70,7 +75,7 @@ pub(super) fn draw(plot: &Plot) -> Panel {
         let mark = if curve.is_cut_short { " (cut short)" } else { "" };
         shortened(&curve.name, 90 - mark.len()) + mark
     });
-    let (legend, top) = legend(names, plot.bar_width.is_some());
+    let (legend, top) = legend(names, plot.bar_width.map(|_| 1.0), 0.0);
     let chart = chart(plot, &curves, WIDTH, (top, top + PLOT_HEIGHT));
     Panel { body: legend + &chart.body, ..chart }
 }
@@ -156,16 +161,21 @@ fn longest(ticks: &[(f64, String)]) -> usize {
     ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(1)
 }
 
-/// The legend, flowed into rows, and the place where the plot can begin.
-pub(super) fn legend(names: impl Iterator<Item = String>, has_blocks: bool) -> (String, f64) {
-    let (mut svg, mut x, mut y) = (String::new(), MARGIN, MARGIN + 4.0);
+/// The legend, flowed into rows below `start`, and the place where the plot can begin. It shows
+/// blocks of this `strength`, or else lines.
+pub(super) fn legend(
+    names: impl Iterator<Item = String>,
+    strength: Option<f64>,
+    start: f64,
+) -> (String, f64) {
+    let (mut svg, mut x, mut y) = (String::new(), MARGIN, start + MARGIN + 4.0);
     for (index, name) in names.enumerate() {
-        let width = 34.0 + GLYPH * name.width() as f64;
+        let width = 34.0 + length(&name);
         if x > MARGIN && x + width > WIDTH - MARGIN {
             (x, y) = (MARGIN, y + LEGEND_ROW);
         }
-        if has_blocks {
-            block(&mut svg, (x + 10.0, y - 6.0), (16.0, 12.0), &fill(index));
+        if let Some(strength) = strength {
+            block(&mut svg, (x + 10.0, y - 6.0), (16.0, 12.0), index, strength);
         } else {
             line(&mut svg, index, &[(x, y), (x + 26.0, y)], &[(x + 13.0, y)]);
         }
@@ -180,7 +190,7 @@ pub(super) fn text(svg: &mut String, (x, y): (f64, f64), anchor: &str, words: &s
     _ = writeln!(svg, "<text class=\"pipsum-ink\" {attributes}>{}</text>", xml(words));
 }
 
-/// Centred words on a block of [`fill`], which at full strength is the same in any colour scheme.
+/// Centred words on a [`block`], which at full strength is the same in any colour scheme.
 pub(super) fn text_on_fill(svg: &mut String, (x, y): (f64, f64), index: usize, words: &str) {
     let ink = match index {
         0 => "#fff",
@@ -197,27 +207,32 @@ pub(super) fn rule(svg: &mut String, class: &str, from: (f64, f64), to: (f64, f6
     _ = writeln!(svg, "<path class=\"pipsum-{class}\" d=\"{path}\" stroke=\"{colour}\"/>");
 }
 
-/// The colours, and then the same at half strength.
-pub(super) fn fill(index: usize) -> String {
-    let alpha = if index < COLOURS.len() { "" } else { "70" };
-    format!("{}{alpha}", COLOURS[index % COLOURS.len()])
-}
-
+/// In the colour with this `index`. Past the last colour, they come again at half the `strength`.
 pub(super) fn block(
     svg: &mut String,
     (x, y): (f64, f64),
     (width, height): (f64, f64),
-    colour: &str,
+    index: usize,
+    strength: f64,
 ) {
     let path = format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}H{x:.1}z");
-    _ = writeln!(svg, "<path d=\"{path}\" fill=\"{colour}\"/>");
+    let opacity = match if index < COLOURS.len() { strength } else { 0.45 * strength } {
+        1.0 => String::new(),
+        part => format!(" fill-opacity=\"{part:.3}\""),
+    };
+    _ = writeln!(svg, "<path d=\"{path}\" fill=\"{}\"{opacity}/>", COLOURS[index % COLOURS.len()]);
+}
+
+/// Starts a group that shows `words` under the pointer. `</g>` ends it.
+pub(super) fn tip(svg: &mut String, words: &str) {
+    _ = writeln!(svg, "<g><title>{}</title>", xml(words));
 }
 
 fn bars(svg: &mut String, curve: &Curve, width: f64, x: &ChartAxis, y: &ChartAxis) {
     let width = (0.85 * (x.place(width) - x.place(0.0))).clamp(2.0, 120.0);
     for &(at, height) in &curve.points {
         let (left, top) = (x.place(at) - width / 2.0, y.place(height));
-        block(svg, (left, top), (width, y.ends.0 - top), COLOURS[0]);
+        block(svg, (left, top), (width, y.ends.0 - top), 0, 1.0);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod axis;
 mod canvas;
+mod frame;
 mod grid;
 mod outcomes;
 mod small;

@@ -1,8 +1,6 @@
 //! Named outcomes as labelled bars, a bar for each table.
 
-use unicode_width::UnicodeWidthStr;
-
-use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, block, rule, text};
+use super::canvas::{COLOURS, GLYPH, LEGEND_ROW, MARGIN, WIDTH, block, legend, length, rule, text};
 use super::{Panel, grid};
 use crate::ask::request::{FieldValue, Finding, Report, View};
 use crate::number::Float;
@@ -46,30 +44,24 @@ fn bars(report: &Report, findings: &[&Finding]) -> Panel {
     let names: Vec<_> = names.chain(others).collect();
     let shares: Vec<_> = tables.iter().map(|rows| joint.chances(rows, view)).collect();
 
-    let (mut svg, mut y) = (String::new(), MARGIN + 4.0);
-    for (finding, colour) in findings.iter().zip(COLOURS) {
-        block(&mut svg, (MARGIN + 10.0, y - 6.0), (16.0, 12.0), colour);
-        let name = shortened(&wording::label(report, finding, &finding.name), 90);
-        text(&mut svg, (MARGIN + 32.0, y + 4.0), "start", &name);
-        y += LEGEND_ROW;
-    }
+    let label = |it: &&Finding| shortened(&wording::label(report, it, &it.name), 90);
+    let (mut svg, mut y) = legend(findings.iter().map(label), Some(1.0), 0.0);
     if let Some(bound) = wording::running(view) {
         let caption =
             format!("chance of {bound} each outcome; each ranks above those listed before it");
         text(&mut svg, (MARGIN, y + 4.0), "start", &caption);
         y += LEGEND_ROW;
     }
-    let longest = names.iter().map(|name| name.width()).max().unwrap_or(0);
-    let (left, top) = (MARGIN + GLYPH * longest as f64 + GAP, y);
+    let (left, top) = (MARGIN + GAP + names.iter().map(|name| length(name)).fold(0.0, f64::max), y);
     let highest = shares.iter().flatten().map(|share| share.value).max();
     for (row, name) in names.iter().enumerate() {
         y += GAP / 2.0;
         text(&mut svg, (left - GAP, y + BAR * shares.len() as f64 / 2.0 + 4.0), "end", name);
-        for (share, colour) in shares.iter().map(|own| &own[row]).zip(COLOURS) {
+        for (share, colour) in shares.iter().map(|own| &own[row]).zip(0..) {
             if !share.value.is_zero() {
                 let part = (share.value / highest.unwrap_or(Float::ONE)).to_f64();
                 let length = part * (WIDTH - MARGIN - FIGURE_ROOM - left);
-                block(&mut svg, (left, y + 1.0), (length, BAR - 2.0), colour);
+                block(&mut svg, (left, y + 1.0), (length, BAR - 2.0), colour, 1.0);
                 text(&mut svg, (left + length + 6.0, y + BAR - 3.5), "start", &share.percent(2));
             }
             y += BAR;

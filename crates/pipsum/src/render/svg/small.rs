@@ -45,7 +45,7 @@ pub(super) fn draw(plot: &Plot) -> Result<Panel> {
             .with_help("sweep fewer values, or fewer parameters"));
     }
     let names = inner.into_iter().flat_map(|at| &values[at]).map(|name| shortened(name, 90));
-    let (mut body, mut top) = canvas::legend(names, false);
+    let (mut body, mut top) = canvas::legend(names, None, 0.0);
     let (width, mut title, mut height) = (WIDTH / 2.0, String::new(), top);
     for (index, (name, curves)) in charts.iter().enumerate() {
         let mut chart = canvas::chart(plot, curves, width, (LEGEND_ROW, LEGEND_ROW + PLOT_HEIGHT));

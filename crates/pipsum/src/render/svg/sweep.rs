@@ -33,8 +33,9 @@ pub(super) fn panels(report: &Report) -> Result<Vec<Panel>> {
 fn grids(report: &Report, group: &TrendGroup<'_>) -> Vec<Panel> {
     let cells = SweepCells::new(group, &report.sweep, None);
     let marks = cells.marked.as_ref().map(|it| format!(" (* {it})")).unwrap_or_default();
-    let spell = |figure: &FieldValue, point| (cells.text(figure), cells.is_marked(figure, point));
     let shaded = |trend: &Trend<'_>| {
+        let spell =
+            |figure: &FieldValue, point| (cells.text(figure), cells.is_marked(trend, point));
         let figures = FigureGrid::of_trend(&report.sweep, trend)?;
         Some(grid::shaded(&figures, &format!("{}{marks}", trend.name), &group.subject, &spell))
     };

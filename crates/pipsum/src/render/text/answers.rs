@@ -5,10 +5,10 @@ use std::io;
 use super::{BOLD, LABEL_COLUMNS, Page, columns, paint};
 use crate::ask::request::{FieldValue, Finding, List, Question, Sampling};
 use crate::notation::Goal;
-use crate::number::{Chance, Fraction};
+use crate::number::{Chance, Figure, Fraction};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
-use crate::render::view::rounding::{self, without_trailing_zeros};
+use crate::render::view::rounding::{self, trimmed};
 use crate::render::view::wording::{self, SIDES, accuracy, joint_accuracy};
 use crate::table::Modes;
 
@@ -22,7 +22,7 @@ const LONG_ODDS: std::ops::Range<f64> = 1e-9..0.1;
 const ESTIMATES: [&str; 7] =
     ["min_seen", "max_seen", "mean", "variance", "sd", "median", "mode_seen"];
 
-fn of_field(finding: &Finding) -> String {
+pub(super) fn of_field(finding: &Finding) -> String {
     finding.field.as_ref().map(|field| format!(" of {}", printable(field))).unwrap_or_default()
 }
 
@@ -97,11 +97,11 @@ impl Page<'_> {
     /// `12.2446 (exactly 15869/1296)`.
     fn number(&self, value: &FieldValue, finding: &Finding) -> String {
         let fraction = value.fraction().filter(|it| it.denominator().to_u128() != Some(1));
-        format!(
-            "{} ({})",
-            paint(self.layout, BOLD, &self.decimal(value)),
-            self.exactness(fraction, finding)
-        )
+        let exactness = match fraction.is_some() && self.fraction(fraction).is_none() {
+            true => "exact before rounding".into(),
+            false => self.exactness(fraction, finding),
+        };
+        format!("{} ({exactness})", paint(self.layout, BOLD, &self.decimal(value)))
     }
 
     fn estimate(&mut self, subject: &str, finding: &Finding, sampling: Sampling) -> io::Result<()> {
@@ -221,9 +221,11 @@ impl Page<'_> {
     }
 
     fn decimal(&self, value: &FieldValue) -> String {
-        match self.layout.digits {
-            Some(places) => wording::value_text(value, places),
-            None => without_trailing_zeros(&wording::value_text(value, 4)).into(),
+        let text = wording::value_text(value, self.layout.digits.unwrap_or(4));
+        match (value, self.layout.digits) {
+            (FieldValue::Figure(figure), None) => trimmed(&text, figure).into(),
+            (&FieldValue::Deviation(size), None) => trimmed(&text, &Figure::float(size)).into(),
+            _ => text,
         }
     }
 }

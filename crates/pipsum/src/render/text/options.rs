@@ -4,7 +4,8 @@ use std::io;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{MOST_LINES, Page, columns};
+use super::answers::of_field;
+use super::{Page, columns};
 use crate::ask::request::{FieldValue, Finding};
 use crate::render::cost;
 use crate::render::safe::{printable, shortened};
@@ -30,19 +31,18 @@ impl Page<'_> {
     }
 
     fn ranking(&mut self, options: &[Finding]) -> io::Result<()> {
-        let shown =
-            &options[..options.len().min(if self.layout.all { usize::MAX } else { MOST_LINES })];
+        let shown = &options[..options.len().min(self.most_lines())];
         cost::tick(self.ctx, cost::TEXT_LINE as u64 * shown.len() as u64)?;
         let names = shown.iter().map(|option| match option.figure("option") {
             FieldValue::Outcome(Outcome::Text(name)) => &name[..],
             _ => "",
         });
         let (subject, names) = apart_from_subject(&names.collect::<Vec<_>>());
-        let head = [if options[0].is_yes_or_no { "chance" } else { "mean" }, "loss"];
+        let worth = if options[0].is_yes_or_no { "chance" } else { "mean" };
+        let head = vec![worth.to_owned() + &of_field(&options[0]), "loss".into()];
         let cells =
             |option: &Finding| ["mean", "loss"].map(|name| self.worth(option, name)).to_vec();
-        let rows: Vec<_> =
-            [head.map(String::from).to_vec()].into_iter().chain(shown.iter().map(cells)).collect();
+        let rows: Vec<_> = [head].into_iter().chain(shown.iter().map(cells)).collect();
         let figures: Vec<_> = columns::aligned(rows.into_iter(), columns::flush_right).collect();
 
         let names: Vec<_> =

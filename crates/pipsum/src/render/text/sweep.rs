@@ -70,7 +70,7 @@ impl Page<'_> {
     }
 
     fn trends(&mut self, group: &TrendGroup<'_>) -> io::Result<()> {
-        let TrendGroup { subject, rolls, trends, is_named, order } = group;
+        let TrendGroup { subject, rolls, trends, is_named, order, .. } = group;
         let (report, layout) = (self.report, self.layout);
         let is_alone = trends.len() == 1 && !is_named;
         let titles = if is_alone { vec![subject.clone()] } else { titles(trends) };
@@ -82,7 +82,7 @@ impl Page<'_> {
         let cells = SweepCells::new(group, &report.sweep, layout.digits);
         let cell = |trend: &Trend<'_>, point: usize| {
             let figure = trend.at(point);
-            (after_fraction(report, &figure, cells.text(&figure)), cells.is_marked(&figure, point))
+            (after_fraction(report, &figure, cells.text(&figure)), cells.is_marked(trend, point))
         };
         let sides = GridSide::of_sweep(&report.sweep).filter(|_| trends.len() <= MOST_GRIDS);
         if let Some([down, across]) = &sides {

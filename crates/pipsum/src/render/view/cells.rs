@@ -1,7 +1,7 @@
 //! The figures of a sweep as they stand together: in one format, with the highest marked.
 
 use super::rounding::{figure_text, fixed_places};
-use super::sweep::TrendGroup;
+use super::sweep::{Trend, TrendGroup};
 use super::wording::value_text;
 use crate::ask::request::{FieldValue, Finding, Sweep};
 use crate::number::Figure;
@@ -18,7 +18,7 @@ pub(crate) struct SweepCells {
     /// What a marked figure is, if there is any.
     pub(crate) marked: Option<String>,
     chance_places: usize,
-    means: MeanFormat,
+    pub(crate) means: MeanFormat,
 }
 
 /// How means that stand together are all written.
@@ -31,6 +31,10 @@ pub(crate) enum MeanFormat {
 /// The places that show this many significant digits of `size`.
 fn places_for(size: f64, digits: i32) -> usize {
     if size > 0.0 { (digits - 1 - size.log10().floor() as i32).max(0) as usize } else { 0 }
+}
+
+fn at_least(trend: &Trend<'_>, point: usize) -> FieldValue {
+    trend.interval(point).map_or_else(|| trend.at(point), |[low, _]| low)
 }
 
 fn highest(figures: impl Iterator<Item = FieldValue>) -> Option<FieldValue> {
@@ -83,12 +87,13 @@ impl SweepCells {
                     }
                     None => (1, String::new()),
                 };
-                let column = |at| highest((at..points.end).step_by(width).map(|it| only.at(it)));
+                let column =
+                    |at| highest((at..points.end).step_by(width).map(|it| at_least(only, it)));
                 let columns: Vec<_> = (0..width).map(column).collect();
                 (points.map(|point| columns[point % width].clone()).collect(), marked)
             }
             all => {
-                let best = |point| highest(all.iter().map(|trend| trend.at(point)));
+                let best = |point| highest(all.iter().map(|trend| at_least(trend, point)));
                 (points.map(best).collect(), " at each setting".into())
             }
         };
@@ -102,7 +107,9 @@ impl SweepCells {
         }
     }
 
-    pub(crate) fn is_marked(&self, figure: &FieldValue, point: usize) -> bool {
+    /// Of estimates, all are marked whose intervals reach the highest one's.
+    pub(crate) fn is_marked(&self, trend: &Trend<'_>, point: usize) -> bool {
+        let figure = trend.interval(point).map_or_else(|| trend.at(point), |[_, high]| high);
         let best = self.highest[point].as_ref();
         figure.height().is_some() && best.is_some_and(|best| !figure.is_below(best))
     }

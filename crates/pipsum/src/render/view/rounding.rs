@@ -3,7 +3,7 @@
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
-use crate::number::{Chance, Figure, Float, Total};
+use crate::number::{Chance, Figure, Float, Fraction, Total};
 use crate::table::Row;
 
 /// The digits of a float that its promised accuracy can vouch for.
@@ -157,11 +157,22 @@ fn scientific(value: Float, places: usize) -> String {
     }
 }
 
-pub(crate) fn without_trailing_zeros(number: &str) -> &str {
+fn without_trailing_zeros(number: &str) -> &str {
     if !number.contains('.') || number.contains('e') {
         return number;
     }
     number.trim_end_matches('0').trim_end_matches('.')
+}
+
+/// `text` without its last zeros, unless it is rounded: `6` is just that, and `6.0000` near it.
+pub(crate) fn trimmed<'a>(text: &'a str, figure: &Figure) -> &'a str {
+    let is_whole_truth = match figure.fraction() {
+        Some(exact) => text.parse::<Fraction>().is_ok_and(|shown| shown == *exact),
+        None => text
+            .parse::<f64>()
+            .is_ok_and(|shown| (shown - figure.value()).abs() <= Float::TOO_CLOSE * shown.abs()),
+    };
+    if is_whole_truth { without_trailing_zeros(text) } else { text }
 }
 
 /// A mean or variance to `places` places.

@@ -15,7 +15,9 @@ pub(crate) struct TrendGroup<'a> {
     pub(crate) trends: Vec<Trend<'a>>,
     /// Whether the trends are the outcomes of one roll.
     pub(crate) is_named: bool,
-    /// How those are ranked, if their chances are running ones.
+    /// How many more outcomes it has, which are less likely.
+    pub(crate) left_out: usize,
+    /// How they are ranked, if their chances are running ones.
     pub(crate) order: Option<String>,
 }
 
@@ -36,8 +38,8 @@ enum Pick {
 pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>> {
     let rolls = report.findings.chunks(report.sweep.points());
     let (named, plain): (Vec<_>, Vec<_>) = rolls.partition(|own| own.iter().any(Finding::is_named));
-    let of_means =
-        matches!(report.question, Question::Table { .. } | Question::Mean | Question::Stats);
+    let of_means = report.threshold.is_none()
+        && matches!(report.question, Question::Table { .. } | Question::Mean | Question::Stats);
     let (figures, plain): (Vec<_>, Vec<_>) = plain.into_iter().partition(|own| own[0].is_figure());
     let is_chance =
         |own: &&[Finding]| own.iter().all(|it| matches!(it.figures[0].1, FieldValue::Chance(_)));
@@ -62,6 +64,7 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
             rolls,
             trends,
             is_named: false,
+            left_out: 0,
             order: None,
         })
     };
@@ -84,7 +87,14 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
         };
         let trends = columns.into_iter().enumerate().map(trend).collect();
         let order = (view != View::Exactly).then(|| joint.order_in_words());
-        TrendGroup { subject, rolls: vec![findings], trends, is_named: true, order }
+        TrendGroup {
+            subject,
+            rolls: vec![findings],
+            trends,
+            is_named: true,
+            left_out: joint.others.len(),
+            order,
+        }
     };
     let plain = [
         (wording::subject(report), others),
@@ -97,8 +107,11 @@ pub(crate) fn groups<'a>(report: &'a Report, most: usize) -> Vec<TrendGroup<'a>>
 
 /// The mean of a yes/no roll is its chance of yes.
 pub(crate) fn chance_of_yes(mean: &Figure) -> Chance {
-    let rounded = || Chance::float(Float::new(mean.value().max(0.0)));
-    mean.fraction().cloned().map_or_else(rounded, Chance::exact)
+    match (mean.fraction(), mean.error_bound()) {
+        (Some(exact), _) => Chance::exact(exact.clone()),
+        (_, Some(bound)) => Chance::bounded(Float::new(mean.value()), Float::new(bound)),
+        _ => Chance::float(Float::new(mean.value())),
+    }
 }
 
 impl Trend<'_> {
@@ -114,6 +127,18 @@ impl Trend<'_> {
                 }
                 other => other.clone(),
             },
+        }
+    }
+
+    /// The ends of its 95% interval there, if it is an estimate.
+    pub(crate) fn interval(&self, point: usize) -> Option<[FieldValue; 2]> {
+        let (finding, chance) =
+            (&self.findings[point], |end| FieldValue::Chance(Chance::float(end)));
+        match (finding.sampling?, self.at(point)) {
+            (sampling, FieldValue::Chance(share)) => {
+                Some(sampling.interval(share.value()).map(chance))
+            }
+            _ => wording::interval(finding, "mean").map(|ends| ends.map(Clone::clone)),
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::model::Datum;
 use crate::number::{Float, Mass, Proportions, WORD_BITS, Weight, choice_bits};
 use crate::pool::{Budget, Kind, Storage, walk_faces};
+use crate::remedy::Remedy;
 use crate::solve::{Flow, Solver};
 
 /// Planning a walk takes as long as this many moves.
@@ -48,9 +49,10 @@ pub(super) fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap
                 Measure::Items => "this needs every roll of the pool listed",
                 _ => "reading this of the pool takes too many cases",
             };
-            error.because(what).with_help(
-                "use fewer or smaller dice, read less of them, or sample the pool by rolling it",
-            )
+            error
+                .because(what)
+                .with_help("use fewer or smaller dice, read less of them")
+                .or(Remedy::Sample)
         }
         _ => error,
     };

@@ -21,10 +21,8 @@ use super::{DiceGroup, Sum};
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, Result};
 use crate::number::Weight;
+use crate::remedy::Remedy;
 use crate::table::{Counts, Table, Totals, Weights};
-
-const TRY_FLOATS: &str = "ask for it in floating point, for fewer rows, or for one chance";
-const NO_TABLE_NEEDED: &str = "ask for fewer rows, for one chance, or for statistics: for a plain sum these need no whole table";
 
 /// A way to build a table.
 #[derive(Debug)]
@@ -90,14 +88,14 @@ impl Sum {
         let (method, cost) = choice.ok_or_else(Error::only_in_floats)?;
         ctx.admit(cost).map_err(|error| {
             let in_floats = is_exact && float().is_some_and(|(_, cost)| ctx.fits(cost));
-            let help = match in_floats {
-                true => TRY_FLOATS,
-                false => NO_TABLE_NEEDED,
+            let remedies = match in_floats {
+                true => [Remedy::Floats, Remedy::FewerRows, Remedy::OneChance],
+                false => [Remedy::FewerRows, Remedy::OneChance, Remedy::Statistics],
             };
             let (rows, cause) = (self.row_bound(), error.message());
             Error::limit(format!("the table of up to {rows} totals does not fit: {cause}"))
                 .rewording(&error)
-                .with_help(help)
+                .with_remedies(remedies)
         })?;
         ctx.explain(|| {
             let kind = if is_exact { "exact" } else { "float" };

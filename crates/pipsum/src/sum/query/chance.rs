@@ -7,6 +7,7 @@
 use crate::context::{Context, Cost, Occasion, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Chance, Float, Fraction};
+use crate::remedy::Remedy;
 use crate::sum::costs::is_cheap;
 use crate::sum::exact::ExactPlan;
 use crate::sum::float::ball::Ball;
@@ -81,9 +82,10 @@ pub(super) fn first_possible(
 }
 
 pub(super) fn too_rough() -> Error {
-    Error::limit("no method reaches 12 digits for this chance within the limits").with_help(
-        "the faces of these dice are too sparse and unrelated; use fewer, or raise the limits",
-    )
+    Error::limit("no method reaches 12 digits for this chance within the limits")
+        .with_help("the faces of these dice are too sparse and unrelated; use fewer")
+        .or(Remedy::MoreTime)
+        .or(Remedy::MoreMemory)
 }
 
 fn exactly(plan: &ExactPlan, ctx: &Context) -> Result<Fraction> {
@@ -99,7 +101,7 @@ fn out_of_reach(error: Error) -> Error {
     }
     Error::limit(format!("the exact chance is out of reach: {}", error.message()))
         .rewording(&error)
-        .with_help("ask for it in floating point, which is good to 12 digits")
+        .or(Remedy::Floats)
 }
 
 /// The chance with an error of about `relative` if that can be had, and at most 1e-12. `None` if

@@ -19,6 +19,7 @@ use super::pile::Pile;
 use crate::context::{Context, Precision};
 use crate::error::{Error, Result};
 use crate::number::{Chance, Figure, Float, Fraction, Total};
+use crate::remedy::Remedy;
 use crate::table::{Extreme, Modes, Stats, Table, Versus};
 
 /// The seconds for a table that is too quick to be worth a cleverer method.
@@ -123,7 +124,9 @@ impl Sum {
             Error::limit(
                 "the most likely totals of this roll cannot be told apart within the limits",
             )
-            .with_help("ask for its mean or its median, or raise the limits")
+            .with_help("ask for its mean or its median")
+            .or(Remedy::MoreTime)
+            .or(Remedy::MoreMemory)
         })
     }
 

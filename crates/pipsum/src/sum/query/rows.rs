@@ -8,6 +8,7 @@ use super::chance::{first_possible, too_rough};
 use crate::context::{Context, Cost, Occasion, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::number::{Float, Weight};
+use crate::remedy::Remedy;
 use crate::sum::Sum;
 use crate::sum::costs::{cheapest, is_cheap};
 use crate::sum::exact::{
@@ -118,10 +119,8 @@ fn row_route(event: Event, precision: Precision, ctx: &Context) -> Result<RowRou
     // Where totals may be impossible, the rows can be far fewer than it seems.
     if route != RowRoute::EachFloat || pile.is_dense() {
         ctx.admit(cost).map_err(|error| match precision {
-            Precision::Exact => {
-                error.with_help("ask for fewer rows, or for them in floating point")
-            }
-            _ => error.with_help("ask for fewer rows, or for the chance of the whole range"),
+            Precision::Exact => error.with_remedies([Remedy::FewerRows, Remedy::Floats]),
+            _ => error.with_remedies([Remedy::FewerRows, Remedy::OneChance]),
         })?;
     }
     let name = match route {

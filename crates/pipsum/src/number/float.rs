@@ -1,29 +1,43 @@
 //! A double with an exponent of its own, so that no chance underflows to zero.
 
 use std::cmp::Ordering;
-use std::ops::{Add, AddAssign, Div, Mul};
+use std::ops::{AddAssign, Div};
 
 use dashu_int::UBig;
 
+use super::banded::{BAND_BITS, Banded, DOWN, Mantissa, UP};
 use super::{Double, limbs};
 
 /// A non-negative number with a double's precision and practically unlimited range.
 ///
-/// It prints like a double, with every digit: `0.125`, `2.87e-18430`.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Float {
-    /// Zero, or in `[2^-256, 2^256)`.
-    mantissa: f64,
-    /// The value is `mantissa * 2^(512 * band)`. Bands this wide let most sums and products run
-    /// as one plain operation. Zero is in band 0.
-    band: i64,
-}
+/// It prints like a double, with every digit: `0.125`, `2.87e-18430`. It can be copied, added and
+/// multiplied, and `is_zero()` tells zero from what is too small for a double.
+pub type Float = Banded<f64>;
 
-const BAND_BITS: i32 = 512;
-pub(super) const UP: f64 = power_of_two(BAND_BITS);
-pub(super) const DOWN: f64 = power_of_two(-BAND_BITS);
-pub(super) const TOP: f64 = power_of_two(BAND_BITS / 2);
-pub(super) const BOTTOM: f64 = power_of_two(-BAND_BITS / 2);
+impl Mantissa for f64 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+
+    #[inline(always)]
+    fn magnitude(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: f64) -> Self {
+        self * factor
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        self * other
+    }
+}
 
 /// `2^exponent`, for exponents from -1022 to 1023.
 pub(crate) const fn power_of_two(exponent: i32) -> f64 {
@@ -31,9 +45,6 @@ pub(crate) const fn power_of_two(exponent: i32) -> f64 {
 }
 
 impl Float {
-    pub(crate) const ZERO: Self = Self { mantissa: 0.0, band: 0 };
-    pub(crate) const ONE: Self = Self { mantissa: 1.0, band: 0 };
-
     /// A chance in floats is good to 1e-12, so one this near to another, as a share of it, may lie
     /// on either side of it.
     pub(crate) const TOO_CLOSE: f64 = 2e-12;
@@ -42,29 +53,6 @@ impl Float {
     #[inline]
     pub(crate) fn new(value: f64) -> Self {
         Self::in_band(value, 0)
-    }
-
-    /// `value * 2^(512 * band)`.
-    #[inline(always)]
-    pub(crate) fn in_band(value: f64, band: i64) -> Self {
-        if (BOTTOM..TOP).contains(&value) {
-            Self { mantissa: value, band }
-        } else if value > 0.0 {
-            Self::rebanded(value, band)
-        } else {
-            Self::ZERO
-        }
-    }
-
-    fn rebanded(value: f64, mut band: i64) -> Self {
-        let mut mantissa = value.min(f64::MAX);
-        while mantissa >= TOP {
-            (mantissa, band) = (mantissa * DOWN, band.saturating_add(1));
-        }
-        while mantissa < BOTTOM {
-            (mantissa, band) = (mantissa * UP, band.saturating_sub(1));
-        }
-        Self { mantissa, band }
     }
 
     /// `value * 2^exponent`.
@@ -98,12 +86,6 @@ impl Float {
         }
         let (mantissa, exponent) = Double::new(self.mantissa).split_exponent();
         (mantissa.hi, exponent + i128::from(self.band) * i128::from(BAND_BITS))
-    }
-
-    /// Whether this is exactly zero, as opposed to too small for a double.
-    #[inline(always)]
-    pub fn is_zero(self) -> bool {
-        self.mantissa == 0.0
     }
 
     /// The nearest double. Below about 1e-308 it loses digits and then becomes 0: use
@@ -142,16 +124,6 @@ impl Float {
             return Self::ZERO;
         }
         Self::in_band(self.mantissa - other.mantissa_in(self.band), self.band)
-    }
-
-    /// The mantissa that this value would have in `band`, which must not be below its own.
-    #[inline(always)]
-    pub(super) fn mantissa_in(self, band: i64) -> f64 {
-        match band.saturating_sub(self.band) {
-            0 => self.mantissa,
-            1 => self.mantissa * DOWN,
-            _ => 0.0,
-        }
     }
 
     /// A non-zero value as `m * 10^e`, with `m` in `[1, 10)`.
@@ -219,37 +191,10 @@ impl Divisor {
     }
 }
 
-impl Add for Float {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        if self.band == other.band {
-            Self::in_band(self.mantissa + other.mantissa, self.band)
-        } else if self.is_zero() {
-            other
-        } else if other.is_zero() {
-            self
-        } else {
-            let band = self.band.max(other.band);
-            Self::in_band(self.mantissa_in(band) + other.mantissa_in(band), band)
-        }
-    }
-}
-
 impl AddAssign for Float {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
-    }
-}
-
-impl Mul for Float {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        Self::in_band(self.mantissa * other.mantissa, self.band.saturating_add(other.band))
     }
 }
 

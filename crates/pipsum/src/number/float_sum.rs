@@ -1,5 +1,6 @@
 //! A running sum of floats whose error does not grow with the number of terms.
 
+use super::banded::DOWN;
 use super::{Double, Float};
 
 /// A compensated sum: `sum * 2^(512 * band)`, with the rounding errors gathered in `sum.lo`.
@@ -28,7 +29,7 @@ impl FloatSum {
 
     fn move_to(&mut self, band: i64) {
         let adjacent = band.checked_sub(self.band) == Some(1);
-        self.sum = self.sum.scaled(if adjacent { super::power_of_two(-512) } else { 0.0 });
+        self.sum = self.sum.scaled(if adjacent { DOWN } else { 0.0 });
         self.band = band;
     }
 

@@ -1,5 +1,6 @@
 //! Numbers: exact counts and fractions, floats with their own exponent, and totals.
 
+mod banded;
 mod binomial;
 mod confidence;
 mod count;

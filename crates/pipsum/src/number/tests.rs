@@ -57,6 +57,16 @@ proptest! {
     }
 
     #[test]
+    fn wide_arithmetic_matches_big_integers(a in big(), b in big()) {
+        let (a, b) = (IBig::from(a), -IBig::from(b));
+        let wide = |whole: &IBig| Wide::of_ratio(whole, &UBig::ONE);
+        let (x, y) = (wide(&a), wide(&b));
+        for (got, want, size) in [(x + y, &a + &b, x.size() + y.size()), (x * y, &a * &b, (x * y).size())] {
+            assert!((got + -wide(&want)).size() <= size * Float::new(1e-18));
+        }
+    }
+
+    #[test]
     fn fused_quotients_match_big_integers(
         terms in prop::collection::vec((-(1i64 << 58)..1 << 58, big()), 1..11),
         divisor in 1..u64::MAX,

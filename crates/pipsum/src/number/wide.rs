@@ -2,43 +2,48 @@
 //!
 //! The spare digits absorb the rounding of millions of steps, and the cancelling in a variance.
 
-use std::ops::{Add, Mul, Neg};
+use std::ops::Neg;
 
 use dashu_base::{Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::float::{BOTTOM, DOWN, TOP, UP};
+use super::banded::{Banded, Mantissa};
 use super::{Double, Float, Mass, limbs, power_of_two};
 
-/// `value * 2^(512 * band)`, banded as a [`Float`] is.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Wide {
-    value: Double,
-    band: i64,
+pub(crate) type Wide = Banded<Double>;
+
+impl Mantissa for Double {
+    const ZERO: Self = Self::ZERO;
+    const ONE: Self = Self::ONE;
+
+    #[inline(always)]
+    fn magnitude(self) -> f64 {
+        self.hi.abs()
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: f64) -> Self {
+        self.scaled(factor)
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        if self.hi == 0.0 { other } else { self + other }
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> Self {
+        // Options have the chance 1, and a turn that passes has the scale -1.
+        if other.hi.abs() == 1.0 && other.lo == 0.0 { self.scaled(other.hi) } else { self * other }
+    }
 }
 
 impl Wide {
-    pub(crate) const ZERO: Self = Self { value: Double::ZERO, band: 0 };
-    pub(crate) const ONE: Self = Self { value: Double::ONE, band: 0 };
-
-    #[inline(always)]
-    fn new(value: Double, band: i64) -> Self {
-        if (BOTTOM..TOP).contains(&value.hi.abs()) {
-            Self { value, band }
-        } else if value.hi == 0.0 {
-            Self::ZERO
-        } else if value.hi.abs() < BOTTOM {
-            Self { value: value.scaled(UP), band: band - 1 }
-        } else {
-            Self { value: value.scaled(DOWN), band: band + 1 }
-        }
-    }
-
     pub(crate) fn of_ratio(above: &IBig, below: &UBig) -> Self {
         let whole = |count: &UBig| {
             let (top, exponent) = limbs::leading(&limbs::of(count));
-            Self::new(top.scaled(power_of_two((exponent & 511) as i32)), (exponent >> 9) as i64)
+            Self::in_band(top.scaled(power_of_two((exponent & 511) as i32)), (exponent >> 9) as i64)
         };
         let size = whole(&above.unsigned_abs()) * whole(below).inverse();
         if above.sign() == Sign::Negative { -size } else { size }
@@ -51,33 +56,32 @@ impl Wide {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn is_zero(self) -> bool {
-        self.value.hi == 0.0
-    }
-
     pub(crate) fn is_negative(self) -> bool {
-        self.value.hi < 0.0
+        self.mantissa.hi < 0.0
     }
 
     /// Of a value other than zero.
     #[inline]
     pub(crate) fn inverse(self) -> Self {
-        if self.value == Double::ONE && self.band == 0 {
+        if self.mantissa == Double::ONE && self.band == 0 {
             return self;
         }
-        Self::new(Double::ONE / self.value, -self.band)
+        Self::in_band(Double::ONE / self.mantissa, -self.band)
     }
 
     /// The absolute value, rounded.
     #[inline]
     pub(crate) fn size(self) -> Float {
-        Float::in_band(self.value.hi.abs(), self.band)
+        Float::in_band(self.mantissa.hi.abs(), self.band)
     }
 
     #[inline]
     pub(crate) fn to_f64(self) -> f64 {
-        if self.band == 0 { self.value.hi } else { self.size().to_f64().copysign(self.value.hi) }
+        if self.band == 0 {
+            self.mantissa.hi
+        } else {
+            self.size().to_f64().copysign(self.mantissa.hi)
+        }
     }
 
     /// `None` if it is too large for a double. What is too small for one gives zero.
@@ -85,24 +89,14 @@ impl Wide {
         let part = |part: f64| {
             RBig::try_from(Float::in_band(part.abs(), self.band).to_f64().copysign(part)).ok()
         };
-        Some(part(self.value.hi)? + part(self.value.lo)?)
-    }
-
-    #[cold]
-    fn add_across_bands(self, other: Self) -> Self {
-        let (high, low) = if self.band > other.band { (self, other) } else { (other, self) };
-        match high.band - low.band {
-            _ if high.is_zero() => low,
-            1 => Self::new(high.value + low.value.scaled(DOWN), high.band),
-            _ => high,
-        }
+        Some(part(self.mantissa.hi)? + part(self.mantissa.lo)?)
     }
 }
 
 impl From<Float> for Wide {
     fn from(value: Float) -> Self {
         let (mantissa, band) = value.banded();
-        Self { value: Double::new(mantissa), band }
+        Self { mantissa: Double::new(mantissa), band }
     }
 }
 
@@ -111,34 +105,6 @@ impl Neg for Wide {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { value: -self.value, band: self.band }
-    }
-}
-
-impl Add for Wide {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        if self.is_zero() {
-            other
-        } else if self.band == other.band {
-            Self::new(self.value + other.value, self.band)
-        } else {
-            self.add_across_bands(other)
-        }
-    }
-}
-
-impl Mul for Wide {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        // Options have the chance 1, and a turn that passes has the scale -1.
-        if other.value.hi.abs() == 1.0 && other.value.lo == 0.0 && other.band == 0 {
-            return Self { value: self.value.scaled(other.value.hi), band: self.band };
-        }
-        Self::new(self.value * other.value, self.band + other.band)
+        Self { mantissa: -self.mantissa, band: self.band }
     }
 }

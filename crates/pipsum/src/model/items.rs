@@ -151,19 +151,7 @@ impl Items {
 
     /// Every different part of the pool: smaller ones first, and of one size the lower first.
     pub(crate) fn subsets(&self) -> Vec<Self> {
-        // Counting down, with the last item fastest, puts the lower of one size first.
-        let mut taken: Vec<_> = self.0.iter().map(|run| run.1).collect();
-        let (mut subsets, mut runs) = (Vec::new(), Vec::new());
-        loop {
-            let held = self.0.iter().zip(&taken).filter(|(_, taken)| **taken > 0);
-            runs.extend(held.map(|(run, &taken)| (run.0.clone(), taken)));
-            subsets.push((taken.iter().sum::<u64>(), Self(runs.drain(..).collect())));
-            let Some(last) = taken.iter().rposition(|&taken| taken > 0) else { break };
-            taken[last] -= 1;
-            (last + 1..taken.len()).for_each(|later| taken[later] = self.0[later].1);
-        }
-        subsets.sort_by_key(|subset| subset.0);
-        subsets.into_iter().map(|subset| subset.1).collect()
+        (0..=self.size()).flat_map(|size| self.subsets_of(size)).collect()
     }
 
     /// Every different part of one size, the lower first.

@@ -4,6 +4,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::fold::outer_name;
+use super::real::ROUNDING;
 use super::{Known, Real, Settler};
 use crate::ask::{Roll, only_bounded};
 use crate::context::{Context, Precision};
@@ -14,9 +15,6 @@ use crate::table::{Distribution, Row};
 
 /// The figures that are kept for later combinations.
 const MOST_SHARED: usize = 1 << 12;
-
-/// How far a sum of rounded chances may be from the truth.
-const ROUNDING: f64 = 1e-12;
 
 const ROW_NANOSECONDS: u64 = 200;
 

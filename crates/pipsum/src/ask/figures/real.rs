@@ -12,7 +12,7 @@ use crate::model::{Function, Operator};
 use crate::number::{Chance, Figure, Float, Fraction, Mass, Total};
 
 /// The relative error that a float without a bound may have.
-const ROUNDING: f64 = 1e-12;
+pub(super) const ROUNDING: f64 = 1e-12;
 
 /// Above and below the line together. A sum of two such fractions takes seconds.
 const MOST_BITS: usize = 1 << 22;

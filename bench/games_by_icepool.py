@@ -123,8 +123,31 @@ class BestSetOrRun(MultisetEvaluator):
         return state[1]
 
 
-def best_set_or_run() -> list[Die]:
-    return [BestSetOrRun().evaluate(d10.pool(20))]
+def best_set_or_run(dice: int = 20) -> list[Die]:
+    return [BestSetOrRun().evaluate(d10.pool(dice))]
+
+
+class RanksAndSuits(MultisetEvaluator):
+    """The state is the most cards of a rank, those of the present rank, and those of each suit."""
+
+    def initial_state(self, order: Order, *_: object) -> State:
+        if order != Order.Descending:
+            raise icepool.UnsupportedOrder()
+        return 0, 0, 0, 0, 0, 0
+
+    def next_state(self, state: State, _: Order, card: tuple[int, int], drawn: int) -> State:
+        most, alike, *suits = state
+        suit = card[1]
+        suits[suit] += drawn
+        return max(most, alike + drawn), alike + drawn if suit else 0, *suits
+
+    def final_outcome(self, state: State, *_: object) -> int:
+        return 100 * state[0] + max(state[2:])
+
+
+def ranks_and_suits(cards: int) -> list[Die]:
+    deck = icepool.Deck(list(itertools.product(range(13), range(4))))
+    return [RanksAndSuits().evaluate(deck.deal(cards))]
 
 
 def risk(armies: int) -> list[Die]:

@@ -17,6 +17,21 @@ def cancel(s, face, action, stress) =
 scan(cancel, 0, (@action)d6, (@stress)d6).left
 """
 
+# The best set or run, as the rulebook of CthulhuTech has it.
+SET_OR_RUN = """
+def run(p, top) = if count(p == top) == 0 then 0 else 1 + run(p, top - 1)
+def run_score(n, top) = if n < 3 then 0 else n * top - n * (n - 1) / 2
+def score(p) = highest({
+  max(face * count(p == face), run_score(run(p, face), face)) for face in unique(p)
+})
+score((@dice)d10)
+"""
+
+RANKS_AND_SUITS = """
+def deck = {(rank: rank, suit: suit) for rank in {1..13} for suit in {1..4}}
+let hand = draw(@cards, deck); 100 * highest(sets(hand.rank)) + highest(sets(hand.suit))
+"""
+
 # With no `where`, so that each of the 4,000 combinations for a value of `partial` is worked out.
 TIERS = """
 set size = 6, 8, 10, 12
@@ -46,6 +61,17 @@ def scans() -> Iterator[Row]:
         question = ask(["table"], CANCELLING, exact=True, action=action, stress=stress)
         work = partial(games_by_icepool.left_after_stress, action, stress)
         yield beside_icepool(f"a scan of {action}d6 and {stress}d6, exact", question, work, 50)[0]
+
+
+def pool_rules() -> Iterator[Row]:
+    for dice in 10, 20:
+        question = ask(["table"], SET_OR_RUN, exact=True, dice=dice)
+        work = partial(games_by_icepool.best_set_or_run, dice)
+        yield beside_icepool(f"CthulhuTech with {dice}d10, exact", question, work, 10)[0]
+    for cards in 5, 13:
+        question = ask(["table"], RANKS_AND_SUITS, exact=True, cards=cards)
+        work = partial(games_by_icepool.ranks_and_suits, cards)
+        yield beside_icepool(f"the ranks and suits of {cards} cards, exact", question, work, 10)[0]
 
 
 def monopoly() -> Row:
@@ -82,6 +108,7 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
     if options.language:
         yield from each_case(options.language)
     yield from scans()
+    yield from pool_rules()
     yield from searches()
     yield sampled_risk()
     yield monopoly()

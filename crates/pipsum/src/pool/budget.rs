@@ -67,7 +67,7 @@ impl<'c> Budget<'c> {
     }
 
     #[inline]
-    pub(super) fn products(&mut self, count: usize) -> Result<()> {
+    pub(crate) fn products(&mut self, count: usize) -> Result<()> {
         self.meter.tick((count as u64).saturating_mul(self.term_nanoseconds) + 10)
     }
 

@@ -28,8 +28,6 @@ const SHELF_TERMS: u64 = 8;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Shown {
     pub(crate) depth: i64,
-    /// Tells apart the kinds that have this face.
-    pub(crate) kind: usize,
     /// How many items of one kind show the face.
     pub(crate) count: u64,
     /// How many items of all kinds were decided before these.
@@ -151,7 +149,7 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
         for kind in 0..self.kinds.len() {
             if shows(&self.kinds[kind]) {
                 let ends_face = last == Some(kind);
-                self.decide(kind, Shown { depth, kind, count: 0, placed: 0, ends_face })?;
+                self.decide(kind, Shown { depth, count: 0, placed: 0, ends_face })?;
                 let Remainder { faces, weights_left, cards, .. } = &mut self.kinds[kind];
                 (*faces, *weights_left) = (&faces[1..], &weights_left[1..]);
                 *cards = cards.map(|(copies, all)| (&copies[1..], all - copies[0]));
@@ -167,7 +165,7 @@ impl<E: Evaluator> FaceWalk<'_, '_, E> {
             for (mut decided, shelf) in std::mem::take(&mut self.open[placed as usize]) {
                 self.budget.scalars(decided.len() as u64)?;
                 decided[later - 1] += decided.remove(later);
-                let nothing = Shown { depth, kind: later - 1, count: 0, placed, ends_face: false };
+                let nothing = Shown { depth, count: 0, placed, ends_face: false };
                 self.keep(decided, shelf.into_states(), nothing, |_, state| Ok(state))?;
             }
         }

@@ -15,7 +15,7 @@ pub(crate) struct Tuning {
     pub(crate) many_faces: f64,
     /// Up to this many totals, building a body for each is quicker than cutting the roll up.
     pub(crate) few_totals: f64,
-    /// Up to this many rolls of a named pool, a comprehension may well take its counts one by one.
+    /// Up to this many rolls of a named pool, a formula may well read its figures one by one.
     pub(crate) few_pool_rolls: f64,
     /// A pool that has been through more functions than this is listed before the next.
     pub(crate) deepest_view: u32,

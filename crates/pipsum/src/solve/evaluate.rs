@@ -63,12 +63,9 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         return Ok(Spread::Sure(datum));
     }
     if solver.hidden.has_heaps()
-        && solver.engine.tuning.pool_formulas
-        && !ask.pool
-        && matches!(expr.kind, ExprKind::Sum(_) | ExprKind::Chain(..) | ExprKind::Each(_))
-        && let Some(total) = pools::of_ranks(solver, expr)?
+        && let Some(result) = pools::rule(solver, &[], [(expr, false)].into_iter(), ask)?
     {
-        return Ok(total);
+        return Ok(result);
     }
     let spread = match &expr.kind {
         ExprKind::Number(total) => Ok((*total).into()),

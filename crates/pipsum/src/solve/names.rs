@@ -172,7 +172,10 @@ impl<'e> Binder<'e> {
         // A `let` inside a term expects the names that are still to come to hold their places.
         let height = solver.names.len();
         solver.names.resize(height + self.len() - bound, Spread::ZERO);
-        let ready = operators::sum(solver, terms.map(|term| term.1), false);
+        let terms = terms.map(|term| term.1);
+        let signed = terms.clone().map(|term| (&term.expr, term.subtracted));
+        let ready = pools::rule(solver, &[], signed, Ask::TOTAL)
+            .and_then(|all| all.map_or_else(|| operators::sum(solver, terms, false), Ok));
         solver.names.truncate(height);
         let total = match ready {
             Ok(ready) if bound < self.len() => self
@@ -227,6 +230,14 @@ impl<'e> Binder<'e> {
     }
 
     fn next(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Flow {
+        if solver.hidden.has_heaps() && bound < self.written.len() {
+            let terms = self.terms.iter().filter(|(waits, _)| *waits > bound);
+            let terms = terms.map(|(_, term)| (&term.expr, term.subtracted));
+            let rest = terms.chain(self.terms.is_empty().then_some((self.body, false)));
+            if let Some(result) = pools::rule(solver, &self.written[bound..], rest, ask)? {
+                return Ok(result);
+            }
+        }
         for place in bound..self.len() {
             let named = match self.written.get(place) {
                 Some(Binding { value, .. }) => {

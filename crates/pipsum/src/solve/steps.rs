@@ -18,7 +18,7 @@ const MOST_STATES: usize = 1_000_000;
 pub(super) struct StepCall {
     pub(super) def: usize,
     /// Whether a state may stay a pool.
-    keeps_pools: bool,
+    pub(super) keeps_pools: bool,
     span: Span,
 }
 

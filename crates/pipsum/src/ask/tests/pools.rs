@@ -107,7 +107,7 @@ fn an_inner_name_is_read_with_an_outer_one() {
 }
 
 #[test]
-fn counts_that_are_looked_up_agree_with_the_roller() {
+fn items_that_depend_on_counts_agree_with_the_roller() {
     let games =
         "let va = A; W|let va = A; W + 10 * W|let va = A; if count(va == 1) > 0 then W else 0";
     let holes = [
@@ -124,6 +124,60 @@ fn counts_that_are_looked_up_agree_with_the_roller() {
                count(va == 3) - count(va == n)|count({x for x in va if x == n or x == 1})|\
                (if count(va == n) == 2 then d2 else 0)|6 // (5 - count(va == n) - count(va != n))",
         ),
+    ];
+    check_games(games, &holes);
+}
+
+#[test]
+fn rules_of_many_figures_agree_with_the_roller() {
+    let games = "let va = A; let vb = B; W|let va = A; let vb = B; let n = N; n * N + N + d2|\
+        let va = A; let vb = B; let n = d2; N > n|let va = A; let vb = B; let n = N; if n > 1 then W else W|\
+        def up(p, f) = if count(p == f) == 0 then 0 else 1 + up(p, f + 1); let va = A; let vb = B; max({up(P, f) * N for f in unique(va)})|\
+        def on(s, f, a, b) = S; let va = A; let vb = B; scan(on, 0, P, P)|\
+        def on(s, f, a, b) = S; scan(on, 0, A, B)";
+    let holes = [
+        ('A', "3d3|d2 + d3 + d4|draw(3, {1..4:2})|3d{-2, 0, 1:2}|{x / 2 for x in 3d4 if x != 3}"),
+        ('B', "2d2|d2 + d4|unique({2, 3})|draw(2, {-1, 1:2, 3})"),
+        (
+            'W',
+            "N|N|N + N - N|(x: N, y: N > 1)|[N, N]|{N, N, N, N}|\
+             if N K N then \"a\" else if N K L then \"b\" else 0|N K L and N K N or N K L",
+        ),
+        (
+            'N',
+            "R|R|R|R|R|R|R|R|R|R|(N - N)|(L * N + N)|(N * N)|max(N, N)|min(N, L)|(N K L)|(N / 3)|(N // 2)|\
+             (N % 3)|abs(N - 2)|round(N / 4)|ceil(N / -3)|(if N K L then N else N)|(N - 1)^2|\
+             R|R|2^count(P)|[4, 1, 3][min(count(P K L), 2) + 1]|(let n = R; if n == 0 then N else 6 / n)",
+        ),
+        (
+            'R',
+            "total(P)|count(P)|count(P K L)|count(P K max(P))|max(P)|min(P)|total(highest(P, 2))|\
+             total(lowest(P, 2))|nth(P, 2)|sorted(va + {1, 2})[2]|straight(P)|beats(P, P)|same(P, P)|(L in P)",
+        ),
+        (
+            'P',
+            "va|va|va|va|vb|vb|(va + vb)|unique(P)|sets(P)|without(P, P)|common(P, P)|highest(P, 2)|\
+             lowest(P, 2)|{x * count(va >= x) for x in P}|{-x for x in P if count(vb == x) < 1}",
+        ),
+        (
+            'S',
+            "s + f * a - b|max(s, a * f) + (b > 0)|min(2 * s + a, 5) - b|s + 2^(a + b)|\
+             (x: s.x + max(a - b - s.y, 0), y: max(s.y + b - a, 0))|if a > b then \"a\" else s|s + 6 / (a + b)",
+        ),
+        ('K', "==|!=|<|<=|>|>="),
+        ('L', "-1|0|1|2|3|5"),
+    ];
+    check_games(games, &holes);
+}
+
+#[test]
+fn two_fields_of_one_pool_agree_with_the_roller() {
+    let games = "def deck = {(rank: r, suit: s) for r in {1..3} for s in {1..2}}; let va = A; F";
+    let holes = [
+        ('A', "draw(3, deck)|draw(2, deck + deck)|2d(deck)"),
+        ('F', FORMULAS),
+        ('R', READINGS),
+        ('P', "va.rank|va.suit|(va.rank + va.suit)|{c.rank for c in va if c.suit == 1}"),
     ];
     check_games(games, &holes);
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::unlisted::{self, Unlisted, bounds_of};
 use super::view::{Heap, PoolShape, PoolView};
-use super::{by_count, hidden, make, nesting, reading};
+use super::{hidden, make, nesting, reading};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Datum, Each, Items};
 use crate::quantity::{Quantity, Range};
@@ -93,20 +93,9 @@ fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
 }
 
 fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
-    let (mut sure, mut pools, mut unread) = (Vec::new(), Vec::new(), Vec::<(_, _, _)>::new());
+    let (mut sure, mut pools) = (Vec::new(), Vec::new());
     for (item, copies) in items.runs() {
-        let result = match result_for(solver, each, Spread::Sure(item.clone())) {
-            // A count that two items ask for is best made a fact.
-            Err(Stop::Unread(count))
-                if by_count::suits(solver, &count, items.runs().len(), &each.item)
-                    && unread.iter().all(|(other, ..)| *other != count) =>
-            {
-                unread.push((count, item, *copies));
-                continue;
-            }
-            result => result?,
-        };
-        match result {
+        match result_for(solver, each, Spread::Sure(item.clone()))? {
             Spread::Sure(Datum::Pool(inner)) => sure.extend(
                 inner.runs().iter().map(|run| (run.0.clone(), run.1.saturating_mul(*copies))),
             ),
@@ -118,10 +107,6 @@ fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
             Spread::Rejected(None) => {}
             face => pools.push(make::dice(*copies, face)),
         }
-    }
-    for (count, item, copies) in unread {
-        let result = |solver: &mut Solver| result_for(solver, each, Spread::Sure(item.clone()));
-        pools.push(by_count::pool(solver, count, copies, result)?);
     }
     solver.meter.tick(40 * sure.len() as u64)?;
     let sure = Spread::Sure(Datum::Pool(sure.into_iter().collect()));
@@ -190,7 +175,6 @@ fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>>
                 spread::cases(solver, &face)?.iter().filter_map(|case| case.1.as_sure()).collect()
             }
         },
-        PoolShape::ByCount { pools, .. } => pools.iter().flat_map(of_deck).collect(),
         PoolShape::Sets => {
             let most = pool.parts[0].size(&solver.hidden.heaps).1;
             let _memory = solver.engine.ctx.reserve(most.saturating_mul(100))?;

@@ -5,7 +5,6 @@
 
 use std::rc::Rc;
 
-use super::plan::WalkPlan;
 use super::view::{Heap, PoolShape, PoolView};
 use crate::error::Result;
 use crate::model::Items;
@@ -90,33 +89,4 @@ pub(super) fn drawn_together(
         let others = parts.iter().filter(|part| !is_own(part) && next_count(part).is_none());
         PoolView::union(others.cloned().chain([drawn(count + next)]).collect()).map(Some)
     })
-}
-
-impl WalkPlan {
-    /// Whether some other hand of the walk belongs to the same deal.
-    pub(super) fn shares_deck(&self, heap: usize) -> bool {
-        self.deals.iter().filter(|&&deal| deal.is_some() && deal == self.deals[heap]).count() > 1
-    }
-
-    /// Makes one hand of the hands of a deal that no reading tells apart.
-    pub(super) fn join_hands(&mut self) {
-        for later in 0..self.heaps.len() {
-            let effects = |heap| {
-                self.faces.iter().filter(move |face| face.heap == heap).map(|face| &face.effects)
-            };
-            let is_alike = |&other: &usize| {
-                self.deals[later].is_some()
-                    && self.deals[other] == self.deals[later]
-                    && effects(other).eq(effects(later))
-            };
-            let Some(earlier) = (0..later).find(is_alike) else { continue };
-            if let Ok([Heap::Hand { count, .. }, Heap::Hand { count: more, .. }]) =
-                self.heaps.get_disjoint_mut([earlier, later])
-            {
-                *count += std::mem::take(more);
-            }
-            self.deals[later] = None;
-            self.faces.retain(|face| face.heap != later);
-        }
-    }
 }

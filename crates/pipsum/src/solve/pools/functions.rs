@@ -259,7 +259,7 @@ pub(super) fn bounds(solver: &Solver, measure: &Measure, pool: &PoolView) -> Res
             size.range().times(face.range()).unwrap_or(Range::ALL),
             size.growth().times(face.growth()),
         ),
-        Measure::Items | Measure::Scan(_) | Measure::Ranks(_) => (Range::ALL, Growth::UNKNOWN),
+        Measure::Items | Measure::Scan(_) | Measure::Rule(_) => (Range::ALL, Growth::UNKNOWN),
     };
     let range = match (measure, sure.total()) {
         (Measure::Total, Ok(Datum::Number(least))) if face.range().never_negative() => {

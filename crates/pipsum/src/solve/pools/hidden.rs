@@ -12,16 +12,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::deals;
-use super::joint::{self, Chances, Joint};
 use super::reading::{self, Measure, Reading};
+use super::rules::Rules;
 use super::view::{Heap, PoolShape, PoolView};
+use super::walk::{self, Chances, Joint};
 use crate::error::{ErrorKind, Result, Span};
 use crate::model::Datum;
 use crate::number::Mass;
 use crate::solve::{Ask, Flow, Solver, Spread, Stop, spread};
 
 /// Listing one roll of a pool, and running its formula on it, takes as long as this many moves.
-const MOVES_PER_ROLL: f64 = 15.0;
+const MOVES_PER_ROLL: f64 = 75.0;
 
 /// Pools with names can be joined with themselves again and again; past this size a view is listed.
 const MOST_NODES: u64 = 1000;
@@ -29,6 +30,8 @@ const MOST_NODES: u64 = 1000;
 #[derive(Default)]
 pub(crate) struct Hidden {
     pub(super) heaps: Vec<Heap>,
+    /// For each heap, about how many ways it and those before it have to come out.
+    rolls: Vec<f64>,
     /// For each heap, the moves that walks over it have taken.
     spent: Vec<f64>,
     facts: Vec<(Rc<Reading>, Datum)>,
@@ -42,6 +45,7 @@ pub(crate) struct Hidden {
     /// The readings of pools that nothing else reads.
     pub(super) fresh: FxHashMap<Rc<Reading>, Spread>,
     walks: FxHashMap<WalkKey, Rc<Joint>>,
+    pub(super) rules: Rules,
 }
 
 /// Some readings, and the heaps that they are of.
@@ -50,6 +54,11 @@ type WalkKey = (Vec<Rc<Reading>>, Vec<Heap>);
 type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
 
 impl Hidden {
+    /// About how many ways the heaps have to come out, or 0 if there are none.
+    pub(super) fn rolls(&self) -> f64 {
+        self.rolls.last().copied().unwrap_or(0.0)
+    }
+
     pub(crate) fn has_heaps(&self) -> bool {
         !self.heaps.is_empty()
     }
@@ -71,20 +80,6 @@ pub(crate) fn apart<'a, T>(solver: &mut Solver<'a>, work: impl FnOnce(&mut Solve
     let sealed = std::mem::replace(&mut solver.hidden.sealed, solver.hidden.heaps.len());
     let result = work(solver);
     solver.hidden.sealed = sealed;
-    result
-}
-
-/// Runs `work` with one more fact. Only [`apart`] may that be one which has no chance.
-pub(super) fn supposing(
-    solver: &mut Solver,
-    fact: (Rc<Reading>, Datum),
-    work: impl FnOnce(&mut Solver) -> Flow,
-) -> Flow {
-    let version = std::mem::replace(&mut solver.hidden.version, solver.engine.ctx.fresh_id());
-    solver.hidden.facts.push(fact);
-    let result = work(solver);
-    solver.hidden.facts.pop();
-    solver.hidden.version = version;
     result
 }
 
@@ -115,7 +110,11 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
     let mut parts = Vec::new();
     if !within.is_zero() {
         solver.hidden.spent.resize(first + heaps.len(), 0.0);
-        solver.hidden.heaps.append(&mut heaps);
+        for heap in heaps {
+            let rolls = solver.hidden.rolls().max(1.0) * heap.outcomes();
+            solver.hidden.rolls.push(rolls);
+            solver.hidden.heaps.push(heap);
+        }
         solver.hidden.version = solver.engine.ctx.fresh_id();
         let owner = Owner {
             pool: owned,
@@ -127,6 +126,7 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
         let result = owner.run(solver, rest);
         solver.hidden.heaps.truncate(first);
         solver.hidden.spent.truncate(first);
+        solver.hidden.rolls.truncate(first);
         solver.hidden.sealed = solver.hidden.sealed.min(first);
         match result {
             Err(Stop::Relist(heap)) if heap >= first => {
@@ -204,8 +204,13 @@ impl Owner {
         let mut sealed = if is_last { self.sealed } else { self.first };
         for (mass, datum) in outcomes.iter() {
             solver.hidden.sealed = self.sealed;
-            let fact = (reading.clone(), datum.clone());
-            parts.push((mass.clone(), supposing(solver, fact, |solver| self.run(solver, rest))?));
+            let version =
+                std::mem::replace(&mut solver.hidden.version, solver.engine.ctx.fresh_id());
+            solver.hidden.facts.push((reading.clone(), datum.clone()));
+            let result = self.run(solver, rest);
+            solver.hidden.facts.pop();
+            solver.hidden.version = version;
+            parts.push((mass.clone(), result?));
             sealed = sealed.max(solver.hidden.sealed);
         }
         solver.hidden.sealed = sealed;
@@ -243,8 +248,8 @@ impl Owner {
         let key = (readings, heaps.iter().map(|&heap| hidden.heaps[heap].clone()).collect());
         solver.meter.tick(200 * key.0.len() as u64)?;
         if let Some(joint) = hidden.walks.get(&key) {
-            hidden.asked_at = None;
-            return Ok(joint.given(&values));
+            let asked_at = hidden.asked_at.take();
+            return joint.given(&values).map_err(|fault| blamed(fault.into(), asked_at));
         }
         if let Some(hand) = deals::fork_among(&heaps, &hidden.heaps) {
             return Err(Stop::Relist(hand));
@@ -254,16 +259,16 @@ impl Owner {
             .map(Heap::outcomes)
             .product();
         if values.len() > MOST_FACTS
-            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + joint::MOVES_TO_START * 8.0
+            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + walk::MOVES_TO_START * 8.0
         {
             return Err(Stop::Relist(earliest));
         }
         let (asked_at, all) = (hidden.asked_at.take(), hidden.heaps.clone());
-        let joint =
-            Rc::new(joint::walk(solver, &key.0, &all).map_err(|stop| blamed(stop, asked_at))?);
+        let blame = |stop| blamed(stop, asked_at.clone());
+        let joint = Rc::new(walk::joint(solver, &key.0, &all).map_err(blame)?);
         solver.hidden.spent[earliest] += joint.moves;
         solver.hidden.walks.insert(key, joint.clone());
-        Ok(joint.given(&values))
+        joint.given(&values).map_err(|fault| blame(fault.into()))
     }
 
     /// A result must not refer to heaps that are about to be forgotten, or to facts about them.

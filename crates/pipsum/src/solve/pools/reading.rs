@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::rank_sums::RankWeights;
+use super::rules::Rule;
 use super::scan::{Scan, Stepper, with_stepper};
 use super::view::{Heap, PoolShape, PoolView};
 use super::{functions, hidden, make};
@@ -29,7 +29,7 @@ pub(super) enum Measure {
     Beats,
     Items,
     Scan(Rc<Scan>),
-    Ranks(Rc<RankWeights>),
+    Rule(Rc<Rule>),
 }
 
 impl Measure {
@@ -49,7 +49,7 @@ impl Measure {
             Self::Straight => first.straight().and_then(Datum::count),
             Self::Beats => first.beats(last).and_then(Datum::count),
             Self::Items => Ok(Datum::Pool(first.clone())),
-            Self::Ranks(weights) => weights.of_known(first),
+            Self::Rule(_) => unreachable!("only hidden pools have rules"),
             Self::Scan(scan) => {
                 let pools: Option<Vec<_>> =
                     pools.iter().map(|pool| pool.as_known().cloned()).collect();
@@ -199,7 +199,7 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
         let outcomes =
             match with_stepper(solver, |it| own.measure.of_known(&own.pools, it).transpose())? {
                 Some(known) => Rc::new([(Mass::ONE, known)]),
-                None => super::joint::walk(solver, &[own], &heaps)?.given(&[]),
+                None => super::walk::joint(solver, &[own], &heaps)?.given(&[])?,
             };
         parts.extend(
             outcomes.iter().map(|(mass, datum)| (mass.times(&listed), Spread::Sure(datum.clone()))),

@@ -11,8 +11,8 @@ use crate::solve::steps::{self, StepCall};
 use crate::solve::{Flow, Solver, Spread, Stop, spread};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Scan {
-    step: StepCall,
+pub(crate) struct Scan {
+    pub(super) step: StepCall,
     pub(super) start: Datum,
     /// If not, a step made for one face holds for all.
     pub(super) reads_face: bool,

@@ -144,7 +144,6 @@ impl PoolView {
             PoolShape::Replaced(images) => {
                 images.iter().filter_map(|image| of_item(image.1.as_ref()?)).collect()
             }
-            PoolShape::ByCount { pools, .. } => pools.iter().flat_map(of_items).collect(),
             _ => self.parts.iter().flat_map(|part| part.faces(heaps)).collect(),
         }
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::unlisted::Unlisted;
 use crate::error::Result;
-use crate::model::{Comparison, Datum, End, FieldId, Items};
+use crate::model::{Datum, End, FieldId, Items};
 use crate::number::sorted_rolls;
 use crate::solve::Spread;
 
@@ -44,12 +44,6 @@ pub(super) enum PoolShape {
     Field(FieldId),
     /// Each item becomes what this rising list says, or is left out.
     Replaced(Rc<[(Datum, Option<Datum>)]>),
-    /// The one of these pools whose place is the number of items that pass the test, if there is one.
-    /// Its part treats each item alone.
-    ByCount {
-        test: Option<(Comparison, Datum)>,
-        pools: Rc<[Items]>,
-    },
 }
 
 /// Items that come from one source of chance. There is at least one.
@@ -97,10 +91,6 @@ impl PoolShape {
             &Self::Window { end, skip, take } => parts[0].window(end, skip, take)?,
             Self::Unique => parts[0].unique(),
             Self::Sets => parts[0].sets()?,
-            Self::ByCount { test: None, pools } => pools[parts[0].size() as usize].clone(),
-            Self::ByCount { test: Some((comparison, level)), pools } => {
-                pools[parts[0].passing(*comparison, level)? as usize].clone()
-            }
             Self::Without => parts[0].without(&parts[1]),
             Self::Unmatched => parts[0].unmatched(&parts[1]),
             Self::Common => parts[0].common(&parts[1]),
@@ -262,10 +252,6 @@ impl PoolView {
             }
             PoolShape::Unmatched => (0, part(0).1.saturating_add(part(1).1)),
             PoolShape::Field(_) => part(0),
-            PoolShape::ByCount { pools, .. } => pools
-                .iter()
-                .map(Items::size)
-                .fold((u64::MAX, 0), |(least, most), size| (least.min(size), most.max(size))),
             PoolShape::Replaced(images) if images.iter().all(|image| image.1.is_some()) => part(0),
             _ => (0, part(0).1),
         }

@@ -1,0 +1,136 @@
+//! A formula that reads hidden pools several times, and rolls nothing else, as one reading.
+//!
+//! As facts, its figures would multiply the runs of the formula. The walk instead calculates with
+//! each as soon as it is known, and keeps only what the rest of the formula can tell apart.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::circuit::formula::Tracer;
+use super::circuit::{Circuit, Faces, Unfit, Value};
+use super::hidden;
+use super::reading::{Measure, Reading};
+use super::view::Heap;
+use super::walk::Plan;
+use crate::error::ErrorKind;
+use crate::model::{Binding, Datum, End, Expr, ExprKind, NodeId, Type};
+use crate::solve::{Ask, Flow, Solver, Spread, memo};
+
+/// Fewer figures than this have few joint values, and other formulas may share them as facts.
+const MANY_FIGURES: usize = 4;
+
+/// Past this many moves, figures that need not be known together are best read one by one.
+const MANY_MOVES: f64 = 1e8;
+
+/// The tracer needs room on the stack.
+const DEEPEST_SOLVER: usize = 130;
+
+/// Some `let`s and then a sum, or one term alone.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Rule {
+    /// The names around it. Each `None` is the next pool of the reading.
+    pub(super) names: Vec<Option<Datum>>,
+    pub(super) bindings: Vec<NodeId>,
+    /// Each with its sign.
+    pub(super) terms: Vec<(NodeId, i64)>,
+    pub(super) as_pool: bool,
+}
+
+/// The first part of a rule, and how many it has.
+type Site = (NodeId, usize);
+
+#[derive(Default)]
+pub(super) struct Rules {
+    /// Those that were given up once, and are not tried again.
+    left: FxHashSet<Site>,
+    /// For each site and the heaps that it has read, whether each reading was taken.
+    tried: FxHashMap<(Site, Vec<Heap>), FxHashMap<Rc<Reading>, bool>>,
+}
+
+/// The result of the bindings and then the terms, unless they are best run in the usual way.
+#[inline(never)]
+pub(crate) fn rule<'e>(
+    solver: &mut Solver,
+    bindings: &'e [Binding],
+    terms: impl Iterator<Item = (&'e Expr, bool)> + Clone,
+    ask: Ask,
+) -> Flow<Option<Spread>> {
+    let (program, tuning) = (solver.program, solver.engine.tuning);
+    let parts = || bindings.iter().map(|it| &it.value).chain(terms.clone().map(|term| term.0));
+    let is_large = tuning.pool_formulas && solver.hidden.rolls() > tuning.few_pool_rolls;
+    let Some(first) = parts().next().filter(|_| is_large) else { return Ok(None) };
+    let site = (first.id, parts().count());
+    if solver.hidden.rules.left.contains(&site)
+        || parts().any(|part| program.types.of(part).can_be(Type::ROLLS))
+    {
+        return Ok(None);
+    }
+    let mut read: Vec<_> = parts().flat_map(|part| program.reads.names(part)).copied().collect();
+    read.sort_unstable();
+    let (mut names, mut pools) = (Vec::new(), Vec::new());
+    for (place, named) in (0..).zip(solver.scope()) {
+        names.push(match named {
+            _ if read.binary_search(&place).is_err() => Some(Datum::ZERO),
+            Spread::Sure(datum) if !matches!(datum, Datum::Deferred(_)) => Some(datum.clone()),
+            Spread::Pool(view) if view.has_hidden && !view.has_fresh => {
+                pools.push(view.clone());
+                None
+            }
+            _ => return Ok(None),
+        });
+    }
+    if pools.is_empty() {
+        return Ok(None);
+    }
+    let rule = Rule {
+        names,
+        bindings: bindings.iter().map(|binding| binding.value.id).collect(),
+        terms: terms.map(|(term, subtracted)| (term.id, if subtracted { -1 } else { 1 })).collect(),
+        as_pool: ask.pool,
+    };
+    let reading = Rc::new(Reading { measure: Measure::Rule(rule.into()), pools });
+    let recalled = hidden::recall(solver, reading.clone());
+    let is_taken = recalled.is_ok() || is_taken(solver, (site, first), &reading)?;
+    is_taken.then(|| recalled.map(Spread::Sure)).transpose()
+}
+
+fn is_taken(
+    solver: &mut Solver,
+    (site, first): (Site, &Expr),
+    reading: &Rc<Reading>,
+) -> Flow<bool> {
+    let heaps = solver.hidden.heaps.clone();
+    let tried = solver.hidden.rules.tried.get(&(site, heaps.clone()));
+    if let Some(&is_taken) = tried.and_then(|tried| tried.get(reading)) {
+        return Ok(is_taken);
+    }
+    // With other values of its names it needs another walk, where facts would serve them all.
+    let is_again = tried.is_some();
+    let is_joint = site.1 == 1 && matches!(first.kind, ExprKind::Read(..) | ExprKind::Each(_));
+    let is_function = is_joint || (site.1 == 1 && matches!(first.kind, ExprKind::Call(..)));
+    if (is_again && !is_function) || solver.depth > DEEPEST_SOLVER {
+        return Ok(false);
+    }
+    let faces = Faces::new(solver, std::slice::from_ref(reading), &heaps)?;
+    let mut circuit = Circuit::new(&faces, End::High, solver.engine.ctx)?;
+    let mut tracer = Tracer::new(&mut circuit, solver);
+    let fewest = match tracer.reading(reading) {
+        Err(Unfit::Failed(error)) if error.kind() != ErrorKind::Input => {
+            return Err(error.into());
+        }
+        Err(_) => usize::MAX,
+        Ok(value) if is_again || matches!(value, Value::Collected(..)) => MANY_FIGURES,
+        Ok(_) => 2,
+    };
+    let may_part = tracer.is_conditional || (reading.pools.len() > 1 && !is_joint);
+    let is_taken = tracer.figures.len() >= fewest
+        && !(may_part
+            && Plan::new(solver, std::slice::from_ref(reading), &faces, Some(MANY_MOVES))?.moves
+                > MANY_MOVES);
+    solver.memory.grow(2 * memo::entry_bytes(solver.scope().len() + heaps.len()))?;
+    let rules = &mut solver.hidden.rules;
+    rules.left.extend((!is_taken && !is_again).then_some(site));
+    rules.tried.entry((site, heaps)).or_default().insert(reading.clone(), is_taken);
+    Ok(is_taken)
+}

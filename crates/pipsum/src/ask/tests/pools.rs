@@ -108,14 +108,15 @@ fn an_inner_name_is_read_with_an_outer_one() {
 
 #[test]
 fn items_that_depend_on_counts_agree_with_the_roller() {
-    let games =
-        "let va = A; W|let va = A; W + 10 * W|let va = A; if count(va == 1) > 0 then W else 0";
+    let games = "let va = A; W|let va = A; W + 10 * W|let va = A; if count(va == 1) > 0 then W else 0|\
+        let va = A; let vb = E; highest(vb) * d2 + count({x + d2 for x in vb} > 2)|\
+        def made = let va = A; E; lowest(made + d3, 2) + straight(made)";
     let holes = [
         ('A', "4d3|2d3 + 2d4|draw(3, {1..4:2})"),
         ('W', "highest(E)|lowest(E)|highest(E, 2)|nth(E + va, 2)|E|count(E >= 2)|count(unique(E))"),
         (
             'E',
-            "{I for n in {1..3}}|{I for n in {1, 2:2, 4}}|{n for n in {1..4} if I > 1}|\
+            "{I for n in {1..4}}|{(x: I, y: n % 2) for n in {1..4}}.x|{I for n in {1, 2:2, 4}}|{n for n in {1..4} if I > 1}|\
                {I + m for n in {1..3} for m in {0, 1}}",
         ),
         (

@@ -175,6 +175,7 @@ fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>>
                 spread::cases(solver, &face)?.iter().filter_map(|case| case.1.as_sure()).collect()
             }
         },
+        PoolShape::Ruled(ruled) => ruled.items.iter().cloned().collect(),
         PoolShape::Sets => {
             let most = pool.parts[0].size(&solver.hidden.heaps).1;
             let _memory = solver.engine.ctx.reserve(most.saturating_mul(100))?;

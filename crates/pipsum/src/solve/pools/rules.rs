@@ -11,7 +11,7 @@ use super::circuit::formula::Tracer;
 use super::circuit::{Circuit, Faces, Unfit, Value};
 use super::hidden;
 use super::reading::{Measure, Reading};
-use super::view::Heap;
+use super::view::{Heap, PoolShape, PoolView};
 use super::walk::Plan;
 use crate::error::ErrorKind;
 use crate::model::{Binding, Datum, End, Expr, ExprKind, NodeId, Type};
@@ -22,6 +22,9 @@ const MANY_FIGURES: usize = 4;
 
 /// Past this many moves, figures that need not be known together are best read one by one.
 const MANY_MOVES: f64 = 1e8;
+
+/// A formula is given up after this many nodes, gates and inputs.
+pub(super) const MOST_WORK: u64 = 200_000;
 
 /// The tracer needs room on the stack.
 const DEEPEST_SOLVER: usize = 130;
@@ -37,6 +40,23 @@ pub(super) struct Rule {
     pub(super) as_pool: bool,
 }
 
+/// The pool that a rule comes to, of which in turn only as much is told as is asked.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct RuledPool {
+    pub(super) rule: Rc<Rule>,
+    /// All that it can hold, and perhaps more.
+    pub(super) items: Vec<Datum>,
+    pub(super) size: (u64, u64),
+}
+
+#[derive(Clone)]
+enum Verdict {
+    /// To be run in the usual way.
+    Left,
+    Read,
+    Pool(Rc<PoolView>),
+}
+
 /// The first part of a rule, and how many it has.
 type Site = (NodeId, usize);
 
@@ -44,8 +64,8 @@ type Site = (NodeId, usize);
 pub(super) struct Rules {
     /// Those that were given up once, and are not tried again.
     left: FxHashSet<Site>,
-    /// For each site and the heaps that it has read, whether each reading was taken.
-    tried: FxHashMap<(Site, Vec<Heap>), FxHashMap<Rc<Reading>, bool>>,
+    /// For each site and the heaps that it has read, what became of each rule.
+    tried: FxHashMap<(Site, Vec<Heap>), FxHashMap<Rc<Reading>, Verdict>>,
 }
 
 /// The result of the bindings and then the terms, unless they are best run in the usual way.
@@ -90,47 +110,65 @@ pub(crate) fn rule<'e>(
         as_pool: ask.pool,
     };
     let reading = Rc::new(Reading { measure: Measure::Rule(rule.into()), pools });
-    let recalled = hidden::recall(solver, reading.clone());
-    let is_taken = recalled.is_ok() || is_taken(solver, (site, first), &reading)?;
-    is_taken.then(|| recalled.map(Spread::Sure)).transpose()
+    let key = (site, solver.hidden.heaps.clone());
+    let tried = solver.hidden.rules.tried.get(&key);
+    let verdict = match tried.and_then(|tried| tried.get(&reading)) {
+        Some(verdict) => verdict.clone(),
+        None => {
+            let is_again = tried.is_some();
+            let verdict = verdict(solver, &reading, (site.1 == 1).then_some(first), is_again)?;
+            solver.memory.grow(2 * memo::entry_bytes(solver.scope().len() + key.1.len()))?;
+            let rules = &mut solver.hidden.rules;
+            rules.left.extend((matches!(verdict, Verdict::Left) && !is_again).then_some(site));
+            rules.tried.entry(key).or_default().insert(reading.clone(), verdict.clone());
+            verdict
+        }
+    };
+    Ok(match verdict {
+        Verdict::Left => None,
+        Verdict::Read => Some(Spread::Sure(hidden::recall(solver, reading)?)),
+        Verdict::Pool(view) => Some(view.spread()),
+    })
 }
 
-fn is_taken(
+/// `alone` is the rule's only part. If it is tried `again`, with other values of its names, it needs
+/// another walk, where facts would serve them all.
+fn verdict(
     solver: &mut Solver,
-    (site, first): (Site, &Expr),
     reading: &Rc<Reading>,
-) -> Flow<bool> {
-    let heaps = solver.hidden.heaps.clone();
-    let tried = solver.hidden.rules.tried.get(&(site, heaps.clone()));
-    if let Some(&is_taken) = tried.and_then(|tried| tried.get(reading)) {
-        return Ok(is_taken);
+    alone: Option<&Expr>,
+    again: bool,
+) -> Flow<Verdict> {
+    let kind = alone.map(|expr| &expr.kind);
+    let is_joint = matches!(kind, Some(ExprKind::Read(..) | ExprKind::Each(_)));
+    let is_function = is_joint || matches!(kind, Some(ExprKind::Call(..)));
+    if (again && !is_function) || solver.depth > DEEPEST_SOLVER {
+        return Ok(Verdict::Left);
     }
-    // With other values of its names it needs another walk, where facts would serve them all.
-    let is_again = tried.is_some();
-    let is_joint = site.1 == 1 && matches!(first.kind, ExprKind::Read(..) | ExprKind::Each(_));
-    let is_function = is_joint || (site.1 == 1 && matches!(first.kind, ExprKind::Call(..)));
-    if (is_again && !is_function) || solver.depth > DEEPEST_SOLVER {
-        return Ok(false);
-    }
-    let faces = Faces::new(solver, std::slice::from_ref(reading), &heaps)?;
+    let (readings, heaps) = (std::slice::from_ref(reading), solver.hidden.heaps.clone());
+    let faces = Faces::new(solver, readings, &heaps)?;
     let mut circuit = Circuit::new(&faces, End::High, solver.engine.ctx)?;
-    let mut tracer = Tracer::new(&mut circuit, solver);
-    let fewest = match tracer.reading(reading) {
-        Err(Unfit::Failed(error)) if error.kind() != ErrorKind::Input => {
-            return Err(error.into());
-        }
-        Err(_) => usize::MAX,
-        Ok(value) if is_again || matches!(value, Value::Collected(..)) => MANY_FIGURES,
-        Ok(_) => 2,
-    };
+    let mut tracer = Tracer::new(&mut circuit, solver, MOST_WORK);
+    let (value, figures) = (tracer.reading(reading), tracer.figures.len());
     let may_part = tracer.is_conditional || (reading.pools.len() > 1 && !is_joint);
-    let is_taken = tracer.figures.len() >= fewest
-        && !(may_part
-            && Plan::new(solver, std::slice::from_ref(reading), &faces, Some(MANY_MOVES))?.moves
-                > MANY_MOVES);
-    solver.memory.grow(2 * memo::entry_bytes(solver.scope().len() + heaps.len()))?;
-    let rules = &mut solver.hidden.rules;
-    rules.left.extend((!is_taken && !is_again).then_some(site));
-    rules.tried.entry((site, heaps)).or_default().insert(reading.clone(), is_taken);
-    Ok(is_taken)
+    let verdict = value.and_then(|value| match (value, &reading.measure) {
+        (Value::Pool(pool), Measure::Rule(rule)) if figures >= MANY_FIGURES => {
+            let (items, size) = circuit.outline(&pool)?;
+            let ruled = RuledPool { rule: rule.clone(), items, size };
+            Ok(Verdict::Pool(PoolView::of(PoolShape::Ruled(ruled.into()), reading.pools.clone())?))
+        }
+        (Value::Pool(_), _) => Ok(Verdict::Left),
+        _ if figures < if again { MANY_FIGURES } else { 2 } => Ok(Verdict::Left),
+        _ => Ok(Verdict::Read),
+    });
+    Ok(match verdict {
+        Ok(Verdict::Read)
+            if may_part
+                && Plan::new(solver, readings, &faces, Some(MANY_MOVES))?.moves > MANY_MOVES =>
+        {
+            Verdict::Left
+        }
+        Err(Unfit::Failed(error)) if error.kind() != ErrorKind::Input => return Err(error.into()),
+        verdict => verdict.unwrap_or(Verdict::Left),
+    })
 }

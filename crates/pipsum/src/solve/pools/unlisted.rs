@@ -144,6 +144,7 @@ impl PoolView {
             PoolShape::Replaced(images) => {
                 images.iter().filter_map(|image| of_item(image.1.as_ref()?)).collect()
             }
+            PoolShape::Ruled(ruled) => ruled.items.iter().filter_map(of_item).collect(),
             _ => self.parts.iter().flat_map(|part| part.faces(heaps)).collect(),
         }
     }

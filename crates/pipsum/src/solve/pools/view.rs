@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::rules::RuledPool;
 use super::unlisted::Unlisted;
 use crate::error::Result;
 use crate::model::{Datum, End, FieldId, Items};
@@ -44,6 +45,8 @@ pub(super) enum PoolShape {
     Field(FieldId),
     /// Each item becomes what this rising list says, or is left out.
     Replaced(Rc<[(Datum, Option<Datum>)]>),
+    /// What a rule makes of the parts, which are never all known.
+    Ruled(Rc<RuledPool>),
 }
 
 /// Items that come from one source of chance. There is at least one.
@@ -91,6 +94,7 @@ impl PoolShape {
             &Self::Window { end, skip, take } => parts[0].window(end, skip, take)?,
             Self::Unique => parts[0].unique(),
             Self::Sets => parts[0].sets()?,
+            Self::Ruled(_) => unreachable!("a walk collects its items, not those of its parts"),
             Self::Without => parts[0].without(&parts[1]),
             Self::Unmatched => parts[0].unmatched(&parts[1]),
             Self::Common => parts[0].common(&parts[1]),
@@ -252,6 +256,7 @@ impl PoolView {
             }
             PoolShape::Unmatched => (0, part(0).1.saturating_add(part(1).1)),
             PoolShape::Field(_) => part(0),
+            PoolShape::Ruled(ruled) => ruled.size,
             PoolShape::Replaced(images) if images.iter().all(|image| image.1.is_some()) => part(0),
             _ => (0, part(0).1),
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::gates::{Bounds, Node, ONE, Op, ZERO};
 use super::{Circuit, Made, Unfit, Value};
 use crate::model::{Comparison, Datum, End, FieldId};
-use crate::solve::pools::view::{PoolShape, PoolView};
+use crate::solve::pools::view::PoolShape;
 
 /// An item that depends on the roll is told apart by its value, if it has no more values than this.
 const MOST_TALLIED: u64 = 4096;
@@ -88,10 +88,8 @@ impl Circuit<'_> {
         self.pool(entries)
     }
 
-    /// Of a view whose heaps are all hidden.
-    pub(in crate::solve::pools) fn view(&mut self, view: &PoolView) -> Made<Counts> {
-        let parts = view.parts.iter().map(|part| self.view(part)).collect::<Made<Vec<_>>>()?;
-        match view.shape {
+    pub(super) fn shaped(&mut self, shape: &PoolShape, parts: Vec<Counts>) -> Made<Counts> {
+        match *shape {
             PoolShape::Known(ref items) => self.counts(&Value::Known(Datum::Pool(items.clone()))),
             PoolShape::Hidden(number) => {
                 let faces = self.faces;
@@ -101,7 +99,9 @@ impl Circuit<'_> {
                 };
                 self.pool(own.filter_map(entry).collect())
             }
-            PoolShape::Fresh(_) | PoolShape::Unlisted(_) => Err(Unfit::Unsuited),
+            PoolShape::Fresh(_) | PoolShape::Unlisted(_) | PoolShape::Ruled(_) => {
+                Err(Unfit::Unsuited)
+            }
             PoolShape::Union => {
                 self.joined(&parts.into_iter().map(|part| (part, ONE)).collect::<Vec<_>>())
             }
@@ -115,7 +115,7 @@ impl Circuit<'_> {
             PoolShape::Replaced(_) => {
                 let mut entries = Vec::new();
                 for (item, count) in self.tallies(&parts[0])? {
-                    entries.extend(view.shape.image(&item)?.map(|it| (Value::Known(it), count)));
+                    entries.extend(shape.image(&item)?.map(|it| (Value::Known(it), count)));
                 }
                 self.pool(entries)
             }
@@ -161,6 +161,16 @@ impl Circuit<'_> {
         let pool = if pool.is_tallied() { pool.clone() } else { self.pool(entries)? };
         let known = |(item, count): &(Value, Node)| Some((item.as_known()?.clone(), *count));
         Ok(pool.entries.iter().filter_map(known).collect())
+    }
+
+    /// Those items alone, and the least and the most that it holds.
+    pub(in crate::solve::pools) fn outline(
+        &mut self,
+        pool: &Counts,
+    ) -> Made<(Vec<Datum>, (u64, u64))> {
+        let Bounds { low, high } = self.gates.bounds(pool.size);
+        let items = self.tallies(pool)?.into_iter().map(|tally| tally.0).collect();
+        Ok((items, (low.max(0) as u64, high as u64)))
     }
 
     /// Each item that any of the pools may hold, with its copies in each.
@@ -248,7 +258,7 @@ impl Circuit<'_> {
     }
 
     /// The value in a form that can be read from its nodes.
-    pub(in crate::solve::pools) fn finished(&mut self, value: Value) -> Made<Value> {
+    pub(super) fn finished(&mut self, value: Value) -> Made<Value> {
         let Value::Pool(pool) = value else { return Ok(value) };
         let items: Vec<_> = pool.entries.iter().map(|entry| &entry.0).collect();
         let (items, unit) = match pool.is_tallied() {

@@ -42,6 +42,8 @@ pub(in crate::solve::pools) struct Tracer<'t, 'c, 's> {
     names: Vec<Value>,
     calls: FxHashMap<(usize, Want, Vec<Value>), Value>,
     depth: usize,
+    /// A formula is given up after this many nodes, gates and inputs.
+    pub(super) most_work: u64,
     /// How many `for`s and recursive calls are under way.
     pub(super) loops: usize,
     /// The numbers that are taken to have one value, if that is allowed, and the last one read that is not.
@@ -57,6 +59,7 @@ impl<'t, 'c, 's> Tracer<'t, 'c, 's> {
     pub(in crate::solve::pools) fn new(
         circuit: &'t mut Circuit<'c>,
         solver: &'t mut Solver<'s>,
+        most_work: u64,
     ) -> Self {
         let (names, calls, figures, supposed, last_read) = Default::default();
         Self {
@@ -65,6 +68,7 @@ impl<'t, 'c, 's> Tracer<'t, 'c, 's> {
             names,
             calls,
             depth: 0,
+            most_work,
             loops: 0,
             supposed,
             last_read,
@@ -140,10 +144,12 @@ impl<'t, 'c, 's> Tracer<'t, 'c, 's> {
             }
             (ExprKind::Reject, Want::Item { .. }) => Value::Pool(self.circuit.pool(Vec::new())?),
             (_, Want::Item { joins: true }) => self.value(expr, Want::Pool)?,
-            (_, Want::Item { joins: false }) => {
-                let item = self.value(expr, Want::Total)?;
-                Value::Pool(self.circuit.pool(vec![(item, ONE)])?)
-            }
+            (_, Want::Item { joins: false }) => match self.value(expr, Want::Total)? {
+                item @ (Value::Known(_) | Value::Number(..)) => {
+                    Value::Pool(self.circuit.pool(vec![(item, ONE)])?)
+                }
+                _ => return Err(Unfit::Unsuited),
+            },
             _ => match self.plain(expr, want)? {
                 pool if want == Want::Total && pool.is_pool() => self.total(&pool)?,
                 value => value,

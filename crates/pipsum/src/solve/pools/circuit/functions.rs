@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::counts::Counts;
 use super::formula::{Tracer, Want};
 use super::gates::ONE;
 use super::{Made, Unfit, Value};
@@ -9,21 +10,18 @@ use crate::model::{Comparison, End, Expr, ExprKind, ListFunction, PoolFunction, 
 use crate::solve::pools::reading::{Measure, Reading};
 use crate::solve::pools::view::{PoolShape, PoolView};
 
-/// A formula is given up after this many nodes, gates and inputs.
-const MOST_WORK: u64 = 200_000;
-
 impl Tracer<'_, '_, '_> {
+    /// Only a rule can come to a pool that is not [finished](super::Circuit::finished).
     pub(in crate::solve::pools) fn reading(&mut self, reading: &Reading) -> Made<Value> {
         if let (
             Measure::Total,
             PoolView { shape: PoolShape::Window { end, skip, take }, parts, .. },
         ) = (&reading.measure, &*reading.pools[0])
         {
-            let pool = self.circuit.view(&parts[0])?;
+            let pool = self.view(&parts[0])?;
             return self.circuit.window_total(&pool, *end, *skip, *take);
         }
-        let pools = reading.pools.iter().map(|pool| self.circuit.view(pool));
-        let pools = pools.collect::<Made<Vec<_>>>()?;
+        let pools = self.views(&reading.pools)?;
         let count = match &reading.measure {
             Measure::Total => return self.circuit.pool_total(&pools[0]),
             Measure::Items => return self.circuit.finished(Value::Pool(pools[0].clone())),
@@ -36,7 +34,7 @@ impl Tracer<'_, '_, '_> {
             Measure::Scan(scan) => {
                 let (start, step) = (Value::Known(scan.start.clone()), &scan.step);
                 let traced = self.limited(|it| it.scan(step.def, step.keeps_pools, start, &pools));
-                return match traced {
+                return match traced.and_then(|state| self.circuit.finished(state)) {
                     Err(Unfit::Unsuited) => self.circuit.stepped(scan, &Vec::from_iter(&pools)),
                     traced => traced,
                 };
@@ -46,9 +44,22 @@ impl Tracer<'_, '_, '_> {
         Ok(self.circuit.number(count, 1))
     }
 
+    fn view(&mut self, view: &PoolView) -> Made<Counts> {
+        let parts = self.views(&view.parts)?;
+        let PoolShape::Ruled(ruled) = &view.shape else {
+            return self.circuit.shaped(&view.shape, parts);
+        };
+        let pool = self.limited(|this| this.rule(&ruled.rule, parts))?;
+        self.circuit.counts(&pool)
+    }
+
+    fn views(&mut self, views: &[Rc<PoolView>]) -> Made<Vec<Counts>> {
+        views.iter().map(|view| self.view(view)).collect()
+    }
+
     fn limited(&mut self, work: impl FnOnce(&mut Self) -> Made<Value>) -> Made<Value> {
-        (self.circuit.allowance, self.loops) = (MOST_WORK, 0);
-        let value = work(self).and_then(|value| self.circuit.finished(value));
+        (self.circuit.allowance, self.loops) = (self.most_work, 0);
+        let value = work(self);
         self.circuit.allowance = u64::MAX;
         value.map_err(Unfit::excused)
     }

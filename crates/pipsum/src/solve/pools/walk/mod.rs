@@ -167,7 +167,7 @@ fn read(
         Readout::OfItems(heaps) => heaps,
     };
     let mut fill = |view: &Rc<PoolView>| -> Result<_> {
-        let heap = heaps.iter().find(|heap| view.shape == PoolShape::Hidden(heap.0));
+        let heap = heaps.iter().find(|heap| heap.0 == *view);
         heap.map(|heap| Ok(PoolView::known(machine.numbered.datum(&heap.1, &node)?.items()?)))
             .transpose()
     };

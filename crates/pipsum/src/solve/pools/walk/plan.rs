@@ -12,8 +12,9 @@ use crate::model::{Datum, End};
 use crate::solve::pools::circuit::formula::Tracer;
 use crate::solve::pools::circuit::{Circuit, Faces, Unfit, Value};
 use crate::solve::pools::reading::{Measure, Reading};
+use crate::solve::pools::rules::MOST_WORK;
 use crate::solve::pools::view::{PoolShape, PoolView};
-use crate::solve::{Flow, Solver, Stop};
+use crate::solve::{Flow, Solver};
 
 /// With fewer moves foreseen for each gate, looking for a better order takes longer than the walk.
 const FEW_MOVES_PER_GATE: f64 = 500.0;
@@ -25,8 +26,8 @@ const FEW_ROLLS: f64 = 1e5;
 #[derive(Clone)]
 pub(super) enum Readout {
     Direct(Value),
-    /// From the items of each heap, by the number that hides it.
-    OfItems(Vec<(usize, Value)>),
+    /// From the items of each heap or ruled pool in it.
+    OfItems(Vec<(Rc<PoolView>, Value)>),
 }
 
 pub(in crate::solve::pools) struct Plan {
@@ -84,7 +85,7 @@ impl Plan {
                 }
             }
         }
-        best.ok_or(Stop::Relist(faces.numbers[0]))
+        Ok(best.ok_or_else(|| Error::limit("its formula is too long"))?)
     }
 }
 
@@ -95,7 +96,8 @@ fn readouts(
     readings: &[Rc<Reading>],
 ) -> Flow<Option<Vec<Readout>>> {
     let faces = circuit.faces;
-    let (mut tracer, mut readouts) = (Tracer::new(circuit, solver), Vec::new());
+    // With the faces in another order, a rule may take more work than when it was tried.
+    let (mut tracer, mut readouts) = (Tracer::new(circuit, solver, 2 * MOST_WORK), Vec::new());
     for reading in readings {
         match tracer.reading(reading) {
             Ok(value) => {
@@ -110,13 +112,16 @@ fn readouts(
             Err(_) if matches!(reading.measure, Measure::Rule(_)) => return Ok(None),
             Err(_) => {}
         }
-        let mut heaps = Vec::new();
-        for number in reading.pools.iter().flat_map(|pool| pool.hidden()) {
-            let pools = vec![PoolView::leaf(PoolShape::Hidden(number))];
-            match tracer.reading(&Reading { measure: Measure::Items, pools }) {
-                Ok(items) => heaps.push((number, items)),
+        let (mut heaps, mut pending) = (Vec::new(), reading.pools.clone());
+        while let Some(pool) = pending.pop() {
+            if !matches!(pool.shape, PoolShape::Hidden(_) | PoolShape::Ruled(_)) {
+                pending.extend_from_slice(&pool.parts);
+                continue;
+            }
+            match tracer.reading(&Reading { measure: Measure::Items, pools: vec![pool.clone()] }) {
+                Ok(items) => heaps.push((pool, items)),
                 Err(Unfit::Failed(error)) => return Err(error.into()),
-                Err(Unfit::Unsuited) => return Err(Error::overflow().into()),
+                Err(Unfit::Unsuited) => return Ok(None),
             }
         }
         readouts.push(Readout::OfItems(heaps));

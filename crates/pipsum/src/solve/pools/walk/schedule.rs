@@ -71,9 +71,13 @@ impl Schedule {
     fn in_stages(&mut self, gate: &Gate, bounds: Bounds) -> Node {
         let inputs: Vec<_> = gate.inputs.iter().map(|&it| self.places[it as usize]).collect();
         match gate.op {
-            Op::Sum { ref factors, constant, .. } => {
+            Op::Sum { ref factors, constant, is_running } => {
                 let terms = inputs.into_iter().zip(factors.iter().copied());
-                self.sum(terms.filter(|term| term.0 != ZERO).collect(), constant, bounds)
+                self.sum(
+                    terms.filter(|term| term.0 != ZERO).collect(),
+                    (constant, is_running),
+                    bounds,
+                )
             }
             Op::Peak(end) => {
                 let mut peak = None;
@@ -103,7 +107,12 @@ impl Schedule {
         parts.chunk_by(|a, b| due(a) == due(b)).map(<[T]>::to_vec).collect()
     }
 
-    fn sum(&mut self, terms: Vec<(Node, i64)>, constant: i64, bounds: Bounds) -> Node {
+    fn sum(
+        &mut self,
+        terms: Vec<(Node, i64)>,
+        (constant, is_running): (i64, bool),
+        bounds: Bounds,
+    ) -> Node {
         let bounds_of = |gates: &Gates, terms: &[(Node, i64)]| {
             let each = terms.iter().map(|&(node, factor)| gates.bounds(node).times(factor));
             each.fold(Bounds::new(0, 0), Bounds::plus)
@@ -120,7 +129,7 @@ impl Schedule {
                 false => (0, bounds_of(&self.gates, &terms).clamping(bounds.plus(rest.times(-1)))),
             };
             let (inputs, factors): (Vec<_>, _) = terms.into_iter().unzip();
-            sum = Some(self.add(Op::Sum { factors, constant, is_running: false }, &inputs, own));
+            sum = Some(self.add(Op::Sum { factors, constant, is_running }, &inputs, own));
         }
         sum.unwrap_or_else(|| self.add(Op::Fixed(constant), &[], Bounds::new(constant, constant)))
     }
@@ -192,6 +201,14 @@ impl Schedule {
         let mut changes = vec![0.0; self.turns.len() + 1];
         for node in (0..self.gates.len()).filter(|&node| self.is_kept(node)) {
             let values = match self.limits[node] {
+                // It mostly tells how many items are decided, which the walk knows anyway.
+                _ if matches!(
+                    self.gates.get(node as Node).op,
+                    Op::Sum { is_running: true, .. }
+                ) =>
+                {
+                    1.0
+                }
                 Some(Bounds::NUMBERED) | None => NUMBERED_VALUES,
                 Some(Bounds { low, high }) => (high - low + 1) as f64,
             };

@@ -11,7 +11,7 @@ use crate::model::{Datum, Expr, NodeId, Shares};
 use crate::number::{Figure, Mass};
 use crate::quantity::{Engine, Quantity};
 use crate::simulate::{Advice, LongRun};
-use crate::solve::{self, Decisions, Listed, Sheet, Strategy, Taped};
+use crate::solve::{self, Decisions, KeptProcess, Listed, Purpose, Sheet, Strategy, Taped};
 
 /// The work that rolling spends to learn whether another outcome would fail.
 const CHECK_SECONDS: f64 = 0.05;
@@ -28,16 +28,16 @@ pub(super) struct Solved {
     outcomes: FxHashMap<Precision, Arc<[(Mass, Datum)]>>,
     moments: FxHashMap<Precision, Summary>,
     sheet: Option<Box<Sheet>>,
+    process: Option<Arc<KeptProcess>>,
     strategy: Option<Arc<Strategy>>,
-    /// If one is wanted, whether with the mean of each option.
-    wants_strategy: Option<bool>,
+    wants_strategy: Option<Purpose>,
     close_call: bool,
     long_runs: FxHashMap<(NodeId, Datum), Arc<LongRun>>,
 }
 
 impl Solved {
-    fn has_strategy(&self, weighs: bool) -> bool {
-        self.strategy.as_ref().is_some_and(|strategy| strategy.weighs || !weighs)
+    fn has_strategy(&self, purpose: Purpose) -> bool {
+        self.strategy.as_ref().is_some_and(|strategy| strategy.purpose >= purpose)
     }
 }
 
@@ -109,7 +109,7 @@ impl Roll {
 
     /// Has the next question find the strategy too, which spares solving the game for that alone.
     pub(crate) fn want_strategy(&self, weighs: bool) {
-        self.solved().wants_strategy = Some(weighs);
+        self.solved().wants_strategy = Some(Purpose::listing(weighs));
     }
 
     fn solved(&self) -> MutexGuard<'_, Solved> {
@@ -123,12 +123,13 @@ impl Roll {
         work: impl FnOnce(&mut Decisions) -> Result<T>,
     ) -> Result<T> {
         let mut solved = self.solved();
-        let mut decisions = Decisions { sheet: solved.sheet.take(), ..Decisions::default() };
+        let (sheet, process) = (solved.sheet.take(), solved.process.clone());
+        let mut decisions = Decisions { sheet, process, ..Decisions::default() };
         let is_partial = solved.strategy.as_ref().is_some_and(|strategy| strategy.is_partial);
-        if let Some(weighs) =
+        if let Some(purpose) =
             solved.wants_strategy.filter(|&it| !solved.has_strategy(it) || is_partial)
         {
-            decisions.taken = Some(Strategy::new(weighs));
+            decisions.taken = Some(Strategy::new(purpose));
         } else {
             decisions.outcomes = solved.outcomes.get(&engine.precision).cloned();
         }
@@ -137,6 +138,7 @@ impl Roll {
         let mut solved = self.solved();
         solved.sheet = decisions.sheet;
         let result = result?;
+        solved.process = decisions.process;
         solved.close_call |= decisions.close_call;
         solved.strategy = decisions.taken.map(Arc::new).or(solved.strategy.take());
         let moments = decisions.mean.map(|mean| (engine.precision, (mean, decisions.variance)));
@@ -147,8 +149,8 @@ impl Roll {
 
     /// Worked out once, when first needed.
     pub(super) fn strategy(&self, ctx: &Context) -> Result<Arc<Strategy>> {
-        if !self.solved().has_strategy(false) {
-            self.find_strategy(false, self.engine(Precision::Auto, ctx))?;
+        if !self.solved().has_strategy(Purpose::Play) {
+            self.find_strategy(Purpose::Play, self.engine(Precision::Auto, ctx))?;
         }
         Ok(self.solved().strategy.clone().unwrap_or_default())
     }
@@ -156,21 +158,22 @@ impl Roll {
     /// The same with every choice in it, however far an endless roll must be followed for that.
     pub(super) fn whole_strategy(&self, weighs: bool, mut engine: Engine) -> Result<Arc<Strategy>> {
         const FURTHEST: u64 = 1 << 16;
+        let purpose = Purpose::listing(weighs);
         loop {
             let known = self.solved().strategy.clone();
-            if let Some(whole) = known.filter(|it| !it.is_partial && (it.weighs || !weighs)) {
+            if let Some(whole) = known.filter(|it| !it.is_partial && it.purpose >= purpose) {
                 return Ok(whole);
             } else if engine.reach > FURTHEST {
                 return Err(Error::limit("the choices depend on a roll that goes on without end")
                     .with_help("cap it, as in `min(d6!, 100)`"));
             }
-            self.find_strategy(weighs, engine)?;
+            self.find_strategy(purpose, engine)?;
             engine.reach *= 2;
         }
     }
 
-    fn find_strategy(&self, weighs: bool, engine: Engine) -> Result<()> {
-        self.want_strategy(weighs);
+    fn find_strategy(&self, purpose: Purpose, engine: Engine) -> Result<()> {
+        self.solved().wants_strategy = Some(purpose);
         let found = self.deciding(engine, |decisions| {
             solve::decide(self.program(), (self.expr(), None), engine, decisions)
         });
@@ -195,7 +198,7 @@ impl Roll {
     fn is_strategy_dear(&self, ctx: &Context) -> Result<bool> {
         let has_tapes = self.solved().sheet.is_some();
         let find = |ctx: &Context| self.strategy(ctx);
-        let is_known = self.solved().has_strategy(false);
+        let is_known = self.solved().has_strategy(Purpose::Play);
         Ok(!is_known && (has_tapes || ctx.optionally(BEFORE_TAPES_SECONDS, find)?.is_none()))
     }
 

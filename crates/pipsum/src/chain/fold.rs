@@ -4,11 +4,13 @@
 //! as soon as it is complete, and its moves are dropped. All that stays of a state is its mean.
 
 use dashu_ratio::RBig;
+use rustc_hash::FxHashMap;
 
 use super::algebra::{Rounded, Signed};
 use super::graph::{Graph, Move, UNEXPLORED};
 use super::groups::{self, Groups, Walk};
 use super::means::Term;
+use super::relaxation::Relaxation;
 use super::strategy::{Search, Standing};
 use super::{Ending, Solved, StateId};
 use crate::context::Context;
@@ -48,6 +50,7 @@ struct Folding<'a, S> {
     standing: Standing<Rounded>,
     /// Holds the group that is being settled.
     groups: Groups,
+    sweeps: Relaxation,
     /// For each state that is not settled yet, how many moves the graph had before its own.
     marks: Vec<usize>,
     /// The first state found from which there is no way out.
@@ -65,9 +68,9 @@ pub(crate) fn fold<S: Source>(
     let (ctx, moves) = (engine.ctx, source.graph().move_count());
     let mut attempt = || {
         let (standing, groups) = (Standing::new(Rounded::default(), ctx)?, Groups::none(ctx)?);
-        let (marks, trap) = Default::default();
+        let ((marks, trap), sweeps) = (Default::default(), Relaxation::new(ctx)?);
         let mut folding =
-            Folding { source, described, score, standing, groups, marks, trap, engine };
+            Folding { source, described, score, standing, groups, sweeps, marks, trap, engine };
         groups::search(&mut folding, 0..1, ctx)?;
         folding.result(ctx)
     };
@@ -129,9 +132,12 @@ impl<S: Source> Walk for Folding<'_, S> {
         let mut search = Search { graph, standing: &mut self.standing, ctx };
         if let ([only], false) = (members, has_loop) {
             search.settle_state(*only);
-        } else {
-            let group = self.groups.only(members, graph, ctx)?;
-            match search.settle_group(group) {
+        } else if let Some(picks) =
+            search.refine(self.groups.only(members, graph)?, &mut self.sweeps)?
+        {
+            let picks: FxHashMap<_, _> = members.iter().copied().zip(picks).collect();
+            let group = self.groups.order_last(|state| graph.moves(state), ctx)?;
+            match search.settle_group(group, group.states.iter().map(|it| picks[it]).collect()) {
                 Ok(None) => {}
                 Ok(Some(why)) => return Err(Folded::Unsolved(why)),
                 // A mean that is not finite is best explained by the methods that can bound it.

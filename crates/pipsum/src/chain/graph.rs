@@ -130,7 +130,32 @@ pub(crate) struct Graph {
     effect_places: FxHashMap<Effect, u32>,
     /// Whether solving it is to give the mean of every option.
     pub(crate) weighs_options: bool,
+    /// Whether solving it is to leave a copy for later questions.
+    pub(crate) is_kept: bool,
     memory: Reservation,
+}
+
+/// A whole graph whose choices are made, in a form that can outlive a question.
+#[derive(Debug)]
+pub(crate) struct Settled {
+    states: Vec<State>,
+    moves: Vec<Move>,
+    masses: Vec<Mass>,
+    /// The scale and the addend of each effect after the first two.
+    effects: Vec<[Total; 2]>,
+}
+
+impl Settled {
+    pub(crate) fn graph(&self, ctx: &Context) -> Result<Graph> {
+        let mut graph = Graph::new(ctx)?;
+        graph.memory.grow((size_of_val(&self.states[..]) + size_of_val(&self.moves[..])) as u64)?;
+        (graph.states, graph.moves) = (self.states.clone(), self.moves.clone());
+        self.masses.iter().try_for_each(|mass| graph.chance(mass).map(drop))?;
+        for &[scale, addend] in &self.effects {
+            graph.effect(scale, Ending::Number(Quantity::Fixed(addend)))?;
+        }
+        Ok(graph)
+    }
 }
 
 /// What the moves that can be reached do to a result.
@@ -155,6 +180,7 @@ impl Graph {
             effects: Vec::new(),
             effect_places: FxHashMap::default(),
             weighs_options: false,
+            is_kept: false,
             memory: ctx.reserve(0)?,
         };
         graph.effect(Total::ONE, Ending::Number(Quantity::ZERO))?;
@@ -256,6 +282,24 @@ impl Graph {
                 *state = State::new(state.first + pick, state.len().min(1), state.choice());
             }
         }
+    }
+
+    /// Once it [follows](Self::follow) a strategy. `None` if some of it is not explored, or it adds
+    /// dice or ends in other than numbers.
+    pub(super) fn settled(&self) -> Option<Settled> {
+        let fixed = |effect: &Effect| match &effect.addend {
+            Ending::Number(number) => Some([effect.scale, number.fixed()?]),
+            _ => None,
+        };
+        let effects = self.effects[UNEXPLORED as usize + 1..].iter().map(fixed);
+        let (effects, mut states, mut moves) =
+            (effects.collect::<Option<_>>()?, Vec::new(), self.moves[..1].to_vec());
+        for own in (0..self.states.len()).map(|state| self.moves(state as StateId)) {
+            states.push(State::new(moves.len() as u32, own.len() as u32, None));
+            moves.extend_from_slice(own);
+        }
+        let is_whole = moves[1..].iter().all(|step| step.effect != UNEXPLORED);
+        is_whole.then(|| Settled { states, moves, masses: self.masses.list.clone(), effects })
     }
 
     /// The groups of the states that the root can reach.

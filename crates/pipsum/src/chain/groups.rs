@@ -15,8 +15,6 @@ pub(super) struct Groups {
     places: Vec<u32>,
     /// By group, where it ends in the order, and whether it has a cycle.
     ends: Vec<(u32, bool)>,
-    /// Whether its [only](Self::only) group is to be iterated, and has not been ordered.
-    is_iterated: bool,
     memory: Reservation,
 }
 
@@ -26,7 +24,6 @@ pub(super) struct Group<'a> {
     /// The place of its first state among those of all the groups.
     pub(super) start: u32,
     pub(super) is_cyclic: bool,
-    pub(super) is_iterated: bool,
     places: &'a [u32],
 }
 
@@ -123,7 +120,8 @@ impl<'a, F: Fn(StateId) -> &'a [Move]> Walk for Grouping<'a, F> {
 
     #[inline]
     fn finish(&mut self, members: &[StateId], has_loop: bool) -> Result<()> {
-        self.groups.add(members, has_loop, &self.moves, |_| Ok(false), self.ctx)
+        self.groups.add(members, has_loop)?;
+        self.groups.order_last(&self.moves, self.ctx).map(drop)
     }
 }
 
@@ -133,7 +131,6 @@ impl Groups {
             order: Vec::new(),
             places: Vec::new(),
             ends: Vec::new(),
-            is_iterated: false,
             memory: ctx.reserve(0)?,
         })
     }
@@ -152,46 +149,39 @@ impl Groups {
         Ok(grouping.groups)
     }
 
-    /// Holds this cyclic group, in place of all others.
-    pub(super) fn only(
-        &mut self,
-        members: &[StateId],
-        graph: &Graph,
-        ctx: &Context,
-    ) -> Result<Group<'_>> {
+    /// Holds this cyclic group in place of all others, in the order given.
+    pub(super) fn only(&mut self, members: &[StateId], graph: &Graph) -> Result<Group<'_>> {
         self.order.drain(..).for_each(|state| self.places[state as usize] = OUT);
         self.ends.clear();
         lengthen(&mut self.places, graph.state_count(), OUT, &mut self.memory)?;
         make_room(&mut self.order, members.len(), &mut self.memory)?;
-        let drains = |rows: &Rows<Move>| ordering::drains(rows, members, graph, ctx);
-        self.add(members, true, |state| graph.moves(state), drains, ctx)?;
+        self.add(members, true)?;
         Ok(self.group(0))
     }
 
     #[inline]
-    fn add<'a>(
-        &mut self,
-        members: &[StateId],
-        has_loop: bool,
-        moves: impl Fn(StateId) -> &'a [Move],
-        is_iterated: impl FnOnce(&Rows<Move>) -> Result<bool>,
-        ctx: &Context,
-    ) -> Result<()> {
-        let start = self.order.len();
-        self.is_iterated = false;
+    fn add(&mut self, members: &[StateId], has_loop: bool) -> Result<()> {
         self.append(members.iter().copied());
         make_room(&mut self.ends, 1, &mut self.memory)?;
         self.ends.push((self.order.len() as u32, has_loop || members.len() > 1));
-        if members.len() > 2 {
-            let rows = self.group(self.ends.len() - 1).rows(moves, ctx)?;
-            let Some(order) = ordering::sparse_order(&rows, || is_iterated(&rows), ctx)? else {
-                self.is_iterated = true;
-                return Ok(());
-            };
-            self.order.truncate(start);
+        Ok(())
+    }
+
+    /// Puts the last group in order for elimination.
+    #[inline]
+    pub(super) fn order_last<'a>(
+        &mut self,
+        moves: impl Fn(StateId) -> &'a [Move],
+        ctx: &Context,
+    ) -> Result<Group<'_>> {
+        let group = self.group(self.ends.len() - 1);
+        if group.states.len() > 2 {
+            let order = ordering::sparse_order(&group.rows(moves, ctx)?, ctx)?;
+            let start = group.start as usize;
+            let members = Vec::from_iter(self.order.drain(start..));
             self.append(order.into_iter().map(|place| members[place]));
         }
-        Ok(())
+        Ok(self.group(self.ends.len() - 1))
     }
 
     #[inline]
@@ -207,7 +197,7 @@ impl Groups {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
         let (end, is_cyclic) = self.ends[index];
         let states = &self.order[start as usize..end as usize];
-        Group { states, start, is_cyclic, is_iterated: self.is_iterated, places: &self.places }
+        Group { states, start, is_cyclic, places: &self.places }
     }
 
     pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Group<'_>> {

@@ -76,7 +76,7 @@ impl Divergence {
 pub(super) struct Unknowns<A: Signed> {
     /// These two go by effect. A plain move gains nothing.
     pub(super) scales: Vec<A::Factor>,
-    gains: Vec<A::Amount>,
+    pub(super) gains: Vec<A::Amount>,
     pub(super) values: Vec<A::Amount>,
     memory: Reservation,
 }

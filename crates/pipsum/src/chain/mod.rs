@@ -7,11 +7,11 @@
 
 mod algebra;
 mod cost;
-mod first_picks;
 mod fold;
 mod forward;
 mod graph;
 mod groups;
+mod improvement;
 mod ladder;
 mod levels;
 mod linear;
@@ -20,6 +20,8 @@ mod means;
 mod ordering;
 mod process;
 mod ranges;
+mod refinement;
+mod relaxation;
 mod rows;
 mod stalemate;
 mod strategy;
@@ -31,7 +33,7 @@ mod ways_out;
 
 pub(crate) use algebra::TOO_CLOSE_IF_ROUNDED;
 pub(crate) use fold::{Folded, Source, fold};
-pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, UNEXPLORED};
+pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, Settled, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};
 pub(crate) use rows::lengthen;
 
@@ -79,6 +81,8 @@ pub(crate) struct Solution {
     /// The root's result. The chances add up to 1.
     pub(crate) parts: Vec<(Mass, Ending)>,
     pub(crate) play: BestPlay,
+    /// If the graph [is to be kept](Graph::is_kept), and can be.
+    pub(crate) settled: Option<Box<Settled>>,
 }
 
 #[derive(Debug, Default)]
@@ -128,8 +132,9 @@ impl Graph {
             // Fractions would claim more than is known of the strategy.
             engine.precision = Precision::Float;
         }
+        let settled = self.is_kept.then(|| self.settled()).flatten().map(Box::new);
         let parts = result(self, groups, engine)?;
-        Ok(Solved::Result(Solution { parts, play }))
+        Ok(Solved::Result(Solution { parts, play, settled }))
     }
 
     /// Leaves each choice with its best option, where play may start at any of the first `roots`

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use crate::context::{Context, Reservation};
+use crate::context::{Context, Reservation, prefer_huge};
 use crate::error::{Error, Result};
 
 /// Makes room for `more` items, in steps small enough to waste little of the limit. Places in the
@@ -39,6 +39,7 @@ fn enlarge<T>(items: &mut Vec<T>, more: usize, memory: &mut Reservation) -> Resu
     }
     memory.grow((capacity - items.capacity()) as u64 * size_of::<T>() as u64)?;
     items.reserve_exact(capacity - items.len());
+    prefer_huge(items);
     Ok(())
 }
 
@@ -97,6 +98,18 @@ impl<T> Rows<T> {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn push_row(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        make_room(&mut self.items, items.len(), &mut self.memory)?;
+        self.items.extend(items);
+        self.end_row()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.items.clear();
+    }
+
     pub(super) fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -116,7 +129,7 @@ impl<T> Rows<T> {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &[T]> + Clone {
-        (0..self.len()).map(|row| &self[row])
+        self.starts.windows(2).map(|ends| &self.items[ends[0] as usize..ends[1] as usize])
     }
 }
 

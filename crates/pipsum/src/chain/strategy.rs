@@ -1,28 +1,22 @@
-//! The best strategy: by backward induction, and inside a group by improving it until it stays.
-//!
-//! Every choice that can gain switches at once (Howard 1960). With two players that can go round in
-//! circles, so once a strategy comes up again only the first such choice switches. That rule (Murty
-//! 1974) comes to an end in any game that must end itself.
+//! The best strategy, by backward induction. A cyclic group is [refined](super::refinement), or else
+//! [improved](super::improvement).
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
 
 use dashu_ratio::RBig;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::algebra::{Direction, Exact, Rounded, Signed};
+use super::algebra::{Exact, Rounded, Signed};
 use super::cost::Job;
-use super::first_picks::{self, RoughMove};
-use super::graph::{CERTAIN, Graph, Move, OUT, PLAIN};
+use super::graph::{Graph, Move, OUT};
 use super::groups::{Group, Groups};
 use super::means::{self, Divergence, Term, Unknowns};
-use super::rows::{Rows, lengthen};
-use super::ways_out::WaysOut;
-use super::{OptionMeans, Solved, StateId, stalemate};
+use super::relaxation::Relaxation;
+use super::rows::lengthen;
+use super::{OptionMeans, Solved, StateId};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
-use crate::number::{Figure, Float, Fraction, Total};
+use crate::number::{Figure, Float, Fraction};
 use crate::quantity::{Engine, Moments, Quantity, list, moments};
 
 /// The lists go by state.
@@ -35,11 +29,17 @@ pub(super) struct Strategy {
     pub(super) means: OptionMeans,
 }
 
+impl Strategy {
+    #[inline]
+    pub(super) fn take(&mut self, state: StateId, pick: u32, is_close: bool) {
+        if let Some(own) = self.picks.get_mut(state as usize) {
+            (*own, self.close[state as usize]) = (pick, is_close);
+        }
+    }
+}
+
 /// About how many passes over a graph with cycles it takes to find a strategy.
 const ROUNDS: f64 = 12.0;
-
-/// A group of up to this many states is improved as quickly from any first strategy.
-const FEW_STATES: usize = 16;
 
 /// The strategy, or why there is none.
 pub(super) fn best(
@@ -59,16 +59,18 @@ pub(super) fn best(
     let in_floats = || {
         let passes = if groups.has_cycle() { ROUNDS } else { 1.0 };
         ctx.admit(Job { passes, ..job }.float_cost())?;
-        Standing::new(Rounded::default(), ctx)?.strategy(graph, groups, &terms, ctx)
+        let mut sweeps = Relaxation::new(ctx)?;
+        let refine = |search: &mut Search<_>, group: Group| search.refine(group, &mut sweeps);
+        Standing::new(Rounded::default(), ctx)?.strategy(graph, groups, &terms, refine, ctx)
     };
     // On cycles floats go first, so that fractions seldom have more to do than to confirm them.
     let rough = groups.has_cycle().then(in_floats);
     let exact = job.if_exact(engine, |ctx| {
-        let mut standing = Standing::new(Exact::new(ctx)?, ctx)?;
-        if let Some(Ok(Ok(strategy))) = &rough {
-            standing.strategy.picks.clone_from(&strategy.picks);
-        }
-        standing.strategy(graph, groups, &terms, ctx)
+        let known = rough.iter().flatten().flatten().next().map_or(&[][..], |it| &it.picks);
+        let pick = |&state: &StateId| known.get(state as usize).copied().unwrap_or(0);
+        let first_picks =
+            |_: &mut Search<_>, group: Group| Ok(Some(group.states.iter().map(pick).collect()));
+        Standing::new(Exact::new(ctx)?, ctx)?.strategy(graph, groups, &terms, first_picks, ctx)
     })?;
     exact.map_or_else(|| rough.unwrap_or_else(in_floats), Ok)
 }
@@ -97,10 +99,11 @@ fn near_moments(number: &Quantity, mut engine: Engine) -> Result<Option<Moments>
 /// What is known so far of the states of a graph, which may still grow.
 pub(super) struct Standing<A: Signed> {
     pub(super) arithmetic: A,
-    masses: Vec<A::Factor>,
+    pub(super) masses: Vec<A::Factor>,
     pub(super) means: Unknowns<A>,
-    divergence: Divergence,
-    strategy: Strategy,
+    pub(super) divergence: Divergence,
+    /// Empty if only means are wanted.
+    pub(super) strategy: Strategy,
     /// By state, whether every strategy from it may go on for ever.
     pub(super) doomed: Vec<bool>,
     /// Whether all that goes into the means is exact.
@@ -141,8 +144,6 @@ impl<A: Signed> Standing<A> {
         // Some more than there are, so that a graph that grows seldom needs this.
         let count = self.doomed.len().max(graph.state_count() + graph.state_count().min(1024));
         lengthen(&mut self.doomed, count, false, &mut self.memory)?;
-        lengthen(&mut self.strategy.picks, count, 0, &mut self.memory)?;
-        lengthen(&mut self.strategy.close, count, false, &mut self.memory)?;
         let figures = terms.iter().map(|term| (term.scale.clone(), term.addend.mean.clone()));
         self.means.catch_up(&mut self.arithmetic, count, figures, ctx)?;
         self.masses.extend(A::factors(&graph.masses.list[self.masses.len()..]));
@@ -153,22 +154,29 @@ impl<A: Signed> Standing<A> {
             self.signs[0] |= *mean < RBig::ZERO || *scale < RBig::ZERO;
             self.signs[1] |= *mean > RBig::ZERO || *scale < RBig::ZERO;
         }
-        let cancelling = if self.signs == [true; 2] { self.largest } else { Float::ZERO };
-        self.arithmetic.set_tolerance(self.from_exact, cancelling);
+        self.arithmetic.set_tolerance(self.from_exact, self.cancelling());
         Ok(())
     }
 
-    /// The strategy for a whole graph, or why there is none.
+    /// The size of the terms that may cancel.
+    pub(super) fn cancelling(&self) -> Float {
+        if self.signs == [true; 2] { self.largest } else { Float::ZERO }
+    }
+
+    /// The strategy for a whole graph, or why there is none. `refine` either sets the means of a
+    /// cyclic group, or gives picks to start from.
     fn strategy(
         mut self,
         graph: &Graph,
         groups: &Groups,
         terms: &[Term],
+        refine: impl FnMut(&mut Search<A>, Group) -> Result<Option<Vec<u32>>>,
         ctx: &Context,
     ) -> Result<Result<Strategy, Solved>> {
         self.catch_up(graph, terms, ctx)?;
-        let failure = Search { graph, standing: &mut self, ctx }.run(groups)?;
-        self.strategy.picks.truncate(graph.state_count());
+        lengthen(&mut self.strategy.picks, graph.state_count(), 0, &mut self.memory)?;
+        lengthen(&mut self.strategy.close, graph.state_count(), false, &mut self.memory)?;
+        let failure = Search { graph, standing: &mut self, ctx }.run(groups, refine)?;
         if graph.weighs_options && failure.is_none() {
             Search { graph, standing: &mut self, ctx }.weigh_options(groups)?;
         }
@@ -183,26 +191,23 @@ pub(super) struct Search<'a, A: Signed> {
     pub(super) ctx: &'a Context,
 }
 
-/// What came of switching some picks.
-enum Switch {
-    Made(Vec<u32>),
-    /// No choice can gain.
-    Needless,
-    /// This state would gain, but the process would then never end.
-    Barred(u32),
-    /// This state can gain without limit.
-    Unbounded(u32),
-}
-
 impl<A: Signed> Search<'_, A> {
     /// Gives the reason if there is no best strategy.
-    fn run(mut self, groups: &Groups) -> Result<Option<Solved>> {
+    fn run(
+        mut self,
+        groups: &Groups,
+        mut refine: impl FnMut(&mut Self, Group) -> Result<Option<Vec<u32>>>,
+    ) -> Result<Option<Solved>> {
         let mut meter = self.ctx.meter();
         for group in groups.iter() {
             if !group.is_cyclic {
                 self.settle_state(group.states[0]);
-            } else if let Some(failure) = self.settle_group(group)? {
-                return Ok(Some(failure));
+            } else if let Some(picks) = refine(&mut self, group)? {
+                if let Some(failure) = self.settle_group(group, picks)? {
+                    return Ok(Some(failure));
+                }
+            } else {
+                group.states.iter().for_each(|&state| _ = self.choose(state));
             }
             let held = group.start as usize + group.states.len();
             meter.tick(
@@ -236,280 +241,61 @@ impl<A: Signed> Search<'_, A> {
         Ok(())
     }
 
-    fn is_open(&self, step: &Move) -> bool {
+    #[inline]
+    pub(super) fn is_open(&self, step: &Move) -> bool {
         step.to == OUT || !self.standing.doomed[step.to as usize]
     }
 
     /// The mean of the result of an option.
     #[inline]
-    fn worth(&mut self, option: Move) -> A::Amount {
+    pub(super) fn worth(&mut self, option: Move) -> A::Amount {
         self.standing.means.result(&mut self.standing.arithmetic, option)
+    }
+
+    /// What chance makes of these moves, as far as it is known.
+    #[inline]
+    pub(super) fn expected(&mut self, moves: &[Move]) -> A::Amount {
+        self.standing.means.sum(&mut self.standing.arithmetic, &self.standing.masses, moves)
     }
 
     /// `Greater` if the first of two means is the better at this state.
     #[inline]
-    fn order(&mut self, state: StateId, first: &A::Amount, second: &A::Amount) -> Ordering {
+    pub(super) fn order(
+        &mut self,
+        state: StateId,
+        first: &A::Amount,
+        second: &A::Amount,
+    ) -> Ordering {
         let order = self.standing.arithmetic.compare(first, second);
         if self.graph.choice(state) == Some(End::Low) { order.reverse() } else { order }
     }
 
-    /// The same for two of its options.
-    #[inline]
-    fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
-        let [a, b] = [first, second].map(|at| self.worth(self.graph.moves(state)[at as usize]));
-        self.order(state, &a, &b)
-    }
-
-    /// Takes the pick among the best options, and notes whether floats left another move as good.
-    fn decide(&mut self, state: StateId, pick: u32, mut best: impl Iterator<Item = u32>) {
-        let (moves, strategy) = (self.graph.moves(state), &mut self.standing.strategy);
-        let close = !A::EXACT && best.any(|option| moves[option as usize] != moves[pick as usize]);
-        (strategy.picks[state as usize], strategy.close[state as usize]) = (pick, close);
+    /// If the state is a choice, takes the first of its best open options. Gives that with its mean.
+    pub(super) fn choose(&mut self, state: StateId) -> Option<(u32, A::Amount)> {
+        self.graph.choice(state)?;
+        let (moves, mut best, mut is_close) = (self.graph.moves(state), None::<(u32, _)>, false);
+        for (option, &step) in (0..).zip(moves) {
+            if !self.is_open(&step) {
+                continue;
+            }
+            let worth = self.worth(step);
+            match best.as_ref().map(|best| (self.order(state, &worth, &best.1), best.0)) {
+                Some((Ordering::Less, _)) => {}
+                Some((Ordering::Equal, taken)) => is_close |= step != moves[taken as usize],
+                _ => (is_close, best) = (false, Some((option, worth))),
+            }
+        }
+        best.inspect(|best| self.standing.strategy.take(state, best.0, is_close && !A::EXACT))
     }
 
     pub(super) fn settle_state(&mut self, state: StateId) {
-        let (moves, at) = (self.graph.moves(state), state as usize);
-        if self.graph.choice(state).is_some() {
-            let mut best = None::<(Move, A::Amount)>;
-            for (option, &step) in (0..).zip(moves) {
-                if !self.is_open(&step) {
-                    continue;
-                }
-                let worth = self.worth(step);
-                match best.as_ref().map(|best| (self.order(state, &worth, &best.1), best.0)) {
-                    Some((Ordering::Less, _)) => {}
-                    Some((Ordering::Equal, taken)) => {
-                        self.standing.strategy.close[at] |= !A::EXACT && step != taken
-                    }
-                    _ => {
-                        (self.standing.strategy.picks[at], self.standing.strategy.close[at]) =
-                            (option, false);
-                        best = Some((step, worth));
-                    }
-                }
-            }
-            self.standing.doomed[at] = best.is_none();
-            self.standing.means.values[at] = best.map(|best| best.1).unwrap_or_default();
-            return;
-        }
-        self.standing.doomed[state as usize] =
-            moves.is_empty() || !moves.iter().all(|step| self.is_open(step));
-        self.standing.means.values[state as usize] =
-            self.standing.means.sum(&mut self.standing.arithmetic, &self.standing.masses, moves);
-    }
-
-    /// Gives the reason if the group has no best strategy.
-    pub(super) fn settle_group(&mut self, group: Group) -> Result<Option<Solved>> {
-        let (graph, ctx, states) = (self.graph, self.ctx, group.states);
-        let all_moves = states.iter().flat_map(|&state| graph.moves(state));
-        let open: Vec<_> = all_moves.map(|step| self.is_open(step)).collect();
-        let _memory = ctx.reserve(160 * states.len() as u64 + 8 * open.len() as u64)?;
-        let choices = states.iter().map(|&state| graph.choice(state)).collect();
-        let mut ways =
-            WaysOut::new(group.rows(|state| graph.moves(state), ctx)?, choices, open, ctx)?;
-        let mut picks: Vec<_> =
-            states.iter().map(|&state| self.standing.strategy.picks[state as usize]).collect();
-        if !A::EXACT && states.len() > FEW_STATES && ways.choices.iter().any(Option::is_some) {
-            first_picks::improve(&self.rough_rows(group, &ways)?, &ways.choices, &mut picks, ctx)?;
-        }
-        let mut known = Vec::with_capacity(states.len());
-        for (&state, doomed) in states.iter().zip(ways.prune(&mut picks, ctx)?) {
-            self.standing.doomed[state as usize] = doomed;
-            let moves = if graph.choice(state).is_some() { &[] } else { graph.moves(state) };
-            known.push(self.standing.means.sum(
-                &mut self.standing.arithmetic,
-                &self.standing.masses,
-                moves,
-            ));
-            ctx.tick(
-                self.standing
-                    .arithmetic
-                    .account(moves.len(), group.start as usize + 3 * states.len())?,
-            )?;
-        }
-        let (mut seen, mut one_at_a_time) = (FxHashSet::default(), false);
-        loop {
-            self.evaluate(group, &ways, &picks, &known)?;
-            if !seen.insert((one_at_a_time, FxBuildHasher.hash_one(&picks))) {
-                if one_at_a_time {
-                    let choice = states.iter().find(|&&state| graph.choice(state).is_some());
-                    return Ok(choice.copied().map(Solved::Stalemate));
-                }
-                one_at_a_time = true;
-            }
-            match self.improve(group, &ways, &picks, one_at_a_time)? {
-                Switch::Made(better) => picks = better,
-                Switch::Needless => break,
-                Switch::Barred(place) => {
-                    return Ok(Some(Solved::Stalemate(states[place as usize])));
-                }
-                Switch::Unbounded(place) => {
-                    return Ok(Some(Solved::NoBest(states[place as usize])));
-                }
-            }
-        }
-        let has_worse = self.break_ties(group, &mut ways, &mut picks)?;
-        Ok(self
-            .stalemate(&ways, &has_worse)?
-            .map(|place| Solved::Stalemate(states[place as usize])))
-    }
-
-    /// The moves of a group whose means are still 0, in doubles.
-    fn rough_rows(&mut self, group: Group, ways: &WaysOut) -> Result<Rows<RoughMove>> {
-        let mut rows = Rows::with_room(group.states.len(), ways.open.len(), self.ctx)?;
-        let mut inside = ways.rows.items().iter().zip(&ways.open);
-        for &state in group.states {
-            for (&step, (&Move { to, .. }, &is_open)) in
-                self.graph.moves(state).iter().zip(&mut inside)
-            {
-                let chance = A::rough_factor(&self.standing.masses[step.mass as usize]);
-                let is_barred = !is_open && self.graph.choice(state).is_some();
-                let gain = if is_barred { f64::NAN } else { chance * A::rough(&self.worth(step)) };
-                let weight =
-                    chance * A::rough_factor(&self.standing.means.scales[step.effect as usize]);
-                rows.push(RoughMove { to, gain, weight })?;
-            }
-            rows.end_row()?;
-        }
-        self.ctx.tick(10 * ways.open.len() as u64)?;
-        Ok(rows)
-    }
-
-    fn stalemate(&self, ways: &WaysOut, has_worse: &[bool]) -> Result<Option<u32>> {
-        let turn = |step: &Move| match self.graph.effects[step.effect as usize].scale {
-            scale if scale.to_f64().abs() < 1.0 => Ordering::Equal,
-            scale => scale.cmp(&Total::ZERO),
+        let moves = self.graph.moves(state);
+        let mean = match self.graph.choice(state) {
+            Some(_) => self.choose(state).map(|best| best.1),
+            None if moves.is_empty() || !moves.iter().all(|step| self.is_open(step)) => None,
+            None => Some(self.expected(moves)),
         };
-        let has_two_sides = ways.rows.items().iter().any(|step| turn(step).is_lt())
-            || [End::Low, End::High].iter().all(|&end| ways.choices.contains(&Some(end)));
-        // Without a tie there is only the strategy found, and that ends.
-        let is_tied =
-            |place: usize| ways.choices[place].is_some() && ways.options(place).nth(1).is_some();
-        if has_two_sides && (0..has_worse.len()).any(is_tied) {
-            return stalemate::find(ways, has_worse, turn, self.ctx);
-        }
-        Ok(None)
-    }
-
-    /// Sets the means of the group under a strategy. `known` is what chance gains outside it.
-    fn evaluate(
-        &mut self,
-        group: Group,
-        ways: &WaysOut,
-        picks: &[u32],
-        known: &[A::Amount],
-    ) -> Result<()> {
-        const STOP: [Move; 1] = [Move { to: OUT, mass: CERTAIN, effect: PLAIN }];
-        let mut rows = Rows::with_room(picks.len(), ways.open.len(), self.ctx)?;
-        let mut sums = known.to_vec();
-        for (place, &state) in group.states.iter().enumerate() {
-            let is_doomed = self.standing.doomed[state as usize];
-            let moves = if is_doomed { &STOP } else { ways.moves(picks, place) };
-            if !is_doomed && ways.choices[place].is_some() {
-                let option = self.graph.moves(state)[picks[place] as usize];
-                let to = if moves[0].to == OUT { option.to } else { OUT };
-                sums[place] = self.worth(Move { to, ..option });
-            }
-            moves.iter().try_for_each(|&step| rows.push(step))?;
-            rows.end_row()?;
-        }
-        if self.standing.divergence.occurs_in(&rows, self.ctx)? {
-            return Err(Error::input("an option has no finite mean, so the best is not known")
-                .with_help("cap the number of times that the result is multiplied"));
-        }
-        let system = if group.is_iterated { A::iterated } else { A::system };
-        let system = system(&rows, &self.standing.masses, &self.standing.means.scales, self.ctx)?;
-        self.standing.arithmetic.solve(&system, Direction::Backward, &mut sums, self.ctx)?;
-        self.standing.means.set(group, sums);
-        self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)
-    }
-
-    fn improve(
-        &mut self,
-        group: Group,
-        ways: &WaysOut,
-        picks: &[u32],
-        one_at_a_time: bool,
-    ) -> Result<Switch> {
-        let (mut gains, mut best) = (Vec::new(), picks.to_vec());
-        for (place, &state) in group.states.iter().enumerate() {
-            let pick = picks[place];
-            for (option, _) in ways.options(place).take_while(|_| ways.choices[place].is_some()) {
-                if option != pick && self.rank(state, option, pick).is_gt() {
-                    gains.push((place, option));
-                    if best[place] == pick || self.rank(state, option, best[place]).is_gt() {
-                        best[place] = option;
-                    }
-                }
-            }
-        }
-        let Some(&(gainer, _)) = gains.first() else { return Ok(Switch::Needless) };
-        let all = (!one_at_a_time).then_some((best, None));
-        let each = gains.into_iter().map(|(place, option)| {
-            let mut trial = picks.to_vec();
-            trial[place] = option;
-            (trial, Some(place as u32))
-        });
-        for (trial, kept) in all.into_iter().chain(each) {
-            let mut mended = trial.clone();
-            if let Some(trapped) = ways.lead_out(&mut mended, kept, self.ctx)?.trapped
-                && let Some(place) = self.sole_gainer(ways, &trial, trapped)?
-            {
-                return Ok(Switch::Unbounded(place));
-            }
-            if mended != picks {
-                return Ok(Switch::Made(mended));
-            }
-        }
-        Ok(Switch::Barred(gainer as u32))
-    }
-
-    /// A choice on the cycle that an improved strategy never leaves, if one side makes them all.
-    /// That side gains on every round, and can go round as often as it likes.
-    fn sole_gainer(&self, ways: &WaysOut, picks: &[u32], trapped: u32) -> Result<Option<u32>> {
-        let moves = |place: u32| ways.moves(picks, place as usize);
-        let groups = Groups::new(picks.len(), trapped..trapped + 1, moves, self.ctx)?;
-        let cycle = groups.iter().next().map_or(&[][..], |group| group.states);
-        let turns = |step: &Move| self.graph.effects[step.effect as usize].scale < Total::ZERO;
-        let end = |place: u32| ways.choices[place as usize];
-        let choices = || cycle.iter().copied().filter(|&place| end(place).is_some());
-        let one_side = |&first: &u32| {
-            choices().all(|place| end(place) == end(first))
-                && !cycle.iter().flat_map(|&place| moves(place)).any(turns)
-        };
-        Ok(choices().next().filter(one_side))
-    }
-
-    /// Takes the first of equally good options, unless the process would then never end. Closes the
-    /// worse ones, and tells which states had any.
-    fn break_ties(
-        &mut self,
-        group: Group,
-        ways: &mut WaysOut,
-        picks: &mut [u32],
-    ) -> Result<Vec<bool>> {
-        let is_choice = |&(place, &state): &(usize, &StateId)| {
-            ways.choices[place].is_some() && !self.standing.doomed[state as usize]
-        };
-        let choices: Vec<_> = group.states.iter().enumerate().filter(is_choice).collect();
-        let (mut changed, mut has_worse) = (false, vec![false; picks.len()]);
-        for &(place, &state) in &choices {
-            let pick = picks[place];
-            for (option, open) in (0..).zip(&mut ways.open[ways.rows.span(place)]) {
-                if *open && option != pick && self.rank(state, option, pick).is_ne() {
-                    (*open, has_worse[place]) = (false, true);
-                }
-            }
-            picks[place] = ways.options(place).next().map_or(pick, |(first, _)| first);
-            changed |= picks[place] != pick;
-        }
-        if changed {
-            ways.lead_out(picks, None, self.ctx)?;
-        }
-        for (place, &state) in choices {
-            self.decide(state, picks[place], ways.options(place).map(|(option, _)| option));
-        }
-        self.ctx.tick(self.standing.arithmetic.account(ways.open.len(), 0)?)?;
-        Ok(has_worse)
+        self.standing.doomed[state as usize] = mean.is_none();
+        self.standing.means.values[state as usize] = mean.unwrap_or_default();
     }
 }

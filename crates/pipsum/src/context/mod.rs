@@ -17,6 +17,7 @@ use std::time::Duration;
 
 pub(crate) use cost::Cost;
 pub(crate) use memory::Reservation;
+pub(crate) use pages::prefer_huge;
 pub use policy::Precision;
 pub(crate) use policy::{Occasion, arithmetic_in_words};
 

@@ -56,6 +56,12 @@ impl Items {
         if let [(only, 1)] = &self.0[..] {
             return Ok(only.clone());
         }
+        let whole = self.0.iter().try_fold(0i64, |sum, (item, copies)| {
+            sum.checked_add(item.as_number()?.to_i64()?.checked_mul((*copies).try_into().ok()?)?)
+        });
+        if let Some(whole) = whole {
+            return Ok(Total::from(whole).into());
+        }
         self.0.iter().try_fold(Datum::ZERO, |sum, (item, copies)| {
             sum.plus(item, i64::try_from(*copies).map_err(|_| Error::overflow())?)
         })

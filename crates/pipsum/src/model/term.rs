@@ -71,6 +71,15 @@ impl OpenPool {
         self.fixed_size() == Some(1)
     }
 
+    pub(crate) fn explodes_endlessly(&self) -> bool {
+        let is_endless = |step: &Step<_, _>| {
+            matches!(step, Step::Explode(Explode { extent: Extent::Endless, .. }))
+        };
+        self.members
+            .iter()
+            .any(|it| matches!(it, Member::Dice(dice) if dice.steps.iter().any(is_endless)))
+    }
+
     /// How many dice it is sure to end with, each worth its face.
     pub(crate) fn fixed_size(&self) -> Option<i64> {
         let [Member::Dice(dice)] = &self.members[..] else { return None };

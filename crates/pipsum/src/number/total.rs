@@ -89,12 +89,20 @@ impl Total {
         (self.numer.into(), self.denom.into())
     }
 
+    #[inline]
     pub(crate) fn checked_add(self, other: Self) -> Option<Self> {
+        if self.denom | other.denom == 1 {
+            return self.numer.checked_add(other.numer).map(Self::from);
+        }
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         Self::ratio(a * d + c * b, b * d)
     }
 
+    #[inline]
     pub(crate) fn checked_sub(self, other: Self) -> Option<Self> {
+        if self.denom | other.denom == 1 {
+            return self.numer.checked_sub(other.numer).map(Self::from);
+        }
         let ((a, b), (c, d)) = (self.wide(), other.wide());
         Self::ratio(a * d - c * b, b * d)
     }

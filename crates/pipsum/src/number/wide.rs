@@ -49,11 +49,23 @@ impl Wide {
         if above.sign() == Sign::Negative { -size } else { size }
     }
 
+    /// Of a finite double.
+    #[inline]
+    pub(crate) fn of_f64(value: f64) -> Self {
+        Self::in_band(Double::new(value), 0)
+    }
+
     pub(crate) fn of_mass(mass: &Mass) -> Self {
         match mass {
             Mass::Exact(fraction) => Self::of_ratio(fraction.parts().0, fraction.parts().1),
             Mass::Float(value) => Self::from(*value),
         }
+    }
+
+    /// Unless it is so large or small that it needs an exponent of its own.
+    #[inline(always)]
+    pub(crate) fn plain(self) -> Option<Double> {
+        (self.band == 0).then_some(self.mantissa)
     }
 
     pub(crate) fn is_negative(self) -> bool {

@@ -11,6 +11,7 @@ use crate::model::{
     Datum, Each, Expr, ExprKind, GroupEntry, ListFunction, NodeId, Operator, PoolFunction, Program,
     Type, whole_count, whole_range,
 };
+use crate::number::Total;
 
 const NODE_NANOSECONDS: u64 = 8;
 
@@ -42,14 +43,23 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<O
     {
         return Ok(None);
     }
-    let known = &mut solver.memo.certain;
+    let result = calculated(solver, expr, as_pool)?;
+    solver.memo.certain.left.extend(result.is_none().then_some(expr.id));
+    Ok(result)
+}
+
+/// The same for a node that is worth a try each time, since it only calculates. That is most of the
+/// work of going through the totals of names.
+#[inline]
+pub(super) fn calculated(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<Option<Datum>> {
+    let (program, outer, known) =
+        (solver.program, &solver.names[solver.frame..], &mut solver.memo.certain);
     known.names.clear();
-    known.names.resize(scope.len(), Datum::ZERO);
-    read().for_each(|place| known.names[place] = scope[place].as_sure().unwrap_or(Datum::ZERO));
-    let mut run = Run { program, known, frame: 0, depth: 0, work: 0, remembered: 0 };
+    let mut run = Run { program, known, outer, frame: 0, depth: 0, work: 0, remembered: 0 };
     let result = run.value(expr, as_pool);
-    run.known.left.extend(result.is_none().then_some(expr.id));
-    solver.memory.grow(run.remembered)?;
+    if run.remembered > 0 {
+        solver.memory.grow(run.remembered)?;
+    }
     solver.meter.tick(NODE_NANOSECONDS * run.work.min(MOST_WORK))?;
     Ok(result)
 }
@@ -57,7 +67,8 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<O
 struct Run<'a> {
     program: &'a Program,
     known: &'a mut Certain,
-    /// Where the names of the def under way start.
+    /// The names of the def under way: those that the solver has, then its own from `frame` on.
+    outer: &'a [Spread],
     frame: usize,
     depth: u32,
     work: u64,
@@ -66,11 +77,71 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    #[inline(always)]
+    fn name(&self, place: usize) -> Option<&Datum> {
+        match self.outer.get(place) {
+            Some(Spread::Sure(datum)) => Some(datum),
+            Some(_) => None,
+            None => self.known.names.get(self.frame + place - self.outer.len()),
+        }
+    }
+
+    /// `None` too for what is no number.
+    #[inline(always)]
+    fn number(&mut self, expr: &Expr) -> Option<Total> {
+        match expr.kind {
+            ExprKind::Number(total) => Some(total),
+            ExprKind::Name(place) if let Some(&Datum::Number(total)) = self.name(place) => {
+                Some(total)
+            }
+            _ => self.worked_out(expr),
+        }
+    }
+
+    /// Arithmetic on numbers, which needs no room for other data.
+    fn worked_out(&mut self, expr: &Expr) -> Option<Total> {
+        if !self.is_of_numbers(expr) {
+            return self.value(expr, false)?.as_number();
+        }
+        self.spend(1)?;
+        self.depth += 1;
+        let result = match &expr.kind {
+            ExprKind::Sum(terms) => terms.iter().try_fold(Total::ZERO, |sum, term| {
+                let more = self.number(&term.expr)?;
+                if term.subtracted { sum.checked_sub(more) } else { sum.checked_add(more) }
+            }),
+            ExprKind::Chain(first, rest) => {
+                rest.iter().try_fold(self.number(first)?, |left, (operator, right)| {
+                    operated(*operator, left, self.number(right)?)
+                })
+            }
+            ExprKind::Apply(function, inner) => function.apply(self.number(inner)?).ok(),
+            _ => unreachable!("nothing else is of numbers"),
+        };
+        self.depth -= 1;
+        result
+    }
+
+    #[inline(always)]
+    fn is_of_numbers(&self, expr: &Expr) -> bool {
+        let is_numeric = |part: &Expr| self.program.types.of(part).is_numeric();
+        match &expr.kind {
+            ExprKind::Sum(_) => is_numeric(expr),
+            ExprKind::Chain(first, rest) => {
+                is_numeric(first) && rest.iter().all(|it| is_numeric(&it.1))
+            }
+            kind => matches!(kind, ExprKind::Apply(..)),
+        }
+    }
+
     #[inline]
     fn value(&mut self, expr: &Expr, as_pool: bool) -> Option<Datum> {
         let value = match expr.kind {
             ExprKind::Number(total) => return Some(total.into()),
-            ExprKind::Name(place) => self.known.names[self.frame + place].clone(),
+            ExprKind::Name(place) => self.name(place)?.clone(),
+            _ if self.is_of_numbers(expr) && !(as_pool && expr.may_join_pools()) => {
+                return self.worked_out(expr).map(Datum::Number);
+            }
             _ => self.item(expr, as_pool)??,
         };
         match value {
@@ -81,7 +152,7 @@ impl Run<'_> {
     }
 
     fn holds(&mut self, test: &Expr) -> Option<bool> {
-        Some(self.value(test, false)?.as_number()? != 0)
+        Some(self.number(test)? != 0)
     }
 
     fn spend(&mut self, work: u64) -> Option<()> {
@@ -116,6 +187,9 @@ impl Run<'_> {
                 self.known.names.truncate(height);
                 item
             }
+            _ if self.is_of_numbers(expr) && !(as_pool && expr.may_join_pools()) => {
+                Some(self.worked_out(expr)?.into())
+            }
             _ => Some(self.compound(expr, as_pool)?),
         };
         self.depth -= 1;
@@ -132,21 +206,23 @@ impl Run<'_> {
                         .ok()
                 })?
             }
-            ExprKind::Chain(first, rest) => {
-                rest.iter().try_fold(self.value(first, false)?, |left, (operator, right)| {
-                    operated(*operator, &left, &self.value(right, false)?)
-                })?
-            }
-            ExprKind::Apply(function, inner) => {
-                function.apply(self.value(inner, false)?.as_number()?).ok()?.into()
-            }
+            ExprKind::Chain(first, rest) => rest.iter().try_fold(
+                self.value(first, false)?,
+                |left, (operator, right)| match (operator, self.value(right, false)?) {
+                    (Operator::Compare(it), right) => Some(left.passes(*it, &right).ok()?.into()),
+                    (_, right) => {
+                        operated(*operator, left.as_number()?, right.as_number()?).map(Datum::from)
+                    }
+                },
+            )?,
             ExprKind::And(parts) => self.until(parts, false)?.into(),
             ExprKind::Or(parts) => self.until(parts, true)?.into(),
             ExprKind::Field(inner, field) => self.value(inner, true)?.field(*field).ok()?,
             ExprKind::Read(function, arguments) => self.read(expr, *function, arguments)?,
             ExprKind::Call(def, arguments) => self.call(*def, arguments, as_pool)?,
             ExprKind::Group(entries) => self.group(entries)?,
-            ExprKind::Each(each) if !each.in_order => self.each(each)?,
+            ExprKind::Each(each) if each.in_order => self.listed(each)?,
+            ExprKind::Each(each) => self.each(each)?,
             _ => self.of_children(expr, as_pool)?,
         })
     }
@@ -207,8 +283,10 @@ impl Run<'_> {
         }
         let (outer, before) =
             (std::mem::replace(&mut self.frame, self.known.names.len()), self.work);
+        let solvers = std::mem::take(&mut self.outer);
         self.known.names.extend(values);
         let result = self.value(&called.body, as_pool)?;
+        self.outer = solvers;
         self.known.names.truncate(std::mem::replace(&mut self.frame, outer));
         if let Some(key) = key {
             let lengths: u64 = key.2.iter().chain([&result]).map(Datum::length).sum();
@@ -243,12 +321,19 @@ impl Run<'_> {
 
     #[inline(never)]
     fn each(&mut self, each: &Each) -> Option<Datum> {
-        let mut runs = Vec::new();
-        for (item, copies) in self.value(&each.over.source, true)?.items().ok()?.runs() {
-            self.known.names.push(item.clone());
-            let result = self.item(&each.item, each.joins)?;
-            self.known.names.pop();
-            match result {
+        let mut runs = Vec::<(Datum, u64)>::new();
+        let source = self.value(&each.over.source, true).filter(Datum::has_items)?;
+        // A list need not be sorted for this.
+        let (counted, listed) = match &source {
+            Datum::Pool(items) => (items.runs(), &[][..]),
+            list => (&[][..], list.as_list().ok()?),
+        };
+        let items = counted
+            .iter()
+            .map(|run| (&run.0, &run.1))
+            .chain(listed.iter().zip(std::iter::repeat(&1)));
+        for (item, copies) in items {
+            match self.made_of(item, each)? {
                 Some(Datum::Pool(inner)) if each.joins => {
                     self.spend(inner.runs().len() as u64)?;
                     runs.extend(
@@ -259,20 +344,43 @@ impl Run<'_> {
                     );
                 }
                 Some(_) if each.joins => return None,
-                Some(result) => runs.push((result.total().ok()?, *copies)),
+                Some(result) => match (result.total().ok()?, runs.last_mut()) {
+                    (result, Some(last)) if last.0 == result => {
+                        last.1 = last.1.saturating_add(*copies)
+                    }
+                    (result, _) => runs.push((result, *copies)),
+                },
                 None => {}
             }
         }
         Some(Datum::Pool(runs.into_iter().collect()))
     }
+
+    /// A `for` that makes a list.
+    #[inline(never)]
+    fn listed(&mut self, each: &Each) -> Option<Datum> {
+        let (source, mut results) = (self.value(&each.over.source, true)?, Vec::new());
+        self.spend(source.as_list().ok()?.len() as u64)?;
+        for item in source.as_list().ok()? {
+            match self.made_of(item, each)? {
+                Some(inner) if each.joins => results.extend_from_slice(inner.as_list().ok()?),
+                result => results.extend(result.map(|it| it.total()).transpose().ok()?),
+            }
+            self.spend(results.last().map_or(0, Datum::length) + results.len() as u64 / 64)?;
+        }
+        ListFunction::Of.apply(&results, self.program).ok()
+    }
+
+    fn made_of(&mut self, item: &Datum, each: &Each) -> Option<Option<Datum>> {
+        self.known.names.push(item.clone());
+        let result = self.item(&each.item, each.joins)?;
+        self.known.names.pop();
+        Some(result)
+    }
 }
 
-#[inline]
-fn operated(operator: Operator, left: &Datum, right: &Datum) -> Option<Datum> {
-    let whole = |datum: &Datum| datum.as_number()?.to_i64();
-    match (operator, whole(left).zip(whole(right)).and_then(|(a, b)| operator.of_whole(a, b))) {
-        (_, Some(result)) => Some(Datum::Number(result.into())),
-        (Operator::Compare(comparison), _) => left.passes(comparison, right).ok().map(Datum::from),
-        _ => operator.apply(left.as_number()?, right.as_number()?).ok().map(Datum::from),
-    }
+#[inline(always)]
+fn operated(operator: Operator, left: Total, right: Total) -> Option<Total> {
+    let whole = left.to_i64().zip(right.to_i64()).and_then(|(a, b)| operator.of_whole(a, b));
+    whole.map(Total::from).or_else(|| operator.apply(left, right).ok())
 }

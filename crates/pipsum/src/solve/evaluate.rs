@@ -5,10 +5,9 @@
 
 use super::{
     Ask, Flow, Solver, Spread, Stop, calls, certain, choices, conditions, lists, memo, names,
-    one_of, operators, pools, records, steps, term, whole,
+    one_of, operators, pools, records, steps, term,
 };
 use crate::model::{Datum, Expr, ExprKind};
-use crate::number::Total;
 use crate::quantity::Quantity;
 
 /// About how long one node takes by itself.
@@ -28,9 +27,9 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
 #[inline(never)]
 pub(super) fn compound_value(solver: &mut Solver, expr: &Expr, ask: Ask, remember: bool) -> Flow {
     if solver.program.reads.is_arithmetic(expr)
-        && let Some(total) = whole::total(solver, expr)?
+        && let Some(datum) = certain::calculated(solver, expr, ask.pool)?
     {
-        return Ok(Total::from(total).into());
+        return Ok(Spread::Sure(datum));
     }
     solver.meter.tick(NODE_NANOSECONDS)?;
     solver.depth += 1;
@@ -58,6 +57,7 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
     // A call is remembered first, and its body then comes here.
     if !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Call(..))
         && solver.engine.tuning.pool_formulas
+        && !solver.program.reads.is_arithmetic(expr)
         && let Some(datum) = certain::value(solver, expr, ask.pool)?
     {
         return Ok(Spread::Sure(datum));

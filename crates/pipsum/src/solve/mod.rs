@@ -27,11 +27,10 @@ mod steps;
 mod tabulate;
 mod term;
 mod tuples;
-mod whole;
 
 use calls::Calls;
 use memo::Memo;
-pub(crate) use play::{Decision, Decisions, Sheet, Strategy, Taped};
+pub(crate) use play::{Decision, Decisions, KeptProcess, Purpose, Sheet, Strategy, Taped};
 use play::{Plan, Site, Tables, View};
 use pools::{Hidden, Reading};
 use spread::Spread;

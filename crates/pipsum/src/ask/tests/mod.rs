@@ -5,6 +5,7 @@
 //! `by_tapes`.
 
 mod chains;
+mod counters;
 mod figures;
 mod files;
 mod formulas;

@@ -135,3 +135,23 @@ fn every_spelling_gives_the_same_fractions_from_like_work() {
         }
     }
 }
+
+#[test]
+fn a_later_question_does_not_explore_and_decide_again() {
+    let text = "def turn(score) = 1 + roll(score, 0); def roll(score, pot) = let face = d6; \
+        if face == 1 then turn(score) else if score + pot + face >= 40 then 0 \
+        else least(roll(score, pot + face), turn(score + pot + face)); turn(0)";
+    let chance_and_work = |roll: &Roll, precision| {
+        let ctx = Context::new();
+        let chance = roll.chance(None, Some(3.into()), precision, &ctx).unwrap();
+        ((chance.to_f64(), chance.fraction().cloned()), ctx.seconds_worked())
+    };
+    let asked = Roll::parse(text).unwrap();
+    for precision in [Precision::Float, Precision::Exact] {
+        let (expected, work) = chance_and_work(&Roll::parse(text).unwrap(), precision);
+        asked.mean(precision, &Context::new()).unwrap();
+        let (found, later_work) = chance_and_work(&asked, precision);
+        assert_eq!(found, expected);
+        assert!(later_work < 0.6 * work, "{later_work} beside {work}");
+    }
+}

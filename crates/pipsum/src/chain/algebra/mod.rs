@@ -62,16 +62,6 @@ pub(super) trait Arithmetic {
         ctx: &Context,
     ) -> Result<Self::System>;
 
-    /// The same for rows that would fill in, and are soon left.
-    fn iterated(
-        rows: &Rows<Move>,
-        masses: &[Self::Factor],
-        scales: &[Self::Factor],
-        ctx: &Context,
-    ) -> Result<Self::System> {
-        Self::system(rows, masses, scales, ctx)
-    }
-
     /// Replaces `b` with `x`.
     fn solve(
         &mut self,
@@ -102,12 +92,8 @@ pub(super) trait Signed: Arithmetic {
     /// the terms that may have cancelled.
     fn set_tolerance(&mut self, _from_exact: bool, _cancelling: Float) {}
 
-    /// As doubles, if they are floats.
+    /// As a double, if it is a float.
     fn rough(_: &Self::Amount) -> f64 {
-        f64::NAN
-    }
-
-    fn rough_factor(_: &Self::Factor) -> f64 {
         f64::NAN
     }
 }

@@ -102,6 +102,20 @@ pub(crate) enum System {
     Tangled(Rows<(u32, Wide)>, Vec<Wide>, OnceCell<Eliminated<Wide>>),
 }
 
+fn tangled(rows: &Rows<Move>, masses: &[Wide], scales: &[Wide], ctx: &Context) -> Result<System> {
+    let (mut weights, mut leaks) =
+        (Rows::with_room(rows.len(), rows.items().len(), ctx)?, Vec::new());
+    for row in rows.iter() {
+        let mut leak = Wide::ZERO;
+        for term in row.iter().flat_map(|step| terms(step, masses[step.mass as usize], scales)) {
+            if term.0 == OUT { leak = leak + term.1 } else { weights.push(term)? }
+        }
+        weights.end_row()?;
+        leaks.push(leak);
+    }
+    Ok(System::Tangled(weights, leaks, OnceCell::new()))
+}
+
 fn too_rare() -> Error {
     Error::limit("this process ends too rarely for floating point")
         .with_help("ask for exact fractions")
@@ -152,28 +166,8 @@ impl Arithmetic for Rounded {
         };
         match found {
             Some(system) => system.map(System::Eliminated).ok_or_else(too_rare),
-            None => Self::iterated(rows, masses, scales, ctx),
+            None => tangled(rows, masses, scales, ctx),
         }
-    }
-
-    fn iterated(
-        rows: &Rows<Move>,
-        masses: &[Wide],
-        scales: &[Wide],
-        ctx: &Context,
-    ) -> Result<System> {
-        let (mut weights, mut leaks) =
-            (Rows::with_room(rows.len(), rows.items().len(), ctx)?, Vec::new());
-        for row in rows.iter() {
-            let mut leak = Wide::ZERO;
-            for term in row.iter().flat_map(|step| terms(step, masses[step.mass as usize], scales))
-            {
-                if term.0 == OUT { leak = leak + term.1 } else { weights.push(term)? }
-            }
-            weights.end_row()?;
-            leaks.push(leak);
-        }
-        Ok(System::Tangled(weights, leaks, OnceCell::new()))
     }
 
     fn solve(
@@ -224,11 +218,6 @@ impl Signed for Rounded {
     #[inline]
     fn rough(amount: &Wide) -> f64 {
         amount.to_f64()
-    }
-
-    #[inline]
-    fn rough_factor(factor: &Wide) -> f64 {
-        factor.to_f64()
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Choices, against trying every strategy.
 
 use super::*;
+use crate::chain::{Folded, Source, fold};
+use crate::error::Error;
 
 /// Every way to fix the choices.
 fn strategies(states: &[State]) -> Vec<Vec<State>> {
@@ -283,4 +285,61 @@ fn pig_to_ten_is_the_same_in_fractions_and_floats() {
     assert_eq!(exact.0, rounded.0);
     assert_close(&rounded.1, &exact.1);
     assert!((exact.1.to_f64().value() - 0.709_424_322_598_303).abs() < 1e-15);
+}
+
+impl Source for Graph {
+    type Error = Error;
+
+    fn graph(&self) -> &Graph {
+        self
+    }
+
+    fn graph_mut(&mut self) -> &mut Graph {
+        self
+    }
+
+    fn describe(&mut self, _: StateId) -> Result<(), Error> {
+        unreachable!("all are described")
+    }
+}
+
+/// The root's mean with all the digits that floats find.
+fn folded(mut graph: Graph, ctx: &Context) -> Option<RBig> {
+    let score =
+        |ending: &Ending| if let Ending::Number(it) = ending { Some(it.clone()) } else { None };
+    let count = graph.state_count() as StateId;
+    match fold(&mut graph, count, &score, engine(ctx, Precision::Float)) {
+        Folded::Mean(mean, _) => Some(mean),
+        _ => None,
+    }
+}
+
+#[test]
+fn sweeps_in_doubles_come_to_far_more_digits_than_a_double_has() {
+    let ctx = Context::new();
+    let exactly = engine(&ctx, Precision::Exact);
+    // A walk that drifts away from its goal has means of very different sizes in one group.
+    let walk = |last: u32, odds: u64| {
+        let state = |at: u32| {
+            let (down, up) = (at.checked_sub(1).map_or(end(0), to), to(at + 1));
+            weighted([(odds, down), (1, if at == last { end(1) } else { up })])
+        };
+        graph_of(&(0..=last).map(state).collect::<Vec<_>>(), &ctx)
+    };
+    let graphs: [&dyn Fn() -> Graph; 4] =
+        [&|| pig(10, &ctx), &|| walk(5, 30), &|| walk(30, 1000), &|| walk(40, 1 << 20)];
+    for graph in graphs {
+        let Ok(Solved::Result(found)) = graph().solve(exactly) else { panic!("unsolved") };
+        let (truth, ours) = (mean_of(found, exactly), folded(graph(), &ctx).unwrap());
+        let error = ((ours - &truth) / truth).abs().to_f64().value();
+        assert!(error < 1e-24, "{error:e}");
+    }
+}
+
+#[test]
+fn a_cycle_that_only_shrinks_its_result_still_never_ends() {
+    let ctx = Context::new();
+    let states = [best(&[1, 1]), certain(through(0, Total::ratio(1, 2).unwrap(), 1))];
+    assert!(matches!(solve(&states, engine(&ctx, Precision::Float)), Solved::NeverEnds(_)));
+    assert_eq!(folded(graph_of(&states, &ctx), &ctx), None);
 }

@@ -1,7 +1,7 @@
 //! What the writer of code knows of a value: a sum of parts, of which only one is in a register.
 
 use super::code::{Action, Calculation, ONE, Register, ZERO};
-use super::plan::{Role, View};
+use super::plan::{Part, Role, View};
 use super::writer::{Setback, Writer, Written};
 use crate::model::{FieldId, Operator};
 use crate::number::Total;
@@ -13,6 +13,8 @@ pub(super) struct Amount {
     pub(super) symbols: Vec<(Symbol, Total)>,
     /// The result of the path's one jump, and the register of its factor.
     pub(super) jump: Option<(View, Register)>,
+    /// For text that a jump to a yes or no decides: the word is that for no, and this that for yes.
+    pub(super) if_yes: Option<Register>,
     /// A record.
     pub(super) fields: Vec<(FieldId, Amount)>,
 }
@@ -27,7 +29,7 @@ pub(super) enum Symbol {
 
 impl From<Register> for Amount {
     fn from(word: Register) -> Self {
-        Self { word, symbols: Vec::new(), jump: None, fields: Vec::new() }
+        Self { word, symbols: Vec::new(), jump: None, if_yes: None, fields: Vec::new() }
     }
 }
 
@@ -103,6 +105,9 @@ impl Writer<'_, '_> {
         more: Amount,
         subtracted: bool,
     ) -> Written<Amount> {
+        if sum.if_yes.or(more.if_yes).is_some() {
+            return Err(self.no_jump());
+        }
         sum.word = self.added(sum.word, more.word, subtracted);
         for &(symbol, factor) in &more.symbols {
             if !sum.symbols.iter().any(|known| known.0 == symbol) {
@@ -154,13 +159,31 @@ impl Writer<'_, '_> {
         self.without_symbols(&holder)?;
         let jump = match holder.jump {
             None => None,
-            Some((View::Total, factor)) => Some((View::Field(field), factor)),
+            Some((View::Total, factor)) if holder.if_yes.is_none() => {
+                Some((View::Field(field), factor))
+            }
             Some(_) => return Err(self.no_jump()),
         };
-        let word = if holder.word == ZERO { ZERO } else { self.calculate(how, holder.word, ZERO) };
+        let word = match holder.word {
+            ZERO => ZERO,
+            rest if self.is_no_record(rest) => {
+                // It has no fields, so all that is left to do is to meet the fault of reading one.
+                if matches!(how, Calculation::Field(_)) {
+                    self.calculate(how, rest, ZERO);
+                }
+                ZERO
+            }
+            whole => self.calculate(how, whole, ZERO),
+        };
         let own = holder.fields.iter().position(|known| known.0 == field);
         let own = own.map_or(ZERO.into(), |place| holder.fields.swap_remove(place).1);
         self.sum(own, Amount { jump, ..word.into() }, false)
+    }
+
+    /// Whether the register holds what is left of an argument that was split into fields.
+    pub(super) fn is_no_record(&self, register: Register) -> bool {
+        let slot = self.rules.list[self.rule].slots.get(register as usize / 2);
+        register.is_multiple_of(2) && slot.is_some_and(|slot| slot.part == Part::Rest)
     }
 
     /// What a rule makes of a jump that gives only 0 or 1: `f(x) = f(0) + (f(1) - f(0)) x`.
@@ -173,7 +196,7 @@ impl Writer<'_, '_> {
             return Err(self.no_jump());
         };
         let without_jump = self.word(&Amount { jump: None, ..amount.clone() })?;
-        let with_jump = self.added(without_jump, factor, false);
+        let with_jump = amount.if_yes.unwrap_or_else(|| self.added(without_jump, factor, false));
         let (no, yes) = (rule(self, without_jump), rule(self, with_jump));
         Ok(Amount { jump: Some((View::Total, self.added(yes, no, true))), ..no.into() })
     }

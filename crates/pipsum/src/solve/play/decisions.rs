@@ -5,10 +5,13 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::counters::Counter;
 use super::folds::Fold;
 use super::tape::Sheet;
+use crate::chain::Settled;
+use crate::context::Precision;
 use crate::model::{Datum, FieldId, NodeId, Program};
-use crate::number::{Figure, Mass};
+use crate::number::{Figure, Mass, Total};
 
 #[derive(Debug, Default)]
 pub(crate) struct Decisions {
@@ -28,6 +31,41 @@ pub(crate) struct Decisions {
     /// The outcomes of a game, if listing them cost little beside solving it. Given these, it is not
     /// solved again.
     pub(crate) outcomes: Option<Arc<[(Mass, Datum)]>>,
+    /// The largest process that was solved as a graph, which is then not explored or decided again.
+    pub(crate) process: Option<Arc<KeptProcess>>,
+}
+
+impl Decisions {
+    pub(super) fn purpose(&self) -> Purpose {
+        self.taken.as_ref().map_or(Purpose::Play, |taken| taken.purpose)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct KeptProcess {
+    /// Its first state: the rule, and its arguments.
+    pub(super) start: (u32, Vec<Datum>),
+    pub(super) graph: Box<Settled>,
+    pub(super) moves: usize,
+    /// What was asked for, and what the graph is to be solved in.
+    pub(super) precisions: [Precision; 2],
+}
+
+/// What a strategy is wanted for. Each serves those before it too.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(crate) enum Purpose {
+    /// One row may stand for all the values of a [counter](super::counters) that act alike.
+    #[default]
+    Play,
+    List,
+    /// The rows have the mean of each option.
+    Weigh,
+}
+
+impl Purpose {
+    pub(crate) fn listing(weighs: bool) -> Self {
+        if weighs { Self::Weigh } else { Self::List }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -36,8 +74,7 @@ pub(crate) struct Strategy {
     pub(crate) rows: IndexMap<(NodeId, Vec<Datum>), Decision, FxBuildHasher>,
     /// Each by its choice, its place among those written, and what each `for` picked for it.
     pub(crate) options: IndexSet<(NodeId, usize, Vec<Datum>), FxBuildHasher>,
-    /// Whether the rows have the mean of each option.
-    pub(crate) weighs: bool,
+    pub(crate) purpose: Purpose,
     /// Whether some choice needs a longer reach, and so has no rows.
     pub(crate) is_partial: bool,
     pub(super) reductions: FxHashMap<NodeId, Reduction>,
@@ -51,6 +88,7 @@ pub(super) struct Reduction {
     pub(super) idle: Vec<(usize, Option<FieldId>)>,
     /// Those of them that add to the result.
     pub(super) added: Vec<(usize, Option<FieldId>)>,
+    pub(super) counters: Vec<((usize, Option<FieldId>), Counter)>,
 }
 
 #[derive(Debug, Clone)]
@@ -64,8 +102,8 @@ pub(crate) struct Decision {
 }
 
 impl Strategy {
-    pub(crate) fn new(weighs: bool) -> Self {
-        Self { weighs, ..Self::default() }
+    pub(crate) fn new(purpose: Purpose) -> Self {
+        Self { purpose, ..Self::default() }
     }
 
     /// What stands at each place in a choice's situations.
@@ -99,7 +137,7 @@ impl Strategy {
     }
 
     pub(crate) fn option(&self, choice: NodeId, captured: &[Datum]) -> Option<usize> {
-        let (mut situation, Reduction { folds, idle, .. }) =
+        let (mut situation, Reduction { folds, idle, counters, .. }) =
             (captured.to_vec(), self.reductions.get(&choice)?);
         for fold in folds {
             let more = std::mem::replace(&mut situation[fold.from], Datum::ZERO);
@@ -114,6 +152,23 @@ impl Strategy {
                 _ => continue,
             };
         }
-        Some(self.rows.get(&(choice, situation))?.option)
+        let mut key = (choice, situation);
+        if !self.rows.contains_key(&key) {
+            for &((place, field), counter) in counters {
+                key.1[place] = with_count_reduced(&key.1[place], field, counter)?;
+            }
+        }
+        Some(self.rows.get(&key)?.option)
     }
+}
+
+fn with_count_reduced(datum: &Datum, field: Option<FieldId>, counter: Counter) -> Option<Datum> {
+    let reduced = |own: &Datum| match own.as_number().and_then(Total::to_i64) {
+        Some(whole) => Datum::Number(counter.reduced(whole).into()),
+        None => own.clone(),
+    };
+    let Some(field) = field else { return Some(reduced(datum)) };
+    let fields = if let Datum::Record(all) = datum { &all[..] } else { &[] };
+    let others = fields.iter().filter(|it| it.0 != field).cloned();
+    Datum::record(others.chain([(field, reduced(&datum.field(field).ok()?))])).ok()
 }

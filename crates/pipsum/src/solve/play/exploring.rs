@@ -3,8 +3,11 @@
 //! The states are put into a graph, nearest first. Once they are too many for fractions, and if the
 //! mean says all that is wanted, the rest are [folded](crate::chain::fold) instead.
 
+use std::sync::Arc;
+
 use dashu_ratio::RBig;
 
+use super::decisions::{Decisions, KeptProcess, Purpose};
 use super::machine::{Machine, NEGLIGIBLE};
 use super::plan::View;
 use super::tape::{self, Taped};
@@ -39,6 +42,10 @@ const RAREST_TAPED_DIFFERENCE: f64 = 0.5;
 /// About what a state takes, with its moves, when its graph gives a whole table.
 const GRAPH_BYTES_PER_STATE: u64 = 2000;
 
+/// A graph is kept for the next question up to this many moves, if each has this much memory left.
+const MOST_KEPT_MOVES: usize = 2_000_000;
+const KEPT_ROOM_PER_MOVE: u64 = 400;
+
 impl Source for Machine<'_, '_> {
     type Error = Stop;
 
@@ -70,7 +77,10 @@ impl Source for Machine<'_, '_> {
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn result(&mut self) -> Flow {
-        if let Some(result) = self.dealt(self.many_states())? {
+        if let Some(kept) = self.kept_process() {
+            let engine = Engine { precision: kept.precisions[1], ..self.solver.engine };
+            return self.solved(kept.graph.graph(engine.ctx)?, engine);
+        } else if let Some(result) = self.dealt(self.many_states())? {
             return Ok(result);
         }
         let result = self.explore().and_then(|folded| folded.map_or_else(|| self.of_graph(), Ok));
@@ -205,7 +215,7 @@ impl<'a> Machine<'_, 'a> {
     /// With the engine to solve it in.
     pub(super) fn finished_graph(&mut self) -> Flow<(Graph, Engine<'a>)> {
         let mut graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
-        graph.weighs_options = self.solver.decisions.taken.as_ref().is_some_and(|it| it.weighs);
+        graph.weighs_options = self.solver.decisions.purpose() == Purpose::Weigh;
         let precision = match self.solver.calls.precision {
             _ if self.is_rounded => Precision::Float,
             precision if graph.move_count() <= FEW_MOVES => precision.for_parts(),
@@ -218,12 +228,39 @@ impl<'a> Machine<'_, 'a> {
         if self.is_out_of_reach() {
             return self.unknown();
         }
-        let (graph, engine) = self.finished_graph()?;
+        let (mut graph, engine) = self.finished_graph()?;
+        let known = self.solver.decisions.process.as_ref();
+        let known = known.filter(|kept| kept.precisions[0] == self.solver.calls.precision);
+        let known = known.map_or(FEW_MOVES, |kept| kept.moves);
+        let most = MOST_KEPT_MOVES.min((engine.ctx.memory_left() / KEPT_ROOM_PER_MOVE) as usize);
+        graph.is_kept = (known + 1..most).contains(&graph.move_count());
+        self.solved(graph, engine)
+    }
+
+    /// This very process, if an earlier question has left it and no strategy is to be noted.
+    fn kept_process(&self) -> Option<Arc<KeptProcess>> {
+        let Decisions { process, taken, .. } = &self.solver.decisions;
+        let kept = process.clone().filter(|_| taken.is_none())?;
+        let is_same = kept.precisions[0] == self.solver.calls.precision
+            && self.first_state().is_some_and(|start| start == kept.start);
+        is_same.then_some(kept)
+    }
+
+    fn solved(&mut self, graph: Graph, engine: Engine) -> Flow {
+        let moves = graph.move_count();
         let solution = match graph.solve(engine)? {
             Solved::Result(solution) => solution,
             why => return Err(self.unsolved(&why).into()),
         };
         self.record(&solution.play)?;
+        if let Some((graph, start)) =
+            solution.settled.and_then(|it| Some((it, self.first_state()?)))
+        {
+            let own = if solution.play.close_call { Precision::Float } else { engine.precision };
+            let precisions = [self.solver.calls.precision, own];
+            self.solver.decisions.process =
+                Some(Arc::new(KeptProcess { start, graph, moves, precisions }));
+        }
         let mut parts = Vec::with_capacity(solution.parts.len());
         for (mass, ending) in solution.parts {
             let result = match ending {

@@ -79,6 +79,9 @@ pub(super) struct Flattener<'a, 'b> {
     pub(super) next_name: Name,
     /// Whether it leaves a call within its own circle to the solver.
     pub(super) asks_back: bool,
+    /// Whether it is known to. Such calls are then left as they are, so that the solver can tell when
+    /// one comes back to itself or goes too deep.
+    pub(super) keeps_calls: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +115,7 @@ impl<'a, 'b> Flattener<'a, 'b> {
             inlined,
             next_name,
             asks_back,
+            keeps_calls: false,
         }
     }
 
@@ -333,7 +337,7 @@ impl<'a, 'b> Flattener<'a, 'b> {
             // A def that rolls is a state, in which many ways to come there meet.
             circle => {
                 circle == self.circle
-                    && !at.in_formula
+                    && !(at.in_formula || self.keeps_calls)
                     && self.site != Site::Def(def)
                     && !self.inlining.contains(&def)
                     && (!self.rolls_first(&called.body) || self.alone_hands_pool(call, def))

@@ -4,7 +4,7 @@
 //! of 1,176 pairs of pools, and all states share them.
 
 use super::term::{Form, Name, Term};
-use crate::model::Type;
+use crate::model::{ExprKind, Type};
 
 /// `next_name` is the first name that is not in use.
 pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a> {
@@ -22,6 +22,7 @@ pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a>
     }
     if matches!(term.form, Form::Let(_))
         && term.parts[0].is_one_roll()
+        && !is_endless_record(&term.parts[0])
         && let Some((before, (name, roll), rest)) = Gathering::of(&term, next_name)
     {
         let rest = gathered(rest, next_name).after(name, roll);
@@ -163,6 +164,15 @@ impl<'a> Gathering<'a> {
         }
         others
     }
+}
+
+/// The solver would list its outcomes, whereas the machine keeps the range of each field.
+fn is_endless_record(term: &Term) -> bool {
+    fn is_endless(term: &Term) -> bool {
+        matches!(&term.source.kind, ExprKind::Pool(dice) if dice.pool.explodes_endlessly())
+            || term.parts.iter().any(is_endless)
+    }
+    matches!(term.form, Form::Record(_)) && is_endless(term)
 }
 
 fn is_test(term: &Term) -> bool {

@@ -53,7 +53,7 @@ impl<'a> Writer<'_, 'a> {
 
     pub(super) fn finish(&mut self, mut result: Amount) -> Written<()> {
         let target = match (result.jump.take(), &self.path.jump) {
-            (Some((view, factor)), _) if result.fields.is_empty() => {
+            (Some((view, factor)), _) if result.fields.is_empty() && result.if_yes.is_none() => {
                 Some((self.hand_over(view, factor, &mut result)?, factor))
             }
             (_, Some(_)) => return Err(self.no_jump()),
@@ -126,7 +126,9 @@ impl<'a> Writer<'_, 'a> {
             let value = match slot.part {
                 Part::Whole => whole,
                 Part::Field(field) => self.field(whole, field, Calculation::FieldOrZero(field))?,
-                Part::Rest if whole.word == ZERO => ZERO.into(),
+                Part::Rest if whole.word == ZERO || self.is_no_record(whole.word) => {
+                    whole.word.into()
+                }
                 Part::Rest => self.calculate(Calculation::Rest, whole.word, ZERO).into(),
             };
             match slot.role {

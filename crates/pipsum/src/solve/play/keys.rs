@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::words::Word;
-use crate::context::{Context, Reservation};
+use crate::context::{Context, Reservation, prefer_huge};
 use crate::error::{Error, Result};
 use crate::solve::tuples::Tuples;
 
@@ -21,11 +21,29 @@ const HEAD_BITS: u32 = 1 + COUNT_BITS + TAG_BITS;
 /// The width of each word, by their count.
 const WIDTHS: [u32; 1 << COUNT_BITS] = [0, 52, 26, 17, 13, 10, 8, 7];
 
+/// States that follow each other mostly differ by a little in their last word. Keys that differ only
+/// in these bits share a *page* of numbers, which spares most of the cache's misses.
+const NEAR_SHIFT: u32 = HEAD_BITS + 2;
+const PAGE: usize = 8;
+const NEAR: u64 = (PAGE as u64 - 1) << NEAR_SHIFT;
+
+const IS_PAGE: u32 = 1 << 31;
+const ABSENT: u32 = u32::MAX;
+
+/// The first key of a page, and its number, or else the place of the page once it has a second key.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
+struct Slot {
+    key: u64,
+    place: u32,
+}
+
 /// Numbered from 0, in the order first seen.
 pub(super) struct Keys {
     keys: Vec<u64>,
-    numbers: HashTable<u32>,
-    /// Those that do not fit. The key of each is twice its number here.
+    slots: HashTable<Slot>,
+    pages: Vec<[u32; PAGE]>,
+    /// Those that do not fit. The key of each has its number here for its last word.
     long: Tuples,
     reserved: u64,
     memory: Reservation,
@@ -43,19 +61,29 @@ fn packed(tag: u32, words: impl ExactSizeIterator<Item = Word>) -> Option<u64> {
     (all >> width == 0).then_some(key << HEAD_BITS | head)
 }
 
-/// States that follow each other mostly differ by a little in their last word. Those get neighbouring
-/// places, which spares most of the cache's misses. The table reads only the low bits for the place.
 #[inline(always)]
 fn hash(key: u64) -> u64 {
-    const NEAR: u64 = 0b1111 << (HEAD_BITS + 2);
-    let (far, near) = (key & !NEAR, (key & NEAR) >> NEAR.trailing_zeros());
-    FxBuildHasher.hash_one(far ^ far >> 29).wrapping_add(near << 57 | near)
+    let far = key & !NEAR;
+    FxBuildHasher.hash_one(far ^ far >> 29)
+}
+
+#[inline(always)]
+fn near(key: u64) -> usize {
+    (key >> NEAR_SHIFT) as usize % PAGE
+}
+
+fn push<T>(items: &mut Vec<T>, item: T) {
+    if items.len() == items.capacity() {
+        items.reserve(1);
+        prefer_huge(items);
+    }
+    items.push(item);
 }
 
 impl Keys {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (keys, numbers, long) = Default::default();
-        Ok(Self { keys, numbers, long, reserved: 0, memory: ctx.reserve(0)? })
+        let (keys, slots, pages, long) = Default::default();
+        Ok(Self { keys, slots, pages, long, reserved: 0, memory: ctx.reserve(0)? })
     }
 
     pub(super) fn len(&self) -> u32 {
@@ -69,30 +97,50 @@ impl Keys {
         words: impl ExactSizeIterator<Item = Word> + Clone,
     ) -> Result<u32> {
         let key = packed(tag, words.clone()).unwrap_or_else(|| self.long_key(tag, words));
-        match self.numbers.find(hash(key), |&known| self.keys[known as usize] == key) {
-            Some(&number) => Ok(number),
-            None => self.add(key),
+        let found = self.slots.find_mut(hash(key), |slot| (slot.key ^ key) & !NEAR == 0);
+        let next = self.keys.len() as u32;
+        match found {
+            Some(&mut Slot { place, .. }) if place >= IS_PAGE => {
+                match &mut self.pages[(place - IS_PAGE) as usize][near(key)] {
+                    own @ &mut ABSENT => *own = next,
+                    number => return Ok(*number),
+                }
+            }
+            Some(slot) if slot.key == key => return Ok(slot.place),
+            Some(slot) => {
+                let mut page = [ABSENT; PAGE];
+                (page[near(slot.key)], page[near(key)]) = (slot.place, next);
+                slot.place = IS_PAGE + self.pages.len() as u32;
+                push(&mut self.pages, page);
+            }
+            None => self.add_slot(Slot { key, place: next }),
         }
+        self.add(key)
+    }
+
+    #[inline(never)]
+    fn add_slot(&mut self, slot: Slot) {
+        self.slots.insert_unique(hash(slot.key), slot, |known| hash(known.key));
     }
 
     #[inline(never)]
     fn long_key(&mut self, tag: u32, words: impl Iterator<Item = Word>) -> u64 {
         let tuple: smallvec::SmallVec<[Word; 12]> = [tag.into()].into_iter().chain(words).collect();
-        2 * u64::from(self.long.number_of(&tuple))
+        u64::from(self.long.number_of(&tuple)) << NEAR_SHIFT
     }
 
     #[inline(never)]
     fn add(&mut self, key: u64) -> Result<u32> {
         const BATCH: u32 = 64;
-        let (number, Self { keys, numbers, .. }) = (self.len(), &mut *self);
-        keys.push(key);
-        numbers.insert_unique(hash(key), number, |&known| hash(keys[known as usize]));
+        let number = self.len();
+        push(&mut self.keys, key);
         if number.is_multiple_of(BATCH) {
-            if number >= u32::MAX - 2 * BATCH {
-                return Err(Error::limit("a process cannot have 2^32 states"));
+            if number >= IS_PAGE - 2 * BATCH {
+                return Err(Error::limit("a process cannot have 2^31 states"));
             }
-            // The lists double as they grow.
-            let held = 28 * u64::from(number) + 2 * self.long.bytes();
+            // The lists double as they grow, and the table is copied when it does.
+            let lists = size_of_val(&self.keys[..]) + size_of_val(&self.pages[..]);
+            let held = (3 * lists / 2 + 36 * self.slots.len()) as u64 + 2 * self.long.bytes();
             self.memory.grow(held - self.reserved)?;
             self.reserved = held;
         }
@@ -105,7 +153,7 @@ impl Keys {
         let key = self.keys[number as usize];
         words.clear();
         if key & 1 == 0 {
-            let tuple = self.long.get((key / 2) as u32);
+            let tuple = self.long.get((key >> NEAR_SHIFT) as u32);
             words.extend_from_slice(&tuple[1..]);
             return tuple[0] as u32;
         }

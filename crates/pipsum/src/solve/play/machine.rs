@@ -2,9 +2,12 @@
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::Tables;
 use super::code::{Action, Calculation, Instruction, Register};
+use super::counters::Counter;
+use super::decisions::Purpose;
 use super::keys::Keys;
 use super::plan::Plan;
 use super::words::{self, Row, Value, Word, Words};
@@ -362,21 +365,44 @@ impl<'s, 'a> Machine<'s, 'a> {
         };
         let state = list.iter().map(|&register| self.registers[register as usize]);
         let words = &self.solver.tables.words;
-        let to = match words.has_pieces && state.clone().any(|word| words.is_piece(word)) {
-            true => self.state_with_pieces(entry, list, addend)?,
+        let is_beyond = |&(place, counter): &(usize, Counter)| {
+            let word = self.registers[list[place] as usize];
+            word & 1 == 1 || counter.reduced(word >> 1) != word >> 1
+        };
+        let is_merged = self.plan.entries[entry as usize].counters.iter().any(is_beyond)
+            || words.has_pieces && state.clone().any(|word| words.is_piece(word));
+        let to = match is_merged {
+            true => self.merged_state(entry, list, addend)?,
             false => self.states.number_of(entry, state)?,
         };
         self.add_move(to, effect, stage);
         Ok(())
     }
 
+    /// The state that stands for this one, if a counter has passed its bounds or a roll is still in
+    /// pieces. Where a strategy is to be listed, each count stays as it is.
+    ///
     /// A piece keeps its chances in the next state only if nothing else depends on where it lies,
     /// and no player can act on that, or it is too rare for that to show in a float.
     #[inline(never)]
-    fn state_with_pieces(&mut self, entry: u32, list: &[Register], addend: Word) -> Run<StateId> {
-        let mut state: Vec<_> = list.iter().map(|&it| self.registers[it as usize]).collect();
+    fn merged_state(&mut self, entry: u32, list: &[Register], addend: Word) -> Run<StateId> {
+        let mut state: SmallVec<[_; 8]> =
+            list.iter().map(|&it| self.registers[it as usize]).collect();
         let words = &mut self.solver.tables.words;
-        if self.may_cut {
+        let counters = &self.plan.entries[entry as usize].counters;
+        for &(place, counter) in
+            counters.iter().filter(|_| self.solver.decisions.purpose() == Purpose::Play)
+        {
+            let count = match words.other(state[place]) {
+                None => Some(counter.reduced(state[place] >> 1)),
+                Some(Value::Known(_)) => None,
+                Some(piece) => piece.range().and_then(|range| counter.standing_for(range)),
+            };
+            state[place] = count.map_or(state[place], |count| 2 * count);
+        }
+        if !state.iter().any(|&word| words.is_piece(word)) {
+            return Ok(self.states.number_of(entry, state.iter().copied())?);
+        } else if self.may_cut {
             return Err(Halt::Undecided);
         }
         let pieces = state.iter().chain([&addend]).filter(|&&word| words.is_piece(word));
@@ -387,7 +413,7 @@ impl<'s, 'a> Machine<'s, 'a> {
         } else {
             self.is_rounded |= self.plan.has_choices;
         }
-        Ok(self.states.number_of(entry, state.into_iter())?)
+        Ok(self.states.number_of(entry, state.iter().copied())?)
     }
 
     #[inline(always)]

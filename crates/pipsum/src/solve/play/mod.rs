@@ -6,7 +6,9 @@
 //! each value of its inputs. [`chain`](crate::chain) solves the graph of the states.
 
 mod amount;
+mod bounds;
 mod code;
+mod counters;
 mod decisions;
 mod exploring;
 mod faults;
@@ -27,7 +29,7 @@ mod term;
 mod words;
 mod writer;
 
-pub(crate) use decisions::{Decision, Decisions, Strategy};
+pub(crate) use decisions::{Decision, Decisions, KeptProcess, Purpose, Strategy};
 pub(super) use plan::{Plan, View};
 pub(crate) use tape::{Sheet, Taped};
 pub(super) use term::Site;
@@ -162,6 +164,14 @@ impl Machine<'_, '_> {
     fn rule_at(&self, state: StateId) -> (Site, View, &Rule) {
         let entry = self.states.get(state, &mut Vec::new());
         self.plan.rule(self.plan.entries[entry as usize].rule)
+    }
+
+    /// Its rule, and its arguments if all are known.
+    fn first_state(&self) -> Option<(u32, Vec<Datum>)> {
+        let mut words = Vec::new();
+        let rule = self.states.get(0, &mut words);
+        let data = words.into_iter().map(|word| self.solver.tables.words.datum(word));
+        Some((rule, data.collect::<Option<_>>()?))
     }
 
     /// If a rule starts at the state: the value of each parameter, with 0 for what is no part of it.

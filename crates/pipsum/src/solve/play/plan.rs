@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::code::{Action, Instruction, Register};
+use super::counters::{self, Counters};
 use super::flatten::{self, Flattener, Parameter};
 use super::folds::{self, Fold};
 use super::gather::gathered;
@@ -117,12 +118,15 @@ impl Rules {
         loop {
             let rule = &self.list[number];
             let mut flattener = Flattener::new(program, site, &rule.described);
+            flattener.keeps_calls = rule.asks_back;
             let term = flattener.rule(&rule.parameters, view == View::Pool);
             let (asks_back, mut next_name) = (flattener.asks_back, flattener.next_name);
             let term = gathered(term, &mut next_name);
             ctx.tick(1000 * term.size() as u64)?;
-            changed |= asks_back && !std::mem::replace(&mut self.list[number].asks_back, true);
-            if self.list[number].asks_back && !matches!(site, Site::Choice(_)) {
+            if asks_back && !std::mem::replace(&mut self.list[number].asks_back, true) {
+                changed = true;
+                continue;
+            } else if self.list[number].asks_back && !matches!(site, Site::Choice(_)) {
                 return Ok(changed);
             }
             let setback = loop {
@@ -208,6 +212,7 @@ pub(super) struct Entry {
     pub(super) start: usize,
     /// Those that the state's words go to.
     pub(super) registers: Box<[Register]>,
+    pub(super) counters: Counters,
 }
 
 /// All the rules of a program.
@@ -266,7 +271,11 @@ impl Plan {
                 (slot.role, changed) = (Role::Kept, true);
             }
         }
-        Ok(Some(Self::linked(program, rules)))
+        let mut plan = Self::linked(program, rules);
+        for (rule, counters) in counters::find(&plan, ctx)?.into_iter().enumerate() {
+            plan.entries[rule].counters = counters;
+        }
+        Ok(Some(plan))
     }
 
     fn linked(program: &Program, mut rules: Rules) -> Self {
@@ -278,14 +287,15 @@ impl Plan {
                 rule.code = Code::default();
             }
             let kept = rule.kept().map(|(register, _)| register).collect();
-            entries.push(Entry { rule: number, start: code.len(), registers: kept });
+            let entry_at =
+                |start, registers| Entry { rule: number, start, registers, counters: [].into() };
+            entries.push(entry_at(code.len(), kept));
             for mut instruction in std::mem::take(&mut rule.code.instructions) {
                 match &mut instruction.action {
                     Action::Describe(formula) => *formula += formulas.len() as u32,
                     Action::Roll(entry) => {
                         *entry = (count + rolls.len()) as u32;
-                        let registers = instruction.list.clone();
-                        rolls.push(Entry { rule: number, start: code.len(), registers });
+                        rolls.push(entry_at(code.len(), instruction.list.clone()));
                     }
                     _ => {}
                 }
@@ -309,6 +319,11 @@ impl Plan {
     /// The rule for that field of its records which is played for. It meets the same choices.
     pub(crate) fn scoring_rule(&self, site: Site) -> Option<usize> {
         self.rule_of(site, self.rules.scoring(&self.program, site)?)
+    }
+
+    pub(super) fn code_of(&self, rule: usize) -> &[Instruction] {
+        let next = self.entries[..self.rules.list.len()].get(rule + 1);
+        &self.code[self.entries[rule].start..next.map_or(self.code.len(), |next| next.start)]
     }
 
     pub(super) fn rule(&self, number: usize) -> (Site, View, &Rule) {

@@ -1,6 +1,6 @@
 //! From the moves that a graph's choices take back to the options as they were written.
 
-use super::decisions::{Decision, Reduction};
+use super::decisions::{Decision, Purpose, Reduction, Strategy};
 use super::machine::Machine;
 use super::plan::{Part, Role};
 use super::term::Site;
@@ -37,10 +37,13 @@ impl Machine<'_, '_> {
         if offered.len() != self.moves.len() {
             return Ok(());
         }
-        let reduction = self.reduction(state);
+        let is_known = |taken: &Strategy| taken.reductions.contains_key(&node);
+        let reduction = (!self.solver.decisions.taken.as_ref().is_some_and(is_known))
+            .then(|| (node, self.reduction(state)));
         let (solver, values) = (&mut *self.solver, situation.len());
         let taken = solver.decisions.taken.get_or_insert_default();
-        let (known, weighed) = (taken.options.len(), if taken.weighs { offered.len() } else { 0 });
+        let (known, weighed) =
+            (taken.options.len(), if taken.purpose == Purpose::Weigh { offered.len() } else { 0 });
         let mut number_of = |place: usize| {
             let datum = |&word: &Word| solver.tables.words.datum(word);
             let picks: Vec<_> = offered[place].iter().filter_map(datum).collect();
@@ -51,7 +54,7 @@ impl Machine<'_, '_> {
         let mean = |place: usize| (number_of(place), play.means.get(&self.moves[place]).cloned());
         let means = (0..weighed).map(mean).collect();
         let decision = Decision { option, chosen, is_forced: offered.len() == 1, means };
-        taken.reductions.insert(node, reduction);
+        taken.reductions.extend(reduction);
         taken.rows.entry((node, situation)).or_insert(decision);
         let new_options = (taken.options.len() - known) as u64 * memo::entry_bytes(1);
         solver.memory.grow(memo::entry_bytes(values) + 16 * weighed as u64 + new_options)?;
@@ -65,7 +68,13 @@ impl Machine<'_, '_> {
             let slots = rule.slots.iter().filter(|slot| wanted(slot.role));
             slots.map(|slot| (slot.parameter, field(slot.part))).collect()
         };
+        let counter = |&(place, counter): &(usize, _)| {
+            let slot = rule.kept().nth(place).filter(|(_, slot)| slot.part != Part::Rest)?.1;
+            Some(((slot.parameter, field(slot.part)), counter))
+        };
+        let entry = &self.plan.entries[self.states.get(state, &mut Vec::new()) as usize];
         Reduction {
+            counters: entry.counters.iter().filter_map(counter).collect(),
             folds: rule.folds.clone(),
             idle: places(|role| role != Role::Kept),
             added: places(|role| matches!(role, Role::Added(factor) if factor != 0)),

@@ -6,7 +6,7 @@ use super::code::Register;
 use super::machine::{Halt, Machine, Run, Stage};
 use super::words::{Row, Value, Word};
 use crate::context::Cost;
-use crate::model::Datum;
+use crate::error::Result;
 use crate::number::Mass;
 use crate::quantity::Quantity;
 use crate::solve::{Flow, Spread, pieces, spread};
@@ -133,16 +133,15 @@ impl Machine<'_, '_> {
         self.certain(pool)?;
         let source = self.words().datum(pool).ok_or(Halt::Undecided)?;
         let items = source.items()?;
-        let picks: Vec<_> = if subsets {
+        let picks = if subsets {
             let (count, bytes) = (items.subset_count(), 200.0 + 32.0 * items.runs().len() as f64);
             self.solver.engine.ctx.admit(Cost::new(1e3 * count, bytes * count))?;
-            items.subsets().into_iter().map(Datum::Pool).collect()
+            self.words().subsets(&items)?
         } else {
-            source.picks()?
+            source.picks()?.into_iter().map(|it| self.words().known(it)).collect::<Result<_>>()?
         };
-        self.solver.meter.tick(200 * picks.len() as u64)?;
-        let rows =
-            self.words().add_rows(picks.into_iter().map(|it| (Mass::ONE, Value::Known(it))))?;
+        self.solver.meter.tick(100 * picks.len() as u64)?;
+        let rows = self.words().add_picks(picks)?;
         self.words().set_list(pool, subsets, rows.clone());
         Ok(rows)
     }

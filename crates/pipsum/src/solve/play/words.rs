@@ -9,9 +9,9 @@ use super::code::Calculation;
 use crate::chain::Masses;
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
-use crate::model::{Comparison, Datum, Function, Operator};
+use crate::model::{Comparison, Datum, Function, Items, Operator};
 use crate::number::{Mass, Total};
-use crate::quantity::{Addend, Engine, Quantity, Range, arithmetic, linear};
+use crate::quantity::{Addend, Engine, Interval, Quantity, Range, arithmetic, linear};
 use crate::solve::Spread;
 
 pub(super) type Word = i64;
@@ -46,6 +46,8 @@ pub(super) struct Words {
     pub(super) rows: Vec<Row>,
     pub(super) masses: Masses,
     results: FxHashMap<(Calculation, Word, Word), Option<Word>>,
+    /// By a pool, an item above all of its own, and the copies of that.
+    larger_pools: FxHashMap<(Word, Word, u64), Word>,
     pub(super) has_pieces: bool,
     pub(super) memory: Reservation,
 }
@@ -71,9 +73,9 @@ pub(super) fn of_whole(calculation: Calculation, a: Word, b: Word) -> Option<Wor
 
 impl Words {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (values, lists, rows, results) = Default::default();
+        let (values, lists, rows, results, larger_pools) = Default::default();
         let (masses, memory) = (Masses::new(), ctx.reserve(0)?);
-        Ok(Self { values, lists, rows, masses, results, has_pieces: false, memory })
+        Ok(Self { values, lists, rows, masses, results, larger_pools, has_pieces: false, memory })
     }
 
     pub(super) fn word(&mut self, value: Value) -> Result<Word> {
@@ -148,6 +150,48 @@ impl Words {
             self.memory.grow(2 * size_of::<Row>() as u64)?;
             self.rows.push(Row { word, mass });
         }
+        self.rows_from(start)
+    }
+
+    pub(super) fn add_picks(&mut self, words: Vec<Word>) -> Result<Places<u32>> {
+        let start = self.rows.len();
+        self.memory.grow((2 * size_of::<Row>() * words.len()) as u64)?;
+        self.rows.extend(words.into_iter().map(|word| Row { word, mass: 0 }));
+        self.rows_from(start)
+    }
+
+    /// Every different part of a pool: smaller ones first, and of one size the lower first. Pools
+    /// share most of their parts, so each is made only once, from a smaller one.
+    pub(super) fn subsets(&mut self, pool: &Items) -> Result<Vec<Word>> {
+        let mut parts = vec![(0, self.known(Datum::Pool(Items::default()))?)];
+        for (item, held) in pool.runs() {
+            let item = self.known(item.clone())?;
+            for (size, part) in std::mem::take(&mut parts) {
+                for copies in (1..=*held).rev() {
+                    parts.push((size + copies, self.with_copies(part, item, copies)?));
+                }
+                parts.push((size, part));
+            }
+        }
+        parts.sort_by_key(|part| part.0);
+        Ok(parts.into_iter().map(|part| part.1).collect())
+    }
+
+    fn with_copies(&mut self, pool: Word, item: Word, copies: u64) -> Result<Word> {
+        if let Some(&known) = self.larger_pools.get(&(pool, item, copies)) {
+            return Ok(known);
+        }
+        let (Some(Datum::Pool(items)), Some(more)) = (self.datum(pool), self.datum(item)) else {
+            unreachable!("both are known")
+        };
+        let larger = items.runs().iter().cloned().chain([(more, copies)]).collect();
+        let larger = self.known(Datum::Pool(larger))?;
+        self.memory.grow(RESULT_BYTES)?;
+        self.larger_pools.insert((pool, item, copies), larger);
+        Ok(larger)
+    }
+
+    fn rows_from(&self, start: usize) -> Result<Places<u32>> {
         let end = u32::try_from(self.rows.len());
         Ok(start as u32..end.map_err(|_| Error::limit("these rolls have too many outcomes"))?)
     }
@@ -268,11 +312,21 @@ fn of_ranges(
         Calculation::Operate(operator @ (Min | Max)) => {
             let is_less = verdict(Comparison::AtMost).filter(|&holds| holds);
             let is_less = is_less.or(verdict(Comparison::Less));
-            is_less.map(|is_less| if is_less == (operator == Min) { a } else { b })
+            let image = || Value::Within(arithmetic::image(operator, left, right));
+            let decided = is_less.map(|is_less| if is_less == (operator == Min) { a } else { b });
+            decided.or_else(|| only_ranges.then(image))
         }
         Calculation::Add if only_ranges => left.plus(right).ok().map(Value::Within),
         Calculation::Subtract if only_ranges => Some(Value::Within(gap)),
         Calculation::Operate(Multiply) if only_ranges => left.times(right).ok().map(Value::Within),
+        Calculation::Operate(operator @ (Divide | FloorDivide | Modulo | Remainder))
+            if only_ranges && !Interval::at(Total::ZERO).meets(right) =>
+        {
+            Some(Value::Within(arithmetic::image(operator, left, right)))
+        }
+        Calculation::Apply(function) if only_ranges => {
+            arithmetic::image_under(function, left).ok().map(Value::Within)
+        }
         _ => None,
     })
 }

@@ -386,7 +386,8 @@ impl<'a> Writer<'_, 'a> {
 
     /// `if jump then a else b` is `b + (a - b) * jump`. The parts are those after the condition.
     fn by_jump(&mut self, condition: &Amount, parts: &[Term<'a>]) -> Written<Amount> {
-        if !parts.iter().all(|part| part.is_safe() && part.sort.is_numeric()) {
+        let is_simple = |part: &Term| part.sort.is_numeric() || matches!(part.form, Form::Fixed(_));
+        if !parts.iter().all(|part| part.is_safe() && is_simple(part)) {
             return Err(self.no_jump());
         }
         let not = Calculation::Apply(Function::Not);
@@ -397,10 +398,35 @@ impl<'a> Writer<'_, 'a> {
             [] => self.value(otherwise, false)?,
             _ => self.joined(branches, otherwise)?,
         };
+        if !parts.iter().all(|part| part.sort.is_numeric()) {
+            let (yes, no) = (self.word(&yes)?, self.word(&no)?);
+            let factor = fails.jump.map_or(ZERO, |jump| jump.1);
+            let fails_if_yes = self.calculate(Calculation::Add, fails.word, factor);
+            let [no, yes] = [fails.word, fails_if_yes].map(|fails| self.either(fails, no, yes));
+            return Ok(Amount { jump: Some((View::Total, ONE)), if_yes: Some(yes), ..no.into() });
+        }
         let gap = self.sum(no, yes.clone(), true)?;
         let gap = self.word(&gap)?;
         let change = self.scaled(fails, gap)?;
         self.sum(yes, change, false)
+    }
+
+    /// One of two values that are at hand.
+    fn either(&mut self, condition: Register, yes: Register, no: Register) -> Register {
+        let result = self.path.registers;
+        self.path.registers += 2;
+        for (skip, test, value) in
+            [(Action::SkipUnless(2), condition, yes), (Action::Skip(1), ZERO, no)]
+        {
+            self.emit(skip, test, ZERO, Vec::new());
+            self.copy(value, result);
+        }
+        result
+    }
+
+    fn copy(&mut self, value: Register, to: Register) {
+        self.emit(Action::Copy, value, ZERO, Vec::new());
+        self.path.instructions.last_mut().expect("it was just added").to = to;
     }
 
     /// An `if` whose branches meet again, with the result in one register.
@@ -408,10 +434,7 @@ impl<'a> Writer<'_, 'a> {
         let (result, mut skips) = (self.path.registers, Vec::new());
         (self.path.registers, self.path.joining) = (result + 2, self.path.joining + 1);
         let give = |this: &mut Self, term: &Term<'a>| {
-            let value = this.known(term)?;
-            this.emit(Action::Copy, value, ZERO, Vec::new());
-            this.path.instructions.last_mut().expect("it was just added").to = result;
-            Ok(())
+            this.known(term).map(|value| this.copy(value, result))
         };
         for branch in branches.chunks_exact(2) {
             let (condition, test) = (self.known(&branch[0])?, self.path.instructions.len());

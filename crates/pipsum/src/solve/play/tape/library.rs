@@ -49,8 +49,7 @@ impl Library {
     pub(super) fn for_means(plan: &Plan) -> Self {
         let count = plan.rules.list.len();
         let jumps = |rule: usize| {
-            let end = if rule + 1 < count { plan.entries[rule + 1].start } else { plan.code.len() };
-            plan.code[plan.entries[rule].start..end].iter().filter_map(|it| match it.action {
+            plan.code_of(rule).iter().filter_map(|it| match it.action {
                 Action::Jump(target) => Some(target as usize),
                 _ => None,
             })

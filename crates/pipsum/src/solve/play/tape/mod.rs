@@ -53,12 +53,12 @@ impl Machine<'_, '_> {
         added: f64,
     ) -> Flow<Option<Taped>> {
         let ctx = self.solver.engine.ctx;
-        let Some((rule, shapes)) = self.first_state() else { return Ok(None) };
+        let Some((rule, data)) = self.first_state() else { return Ok(None) };
         let known =
             self.solver.decisions.sheet.take().filter(|it| it.has_squares || !with_variance);
         let mut sheet = known
             .unwrap_or_else(|| Box::new(Sheet::new(Library::for_means(self.plan), with_variance)));
-        let (is_new, search) = (sheet.len() == 0, sheet.search(rule, &shapes, 0.0, self));
+        let (is_new, search) = (sheet.len() == 0, sheet.search(rule, &data, 0.0, self));
         if is_new {
             let what = format!("{} states, which stand for {}", sheet.len(), sheet.inner_states);
             self.explain_tapes(&sheet.library, search.as_ref().err(), &what);
@@ -90,21 +90,13 @@ impl Machine<'_, '_> {
     /// Refuses a game whose graph cannot fit, where tapes can count its states far sooner.
     #[cold]
     pub(super) fn count_by_tapes(&mut self) -> Flow<()> {
-        let Some((rule, shapes)) = self.first_state() else { return Ok(()) };
+        let Some((rule, data)) = self.first_state() else { return Ok(()) };
         let mut sheet = Sheet::new(Library::for_means(self.plan), false);
-        if let Err(Snag::Stopped(stop)) = sheet.search(rule, &shapes, LEAST_STATE_BYTES, self) {
+        if let Err(Snag::Stopped(stop)) = sheet.search(rule, &data, LEAST_STATE_BYTES, self) {
             self.taped_states = sheet.inner_states;
             return Err(stop);
         }
         Ok(())
-    }
-
-    /// Its rule, and its arguments if all are known.
-    fn first_state(&mut self) -> Option<(u32, Vec<Shape>)> {
-        let mut words = Vec::new();
-        let rule = self.states.get(0, &mut words);
-        let shapes = words.into_iter().map(|word| self.words().datum(word).map(Shape::Fixed));
-        Some((rule, shapes.collect::<Option<_>>()?))
     }
 
     /// Says what is shared, and which arguments are in the way.

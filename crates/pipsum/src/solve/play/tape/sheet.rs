@@ -11,6 +11,7 @@ use super::rounding::Rounding;
 use super::trace::{Snag, Trace};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::Result;
+use crate::model::Datum;
 use crate::solve::Stop;
 use crate::solve::play::machine::Machine;
 use crate::solve::tuples::Tuples;
@@ -88,13 +89,14 @@ impl Sheet {
     pub(super) fn search(
         &mut self,
         rule: u32,
-        arguments: &[Shape],
+        arguments: &[Datum],
         bytes: f64,
         machine: &mut Machine,
     ) -> Trace<Search> {
         self.library.budget = FIRST_BUDGET;
         loop {
-            let tape = self.library.number_of(rule, arguments.to_vec());
+            let tape =
+                self.library.number_of(rule, arguments.iter().cloned().map(Shape::Fixed).collect());
             // The second word makes it new, even if the same has been asked before.
             let first = self.states.number_of(&[tape.into(), self.len() as i64]);
             match self.search_from(first as usize, bytes, machine) {

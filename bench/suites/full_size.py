@@ -61,9 +61,15 @@ def beside_c(
     return replace(row, met=met, target=f"{row.target}, {megabytes:.0f} MB")
 
 
-def spellings(game: str, first: Finished) -> Iterator[Row]:
+def spellings(game: str, first: Finished, **settings: int) -> Iterator[Row]:
     for path in sorted(FOLDER.glob(f"{game}-*.dice")):
-        other = asked(path.read_text(encoding="utf-8"))
+        text, patience = path.read_text(encoding="utf-8"), 10 * first.seconds
+        arguments = ask(["mean"], text, exact=False, **settings).arguments
+        other = best([PIPSUM, *arguments], text, patience)
+        if other is None:
+            unfinished = Row(path.name, patience, note="no answer")
+            yield at_most(unfinished, 3, "the example", first.seconds)
+            continue
         require(math.isclose(mean_of(other), mean_of(first), abs_tol=1e-11), path.name)
         yield at_most(row_of(path.name, other), 3, "the example", first.seconds)
 
@@ -79,7 +85,10 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
         yield beside_c("blackjack", decks, ours, 10, megabytes=500)
     yield from spellings("blackjack", shoes[1])
     yield beside_c("ur", 3, asked(example("ur"), pieces=3), 8)
-    yield beside_c("pig", 100, asked(example("pig"), goal=100), 8)
+    yield from spellings("ur", asked(example("ur"), pieces=2), pieces=2)
+    pig = asked(example("pig"), goal=100)
+    yield beside_c("pig", 100, pig, 8)
+    yield from spellings("pig", pig, goal=100)
     yield beside_c("pig", 250, asked(example("pig"), goal=250), 10, megabytes=2**30 / 1e6)
     box = asked(example("shut-the-box"), tiles=12)
     row = row_of("Shut the Box, 12 tiles", box)
@@ -90,5 +99,6 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
         require(math.isclose(mean_of(box), mean_of(theirs), rel_tol=1e-9), row.work)
         row = at_most(row, 0.1, "the last release", theirs.seconds)
     yield row
+    yield from spellings("shut-the-box", box, tiles=12)
     for name in ("yatzy", "two-dice-pig", "seven-and-a-half"):
         yield row_of(f"{name}.dice", asked((FOLDER / f"{name}.dice").read_text(encoding="utf-8")))

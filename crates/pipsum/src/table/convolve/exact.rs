@@ -22,6 +22,7 @@ pub(super) fn add(
     let (narrow, wide) = if a.len() < b.len() { (a, b) } else { (b, a) };
     match method {
         ProductMethod::Words => by_words(&mut sums, narrow, wide, grid, ctx)?,
+        ProductMethod::Limbs if width == 2 => by_double_words(&mut sums, narrow, wide, grid, ctx)?,
         ProductMethod::Limbs => by_limbs(&mut sums, width as usize, narrow, wide, grid, ctx)?,
         _ => by_packing(&mut sums, width as usize, a, b, grid, ctx)?,
     }
@@ -52,6 +53,28 @@ fn add_multiple(sums: &mut [u64], counts: &[u64], factor: u64) {
     for (sum, count) in sums.iter_mut().zip(counts) {
         *sum = sum.wrapping_add(count.wrapping_mul(factor));
     }
+}
+
+fn by_double_words(
+    sums: &mut [u64],
+    narrow: &Table,
+    wide: &Table,
+    grid: SumGrid,
+    ctx: &Context,
+) -> Result<()> {
+    let joined = |limbs: &[u64]| limbs.iter().rfold(0, |all, &limb| all << 64 | u128::from(limb));
+    let (mut rows, _memory) = ctx.allocate(wide.len() as u64)?;
+    rows.extend(grid.places(wide).map(|(place, at)| (place, joined(wide.count(at)))));
+    let mut meter = ctx.meter();
+    for (shift, at) in grid.places(narrow) {
+        let (sums, factor) = (&mut sums.as_chunks_mut::<2>().0[shift..], joined(narrow.count(at)));
+        for &(place, count) in &rows {
+            let sum = joined(&sums[place]) + factor * count;
+            sums[place] = [sum as u64, (sum >> 64) as u64];
+        }
+        meter.tick(2 * rows.len() as u64 + 4)?;
+    }
+    Ok(())
 }
 
 fn by_limbs(

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use dashu_base::UnsignedAbs;
+use dashu_base::{DivRem, UnsignedAbs};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
@@ -96,7 +96,14 @@ impl Mass {
             }
             (Self::Exact(a), Self::Exact(b)) => Self::Exact(match (a.parts(), b.parts()) {
                 ((a, p), (b, q)) if p == q => Fraction::new(a + b, p.clone()),
-                ((a, p), (b, q)) => Fraction::new(a * q + b * p, p * q),
+                ((a, p), (b, q)) => {
+                    // Chances of one roll often have denominators that divide each other.
+                    let (a, p, b, q) = if p > q { (a, p, b, q) } else { (b, q, a, p) };
+                    match p.div_rem(q) {
+                        (times, rest) if rest.is_zero() => Fraction::new(a + b * times, p.clone()),
+                        _ => Fraction::new(a * q + b * p, p * q),
+                    }
+                }
             }),
             _ => Self::Float(self.to_float() + other.to_float()),
         }

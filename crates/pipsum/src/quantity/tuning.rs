@@ -17,6 +17,8 @@ pub(crate) struct Tuning {
     pub(crate) few_totals: f64,
     /// Up to this many rolls of a named pool, a formula may well read its figures one by one.
     pub(crate) few_pool_rolls: f64,
+    /// Up to this many rolls of a pool, reading each is quicker than planning a walk.
+    pub(crate) listed_pool_rolls: f64,
     /// A pool that has been through more functions than this is listed before the next.
     pub(crate) deepest_view: u32,
     /// Up to this many rows, one table is cheaper than a chance for every step of a search.
@@ -50,6 +52,7 @@ impl Tuning {
         many_faces: 2e3,
         few_totals: 32.0,
         few_pool_rolls: 1000.0,
+        listed_pool_rolls: 64.0,
         deepest_view: 16,
         listed_for_search: 3e4,
         many_cases: 256,
@@ -72,6 +75,7 @@ impl Tuning {
         many_faces: 2.0,
         few_totals: 2.0,
         few_pool_rolls: 0.0,
+        listed_pool_rolls: 0.0,
         deepest_view: 1,
         listed_for_search: 2.0,
         many_cases: 4,

@@ -50,7 +50,7 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<O
 
 /// The same for a node that is worth a try each time, since it only calculates. That is most of the
 /// work of going through the totals of names.
-#[inline]
+#[inline(always)]
 pub(super) fn calculated(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<Option<Datum>> {
     let (program, outer, known) =
         (solver.program, &solver.names[solver.frame..], &mut solver.memo.certain);

@@ -2,7 +2,7 @@
 
 use super::names::Binder;
 use super::pieces::bounds_only;
-use super::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
+use super::{Ask, Flow, Solver, Spread, Stop, certain, evaluate, spread};
 use crate::context::Precision;
 use crate::error::Result;
 use crate::model::{Datum, Expr};
@@ -116,10 +116,15 @@ impl Binder<'_> {
 
     /// With all the names known. The terms that were due earlier have been added already.
     fn calculate(&self, solver: &mut Solver, due: usize, ask: Ask) -> Result<Option<Total>> {
-        let mut number = |expr: &Expr| match evaluate::value(solver, expr, ask) {
-            Ok(Spread::Sure(Datum::Number(total))) => Ok(Some(total)),
-            Err(Stop::Failed(error)) => Err(error),
-            _ => Ok(None),
+        let mut number = |expr: &Expr| {
+            if let Some(Datum::Number(total)) = certain::calculated(solver, expr, ask.pool)? {
+                return Ok(Some(total));
+            }
+            match evaluate::value(solver, expr, ask) {
+                Ok(Spread::Sure(Datum::Number(total))) => Ok(Some(total)),
+                Err(Stop::Failed(error)) => Err(error),
+                _ => Ok(None),
+            }
         };
         if self.terms.is_empty() {
             return number(self.body);

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::rules::Rule;
 use super::scan::{Scan, Stepper, with_stepper};
-use super::view::{Heap, PoolShape, PoolView};
+use super::view::{Heap, PoolShape, PoolView, ViewChange};
 use super::{functions, hidden, make};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Comparison, Datum, End, FaceRun, Faces, Items, Operator};
 use crate::number::Mass;
 use crate::pool::{RankRun, Ranks};
@@ -30,6 +30,17 @@ pub(super) enum Measure {
     Items,
     Scan(Rc<Scan>),
     Rule(Rc<Rule>),
+}
+
+impl Reading {
+    /// Its pools, with each heap replaced by its items.
+    pub(super) fn filled(&self, fill: &mut ViewChange<Error>) -> Result<Vec<Rc<PoolView>>> {
+        self.pools.iter().map(|pool| pool.rebuilt(fill)).collect()
+    }
+
+    pub(super) fn of_filled(&self, pools: &[Rc<PoolView>], stepper: &mut Stepper) -> Result<Datum> {
+        self.measure.of_known(pools, stepper).expect("every heap has been filled in")
+    }
 }
 
 impl Measure {

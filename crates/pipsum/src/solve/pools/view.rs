@@ -62,7 +62,8 @@ pub(super) enum Heap {
     },
 }
 
-type ViewChange<'a, E> = dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>, E> + 'a;
+pub(super) type ViewChange<'a, E> =
+    dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>, E> + 'a;
 
 impl Heap {
     pub(super) fn count(&self) -> u64 {

@@ -3,6 +3,7 @@
 //! Turn by turn it decides how many items show a face, and runs the [gates](super::circuit) that
 //! were waiting for that. Partial rolls that agree on all that later gates read are one state.
 
+mod listing;
 mod machine;
 mod numbered;
 mod plan;
@@ -77,6 +78,9 @@ pub(super) fn joint(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Hea
 }
 
 fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap]) -> Flow<Joint> {
+    if let Some(joint) = listing::joint(solver, readings, hidden)? {
+        return Ok(joint);
+    }
     let (precision, ctx) = (solver.engine.precision, solver.engine.ctx);
     for reading in readings.iter().filter(|it| it.measure == Measure::Items) {
         if let PoolShape::Hidden(heap) = reading.pools[0].shape
@@ -119,38 +123,53 @@ fn run<'a, W: Weight>(
         rolls.turn((time, turn), last, schedule.taken[time], &mut machine)?;
     }
 
-    let mut groups = FxHashMap::<Vec<Datum>, Result<BTreeMap<Datum, W>>>::default();
+    let mut groups = Groups::default();
     for (state, weight) in &rolls.states {
         ctx.tick(200 * readings.len() as u64)?;
         let value =
             |(readout, reading): (_, &Rc<_>)| read(plan, readout, reading, &mut machine, *state);
-        let mut values: Vec<_> = plan.readouts.iter().zip(readings).map(value).collect();
+        groups.add(plan.readouts.iter().zip(readings).map(value).collect(), weight)?;
+    }
+    groups.into_joint(
+        MOVES_TO_START + MOVES_PER_GATE * schedule.gates.len() as f64 + rolls.moves,
+        ctx,
+    )
+}
+
+/// The weights of a [`Joint`].
+#[derive(Default)]
+struct Groups<W>(FxHashMap<Vec<Datum>, Result<BTreeMap<Datum, W>>>);
+
+impl<W: Weight> Groups<W> {
+    /// Takes in rolls on which the readings have these values.
+    fn add(&mut self, mut values: Vec<Result<Datum>>, weight: &W) -> Result<()> {
         values.iter().try_for_each(|value| match value {
             Err(error) if error.kind() != ErrorKind::Input => Err(error.clone()),
             _ => Ok(()),
         })?;
         // A roll on which a fact would fail is ruled out by the facts before that one.
         let (Some(last), Ok(facts)) = (values.pop(), values.into_iter().collect()) else {
-            continue;
+            return Ok(());
         };
-        match (groups.entry(facts).or_insert_with(|| Ok(BTreeMap::new())), last) {
+        match (self.0.entry(facts).or_insert_with(|| Ok(BTreeMap::new())), last) {
             (Ok(group), Ok(last)) => group.entry(last).or_default().plus(weight),
             (group @ Ok(_), Err(fault)) => *group = Err(fault),
             (Err(_), _) => {}
         }
+        Ok(())
     }
-    let mut outcomes = FxHashMap::default();
-    for (facts, group) in groups {
-        let chances = match group {
-            Ok(weights) => Ok(shares(weights, ctx)?),
-            Err(fault) => Err(fault),
-        };
-        outcomes.insert(facts, chances);
+
+    fn into_joint(self, moves: f64, ctx: &Context) -> Result<Joint> {
+        let mut outcomes = FxHashMap::default();
+        for (facts, group) in self.0 {
+            let chances = match group {
+                Ok(weights) => Ok(shares(weights, ctx)?),
+                Err(fault) => Err(fault),
+            };
+            outcomes.insert(facts, chances);
+        }
+        Ok(Joint { outcomes, moves })
     }
-    Ok(Joint {
-        outcomes,
-        moves: MOVES_TO_START + MOVES_PER_GATE * schedule.gates.len() as f64 + rolls.moves,
-    })
 }
 
 /// The value of a reading in a last state.
@@ -171,12 +190,8 @@ fn read(
         heap.map(|heap| Ok(PoolView::known(machine.numbered.datum(&heap.1, &node)?.items()?)))
             .transpose()
     };
-    let pools = reading.pools.iter().map(|pool| pool.rebuilt(&mut fill));
-    let pools = pools.collect::<Result<Vec<_>>>()?;
-    reading
-        .measure
-        .of_known(&pools, machine.numbered.stepper)
-        .expect("every heap has been filled in")
+    let pools = reading.filled(&mut fill)?;
+    reading.of_filled(&pools, machine.numbered.stepper)
 }
 
 fn shares<W: Weight>(weights: BTreeMap<Datum, W>, ctx: &Context) -> Result<Chances> {

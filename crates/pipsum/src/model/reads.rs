@@ -157,7 +157,11 @@ impl<'a> Surveyor<'a> {
                 self.mark_pools(body, as_pool);
                 for binding in bindings.iter().rev() {
                     let is_read = self.scope.pop() == Some(true);
-                    self.mark_pools(&binding.value, is_read);
+                    // A pool with no total must not fail unless that is asked for.
+                    self.mark_pools(
+                        &binding.value,
+                        is_read || self.types.may_lack_total(&binding.value),
+                    );
                 }
             }
             ExprKind::Steady(steps) | ExprKind::Scan(steps) => {

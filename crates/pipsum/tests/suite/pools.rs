@@ -153,3 +153,16 @@ fn quotients_of_names_have_their_exact_mean() {
         assert!((variance.value() / (average(2) - average(1).powi(2)) - 1.0).abs() < 1e-12);
     }
 }
+
+#[test]
+fn a_pool_of_text_needs_no_total_unless_one_is_asked_for() {
+    let mean = |text: &str| {
+        let mean = Roll::parse(text)?.mean(Precision::Exact, &Context::new())?;
+        Ok::<_, pipsum::Error>(mean.value())
+    };
+    let deal =
+        r#"def deck = {"a":3, "b":3}; let p = draw(2, deck); let q = draw(2, without(deck, p));"#;
+    assert_eq!(mean(&format!(r#"{deal} count(p == "a")"#)).unwrap(), 1.0);
+    assert_eq!(mean(r#"let q = 2d{(suit: "a"), (suit: "b")}; d6"#).unwrap(), 3.5);
+    assert!(mean(r#"let q = 2d{"a", "b"}; q + 1"#).is_err());
+}

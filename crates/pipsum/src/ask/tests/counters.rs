@@ -18,7 +18,7 @@ const STEPS: &str = "n + 1|n + r|n - r|n + r - 1|n + r - 2|2 * n + 1|r - n|n + (
 /// What is read of a counter `N`.
 const READINGS: &str = "min(N, 3)|max(N, -2)|N > 4|N <= -3|N == 5|N % 2|N % 3|N % 1|(N // 2) % 2|\
     max(0, 4 - N)|min(3 * N + 1, 8)|max(-2 * N, -5)|N // 3 >= 1|sign(N - 2)|not N|\
-    min(max(N, -1), 6) % 4|(if N < 3 then 7 else N % 2)|N > m|min(N, m)";
+    min(max(N, -1), 6) % 4|(if N < 3 then 7 else N % 2)|N > m|min(N, m)|(N in {-1, 2, 5})|(N not in {1..3})";
 
 #[test]
 fn random_counters_agree_with_the_roller() {
@@ -63,8 +63,10 @@ fn an_endless_count_may_be_read_at_the_end_or_outside() {
 }
 
 #[test]
-fn turns_may_alternate_by_the_remainder_of_a_count() {
+fn an_endless_count_may_be_read_by_its_remainder_or_among_numbers() {
     assert_eq!(exact_mean("def go(n) = if d6 == 6 then n % 2 else go(n + 1); go(1)"), "6/11");
+    let among = "def go(n) = if d2 == 1 then n in {2, 5} else best(go(n + 1), go(n + 3)); go(0)";
+    assert_eq!(exact_mean(among), "3/16");
     let choosing = |end: &str, next: &str| {
         exact_mean(&format!(
             "def go(n) = if d6 == 6 then {end} else best(go({next}), chance(1/2)); go(1)"

@@ -20,6 +20,9 @@ const SWEEPS_PER_CHECK: u32 = 8;
 /// Below this, a double may have lost digits on the way.
 const SMALLEST: f64 = 1e-250;
 
+/// No weight above this takes such a double to zero.
+const LIGHTEST: f64 = 1e-50;
+
 /// Replaces `b` with `x`, and gives whether it could. `weights` has the moves of each row.
 pub(super) fn solve(
     weights: &Rows<(u32, Wide)>,
@@ -46,7 +49,12 @@ pub(super) fn solve(
         }
         let (scale, inverse) = (Wide::from(largest), Wide::from(largest).inverse());
         let scaled: Vec<_> = residual.iter().map(|&it| (it * inverse).to_f64()).collect();
-        let Some(sums) = sweeps(&rows, &scaled, precision, ctx)? else { return Ok(false) };
+        let is_lost = |(scaled, own): (&f64, &Wide)| *scaled == 0.0 && !own.is_zero();
+        let has_true_zeros = rows.items().iter().all(|term| term.1.abs() > LIGHTEST)
+            && !scaled.iter().zip(&residual).any(is_lost);
+        let Some(sums) = sweeps(&rows, &scaled, (precision, has_true_zeros), ctx)? else {
+            return Ok(false);
+        };
         for ((own, residual), (sum, known)) in
             solution.iter_mut().zip(&mut residual).zip(sums.into_iter().zip(&*amounts))
         {
@@ -63,11 +71,11 @@ pub(super) fn solve(
     Ok(true)
 }
 
-/// `Σ d_k`, with each row within `precision` times its `Σ m_k`.
+/// `Σ d_k`, with each row within `precision` times its `Σ m_k`. With true zeros, none comes of underflow.
 fn sweeps(
     rows: &Rows<(u32, f64)>,
     first: &[f64],
-    precision: f64,
+    (precision, has_true_zeros): (f64, bool),
     ctx: &Context,
 ) -> Result<Option<Vec<f64>>> {
     // Each has the value itself, then its bound.
@@ -85,10 +93,10 @@ fn sweeps(
             sums[row] = [sums[row][0] + step[0], sums[row][1] + step[1]];
             if is_checked {
                 ratio = ratio.max(step[1] / steps[row][1]);
-                share = share.max(if sums[row][1] < SMALLEST {
-                    f64::INFINITY
-                } else {
-                    step[1] / sums[row][1]
+                share = share.max(match sums[row][1] {
+                    0.0 if has_true_zeros => 0.0,
+                    ..SMALLEST => f64::INFINITY,
+                    sum => step[1] / sum,
                 });
             }
             steps[row] = step;

@@ -188,6 +188,14 @@ impl Types {
         self.slots[self.first_field + field as usize]
     }
 
+    /// Whether it can be a pool of several items that hold text.
+    pub(crate) fn may_lack_total(&self, expr: &Expr) -> bool {
+        let (own, fields) = (self.of(expr), self.first_parameters.first());
+        let fields = &self.slots[self.first_field..fields.copied().unwrap_or(self.slots.len())];
+        let has_text = |(field, sort): (_, &Type)| own.can_have(field) && sort.can_be(Type::TEXT);
+        own.can_be(Type::SEVERAL) && (own.can_be(Type::TEXT) || (0..).zip(fields).any(has_text))
+    }
+
     /// What any call passes.
     pub(crate) fn of_parameter(&self, def: usize, place: usize) -> Type {
         self.slots[self.first_parameters[def] + place]

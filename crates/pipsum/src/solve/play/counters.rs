@@ -8,7 +8,7 @@ use super::code::{Action, Calculation, Instruction, Register};
 use super::plan::Plan;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Function, Operator};
+use crate::model::{ExprKind, Function, Operator, PoolFunction};
 use crate::number::{Total, gcd};
 use crate::quantity::Range;
 
@@ -151,6 +151,18 @@ fn operands(how: Calculation, result: Counter, [a, b]: [Range; 2]) -> [Counter; 
     }
 }
 
+/// What a formula reads of its inputs: little, if it only looks for one among fixed numbers.
+fn read_by_formula(plan: &Plan, formula: u32) -> Counter {
+    let body = &plan.program.defs[plan.first_formula + formula as usize].body;
+    if let [only] = body.children()[..]
+        && let ExprKind::Read(PoolFunction::Among, arguments) = &only.kind
+        && let (ExprKind::Name(_), Some(faces)) = (&arguments[0].kind, arguments[1].whole_faces())
+    {
+        return Counter::around(Range::new(faces.lowest(), faces.highest()));
+    }
+    Counter::EXACT
+}
+
 /// Those of each rule.
 pub(super) fn find(plan: &Plan, ctx: &Context) -> Result<Vec<Counters>> {
     let rules = 0..plan.rules.list.len();
@@ -216,6 +228,7 @@ fn read_at_start(
         for (slot, register) in list.iter().enumerate() {
             match action {
                 Action::Jump(target) => note(register, known[*target as usize][slot].0),
+                Action::Describe(formula) => note(register, read_by_formula(plan, *formula)),
                 // These are only carried on.
                 Action::Roll(_) => {}
                 _ => note(register, Counter::EXACT),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::decisions::Purpose;
 use super::machine::Machine;
 use super::term::Site;
 use crate::chain::{Solved, StateId};
@@ -109,6 +110,9 @@ impl Machine<'_, '_> {
         let message =
             format!("this game has too many states, {count} so far{cause}: {}", error.message());
         let help = match self.solver.decisions.wants_mean {
+            _ if self.solver.decisions.purpose() > Purpose::Play => {
+                "ask without the strategy, which lists every situation, or try a smaller game"
+            }
             true => "try a smaller game, or give the arguments fewer values",
             false => "ask for the mean alone, which takes far less, or try a smaller game",
         };

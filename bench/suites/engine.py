@@ -17,7 +17,7 @@ from typing import Any
 
 from harness import ROOT, Row, against, require
 from suites.anydice import PATIENCE
-from suites.games import CHASE, Question, ask, cases, example, seconds_of
+from suites.games import CHASE, Question, as_released, ask, cases, example, seconds_of
 from suites.pools import within
 
 STORM = ROOT / "bench" / "games_by_storm.py"
@@ -59,8 +59,7 @@ def farkle(cap: int, released: Path | None) -> Row:
     ours = question.measure()
     if released is None:
         return Row(work, ours.seconds, note=f"{ours.peak_mb:.0f} MB")
-    # The release has neither `mean` nor `total`.
-    theirs = ask(["stats"], question.text.replace("total(", "0 + ("), cap=cap).measure(released)
+    theirs = ask(["stats"], as_released(question.text), cap=cap).measure(released)
     require(math.isclose(ours.answer["mean"], theirs.answer["mean"], rel_tol=1e-9), work)
     return against(work, ours, "the last release", theirs.seconds, 10)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import PIPSUM, ROOT, TARGET, Row, require
 from suites.anydice import Finished, best
-from suites.games import ask, example
+from suites.games import as_released, ask, example
 
 FOLDER = ROOT / "bench" / "full-size"
 
@@ -93,9 +93,7 @@ def run(options: argparse.Namespace) -> Iterator[Row]:
     box = asked(example("shut-the-box"), tiles=12)
     row = row_of("Shut the Box, 12 tiles", box)
     if options.released:
-        # The release has neither `mean` nor `total`.
-        text = example("shut-the-box").replace("total(", "0 + (")
-        theirs = asked(text, "stats", options.released, tiles=12)
+        theirs = asked(as_released(example("shut-the-box")), "stats", options.released, tiles=12)
         require(math.isclose(mean_of(box), mean_of(theirs), rel_tol=1e-9), row.work)
         row = at_most(row, 0.1, "the last release", theirs.seconds)
     yield row

@@ -103,6 +103,11 @@ def ask(command: list[str], text: str, *, exact: bool = False, **settings: int) 
     return Question(text, [*command, "--file", "-", "--format", "json", *flags])
 
 
+def as_released(text: str) -> str:
+    """The last release has no `total`, and no names for options."""
+    return re.sub(r'(?<=[( ])"\w+": ', "", text).replace("total(", "0 + (")
+
+
 def risk_stats(size: int, *, exact: bool) -> Question:
     return ask(["stats", f'battle({size}, {size}) == "attacker"'], example("risk"), exact=exact)
 

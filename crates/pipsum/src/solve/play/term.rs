@@ -2,7 +2,8 @@
 //! its values flow, however it was spelled.
 
 use crate::model::{
-    Comparison, Datum, Expr, ExprKind, FieldId, Function, NodeId, Operator, PoolFunction, Type,
+    Choice, Comparison, Datum, Expr, ExprKind, FieldId, Function, NodeId, Operator, PoolFunction,
+    Program, Type,
 };
 
 /// Tells a name from every other in its rule.
@@ -15,6 +16,33 @@ pub(crate) enum Site {
     Def(usize),
     Choice(NodeId),
     Given(NodeId),
+}
+
+impl Site {
+    pub(super) fn expr(self, program: &Program) -> &Expr {
+        match self {
+            Self::Main => &program.main,
+            Self::Def(def) => &program.defs[def].body,
+            Self::Choice(node) | Self::Given(node) => program.node(node),
+        }
+    }
+
+    pub(super) fn choice(self, program: &Program) -> Option<&Choice> {
+        match (self, &self.expr(program).kind) {
+            (Self::Choice(_), ExprKind::Choose(choice)) => Some(choice),
+            _ => None,
+        }
+    }
+
+    /// The def that it stands in.
+    pub(super) fn def(self, program: &Program) -> Option<usize> {
+        let node = self.expr(program).id;
+        program.defs.partition_point(|def| def.body.id <= node).checked_sub(1)
+    }
+
+    pub(super) fn circle(self, program: &Program) -> Option<usize> {
+        program.recursion.circle_of(self.def(program)?)
+    }
 }
 
 #[derive(Clone)]

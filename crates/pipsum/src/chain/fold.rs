@@ -19,25 +19,23 @@ use crate::quantity::{Engine, Moments, Quantity, moments};
 
 /// Whatever can describe the states of a graph when asked.
 pub(crate) trait Source {
-    type Error: From<Error>;
-
     fn graph(&self) -> &Graph;
     fn graph_mut(&mut self) -> &mut Graph;
-    fn describe(&mut self, state: StateId) -> Result<(), Self::Error>;
+    fn describe(&mut self, state: StateId) -> Result<(), Error>;
 }
 
-pub(crate) enum Folded<E> {
+pub(crate) enum Folded {
     /// With whether nothing that went into it was rounded to a double.
     Mean(RBig, bool),
     Unsolved(Solved),
     /// Only the whole graph can answer.
     Unfit,
-    Failed(E),
+    Failed(Error),
 }
 
-impl<E: From<Error>> From<Error> for Folded<E> {
+impl From<Error> for Folded {
     fn from(error: Error) -> Self {
-        Self::Failed(error.into())
+        Self::Failed(error)
     }
 }
 
@@ -64,7 +62,7 @@ pub(crate) fn fold<S: Source>(
     described: StateId,
     score: &dyn Fn(&Ending) -> Option<Quantity>,
     engine: Engine,
-) -> Folded<S::Error> {
+) -> Folded {
     let (ctx, moves) = (engine.ctx, source.graph().move_count());
     let mut attempt = || {
         let (standing, groups) = (Standing::new(Rounded::default(), ctx)?, Groups::none(ctx)?);
@@ -80,7 +78,7 @@ pub(crate) fn fold<S: Source>(
 }
 
 impl<S: Source> Folding<'_, S> {
-    fn result(mut self, ctx: &Context) -> Result<Folded<S::Error>, Folded<S::Error>> {
+    fn result(mut self, ctx: &Context) -> Result<Folded, Folded> {
         if let Some(trap) = self.trap.filter(|_| self.standing.doomed[0]) {
             return Ok(Folded::Unsolved(Solved::NeverEnds(trap)));
         }
@@ -89,7 +87,7 @@ impl<S: Source> Folding<'_, S> {
     }
 
     #[cold]
-    fn catch_up(&mut self) -> Result<(), Folded<S::Error>> {
+    fn catch_up(&mut self) -> Result<(), Folded> {
         let (graph, mut terms) = (self.source.graph(), Vec::new());
         for (place, effect) in (0..).zip(&graph.effects).skip(self.standing.means.scales.len()) {
             let addend = match &effect.addend {
@@ -104,13 +102,13 @@ impl<S: Source> Folding<'_, S> {
 }
 
 impl<S: Source> Walk for Folding<'_, S> {
-    type Error = Folded<S::Error>;
+    type Error = Folded;
 
     #[inline]
     fn enter(&mut self, state: StateId) -> Result<usize, Self::Error> {
         self.marks.push(self.source.graph().move_count());
         if state >= self.described {
-            self.source.describe(state).map_err(Folded::Failed)?;
+            self.source.describe(state)?;
         }
         if self.moves(state).iter().any(|step| step.effect == UNEXPLORED) {
             return Err(Folded::Unfit);

@@ -21,6 +21,9 @@ pub(crate) struct Tuning {
     pub(crate) listed_pool_rolls: f64,
     /// A pool that has been through more functions than this is listed before the next.
     pub(crate) deepest_view: u32,
+    /// With this many nodes under way, a call leaves the native stack, which a browser cannot grow. A
+    /// node takes up to some kilobytes, and a def's own body may be as deep as any formula.
+    pub(crate) deepest_call: usize,
     /// Up to this many rows, one table is cheaper than a chance for every step of a search.
     pub(crate) listed_for_search: f64,
     /// Past this many parts, a search that asks each of them for its chances takes about a second.
@@ -54,6 +57,7 @@ impl Tuning {
         few_pool_rolls: 1000.0,
         listed_pool_rolls: 64.0,
         deepest_view: 16,
+        deepest_call: 120,
         listed_for_search: 3e4,
         many_cases: 256,
         many_counts: 16,
@@ -77,6 +81,7 @@ impl Tuning {
         few_pool_rolls: 0.0,
         listed_pool_rolls: 0.0,
         deepest_view: 1,
+        deepest_call: 5,
         listed_for_search: 2.0,
         many_cases: 4,
         many_counts: 2,

@@ -10,17 +10,10 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::play::{self, View};
-use super::{Ask, Flow, Solver, Spread, Stop, cycles, evaluate, memo, names, pools, spread};
+use super::{Ask, Solver, Spread, cycles, evaluate, memo, names, pools, spread, stand_ins};
 use crate::context::Precision;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Expr, ExprKind, NodeId};
-
-/// With this many nodes under way, a call waits until the stack has been emptied. A node takes up
-/// to some kilobytes, and a def's own body may be as deep as any formula.
-const DEEPEST_CALL: usize = 120;
-
-/// A call that goes on to run many others must leave room for them.
-const DEEPEST_SOLVER: usize = 80;
 
 /// Where fractions are not asked for, a rolled recursion is followed this many calls deep for each
 /// unit of reach, and the rest is left unlisted.
@@ -49,8 +42,8 @@ pub(super) struct Calls {
     /// The call by which that circle was entered.
     first: usize,
     under_way: u64,
-    /// The calls that were taken off the stack to wait for a deeper one.
-    waiting: Vec<usize>,
+    /// The calls for which the run under way has used stand-ins.
+    wanted: Vec<usize>,
     pub(super) guessing: Option<Box<cycles::Guessing>>,
     /// What was asked for. Small parts are worked out exactly in any case.
     pub(super) precision: Precision,
@@ -58,8 +51,8 @@ pub(super) struct Calls {
 
 impl Calls {
     pub(super) fn new(precision: Precision) -> Self {
-        let (known, waiting) = Default::default();
-        Self { known, circle: None, first: 0, under_way: 0, waiting, guessing: None, precision }
+        let (known, wanted) = Default::default();
+        Self { known, circle: None, first: 0, under_way: 0, wanted, guessing: None, precision }
     }
 
     fn result_of(&self, situation: &Situation) -> Option<&Spread> {
@@ -74,41 +67,74 @@ impl Calls {
     }
 }
 
-/// Runs `work`, and before it each call that it finds too deep, unless those further out should.
+/// Runs `work` until it wants no more calls, and works those out in between.
 pub(super) fn drive<'a>(
     solver: &mut Solver<'a>,
-    work: &mut dyn FnMut(&mut Solver<'a>) -> Flow,
-) -> Flow {
-    if solver.depth > DEEPEST_SOLVER {
-        return work(solver);
+    work: &mut dyn FnMut(&mut Solver<'a>) -> Result<Spread>,
+) -> Result<Spread> {
+    let outer = (std::mem::take(&mut solver.calls.wanted), solver.stand_ins);
+    let result = loop {
+        solver.stand_ins = 0;
+        let result = work(solver);
+        if solver.calls.wanted.is_empty() {
+            break result;
+        } else if let Err(error) = stand_ins::drop_result(result).and_then(|()| catch_up(solver)) {
+            break Err(error);
+        }
+    };
+    (solver.calls.wanted, solver.stand_ins) = outer;
+    result
+}
+
+/// For work whose result is kept by one who knows nothing of stand-ins. Where it is too deep to
+/// [`drive`] and uses one, it fails, and that is dropped with the rest of the dry run.
+pub(super) fn settled<'a>(
+    solver: &mut Solver<'a>,
+    work: &mut dyn FnMut(&mut Solver<'a>) -> Result<Spread>,
+) -> Result<Spread> {
+    if solver.depth <= 2 * solver.engine.tuning.deepest_call {
+        return drive(solver, work);
     }
-    // Each with the number of calls that were waiting before those that it is needed by.
-    let mut goals: Vec<(usize, usize)> = Vec::new();
+    let (stand_ins, result) = (solver.stand_ins, work(solver));
+    if solver.stand_ins == stand_ins {
+        return result;
+    }
+    stand_ins::drop_result(result)?;
+    Err(Error::limit("these calls lie too deep in each other"))
+}
+
+/// Works out the wanted calls, and first those that they want in turn, on a stack of its own.
+#[inline(never)]
+fn catch_up(solver: &mut Solver) -> Result<()> {
+    // Each with whether it has had a run.
+    let (mut stack, under_way) = (Vec::<(usize, bool)>::new(), solver.calls.under_way);
     loop {
-        let waiting = solver.calls.waiting.len();
-        let result = match goals.last() {
-            Some(&(goal, _)) => run(solver, goal),
-            None => work(solver),
-        };
-        if let Err(Stop::TooDeep(goal)) = result {
-            goals.push((goal, waiting));
+        stack.extend(solver.calls.wanted.drain(..).rev().map(|call| (call, false)));
+        let Some(&mut (call, ref mut has_run)) = stack.last_mut() else { return Ok(()) };
+        if matches!(solver.calls.known[call], Status::Done(_) | Status::Failed(_)) {
+            solver.calls.under_way -= u64::from(*has_run);
+            stack.pop();
             continue;
         }
-        let Some((goal, mut waiting)) = goals.pop() else { return result };
-        let failure = match result {
-            // Whether a fault counts is for the caller to say.
-            Err(Stop::Failed(error)) if error.kind() == ErrorKind::Input => {
-                solver.calls.known[goal] = Status::Failed(error);
-                None
+        solver.calls.under_way += u64::from(!std::mem::replace(has_run, true));
+        solver.stand_ins = 0;
+        let status = match run(solver, call) {
+            dry if !solver.calls.wanted.is_empty() => {
+                stand_ins::drop_result(dry).map(|()| Status::UnderWay)
             }
-            result => result.err(),
+            // Whether a fault counts is for the caller to say.
+            Err(error) if error.kind() == ErrorKind::Input => Ok(Status::Failed(error)),
+            result => result.map(Status::Done),
         };
-        if failure.is_some() {
-            waiting = goals.first().map_or(waiting, |first| first.1);
+        match status {
+            Ok(status) => solver.calls.known[call] = status,
+            Err(error) => {
+                let begun = stack.iter().filter(|(_, has_run)| *has_run);
+                begun.for_each(|&(call, _)| solver.calls.known[call] = Status::New);
+                solver.calls.under_way = under_way;
+                return Err(error);
+            }
         }
-        let Calls { known, waiting: calls, .. } = &mut solver.calls;
-        calls.drain(waiting..).for_each(|call| known[call] = Status::New);
-        failure.map_or(Ok(()), Err)?;
     }
 }
 
@@ -119,7 +145,7 @@ pub(super) fn call(
     def: usize,
     written: &[Expr],
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     let program = solver.program;
     let (called, mut arguments) = (&program.defs[def], SmallVec::<[Spread; 3]>::new());
     for (place, (argument, parameter)) in written.iter().zip(&called.parameters).enumerate() {
@@ -139,7 +165,7 @@ pub(super) fn call(
     arguments.iter().map_while(Spread::as_sure).for_each(|datum| data.push(datum));
     let result = match (data.len() == arguments.len()).then_some(data) {
         Some(data) => invoke(solver, def, situation(data)),
-        None if program.recursion.circle_of(def).is_none() && solver.depth < DEEPEST_CALL => {
+        None if program.recursion.circle_of(def).is_none() && has_room(solver) => {
             names::bind_passed(solver, &arguments, &called.body, ask)
         }
         None => {
@@ -148,23 +174,21 @@ pub(super) fn call(
             })
         }
     };
-    result.map_err(|stop| in_call(solver, stop, expr, def, &arguments))
+    result.map_err(|error| in_call(solver, error, expr, def, &arguments))
 }
 
 /// Names a call in an error, with its arguments if they are known.
 #[cold]
-fn in_call(solver: &Solver, stop: Stop, expr: &Expr, def: usize, arguments: &[Spread]) -> Stop {
+fn in_call(solver: &Solver, error: Error, expr: &Expr, def: usize, arguments: &[Spread]) -> Error {
     let program = solver.program;
     let is_all_read = program.reads.names(&program.defs[def].body).len() == arguments.len();
     let data: Option<Vec<_>> = arguments.iter().map(Spread::as_sure).collect();
-    stop.map_error(|error| {
-        let name = program.spell_call(def, &data.filter(|_| is_all_read).unwrap_or_default());
-        error.with_call(name, expr.span.clone())
-    })
+    let name = program.spell_call(def, &data.filter(|_| is_all_read).unwrap_or_default());
+    error.with_call(name, expr.span.clone())
 }
 
 #[inline(never)]
-fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
+fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Result<Spread> {
     solver.meter.tick(60)?;
     let circle = solver.program.recursion.circle_of(def);
     let is_played = rule_of(solver, &situation).is_some();
@@ -172,31 +196,39 @@ fn invoke(solver: &mut Solver, def: usize, situation: Situation) -> Flow {
         && solver.calls.guessing.as_ref().is_some_and(|it| Some(it.circle) == circle)
         && solver.calls.result_of(&situation).is_none()
     {
-        return Ok(cycles::guess(solver, situation)?);
+        return cycles::guess(solver, situation);
     }
     let (known, values) = (solver.calls.known.len(), situation.data.len());
     let entry = solver.calls.known.entry(situation);
     let call = entry.index();
     match entry.or_insert(Status::New) {
         Status::Done(result) => return Ok(result.clone()),
-        Status::Failed(error) => return Err(error.clone().into()),
+        Status::Failed(error) => return Err(error.clone()),
         Status::UnderWay => return reached_itself(solver, circle, call),
         Status::New if call == known => solver.memory.grow(memo::entry_bytes(values))?,
         Status::New => {}
     }
-    if let Some(number) = circle.filter(|_| circle == solver.calls.circle && !is_played) {
-        let depth = solver.calls.under_way + solver.calls.waiting.len() as u64;
-        if !solver.program.recursion.circles[number].is_certain
-            && solver.calls.precision != Precision::Exact
-            && depth / CALLS_IN_REACH > solver.engine.reach
-        {
-            return Ok(spread::anything(solver)?);
-        }
+    if let Some(number) = circle.filter(|_| circle == solver.calls.circle && !is_played)
+        && !solver.program.recursion.circles[number].is_certain
+        && solver.calls.precision != Precision::Exact
+        && solver.calls.under_way / CALLS_IN_REACH > solver.engine.reach
+    {
+        return spread::anything(solver);
     }
-    if solver.depth > if is_played { DEEPEST_SOLVER / 2 } else { DEEPEST_CALL } {
-        return Err(Stop::TooDeep(call));
+    if !has_room(solver) {
+        solver.calls.wanted.push(call);
+        return solver.stand_in();
     }
-    run(solver, call)
+    solver.calls.under_way += 1;
+    let result = drive(solver, &mut |solver| run(solver, call));
+    solver.calls.under_way -= 1;
+    solver.calls.known[call] = result.as_ref().map_or(Status::New, |it| Status::Done(it.clone()));
+    result
+}
+
+/// Whether a call may run on the native stack.
+fn has_room(solver: &Solver) -> bool {
+    solver.depth < solver.engine.tuning.deepest_call
 }
 
 fn rule_of(solver: &Solver, call: &Situation) -> Option<usize> {
@@ -211,12 +243,12 @@ fn situation_of(solver: &Solver, call: usize) -> (usize, Box<Situation>) {
 }
 
 #[cold]
-fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Flow {
+fn reached_itself(solver: &mut Solver, circle: Option<usize>, call: usize) -> Result<Spread> {
     let circle = circle.expect("only a def in a circle can reach itself");
     let (program, (def, situation)) = (solver.program, situation_of(solver, call));
     if program.recursion.circles[circle].is_certain {
         let error = never_ends(&format!("`{}`", program.spell_call(def, &situation.data)));
-        return Err(error.with_span(program.defs[def].span.clone()).into());
+        return Err(error.with_span(program.defs[def].span.clone()));
     }
     // All that the circle's first call leads to is solved at once, which is quicker than cycle by cycle.
     let first = situation_of(solver, solver.calls.first).1;
@@ -229,7 +261,7 @@ pub(super) fn never_ends(stuck: &str) -> Error {
         .with_help("give that call some chance of a result that makes no further call")
 }
 
-fn run(solver: &mut Solver, call: usize) -> Flow {
+fn run(solver: &mut Solver, call: usize) -> Result<Spread> {
     let (def, situation) = situation_of(solver, call);
     let circle = solver.program.recursion.circle_of(def);
     let outer = std::mem::replace(&mut solver.calls.circle, circle);
@@ -237,8 +269,7 @@ fn run(solver: &mut Solver, call: usize) -> Flow {
     if outer != circle {
         solver.calls.first = call;
     }
-    (solver.calls.known[call], solver.calls.under_way) =
-        (Status::UnderWay, solver.calls.under_way + 1);
+    solver.calls.known[call] = Status::UnderWay;
     solver.depth += 1;
     let result = match rule_of(solver, &situation) {
         Some(rule) => play::solve(
@@ -250,21 +281,15 @@ fn run(solver: &mut Solver, call: usize) -> Flow {
     };
     solver.depth -= 1;
     (solver.calls.circle, solver.calls.first) = (outer, first);
-    solver.calls.under_way -= 1;
-    match &result {
-        Ok(result) => solver.calls.known[call] = Status::Done(result.clone()),
-        Err(Stop::TooDeep(_)) => solver.calls.waiting.push(call),
-        Err(_) => solver.calls.known[call] = Status::New,
-    }
     result
 }
 
 /// What one of the machine's formulas comes to for these inputs.
-pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Flow {
+pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Result<Spread> {
     let ExprKind::Tuple(only) = &solver.program.defs[def].body.kind else {
         unreachable!("the tuple says whether a pool is wanted")
     };
-    drive(solver, &mut |solver| {
+    settled(solver, &mut |solver| {
         solver.in_frame(inputs.iter().cloned(), |solver| {
             evaluate::value(solver, &only[0].1, Ask::inner(only[0].0))
         })
@@ -272,7 +297,7 @@ pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Flow
 }
 
 /// One run of the def that is called.
-pub(super) fn body(solver: &mut Solver, call: &Situation) -> Flow {
+pub(super) fn body(solver: &mut Solver, call: &Situation) -> Result<Spread> {
     let body = &solver.program.defs[call.def as usize].body;
     solver.in_frame(call.data.iter().cloned(), |solver| {
         evaluate::value(solver, body, Ask::inner(call.pool))
@@ -281,11 +306,11 @@ pub(super) fn body(solver: &mut Solver, call: &Situation) -> Flow {
 
 /// What a name stands for. A `dice` parameter is rolled here.
 #[inline(never)]
-pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Flow {
+pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Result<Spread> {
     let named = solver.scope()[place].clone();
     let Spread::Sure(Datum::Deferred(argument)) = named else { return Ok(named) };
     if solver.depth > DEEPEST_DEFERRED {
-        return Err(too_deeply_wrapped().into());
+        return Err(too_deeply_wrapped());
     }
     let expr = solver.program.node(argument.0);
     among_captured(solver, expr, &argument.1, |solver| {
@@ -294,7 +319,7 @@ pub(super) fn named(solver: &mut Solver, place: usize, ask: Ask) -> Flow {
 }
 
 /// A `dice` argument that mentions another cannot wait for an empty stack, as a call can.
-const DEEPEST_DEFERRED: usize = 4 * DEEPEST_CALL;
+const DEEPEST_DEFERRED: usize = 480;
 
 /// Comparing a `dice` argument visits every one that it mentions, as often as it does.
 const MOST_WRAPPED: usize = 1000;
@@ -342,7 +367,7 @@ pub(super) fn in_their_places(
 }
 
 /// All that a choice or a `dice` argument depends on. What is not sure lies out of reach.
-pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Flow<Vec<Spread>> {
+pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Result<Vec<Spread>> {
     let captures = solver.program.reads.captures(expr.id).iter();
     captures
         .map(|capture| match solver.scope()[capture.place].clone() {
@@ -354,7 +379,7 @@ pub(super) fn captured(solver: &mut Solver, expr: &Expr) -> Flow<Vec<Spread>> {
 }
 
 #[inline(never)]
-fn deferred(solver: &mut Solver, argument: &Expr) -> Flow {
+fn deferred(solver: &mut Solver, argument: &Expr) -> Result<Spread> {
     if let ExprKind::Name(place) = argument.kind
         && let handed_on @ Spread::Sure(Datum::Deferred(_)) = &solver.scope()[place]
     {

@@ -1,6 +1,6 @@
 //! `if`, `and`, `or` and `given`: conditions that are tried in turn.
 
-use super::{Ask, Flow, Solver, Spread, Stop, evaluate, pools, spread};
+use super::{Ask, Solver, Spread, evaluate, pools, spread};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Comparison, Datum, Expr};
 use crate::number::{Mass, Total};
@@ -60,28 +60,29 @@ impl Conditions {
     }
 
     #[inline(never)]
-    fn end_with(&mut self, outcome: Spread, solver: &mut Solver) -> Flow {
+    fn end_with(&mut self, outcome: Spread, solver: &mut Solver) -> Result<Spread> {
         std::mem::swap(&mut self.stopping, &mut self.ahead);
         self.stop_with(outcome);
         self.spread(solver)
     }
 
     #[inline(never)]
-    fn spread(&mut self, solver: &mut Solver) -> Flow {
+    fn spread(&mut self, solver: &mut Solver) -> Result<Spread> {
         if !self.outcomes_in_doubt.is_empty() {
             self.parts
                 .push((self.doubt.clone(), spread::blurred(solver, &self.outcomes_in_doubt)?));
         }
-        Ok(spread::mix(solver, std::mem::take(&mut self.parts))?)
+        spread::mix(solver, std::mem::take(&mut self.parts))
     }
 }
 
 /// A fault counts only where it is sure that the roll can get there.
-fn reached(solver: &mut Solver, expr: &Expr, ask: Ask, surely: bool) -> Flow {
+fn reached(solver: &mut Solver, expr: &Expr, ask: Ask, surely: bool) -> Result<Spread> {
+    if !surely && solver.is_dry_run() {
+        return solver.stand_in();
+    }
     match evaluate::value(solver, expr, ask) {
-        Err(Stop::Failed(error)) if !surely && error.kind() == ErrorKind::Input => {
-            Ok(spread::anything(solver)?)
-        }
+        Err(error) if !surely && error.kind() == ErrorKind::Input => Ok(spread::anything(solver)?),
         spread => spread,
     }
 }
@@ -96,7 +97,7 @@ pub(super) fn first_that_holds(
     branches: &[(Expr, Expr)],
     otherwise: &Expr,
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     let mut row: Option<Box<Conditions>> = None;
     for (written, outcome) in branches {
         let surely = row.as_ref().is_none_or(|row| !row.ahead.is_zero());
@@ -124,7 +125,7 @@ pub(super) fn first_that_holds(
 
 /// `or` if `stops`, else `and`: that truth as soon as a part has it, or else the opposite.
 #[inline(never)]
-pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Flow {
+pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Result<Spread> {
     let truth = |holds: bool| Spread::Sure(holds.into());
     let mut row = None::<Box<Conditions>>;
     for written in parts {
@@ -149,11 +150,11 @@ pub(super) fn until(solver: &mut Solver, parts: &[Expr], stops: bool) -> Flow {
 
 /// The runs that meet their condition share all the chance.
 #[inline(never)]
-pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Flow {
+pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Result<Spread> {
     let runs = pools::apart(solver, |solver| evaluate::value(solver, inner, Ask::inner(ask.pool)))?;
     let kept: Vec<_> = runs.weighted().filter(|(_, run)| **run != Spread::Rejected(None)).collect();
     if kept.is_empty() {
-        return Err(never_holds().into());
+        return Err(never_holds());
     }
     let share = Mass::total(kept.iter().map(|run| run.0));
     let mut parts = Vec::with_capacity(kept.len());
@@ -171,7 +172,7 @@ pub(super) fn given(solver: &mut Solver, inner: &Expr, ask: Ask) -> Flow {
         };
         parts.push((mass.over(&share), run));
     }
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }
 
 pub(super) fn never_holds() -> Error {

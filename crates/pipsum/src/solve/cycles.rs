@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::calls::Situation;
-use super::{Flow, Solver, Spread, calls, memo, spread};
+use super::{Solver, Spread, calls, memo, spread};
 use crate::chain::{Equation, solve_linear};
 use crate::error::{Error, Result};
 use crate::model::Datum;
@@ -49,14 +49,14 @@ pub(super) fn guess(solver: &mut Solver, call: Situation) -> Result<Spread> {
 
 /// Records the result of these calls, and of all in their circle that they lead to.
 #[inline(never)]
-pub(super) fn solve(solver: &mut Solver, circle: usize, calls: [Situation; 2]) -> Flow<()> {
+pub(super) fn solve(solver: &mut Solver, circle: usize, calls: [Situation; 2]) -> Result<()> {
     let outer = solver.calls.guessing.replace(Box::new(Guessing {
         circle,
         guesses: <_>::default(),
         asked: Vec::new(),
     }));
     let guessed = calls.into_iter().try_for_each(|call| guess(solver, call).map(drop));
-    let result = guessed.map_err(Into::into).and_then(|()| {
+    let result = guessed.and_then(|()| {
         let is_solved = solver.program.recursion.circles[circle].calls_once && exactly(solver)?;
         if is_solved { Ok(()) } else { by_rounds(solver) }
     });
@@ -69,10 +69,10 @@ pub(super) fn solve(solver: &mut Solver, circle: usize, calls: [Situation; 2]) -
 type SureOutcomes = IndexMap<Datum, Mass, FxBuildHasher>;
 
 /// One run of a call on the present guesses: its sure outcomes, and the chance of all else.
-fn run(solver: &mut Solver, call: usize) -> Flow<(SureOutcomes, Float)> {
+fn run(solver: &mut Solver, call: usize) -> Result<(SureOutcomes, Float)> {
     let situation = guessing(solver).guesses.get_index(call).expect("it has a guess").0.clone();
     guessing(solver).asked.clear();
-    let result = calls::drive(solver, &mut |solver| calls::body(solver, &situation))?;
+    let result = calls::settled(solver, &mut |solver| calls::body(solver, &situation))?;
     let (mut rows, mut unlisted) = (IndexMap::default(), Float::ZERO);
     for (mass, case) in spread::cases(solver, &result)?.iter() {
         solver.meter.tick(mass.work())?;
@@ -88,7 +88,7 @@ fn run(solver: &mut Solver, call: usize) -> Flow<(SureOutcomes, Float)> {
 
 /// Makes each guess the call's result. Fails to if the outcomes are too many, or some chance is not
 /// exact. The unknowns are the chances that one call has one outcome.
-fn exactly(solver: &mut Solver) -> Flow<bool> {
+fn exactly(solver: &mut Solver) -> Result<bool> {
     let mut unknowns = IndexMap::<(usize, Datum), Equation, FxBuildHasher>::default();
     let (mut alone, mut callers) = (Vec::new(), FxHashMap::<usize, IndexSet<usize>>::default());
     let equation = |constant| Equation { constant, factors: Vec::new() };
@@ -113,12 +113,12 @@ fn exactly(solver: &mut Solver) -> Flow<bool> {
         }
         let anything = std::mem::replace(&mut guessing(solver).guesses[called], assumed);
         let callers = callers.get(&called).into_iter().flatten();
-        let runs: Flow<Vec<_>> =
+        let runs: Result<Vec<_>> =
             callers.map(|&caller| Ok((caller, run(solver, caller)?.0))).collect();
         guessing(solver).guesses[called] = anything;
         // An outcome that keeps growing may overflow before there are too many.
         let runs = match runs {
-            Err(super::Stop::Failed(error)) if error.is_overflow() => return Ok(false),
+            Err(error) if error.is_overflow() => return Ok(false),
             runs => runs?,
         };
         for (caller, rows) in runs {
@@ -158,7 +158,7 @@ fn exactly(solver: &mut Solver) -> Flow<bool> {
     Ok(true)
 }
 
-fn by_rounds(solver: &mut Solver) -> Flow<()> {
+fn by_rounds(solver: &mut Solver) -> Result<()> {
     let (reach, mut unlisted) = (solver.engine.reach, [1.0; 2]);
     let negligible = Float::new(RARITY_IN_REACH).pow(reach);
     solver.engine.ctx.explain(|| format!("calls that reach themselves: bounded in {reach} rounds"));
@@ -189,7 +189,7 @@ fn by_rounds(solver: &mut Solver) -> Flow<()> {
     let [halfway, last] = unlisted;
     if reach >= ROUNDS_TO_JUDGE && last > 1e-9 && last > halfway * (1.0 - 1e-9) {
         let root = guessing(solver).guesses.get_index(0).expect("the root has a guess").0.clone();
-        return Err(may_not_end(solver, &root, last).into());
+        return Err(may_not_end(solver, &root, last));
     }
     Ok(())
 }

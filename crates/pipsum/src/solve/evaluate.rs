@@ -4,9 +4,10 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Flow, Solver, Spread, Stop, calls, certain, choices, conditions, lists, memo, names,
-    one_of, operators, pools, records, steps, term,
+    Ask, Solver, Spread, calls, certain, choices, conditions, lists, memo, names, one_of,
+    operators, pools, records, steps, term,
 };
+use crate::error::{Error, Result};
 use crate::model::{Datum, Expr, ExprKind};
 use crate::quantity::Quantity;
 
@@ -14,7 +15,7 @@ use crate::quantity::Quantity;
 const NODE_NANOSECONDS: u64 = 25;
 
 #[inline]
-pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Result<Spread> {
     match expr.kind {
         ExprKind::Number(total) => Ok(total.into()),
         ExprKind::Name(place) if let Spread::Sure(Datum::Number(total)) = solver.scope()[place] => {
@@ -25,7 +26,12 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
 }
 
 #[inline(never)]
-pub(super) fn compound_value(solver: &mut Solver, expr: &Expr, ask: Ask, remember: bool) -> Flow {
+pub(super) fn compound_value(
+    solver: &mut Solver,
+    expr: &Expr,
+    ask: Ask,
+    remember: bool,
+) -> Result<Spread> {
     if solver.program.reads.is_arithmetic(expr)
         && let Some(datum) = certain::calculated(solver, expr, ask.pool)?
     {
@@ -36,24 +42,22 @@ pub(super) fn compound_value(solver: &mut Solver, expr: &Expr, ask: Ask, remembe
     let spread =
         if remember { memo::remembered(solver, expr, ask) } else { afresh(solver, expr, ask) };
     solver.depth -= 1;
-    spread.map_err(|stop| placed(solver, stop, expr))
+    spread.map_err(|error| placed(error, expr))
 }
 
 #[cold]
-fn placed(solver: &mut Solver, stop: Stop, expr: &Expr) -> Stop {
-    if matches!(stop, Stop::Unread(_) | Stop::Relist(_)) {
-        solver.hidden.asked_at.get_or_insert_with(|| expr.span.clone());
-    }
-    stop.map_error(|error| error.with_span(expr.span.clone()))
+#[inline(never)]
+fn placed(error: Error, expr: &Expr) -> Error {
+    error.with_span(expr.span.clone())
 }
 
 /// The total of a node, which must be a number.
-pub(super) fn number(solver: &mut Solver, expr: &Expr) -> Flow<Quantity> {
+pub(super) fn number(solver: &mut Solver, expr: &Expr) -> Result<Quantity> {
     let total = value(solver, expr, Ask::TOTAL)?;
-    Ok(total.number().map_err(|error| error.with_span(expr.span.clone()))?)
+    total.number().map_err(|error| error.with_span(expr.span.clone()))
 }
 
-pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Result<Spread> {
     // A call is remembered first, and its body then comes here.
     if !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Call(..))
         && solver.engine.tuning.pool_formulas
@@ -71,7 +75,7 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
         ExprKind::Number(total) => Ok((*total).into()),
         ExprKind::Text(text) => Ok(Spread::Sure(Datum::Text(*text))),
         ExprKind::Reject => Ok(Spread::Rejected(None)),
-        ExprKind::Figure(..) => Err(crate::model::Measure::unsettled().into()),
+        ExprKind::Figure(..) => Err(crate::model::Measure::unsettled()),
         ExprKind::Name(place) => calls::named(solver, *place, ask),
         ExprKind::Pool(pool) => term::dice(solver, expr, pool, ask),
         ExprKind::Sum(terms) => {

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Ask, Flow, Solver, Spread, evaluate, pools, spread};
+use super::{Ask, Solver, Spread, evaluate, pools, spread};
 use crate::context::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, Each, Expr, ExprKind, ListFunction, list_length, whole_count};
@@ -22,7 +22,7 @@ pub(super) fn function(
     function: ListFunction,
     written: &[Expr],
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     if function == ListFunction::Copies {
         return copies(solver, &written[0], &written[1]);
     }
@@ -34,14 +34,14 @@ pub(super) fn function(
     let values = written.iter().enumerate().map(|(place, argument)| {
         evaluate::value(solver, argument, Ask::inner(function.takes_pool(place, ask.pool)))
     });
-    let values = values.collect::<Flow<Vec<_>>>()?;
+    let values = values.collect::<Result<Vec<_>>>()?;
     match function {
         ListFunction::Of => sequences(solver, &values, false),
         _ => applied(solver, function, &values),
     }
 }
 
-fn applied(solver: &mut Solver, function: ListFunction, values: &[Spread]) -> Flow {
+fn applied(solver: &mut Solver, function: ListFunction, values: &[Spread]) -> Result<Spread> {
     spread::each_combination(solver, values, &mut Vec::new(), &mut |solver, data| {
         let result = function.apply(data, solver.program)?;
         if function != ListFunction::Item {
@@ -59,7 +59,7 @@ fn pay_for(solver: &mut Solver, made: &Datum) -> Result<()> {
 }
 
 /// `sorted(p)[i]` is `nth(p, i)`, which lists no rolls, if the pool is sure to have that item.
-fn item_of_sorted(solver: &mut Solver, pool: &Expr, place: &Expr) -> Flow {
+fn item_of_sorted(solver: &mut Solver, pool: &Expr, place: &Expr) -> Result<Spread> {
     let (pool, places) =
         (pools::operand(solver, pool)?, evaluate::value(solver, place, Ask::TOTAL)?);
     spread::each_part(solver, &pool, &mut |solver, pool| {
@@ -73,10 +73,11 @@ fn item_of_sorted(solver: &mut Solver, pool: &Expr, place: &Expr) -> Flow {
     })
 }
 
-fn copies(solver: &mut Solver, item: &Expr, count: &Expr) -> Flow {
+fn copies(solver: &mut Solver, item: &Expr, count: &Expr) -> Result<Spread> {
     let counts = evaluate::value(solver, count, Ask::TOTAL)?;
     let item = match counts {
         Spread::ZERO => Spread::ZERO,
+        _ if solver.leaves_out(&counts) => return solver.stand_in(),
         _ => pools::apart(solver, |solver| evaluate::value(solver, item, Ask::TOTAL))?,
     };
     spread::each_outcome(solver, &counts, &mut |solver, copies| {
@@ -87,7 +88,7 @@ fn copies(solver: &mut Solver, item: &Expr, count: &Expr) -> Flow {
 }
 
 #[inline(never)]
-pub(super) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
+pub(super) fn comprehension(solver: &mut Solver, each: &Each) -> Result<Spread> {
     let source = pools::operand(solver, &each.over.source)?;
     spread::each_outcome(solver, &source, &mut |solver, source| {
         let items =
@@ -97,20 +98,20 @@ pub(super) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
                 pools::apart(solver, |solver| evaluate::value(solver, &each.item, Ask::TOTAL))
             })
         });
-        let results = results.collect::<Flow<Vec<_>>>()?;
+        let results = results.collect::<Result<Vec<_>>>()?;
         sequences(solver, &results, each.joins)
     })
 }
 
 /// The list of separate rolls, less those that are rejected. If it `joins` them, they are lists.
-fn sequences(solver: &mut Solver, rolls: &[Spread], joins: bool) -> Flow {
+fn sequences(solver: &mut Solver, rolls: &[Spread], joins: bool) -> Result<Spread> {
     let too_many = |error: Error| match error.kind() {
         ErrorKind::Limit if !error.is_overflow() => error
             .because("this list can come out in too many orders")
             .with_help("if the order does not matter use a pool, as in `{d6:30}`"),
         _ => error,
     };
-    let rolls = rolls.iter().map(|roll| spread::cases(solver, roll)).collect::<Flow<Vec<_>>>()?;
+    let rolls = rolls.iter().map(|roll| spread::cases(solver, roll)).collect::<Result<Vec<_>>>()?;
     // Only where items are joined or left out can two ways lead to the same list.
     let is_item = |(_, case): &(Mass, Spread)| !joins && !matches!(case, Spread::Rejected(_));
     let fewest: f64 =
@@ -170,5 +171,5 @@ fn sequences(solver: &mut Solver, rolls: &[Spread], joins: bool) -> Flow {
         pay_for(solver, &list)?;
         parts.push((mass, Spread::Sure(list)));
     }
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }

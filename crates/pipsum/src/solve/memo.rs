@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::certain::Certain;
 use super::spread::Cases;
-use super::{Ask, Flow, Solver, Spread, evaluate};
+use super::stand_ins::Remembered;
+use super::{Ask, Solver, Spread, evaluate};
+use crate::error::Result;
 use crate::model::{Expr, NodeId};
 use crate::number::Total;
 use crate::quantity::Quantity;
@@ -16,7 +18,7 @@ pub(super) type MemoKey = (NodeId, bool, SmallVec<[Spread; 2]>);
 #[derive(Default)]
 pub(super) struct Memo {
     /// By the names that a node mentions.
-    nodes: FxHashMap<MemoKey, Spread>,
+    nodes: FxHashMap<MemoKey, Remembered>,
     /// By the arguments and entries of a term of dice, or by what a choice captures.
     pub(super) by_inputs: FxHashMap<MemoKey, Spread>,
     pub(super) certain: Certain,
@@ -38,13 +40,14 @@ pub(super) fn is_worthwhile(solver: &Solver, expr: &Expr) -> bool {
 }
 
 #[inline(never)]
-pub(super) fn remembered(solver: &mut Solver, expr: &Expr, ask: Ask) -> Flow {
+pub(super) fn remembered(solver: &mut Solver, expr: &Expr, ask: Ask) -> Result<Spread> {
     let Some(key) = key_of(solver, expr, ask) else { return evaluate::afresh(solver, expr, ask) };
-    if let Some(known) = solver.memo.nodes.get(&*key) {
-        return Ok(known.clone());
+    if let Some(known) = solver.recalled(solver.memo.nodes.get(&*key).cloned())? {
+        return Ok(known);
     }
+    let stand_ins = solver.stand_ins;
     let spread = evaluate::afresh(solver, expr, ask)?;
-    remember(solver, key, spread)
+    remember(solver, key, spread, stand_ins)
 }
 
 /// `None` if the names do not settle the result: more may be learnt of a hidden pool, and a call
@@ -63,9 +66,14 @@ fn key_of(solver: &Solver, expr: &Expr, ask: Ask) -> Option<Box<MemoKey>> {
 
 #[inline(never)]
 #[expect(clippy::boxed_local, reason = "the box keeps the caller's frame small")]
-fn remember(solver: &mut Solver, key: Box<MemoKey>, spread: Spread) -> Flow {
+fn remember(
+    solver: &mut Solver,
+    key: Box<MemoKey>,
+    spread: Spread,
+    stand_ins: u64,
+) -> Result<Spread> {
     solver.meter.tick(100)?;
     solver.memory.grow(entry_bytes(key.2.len()))?;
-    solver.memo.nodes.insert(*key, spread.clone());
+    solver.memo.nodes.insert(*key, solver.to_remember(&spread, stand_ins));
     Ok(spread)
 }

@@ -23,6 +23,7 @@ mod pools;
 mod records;
 mod residual;
 mod spread;
+mod stand_ins;
 mod steps;
 mod tabulate;
 mod term;
@@ -32,7 +33,7 @@ use calls::Calls;
 use memo::Memo;
 pub(crate) use play::{Decision, Decisions, KeptProcess, Purpose, Sheet, Strategy, Taped};
 use play::{Plan, Site, Tables, View};
-use pools::{Hidden, Reading};
+use pools::Hidden;
 use spread::Spread;
 
 use crate::context::{Meter, Reservation};
@@ -58,6 +59,8 @@ struct Solver<'a> {
     /// How many names are being taken case by case, and how many of those stand for a whole roll.
     rolled_names: usize,
     lazy_names: usize,
+    /// How many [stand-ins](stand_ins) the run under way has used.
+    stand_ins: u64,
     memo: Memo,
     hidden: Hidden,
     calls: Calls,
@@ -83,42 +86,6 @@ impl Ask {
     }
 }
 
-/// Why a node has no result yet. All but the first ask something further out to try again.
-enum Stop {
-    Failed(Error),
-    /// This must first be known of a hidden pool.
-    Unread(std::rc::Rc<Reading>),
-    /// This hidden pool must be listed whole.
-    Relist(usize),
-    /// This call must be worked out first, with the stack empty.
-    TooDeep(usize),
-}
-
-type Flow<T = Spread> = std::result::Result<T, Stop>;
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl Stop {
-    /// Outside all else, where only a failure is left.
-    fn into_error(self) -> Error {
-        match self {
-            Self::Failed(error) => error,
-            _ => unreachable!("whatever hides a pool or makes a call also answers for it"),
-        }
-    }
-
-    fn map_error(self, change: impl FnOnce(Error) -> Error) -> Self {
-        match self {
-            Self::Failed(error) => Self::Failed(change(error)),
-            other => other,
-        }
-    }
-}
-
 impl<'a> Solver<'a> {
     fn new(
         program: &'a Program,
@@ -138,6 +105,7 @@ impl<'a> Solver<'a> {
             depth: 0,
             rolled_names: 0,
             lazy_names: 0,
+            stand_ins: 0,
             memo: Memo::default(),
             hidden: Hidden::default(),
             calls: Calls::new(engine.precision),
@@ -215,7 +183,7 @@ fn solve<T>(
     (expr, captured): (&Expr, Option<&[Datum]>),
     engine: Engine,
     decisions: &mut Decisions,
-    finish: impl Fn(&mut Solver, Spread) -> Flow<T>,
+    finish: impl Fn(&mut Solver, Spread) -> Result<T>,
 ) -> Result<T> {
     let is_main = expr.id == program.main.id;
     let known = decisions.outcomes.clone().filter(|_| is_main);
@@ -245,7 +213,7 @@ fn solve<T>(
         finish(&mut solver, total)
     });
     *decisions = solver.decisions;
-    result.map_err(|stop| stop.into_error().with_span(expr.span.clone()))
+    result.map_err(|error| error.with_span(expr.span.clone()))
 }
 
 /// The total of `expr`, which is the program's roll or a part of it that mentions no names. Fails
@@ -256,7 +224,7 @@ pub(crate) fn value_of(
     engine: Engine,
     decisions: &mut Decisions,
 ) -> Result<Quantity> {
-    solve(program, (expr, None), engine, decisions, |_, total| Ok(total.number()?))
+    solve(program, (expr, None), engine, decisions, |_, total| total.number())
 }
 
 /// The outcomes of a roll that need not be numbers.
@@ -311,7 +279,7 @@ pub(crate) fn decide(
         *decisions = solver.decisions;
         match result {
             Ok(_) => return Ok(()),
-            Err(Stop::Failed(error)) if error.kind() != ErrorKind::Input => return Err(error),
+            Err(error) if error.kind() != ErrorKind::Input => return Err(error),
             // The roll may have outcomes that are no records.
             Err(_) => {}
         }
@@ -330,7 +298,7 @@ pub(crate) fn long_run_of(
     let ExprKind::Steady(written) = &expr.kind else { unreachable!("only that has a long run") };
     let mut solver = Solver::new(program, plan.as_ref(), engine, Decisions::default())?;
     let shares = steps::long_run(&mut solver, written, &Spread::Sure(start.clone()));
-    shares.map_err(|stop| stop.into_error().with_span(expr.span.clone()))
+    shares.map_err(|error| error.with_span(expr.span.clone()))
 }
 
 /// What tapes find of a choice that captures these values, if they suit the game.
@@ -348,7 +316,7 @@ pub(crate) fn taped_choice(
         play::taped_choice(solver, choice)
     });
     *decisions = solver.decisions;
-    taped.map_err(Stop::into_error)
+    taped
 }
 
 /// The option that a choice takes when it captures these values.

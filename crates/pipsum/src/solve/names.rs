@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::pieces::is_few;
 use super::residual::{self, Ahead, Residuals};
-use super::{Ask, Flow, Solver, Spread, evaluate, memo, operators, pools, spread};
+use super::stand_ins::Remembered;
+use super::{Ask, Solver, Spread, evaluate, memo, operators, pools, spread};
 use crate::error::{Error, Result};
 use crate::model::{Binding, Expr, ExprKind, SumTerm};
 use crate::number::{Float, Mass};
@@ -36,7 +37,7 @@ pub(super) struct Binder<'e> {
     residuals: Residuals,
     /// By the number of names bound, and what is left of the formula then. Each has the
     /// rarity of its case, since a rarer one leaves more out.
-    rests: FxHashMap<(usize, u32), (Spread, Option<Float>)>,
+    rests: FxHashMap<(usize, u32), (Remembered, Option<Float>)>,
     /// The chance of the totals that names of endless rolls stand for, if there are any.
     pub(super) rarity: Option<Float>,
     /// Whether an earlier name lies out of reach, so that only the range and growth of the rest matter.
@@ -51,7 +52,7 @@ pub(super) fn bind_written(
     bindings: &[Binding],
     body: &Expr,
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     let start = solver.scope().len();
     let is_outside = |expr: &Expr| {
         solver.program.reads.names(expr).last().is_none_or(|&place| (place as usize) < start)
@@ -77,7 +78,7 @@ pub(super) fn bind_passed(
     arguments: &[Spread],
     body: &Expr,
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     solver
         .in_frame([], |solver| Binder::new(solver, &[], arguments, body, ask).after(solver, 0, ask))
 }
@@ -153,7 +154,7 @@ impl<'e> Binder<'e> {
     }
 
     /// The result once the names so far are bound, but for the terms that wait for fewer than `due`.
-    pub(super) fn after(&mut self, solver: &mut Solver, due: usize, ask: Ask) -> Flow {
+    pub(super) fn after(&mut self, solver: &mut Solver, due: usize, ask: Ask) -> Result<Spread> {
         let (height, bound) = (solver.names.len(), solver.scope().len() - self.start);
         solver.depth += 1;
         let result = match self.terms.is_empty() {
@@ -166,7 +167,7 @@ impl<'e> Binder<'e> {
     }
 
     #[inline(never)]
-    fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Flow {
+    fn terms_and_rest(&mut self, solver: &mut Solver, due: usize, bound: usize) -> Result<Spread> {
         let terms = self.terms.iter().filter(|(waits, _)| (due..=bound).contains(waits));
         solver.meter.tick(2 * self.terms.len() as u64)?;
         // A `let` inside a term expects the names that are still to come to hold their places.
@@ -183,21 +184,23 @@ impl<'e> Binder<'e> {
                 .and_then(|rest| operators::add(solver, &ready, &rest, 1)),
             ready => ready,
         };
-        total.map_err(|stop| stop.map_error(|error| error.with_span(self.body.span.clone())))
+        total.map_err(|error| error.with_span(self.body.span.clone()))
     }
 
     /// Binds the next name, unless the same was left to do in another case.
-    fn rest(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Flow {
+    fn rest(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Result<Spread> {
         let Some(key) = self.key(solver, bound)? else { return self.next(solver, bound, ask) };
         let is_near_enough =
             |rarity| self.tabulated.is_none() || self.len() < 3 || rarity >= self.rarity;
-        if let Some((known, _)) = self.rests.get(&key).filter(|known| is_near_enough(known.1)) {
-            return Ok(known.clone());
+        let known = self.rests.get(&key).filter(|known| is_near_enough(known.1));
+        if let Some(known) = solver.recalled(known.map(|known| known.0.clone()))? {
+            return Ok(known);
         }
+        let stand_ins = solver.stand_ins;
         let rest = self.next(solver, bound, ask)?;
         if !self.is_rough {
             solver.memory.grow(memo::entry_bytes(0))?;
-            self.rests.insert(key, (rest.clone(), self.rarity));
+            self.rests.insert(key, (solver.to_remember(&rest, stand_ins), self.rarity));
         }
         Ok(rest)
     }
@@ -229,7 +232,7 @@ impl<'e> Binder<'e> {
         })
     }
 
-    fn next(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Flow {
+    fn next(&mut self, solver: &mut Solver, bound: usize, ask: Ask) -> Result<Spread> {
         if solver.hidden.has_heaps() && bound < self.written.len() {
             let terms = self.terms.iter().filter(|(waits, _)| *waits > bound);
             let terms = terms.map(|(_, term)| (&term.expr, term.subtracted));
@@ -263,12 +266,18 @@ impl<'e> Binder<'e> {
         named: Spread,
         due: usize,
         ask: Ask,
-    ) -> Flow {
+    ) -> Result<Spread> {
         solver.with_name(named, |solver| self.after(solver, due, ask))
     }
 
     #[inline(never)]
-    fn each_case(&mut self, solver: &mut Solver, named: &Spread, due: usize, ask: Ask) -> Flow {
+    fn each_case(
+        &mut self,
+        solver: &mut Solver,
+        named: &Spread,
+        due: usize,
+        ask: Ask,
+    ) -> Result<Spread> {
         check_depth(solver)?;
         let result = match named {
             Spread::Mixed(mixed) => self.mix_over(solver, &mixed.parts, due, ask),
@@ -299,7 +308,7 @@ impl<'e> Binder<'e> {
         cases: &[(Mass, Spread)],
         due: usize,
         ask: Ask,
-    ) -> Flow {
+    ) -> Result<Spread> {
         spread::mix_over(solver, cases, &mut |solver, case| match case {
             Spread::Sure(_) => self.with(solver, case.clone(), due, ask),
             _ => self.each_case(solver, case, due, ask),
@@ -313,7 +322,7 @@ impl<'e> Binder<'e> {
         roll: &Quantity,
         due: usize,
         ask: Ask,
-    ) -> Flow {
+    ) -> Result<Spread> {
         if self.only_calculates(solver, 1)
             && let Some(table) = self.tabulate(solver, std::slice::from_ref(roll), due, ask)?
         {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::linear_form::{self, Linear};
-use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, records, spread};
+use super::{Ask, Solver, Spread, evaluate, memo, pools, records, spread};
 use crate::error::{Error, Result};
 use crate::model::{Comparison, Datum, End, Expr, Function, Operator, SumTerm, whole_count};
 use crate::number::Total;
@@ -26,7 +26,7 @@ pub(super) fn sum<'e>(
     solver: &mut Solver,
     terms: impl Iterator<Item = &'e SumTerm>,
     pool: bool,
-) -> Flow {
+) -> Result<Spread> {
     let mut summands = Summands::default();
     for SumTerm { subtracted, expr } in terms {
         let sign = if *subtracted { -1 } else { 1 };
@@ -45,7 +45,7 @@ pub(super) fn sum<'e>(
 }
 
 /// The total of separate rolls.
-pub(super) fn added(solver: &mut Solver, terms: Vec<Spread>) -> Flow {
+pub(super) fn added(solver: &mut Solver, terms: Vec<Spread>) -> Result<Spread> {
     let mut summands = Summands::default();
     terms.into_iter().try_for_each(|term| summands.add(term, 1))?;
     summands.total(solver)
@@ -76,7 +76,7 @@ impl Summands {
     }
 
     #[inline(never)]
-    fn total(mut self, solver: &mut Solver) -> Flow {
+    fn total(mut self, solver: &mut Solver) -> Result<Spread> {
         let mut total = None;
         if self.offset.is_some() || self.names.is_some() || !self.rolled.is_empty() {
             let mut addends = shared_dice(solver, self.rolled)?;
@@ -124,7 +124,7 @@ fn shared_dice(solver: &mut Solver, dice: Vec<Addend>) -> Result<Vec<Addend>> {
 }
 
 /// `a + sign * b`. Two pools are joined.
-pub(super) fn add(solver: &mut Solver, a: &Spread, b: &Spread, sign: i64) -> Flow {
+pub(super) fn add(solver: &mut Solver, a: &Spread, b: &Spread, sign: i64) -> Result<Spread> {
     match (a, b) {
         (Spread::Mixed(_), _) => {
             spread::each_part(solver, a, &mut |solver, a| add(solver, a, b, sign))
@@ -160,7 +160,7 @@ pub(super) fn chain(
     expr: &Expr,
     first: &Expr,
     rest: &[(Operator, Expr)],
-) -> Flow {
+) -> Result<Spread> {
     if solver.lazy_names > 0
         && let Some(result) = linear_form::in_lazy_names(solver, expr)?
     {
@@ -176,7 +176,7 @@ pub(super) fn continue_chain(
     mut left: Spread,
     first: &Expr,
     rest: &[(Operator, Expr)],
-) -> Flow {
+) -> Result<Spread> {
     // A run of `max` or of `min` is one ranking.
     let mut waiting = SmallVec::<[Spread; 0]>::new();
     for (place, (operator, written)) in rest.iter().enumerate() {
@@ -187,7 +187,7 @@ pub(super) fn continue_chain(
             (Spread::Sure(Datum::Number(a)), Spread::Sure(Datum::Number(b)))
                 if goes_on || waiting.is_empty() =>
             {
-                operator.apply(*a, *b).map(Spread::from).map_err(Into::into)
+                operator.apply(*a, *b).map(Spread::from)
             }
             _ if goes_on => {
                 waiting.push(std::mem::replace(&mut left, right));
@@ -197,7 +197,7 @@ pub(super) fn continue_chain(
         };
         let span =
             || first.span.start.min(written.span.start)..written.span.end.max(first.span.end);
-        left = result.map_err(|stop| stop.map_error(|error| error.with_span(span())))?;
+        left = result.map_err(|error| error.with_span(span()))?;
     }
     Ok(left)
 }
@@ -210,7 +210,7 @@ pub(super) fn operate(
     a: &Spread,
     b: &Spread,
     more: &[Spread],
-) -> Flow {
+) -> Result<Spread> {
     let engine = solver.engine;
     match operator {
         Operator::Min | Operator::Max => {
@@ -255,14 +255,17 @@ pub(super) fn operate(
 }
 
 #[inline(never)]
-pub(super) fn apply(solver: &mut Solver, function: Function, inner: &Expr) -> Flow {
+pub(super) fn apply(solver: &mut Solver, function: Function, inner: &Expr) -> Result<Spread> {
     let argument = evaluate::value(solver, inner, Ask::TOTAL)?;
     Ok(arithmetic::apply(solver.engine, function, argument.number()?)?.into())
 }
 
 #[inline(never)]
-pub(super) fn repeat(solver: &mut Solver, count: &Expr, body: &Expr) -> Flow {
+pub(super) fn repeat(solver: &mut Solver, count: &Expr, body: &Expr) -> Result<Spread> {
     let times = evaluate::number(solver, count)?;
+    if solver.leaves_out(&times.clone().into()) {
+        return solver.stand_in();
+    }
     let never = times.range().high.is_some_and(|high| high <= Total::ZERO);
     let once = |solver: &mut Solver| evaluate::value(solver, body, Ask::TOTAL);
     let body = if never { Spread::ZERO } else { pools::apart(solver, once)? };
@@ -270,7 +273,12 @@ pub(super) fn repeat(solver: &mut Solver, count: &Expr, body: &Expr) -> Flow {
 }
 
 #[inline(never)]
-pub(super) fn repeated(solver: &mut Solver, times: Quantity, body: &Spread, count: &Expr) -> Flow {
+pub(super) fn repeated(
+    solver: &mut Solver,
+    times: Quantity,
+    body: &Spread,
+    count: &Expr,
+) -> Result<Spread> {
     let at_count = |error: Error| error.with_span(count.span.clone());
     match body.as_number() {
         Some(body) => Ok(compound::repeated(solver.engine, times, body).map_err(at_count)?.into()),
@@ -285,7 +293,7 @@ pub(super) fn repeated(solver: &mut Solver, times: Quantity, body: &Spread, coun
 }
 
 /// The total of `count` separate rolls.
-pub(super) fn copies(solver: &mut Solver, count: u64, each: &Spread) -> Flow {
+pub(super) fn copies(solver: &mut Solver, count: u64, each: &Spread) -> Result<Spread> {
     let times = i64::try_from(count).map_err(|_| Error::overflow())?;
     match each {
         _ if count <= 1 => Ok(if count == 0 { Spread::ZERO } else { each.clone() }),

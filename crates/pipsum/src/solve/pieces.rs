@@ -3,7 +3,7 @@
 
 use super::names::Binder;
 use super::residual::{self, Ahead};
-use super::{Ask, Flow, Solver, Spread, Stop, spread};
+use super::{Ask, Solver, Spread, spread};
 use crate::context::Cost;
 use crate::error::{ErrorKind, Result};
 use crate::number::{Float, Mass, Total};
@@ -32,7 +32,7 @@ impl Binder<'_> {
         whole: &Quantity,
         due: usize,
         ask: Ask,
-    ) -> Flow {
+    ) -> Result<Spread> {
         // Each total of an earlier endless name would otherwise list this roll a little further.
         let (reads, place) = (&solver.program.reads, solver.scope().len() - self.start);
         let is_same_roll =
@@ -76,7 +76,7 @@ impl Binder<'_> {
                 }
             }
         }
-        Ok(spread::mix(solver, std::mem::take(&mut pieces.done))?)
+        spread::mix(solver, std::mem::take(&mut pieces.done))
     }
 
     /// Binds the next name, and each later one that is endless, to no more than its range and growth.
@@ -86,7 +86,7 @@ impl Binder<'_> {
         roll: &Quantity,
         due: usize,
         ask: Ask,
-    ) -> Flow {
+    ) -> Result<Spread> {
         let named = node::unknown(solver.engine, roll.range(), roll.growth())?;
         let was_rough = std::mem::replace(&mut self.is_rough, true);
         let result = self.with(solver, named.into(), due, ask);
@@ -102,7 +102,7 @@ impl Binder<'_> {
         pieces: &mut Pieces,
         whole: &Quantity,
         due: usize,
-    ) -> Flow<Option<(Mass, Quantity, Binding)>> {
+    ) -> Result<Option<(Mass, Quantity, Binding)>> {
         let engine = solver.engine;
         while let Some((mass, piece)) = pieces.pending.pop() {
             solver.meter.tick(100)?;
@@ -157,11 +157,9 @@ struct Pieces {
 /// Where the uses of a name were taken for separate rolls and are not, the result is still right in
 /// its range and growth. A fault there may lie where no single total leads.
 #[inline(never)]
-pub(super) fn bounds_only(solver: &Solver, result: Flow) -> Flow {
+pub(super) fn bounds_only(solver: &Solver, result: Result<Spread>) -> Result<Spread> {
     Ok(match result {
-        Err(Stop::Failed(error)) if error.kind() != ErrorKind::Cancelled => {
-            spread::anything(solver)?
-        }
+        Err(error) if error.kind() != ErrorKind::Cancelled => spread::anything(solver)?,
         result => spread::blurred(solver, [&result?])?,
     })
 }

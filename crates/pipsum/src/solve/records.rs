@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ask, Flow, Solver, Spread, evaluate, pools, spread};
+use super::{Ask, Solver, Spread, evaluate, pools, spread};
+use crate::error::Result;
 use crate::model::{Datum, Expr, FieldId};
 use crate::number::Total;
 use crate::quantity::{Addend, Quantity, compound, linear};
 
 #[inline(never)]
-pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
+pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Result<Spread> {
     let values = fields.iter().map(|(_, value)| evaluate::value(solver, value, Ask::TOTAL));
-    let values = values.collect::<Flow<Vec<_>>>()?;
+    let values = values.collect::<Result<Vec<_>>>()?;
     spread::each_combination_within(solver, &values, &mut |_, data| {
         Ok(Spread::Sure(Datum::record(
             fields.iter().map(|field| field.0).zip(data.iter().cloned()),
@@ -19,16 +20,16 @@ pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Flow {
 }
 
 #[inline(never)]
-pub(super) fn tuple(solver: &mut Solver, items: &[(bool, Expr)]) -> Flow {
+pub(super) fn tuple(solver: &mut Solver, items: &[(bool, Expr)]) -> Result<Spread> {
     let values = items.iter().map(|(pool, item)| evaluate::value(solver, item, Ask::inner(*pool)));
-    let values = values.collect::<Flow<Vec<_>>>()?;
+    let values = values.collect::<Result<Vec<_>>>()?;
     spread::each_combination(solver, &values, &mut Vec::new(), &mut |_, data| {
         Ok(Spread::Sure(Datum::List(data.into())))
     })
 }
 
 #[inline(never)]
-pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Flow {
+pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Result<Spread> {
     let holder = pools::operand(solver, inner)?;
     spread::each_part(solver, &holder, &mut |solver, part| match part {
         Spread::Pool(view) => pools::field_of(solver, view, field),
@@ -55,7 +56,7 @@ fn whole_fields(part: &Spread) -> Option<Vec<(FieldId, i64)>> {
 ///
 /// Each record becomes one number, with a digit for each field in a radix that no sum can pass, so
 /// that the kernels for sums of dice do the work. `None` if the terms do not suit that.
-pub(super) fn packed_sum(solver: &mut Solver, terms: &[(i64, Spread)]) -> Flow<Option<Spread>> {
+pub(super) fn packed_sum(solver: &mut Solver, terms: &[(i64, Spread)]) -> Result<Option<Spread>> {
     let rolls = terms
         .iter()
         .filter(|(_, term)| matches!(term, Spread::Mixed(_)))

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Solver;
 use super::pools::{self, PoolView};
-use super::{Flow, Solver};
 use crate::context::Reservation;
 use crate::error::Result;
 use crate::model::Datum;
@@ -210,7 +210,7 @@ fn merged(solver: &mut Solver, parts: &[(Mass, Spread)]) -> Result<Vec<(Mass, Sp
 }
 
 /// Each outcome as a sure one, and all that lies out of reach as rolled ones. An outcome may repeat.
-pub(super) fn cases(solver: &mut Solver, spread: &Spread) -> Flow<Cases> {
+pub(super) fn cases(solver: &mut Solver, spread: &Spread) -> Result<Cases> {
     let is_open = |part: &Spread| matches!(part, Spread::Rolled(_) | Spread::Pool(_));
     match spread {
         Spread::Rolled(quantity) => Ok(totals(solver, quantity)?),
@@ -253,8 +253,8 @@ pub(super) fn totals(solver: &mut Solver, quantity: &Quantity) -> Result<Cases> 
 pub(super) fn mix_over(
     solver: &mut Solver,
     cases: &[(Mass, Spread)],
-    then: &mut dyn FnMut(&mut Solver, &Spread) -> Flow,
-) -> Flow {
+    then: &mut dyn FnMut(&mut Solver, &Spread) -> Result<Spread>,
+) -> Result<Spread> {
     let (mut parts, _memory) = solver.engine.ctx.allocate(cases.len() as u64)?;
     // What one case forgets about a hidden pool is no loss to another.
     let (before, mut sealed) = (solver.hidden.sealed, solver.hidden.sealed);
@@ -265,15 +265,15 @@ pub(super) fn mix_over(
         sealed = sealed.max(solver.hidden.sealed);
     }
     solver.hidden.sealed = sealed;
-    Ok(mix(solver, parts)?)
+    mix(solver, parts)
 }
 
 /// Applies `then` to each part of a mixture, or else to the spread itself.
 pub(super) fn each_part(
     solver: &mut Solver,
     spread: &Spread,
-    then: &mut dyn FnMut(&mut Solver, &Spread) -> Flow,
-) -> Flow {
+    then: &mut dyn FnMut(&mut Solver, &Spread) -> Result<Spread>,
+) -> Result<Spread> {
     match spread {
         Spread::Mixed(mixed) => mix_over(solver, &mixed.parts, then),
         _ => then(solver, spread),
@@ -284,8 +284,8 @@ pub(super) fn each_part(
 pub(super) fn each_outcome(
     solver: &mut Solver,
     spread: &Spread,
-    then: &mut dyn FnMut(&mut Solver, &Datum) -> Flow,
-) -> Flow {
+    then: &mut dyn FnMut(&mut Solver, &Datum) -> Result<Spread>,
+) -> Result<Spread> {
     if let Spread::Sure(datum) = spread {
         return then(solver, datum);
     }
@@ -302,25 +302,23 @@ pub(super) fn each_combination(
     solver: &mut Solver,
     spreads: &[Spread],
     known: &mut Vec<Datum>,
-    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Flow,
-) -> Flow {
+    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Result<Spread>,
+) -> Result<Spread> {
     let before = known.len();
     known.extend(spreads.iter().map_while(Spread::as_sure));
     let result = match &spreads[known.len() - before..] {
         [] => then(solver, known),
-        [next, later @ ..] => {
-            super::names::check_depth(solver).map_err(Into::into).and_then(|()| {
-                solver.rolled_names += 1;
-                let result = each_outcome(solver, next, &mut |solver, datum| {
-                    known.push(datum.clone());
-                    let result = each_combination(solver, later, known, then);
-                    known.pop();
-                    result
-                });
-                solver.rolled_names -= 1;
+        [next, later @ ..] => super::names::check_depth(solver).and_then(|()| {
+            solver.rolled_names += 1;
+            let result = each_outcome(solver, next, &mut |solver, datum| {
+                known.push(datum.clone());
+                let result = each_combination(solver, later, known, then);
+                known.pop();
                 result
-            })
-        }
+            });
+            solver.rolled_names -= 1;
+            result
+        }),
     };
     known.truncate(before);
     result
@@ -354,14 +352,14 @@ pub(super) fn growing_as(solver: &mut Solver, spread: Spread, growth: Growth) ->
 pub(super) fn each_combination_within(
     solver: &mut Solver,
     spreads: &[Spread],
-    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Flow,
-) -> Flow {
+    then: &mut dyn FnMut(&mut Solver, &[Datum]) -> Result<Spread>,
+) -> Result<Spread> {
     let result = each_combination(solver, spreads, &mut Vec::new(), then)?;
     if !result.parts().any(|part| matches!(part, Spread::Rolled(number) if number.is_partial())) {
         return Ok(result);
     }
     let growth = spreads.iter().map(Spread::growth).fold(Growth::at_most(0.0), Growth::plus);
-    Ok(growing_as(solver, result, growth)?)
+    growing_as(solver, result, growth)
 }
 
 /// An outcome that is only known to be one of those of `spreads`.

@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Ask, Flow, Solver, Spread, calls, evaluate, memo, spread};
+use super::{Ask, Solver, Spread, calls, evaluate, memo, spread};
 use crate::chain::{Graph, Move, PLAIN, StateId};
-use crate::error::{Error, Span};
+use crate::error::{Error, Result, Span};
 use crate::model::{Datum, Expr, Program, Steps};
 use crate::number::Mass;
 use crate::quantity::Engine;
@@ -29,27 +29,25 @@ impl StepCall {
     }
 
     /// Whoever steps keeps track of the states, so the call is not remembered.
-    pub(super) fn run(&self, solver: &mut Solver, arguments: &[Datum]) -> Flow {
+    pub(super) fn run(&self, solver: &mut Solver, arguments: &[Datum]) -> Result<Spread> {
         let (program, ask) = (solver.program, Ask::inner(self.keeps_pools));
-        let next = calls::drive(solver, &mut |solver| {
+        let next = calls::settled(solver, &mut |solver| {
             solver.in_frame(arguments.iter().cloned(), |solver| {
                 evaluate::value(solver, &program.defs[self.def].body, ask)
             })
         });
-        next.map_err(|stop| {
-            stop.map_error(|error| {
-                error.with_call(program.spell_call(self.def, arguments), self.span.clone())
-            })
+        next.map_err(|error| {
+            error.with_call(program.spell_call(self.def, arguments), self.span.clone())
         })
     }
 }
 
-pub(super) fn start(solver: &mut Solver, steps: &Steps) -> Flow {
+pub(super) fn start(solver: &mut Solver, steps: &Steps) -> Result<Spread> {
     evaluate::value(solver, &steps.start, Ask::inner(solver.program.reads.as_pool(&steps.start)))
 }
 
 #[inline(never)]
-pub(super) fn steady(solver: &mut Solver, expr: &Expr, steps: &Steps) -> Flow {
+pub(super) fn steady(solver: &mut Solver, expr: &Expr, steps: &Steps) -> Result<Spread> {
     let start = start(solver, steps)?;
     // More may yet be learnt of a hidden pool.
     let is_settled = !start.parts().any(|part| matches!(part, Spread::Pool(_)));
@@ -72,7 +70,7 @@ pub(super) fn long_run(
     solver: &mut Solver,
     steps: &Steps,
     start: &Spread,
-) -> Flow<Vec<(Mass, Datum)>> {
+) -> Result<Vec<(Mass, Datum)>> {
     let (ctx, step) = (solver.engine.ctx, StepCall::of(steps, solver.program));
     let (mut graph, mut memory) = (Graph::new(ctx)?, ctx.reserve(0)?);
     // The root of the graph rolls the start, so a state's number is one more than its place.
@@ -90,7 +88,7 @@ pub(super) fn long_run(
         }
         graph.describe(from, &moves, None)?;
         if states.len() > MOST_STATES {
-            return Err(too_many_states(&format!("more than {MOST_STATES}")).into());
+            return Err(too_many_states(&format!("more than {MOST_STATES}")));
         }
         let Some(state) = states.get_index(from as usize) else { break };
         next = step.run(solver, std::slice::from_ref(state))?;

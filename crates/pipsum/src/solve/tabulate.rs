@@ -2,7 +2,7 @@
 
 use super::names::Binder;
 use super::pieces::bounds_only;
-use super::{Ask, Flow, Solver, Spread, Stop, certain, evaluate, spread};
+use super::{Ask, Solver, Spread, certain, evaluate, spread};
 use crate::context::Precision;
 use crate::error::Result;
 use crate::model::{Datum, Expr};
@@ -34,7 +34,11 @@ impl Binder<'_> {
     /// The roll of the last name, if the `whole` roll of the one before it should go into the same table.
     /// An endless one should inside a third, whose every total would otherwise need a table for each
     /// of its own. A finite one should if the last roll is short.
-    pub(super) fn partner(&self, solver: &mut Solver, whole: &Quantity) -> Flow<Option<Quantity>> {
+    pub(super) fn partner(
+        &self,
+        solver: &mut Solver,
+        whole: &Quantity,
+    ) -> Result<Option<Quantity>> {
         let (reads, scope) = (&solver.program.reads, solver.scope());
         let next = scope.len() as u32;
         let reads_both =
@@ -67,7 +71,7 @@ impl Binder<'_> {
         rolls: &[Quantity],
         due: usize,
         ask: Ask,
-    ) -> Flow<Option<Spread>> {
+    ) -> Result<Option<Spread>> {
         let (engine, height) = (solver.engine, solver.names.len());
         let listings = rolls.iter().map(|roll| list::remembered(engine, roll));
         let listings = listings.collect::<Result<Vec<_>>>()?;
@@ -122,8 +126,7 @@ impl Binder<'_> {
             }
             match evaluate::value(solver, expr, ask) {
                 Ok(Spread::Sure(Datum::Number(total))) => Ok(Some(total)),
-                Err(Stop::Failed(error)) => Err(error),
-                _ => Ok(None),
+                other => other.map(|_| None),
             }
         };
         if self.terms.is_empty() {
@@ -141,7 +144,7 @@ impl Binder<'_> {
     }
 
     /// With the names known only by the ranges and growths of these rolls.
-    fn rough(&mut self, solver: &mut Solver, rolls: &[Quantity], due: usize) -> Flow {
+    fn rough(&mut self, solver: &mut Solver, rolls: &[Quantity], due: usize) -> Result<Spread> {
         if let [first, rest @ ..] = rolls {
             let named = node::unknown(solver.engine, first.range(), first.growth())?;
             return solver.with_name(named.into(), |solver| self.rough(solver, rest, due));

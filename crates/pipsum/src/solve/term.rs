@@ -1,7 +1,7 @@
 //! Terms of dice and draws, whose counts, sizes and test values may be rolled.
 
 use super::pools::unlisted::{self, Unlisted};
-use super::{Ask, Flow, Solver, Spread, evaluate, memo, pools, spread};
+use super::{Ask, Solver, Spread, evaluate, memo, pools, spread};
 use crate::context::Cost;
 use crate::error::{Error, Result};
 use crate::model::{Datum, End, Expr, Faces, Member, Operand, PoolTerm, Score};
@@ -10,7 +10,7 @@ use crate::quantity::{Engine, Growth, Quantity, Range, Tail, compound, cut, endl
 use crate::remedy::Remedy;
 
 #[inline(never)]
-pub(super) fn dice(solver: &mut Solver, expr: &Expr, term: &PoolTerm, ask: Ask) -> Flow {
+pub(super) fn dice(solver: &mut Solver, expr: &Expr, term: &PoolTerm, ask: Ask) -> Result<Spread> {
     let mut values = Vec::with_capacity(term.arguments.len() + term.entries.len());
     for inner in term.arguments.iter().chain(&term.entries) {
         values.push(evaluate::number(solver, inner)?);
@@ -26,7 +26,7 @@ fn remembered(
     term: &PoolTerm,
     values: &[Quantity],
     as_pool: bool,
-) -> Flow {
+) -> Result<Spread> {
     let recurs = solver.engine.tuning.remember
         && !solver.names.is_empty()
         && values.iter().all(|value| value.fixed().is_some());
@@ -54,7 +54,7 @@ fn pool(
     term: &PoolTerm,
     arguments: &[Quantity],
     entries: &[Quantity],
-) -> Flow {
+) -> Result<Spread> {
     let rolled: Vec<_> = arguments.iter().cloned().map(Spread::from).collect();
     let pools = spread::each_combination(solver, &rolled, &mut Vec::new(), &mut |solver, data| {
         let totals = data.iter().map(Datum::number).collect::<Result<Vec<_>>>()?;
@@ -158,11 +158,11 @@ fn check_far_end(term: &PoolTerm, arguments: &[Quantity]) -> Result<()> {
 }
 
 #[inline(never)]
-pub(super) fn draw(solver: &mut Solver, count: &Expr, deck: &Faces, ask: Ask) -> Flow {
+pub(super) fn draw(solver: &mut Solver, count: &Expr, deck: &Faces, ask: Ask) -> Result<Spread> {
     let (engine, count) = (solver.engine, evaluate::number(solver, count)?);
     if count.tail() == Tail::Rising && count.range().high.is_none() {
         let error = Error::input("this count has no upper end, so it can exceed the deck");
-        return Err(error.with_help("cap it, as in `draw(min(d6!, 10), {1..10})`").into());
+        return Err(error.with_help("cap it, as in `draw(min(d6!, 10), {1..10})`"));
     }
     let counts = spread::cases(solver, &count.into())?;
     spread::mix_over(solver, &counts, &mut |solver, count| {

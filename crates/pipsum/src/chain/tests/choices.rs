@@ -288,8 +288,6 @@ fn pig_to_ten_is_the_same_in_fractions_and_floats() {
 }
 
 impl Source for Graph {
-    type Error = Error;
-
     fn graph(&self) -> &Graph {
         self
     }

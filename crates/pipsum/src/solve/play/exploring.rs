@@ -14,9 +14,10 @@ use super::tape::{self, Taped};
 use super::term::Site;
 use crate::chain::{self, Ending, Folded, Graph, Solved, Source, StateId};
 use crate::context::Precision;
+use crate::error::Result;
 use crate::number::{Figure, Float, Fraction, Mass};
 use crate::quantity::{Engine, Growth, Quantity, Range, node};
-use crate::solve::{Flow, Spread, Stop, spread};
+use crate::solve::{Spread, spread};
 
 /// For each unit of reach, this many states are explored before any is left out as too unlikely, so
 /// that a process of everyday size is exact however it dwindles.
@@ -47,8 +48,6 @@ const MOST_KEPT_MOVES: usize = 2_000_000;
 const KEPT_ROOM_PER_MOVE: u64 = 400;
 
 impl Source for Machine<'_, '_> {
-    type Error = Stop;
-
     fn graph(&self) -> &Graph {
         &self.graph
     }
@@ -58,25 +57,25 @@ impl Source for Machine<'_, '_> {
     }
 
     #[inline]
-    fn describe(&mut self, state: StateId) -> Flow<()> {
+    fn describe(&mut self, state: StateId) -> Result<()> {
         if let Some((_, nearest)) = self.forecast.take_if(|(due, _)| self.states.len() >= *due) {
             self.look_ahead(nearest)?;
         }
         let described = self.run_state(state).and_then(|end| {
             if self.moves.is_empty() {
-                return Err(self.no_options(state).into());
+                return Err(self.no_options(state));
             } else if end.is_some() {
                 super::recording::drop_repeats(&mut self.moves, |step| step);
                 self.has_choices = true;
             }
-            Ok(self.graph.describe(state, &self.moves, end)?)
+            self.graph.describe(state, &self.moves, end)
         });
-        described.map_err(|stop| stop.map_error(|error| self.in_state(error, state)))
+        described.map_err(|error| self.in_state(error, state))
     }
 }
 
 impl<'a> Machine<'_, 'a> {
-    pub(super) fn result(&mut self) -> Flow {
+    pub(super) fn result(&mut self) -> Result<Spread> {
         if let Some(kept) = self.kept_process() {
             let engine = Engine { precision: kept.precisions[1], ..self.solver.engine };
             return self.solved(kept.graph.graph(engine.ctx)?, engine);
@@ -91,7 +90,7 @@ impl<'a> Machine<'_, 'a> {
                 format!("{name}a process of {} states", self.states.len())
             });
         }
-        result.map_err(|stop| stop.map_error(|error| self.among_states(error)))
+        result.map_err(|error| self.among_states(error))
     }
 
     /// From this many states on, floats will do.
@@ -104,7 +103,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Puts the states into the graph, or gives the result without that.
-    fn explore(&mut self) -> Flow<Option<Spread>> {
+    fn explore(&mut self) -> Result<Option<Spread>> {
         let (Engine { ctx, reach, tuning, .. }, mut fold_from) =
             (self.solver.engine, self.many_states());
         let is_rounded = self.solver.calls.precision != Precision::Exact;
@@ -135,7 +134,7 @@ impl<'a> Machine<'_, 'a> {
 
     /// The result, if it follows from a mean: of the roll, where no more is asked, or of a game with
     /// two outcomes.
-    fn folded(&mut self, described: StateId) -> Flow<Option<Spread>> {
+    fn folded(&mut self, described: StateId) -> Result<Option<Spread>> {
         let ((site, _, rule), decisions) = (self.rule_at(0), &self.solver.decisions);
         let (is_numeric, is_test) = (rule.is_numeric, self.gives_yes_or_no());
         let wants_mean = decisions.wants_mean && site == Site::Main && is_numeric;
@@ -173,9 +172,9 @@ impl<'a> Machine<'_, 'a> {
         self.forecast = None;
         let (mean, from_exact) = match folded {
             Folded::Mean(mean, from_exact) => (mean, from_exact),
-            Folded::Unsolved(why) => return Err(self.unsolved(&why).into()),
+            Folded::Unsolved(why) => return Err(self.unsolved(&why)),
             Folded::Unfit => return Ok(None),
-            Folded::Failed(stop) => return Err(stop),
+            Folded::Failed(error) => return Err(error),
         };
         self.solver
             .engine
@@ -193,7 +192,7 @@ impl<'a> Machine<'_, 'a> {
         self.two_outcomes(chances).map(Some)
     }
 
-    fn two_outcomes(&mut self, chances: [f64; 2]) -> Flow {
+    fn two_outcomes(&mut self, chances: [f64; 2]) -> Result<Spread> {
         let is_numeric = self.rule_at(0).2.is_numeric;
         let outcome = |yes: bool| match is_numeric {
             true => Spread::Sure(yes.into()),
@@ -201,7 +200,7 @@ impl<'a> Machine<'_, 'a> {
         };
         let parts = [false, true]
             .map(|it| (Mass::Float(Float::new(chances[usize::from(it)])), outcome(it)));
-        Ok(spread::mix(self.solver, parts.into())?)
+        spread::mix(self.solver, parts.into())
     }
 
     /// Whether what is left unexplored could sway a choice. The strategy then says that it lacks some.
@@ -213,7 +212,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// With the engine to solve it in.
-    pub(super) fn finished_graph(&mut self) -> Flow<(Graph, Engine<'a>)> {
+    pub(super) fn finished_graph(&mut self) -> Result<(Graph, Engine<'a>)> {
         let mut graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
         graph.weighs_options = self.solver.decisions.purpose() == Purpose::Weigh;
         let precision = match self.solver.calls.precision {
@@ -224,7 +223,7 @@ impl<'a> Machine<'_, 'a> {
         Ok((graph, Engine { precision, ..self.solver.engine }))
     }
 
-    fn of_graph(&mut self) -> Flow {
+    fn of_graph(&mut self) -> Result<Spread> {
         if self.is_out_of_reach() {
             return self.unknown();
         }
@@ -246,11 +245,11 @@ impl<'a> Machine<'_, 'a> {
         is_same.then_some(kept)
     }
 
-    fn solved(&mut self, graph: Graph, engine: Engine) -> Flow {
+    fn solved(&mut self, graph: Graph, engine: Engine) -> Result<Spread> {
         let moves = graph.move_count();
         let solution = match graph.solve(engine)? {
             Solved::Result(solution) => solution,
-            why => return Err(self.unsolved(&why).into()),
+            why => return Err(self.unsolved(&why)),
         };
         self.record(&solution.play)?;
         if let Some((graph, start)) =
@@ -270,7 +269,7 @@ impl<'a> Machine<'_, 'a> {
             };
             parts.push((mass, result));
         }
-        Ok(spread::mix(self.solver, parts)?)
+        spread::mix(self.solver, parts)
     }
 
     /// Of the first state. What its arguments add to that is not part of it.
@@ -282,7 +281,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// A result of the first state that lies out of reach.
-    pub(super) fn unknown(&self) -> Flow {
+    pub(super) fn unknown(&self) -> Result<Spread> {
         let range = if self.gives_yes_or_no() { Range::new(0, 1) } else { Range::ALL };
         Ok(node::unknown(self.solver.engine, range, Growth::UNKNOWN)?.into())
     }

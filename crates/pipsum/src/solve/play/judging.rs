@@ -12,7 +12,7 @@ use crate::chain::{Source, StateId};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::Float;
-use crate::solve::{Flow, memo};
+use crate::solve::memo;
 
 /// A judge waits on the native stack while it asks another, which chooses by a different field.
 const MOST_JUDGES: usize = 50;
@@ -58,7 +58,7 @@ impl Machine<'_, '_> {
 
     /// The option to take in a state that follows a judge, unless that lies out of reach.
     #[inline(never)]
-    pub(super) fn verdict(&mut self, state: StateId) -> Flow<Option<usize>> {
+    pub(super) fn verdict(&mut self, state: StateId) -> Result<Option<usize>> {
         let case = self.case_of(state).expect("its rule has a judge");
         if matches!(self.verdicts().of(&case)?, Verdict::Unasked) {
             self.ask_judge(&case, state)?;
@@ -73,7 +73,7 @@ impl Machine<'_, '_> {
                     .with_help(
                         "choose by one field, with `best` for one side and `least` for the other",
                     );
-                Err(self.at(error, state).into())
+                Err(self.at(error, state))
             }
             Verdict::Unasked | Verdict::OutOfReach => {
                 self.doubt = Float::ONE;
@@ -94,7 +94,7 @@ impl Machine<'_, '_> {
         Some((judge as u32, words))
     }
 
-    fn ask_judge(&mut self, case: &Case, state: StateId) -> Flow<()> {
+    fn ask_judge(&mut self, case: &Case, state: StateId) -> Result<()> {
         let mut cases = vec![case.clone()];
         match self.verdicts().depth {
             // The states that wait their turn mostly lead to the same game, which is then solved once.
@@ -111,19 +111,17 @@ impl Machine<'_, '_> {
             MOST_JUDGES => {
                 let message =
                     format!("choices by different fields take turns over {MOST_JUDGES} times");
-                return Err(self
-                    .at(Error::limit(message).with_help("try a shorter game"), state)
-                    .into());
+                return Err(self.at(Error::limit(message).with_help("try a shorter game"), state));
             }
             _ => *self.verdicts().of(case)? = Verdict::UnderWay,
         }
         self.verdicts().depth += 1;
         self.solver.depth += MACHINE_DEPTH;
         let doubt = self.doubt;
-        let judge = Machine::new(self.solver, self.plan).map(Box::new).map_err(Into::into);
+        let judge = Machine::new(self.solver, self.plan).map(Box::new);
         let judged = judge.and_then(|mut judge| {
             judge.doubt = doubt;
-            judge.judge(&cases).map_err(|stop| stop.map_error(|error| judge.among_states(error)))
+            judge.judge(&cases).map_err(|error| judge.among_states(error))
         });
         self.solver.depth -= MACHINE_DEPTH;
         self.verdicts().depth -= 1;
@@ -134,7 +132,7 @@ impl Machine<'_, '_> {
     }
 
     /// Gives a verdict in each case, and in all that best play leads to from them.
-    fn judge(&mut self, cases: &[Case]) -> Flow<()> {
+    fn judge(&mut self, cases: &[Case]) -> Result<()> {
         for (rule, words) in cases {
             self.states.number_of(*rule, words.iter().copied())?;
         }

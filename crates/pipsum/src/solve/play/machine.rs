@@ -16,7 +16,7 @@ use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::model::{Datum, End, Function};
 use crate::number::{Float, Total};
-use crate::solve::{Flow, Solver, Spread, Stop, calls};
+use crate::solve::{Solver, Spread, calls};
 
 /// About how long a row of a roll, or an option, takes to run.
 const ROW_NANOSECONDS: u64 = 30;
@@ -73,12 +73,12 @@ pub(super) struct Machine<'s, 'a> {
 pub(super) enum Halt {
     /// It depends on where in its range a piece lies.
     Undecided,
-    Stopped(Stop),
+    Failed(Error),
 }
 
-impl<T: Into<Stop>> From<T> for Halt {
-    fn from(stop: T) -> Self {
-        Self::Stopped(stop.into())
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
     }
 }
 
@@ -136,7 +136,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     }
 
     /// Leaves the state's moves in `moves`, and gives the end towards which it chooses, if it does.
-    pub(super) fn run_state(&mut self, state: StateId) -> Flow<Option<End>> {
+    pub(super) fn run_state(&mut self, state: StateId) -> Result<Option<End>> {
         let number = self.states.get(state, &mut self.scratch) as usize;
         let entry = &self.plan.entries[number];
         for (&register, &word) in entry.registers.iter().zip(&self.scratch) {
@@ -161,11 +161,11 @@ impl<'s, 'a> Machine<'s, 'a> {
 
     /// What cannot be decided is left unexplored.
     #[inline(always)]
-    pub(super) fn run_or_leave(&mut self, start: usize, stage: Stage) -> Flow<()> {
+    pub(super) fn run_or_leave(&mut self, start: usize, stage: Stage) -> Result<()> {
         let before = self.moves.len();
         match self.run(start, stage) {
             Ok(()) => {}
-            Err(Halt::Stopped(stop)) => return Err(stop),
+            Err(Halt::Failed(error)) => return Err(error),
             Err(Halt::Undecided) => {
                 self.moves.truncate(before);
                 self.leave_unexplored(stage);
@@ -191,9 +191,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             let &Instruction { ref action, to, a, b, ref list, .. } = instruction;
             let (a, b) = (self.registers[a as usize], self.registers[b as usize]);
             let placed = |halt| match halt {
-                Halt::Stopped(stop) => {
-                    stop.map_error(|error| error.with_span((*instruction.span).clone())).into()
-                }
+                Halt::Failed(error) => error.with_span((*instruction.span).clone()).into(),
                 undecided => undecided,
             };
             next += 1;
@@ -216,7 +214,7 @@ impl<'s, 'a> Machine<'s, 'a> {
                 Action::End => return self.end(a, stage).map_err(placed),
                 Action::Roll(entry) => match self.words().other(a) {
                     Some(Value::Roll(_)) if stage == Stage::Start => {
-                        return self.roll(a, to, next).map_err(|stop| placed(stop.into()));
+                        return self.roll(a, to, next).map_err(|error| placed(error.into()));
                     }
                     Some(Value::Roll(_)) => return self.jump(entry, list, ONE, 0, stage),
                     _ => a,

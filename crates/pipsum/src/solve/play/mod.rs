@@ -36,7 +36,7 @@ pub(super) use term::Site;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, Solver, Spread, operators};
+use super::{Solver, Spread, operators};
 use crate::chain::StateId;
 use crate::context::Context;
 use crate::error::Result;
@@ -84,26 +84,25 @@ impl Tables {
 
 /// The result of a rule. `names` are those around it, each sure or a number out of reach.
 #[inline(never)]
-pub(super) fn solve(solver: &mut Solver, rule: usize, names: &[Spread]) -> Flow {
+pub(super) fn solve(solver: &mut Solver, rule: usize, names: &[Spread]) -> Result<Spread> {
     let plan = solver.plan.expect("a rule is part of a plan");
     solver.depth += MACHINE_DEPTH;
-    let result =
-        Machine::new(solver, plan).map(Box::new).map_err(Into::into).and_then(|mut machine| {
-            let added = machine.start(rule, names)?;
-            let result = machine.result()?;
-            let Some(added) = added else { return machine.unknown() };
-            if added == Spread::ZERO {
-                Ok(result)
-            } else {
-                operators::add(machine.solver, &added, &result, 1)
-            }
-        });
+    let result = Machine::new(solver, plan).map(Box::new).and_then(|mut machine| {
+        let added = machine.start(rule, names)?;
+        let result = machine.result()?;
+        let Some(added) = added else { return machine.unknown() };
+        if added == Spread::ZERO {
+            Ok(result)
+        } else {
+            operators::add(machine.solver, &added, &result, 1)
+        }
+    });
     solver.depth -= MACHINE_DEPTH;
     result
 }
 
 /// What tapes find of a choice, if they suit the game.
-pub(super) fn taped_choice(solver: &mut Solver, choice: &Expr) -> Flow<Option<Taped>> {
+pub(super) fn taped_choice(solver: &mut Solver, choice: &Expr) -> Result<Option<Taped>> {
     let rule = solver.rule_of(Site::Choice(choice.id), View::Total);
     let (Some(plan), Some(rule)) = (solver.plan, rule) else { return Ok(None) };
     let names = solver.scope().to_vec();
@@ -116,7 +115,7 @@ pub(super) fn taped_choice(solver: &mut Solver, choice: &Expr) -> Flow<Option<Ta
 
 impl Machine<'_, '_> {
     /// Makes the first state. Gives what the arguments add to its result, if that is known.
-    fn start(&mut self, rule: usize, names: &[Spread]) -> Flow<Option<Spread>> {
+    fn start(&mut self, rule: usize, names: &[Spread]) -> Result<Option<Spread>> {
         let (engine, Rule { slots, parameters, folds, .. }) =
             (self.solver.engine, self.plan.rule(rule).2);
         let (mut values, mut state, mut added) = (Vec::new(), Vec::new(), Some(Datum::ZERO));

@@ -6,14 +6,15 @@ use super::plan::{Part, Role};
 use super::term::Site;
 use super::words::Word;
 use crate::chain::{BestPlay, Move, StateId};
-use crate::solve::{Flow, memo};
+use crate::error::Result;
+use crate::solve::memo;
 
 /// Options are compared with this many before them, so that a state has few moves twice.
 const REMEMBERED_OPTIONS: usize = 8;
 
 impl Machine<'_, '_> {
     /// Keeps what was chosen, if that is wanted.
-    pub(super) fn record(&mut self, play: &BestPlay) -> Flow<()> {
+    pub(super) fn record(&mut self, play: &BestPlay) -> Result<()> {
         self.solver.decisions.close_call |= play.close_call;
         if self.solver.decisions.taken.is_none() {
             return Ok(());
@@ -22,14 +23,14 @@ impl Machine<'_, '_> {
     }
 
     /// The place among all the options of a choice of this one of its different moves.
-    pub(super) fn option_of(&mut self, state: StateId, pick: usize) -> Flow<usize> {
+    pub(super) fn option_of(&mut self, state: StateId, pick: usize) -> Result<usize> {
         self.run_state(state)?;
         let mut options: Vec<_> = self.moves.iter().enumerate().collect();
         drop_repeats(&mut options, |(_, step)| step);
         Ok(options[pick].0)
     }
 
-    fn note(&mut self, state: StateId, pick: usize, play: &BestPlay) -> Flow<()> {
+    fn note(&mut self, state: StateId, pick: usize, play: &BestPlay) -> Result<()> {
         let Some((Site::Choice(node), situation)) = self.situation(state) else { return Ok(()) };
         self.picks = Some(Default::default());
         let option = self.option_of(state, pick)?;
@@ -58,7 +59,7 @@ impl Machine<'_, '_> {
         taken.rows.entry((node, situation)).or_insert(decision);
         let new_options = (taken.options.len() - known) as u64 * memo::entry_bytes(1);
         solver.memory.grow(memo::entry_bytes(values) + 16 * weighed as u64 + new_options)?;
-        Ok(solver.meter.tick(150 * weighed as u64)?)
+        solver.meter.tick(150 * weighed as u64)
     }
 
     fn reduction(&self, state: StateId) -> Reduction {

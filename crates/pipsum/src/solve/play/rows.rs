@@ -9,14 +9,14 @@ use crate::context::Cost;
 use crate::error::Result;
 use crate::number::Mass;
 use crate::quantity::Quantity;
-use crate::solve::{Flow, Spread, pieces, spread};
+use crate::solve::{Spread, pieces, spread};
 
 impl Machine<'_, '_> {
     /// Goes on from `next` with each outcome of the roll in the register `to`.
     ///
     /// A wide or endless roll starts as one piece, which is cut only as finely as the rule needs.
     #[inline(always)]
-    pub(super) fn roll(&mut self, roll: Word, to: Register, next: usize) -> Flow<()> {
+    pub(super) fn roll(&mut self, roll: Word, to: Register, next: usize) -> Result<()> {
         let mut rows = self.words().list(roll, false);
         if rows.is_empty() {
             rows = self.list_outcomes(roll, false)?;
@@ -42,7 +42,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    pub(super) fn list_outcomes(&mut self, roll: Word, singly: bool) -> Flow<Range<u32>> {
+    pub(super) fn list_outcomes(&mut self, roll: Word, singly: bool) -> Result<Range<u32>> {
         let Value::Roll(spread) = self.words().value(roll) else { unreachable!("it is rolled") };
         let cases = match &spread {
             Spread::Rolled(whole) if !singly && !pieces::is_few(self.solver.engine, whole) => {
@@ -59,7 +59,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    fn piece(&mut self, row: Row, whole: &Quantity, to: Register, next: usize) -> Flow<()> {
+    fn piece(&mut self, row: Row, whole: &Quantity, to: Register, next: usize) -> Result<()> {
         let mut pending = vec![row];
         while let Some(row) = pending.pop() {
             let (before, stage) = (self.moves.len(), self.stage_of(row)?);
@@ -74,7 +74,7 @@ impl Machine<'_, '_> {
             self.may_cut = false;
             match result {
                 Ok(()) => self.whole_pieces += 1,
-                Err(Halt::Stopped(stop)) => return Err(stop),
+                Err(Halt::Failed(error)) => return Err(error),
                 Err(Halt::Undecided) => {
                     self.moves.truncate(before);
                     let parts = self.parts_of(row, &piece, whole)?;
@@ -92,7 +92,7 @@ impl Machine<'_, '_> {
     }
 
     /// The smaller pieces of a piece, of which one that lies out of reach has none.
-    fn parts_of(&mut self, row: Row, piece: &Quantity, whole: &Quantity) -> Flow<Range<u32>> {
+    fn parts_of(&mut self, row: Row, piece: &Quantity, whole: &Quantity) -> Result<Range<u32>> {
         if let Some(known) = self.solver.tables.cuts.get(&(row.word, row.mass)) {
             return Ok(known.clone());
         }

@@ -12,20 +12,19 @@ use super::{hidden, make, nesting, reading};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Datum, Each, Items};
 use crate::quantity::{Quantity, Range};
-use crate::solve::{Ask, Flow, Solver, Spread, Stop, evaluate, spread};
+use crate::solve::{Ask, Solver, Spread, evaluate, spread};
 
 #[inline(never)]
-pub(crate) fn comprehension(solver: &mut Solver, each: &Each) -> Flow {
+pub(crate) fn comprehension(solver: &mut Solver, each: &Each) -> Result<Spread> {
     let source = nesting::operand(solver, &each.over.source)?;
     spread::each_part(solver, &source, &mut |solver, pool| {
-        let at_source =
-            |stop: Stop| stop.map_error(|error| error.with_span(each.over.source.span.clone()));
+        let at_source = |error: crate::error::Error| error.with_span(each.over.source.span.clone());
         let pool = make::view_of(solver, pool).map_err(at_source)?;
         over(solver, each, &pool)
     })
 }
 
-fn result_for(solver: &mut Solver, each: &Each, item: Spread) -> Flow {
+fn result_for(solver: &mut Solver, each: &Each, item: Spread) -> Result<Spread> {
     solver.with_name(item, |solver| {
         hidden::apart(solver, |solver| evaluate::value(solver, &each.item, Ask::inner(each.joins)))
     })
@@ -33,17 +32,19 @@ fn result_for(solver: &mut Solver, each: &Each, item: Spread) -> Flow {
 
 /// For an item out of reach. Each use of it is taken for a separate roll, so that the result is right
 /// only in its range and growth.
-fn rough_result_for(solver: &mut Solver, each: &Each, item: &Quantity) -> Flow {
-    if !solver.program.recursion.calls_back(&each.item) {
+fn rough_result_for(solver: &mut Solver, each: &Each, item: &Quantity) -> Result<Spread> {
+    if solver.is_dry_run() {
+        solver.stand_in()?;
+    } else if !solver.program.recursion.calls_back(&each.item) {
         match result_for(solver, each, item.clone().into()) {
-            Err(Stop::Failed(error)) if error.kind() != ErrorKind::Cancelled => {}
-            result => return Ok(spread::blurred(solver, [&result?])?),
+            Err(error) if error.kind() != ErrorKind::Cancelled => {}
+            result => return spread::blurred(solver, [&result?]),
         }
     }
     Ok(Spread::Rejected(spread::anything(solver)?.as_number()))
 }
 
-fn over_unlisted(solver: &mut Solver, each: &Each, pool: &Unlisted) -> Flow {
+fn over_unlisted(solver: &mut Solver, each: &Each, pool: &Unlisted) -> Result<Spread> {
     let (engine, (sizes, size)) = (solver.engine, bounds_of(&pool.size));
     let result = rough_result_for(solver, each, &pool.face)?;
     let outline = match unlisted::any_pool(solver, result.parts())? {
@@ -55,13 +56,13 @@ fn over_unlisted(solver: &mut Solver, each: &Each, pool: &Unlisted) -> Flow {
                 &inner.face.into(),
             )?
         }
-        None if each.joins => return Ok(spread::anything(solver)?),
+        None if each.joins => return spread::anything(solver),
         None => Unlisted::of_rolls(engine, (sizes, size), &result)?,
     };
     Ok(outline.spread())
 }
 
-fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
+fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Result<Spread> {
     match &pool.shape {
         PoolShape::Known(items) => over_known(solver, each, items),
         PoolShape::Unlisted(pool) => over_unlisted(solver, each, pool),
@@ -81,7 +82,7 @@ fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
         }
         PoolShape::Union if pool.has_fresh => {
             let parts =
-                pool.parts.iter().map(|part| over(solver, each, part)).collect::<Flow<_>>()?;
+                pool.parts.iter().map(|part| over(solver, each, part)).collect::<Result<_>>()?;
             make::joined_mixtures(solver, parts)
         }
         _ if pool.has_fresh => hidden::hide(solver, pool, Ask::POOL, &mut |solver, pool, _| {
@@ -92,7 +93,7 @@ fn over(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
     }
 }
 
-fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
+fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Result<Spread> {
     let (mut sure, mut pools) = (Vec::new(), Vec::new());
     for (item, copies) in items.runs() {
         match result_for(solver, each, Spread::Sure(item.clone()))? {
@@ -119,7 +120,7 @@ fn over_known(solver: &mut Solver, each: &Each, items: &Items) -> Flow {
 
 /// Only how many items lead to each different result need be told, and not even that if each result
 /// is sure.
-fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
+fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Result<Spread> {
     let mut classes = IndexMap::<Option<Spread>, Datum, FxBuildHasher>::default();
     let (mut results, mut firsts) = (Some(Vec::new()).filter(|_| !each.joins), Vec::new());
     // If the item reads a hidden pool itself, it must be asked only of the items that are there.
@@ -134,7 +135,7 @@ fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
     for item in &candidates {
         let result = match result_for(solver, each, Spread::Sure(item.clone())) {
             // The fault counts only if that item comes up, and is then met again.
-            Err(Stop::Failed(error)) if error.kind() == ErrorKind::Input => None,
+            Err(error) if error.kind() == ErrorKind::Input => None,
             result => Some(result?),
         };
         match (&mut results, &result) {
@@ -165,7 +166,7 @@ fn over_hidden(solver: &mut Solver, each: &Each, pool: &Rc<PoolView>) -> Flow {
 }
 
 /// All the items that a hidden pool can hold, and perhaps more.
-fn possible_items(solver: &mut Solver, pool: &PoolView) -> Flow<BTreeSet<Datum>> {
+fn possible_items(solver: &mut Solver, pool: &PoolView) -> Result<BTreeSet<Datum>> {
     let of_deck = |deck: &Items| BTreeSet::from_iter(deck.runs().iter().map(|run| run.0.clone()));
     let items: BTreeSet<_> = match &pool.shape {
         PoolShape::Known(deck) => of_deck(deck),

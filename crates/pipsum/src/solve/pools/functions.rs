@@ -13,10 +13,14 @@ use crate::model::{
 };
 use crate::number::Total;
 use crate::quantity::{Growth, Range, node};
-use crate::solve::{Ask, Flow, Solver, Spread, evaluate, operators, spread};
+use crate::solve::{Ask, Solver, Spread, evaluate, operators, spread};
 
 #[inline(never)]
-pub(crate) fn function(solver: &mut Solver, function: PoolFunction, written: &[Expr]) -> Flow {
+pub(crate) fn function(
+    solver: &mut Solver,
+    function: PoolFunction,
+    written: &[Expr],
+) -> Result<Spread> {
     let first = match function {
         PoolFunction::Among => evaluate::value(solver, &written[0], Ask::TOTAL)?,
         _ => nesting::operand(solver, &written[0])?,
@@ -36,10 +40,9 @@ fn apply(
     function: PoolFunction,
     [first, second]: [&Spread; 2],
     written: &[Expr],
-) -> Flow {
+) -> Result<Spread> {
     let view = |solver: &mut Solver, pool: &Spread, place: usize| {
-        view_of(solver, pool)
-            .map_err(|stop| stop.map_error(|error| error.with_span(written[place].span.clone())))
+        view_of(solver, pool).map_err(|error| error.with_span(written[place].span.clone()))
     };
     spread::each_part(solver, first, &mut |solver, first| match function {
         PoolFunction::CountIf(comparison)
@@ -80,7 +83,7 @@ fn of_one_pool(
     function: PoolFunction,
     pool: Rc<PoolView>,
     second: &Spread,
-) -> Flow {
+) -> Result<Spread> {
     match function {
         PoolFunction::CountIf(comparison) => passing(solver, &pool, comparison, second),
         PoolFunction::Count => reading::read(solver, Measure::Count(None), vec![pool]),
@@ -92,7 +95,12 @@ fn of_one_pool(
 }
 
 /// The functions that pick items by their rank.
-fn ranks(solver: &mut Solver, function: PoolFunction, pool: &Rc<PoolView>, count: &Spread) -> Flow {
+fn ranks(
+    solver: &mut Solver,
+    function: PoolFunction,
+    pool: &Rc<PoolView>,
+    count: &Spread,
+) -> Result<Spread> {
     let picked = spread::each_outcome(solver, count, &mut |solver, count| {
         let count = whole_count(count.number()?)?;
         let (end, skip, take) = match function {
@@ -112,7 +120,11 @@ fn ranks(solver: &mut Solver, function: PoolFunction, pool: &Rc<PoolView>, count
 }
 
 /// The item at a place from the highest, if this is a rolled pool that is sure to have one there.
-pub(crate) fn sure_rank(solver: &mut Solver, pool: &Spread, place: &Datum) -> Flow<Option<Spread>> {
+pub(crate) fn sure_rank(
+    solver: &mut Solver,
+    pool: &Spread,
+    place: &Datum,
+) -> Result<Option<Spread>> {
     let (Spread::Pool(view), Ok(rank)) = (pool, place.number().and_then(whole_count)) else {
         return Ok(None);
     };
@@ -122,7 +134,7 @@ pub(crate) fn sure_rank(solver: &mut Solver, pool: &Spread, place: &Datum) -> Fl
         .transpose()
 }
 
-fn among(solver: &mut Solver, item: &Spread, pool: &Rc<PoolView>) -> Flow {
+fn among(solver: &mut Solver, item: &Spread, pool: &Rc<PoolView>) -> Result<Spread> {
     let items = spread::cases(solver, item)?;
     spread::mix_over(solver, &items, &mut |solver, item| match (item, pool.as_known()) {
         (Spread::Sure(item), Some(known)) => Ok(Spread::Sure((known.copies_of(item) > 0).into())),
@@ -150,7 +162,7 @@ fn among(solver: &mut Solver, item: &Spread, pool: &Rc<PoolView>) -> Flow {
     })
 }
 
-fn same(solver: &mut Solver, pools: Vec<Rc<PoolView>>) -> Flow {
+fn same(solver: &mut Solver, pools: Vec<Rc<PoolView>>) -> Result<Spread> {
     if pools.iter().any(|pool| pool.as_unlisted().is_some()) {
         return Ok(node::unknown(solver.engine, Range::new(0, 1), Growth::at_most(1.0))?.into());
     }
@@ -166,7 +178,7 @@ fn passing(
     pool: &Rc<PoolView>,
     comparison: Comparison,
     level: &Spread,
-) -> Flow {
+) -> Result<Spread> {
     let level = reading::total(solver, level.clone())?;
     let levels = spread::cases(solver, &level)?;
     spread::mix_over(solver, &levels, &mut |solver, level| match level {
@@ -187,7 +199,7 @@ fn passing(
     })
 }
 
-pub(crate) fn field_of(solver: &mut Solver, pool: &Rc<PoolView>, field: FieldId) -> Flow {
+pub(crate) fn field_of(solver: &mut Solver, pool: &Rc<PoolView>, field: FieldId) -> Result<Spread> {
     match &pool.shape {
         PoolShape::Fresh(Heap::Dice { count, face }) => {
             let fields = spread::each_outcome(solver, face, &mut |_, datum| {
@@ -196,8 +208,11 @@ pub(crate) fn field_of(solver: &mut Solver, pool: &Rc<PoolView>, field: FieldId)
             Ok(make::dice(*count, spread::growing_as(solver, fields, face.growth())?))
         }
         PoolShape::Union if !pool.has_hidden => {
-            let parts =
-                pool.parts.iter().map(|part| field_of(solver, part, field)).collect::<Flow<_>>()?;
+            let parts = pool
+                .parts
+                .iter()
+                .map(|part| field_of(solver, part, field))
+                .collect::<Result<_>>()?;
             make::joined(solver, parts)
         }
         _ => Ok(shaped(solver, PoolShape::Field(field), vec![pool.clone()])?.spread()),

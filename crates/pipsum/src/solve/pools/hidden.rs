@@ -1,28 +1,19 @@
-//! Named pools, of which only as much is told as their formula asks.
-//!
-//! Whatever reads a hidden pool comes through [`recall`]. If that reading is not yet a fact, the
-//! run stops, and [`hide`] starts it again for each value that the reading can have. So a run that
-//! ends has used nothing but its facts, and no reading can be overlooked.
-//!
-//! A reading of two pools is split by the later name, which then forgets what that told of the
-//! earlier pool. This is sound once in a run, since the rest of it uses only facts that both share.
+//! Named pools, of which only as much is told as their formula asks: the formula runs once for each
+//! way in which its [facts] can come out.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::deals;
-use super::reading::{self, Measure, Reading};
+use super::facts::{self, Fact};
+use super::reading::{self, Reading};
 use super::rules::Rules;
 use super::view::{Heap, PoolShape, PoolView};
-use super::walk::{self, Chances, Joint};
-use crate::error::{ErrorKind, Result, Span};
-use crate::model::Datum;
+use super::walk::Joint;
+use crate::error::Result;
 use crate::number::Mass;
-use crate::solve::{Ask, Flow, Solver, Spread, Stop, spread};
-
-/// Listing one roll of a pool, and running its formula on it, takes as long as this many moves.
-const MOVES_PER_ROLL: f64 = 75.0;
+use crate::solve::{Ask, Solver, Spread, spread, stand_ins};
 
 /// Pools with names can be joined with themselves again and again; past this size a view is listed.
 const MOST_NODES: u64 = 1000;
@@ -33,25 +24,49 @@ pub(crate) struct Hidden {
     /// For each heap, about how many ways it and those before it have to come out.
     rolls: Vec<f64>,
     /// For each heap, the moves that walks over it have taken.
-    spent: Vec<f64>,
-    facts: Vec<(Rc<Reading>, Datum)>,
+    pub(super) spent: Vec<f64>,
+    /// From the outermost.
+    pub(super) owners: Vec<Owner>,
     /// Changes whenever the facts do.
-    version: u64,
+    pub(super) version: u64,
     /// The heaps before this one can gain facts only from the names that hid them: this run has
     /// already forgotten something about them, or its result will stand for several rolls.
     pub(crate) sealed: usize,
-    /// The node that asked for what is being looked up.
-    pub(crate) asked_at: Option<Span>,
     /// The readings of pools that nothing else reads.
     pub(super) fresh: FxHashMap<Rc<Reading>, Spread>,
-    walks: FxHashMap<WalkKey, Rc<Joint>>,
+    pub(super) walks: FxHashMap<WalkKey, Rc<Joint>>,
     pub(super) rules: Rules,
 }
 
 /// Some readings, and the heaps that they are of.
 type WalkKey = (Vec<Rc<Reading>>, Vec<Heap>);
 
-type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Flow + 'a;
+type Rest<'a> = dyn FnMut(&mut Solver, Spread, Ask) -> Result<Spread> + 'a;
+
+/// The name that has hidden some heaps.
+pub(super) struct Owner {
+    /// As it was before.
+    pub(super) pool: Rc<PoolView>,
+    /// The number of its first heap, and of the first that nothing reads after its formula.
+    pub(super) first: usize,
+    pub(super) last_reader_of: usize,
+    /// The heaps that were sealed before it.
+    pub(super) sealed: usize,
+    /// Whether it forgets something about earlier heaps that may be read afterwards.
+    pub(super) seals: bool,
+    pub(super) facts: Vec<Fact>,
+    /// Whether a later name has had a fact about earlier heaps in the present run.
+    pub(super) has_forgotten: bool,
+    pub(super) lack: Option<Lack>,
+}
+
+/// Why a run has gone on with [stand-ins](stand_ins).
+pub(super) enum Lack {
+    Fact(Rc<Reading>),
+    Listing,
+    /// An earlier name lacks something.
+    Outer,
+}
 
 impl Hidden {
     /// About how many ways the heaps have to come out, or 0 if there are none.
@@ -68,10 +83,8 @@ impl Hidden {
         (self.version, self.sealed)
     }
 
-    /// The heaps that a reading depends on.
-    fn heaps_of(&self, reading: &Reading) -> impl Iterator<Item = usize> {
-        let own = reading.pools.iter().flat_map(|pool| pool.hidden());
-        own.flat_map(|heap| deals::with_earlier(heap, &self.heaps))
+    fn innermost(&mut self) -> &mut Owner {
+        self.owners.last_mut().expect("a name is being run")
     }
 }
 
@@ -83,28 +96,21 @@ pub(crate) fn apart<'a, T>(solver: &mut Solver<'a>, work: impl FnOnce(&mut Solve
     result
 }
 
-pub(super) fn recall(solver: &Solver, reading: Rc<Reading>) -> Flow<Datum> {
-    match (
-        solver.hidden.facts.iter().find(|fact| fact.0 == reading),
-        &reading.measure,
-        &reading.pools[0].shape,
-    ) {
-        (Some(fact), ..) => Ok(fact.1.clone()),
-        (_, Measure::Items, &PoolShape::Hidden(heap)) => Err(Stop::Relist(heap)),
-        _ => Err(Stop::Unread(reading)),
-    }
-}
-
 /// Runs `rest` on the pool, with each of its fresh heaps rolled once however often it is read.
 #[inline(never)]
-pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
+pub(crate) fn hide(
+    solver: &mut Solver,
+    pool: &Rc<PoolView>,
+    ask: Ask,
+    rest: &mut Rest,
+) -> Result<Spread> {
     if !solver.engine.tuning.hide_pools || pool.nodes > MOST_NODES {
         return listed(solver, pool, ask, rest);
     }
     if !pool.has_fresh {
         return rest(solver, Spread::Pool(pool.clone()), ask);
     }
-    let (first, facts) = (solver.hidden.heaps.len(), solver.hidden.facts.len());
+    let (first, sealed) = (solver.hidden.heaps.len(), solver.hidden.sealed);
     let (mut heaps, mut within, mut beyond) = (Vec::new(), Mass::ONE, Mass::ZERO);
     let owned = owning(solver, pool, first, &mut heaps, [&mut within, &mut beyond])?;
     let mut parts = Vec::new();
@@ -115,41 +121,50 @@ pub(crate) fn hide(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mu
             solver.hidden.rolls.push(rolls);
             solver.hidden.heaps.push(heap);
         }
-        solver.hidden.version = solver.engine.ctx.fresh_id();
-        let owner = Owner {
-            pool: owned,
+        let last_reader_of = ask.last_reader_of.min(first);
+        solver.hidden.owners.push(Owner {
+            pool: pool.clone(),
             first,
-            facts,
-            sealed: solver.hidden.sealed,
-            ask: Ask { last_reader_of: ask.last_reader_of.min(first), ..ask },
-        };
-        let result = owner.run(solver, rest);
+            last_reader_of,
+            sealed,
+            seals: false,
+            facts: Vec::new(),
+            has_forgotten: false,
+            lack: None,
+        });
+        solver.depth += 1;
+        let result = each_run(solver, &owned, Ask { last_reader_of, ..ask }, rest);
+        solver.depth -= 1;
+        solver.hidden.owners.pop();
         solver.hidden.heaps.truncate(first);
         solver.hidden.spent.truncate(first);
         solver.hidden.rolls.truncate(first);
         solver.hidden.sealed = solver.hidden.sealed.min(first);
-        match result {
-            Err(Stop::Relist(heap)) if heap >= first => {
-                solver.hidden.sealed = owner.sealed;
-                return listed(solver, pool, ask, rest);
-            }
-            result => parts.push((within, result?)),
-        }
+        solver.hidden.version = solver.engine.ctx.fresh_id();
+        let Some(result) = result? else {
+            solver.hidden.sealed = sealed;
+            return listed(solver, pool, ask, rest);
+        };
+        parts.push((within, result));
     }
     if !beyond.is_zero() {
         let unlisted = beyond_reach(solver, pool, &beyond)?;
         parts.push((beyond, rest(solver, unlisted.spread(), ask)?));
     }
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }
 
 /// Runs `rest` on each roll of the pool.
-pub(super) fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &mut Rest) -> Flow {
+pub(super) fn listed(
+    solver: &mut Solver,
+    pool: &Rc<PoolView>,
+    ask: Ask,
+    rest: &mut Rest,
+) -> Result<Spread> {
     if pool.as_unlisted().is_some() {
         return rest(solver, Spread::Pool(pool.clone()), ask);
     }
-    let asked_at = solver.hidden.asked_at.take();
-    let rolls = reading::items(solver, pool).map_err(|stop| blamed(stop, asked_at))?;
+    let rolls = reading::items(solver, pool)?;
     spread::each_part(solver, &rolls, &mut |solver, roll| match roll {
         Spread::Sure(_) => rest(solver, roll.clone(), ask),
         _ => {
@@ -159,148 +174,102 @@ pub(super) fn listed(solver: &mut Solver, pool: &Rc<PoolView>, ask: Ask, rest: &
     })
 }
 
-fn blamed(stop: Stop, asked_at: Option<Span>) -> Stop {
-    stop.map_error(|error| match asked_at {
-        Some(span) if error.kind() != ErrorKind::Cancelled => error.with_span(span),
-        _ => error,
+/// The mixture of the innermost name's runs, or `None` if its pool is to be listed.
+fn each_run(
+    solver: &mut Solver,
+    pool: &Rc<PoolView>,
+    ask: Ask,
+    rest: &mut Rest,
+) -> Result<Option<Spread>> {
+    let (before, mut sealed) = (solver.hidden.sealed, solver.hidden.sealed);
+    loop {
+        let stand_ins = solver.stand_ins;
+        (solver.hidden.sealed, solver.hidden.version) = (before, solver.engine.ctx.fresh_id());
+        solver.hidden.innermost().has_forgotten = false;
+        let result = rest(solver, pool.clone().spread(), ask).and_then(|it| released(solver, it));
+        let result = match solver.hidden.innermost().lack.take() {
+            None => result?,
+            Some(Lack::Outer) => return result.map(Some),
+            Some(lack) => {
+                stand_ins::drop_result(result)?;
+                solver.stand_ins = stand_ins;
+                let Lack::Fact(reading) = lack else { return Ok(None) };
+                facts::learn(solver, solver.hidden.owners.len() - 1, reading)?;
+                match solver.hidden.innermost().lack {
+                    None => continue,
+                    Some(Lack::Outer) => return solver.stand_in().map(Some),
+                    Some(_) => solver.stand_ins = stand_ins,
+                }
+                return Ok(None);
+            }
+        };
+        sealed = sealed.max(solver.hidden.sealed);
+        if let Some(mixture) = after_run(solver, result)? {
+            let &mut Owner { first, seals, .. } = solver.hidden.innermost();
+            solver.hidden.sealed = if seals { first } else { sealed };
+            return Ok(Some(mixture));
+        }
+    }
+}
+
+/// Goes on to the next values of the facts, the last one fastest, or gives the mixture of all runs.
+fn after_run(solver: &mut Solver, mut result: Spread) -> Result<Option<Spread>> {
+    while let Some(mut fact) = solver.hidden.innermost().facts.pop() {
+        if fact.advance(result) {
+            solver.hidden.innermost().facts.push(fact);
+            return Ok(None);
+        }
+        result = spread::mix(solver, fact.results)?;
+    }
+    Ok(Some(result))
+}
+
+/// A result must not refer to heaps that are about to be forgotten, or to facts about them.
+fn released(solver: &mut Solver, result: Spread) -> Result<Spread> {
+    if !result.parts().any(|part| matches!(part, Spread::Pool(view) if view.has_hidden)) {
+        return Ok(result);
+    }
+    let Owner { first, facts, .. } = solver.hidden.innermost();
+    let (first, is_untold) = (*first, facts.is_empty());
+    // Reading one part would tell something of the others, so all are fresh again or none is.
+    if is_untold && solver.hidden.sealed <= first {
+        let afresh = |(mass, part): (&Mass, &Spread)| match part {
+            Spread::Pool(view) => rolled_afresh(view, first, &solver.hidden.heaps)
+                .map(|view| Some((mass.clone(), view?.spread()))),
+            _ => Ok(Some((mass.clone(), part.clone()))),
+        };
+        if let Some(parts) = result.weighted().map(afresh).collect::<Result<Option<_>>>()? {
+            return spread::mix(solver, parts);
+        }
+    }
+    spread::each_part(solver, &result, &mut |solver, part| match part {
+        Spread::Pool(view) => reading::items(solver, view),
+        _ => Ok(part.clone()),
     })
 }
 
-/// The name that has hidden some heaps.
-struct Owner {
-    pool: Rc<PoolView>,
-    /// The number of its first heap, and of the facts before its own.
+/// The view with fresh heaps for the hidden ones from `first` on, unless it needs one of those twice.
+fn rolled_afresh(
+    view: &Rc<PoolView>,
     first: usize,
-    facts: usize,
-    /// The heaps that were sealed before it.
-    sealed: usize,
-    ask: Ask,
-}
-
-impl Owner {
-    fn run(&self, solver: &mut Solver, rest: &mut Rest) -> Flow {
-        solver.depth += 1;
-        let result = match rest(solver, self.pool.clone().spread(), self.ask)
-            .and_then(|result| self.released(solver, result))
-        {
-            Err(Stop::Unread(reading)) => self.split(solver, reading, rest),
-            result => result,
-        };
-        solver.depth -= 1;
-        result
+    heaps: &[Heap],
+) -> Result<Option<Rc<PoolView>>> {
+    let is_own = |&heap: &usize| heap >= first;
+    let mut hands = view.draws_after().filter(is_own);
+    let view =
+        hands.try_fold(view.clone(), |view, it| deals::drawn_together(&view, it, &heaps[it]))?;
+    let mut own: Vec<_> = view.hidden().filter(is_own).collect();
+    own.sort_unstable();
+    if own.windows(2).any(|pair| pair[0] == pair[1]) || view.draws_after().any(|it| is_own(&it)) {
+        return Ok(None);
     }
-
-    /// A fact about earlier heaps alone is left to their own names, unless nothing reads them afterwards.
-    #[inline(never)]
-    fn split(&self, solver: &mut Solver, reading: Rc<Reading>, rest: &mut Rest) -> Flow {
-        let earliest = solver.hidden.heaps_of(&reading).min().unwrap_or(self.first);
-        let is_own = solver.hidden.heaps_of(&reading).any(|heap| heap >= self.first);
-        let is_last = earliest >= self.ask.last_reader_of;
-        if earliest < self.sealed || !(is_own || is_last) {
-            return Err(if is_own { Stop::Relist(earliest) } else { Stop::Unread(reading) });
+    let fresh = view.rebuilt(&mut |view| match view.shape {
+        PoolShape::Hidden(heap) if heap >= first => {
+            Ok(Some(PoolView::leaf(PoolShape::Fresh(heaps[heap].clone()))))
         }
-        let outcomes = self.outcomes(solver, &reading, earliest)?;
-        let mut parts = Vec::with_capacity(outcomes.len());
-        let mut sealed = if is_last { self.sealed } else { self.first };
-        for (mass, datum) in outcomes.iter() {
-            solver.hidden.sealed = self.sealed;
-            let version =
-                std::mem::replace(&mut solver.hidden.version, solver.engine.ctx.fresh_id());
-            solver.hidden.facts.push((reading.clone(), datum.clone()));
-            let result = self.run(solver, rest);
-            solver.hidden.facts.pop();
-            solver.hidden.version = version;
-            parts.push((mass.clone(), result?));
-            sealed = sealed.max(solver.hidden.sealed);
-        }
-        solver.hidden.sealed = sealed;
-        Ok(spread::mix(solver, parts)?)
-    }
-
-    /// The values of a reading, given the facts that share a heap with it or with each other.
-    fn outcomes(
-        &self,
-        solver: &mut Solver,
-        reading: &Rc<Reading>,
-        earliest: usize,
-    ) -> Flow<Chances> {
-        /// Each fact deepens a recursion, and a pool that is asked so much is best listed.
-        const MOST_FACTS: usize = 48;
-        let hidden = &mut solver.hidden;
-        let (mut heaps, mut related): (Vec<_>, _) =
-            (hidden.heaps_of(reading).collect(), vec![false; hidden.facts.len()]);
-        while let Some(place) = (0..related.len()).find(|&it| {
-            !related[it] && hidden.heaps_of(&hidden.facts[it].0).any(|heap| heaps.contains(&heap))
-        }) {
-            related[place] = true;
-            heaps.extend(hidden.heaps_of(&hidden.facts[place].0));
-        }
-        let facts = hidden
-            .facts
-            .iter()
-            .zip(related)
-            .filter(|(_, related)| *related)
-            .map(|(fact, _)| fact.clone());
-        let (mut readings, values): (Vec<_>, Vec<_>) = facts.unzip();
-        readings.push(reading.clone());
-        heaps.sort_unstable();
-        heaps.dedup();
-        let key = (readings, heaps.iter().map(|&heap| hidden.heaps[heap].clone()).collect());
-        solver.meter.tick(200 * key.0.len() as u64)?;
-        if let Some(joint) = hidden.walks.get(&key) {
-            let asked_at = hidden.asked_at.take();
-            return joint.given(&values).map_err(|fault| blamed(fault.into(), asked_at));
-        }
-        if let Some(hand) = deals::fork_among(&heaps, &hidden.heaps) {
-            return Err(Stop::Relist(hand));
-        }
-        let rolls: f64 = hidden.heaps[earliest.min(self.ask.last_reader_of)..]
-            .iter()
-            .map(Heap::outcomes)
-            .product();
-        if values.len() > MOST_FACTS
-            || hidden.spent[earliest] > MOVES_PER_ROLL * rolls + walk::MOVES_TO_START * 8.0
-        {
-            return Err(Stop::Relist(earliest));
-        }
-        let (asked_at, all) = (hidden.asked_at.take(), hidden.heaps.clone());
-        let blame = |stop| blamed(stop, asked_at.clone());
-        let joint = Rc::new(walk::joint(solver, &key.0, &all).map_err(blame)?);
-        solver.hidden.spent[earliest] += joint.moves;
-        solver.hidden.walks.insert(key, joint.clone());
-        joint.given(&values).map_err(|fault| blame(fault.into()))
-    }
-
-    /// A result must not refer to heaps that are about to be forgotten, or to facts about them.
-    fn released(&self, solver: &mut Solver, result: Spread) -> Flow {
-        if !result.parts().any(|part| matches!(part, Spread::Pool(view) if view.has_hidden)) {
-            return Ok(result);
-        }
-        spread::each_part(solver, &result, &mut |solver, part| {
-            let Spread::Pool(view) = part else { return Ok(part.clone()) };
-            if solver.hidden.facts.len() > self.facts || solver.hidden.sealed > self.first {
-                return reading::items(solver, view);
-            }
-            let is_own = |&heap: &usize| heap >= self.first;
-            let view = view.draws_after().filter(is_own).try_fold(view.clone(), |view, hand| {
-                deals::drawn_together(&view, hand, &solver.hidden.heaps[hand])
-            })?;
-            let mut own: Vec<_> = view.hidden().filter(is_own).collect();
-            own.sort_unstable();
-            if own.windows(2).any(|pair| pair[0] == pair[1])
-                || view.draws_after().any(|hand| is_own(&hand))
-            {
-                return reading::items(solver, &view);
-            }
-            let fresh = view.rebuilt::<Stop>(&mut |view| match view.shape {
-                PoolShape::Hidden(heap) if heap >= self.first => {
-                    Ok(Some(PoolView::leaf(PoolShape::Fresh(solver.hidden.heaps[heap].clone()))))
-                }
-                _ => Ok(None),
-            });
-            Ok(fresh?.spread())
-        })
-    }
+        _ => Ok(None),
+    });
+    fresh.map(Some)
 }
 
 /// The view with its fresh heaps moved to `heaps`, which are numbered from `first`, given that each
@@ -311,7 +280,7 @@ pub(super) fn owning(
     first: usize,
     heaps: &mut Vec<Heap>,
     [within, beyond]: [&mut Mass; 2],
-) -> Flow<Rc<PoolView>> {
+) -> Result<Rc<PoolView>> {
     pool.rebuilt(&mut |view| {
         let PoolShape::Fresh(heap) = &view.shape else { return Ok(None) };
         let mut heap = heap.clone();

@@ -17,7 +17,7 @@ use crate::model::{
 };
 use crate::number::{Mass, Total};
 use crate::quantity::{Growth, Quantity, Range, hands, linear, node};
-use crate::solve::{Ask, Flow, Solver, Spread, evaluate, operators, spread};
+use crate::solve::{Ask, Solver, Spread, evaluate, operators, spread};
 
 /// An item of a known pool, with its room while the pool is sorted.
 const ITEM_BYTES: f64 = 100.0;
@@ -63,7 +63,7 @@ pub(crate) fn items_of(solver: &mut Solver, faces: &Faces) -> Result<Items> {
 }
 
 /// The view of something that must be a pool, and is not mixed.
-pub(super) fn view_of(solver: &mut Solver, pool: &Spread) -> Flow<Rc<PoolView>> {
+pub(super) fn view_of(solver: &mut Solver, pool: &Spread) -> Result<Rc<PoolView>> {
     match pool {
         Spread::Pool(view) => Ok(view.clone()),
         Spread::Sure(datum) => Ok(PoolView::known(datum.items()?)),
@@ -76,13 +76,13 @@ pub(super) fn view_of(solver: &mut Solver, pool: &Spread) -> Flow<Rc<PoolView>> 
             let any = (Range::ALL, Growth::UNKNOWN);
             Ok(Unlisted::new(solver.engine, any, any)?.view())
         }
-        _ => Err(Datum::not_a_pool().into()),
+        _ => Err(Datum::not_a_pool()),
     }
 }
 
 /// All the items of some pools, none of which is mixed.
-pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
-    let views = pools.iter().map(|pool| view_of(solver, pool)).collect::<Flow<Vec<_>>>()?;
+pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Result<Spread> {
+    let views = pools.iter().map(|pool| view_of(solver, pool)).collect::<Result<Vec<_>>>()?;
     if views.iter().any(|view| view.as_unlisted().is_some()) {
         let outlines = views
             .iter()
@@ -119,7 +119,7 @@ pub(crate) fn joined(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
 }
 
 /// As [`joined`], for pools that may be mixed.
-pub(super) fn joined_mixtures(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
+pub(super) fn joined_mixtures(solver: &mut Solver, pools: Vec<Spread>) -> Result<Spread> {
     let (mixed, plain): (Vec<_>, Vec<_>) =
         pools.into_iter().partition(|pool| matches!(pool, Spread::Mixed(_)));
     mixed.iter().try_fold(joined(solver, plain)?, |all, next| {
@@ -133,7 +133,7 @@ pub(super) fn joined_mixtures(solver: &mut Solver, pools: Vec<Spread>) -> Flow {
 
 /// A group without modifiers. Its total needs no list of its items.
 #[inline(never)]
-pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Flow {
+pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Result<Spread> {
     let mut parts = Vec::with_capacity(entries.len());
     let mut only_numbers = true;
     for GroupEntry { first, last, copies } in entries {
@@ -143,6 +143,8 @@ pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Fl
             })?];
         if last.is_none() && values[0] == Spread::ZERO {
             continue;
+        } else if solver.leaves_out(&values[0]) {
+            return solver.stand_in();
         }
         for inner in [first].into_iter().chain(last) {
             let value = |solver: &mut Solver| evaluate::value(solver, inner, Ask::TOTAL);
@@ -159,7 +161,7 @@ pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Fl
     let parts = parts
         .iter()
         .map(|(values, count)| entry(solver, values, count, as_pool))
-        .collect::<Flow<Vec<_>>>()?;
+        .collect::<Result<Vec<_>>>()?;
     if as_pool {
         return joined_mixtures(solver, parts);
     }
@@ -168,7 +170,7 @@ pub(crate) fn group(solver: &mut Solver, entries: &[GroupEntry], ask: Ask) -> Fl
 }
 
 /// `values` are the copies, then the item or the two ends of a range.
-fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) -> Flow {
+fn entry(solver: &mut Solver, values: &[Spread], count: &Expr, as_pool: bool) -> Result<Spread> {
     let copies = |datum: &Datum| {
         datum.number().and_then(whole_count).map_err(|error| error.with_span(count.span.clone()))
     };
@@ -225,7 +227,7 @@ pub(crate) fn picked(
     source: &Expr,
     puts_back: bool,
     ask: Ask,
-) -> Flow {
+) -> Result<Spread> {
     // The total of a hand of whole numbers needs no list of the cards.
     if !puts_back && let Some(deck) = source.whole_faces() {
         return crate::solve::term::draw(solver, count, &deck, ask);
@@ -252,8 +254,7 @@ pub(crate) fn picked(
         }
         if size == 0 {
             return Err(Error::input("there are no faces here")
-                .with_help("list at least one, as in `{1,2,3}`")
-                .into());
+                .with_help("list at least one, as in `{1,2,3}`"));
         }
         let faces = items
             .runs()
@@ -269,7 +270,7 @@ pub(crate) fn picked(
 }
 
 /// The dice that a term with modifiers leaves.
-pub(crate) fn dealt(solver: &mut Solver, mut pool: Pool, entries: &[Quantity]) -> Flow {
+pub(crate) fn dealt(solver: &mut Solver, mut pool: Pool, entries: &[Quantity]) -> Result<Spread> {
     let (engine, growth) = (solver.engine, hands::growth_of(&pool, entries, &[]));
     let windows = take_last_keeps(&mut pool);
     let mut parts = Vec::new();
@@ -296,7 +297,7 @@ pub(crate) fn dealt(solver: &mut Solver, mut pool: Pool, entries: &[Quantity]) -
         }
         parts.push((mass, view.spread()));
     }
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }
 
 /// Removes the keeps and drops that end a pool, and gives them from the last. As windows they need

@@ -6,16 +6,17 @@ use std::rc::Rc;
 use super::view::{PoolShape, PoolView};
 use super::{hidden, make};
 use crate::context::{Cost, Occasion};
+use crate::error::Result;
 use crate::model::{End, Expr};
 use crate::number::Mass;
-use crate::solve::{Ask, Flow, Solver, Spread, evaluate, spread};
+use crate::solve::{Ask, Solver, Spread, evaluate, spread};
 
 /// Each heap doubles the states of a walk, so a view that gathers them as it deepens is listed early.
 const DEEPEST_GATHERING: u32 = 4;
 const MOST_GATHERED: usize = 4;
 
 /// The pool that a function is applied to. If it has been wrapped too often, it is listed.
-pub(crate) fn operand(solver: &mut Solver, pool: &Expr) -> Flow {
+pub(crate) fn operand(solver: &mut Solver, pool: &Expr) -> Result<Spread> {
     let pool = evaluate::value(solver, pool, Ask::POOL)?;
     let deepest = solver.engine.tuning.deepest_view;
     let is_overgrown = |part: &Spread| {
@@ -28,7 +29,7 @@ pub(crate) fn operand(solver: &mut Solver, pool: &Expr) -> Flow {
 }
 
 #[inline(never)]
-fn listed(solver: &mut Solver, pool: &Spread) -> Flow {
+fn listed(solver: &mut Solver, pool: &Spread) -> Result<Spread> {
     let rolls = spread::each_part(solver, pool, &mut |solver, part| match part {
         Spread::Pool(view) => hidden::listed(solver, view, Ask::POOL, &mut |_, roll, _| Ok(roll)),
         _ => Ok(part.clone()),
@@ -45,7 +46,7 @@ fn listed(solver: &mut Solver, pool: &Spread) -> Flow {
         return Ok(rolls);
     }
     let rounded = rolls.weighted().map(|(mass, roll)| (Mass::Float(mass.to_float()), roll.clone()));
-    Ok(spread::mix(solver, rounded.collect())?)
+    spread::mix(solver, rounded.collect())
 }
 
 /// The pool for one who reads only the first `read` items from one end. A part that was cut down
@@ -55,7 +56,7 @@ pub(super) fn uncut(
     pool: Rc<PoolView>,
     end: End,
     read: u64,
-) -> Flow<Rc<PoolView>> {
+) -> Result<Rc<PoolView>> {
     let is_needless = |part: &PoolView| matches!(part.shape, PoolShape::Window { end: own, skip: 0, take } if own == end && take >= read);
     let parts = pool.summands();
     if !parts.iter().any(|part| is_needless(part)) {

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use super::rules::Rule;
 use super::scan::{Scan, Stepper, with_stepper};
 use super::view::{Heap, PoolShape, PoolView, ViewChange};
-use super::{functions, hidden, make};
-use crate::error::{Error, Result};
+use super::{facts, functions, hidden, make};
+use crate::error::Result;
 use crate::model::{Comparison, Datum, End, FaceRun, Faces, Items, Operator};
 use crate::number::Mass;
 use crate::pool::{RankRun, Ranks};
 use crate::quantity::{Quantity, compound, ranked};
-use crate::solve::{Ask, Flow, Solver, Spread, Stop, memo, operators, spread};
+use crate::solve::{Ask, Solver, Spread, memo, operators, spread};
 
 /// One figure, or the items, of some pools.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ pub(super) enum Measure {
 
 impl Reading {
     /// Its pools, with each heap replaced by its items.
-    pub(super) fn filled(&self, fill: &mut ViewChange<Error>) -> Result<Vec<Rc<PoolView>>> {
+    pub(super) fn filled(&self, fill: &mut ViewChange) -> Result<Vec<Rc<PoolView>>> {
         self.pools.iter().map(|pool| pool.rebuilt(fill)).collect()
     }
 
@@ -72,7 +72,7 @@ impl Measure {
 
 /// A pool used as anything else is its total.
 #[inline(never)]
-pub(crate) fn total(solver: &mut Solver, spread: Spread) -> Flow {
+pub(crate) fn total(solver: &mut Solver, spread: Spread) -> Result<Spread> {
     match spread {
         Spread::Sure(Datum::Pool(items)) => Ok(Spread::Sure(items.total()?)),
         Spread::Pool(view) => read(solver, Measure::Total, vec![view]),
@@ -84,11 +84,15 @@ pub(crate) fn total(solver: &mut Solver, spread: Spread) -> Flow {
 }
 
 /// Each way for the pool to come out.
-pub(crate) fn items(solver: &mut Solver, pool: &Rc<PoolView>) -> Flow {
+pub(crate) fn items(solver: &mut Solver, pool: &Rc<PoolView>) -> Result<Spread> {
     read(solver, Measure::Items, vec![pool.clone()])
 }
 
-pub(super) fn read(solver: &mut Solver, measure: Measure, pools: Vec<Rc<PoolView>>) -> Flow {
+pub(super) fn read(
+    solver: &mut Solver,
+    measure: Measure,
+    pools: Vec<Rc<PoolView>>,
+) -> Result<Spread> {
     let size = |pool: &Rc<PoolView>| {
         pool.nodes + pool.as_known().map_or(0, |items| items.runs().len() as u64)
     };
@@ -97,7 +101,7 @@ pub(super) fn read(solver: &mut Solver, measure: Measure, pools: Vec<Rc<PoolView
         return Ok(Spread::Sure(known));
     }
     if pools.iter().any(|pool| pool.as_unlisted().is_some()) {
-        return Ok(functions::bounds(solver, &measure, &pools[0])?);
+        return functions::bounds(solver, &measure, &pools[0]);
     }
     if measure == Measure::Count(None)
         && let (least, most) = pools[0].size(&solver.hidden.heaps)
@@ -109,7 +113,7 @@ pub(super) fn read(solver: &mut Solver, measure: Measure, pools: Vec<Rc<PoolView
         (pools.iter().any(|it| it.has_fresh), pools.iter().any(|it| it.has_hidden));
     let reading = Rc::new(Reading { measure, pools });
     match (has_fresh, has_hidden) {
-        (false, _) => Ok(Spread::Sure(hidden::recall(solver, reading)?)),
+        (false, _) => facts::recall(solver, reading),
         (true, true) => partly_hidden(solver, &reading),
         (true, false) => {
             if let Some(known) = solver.hidden.fresh.get(&reading) {
@@ -135,19 +139,19 @@ fn additive<'a>(solver: &Solver, reading: &'a Reading) -> Option<&'a [Rc<PoolVie
     (adds_up && pool.shape == PoolShape::Union).then_some(&pool.parts)
 }
 
-fn sum_of_parts(solver: &mut Solver, measure: &Measure, parts: &[Rc<PoolView>]) -> Flow {
+fn sum_of_parts(solver: &mut Solver, measure: &Measure, parts: &[Rc<PoolView>]) -> Result<Spread> {
     let parts = parts
         .iter()
         .map(|part| read(solver, measure.clone(), vec![part.clone()]))
-        .collect::<Flow<Vec<_>>>()?;
+        .collect::<Result<Vec<_>>>()?;
     operators::added(solver, parts)
 }
 
 /// Dice that nothing else reads, beside hidden ones.
-fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
+fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Result<Spread> {
     if let Some(hand) = reading.pools.iter().find_map(|pool| pool.draws_after().next()) {
         return match reading.measure {
-            Measure::Items => Err(Stop::Relist(hand)),
+            Measure::Items => facts::have_listed(solver, hand),
             _ => all_hidden(solver, &reading.measure, &reading.pools, Ask::TOTAL),
         };
     }
@@ -157,23 +161,28 @@ fn partly_hidden(solver: &mut Solver, reading: &Reading) -> Flow {
     if let Some(parts) = additive(solver, reading) {
         return sum_of_parts(solver, &reading.measure, parts);
     }
-    let mut reveal = |view: &Rc<PoolView>| -> Flow<_> {
+    let mut reveal = |view: &Rc<PoolView>| {
         if view.has_fresh || !view.has_hidden {
             return Ok(None);
         }
-        let items = hidden::recall(
-            solver,
-            Rc::new(Reading { measure: Measure::Items, pools: vec![view.clone()] }),
-        )?;
-        Ok(Some(PoolView::known(items.items()?)))
+        let items = items(solver, view)?.as_sure();
+        items.map(|items| items.items().map(PoolView::known)).transpose()
     };
-    let pools =
-        reading.pools.iter().map(|pool| pool.rebuilt::<Stop>(&mut reveal)).collect::<Flow<_>>()?;
+    let pools = reading.pools.iter().map(|pool| pool.rebuilt(&mut reveal));
+    let pools = pools.collect::<Result<Vec<_>>>()?;
+    if pools.iter().any(|pool| pool.has_hidden) {
+        return solver.stand_in();
+    }
     read(solver, reading.measure.clone(), pools)
 }
 
 /// Hides what is fresh in the pools, so that one walk can deal it with the hands before it.
-fn all_hidden(solver: &mut Solver, measure: &Measure, pools: &[Rc<PoolView>], ask: Ask) -> Flow {
+fn all_hidden(
+    solver: &mut Solver,
+    measure: &Measure,
+    pools: &[Rc<PoolView>],
+    ask: Ask,
+) -> Result<Spread> {
     let Some(place) = pools.iter().position(|pool| pool.has_fresh) else {
         return read(solver, measure.clone(), pools.to_vec());
     };
@@ -192,7 +201,7 @@ fn held_and_rolled(pool: &PoolView) -> Option<(&Items, &Rc<PoolView>)> {
     }
 }
 
-fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
+fn fresh(solver: &mut Solver, reading: &Reading) -> Result<Spread> {
     if solver.engine.tuning.pool_formulas
         && let Some(result) = by_formula(solver, reading)?
     {
@@ -204,7 +213,7 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
         .iter()
         .map(|pool| hidden::owning(solver, pool, 0, &mut heaps, [&mut listed, &mut beyond]));
     let own =
-        Rc::new(Reading { measure: reading.measure.clone(), pools: pools.collect::<Flow<_>>()? });
+        Rc::new(Reading { measure: reading.measure.clone(), pools: pools.collect::<Result<_>>()? });
     let mut parts = Vec::new();
     if !listed.is_zero() {
         let outcomes =
@@ -220,11 +229,11 @@ fn fresh(solver: &mut Solver, reading: &Reading) -> Flow {
         let pool = hidden::beyond_reach(solver, &reading.pools[0], &beyond)?;
         parts.push((beyond, functions::bounds(solver, &reading.measure, &pool)?));
     }
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }
 
 /// What the kernels for sums and for ranks can do. They take dice of any width, and endless ones.
-fn by_formula(solver: &mut Solver, reading: &Reading) -> Flow<Option<Spread>> {
+fn by_formula(solver: &mut Solver, reading: &Reading) -> Result<Option<Spread>> {
     let (engine, pool) = (solver.engine, &reading.pools[0]);
     if let Some(parts) = additive(solver, reading) {
         return sum_of_parts(solver, &reading.measure, parts).map(Some);

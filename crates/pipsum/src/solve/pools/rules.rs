@@ -9,13 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::formula::Tracer;
 use super::circuit::{Circuit, Faces, Unfit, Value};
-use super::hidden;
+use super::facts;
 use super::reading::{Measure, Reading};
 use super::view::{Heap, PoolShape, PoolView};
 use super::walk::Plan;
-use crate::error::ErrorKind;
+use crate::error::{ErrorKind, Result};
 use crate::model::{Binding, Datum, End, Expr, ExprKind, NodeId, Type};
-use crate::solve::{Ask, Flow, Solver, Spread, memo};
+use crate::solve::{Ask, Solver, Spread, memo};
 
 /// Fewer figures than this have few joint values, and other formulas may share them as facts.
 const MANY_FIGURES: usize = 4;
@@ -75,7 +75,7 @@ pub(crate) fn rule<'e>(
     bindings: &'e [Binding],
     terms: impl Iterator<Item = (&'e Expr, bool)> + Clone,
     ask: Ask,
-) -> Flow<Option<Spread>> {
+) -> Result<Option<Spread>> {
     let (program, tuning) = (solver.program, solver.engine.tuning);
     let parts = || bindings.iter().map(|it| &it.value).chain(terms.clone().map(|term| term.0));
     let is_large = tuning.pool_formulas && solver.hidden.rolls() > tuning.few_pool_rolls;
@@ -126,7 +126,7 @@ pub(crate) fn rule<'e>(
     };
     Ok(match verdict {
         Verdict::Left => None,
-        Verdict::Read => Some(Spread::Sure(hidden::recall(solver, reading)?)),
+        Verdict::Read => Some(facts::recall(solver, reading)?),
         Verdict::Pool(view) => Some(view.spread()),
     })
 }
@@ -138,7 +138,7 @@ fn verdict(
     reading: &Rc<Reading>,
     alone: Option<&Expr>,
     again: bool,
-) -> Flow<Verdict> {
+) -> Result<Verdict> {
     let kind = alone.map(|expr| &expr.kind);
     let is_joint = matches!(kind, Some(ExprKind::Read(..) | ExprKind::Each(_)));
     let is_function = is_joint || matches!(kind, Some(ExprKind::Call(..)));
@@ -168,7 +168,7 @@ fn verdict(
         {
             Verdict::Left
         }
-        Err(Unfit::Failed(error)) if error.kind() != ErrorKind::Input => return Err(error.into()),
+        Err(Unfit::Failed(error)) if error.kind() != ErrorKind::Input => return Err(error),
         verdict => verdict.unwrap_or(Verdict::Left),
     })
 }

@@ -8,7 +8,7 @@ use super::{make, nesting};
 use crate::error::{Error, Result};
 use crate::model::{Datum, Items, Steps};
 use crate::solve::steps::{self, StepCall};
-use crate::solve::{Flow, Solver, Spread, Stop, spread};
+use crate::solve::{Solver, Spread, spread};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Scan {
@@ -22,10 +22,10 @@ pub(crate) struct Scan {
 pub(super) type Stepper<'a> = dyn FnMut(&Scan, &[Datum]) -> Result<Datum> + 'a;
 
 #[inline(never)]
-pub(crate) fn scan(solver: &mut Solver, written: &Steps) -> Flow {
+pub(crate) fn scan(solver: &mut Solver, written: &Steps) -> Result<Spread> {
     let (program, starts) = (solver.program, steps::start(solver, written)?);
     let pools = written.pools.iter().map(|pool| nesting::operand(solver, pool));
-    let pools = pools.collect::<Flow<Vec<_>>>()?;
+    let pools = pools.collect::<Result<Vec<_>>>()?;
     let step = StepCall::of(written, program);
     let reads_face = program.reads.names(&program.defs[step.def].body).contains(&1);
     spread::each_outcome(solver, &starts, &mut |solver, start| {
@@ -41,14 +41,13 @@ fn over_views(
     written: &Steps,
     pools: &[Spread],
     views: Vec<Rc<PoolView>>,
-) -> Flow {
+) -> Result<Spread> {
     let Some(next) = pools.get(views.len()) else {
         return reading::read(solver, Measure::Scan(scan.clone()), views);
     };
     let span = &written.pools[views.len()].span;
     spread::each_part(solver, next, &mut |solver, pool| {
-        let view = make::view_of(solver, pool)
-            .map_err(|stop| stop.map_error(|it| it.with_span(span.clone())))?;
+        let view = make::view_of(solver, pool).map_err(|it| it.with_span(span.clone()))?;
         over_views(solver, scan, written, pools, [&views[..], &[view]].concat())
     })
 }
@@ -65,16 +64,9 @@ impl Scan {
 pub(super) fn with_stepper<T>(
     solver: &mut Solver,
     work: impl FnOnce(&mut Stepper) -> Result<T>,
-) -> Flow<T> {
-    let mut stopped = None;
-    let result = work(&mut |scan, arguments| match scan.step.run(solver, arguments) {
-        Ok(Spread::Sure(state)) => Ok(state),
-        Ok(_) => Err(Error::input("the step of a `scan` cannot be left to chance")),
-        Err(Stop::Failed(error)) => Err(error),
-        Err(stop) => {
-            stopped = Some(stop);
-            Err(Error::cancelled())
-        }
-    });
-    result.map_err(|error| stopped.unwrap_or(error.into()))
+) -> Result<T> {
+    work(&mut |scan, arguments| match scan.step.run(solver, arguments)? {
+        Spread::Sure(state) => Ok(state),
+        _ => Err(Error::input("the step of a `scan` cannot be left to chance")),
+    })
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::{Datum, Items};
 use crate::number::{Mass, Total};
 use crate::quantity::{Engine, Growth, Quantity, Range, node};
-use crate::solve::{Flow, Solver, Spread, spread};
+use crate::solve::{Solver, Spread, spread};
 
 /// Only the ranges and growths of its quantities mean anything.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -93,7 +93,7 @@ pub(crate) fn or_outlined(
     solver: &mut Solver,
     pools: Spread,
     outline: impl FnOnce(&Solver) -> Result<Option<Unlisted>>,
-) -> Flow {
+) -> Result<Spread> {
     let is_unknown = |part: &Spread| matches!(part, Spread::Rolled(_));
     if !pools.parts().any(is_unknown) {
         return Ok(pools);
@@ -105,7 +105,7 @@ pub(crate) fn or_outlined(
         .partition(|(_, part)| is_unknown(part));
     let chance = Mass::total(unknown.iter().map(|part| &part.0));
     parts.push((chance.clone(), outline.given(&chance, solver.engine)?.spread()));
-    Ok(spread::mix(solver, parts)?)
+    spread::mix(solver, parts)
 }
 
 impl PoolView {

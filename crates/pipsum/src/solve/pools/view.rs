@@ -62,8 +62,7 @@ pub(super) enum Heap {
     },
 }
 
-pub(super) type ViewChange<'a, E> =
-    dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>, E> + 'a;
+pub(super) type ViewChange<'a> = dyn FnMut(&Rc<PoolView>) -> Result<Option<Rc<PoolView>>> + 'a;
 
 impl Heap {
     pub(super) fn count(&self) -> u64 {
@@ -194,16 +193,13 @@ impl PoolView {
     }
 
     /// The same view, with each part for which `change` has something replaced by that.
-    pub(super) fn rebuilt<E: From<crate::error::Error>>(
-        self: &Rc<Self>,
-        change: &mut ViewChange<E>,
-    ) -> Result<Rc<Self>, E> {
+    pub(super) fn rebuilt(self: &Rc<Self>, change: &mut ViewChange) -> Result<Rc<Self>> {
         match change(self)? {
             Some(changed) => Ok(changed),
             None if self.parts.is_empty() => Ok(self.clone()),
             None => {
                 let parts =
-                    self.parts.iter().map(|part| part.rebuilt(change)).collect::<Result<_, E>>()?;
+                    self.parts.iter().map(|part| part.rebuilt(change)).collect::<Result<_>>()?;
                 Ok(Self::of(self.shape.clone(), parts)?)
             }
         }

@@ -8,9 +8,10 @@ use super::scalars;
 use super::steps::{Step, Tape};
 use super::trace::{Snag, Trace, Tracer};
 use super::values::Traced;
+use crate::error::Result;
 use crate::number::{Float, Mass};
 use crate::solve::play::machine::Machine;
-use crate::solve::{Flow, Spread, spread};
+use crate::solve::{Spread, spread};
 
 /// A rule gets tapes once it has been started this often.
 const MANY_STARTS: u64 = 8;
@@ -41,7 +42,7 @@ impl Machine<'_, '_> {
     }
 
     /// The result of the first state, if its rule has come to `many` states and has tapes.
-    pub(in crate::solve::play) fn dealt(&mut self, many: u64) -> Flow<Option<Spread>> {
+    pub(in crate::solve::play) fn dealt(&mut self, many: u64) -> Result<Option<Spread>> {
         let mut words = Vec::new();
         let rule = self.states.get(0, &mut words);
         let own = self.solver.tables.dealing.entry(rule).or_default();

@@ -23,8 +23,8 @@ pub(super) use dealing::Dealing;
 pub(crate) use sheet::Sheet;
 
 use super::machine::Machine;
+use crate::error::Result;
 use crate::number::Figure;
-use crate::solve::Flow;
 use library::{Library, Shape};
 use trace::Snag;
 
@@ -51,7 +51,7 @@ impl Machine<'_, '_> {
         with_variance: bool,
         many: u64,
         added: f64,
-    ) -> Flow<Option<Taped>> {
+    ) -> Result<Option<Taped>> {
         let ctx = self.solver.engine.ctx;
         let Some((rule, data)) = self.first_state() else { return Ok(None) };
         let known =
@@ -89,7 +89,7 @@ impl Machine<'_, '_> {
 
     /// Refuses a game whose graph cannot fit, where tapes can count its states far sooner.
     #[cold]
-    pub(super) fn count_by_tapes(&mut self) -> Flow<()> {
+    pub(super) fn count_by_tapes(&mut self) -> Result<()> {
         let Some((rule, data)) = self.first_state() else { return Ok(()) };
         let mut sheet = Sheet::new(Library::for_means(self.plan), false);
         if let Err(Snag::Stopped(stop)) = sheet.search(rule, &data, LEAST_STATE_BYTES, self) {

@@ -12,7 +12,6 @@ use super::trace::{Snag, Trace};
 use crate::context::{Context, Cost, Reservation};
 use crate::error::Result;
 use crate::model::Datum;
-use crate::solve::Stop;
 use crate::solve::play::machine::Machine;
 use crate::solve::tuples::Tuples;
 
@@ -283,7 +282,7 @@ impl Sheet {
 
 /// A limit that the search meets is the game's own: the machine would need far more.
 fn stopped(error: crate::error::Error) -> Snag {
-    Snag::Stopped(Stop::Failed(error))
+    Snag::Stopped(error)
 }
 
 impl Search {

@@ -7,9 +7,8 @@ use super::library::Library;
 use super::scalars::{Cell, ONE, Operation, Scalars, Slots, ZERO};
 use super::steps::{Call, Place, Step};
 use super::values::{Traced, or_fault};
-use crate::error::ErrorKind;
+use crate::error::{Error, ErrorKind};
 use crate::model::{ExprKind, NodeId, Type};
-use crate::solve::Stop;
 use crate::solve::play::code::{Action, Instruction, Register};
 use crate::solve::play::machine::{Halt, Machine};
 use crate::solve::play::words::Word;
@@ -26,19 +25,17 @@ pub(super) enum Snag {
     Unfit(Slots, &'static str),
     /// The rule fails here, which is harmless if no state comes this way.
     Fault,
-    Stopped(Stop),
+    Stopped(Error),
 }
 
 pub(super) type Trace<T> = Result<T, Snag>;
 
-impl<T: Into<Stop>> From<T> for Snag {
-    fn from(stop: T) -> Self {
-        match stop.into() {
-            Stop::Failed(error) if error.kind() == ErrorKind::Input => Self::Fault,
-            Stop::Failed(error) if error.kind() == ErrorKind::Limit && !error.is_out_of_time() => {
-                Self::Unfit(0, "it would be too large")
-            }
-            stop => Self::Stopped(stop),
+impl From<Error> for Snag {
+    fn from(error: Error) -> Self {
+        match error.kind() {
+            ErrorKind::Input => Self::Fault,
+            ErrorKind::Limit if !error.is_out_of_time() => Self::Unfit(0, "it would be too large"),
+            _ => Self::Stopped(error),
         }
     }
 }
@@ -47,7 +44,7 @@ impl From<Halt> for Snag {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Undecided => Self::Unfit(0, "a roll is endless"),
-            Halt::Stopped(stop) => stop.into(),
+            Halt::Failed(error) => error.into(),
         }
     }
 }

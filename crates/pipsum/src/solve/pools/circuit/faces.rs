@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::error::Result;
 use crate::model::Datum;
 use crate::number::Mass;
 use crate::solve::pools::deals;
 use crate::solve::pools::reading::Reading;
 use crate::solve::pools::view::Heap;
-use crate::solve::{Flow, Solver, spread};
+use crate::solve::{Solver, spread};
 
 pub(crate) struct Face {
     pub(crate) heap: usize,
@@ -37,7 +38,7 @@ impl Faces {
         solver: &mut Solver,
         readings: &[Rc<Reading>],
         hidden: &[Heap],
-    ) -> Flow<Self> {
+    ) -> Result<Self> {
         let pools = readings.iter().flat_map(|reading| &reading.pools);
         let mut numbers: Vec<_> = pools.flat_map(|pool| pool.hidden()).collect();
         numbers.sort_unstable();

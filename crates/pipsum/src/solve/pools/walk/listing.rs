@@ -8,11 +8,11 @@ use super::{Groups, Joint, MOVES_TO_START};
 use crate::error::Result;
 use crate::model::Items;
 use crate::number::{Mass, Proportions, binomial_terms};
+use crate::solve::Solver;
 use crate::solve::pools::deals;
 use crate::solve::pools::reading::{self, Measure, Reading};
 use crate::solve::pools::scan::with_stepper;
 use crate::solve::pools::view::{Heap, PoolShape, PoolView};
-use crate::solve::{Flow, Solver};
 
 /// A reading of one roll takes about this long.
 const NANOSECONDS: u64 = 400;
@@ -28,7 +28,7 @@ pub(super) fn joint(
     solver: &mut Solver,
     readings: &[Rc<Reading>],
     hidden: &[Heap],
-) -> Flow<Option<Joint>> {
+) -> Result<Option<Joint>> {
     let pools = || readings.iter().flat_map(|reading| &reading.pools);
     let read = pools().flat_map(|pool| pool.hidden());
     let mut heaps: Vec<_> = read.flat_map(|heap| deals::with_earlier(heap, hidden)).collect();
@@ -93,7 +93,7 @@ fn hands(deck: &Items, size: u64) -> Vec<(Items, UBig)> {
 }
 
 /// `None` unless their chances are fractions.
-fn throws(solver: &mut Solver, dice: &Heap) -> Flow<Option<Vec<(Items, UBig)>>> {
+fn throws(solver: &mut Solver, dice: &Heap) -> Result<Option<Vec<(Items, UBig)>>> {
     let rolls = reading::items(solver, &PoolView::leaf(PoolShape::Fresh(dice.clone())))?;
     let items = rolls.parts().map(|roll| roll.as_sure()?.items().ok()).collect::<Option<Vec<_>>>();
     let masses: Vec<_> = rolls.weighted().map(|roll| roll.0).collect();

@@ -32,7 +32,7 @@ use crate::model::Datum;
 use crate::number::{Float, FourWords, Mass, WORD_BITS, Weight};
 use crate::pool::{Budget, Storage};
 use crate::remedy::Remedy;
-use crate::solve::{Flow, Solver};
+use crate::solve::Solver;
 
 /// Planning a walk takes as long as this many moves, and so many more for each gate.
 pub(super) const MOVES_TO_START: f64 = 3000.0;
@@ -57,7 +57,11 @@ impl Joint {
 }
 
 /// `hidden` has the heap for each number in the readings.
-pub(super) fn joint(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap]) -> Flow<Joint> {
+pub(super) fn joint(
+    solver: &mut Solver,
+    readings: &[Rc<Reading>],
+    hidden: &[Heap],
+) -> Result<Joint> {
     let too_costly = |error: Error| match error.kind() {
         ErrorKind::Limit if !error.is_overflow() => {
             let what = match readings[readings.len() - 1].measure {
@@ -71,13 +75,13 @@ pub(super) fn joint(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Hea
         }
         _ => error,
     };
-    let joint = walk(solver, readings, hidden).map_err(|stop| stop.map_error(too_costly))?;
+    let joint = walk(solver, readings, hidden).map_err(too_costly)?;
     let rows = joint.outcomes.values().flatten().flat_map(|outcomes| outcomes.iter());
     solver.memory.grow(rows.map(|(mass, _)| 150 + 16 * mass.words()).sum())?;
     Ok(joint)
 }
 
-fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap]) -> Flow<Joint> {
+fn walk(solver: &mut Solver, readings: &[Rc<Reading>], hidden: &[Heap]) -> Result<Joint> {
     if let Some(joint) = listing::joint(solver, readings, hidden)? {
         return Ok(joint);
     }

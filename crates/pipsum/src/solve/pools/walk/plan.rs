@@ -7,14 +7,14 @@ use rustc_hash::FxBuildHasher;
 
 use super::schedule::Schedule;
 use super::turns::{Kinds, Mingling};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Datum, End};
+use crate::solve::Solver;
 use crate::solve::pools::circuit::formula::Tracer;
 use crate::solve::pools::circuit::{Circuit, Faces, Unfit, Value};
 use crate::solve::pools::reading::{Measure, Reading};
 use crate::solve::pools::rules::MOST_WORK;
 use crate::solve::pools::view::{PoolShape, PoolView};
-use crate::solve::{Flow, Solver};
 
 /// With fewer moves foreseen for each gate, looking for a better order takes longer than the walk.
 const FEW_MOVES_PER_GATE: f64 = 500.0;
@@ -48,7 +48,7 @@ impl Plan {
         readings: &[Rc<Reading>],
         faces: &Faces,
         few_moves: Option<f64>,
-    ) -> Flow<Self> {
+    ) -> Result<Self> {
         let (ctx, mut best) = (solver.engine.ctx, None::<Self>);
         let minglings = [Mingling::ByLevel, Mingling::ByLevelFromLastHeap, Mingling::HeapByHeap];
         let minglings = &minglings[..if faces.heaps.len() > 1 { 3 } else { 1 }];
@@ -85,7 +85,7 @@ impl Plan {
                 }
             }
         }
-        Ok(best.ok_or_else(|| Error::limit("its formula is too long"))?)
+        best.ok_or_else(|| Error::limit("its formula is too long"))
     }
 }
 
@@ -94,7 +94,7 @@ fn readouts(
     solver: &mut Solver,
     circuit: &mut Circuit,
     readings: &[Rc<Reading>],
-) -> Flow<Option<Vec<Readout>>> {
+) -> Result<Option<Vec<Readout>>> {
     let faces = circuit.faces;
     // With the faces in another order, a rule may take more work than when it was tried.
     let (mut tracer, mut readouts) = (Tracer::new(circuit, solver, 2 * MOST_WORK), Vec::new());
@@ -107,7 +107,7 @@ fn readouts(
             Err(Unfit::Failed(error))
                 if error.kind() != ErrorKind::Input || faces.rolls() > FEW_ROLLS =>
             {
-                return Err(error.into());
+                return Err(error);
             }
             Err(_) if matches!(reading.measure, Measure::Rule(_)) => return Ok(None),
             Err(_) => {}
@@ -120,7 +120,7 @@ fn readouts(
             }
             match tracer.reading(&Reading { measure: Measure::Items, pools: vec![pool.clone()] }) {
                 Ok(items) => heaps.push((pool, items)),
-                Err(Unfit::Failed(error)) => return Err(error.into()),
+                Err(Unfit::Failed(error)) => return Err(error),
                 Err(Unfit::Unsuited) => return Ok(None),
             }
         }

@@ -26,6 +26,7 @@ mod rows;
 mod stalemate;
 mod strategy;
 mod sweeps;
+mod tallies;
 #[cfg(test)]
 mod tests;
 mod unfold;
@@ -36,6 +37,7 @@ pub(crate) use fold::{Folded, Source, fold};
 pub(crate) use graph::{Graph, Masses, Move, OUT, PLAIN, Settled, UNEXPLORED};
 pub(crate) use linear::{Equation, solve_linear};
 pub(crate) use rows::lengthen;
+pub(crate) use tallies::Tallies;
 
 use std::sync::Arc;
 

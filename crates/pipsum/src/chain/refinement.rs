@@ -107,14 +107,22 @@ impl Search<'_, Rounded> {
                 }
                 continue;
             }
-            // The errors of the sum are gathered apart (Ogita, Rump and Oishi 2005).
-            let (mut sum, mut errors) = (-own, 0.0);
-            for (term, step) in terms.iter_mut().zip(moves) {
-                let share = masses[step.mass as usize].plain()? * worth(step)?;
-                let both = Double::sum(sum, share.hi);
-                (sum, errors, term.gain) = (both.hi, errors + (both.lo + share.lo), 0.0);
+            // Moves of one chance share a product, and the errors of their sum are gathered apart
+            // (Ogita, Rump and Oishi 2005).
+            let mut mean = Double::ZERO;
+            for alike in moves.chunk_by(|a, b| a.mass == b.mass) {
+                let (mut sum, mut errors) = (0.0, 0.0);
+                for step in alike {
+                    let worth = worth(step)?;
+                    let both = Double::sum(sum, worth.hi);
+                    (sum, errors) = (both.hi, errors + (both.lo + worth.lo));
+                }
+                let share = masses[alike[0].mass as usize].plain()? * Double::sum(sum, errors);
+                let both = Double::sum(mean.hi, share.hi);
+                mean = Double { hi: both.hi, lo: mean.lo + (both.lo + share.lo) };
             }
-            terms[0].gain = sum + errors;
+            terms.iter_mut().for_each(|term| term.gain = 0.0);
+            terms[0].gain = (mean.hi - own) + mean.lo;
         }
         Some(())
     }

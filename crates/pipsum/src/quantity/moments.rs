@@ -150,19 +150,35 @@ fn of_fractions(engine: Engine, listing: &Listing) -> Result<Option<Moments>> {
         *squares += &term * total.numerator();
         *sum += term;
     }
-    let mut common = UBig::ONE;
-    for &denominator in by_denominator.keys() {
-        ctx.tick(20 + 10 * common.words())?;
+    // Several denominators mostly have a common one that fits a word, which spares long divisions.
+    let mut groups = Vec::<(u64, [IBig; 2])>::new();
+    for (denominator, [own, own_squares]) in by_denominator {
+        ctx.tick(150)?;
         let denominator = denominator.unsigned_abs();
+        if let Some((shared, [sum, squares])) = groups.last_mut()
+            && let missing = denominator / gcd(*shared, denominator)
+            && let Some(both) = shared.checked_mul(missing)
+        {
+            let [theirs, mine] = [missing, both / denominator].map(u128::from);
+            *sum = std::mem::take(sum) * theirs + own * mine;
+            *squares = std::mem::take(squares) * (theirs * theirs) + own_squares * (mine * mine);
+            *shared = both;
+        } else {
+            groups.push((denominator, [own, own_squares]));
+        }
+    }
+    let mut common = UBig::ONE;
+    for &(denominator, _) in &groups {
+        ctx.tick(20 + 10 * common.words())?;
         let missing = denominator / gcd(&common % denominator, denominator);
         if missing > 1 {
             common *= missing;
         }
     }
     let (square, mut sum, mut squares) = (common.sqr(), IBig::ZERO, IBig::ZERO);
-    for (denominator, [own, own_squares]) in by_denominator {
+    for (denominator, [own, own_squares]) in groups {
         ctx.tick(100 + 10 * square.words() * table.words())?;
-        let denominator = UBig::from(denominator.unsigned_abs());
+        let denominator = UBig::from(denominator);
         sum += own * (&common / &denominator);
         squares += own_squares * (&square / denominator.sqr());
     }

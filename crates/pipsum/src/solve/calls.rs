@@ -13,7 +13,7 @@ use super::play::{self, View};
 use super::{Ask, Solver, Spread, cycles, evaluate, memo, names, pools, spread, stand_ins};
 use crate::context::Precision;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Datum, Expr, ExprKind, NodeId};
+use crate::model::{Datum, Expr, ExprKind, NodeId, Program};
 
 /// Where fractions are not asked for, a rolled recursion is followed this many calls deep for each
 /// unit of reach, and the rest is left unlisted.
@@ -231,10 +231,13 @@ fn has_room(solver: &Solver) -> bool {
     solver.depth < solver.engine.tuning.deepest_call
 }
 
+fn wants_pool(solver: &Solver, call: &Situation) -> bool {
+    call.pool && solver.program.reads.as_pool(&solver.program.defs[call.def as usize].body)
+}
+
 fn rule_of(solver: &Solver, call: &Situation) -> Option<usize> {
-    let Situation { def, pool, .. } = *call;
-    let as_pool = pool && solver.program.reads.as_pool(&solver.program.defs[def as usize].body);
-    solver.rule_of(play::Site::Def(def as usize), if as_pool { View::Pool } else { View::Total })
+    let view = if wants_pool(solver, call) { View::Pool } else { View::Total };
+    solver.rule_of(play::Site::Def(call.def as usize), view)
 }
 
 fn situation_of(solver: &Solver, call: usize) -> (usize, Box<Situation>) {
@@ -271,14 +274,16 @@ fn run(solver: &mut Solver, call: usize) -> Result<Spread> {
     }
     solver.calls.known[call] = Status::UnderWay;
     solver.depth += 1;
-    let result = match rule_of(solver, &situation) {
+    let is_new = outer != circle && !wants_pool(solver, &situation);
+    let tallied = if is_new { play::tallied(solver, def, &situation.data) } else { Ok(None) };
+    let result = tallied.transpose().unwrap_or_else(|| match rule_of(solver, &situation) {
         Some(rule) => play::solve(
             solver,
             rule,
             &situation.data.iter().cloned().map(Spread::Sure).collect::<Vec<_>>(),
         ),
         None => body(solver, &situation),
-    };
+    });
     solver.depth -= 1;
     (solver.calls.circle, solver.calls.first) = (outer, first);
     result
@@ -286,14 +291,23 @@ fn run(solver: &mut Solver, call: usize) -> Result<Spread> {
 
 /// What one of the machine's formulas comes to for these inputs.
 pub(super) fn formula(solver: &mut Solver, def: usize, inputs: &[Datum]) -> Result<Spread> {
-    let ExprKind::Tuple(only) = &solver.program.defs[def].body.kind else {
+    let (body, ask) = body_of_formula(solver.program, def);
+    settled(solver, &mut |solver| {
+        solver.in_frame(inputs.iter().cloned(), |solver| evaluate::value(solver, body, ask))
+    })
+}
+
+/// The same for inputs that are each rolled once.
+pub(super) fn formula_of(solver: &mut Solver, def: usize, inputs: &[Spread]) -> Result<Spread> {
+    let (body, ask) = body_of_formula(solver.program, def);
+    settled(solver, &mut |solver| names::bind_passed(solver, inputs, body, ask))
+}
+
+fn body_of_formula(program: &Program, def: usize) -> (&Expr, Ask) {
+    let ExprKind::Tuple(only) = &program.defs[def].body.kind else {
         unreachable!("the tuple says whether a pool is wanted")
     };
-    settled(solver, &mut |solver| {
-        solver.in_frame(inputs.iter().cloned(), |solver| {
-            evaluate::value(solver, &only[0].1, Ask::inner(only[0].0))
-        })
-    })
+    (&only[0].1, Ask::inner(only[0].0))
 }
 
 /// One run of the def that is called.

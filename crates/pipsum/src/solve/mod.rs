@@ -9,6 +9,7 @@ mod calls;
 mod certain;
 mod choices;
 mod conditions;
+mod counted;
 mod cycles;
 mod evaluate;
 mod linear_form;
@@ -115,6 +116,12 @@ impl<'a> Solver<'a> {
 
     fn rule_of(&self, site: Site, view: View) -> Option<usize> {
         self.plan?.rule_of(site, view)
+    }
+
+    /// The estimated work so far, with all that its meter holds.
+    fn seconds_worked(&mut self) -> f64 {
+        self.meter = self.engine.ctx.meter();
+        self.engine.ctx.seconds_worked()
     }
 
     /// The names of the def under way.

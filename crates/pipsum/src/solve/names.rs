@@ -206,7 +206,11 @@ impl<'e> Binder<'e> {
     }
 
     #[inline(never)]
-    fn key(&mut self, solver: &mut Solver, bound: usize) -> Result<Option<(usize, u32)>> {
+    pub(super) fn key(
+        &mut self,
+        solver: &mut Solver,
+        bound: usize,
+    ) -> Result<Option<(usize, u32)>> {
         let reads = &solver.program.reads;
         let rolls_later = self.written.iter().skip(bound).any(|it| !reads.is_arithmetic(&it.value))
             || self.passed.iter().skip(bound).any(|it| !matches!(it, Spread::Sure(_)));

@@ -18,8 +18,8 @@ enum Binding {
     Whole,
     /// Total by total, since no cut is likely to settle its uses.
     Totals,
-    /// In one table with the last name, which has this roll.
-    Pairs(Quantity),
+    /// In one table with the later names, which have these rolls.
+    Together(Vec<Quantity>),
     /// As a roll, although it is used more often, since it lies out of reach.
     Rough,
 }
@@ -50,16 +50,20 @@ impl Binder<'_> {
             singly: 0,
             may_pair: true,
         });
-        while let Some((mass, piece, binding)) = self.next_piece(solver, &mut pieces, whole, due)? {
+        while let Some((mass, piece, binding)) =
+            self.next_piece(solver, &mut pieces, whole, due, ask)?
+        {
             let (outer, is_sound) = (self.rarity, !matches!(binding, Binding::Rough));
             if !whole.is_finite()
-                && (piece.fixed().is_some() || matches!(binding, Binding::Pairs(_)))
+                && (piece.fixed().is_some() || matches!(binding, Binding::Together(_)))
             {
                 self.rarity = Some(outer.unwrap_or(Float::ONE) * mass.to_float());
             }
             let result = match binding {
                 Binding::Totals => self.each_total(solver, &piece, due, ask).map(Some),
-                Binding::Pairs(last) => self.tabulate(solver, &[piece.clone(), last], due, ask),
+                Binding::Together(later) => {
+                    self.tabulate(solver, &[vec![piece.clone()], later].concat(), due, ask)
+                }
                 // Cutting up two more names would take as long as all the pieces within reach.
                 Binding::Rough if solver.scope().len() + 2 < self.start + self.len() => {
                     self.roughly(solver, &piece, due, ask).map(Some)
@@ -102,6 +106,7 @@ impl Binder<'_> {
         pieces: &mut Pieces,
         whole: &Quantity,
         due: usize,
+        ask: Ask,
     ) -> Result<Option<(Mass, Quantity, Binding)>> {
         let engine = solver.engine;
         while let Some((mass, piece)) = pieces.pending.pop() {
@@ -122,10 +127,11 @@ impl Binder<'_> {
                     pieces.singly += piece.rows() as u64;
                 } else if is_tangled
                     && pieces.may_pair
-                    && let Some(last) = self.partner(solver, whole)?
+                    && let Some(later) = self.partners(solver, [&piece, whole], due, ask)?
                 {
-                    binding = Binding::Pairs(last);
+                    binding = Binding::Together(later);
                 } else if uses > 1 {
+                    pieces.may_pair &= !(is_tangled && whole.is_finite());
                     (smaller, binding) = (divided(engine, &piece, whole, needed)?, Binding::Rough);
                 }
             }

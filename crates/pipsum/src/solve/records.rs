@@ -2,21 +2,30 @@
 
 use std::collections::BTreeMap;
 
+use super::counted::{self, CountedRecord};
 use super::{Ask, Solver, Spread, evaluate, pools, spread};
 use crate::error::Result;
 use crate::model::{Datum, Expr, FieldId};
-use crate::number::Total;
+use crate::number::{Mass, Total};
 use crate::quantity::{Addend, Quantity, compound, linear};
 
 #[inline(never)]
 pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Result<Spread> {
     let values = fields.iter().map(|(_, value)| evaluate::value(solver, value, Ask::TOTAL));
-    let values = values.collect::<Result<Vec<_>>>()?;
-    spread::each_combination_within(solver, &values, &mut |_, data| {
-        Ok(Spread::Sure(Datum::record(
-            fields.iter().map(|field| field.0).zip(data.iter().cloned()),
-        )?))
-    })
+    let mut values = values.collect::<Result<Vec<_>>>()?;
+    let is_endless = |it: &Spread| matches!(it, Spread::Rolled(roll) if !roll.is_finite());
+    let count = match Vec::from_iter((0..values.len()).filter(|&it| is_endless(&values[it])))[..] {
+        [only] => Some((fields[only].0, std::mem::replace(&mut values[only], Spread::ZERO))),
+        _ => None,
+    };
+    let records = spread::each_combination_within(solver, &values, &mut |_, data| {
+        Datum::record(fields.iter().map(|field| field.0).zip(data.iter().cloned()))
+            .map(Spread::Sure)
+    })?;
+    match count {
+        Some((field, count)) => counted::with_count(solver, records, field, count.number()?),
+        None => Ok(records),
+    }
 }
 
 #[inline(never)]
@@ -31,7 +40,17 @@ pub(super) fn tuple(solver: &mut Solver, items: &[(bool, Expr)]) -> Result<Sprea
 #[inline(never)]
 pub(super) fn field(solver: &mut Solver, inner: &Expr, field: FieldId) -> Result<Spread> {
     let holder = pools::operand(solver, inner)?;
-    spread::each_part(solver, &holder, &mut |solver, part| match part {
+    field_of(solver, &holder, field)
+}
+
+pub(super) fn field_of(solver: &mut Solver, holder: &Spread, field: FieldId) -> Result<Spread> {
+    if let Some(records) = holder.counted() {
+        let own = |(mass, it): &(Mass, CountedRecord)| {
+            Ok((mass.clone(), it.field(field, solver.engine)?))
+        };
+        return spread::mix(solver, records.iter().map(own).collect::<Result<_>>()?);
+    }
+    spread::each_part(solver, holder, &mut |solver, part| match part {
         Spread::Pool(view) => pools::field_of(solver, view, field),
         Spread::Sure(datum) => Ok(Spread::Sure(datum.field(field)?)),
         _ => spread::each_combination_within(solver, std::slice::from_ref(part), &mut |_, data| {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Solver;
+use super::counted::{self, CountedRecord};
 use super::pools::{self, PoolView};
 use crate::context::Reservation;
 use crate::error::Result;
@@ -32,6 +33,8 @@ pub(super) struct Mixed {
     id: u64,
     pub(super) parts: Cases,
     pub(super) has_pools: bool,
+    /// The same outcomes with none left out of reach, if they are [such](counted).
+    pub(super) counted: Option<Vec<(Mass, CountedRecord)>>,
     _memory: Reservation,
 }
 
@@ -158,8 +161,8 @@ pub(super) fn mix(solver: &mut Solver, mut parts: Vec<(Mass, Spread)>) -> Result
         let numbers = parts.into_iter().filter_map(|(mass, part)| Some((mass, part.as_number()?)));
         return compound::mixture(solver.engine, numbers.collect()).map(Spread::from);
     }
-    let parts = merged(solver, &parts)?;
-    of_parts(solver, parts)
+    let merged = merged(solver, &parts)?;
+    Ok(counted::mixed(of_parts(solver, merged)?, &parts))
 }
 
 /// The mixture with each sure outcome changed, by a rule that keeps different pools apart.
@@ -187,6 +190,7 @@ fn of_parts(solver: &mut Solver, parts: Vec<(Mass, Spread)>) -> Result<Spread> {
         id: ctx.fresh_id(),
         parts: parts.into(),
         has_pools,
+        counted: None,
         _memory: ctx.reserve(bytes)?,
     })))
 }

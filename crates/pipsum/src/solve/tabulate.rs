@@ -1,5 +1,7 @@
 //! The last names of a formula that only calculates: their totals go straight into a table.
 
+use rustc_hash::FxHashSet;
+
 use super::names::Binder;
 use super::pieces::bounds_only;
 use super::{Ask, Solver, Spread, certain, evaluate, spread};
@@ -19,6 +21,13 @@ const WHOLE_REACH: u64 = 48;
 /// Taking one total of a name as a case of its own costs about as much as calculating this many rows.
 const ROWS_PER_CASE: f64 = 500.0;
 
+/// The most names in one table, and the fewest totals of the first that repay two trials.
+const MOST_TOGETHER: usize = 4;
+const FEWEST_JUDGED: usize = 24;
+
+/// What a row of a table takes, for each node of the formula.
+const NANOSECONDS_PER_NODE: f64 = 3.0;
+
 impl Binder<'_> {
     /// Whether so many names are left to bind, and the body only calculates with them and known ones.
     pub(super) fn only_calculates(&self, solver: &Solver, left: usize) -> bool {
@@ -31,36 +40,83 @@ impl Binder<'_> {
             && reads.names(self.body).iter().all(is_known)
     }
 
-    /// The roll of the last name, if the `whole` roll of the one before it should go into the same table.
-    /// An endless one should inside a third, whose every total would otherwise need a table for each
-    /// of its own. A finite one should if the last roll is short.
-    pub(super) fn partner(
-        &self,
+    /// The rolls of the later names, if a piece of the next one's whole roll should go into one table
+    /// with them. An endless one should inside a third, whose every total would otherwise need a table
+    /// for each of its own. A finite one should where that is quicker than taking its totals singly.
+    pub(super) fn partners(
+        &mut self,
         solver: &mut Solver,
-        whole: &Quantity,
-    ) -> Result<Option<Quantity>> {
-        let (reads, scope) = (&solver.program.reads, solver.scope());
-        let next = scope.len() as u32;
-        let reads_both =
-            |expr: &Expr| [next, next + 1].iter().all(|place| reads.names(expr).contains(place));
-        let is_known = |&place: &u32| matches!(scope.get(place as usize), Some(Spread::Sure(_)));
+        [piece, whole]: [&Quantity; 2],
+        due: usize,
+        ask: Ask,
+    ) -> Result<Option<Vec<Quantity>>> {
+        let (reads, next) = (&solver.program.reads, solver.scope().len());
+        let (first, left) = (next + 1 - self.start, self.start + self.len() - next);
         let is_inside = self.rarity.is_some() && solver.engine.precision != Precision::Exact;
-        let suits = if whole.is_finite() { whole.is_narrow(solver.engine) } else { is_inside }
-            && self.only_calculates(solver, 2)
-            && (self.terms.is_empty() || self.terms.iter().any(|term| reads_both(&term.1.expr)));
-        let last = match self.written.last().map(|it| &it.value) {
-            _ if !suits => return Ok(None),
-            None => self.passed[self.len() - 1].clone(),
-            Some(value) if reads.as_pool(value) || !reads.names(value).iter().all(is_known) => {
-                return Ok(None);
-            }
-            Some(value) => solver
-                .with_name(Spread::ZERO, |solver| evaluate::value(solver, value, Ask::TOTAL))?,
+        let suits = match whole.is_finite() {
+            true => whole.is_narrow(solver.engine) && left <= MOST_TOGETHER,
+            false => is_inside && left == 2,
         };
-        Ok(last.as_number().filter(|last| match whole.is_finite() {
-            true => last.is_finite() && last.rows() <= ROWS_PER_CASE,
-            false => !last.is_finite(),
-        }))
+        if !suits || left < 2 || !self.only_calculates(solver, left) {
+            return Ok(None);
+        }
+        let mut later = Vec::new();
+        for place in first..self.len() {
+            let is_known =
+                |&it: &u32| matches!(solver.scope().get(it as usize), Some(Spread::Sure(_)));
+            let roll = match self.written.get(place).map(|it| &it.value) {
+                None => self.passed[place].clone(),
+                Some(value) if reads.as_pool(value) || !reads.names(value).iter().all(is_known) => {
+                    return Ok(None);
+                }
+                Some(value) => {
+                    let height = solver.names.len();
+                    solver.names.resize(height + 1 + place - first, Spread::ZERO);
+                    let roll = evaluate::value(solver, value, Ask::TOTAL);
+                    solver.names.truncate(height);
+                    roll?
+                }
+            };
+            later.extend(roll.as_number().filter(|it| it.is_finite() == whole.is_finite()));
+        }
+        let reads_all =
+            |expr: &Expr| (next..next + left).all(|it| reads.names(expr).contains(&(it as u32)));
+        let is_joint = self.terms.is_empty() || self.terms.iter().any(|it| reads_all(&it.1.expr));
+        let rows: f64 = later.iter().map(Quantity::rows).product();
+        let is_quicker = later.len() + 1 == left
+            && (is_joint && (!whole.is_finite() || rows <= ROWS_PER_CASE)
+                || whole.is_finite() && self.are_cases_slower(solver, piece, rows, due, ask)?);
+        Ok(is_quicker.then_some(later))
+    }
+
+    /// Whether the totals of the next name take more work singly than so many rows each would, to
+    /// judge by one of them. Those that leave the same to do count as one.
+    fn are_cases_slower(
+        &mut self,
+        solver: &mut Solver,
+        piece: &Quantity,
+        rows: f64,
+        due: usize,
+        ask: Ask,
+    ) -> Result<bool> {
+        let totals = spread::totals(solver, piece)?;
+        if totals.len() < FEWEST_JUDGED {
+            return Ok(false);
+        }
+        // The first trial also does what all cases share.
+        let mut work = 0.0;
+        for (_, total) in [1, 2].map(|third| &totals[third * totals.len() / 3]) {
+            let before = solver.seconds_worked();
+            self.with(solver, total.clone(), due, ask)?;
+            work = 1e9 * (solver.seconds_worked() - before);
+        }
+        let row = NANOSECONDS_PER_NODE * self.body.descendants().count() as f64;
+        let break_even = totals.len() as f64 * rows * row / work;
+        let (mut cases, bound) = (FxHashSet::default(), solver.scope().len() + 1 - self.start);
+        for (_, total) in totals.iter().filter(|_| break_even < totals.len() as f64) {
+            cases.insert(solver.with_name(total.clone(), |solver| self.key(solver, bound))?);
+        }
+        Ok(cases.len() as f64 > break_even)
     }
 
     /// The result for the last names, which have these rolls; `None` if it is not always a number.

@@ -16,6 +16,7 @@ mod pools;
 mod routes;
 mod samples;
 mod spellings;
+mod tallies;
 mod tapes;
 
 use std::collections::BTreeMap;

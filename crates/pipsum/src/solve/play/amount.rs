@@ -27,6 +27,12 @@ pub(super) enum Symbol {
     Roll(Register),
 }
 
+impl Symbol {
+    pub(super) fn slot(self) -> Option<usize> {
+        if let Self::Slot(slot) = self { Some(slot) } else { None }
+    }
+}
+
 impl From<Register> for Amount {
     fn from(word: Register) -> Self {
         Self { word, symbols: Vec::new(), jump: None, if_yes: None, fields: Vec::new() }
@@ -63,11 +69,23 @@ impl Writer<'_, '_> {
         Ok(self.added(amount.word, record, false))
     }
 
+    /// The same but for its slots, and with its rolls added as they are.
+    pub(super) fn with_rolls(&mut self, mut amount: Amount) -> Written<Register> {
+        let symbols = std::mem::take(&mut amount.symbols);
+        let mut sum = self.word(&amount)?;
+        for (symbol, factor) in symbols {
+            if let Symbol::Roll(roll) = symbol {
+                let factor = self.constant(factor.into());
+                let roll = self.multiplied(roll, factor);
+                sum = self.calculate(Calculation::AddApart, sum, roll);
+            }
+        }
+        Ok(sum)
+    }
+
     fn without_symbols(&self, amount: &Amount) -> Written<()> {
-        let slot = amount.symbols.iter().find_map(|(symbol, _)| match symbol {
-            Symbol::Slot(slot) => Some(Setback::Role(*slot, Role::Kept)),
-            Symbol::Roll(_) => None,
-        });
+        let slot = amount.symbols.iter().find_map(|(symbol, _)| symbol.slot());
+        let slot = slot.map(|slot| Setback::Role(slot, Role::Kept));
         // A roll is a symbol only beside a slot or the jump.
         if amount.symbols.is_empty() { Ok(()) } else { Err(slot.unwrap_or_else(|| self.no_jump())) }
     }

@@ -1,7 +1,7 @@
 //! The machine's instructions. They work on registers of one [word](super::words) each.
 
 use crate::error::Span;
-use crate::model::{FieldId, Function, NodeId, Operator};
+use crate::model::{Comparison, FieldId, Function, NodeId, Operator};
 
 /// Odd ones hold constants. Each even one is written once on any way through a rule.
 pub(super) type Register = u32;
@@ -18,6 +18,32 @@ pub(super) struct Instruction {
     pub(super) b: Register,
     pub(super) list: Box<[Register]>,
     pub(super) span: Box<Span>,
+    pub(super) shortcut: Shortcut,
+}
+
+/// What the commonest instructions do with whole numbers, in a form that takes fewer branches to tell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Shortcut {
+    None,
+    /// `a` plus `b` times this.
+    Add(i8),
+    /// A comparison, and the distance that the next instruction skips unless it holds.
+    Test(Comparison, u32),
+}
+
+pub(super) fn note_shortcuts(code: &mut [Instruction]) {
+    for place in 1..code.len() {
+        let (own, next) = (&code[place - 1], &code[place]);
+        code[place - 1].shortcut = match (&own.action, &next.action) {
+            (Action::Calculate(Calculation::Add), _) => Shortcut::Add(1),
+            (Action::Calculate(Calculation::Subtract), _) => Shortcut::Add(-1),
+            (
+                Action::Calculate(Calculation::Operate(Operator::Compare(comparison))),
+                Action::SkipUnless(distance),
+            ) if next.a == own.to => Shortcut::Test(*comparison, *distance),
+            _ => Shortcut::None,
+        };
+    }
 }
 
 /// Each sets `to`, unless it says otherwise. A distance counts from the next instruction.
@@ -50,6 +76,16 @@ pub(super) enum Action {
     End,
     /// The result is `a` times that of the state with this entry and the list, plus `b`.
     Jump(u32),
+    /// The result is made of the list, and of `a` times the [tally](super::tallying) plus `b`.
+    Finish(Box<Finish>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Finish {
+    /// The list is its inputs. Without one, the list holds the result.
+    pub(super) formula: Option<u32>,
+    /// The place in the list that the tally takes, or to one of whose fields it is added.
+    pub(super) tally: Option<(usize, Option<FieldId>)>,
 }
 
 /// What is made of `a`, or of `a` and `b`.
@@ -77,7 +113,7 @@ pub(super) fn note_live_registers(code: &mut [Instruction]) {
     for (place, instruction) in code.iter_mut().enumerate().rev() {
         let Instruction { action, to, a, b, list, .. } = instruction;
         let (goes_on, distance) = match *action {
-            Action::End | Action::Jump(_) => (false, None),
+            Action::End | Action::Jump(_) | Action::Finish(_) => (false, None),
             Action::Skip(distance) => (false, Some(distance)),
             Action::SkipUnless(distance) | Action::Fork(distance) => (true, Some(distance)),
             _ => (true, None),

@@ -32,7 +32,7 @@ pub(super) type Counters = Box<[(usize, Counter)]>;
 
 impl Counter {
     const UNREAD: Self = Self::between(f64::INFINITY, f64::NEG_INFINITY);
-    const EXACT: Self = Self::between(f64::NEG_INFINITY, f64::INFINITY);
+    pub(super) const EXACT: Self = Self::between(f64::NEG_INFINITY, f64::INFINITY);
     const SIGN: Self = Self::between(0.0, 0.0);
 
     const fn between(low: f64, high: f64) -> Self {
@@ -57,6 +57,24 @@ impl Counter {
 
     fn has_bounds(self) -> bool {
         self.high > f64::NEG_INFINITY
+    }
+
+    /// Whether it tells all numbers apart however low they are, and however high.
+    pub(super) fn open_sides(self) -> [bool; 2] {
+        [self.low == f64::NEG_INFINITY, self.high == f64::INFINITY]
+    }
+
+    /// If only their remainders tell the numbers in this range apart: the period, and the least number
+    /// from which on they all act as those.
+    pub(super) fn period_in(self, range: Range) -> Option<(i64, i64)> {
+        let (Self { low, high, .. }, period) = (Self::around(range), self.period as i64);
+        let first = match self.has_bounds() {
+            false => 0,
+            true if low > self.high => self.high as i64 + 1,
+            true if high < self.low => self.low as i64 - period,
+            true => return None,
+        };
+        (period > 1).then_some((period, first))
     }
 
     /// For a number that is read in both ways.
@@ -163,8 +181,8 @@ fn read_by_formula(plan: &Plan, formula: u32) -> Counter {
     Counter::EXACT
 }
 
-/// Those of each rule.
-pub(super) fn find(plan: &Plan, ctx: &Context) -> Result<Vec<Counters>> {
+/// Gives each rule its counters, and each roll what is read of it.
+pub(super) fn find(plan: &mut Plan, ctx: &Context) -> Result<()> {
     let rules = 0..plan.rules.list.len();
     // The states of a rule that follows a judge must tell all that those of the judge do.
     let start =
@@ -172,11 +190,12 @@ pub(super) fn find(plan: &Plan, ctx: &Context) -> Result<Vec<Counters>> {
     let slots = |rule: usize| vec![(start(rule), 0); plan.entries[rule].registers.len()];
     let mut known: Vec<Vec<(Counter, u32)>> = rules.clone().map(slots).collect();
     let ranges: Vec<_> = rules.clone().map(|rule| bounds::of_operands(plan, rule)).collect();
-    let mut changed = true;
+    let (mut changed, mut rolls) = (true, Vec::new());
     while std::mem::take(&mut changed) {
         ctx.tick(40 * plan.code.len() as u64)?;
+        rolls.clear();
         for rule in rules.clone().rev() {
-            let read = read_at_start(plan, rule, &ranges[rule], &known);
+            let read = read_at_start(plan, rule, &ranges[rule], &known, &mut rolls);
             for ((own, changes), &register) in
                 known[rule].iter_mut().zip(&plan.entries[rule].registers)
             {
@@ -195,7 +214,9 @@ pub(super) fn find(plan: &Plan, ctx: &Context) -> Result<Vec<Counters>> {
         let all = slots.into_iter().map(|slot| slot.0).enumerate();
         all.filter(|(_, it)| it.low > f64::NEG_INFINITY || it.high < f64::INFINITY).collect()
     };
-    Ok(known.into_iter().map(counters).collect())
+    plan.entries.iter_mut().zip(known).for_each(|(entry, slots)| entry.counters = counters(slots));
+    rolls.into_iter().for_each(|(entry, read)| plan.entries[entry as usize].read = read);
+    Ok(())
 }
 
 /// By register, what a rule reads of it. The ways through a rule share only their beginnings, and no
@@ -205,6 +226,7 @@ fn read_at_start(
     rule: usize,
     ranges: &[[Range; 2]],
     known: &[Vec<(Counter, u32)>],
+    rolls: &mut Vec<(u32, Counter)>,
 ) -> Vec<Counter> {
     let (code, mut read) = (plan.code_of(rule), vec![Counter::UNREAD; plan.registers]);
     // By place: what is read of the result of an `if` whose branches meet again after it.
@@ -214,6 +236,9 @@ fn read_at_start(
             (Action::Copy, Some(Action::Skip(distance))) => results[place + 1 + *distance as usize],
             _ => std::mem::replace(&mut read[*to as usize], Counter::UNREAD),
         };
+        if let Action::Roll(entry) = action {
+            rolls.push((*entry, results[place]));
+        }
         let mut note = |register: &Register, counter: Counter| {
             read[*register as usize] = read[*register as usize].and(counter);
         };

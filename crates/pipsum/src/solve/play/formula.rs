@@ -11,12 +11,20 @@ pub(super) struct Formula<'t, 'a> {
     pub(super) inputs: Vec<(&'t Term<'a>, bool)>,
     /// The names that the formula binds itself, so far.
     own: Vec<Name>,
+    /// Whether its inputs are just names and their fields, so that it does all the calculating.
+    pub(super) takes_names: bool,
 }
 
 impl<'t, 'a> Formula<'t, 'a> {
     pub(super) fn of(term: &'t Term<'a>) -> Self {
-        let mut formula = Self { inputs: Vec::new(), own: Vec::new() };
+        let mut formula = Self { inputs: Vec::new(), own: Vec::new(), takes_names: false };
         formula.find_inputs(term, true, term.is_reading());
+        formula
+    }
+
+    pub(super) fn of_names(term: &'t Term<'a>) -> Self {
+        let mut formula = Self { inputs: Vec::new(), own: Vec::new(), takes_names: true };
+        formula.find_inputs(term, true, true);
         formula
     }
 
@@ -27,8 +35,11 @@ impl<'t, 'a> Formula<'t, 'a> {
             let (is_sure, is_dice) =
                 (is_sure && term.always_reaches(place), term.form == Form::Unwrap);
             let is_known = !part.rolls && !part.names.is_empty() && !part.mentions(&self.own);
-            let is_known = is_known && (!only_names || part.parts.is_empty());
-            if !is_dice && !(is_known && (is_sure || part.is_safe()) && !may_reject(part)) {
+            let is_input = match self.takes_names {
+                true => part.is_name(),
+                false => (!only_names || part.parts.is_empty()) && (is_sure || part.is_safe()),
+            };
+            if !is_dice && !(is_known && is_input && !may_reject(part)) {
                 self.find_inputs(part, is_sure, only_names);
             } else if self.input(part).is_none() {
                 self.inputs.push((part, is_dice));
@@ -40,7 +51,9 @@ impl<'t, 'a> Formula<'t, 'a> {
     fn input(&self, term: &Term<'a>) -> Option<usize> {
         self.inputs.iter().position(|(input, _)| {
             std::ptr::eq(*input, term)
-                || matches!(term.form, Form::Name(_)) && input.form == term.form
+                || term.is_name()
+                    && input.is_name()
+                    && (&input.form, &input.names) == (&term.form, &term.names)
         })
     }
 

@@ -4,10 +4,14 @@
 //! of 1,176 pairs of pools, and all states share them.
 
 use super::term::{Form, Name, Term};
-use crate::model::{ExprKind, Type};
+use crate::model::{Expr, ExprKind, Program, Type};
 
 /// `next_name` is the first name that is not in use.
-pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a> {
+pub(super) fn gathered<'a>(
+    mut term: Term<'a>,
+    next_name: &mut Name,
+    program: &Program,
+) -> Term<'a> {
     if term.is_one_roll() || matches!(term.form, Form::Written(_)) {
         return term;
     }
@@ -22,13 +26,13 @@ pub(super) fn gathered<'a>(mut term: Term<'a>, next_name: &mut Name) -> Term<'a>
     }
     if matches!(term.form, Form::Let(_))
         && term.parts[0].is_one_roll()
-        && !is_endless_record(&term.parts[0])
+        && !is_endless_record(&term.parts[0], program)
         && let Some((before, (name, roll), rest)) = Gathering::of(&term, next_name)
     {
-        let rest = gathered(rest, next_name).after(name, roll);
+        let rest = gathered(rest, next_name, program).after(name, roll);
         return before.into_iter().rev().fold(rest, |rest, (name, value)| rest.after(name, value));
     }
-    with_dice_together(term).with_parts(|_, part| gathered(part, next_name))
+    with_dice_together(term).with_parts(|_, part| gathered(part, next_name, program))
 }
 
 /// `hp - d6 - d8` takes one roll from `hp`.
@@ -167,12 +171,21 @@ impl<'a> Gathering<'a> {
 }
 
 /// The solver would list its outcomes, whereas the machine keeps the range of each field.
-fn is_endless_record(term: &Term) -> bool {
-    fn is_endless(term: &Term) -> bool {
-        matches!(&term.source.kind, ExprKind::Pool(dice) if dice.pool.explodes_endlessly())
-            || term.parts.iter().any(is_endless)
+fn is_endless_record(term: &Term, program: &Program) -> bool {
+    let is_endless = |expr: &Expr| match &expr.kind {
+        ExprKind::Pool(dice) => dice.pool.explodes_endlessly(),
+        ExprKind::Call(def, _) => program.recursion.circle_of(*def).is_some(),
+        _ => false,
+    };
+    let mut pending =
+        Vec::from_iter((term.sort.can_be(Type::RECORD) && !term.is_pool()).then_some(term));
+    while let Some(term) = pending.pop() {
+        if is_endless(term.source) {
+            return true;
+        }
+        pending.extend(&term.parts);
     }
-    matches!(term.form, Form::Record(_)) && is_endless(term)
+    false
 }
 
 fn is_test(term: &Term) -> bool {

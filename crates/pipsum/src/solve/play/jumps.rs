@@ -6,7 +6,7 @@ use super::folds::Fold;
 use super::plan::{Part, Role, View};
 use super::term::{Site, Term};
 use super::writer::{Setback, Writer, Written};
-use crate::model::{ExprKind, NodeId, Type};
+use crate::model::{ExprKind, FieldId, NodeId, Type};
 use crate::number::Total;
 
 /// A call or a choice that a path has come to.
@@ -26,7 +26,15 @@ impl<'a> Writer<'_, 'a> {
         self.path.jump.as_ref().is_some_and(|jump| jump.sort.is_yes_or_no())
     }
 
+    pub(super) fn jump_has(&self, field: FieldId) -> bool {
+        self.path.jump.as_ref().is_some_and(|jump| jump.sort.can_have(field))
+    }
+
     pub(super) fn jump(&mut self, site: Site, term: &Term<'a>) -> Written<Amount> {
+        let is_tallied = matches!(self.view(), View::Tally(_));
+        if is_tallied && (matches!(site, Site::Choice(_)) || !self.is_own(site)) {
+            return Err(Setback::Describe(term.source.id));
+        }
         let arguments = term.parts.iter().map(|part| self.value(part, false));
         let arguments = arguments.collect::<Written<_>>()?;
         let jump = Jump { site, node: term.source.id, sort: term.sort, arguments };
@@ -52,6 +60,9 @@ impl<'a> Writer<'_, 'a> {
     }
 
     pub(super) fn finish(&mut self, mut result: Amount) -> Written<()> {
+        if let View::Tally(field) = self.view() {
+            return self.finish_tallied(result, field);
+        }
         let target = match (result.jump.take(), &self.path.jump) {
             (Some((view, factor)), _) if result.fields.is_empty() && result.if_yes.is_none() => {
                 Some((self.hand_over(view, factor, &mut result)?, factor))
@@ -72,15 +83,7 @@ impl<'a> Writer<'_, 'a> {
                 _ => return Err(Setback::Role(place, Role::Kept)),
             }
         }
-        let symbols = std::mem::take(&mut result.symbols);
-        let mut offset = self.word(&result)?;
-        for (symbol, factor) in symbols {
-            if let Symbol::Roll(roll) = symbol {
-                let factor = self.constant(factor.into());
-                let roll = self.multiplied(roll, factor);
-                offset = self.calculate(Calculation::AddApart, offset, roll);
-            }
-        }
+        let offset = self.with_rolls(result)?;
         match target {
             Some(((rule, kept), factor)) => {
                 self.emit(Action::Jump(rule as u32), factor, offset, kept)
@@ -98,25 +101,49 @@ impl<'a> Writer<'_, 'a> {
         factor: Register,
         result: &mut Amount,
     ) -> Written<(usize, Vec<Register>)> {
-        let Jump { site, node, sort, arguments } = self.path.jump.as_ref().expect("it has a jump");
-        let (site, refusal, mut arguments) = (*site, Setback::Describe(*node), arguments.clone());
+        let &Jump { site, sort, .. } = self.path.jump.as_ref().expect("it has a jump");
         let compares_totals = site.choice(self.program).is_some_and(|it| it.by.is_none());
         if compares_totals && (view != View::Total || !sort.is_numeric()) {
-            return Err(refusal);
+            return Err(self.no_jump());
         }
         let number = self.rules.number_of(self.program, site, view);
         let (own, called) = (&self.rules.list[self.rule], &self.rules.list[number]);
         let is_plain = factor == ONE && result.word == ZERO && result.symbols.is_empty();
         // Dice that are added to a process from outside are summed faster by the solver.
         let adds_roll = result.symbols.iter().any(|symbol| matches!(symbol.0, Symbol::Roll(_)));
-        if called.asks_back
-            || own.is_numeric != called.is_numeric
+        if own.is_numeric != called.is_numeric
             || !own.is_numeric && !is_plain
             || adds_roll && !self.is_own(site)
         {
-            return Err(refusal);
+            return Err(self.no_jump());
         }
-        let (slots, mut kept) = (called.slots.clone(), Vec::new());
+        let mut kept = Vec::new();
+        for (role, value) in self.arguments_for(view)?.1 {
+            match role {
+                Role::Kept => kept.push(self.word(&value)?),
+                Role::Open => self.path.unsettled.extend(value.symbols.iter().map(|it| it.0)),
+                Role::Added(Total::ZERO) | Role::Tally => {}
+                Role::Added(times) => {
+                    let times = self.constant(times.into());
+                    let times = self.multiplied(times, factor);
+                    let added = self.scaled(value, times)?;
+                    *result = self.sum(result.clone(), added, false)?;
+                }
+            }
+        }
+        Ok((number, kept))
+    }
+
+    /// The rule for this view of the jump, and what is handed to each of its slots.
+    pub(super) fn arguments_for(&mut self, view: View) -> Written<(usize, Vec<(Role, Amount)>)> {
+        let Jump { site, arguments, .. } = self.path.jump.as_ref().expect("it has a jump");
+        let (mut arguments, number) =
+            (arguments.clone(), self.rules.number_of(self.program, *site, view));
+        let called = &self.rules.list[number];
+        if called.asks_back {
+            return Err(self.no_jump());
+        }
+        let (slots, mut handed) = (called.slots.clone(), Vec::new());
         for Fold { from, into, sign } in called.folds.clone() {
             arguments[into] =
                 self.sum(arguments[into].clone(), arguments[from].clone(), sign < 0)?;
@@ -131,18 +158,8 @@ impl<'a> Writer<'_, 'a> {
                 }
                 Part::Rest => self.calculate(Calculation::Rest, whole.word, ZERO).into(),
             };
-            match slot.role {
-                Role::Kept => kept.push(self.word(&value)?),
-                Role::Open => self.path.unsettled.extend(value.symbols.iter().map(|it| it.0)),
-                Role::Added(Total::ZERO) => {}
-                Role::Added(times) => {
-                    let times = self.constant(times.into());
-                    let times = self.multiplied(times, factor);
-                    let added = self.scaled(value, times)?;
-                    *result = self.sum(result.clone(), added, false)?;
-                }
-            }
+            handed.push((slot.role, value));
         }
-        Ok((number, kept))
+        Ok((number, handed))
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Tables;
-use super::code::{Action, Calculation, Instruction, Register};
+use super::code::{Action, Calculation, Instruction, Register, Shortcut};
 use super::counters::Counter;
 use super::decisions::Purpose;
 use super::keys::Keys;
@@ -41,6 +41,8 @@ pub(super) struct Machine<'s, 'a> {
     pub(super) moves: Vec<Move>,
     /// The endings that are not numbers.
     pub(super) others: IndexSet<Spread, FxBuildHasher>,
+    /// Those of a rule with a tally: the place of the instruction, and the words that it reads.
+    pub(super) finishes: IndexSet<(usize, Box<[Word]>), FxBuildHasher>,
     /// The place in the graph of each chance of the [`Words`], or `OUT`.
     chances: Vec<ChanceId>,
     /// By factor and addend. An ending has no factor.
@@ -98,6 +100,30 @@ impl Stage {
     }
 }
 
+/// Goes on from `next` for as long as there are shortcuts, and gives where that ends.
+#[inline(always)]
+fn by_shortcuts(code: &[Instruction], registers: &mut [Word], mut next: usize) -> usize {
+    loop {
+        let &Instruction { shortcut, to, a, b, .. } = &code[next];
+        let (a, b) = (registers[a as usize], registers[b as usize]);
+        match shortcut {
+            _ if (a | b) & 1 == 1 => return next,
+            Shortcut::Add(sign)
+                if let Some(sum) = b.checked_mul(sign.into()).and_then(|b| a.checked_add(b)) =>
+            {
+                (registers[to as usize], next) = (sum, next + 1);
+            }
+            Shortcut::Test(comparison, _) if comparison.holds(a, b) => {
+                (registers[to as usize], next) = (ONE, next + 2);
+            }
+            Shortcut::Test(_, distance) => {
+                (registers[to as usize], next) = (0, next + 2 + distance as usize);
+            }
+            _ => return next,
+        }
+    }
+}
+
 impl<'s, 'a> Machine<'s, 'a> {
     pub(super) fn new(solver: &'s mut Solver<'a>, plan: &'a Plan) -> Result<Self> {
         let (ctx, mut registers) = (solver.engine.ctx, vec![0; plan.registers]);
@@ -113,6 +139,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             graph: Graph::new(ctx)?,
             moves: Vec::new(),
             others: IndexSet::default(),
+            finishes: IndexSet::default(),
             chances: Vec::new(),
             effects: FxHashMap::default(),
             doubt: Float::ZERO,
@@ -154,6 +181,14 @@ impl<'s, 'a> Machine<'s, 'a> {
             };
             self.options_ahead = option;
         }
+        if let Some(tallied) = entry.tallied.filter(|_| state > 0)
+            && let Some(result) = self.tallied_state(state, tallied)?
+        {
+            return match self.end(result, stage) {
+                Err(Halt::Failed(error)) => Err(error),
+                _ => Ok(None),
+            };
+        }
         self.run_or_leave(entry.start, stage)?;
         self.solver.meter.tick(ROW_NANOSECONDS * (1 + self.moves.len() as u64))?;
         Ok(end)
@@ -187,6 +222,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     pub(super) fn run(&mut self, mut next: usize, stage: Stage) -> Run {
         let code = &self.plan.code[..];
         loop {
+            next = by_shortcuts(code, &mut self.registers, next);
             let instruction = &code[next];
             let &Instruction { ref action, to, a, b, ref list, .. } = instruction;
             let (a, b) = (self.registers[a as usize], self.registers[b as usize]);
@@ -212,6 +248,7 @@ impl<'s, 'a> Machine<'s, 'a> {
                 }
                 Action::Jump(entry) => return self.jump(entry, list, a, b, stage).map_err(placed),
                 Action::End => return self.end(a, stage).map_err(placed),
+                Action::Finish(_) => return self.finish(next - 1, stage),
                 Action::Roll(entry) => match self.words().other(a) {
                     Some(Value::Roll(_)) if stage == Stage::Start => {
                         return self.roll(a, to, next).map_err(|error| placed(error.into()));
@@ -340,7 +377,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     }
 
     #[inline(always)]
-    fn add_move(&mut self, to: StateId, effect: u32, stage: Stage) {
+    pub(super) fn add_move(&mut self, to: StateId, effect: u32, stage: Stage) {
         self.moves.push(Move { to, mass: stage.chance(), effect });
         if let Some((picked, each)) = &mut self.picks {
             each.push(picked.clone());
@@ -438,13 +475,8 @@ impl<'s, 'a> Machine<'s, 'a> {
     #[inline(never)]
     fn new_effect(&mut self, factor: Option<Word>, addend: Word) -> Run<u32> {
         let scale = self.words().datum(factor.unwrap_or(0)).ok_or(Halt::Undecided)?.number()?;
-        let ending = self.words().value(addend);
-        let ending = self.ending(match ending {
-            Value::Known(datum) => Spread::Sure(datum),
-            Value::Roll(spread) => spread,
-            Value::Piece(piece) => piece.into(),
-            Value::Within(_) => return Err(Halt::Undecided),
-        })?;
+        let ending = self.words().value(addend).into_spread().ok_or(Halt::Undecided)?;
+        let ending = self.ending(ending)?;
         let effect = self.graph.effect(scale, ending)?;
         self.effects.insert((factor, addend), effect);
         Ok(effect)

@@ -24,6 +24,8 @@ mod machine;
 mod plan;
 mod recording;
 mod rows;
+mod tally_code;
+mod tallying;
 mod tape;
 mod term;
 mod words;
@@ -31,6 +33,7 @@ mod writer;
 
 pub(crate) use decisions::{Decision, Decisions, KeptProcess, Purpose, Strategy};
 pub(super) use plan::{Plan, View};
+pub(super) use tallying::tallied;
 pub(crate) use tape::{Sheet, Taped};
 pub(super) use term::Site;
 
@@ -60,16 +63,17 @@ pub(super) struct Tables {
     inputs: Keys,
     /// What those came to. After that, a table for each formula of one pool or record, by its number.
     described: Vec<Vec<Word>>,
-    /// The rows that a piece with a chance is cut into.
-    cuts: FxHashMap<(Word, u32), std::ops::Range<u32>>,
+    /// The rows that a piece with a chance is cut into, by the roll if only its remainder is read.
+    cuts: FxHashMap<(Word, u32, Option<u32>), std::ops::Range<u32>>,
     verdicts: Verdicts,
     /// By rule.
     dealing: FxHashMap<u32, tape::Dealing>,
+    states_in_vain: FxHashMap<usize, StateId>,
 }
 
 impl Tables {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (described, cuts, dealing) = Default::default();
+        let (described, cuts, dealing, states_in_vain) = Default::default();
         let verdicts = Verdicts::new(ctx)?;
         Ok(Self {
             words: Words::new(ctx)?,
@@ -78,6 +82,7 @@ impl Tables {
             cuts,
             verdicts,
             dealing,
+            states_in_vain,
         })
     }
 }
@@ -114,7 +119,7 @@ pub(super) fn taped_choice(solver: &mut Solver, choice: &Expr) -> Result<Option<
 }
 
 impl Machine<'_, '_> {
-    /// Makes the first state. Gives what the arguments add to its result, if that is known.
+    /// Makes the first state. Gives what the arguments add to its result, or its tally, if that is known.
     fn start(&mut self, rule: usize, names: &[Spread]) -> Result<Option<Spread>> {
         let (engine, Rule { slots, parameters, folds, .. }) =
             (self.solver.engine, self.plan.rule(rule).2);
@@ -148,6 +153,7 @@ impl Machine<'_, '_> {
             match slot.role {
                 Role::Kept => state.push(word),
                 Role::Open | Role::Added(Total::ZERO) => {}
+                Role::Tally => added = self.words().datum(word),
                 Role::Added(factor) => {
                     let add = |(sum, more): (Datum, Datum)| {
                         sum.plus(&Operator::Multiply.apply(more.number()?, factor)?.into(), 1)

@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::code::{Action, Instruction, Register};
-use super::counters::{self, Counters};
+use super::counters::{self, Counter, Counters};
 use super::flatten::{self, Flattener, Parameter};
 use super::folds::{self, Fold};
 use super::gather::gathered;
@@ -26,6 +26,8 @@ pub(crate) enum View {
     Total,
     Pool,
     Field(FieldId),
+    /// The total, by way of a [tally](super::tallying): this field of it, or else an argument.
+    Tally(Option<FieldId>),
 }
 
 /// What an argument, or one field of it, is to a rule.
@@ -35,6 +37,8 @@ pub(super) enum Role {
     Open,
     /// The result is that for 0, plus this many times the argument, which may be none.
     Added(Total),
+    /// It is only handed on, and read at the end.
+    Tally,
     /// It tells states apart.
     Kept,
 }
@@ -111,6 +115,49 @@ impl Rules {
         changed
     }
 
+    /// Writes the rules from this one on, again and again until none changes.
+    fn write_from(&mut self, first: usize, program: &Program, ctx: &Context) -> Result<()> {
+        let (mut changed, mut backwards) = (true, true);
+        while std::mem::take(&mut changed) {
+            let count = self.list.len();
+            for turn in 0..count - first {
+                let number = if backwards { count - 1 - turn } else { first + turn };
+                changed |= self.write(program, number, ctx)?;
+            }
+            (changed, backwards) = (changed || self.list.len() > count, !backwards);
+            if !changed {
+                self.list.values_mut().skip(first).for_each(|rule| changed |= rule.settle_roles());
+            }
+        }
+        Ok(())
+    }
+
+    /// Each def of a process without choices, with what it may have for a tally.
+    fn tallies_to_try(&self, program: &Program) -> Vec<(usize, Option<FieldId>)> {
+        let is_choice = |site: &Site| matches!(site, Site::Choice(_));
+        let choosing = self.list.keys().filter(|key| is_choice(&key.0));
+        let choosing: FxHashSet<_> = choosing.map(|key| key.0.circle(program)).collect();
+        let mut found = Vec::new();
+        for (&(site, view), rule) in &self.list {
+            let (Site::Def(def), false) = (site, choosing.contains(&site.circle(program))) else {
+                continue;
+            };
+            let (types, result) = (&program.types, program.types.of(site.expr(program)));
+            let is_number = |slot: &Slot| match slot.part {
+                Part::Field(field) => types.of_field(field).is_numeric(),
+                _ => rule.parameters[slot.parameter].sort.is_numeric(),
+            };
+            if !rule.asks_back && rule.kept().any(|(_, slot)| is_number(slot)) {
+                found.push((def, None));
+            } else if rule.asks_back && view == View::Total {
+                let counts = |&it: &FieldId| result.can_have(it) && types.of_field(it).is_numeric();
+                let fields = (0..program.fields.len() as FieldId).filter(counts);
+                found.extend(fields.map(|field| (def, Some(field))));
+            }
+        }
+        found
+    }
+
     /// Gives whether those that jump to it must be written again.
     fn write(&mut self, program: &Program, number: usize, ctx: &Context) -> Result<bool> {
         let (site, view) = *self.list.get_index(number).expect("it is listed").0;
@@ -121,7 +168,7 @@ impl Rules {
             flattener.keeps_calls = rule.asks_back;
             let term = flattener.rule(&rule.parameters, view == View::Pool);
             let (asks_back, mut next_name) = (flattener.asks_back, flattener.next_name);
-            let term = gathered(term, &mut next_name);
+            let term = gathered(term, &mut next_name, program);
             ctx.tick(1000 * term.size() as u64)?;
             if asks_back && !std::mem::replace(&mut self.list[number].asks_back, true) {
                 changed = true;
@@ -157,7 +204,7 @@ impl Rule {
             _ if end.is_some() => true,
             View::Total => types.of(expr).is_numeric(),
             View::Field(field) => types.of_field(field).is_numeric(),
-            View::Pool => false,
+            View::Pool | View::Tally(_) => false,
         };
         let (parameters, mut slots) = (flatten::parameters(program, expr), Vec::new());
         let folds = if matches!(site, Site::Choice(_)) {
@@ -188,6 +235,18 @@ impl Rule {
         Self { parameters, folds, slots, end, judge, is_numeric, described, asks_back: false, code }
     }
 
+    /// For when writing shows no more. Gives whether any role has changed.
+    fn settle_roles(&mut self) -> bool {
+        let with = |role| (0..self.slots.len()).filter(|&it| self.slots[it].role == role).collect();
+        // What is open in the end belongs to rules that never end.
+        let (mut kept, tallies): (Vec<_>, Vec<_>) = (with(Role::Open), with(Role::Tally));
+        if tallies.len() > 1 || self.code.has_two_tallies {
+            kept.extend(tallies.iter().min_by_key(|slot| self.code.growing.contains(slot)));
+        }
+        kept.iter().for_each(|&slot| self.slots[slot].role = Role::Kept);
+        !kept.is_empty()
+    }
+
     fn is_played(&self, site: Site) -> bool {
         match site {
             Site::Choice(_) => true,
@@ -213,6 +272,17 @@ pub(super) struct Entry {
     /// Those that the state's words go to.
     pub(super) registers: Box<[Register]>,
     pub(super) counters: Counters,
+    /// For a roll, what is read of its total.
+    pub(super) read: Counter,
+    pub(super) tallied: Option<Tallied>,
+}
+
+/// The rule that stands in for another where its tally has no end.
+#[derive(Clone, Copy)]
+pub(super) struct Tallied {
+    pub(super) rule: usize,
+    /// Whether the other tells all tallies apart however low they are, and however high.
+    pub(super) sides: [bool; 2],
 }
 
 /// All the rules of a program.
@@ -253,29 +323,34 @@ impl Plan {
         if let Some(view) = rules.scoring(program, Site::Main) {
             rules.number_of(program, Site::Main, view);
         }
-        let (mut changed, mut backwards) = (true, true);
-        while std::mem::take(&mut changed) {
-            let count = rules.list.len();
-            for turn in 0..count {
-                changed |=
-                    rules.write(program, if backwards { count - 1 - turn } else { turn }, ctx)?;
-            }
-            (changed, backwards) = (changed || rules.list.len() > count, !backwards);
-            // What is open in the end belongs to rules that never end.
-            let slots = rules.list.values_mut().flat_map(|rule| &mut rule.slots);
-            for slot in slots.filter(|slot| slot.role == Role::Open).take(if changed {
-                0
-            } else {
-                usize::MAX
-            }) {
-                (slot.role, changed) = (Role::Kept, true);
-            }
+        rules.write_from(0, program, ctx)?;
+        let usual = rules.list.len();
+        for (def, field) in rules.tallies_to_try(program) {
+            rules.number_of(program, Site::Def(def), View::Tally(field));
         }
+        rules.write_from(usual, program, ctx)?;
         let mut plan = Self::linked(program, rules);
-        for (rule, counters) in counters::find(&plan, ctx)?.into_iter().enumerate() {
-            plan.entries[rule].counters = counters;
+        counters::find(&mut plan, ctx)?;
+        for rule in 0..usual {
+            plan.entries[rule].tallied = plan.tallied(rule);
         }
         Ok(Some(plan))
+    }
+
+    fn tallied(&self, number: usize) -> Option<Tallied> {
+        let (site @ Site::Def(_), view, own) = self.rule(number) else { return None };
+        if own.asks_back {
+            let mut fields =
+                (0..self.program.fields.len() as FieldId).filter(|_| view == View::Total);
+            let rule = fields.find_map(|field| self.rule_of(site, View::Tally(Some(field))))?;
+            return Some(Tallied { rule, sides: [true; 2] });
+        }
+        let rule = self.rule_of(site, View::Tally(None)).filter(|_| view != View::Pool)?;
+        let slot = self.rule(rule).2.slots.iter().position(|slot| slot.role == Role::Tally)?;
+        let place = own.kept().position(|(register, _)| register as usize == 2 * slot)?;
+        let counter = self.entries[number].counters.iter().find(|counter| counter.0 == place);
+        let sides = counter.map_or(Counter::EXACT, |counter| counter.1).open_sides();
+        sides.contains(&true).then_some(Tallied { rule, sides })
     }
 
     fn linked(program: &Program, mut rules: Rules) -> Self {
@@ -287,12 +362,21 @@ impl Plan {
                 rule.code = Code::default();
             }
             let kept = rule.kept().map(|(register, _)| register).collect();
-            let entry_at =
-                |start, registers| Entry { rule: number, start, registers, counters: [].into() };
+            let entry_at = |start, registers| Entry {
+                rule: number,
+                start,
+                registers,
+                counters: [].into(),
+                read: Counter::EXACT,
+                tallied: None,
+            };
             entries.push(entry_at(code.len(), kept));
             for mut instruction in std::mem::take(&mut rule.code.instructions) {
                 match &mut instruction.action {
                     Action::Describe(formula) => *formula += formulas.len() as u32,
+                    Action::Finish(finish) => {
+                        finish.formula = finish.formula.map(|it| it + formulas.len() as u32)
+                    }
                     Action::Roll(entry) => {
                         *entry = (count + rolls.len()) as u32;
                         rolls.push(entry_at(code.len(), instruction.list.clone()));

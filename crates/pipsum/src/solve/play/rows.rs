@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::code::Register;
+use super::code::{Action, Register};
+use super::decisions::Purpose;
 use super::machine::{Halt, Machine, Run, Stage};
 use super::words::{Row, Value, Word};
 use crate::context::Cost;
 use crate::error::Result;
-use crate::number::Mass;
-use crate::quantity::Quantity;
+use crate::model::Operator;
+use crate::number::{Mass, Total};
+use crate::quantity::{Engine, Part, Quantity, arithmetic, cut, linear};
 use crate::solve::{Spread, pieces, spread};
 
 impl Machine<'_, '_> {
@@ -24,7 +26,7 @@ impl Machine<'_, '_> {
         for place in rows {
             let row = self.words().rows[place as usize];
             if self.words().has_pieces
-                && let Some(Value::Piece(whole)) = self.words().other(row.word).cloned()
+                && let Some(whole) = self.words().other(row.word).and_then(Value::piece).cloned()
             {
                 let before = self.whole_pieces;
                 self.piece(row, &whole, to, next)?;
@@ -44,6 +46,13 @@ impl Machine<'_, '_> {
     #[inline(never)]
     pub(super) fn list_outcomes(&mut self, roll: Word, singly: bool) -> Result<Range<u32>> {
         let Value::Roll(spread) = self.words().value(roll) else { unreachable!("it is rolled") };
+        if let Some(records) = spread.counted().filter(|_| !singly) {
+            let row =
+                |(mass, it): &(Mass, _)| (mass.clone(), Value::Counted(Box::new(Clone::clone(it))));
+            let rows = self.words().add_rows(records.iter().map(row))?;
+            self.words().set_list(roll, false, rows.clone());
+            return Ok(rows);
+        }
         let cases = match &spread {
             Spread::Rolled(whole) if !singly && !pieces::is_few(self.solver.engine, whole) => {
                 [(Mass::ONE, spread)].into()
@@ -65,10 +74,10 @@ impl Machine<'_, '_> {
             let (before, stage) = (self.moves.len(), self.stage_of(row)?);
             self.set(to, row.word);
             self.solver.meter.tick(100)?;
-            let Value::Piece(piece) = self.words().value(row.word) else {
+            if !self.words().is_piece(row.word) {
                 self.run_or_leave(next, stage)?;
                 continue;
-            };
+            }
             self.may_cut = true;
             let result = self.run(next, stage);
             self.may_cut = false;
@@ -77,7 +86,7 @@ impl Machine<'_, '_> {
                 Err(Halt::Failed(error)) => return Err(error),
                 Err(Halt::Undecided) => {
                     self.moves.truncate(before);
-                    let parts = self.parts_of(row, &piece, whole)?;
+                    let parts = self.parts_of(row, whole, next - 1)?;
                     if parts.is_empty() {
                         let chance = self.words().masses.list[row.mass as usize].to_float();
                         self.doubt = self.doubt.max(chance);
@@ -91,17 +100,33 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// The smaller pieces of a piece, of which one that lies out of reach has none.
-    fn parts_of(&mut self, row: Row, piece: &Quantity, whole: &Quantity) -> Result<Range<u32>> {
-        if let Some(known) = self.solver.tables.cuts.get(&(row.word, row.mass)) {
+    /// The smaller pieces of a piece that was rolled at this place in the code. One that lies out of
+    /// reach has none.
+    fn parts_of(&mut self, row: Row, whole: &Quantity, place: usize) -> Result<Range<u32>> {
+        let Action::Roll(entry) = self.plan.code[place].action else {
+            unreachable!("it is rolled")
+        };
+        let (value, engine) = (self.words().value(row.word), self.solver.engine);
+        let piece = value.piece().expect("it is a piece");
+        let may_merge = matches!(value, Value::Piece(_))
+            && !piece.is_finite()
+            && piece.unit() == Some(1)
+            && self.solver.decisions.purpose() == Purpose::Play;
+        let period = self.plan.entries[entry as usize].read.period_in(piece.range());
+        let period = period.filter(|_| may_merge);
+        let key = (row.word, row.mass, period.map(|_| entry));
+        if let Some(known) = self.solver.tables.cuts.get(&key) {
             return Ok(known.clone());
         }
-        let parts = pieces::divided(self.solver.engine, piece, whole, None)?.unwrap_or_default();
+        let parts = match period.map(|it| by_remainder(piece, it, engine)).transpose()?.flatten() {
+            Some(parts) => parts,
+            None => pieces::divided(engine, piece, whole, None)?.unwrap_or_default(),
+        };
         let chance = self.words().masses.list[row.mass as usize].clone();
         let parts =
-            parts.into_iter().map(|(share, part)| (share.times(&chance), Value::Piece(part)));
+            parts.into_iter().map(|(share, it)| (share.times(&chance), value.with_piece(it)));
         let rows = self.words().add_rows(parts)?;
-        self.solver.tables.cuts.insert((row.word, row.mass), rows.clone());
+        self.solver.tables.cuts.insert(key, rows.clone());
         Ok(rows)
     }
 
@@ -145,4 +170,16 @@ impl Machine<'_, '_> {
         self.words().set_list(pool, subsets, rows.clone());
         Ok(rows)
     }
+}
+
+/// One total from `first` on for each remainder of an endless piece, if their chances can be found.
+fn by_remainder(
+    piece: &Quantity,
+    (period, first): (i64, i64),
+    engine: Engine,
+) -> Result<Option<Vec<Part>>> {
+    let past = linear::affine(engine, piece.clone(), Total::ONE, (-first).into())?;
+    let remainder = arithmetic::operate(engine, Operator::Modulo, past, period.into())?;
+    let total = linear::affine(engine, remainder, Total::ONE, first.into())?;
+    total.is_finite().then(|| cut::into_totals(engine, &total)).transpose()
 }

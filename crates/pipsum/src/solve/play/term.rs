@@ -136,6 +136,12 @@ impl<'a> Term<'a> {
         self.sort.can_be(Type::POOL)
     }
 
+    /// Or a field of one.
+    pub(super) fn is_name(&self) -> bool {
+        matches!(self.form, Form::Name(_))
+            || matches!(self.form, Form::Field(_)) && matches!(self.parts[0].form, Form::Name(_))
+    }
+
     fn is_tuple(&self) -> bool {
         matches!(self.form, Form::Let(_) if self.parts[1].is_tuple()) || self.form == Form::Tuple
     }

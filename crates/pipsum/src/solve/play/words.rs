@@ -13,6 +13,7 @@ use crate::model::{Comparison, Datum, Function, Items, Operator};
 use crate::number::{Mass, Total};
 use crate::quantity::{Addend, Engine, Interval, Quantity, Range, arithmetic, linear};
 use crate::solve::Spread;
+use crate::solve::counted::CountedRecord;
 
 pub(super) type Word = i64;
 
@@ -24,7 +25,9 @@ pub(super) enum Value {
     /// A number that has fallen, of which nothing has been told but its range. It may be added to a
     /// result as the quantity that it is.
     Piece(Quantity),
-    /// One that has been told more than that, or will be, so that only its range can be used.
+    /// A record of which one field is such a piece.
+    Counted(Box<CountedRecord>),
+    /// A number that has been told more than that, or will be, so that only its range can be used.
     Within(Range),
 }
 
@@ -87,6 +90,9 @@ impl Words {
             }
             Value::Roll(Spread::Sure(datum)) => return self.known(datum.clone()),
             Value::Piece(Quantity::Fixed(total)) => return self.known((*total).into()),
+            Value::Counted(record) if let Some(known) = record.as_sure() => {
+                return self.known(known?);
+            }
             Value::Within(range) if let Some(total) = range.as_point() => {
                 return self.known(total.into());
             }
@@ -95,7 +101,7 @@ impl Words {
             Value::Known(Datum::List(items)) => size_of_val(&items[..]),
             _ => 0,
         };
-        self.has_pieces |= matches!(value, Value::Piece(_));
+        self.has_pieces |= value.piece().is_some();
         let (place, is_new) = self.values.insert_full(value);
         if is_new {
             self.memory.grow(VALUE_BYTES + bytes as u64)?;
@@ -115,13 +121,14 @@ impl Words {
     }
 
     pub(super) fn is_piece(&self, word: Word) -> bool {
-        matches!(self.other(word), Some(Value::Piece(_)))
+        self.other(word).is_some_and(|value| value.piece().is_some())
     }
 
     /// A piece as its range alone, and any other value as it is.
     pub(super) fn blurred(&mut self, word: Word) -> Result<Word> {
         match self.other(word) {
             Some(Value::Piece(piece)) => self.word(Value::Within(piece.range())),
+            Some(Value::Counted(_)) => self.word(Value::Within(Range::ALL)),
             _ => Ok(word),
         }
     }
@@ -257,7 +264,31 @@ impl Value {
             Self::Known(datum) => datum.as_number().map(Quantity::Fixed),
             Self::Roll(spread) => spread.as_number(),
             Self::Piece(piece) => Some(piece.clone()),
-            Self::Within(_) => None,
+            Self::Counted(_) | Self::Within(_) => None,
+        }
+    }
+
+    pub(super) fn into_spread(self) -> Option<Spread> {
+        match self {
+            Self::Known(datum) => Some(Spread::Sure(datum)),
+            Self::Roll(spread) => Some(spread),
+            other => other.quantity().map(Spread::from),
+        }
+    }
+
+    /// What can be cut smaller of it.
+    pub(super) fn piece(&self) -> Option<&Quantity> {
+        match self {
+            Self::Piece(piece) => Some(piece),
+            Self::Counted(record) => Some(&record.count),
+            _ => None,
+        }
+    }
+
+    pub(super) fn with_piece(&self, piece: Quantity) -> Self {
+        match self {
+            Self::Counted(record) => Self::Counted(Box::new(record.with_count(piece))),
+            _ => Self::Piece(piece),
         }
     }
 
@@ -276,6 +307,15 @@ fn of_ranges(
     engine: Engine,
 ) -> Result<Option<Value>> {
     use Operator::*;
+    if let Value::Counted(record) = &a {
+        return Ok(match calculation {
+            Calculation::Field(field) | Calculation::FieldOrZero(field) => {
+                let own = record.field(field, engine)?;
+                Some(own.as_number().map_or(Value::Roll(own), Value::Piece))
+            }
+            _ => (calculation == Calculation::Total).then_some(a),
+        });
+    }
     let (x, y) = (a.quantity(), b.quantity());
     let [first, second] = [&x, &y].map(|it| it.as_ref().and_then(Quantity::fixed));
     let factors = match calculation {

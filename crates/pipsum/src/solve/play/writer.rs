@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::amount::{Amount, Symbol};
-use super::code::{self, Action, Calculation, Instruction, ONE, Register, ZERO};
+use super::code::{self, Action, Calculation, Instruction, ONE, Register, Shortcut, ZERO};
 use super::formula::Formula;
 use super::jumps::Jump;
 use super::plan::{Part, Role, Rules, View};
@@ -26,6 +26,9 @@ pub(super) struct Code {
     pub(super) formulas: Vec<(Def, Vec<Type>)>,
     pub(super) registers: Register,
     pub(super) jumps: bool,
+    /// The tallies that some jump changes, and whether some ending reads tallies twice.
+    pub(super) growing: Vec<usize>,
+    pub(super) has_two_tallies: bool,
 }
 
 /// What must be different for the code to be written.
@@ -40,9 +43,12 @@ pub(super) struct Writer<'w, 'a> {
     pub(super) program: &'a Program,
     pub(super) rules: &'w mut Rules,
     pub(super) rule: usize,
-    formulas: IndexMap<*const Term<'a>, (Def, Vec<Type>), FxBuildHasher>,
+    /// By term, and whether its inputs are just names.
+    formulas: IndexMap<(*const Term<'a>, bool), (Def, Vec<Type>), FxBuildHasher>,
     /// Whether records are kept apart in every branch, which is faster and makes more paths.
     forks_records: bool,
+    pub(super) growing: Vec<usize>,
+    pub(super) has_two_tallies: bool,
     pub(super) path: Path,
 }
 
@@ -52,6 +58,7 @@ pub(super) struct Path {
     registers: Register,
     names: FxHashMap<Name, Amount>,
     pub(super) jump: Option<Jump>,
+    pub(super) is_finished: bool,
     /// What it hands to slots whose roles are still open.
     pub(super) unsettled: Vec<Symbol>,
     /// Whether it goes straight on at each branch, and where those are.
@@ -68,8 +75,17 @@ pub(super) fn code_of<'a>(
     rules: &mut Rules,
     program: &'a Program,
 ) -> Written<Code> {
-    let (formulas, path) = Default::default();
-    let mut writer = Writer { program, rules, rule, formulas, forks_records: true, path };
+    let (formulas, growing, has_two_tallies, path) = Default::default();
+    let mut writer = Writer {
+        program,
+        rules,
+        rule,
+        formulas,
+        forks_records: true,
+        growing,
+        has_two_tallies,
+        path,
+    };
     let (mut code, mut open, mut paths) = (Code::default(), vec![(0, Vec::new())], 0);
     while let Some((branch, turns)) = open.pop() {
         let taken = turns.len();
@@ -100,7 +116,9 @@ pub(super) fn code_of<'a>(
         }
     }
     code::note_live_registers(&mut code.instructions);
-    Ok(Code { formulas: writer.formulas.into_values().collect(), ..code })
+    code::note_shortcuts(&mut code.instructions);
+    let Writer { formulas, growing, has_two_tallies, .. } = writer;
+    Ok(Code { formulas: formulas.into_values().collect(), growing, has_two_tallies, ..code })
 }
 
 /// Makes the instruction at this place lead to the one that is added next.
@@ -136,6 +154,10 @@ impl<'a> Writer<'_, 'a> {
         self.finish(result)
     }
 
+    pub(super) fn view(&self) -> View {
+        self.rules.list.get_index(self.rule).expect("it is listed").0.1
+    }
+
     pub(super) fn emit(
         &mut self,
         action: Action,
@@ -146,7 +168,15 @@ impl<'a> Writer<'_, 'a> {
         let to = self.path.registers;
         self.path.registers += 2;
         let span = Box::new(self.path.span.clone());
-        self.path.instructions.push(Instruction { action, to, a, b, list: list.into(), span });
+        self.path.instructions.push(Instruction {
+            action,
+            to,
+            a,
+            b,
+            list: list.into(),
+            span,
+            shortcut: Shortcut::None,
+        });
         to
     }
 
@@ -183,10 +213,15 @@ impl<'a> Writer<'_, 'a> {
         let mut formula = Formula::of(term);
         let inputs = formula.inputs.iter().map(|(input, _)| self.known(input));
         let inputs = inputs.collect::<Written<Vec<_>>>()?;
-        let entry = self.formulas.entry(term);
+        let number = self.number_of(&mut formula, term);
+        Ok(self.emit(Action::Describe(number), ZERO, ZERO, inputs))
+    }
+
+    pub(super) fn number_of(&mut self, formula: &mut Formula<'_, 'a>, term: &Term<'a>) -> u32 {
+        let entry = self.formulas.entry((term, formula.takes_names));
         let number = entry.index() as u32;
         entry.or_insert_with(|| formula.def(term));
-        Ok(self.emit(Action::Describe(number), ZERO, ZERO, inputs))
+        number
     }
 
     /// With `is_last`, it is the rule's result, and may stay unrolled.
@@ -199,7 +234,12 @@ impl<'a> Writer<'_, 'a> {
             _ => term.rolls,
         };
         let is_apart = is_last && starts_with_roll && term.is_formula && !self.is_symbolic(term);
+        let may_read_tally =
+            is_last && self.view() == View::Tally(None) && self.path.jump.is_none();
         let value = match term.form {
+            _ if may_read_tally && term.is_formula && !term.is_name() && self.is_symbolic(term) => {
+                self.finish_in(term).map(|()| ZERO.into())?
+            }
             _ if is_apart => self.described(term)?.into(),
             _ if term.is_reading() && !self.is_symbolic(term) => self.described(term)?.into(),
             Form::Written(_) if !term.rolls => self.described(term)?.into(),

@@ -190,6 +190,14 @@ impl<'a, 'b> Flattener<'a, 'b> {
             {
                 Form::Sum(terms.iter().map(|term| term.subtracted).collect())
             }
+            ExprKind::Group(entries)
+                if !at.as_pool
+                    && program.recursion.calls_back(expr)
+                    && sort.is_numeric()
+                    && entries.iter().all(|it| it.last.is_none() && it.copies.is_none()) =>
+            {
+                Form::Sum(vec![false; entries.len()])
+            }
             ExprKind::Record(fields)
                 if !fields.iter().any(|it| can_be(&it.1, Type::RECORD | Type::LIST)) =>
             {

@@ -11,7 +11,9 @@ use crate::model::{Datum, Expr, NodeId, Shares};
 use crate::number::{Figure, Mass};
 use crate::quantity::{Engine, Quantity};
 use crate::simulate::{Advice, LongRun};
-use crate::solve::{self, Decisions, KeptProcess, Listed, Purpose, Sheet, Strategy, Taped};
+use crate::solve::{
+    self, Decisions, KeptPlay, KeptProcess, Listed, Purpose, Sheet, Strategy, Taped,
+};
 
 /// The work that rolling spends to learn whether another outcome would fail.
 const CHECK_SECONDS: f64 = 0.05;
@@ -29,6 +31,7 @@ pub(super) struct Solved {
     moments: FxHashMap<Precision, Summary>,
     sheet: Option<Box<Sheet>>,
     process: Option<Arc<KeptProcess>>,
+    play: Option<Arc<KeptPlay>>,
     strategy: Option<Arc<Strategy>>,
     wants_strategy: Option<Purpose>,
     close_call: bool,
@@ -123,8 +126,9 @@ impl Roll {
         work: impl FnOnce(&mut Decisions) -> Result<T>,
     ) -> Result<T> {
         let mut solved = self.solved();
-        let (sheet, process) = (solved.sheet.take(), solved.process.clone());
-        let mut decisions = Decisions { sheet, process, ..Decisions::default() };
+        let (sheet, process, play) =
+            (solved.sheet.take(), solved.process.clone(), solved.play.clone());
+        let mut decisions = Decisions { sheet, process, play, ..Decisions::default() };
         let is_partial = solved.strategy.as_ref().is_some_and(|strategy| strategy.is_partial);
         if let Some(purpose) =
             solved.wants_strategy.filter(|&it| !solved.has_strategy(it) || is_partial)
@@ -138,7 +142,7 @@ impl Roll {
         let mut solved = self.solved();
         solved.sheet = decisions.sheet;
         let result = result?;
-        solved.process = decisions.process;
+        (solved.process, solved.play) = (decisions.process, decisions.play);
         solved.close_call |= decisions.close_call;
         solved.strategy = decisions.taken.map(Arc::new).or(solved.strategy.take());
         let moments = decisions.mean.map(|mean| (engine.precision, (mean, decisions.variance)));

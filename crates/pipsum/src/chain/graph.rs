@@ -1,10 +1,12 @@
 //! The states and their moves, at twelve bytes each.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::groups::Groups;
 use super::rows::{lengthen, make_room};
-use super::{ChanceId, Ending, StateId};
+use super::{BestPlay, ChanceId, Ending, StateId};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
@@ -52,7 +54,7 @@ impl Effect {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 struct State {
     first: u32,
     /// The number of its moves, and below that two bits for the end towards which it chooses, if it
@@ -132,6 +134,8 @@ pub(crate) struct Graph {
     pub(crate) weighs_options: bool,
     /// Whether solving it is to leave a copy for later questions.
     pub(crate) is_kept: bool,
+    /// What solving this very graph came to before, if that is known.
+    pub(crate) known_play: Option<BestPlay>,
     memory: Reservation,
 }
 
@@ -181,6 +185,7 @@ impl Graph {
             effect_places: FxHashMap::default(),
             weighs_options: false,
             is_kept: false,
+            known_play: None,
             memory: ctx.reserve(0)?,
         };
         graph.effect(Total::ONE, Ending::Number(Quantity::ZERO))?;
@@ -254,6 +259,11 @@ impl Graph {
 
     pub(super) fn state_count(&self) -> usize {
         self.states.len()
+    }
+
+    /// Tells graphs of one process apart if their states were numbered differently.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one((&self.states, &self.moves))
     }
 
     pub(crate) fn move_count(&self) -> usize {

@@ -87,7 +87,7 @@ pub(crate) struct Solution {
     pub(crate) settled: Option<Box<Settled>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct BestPlay {
     /// Each choice that the strategy can reach, in rising order, with the index of its option.
     pub(crate) chosen: Vec<(StateId, u32)>,
@@ -146,6 +146,12 @@ impl Graph {
         roots: StateId,
         engine: Engine,
     ) -> Result<Result<BestPlay, Solved>> {
+        if let Some(play) = self.known_play.take() {
+            let (mut picks, _memory) = engine.ctx.allocate_filled(self.state_count() as u64, 0)?;
+            play.chosen.iter().for_each(|&(state, pick)| picks[state as usize] = pick);
+            self.follow(&picks);
+            return Ok(Ok(play));
+        }
         let Strategy { picks, close, means } =
             match strategy::best(self, &self.groups_from(roots, engine.ctx)?, engine)? {
                 Ok(strategy) => strategy,

@@ -48,15 +48,26 @@ pub(super) fn value(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<O
     Ok(result)
 }
 
-/// The same for a node that is worth a try each time, since it only calculates. That is most of the
+/// The same for a node that is worth a try each time, since it only calculates.
+#[inline(never)]
+pub(super) fn calculated(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<Option<Datum>> {
+    with_run(solver, |run| run.value(expr, as_pool))
+}
+
+/// The sum of such terms, each with whether it is subtracted, if all are numbers. That is most of the
 /// work of going through the totals of names.
 #[inline(always)]
-pub(super) fn calculated(solver: &mut Solver, expr: &Expr, as_pool: bool) -> Result<Option<Datum>> {
+pub(super) fn sum(solver: &mut Solver, terms: &[(&Expr, bool)]) -> Result<Option<Total>> {
+    with_run(solver, |run| run.sum(terms.iter().copied()))
+}
+
+#[inline(always)]
+fn with_run<T>(solver: &mut Solver, work: impl FnOnce(&mut Run) -> T) -> Result<T> {
     let (program, outer, known) =
         (solver.program, &solver.names[solver.frame..], &mut solver.memo.certain);
     known.names.clear();
     let mut run = Run { program, known, outer, frame: 0, depth: 0, work: 0, remembered: 0 };
-    let result = run.value(expr, as_pool);
+    let result = work(&mut run);
     if run.remembered > 0 {
         solver.memory.grow(run.remembered)?;
     }
@@ -98,6 +109,14 @@ impl Run<'_> {
         }
     }
 
+    #[inline(always)]
+    fn sum<'e>(&mut self, mut terms: impl Iterator<Item = (&'e Expr, bool)>) -> Option<Total> {
+        terms.try_fold(Total::ZERO, |sum, (term, subtracted)| {
+            let more = self.number(term)?;
+            if subtracted { sum.checked_sub(more) } else { sum.checked_add(more) }
+        })
+    }
+
     /// Arithmetic on numbers, which needs no room for other data.
     fn worked_out(&mut self, expr: &Expr) -> Option<Total> {
         if !self.is_of_numbers(expr) {
@@ -106,10 +125,7 @@ impl Run<'_> {
         self.spend(1)?;
         self.depth += 1;
         let result = match &expr.kind {
-            ExprKind::Sum(terms) => terms.iter().try_fold(Total::ZERO, |sum, term| {
-                let more = self.number(&term.expr)?;
-                if term.subtracted { sum.checked_sub(more) } else { sum.checked_add(more) }
-            }),
+            ExprKind::Sum(terms) => self.sum(terms.iter().map(|it| (&it.expr, it.subtracted))),
             ExprKind::Chain(first, rest) => {
                 rest.iter().try_fold(self.number(first)?, |left, (operator, right)| {
                     operated(*operator, left, self.number(right)?)

@@ -32,7 +32,9 @@ mod tuples;
 
 use calls::Calls;
 use memo::Memo;
-pub(crate) use play::{Decision, Decisions, KeptProcess, Purpose, Sheet, Strategy, Taped};
+pub(crate) use play::{
+    Decision, Decisions, KeptPlay, KeptProcess, Purpose, Sheet, Strategy, Taped,
+};
 use play::{Plan, Site, Tables, View};
 use pools::Hidden;
 use spread::Spread;

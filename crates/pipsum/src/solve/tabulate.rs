@@ -7,7 +7,7 @@ use super::pieces::bounds_only;
 use super::{Ask, Solver, Spread, certain, evaluate, spread};
 use crate::context::Precision;
 use crate::error::Result;
-use crate::model::{Datum, Expr};
+use crate::model::{Datum, Expr, Type};
 use crate::number::{Float, Mass, Total};
 use crate::quantity::{Interval, Quantity, lazy, list, node};
 
@@ -136,10 +136,21 @@ impl Binder<'_> {
             Some((unlisted, rarity)) => unlisted * Float::new(RAREST_SHARE) / rarity,
             None => Float::default(),
         };
+        // The terms that were due earlier have been added already.
+        let terms = self.terms.iter().filter(|term| term.0 >= due);
+        let terms = terms.map(|(_, term)| (&term.expr, term.subtracted));
+        let terms: Vec<_> =
+            terms.chain(self.terms.is_empty().then_some((self.body, false))).collect();
+        let may_be_pool = ask.pool && solver.program.types.of(self.body).can_be(Type::POOL);
+        solver.names.resize(height + rolls.len(), Spread::ZERO);
         let table = lazy::calculated(engine, &listings, rarest, &mut |totals| {
-            solver.names.truncate(height);
-            solver.names.extend(totals.iter().map(|&total| Spread::from(total)));
-            self.calculate(solver, due, ask)
+            for (name, &total) in solver.names[height..].iter_mut().zip(totals) {
+                if let Spread::Sure(Datum::Number(own)) = name {
+                    *own = total;
+                }
+            }
+            let sum = if may_be_pool { None } else { certain::sum(solver, &terms)? };
+            if sum.is_some() { Ok(sum) } else { sum_in_general(solver, &terms, ask) }
         });
         solver.names.truncate(height);
         let Some((listing, left_out)) = table? else { return Ok(None) };
@@ -174,31 +185,6 @@ impl Binder<'_> {
         Ok(Some(spread::mix(solver, parts)?))
     }
 
-    /// With all the names known. The terms that were due earlier have been added already.
-    fn calculate(&self, solver: &mut Solver, due: usize, ask: Ask) -> Result<Option<Total>> {
-        let mut number = |expr: &Expr| {
-            if let Some(Datum::Number(total)) = certain::calculated(solver, expr, ask.pool)? {
-                return Ok(Some(total));
-            }
-            match evaluate::value(solver, expr, ask) {
-                Ok(Spread::Sure(Datum::Number(total))) => Ok(Some(total)),
-                other => other.map(|_| None),
-            }
-        };
-        if self.terms.is_empty() {
-            return number(self.body);
-        }
-        let mut sum = Total::ZERO;
-        for (_, term) in self.terms.iter().filter(|term| term.0 >= due) {
-            let add = if term.subtracted { Total::checked_sub } else { Total::checked_add };
-            let Some(more) = number(&term.expr)?.and_then(|own| add(sum, own)) else {
-                return Ok(None);
-            };
-            sum = more;
-        }
-        Ok(Some(sum))
-    }
-
     /// With the names known only by the ranges and growths of these rolls.
     fn rough(&mut self, solver: &mut Solver, rolls: &[Quantity], due: usize) -> Result<Spread> {
         if let [first, rest @ ..] = rolls {
@@ -208,4 +194,16 @@ impl Binder<'_> {
         let result = self.after(solver, due, Ask::TOTAL);
         bounds_only(solver, result)
     }
+}
+
+/// Also meets the fault that stops a quick sum.
+#[inline(never)]
+fn sum_in_general(solver: &mut Solver, terms: &[(&Expr, bool)], ask: Ask) -> Result<Option<Total>> {
+    let mut sum = Some(Total::ZERO);
+    for &(term, subtracted) in terms {
+        let add = if subtracted { Total::checked_sub } else { Total::checked_add };
+        let own = evaluate::value(solver, term, ask)?.as_sure().and_then(|it| it.as_number());
+        sum = sum.zip(own).and_then(|(sum, own)| add(sum, own));
+    }
+    Ok(sum)
 }

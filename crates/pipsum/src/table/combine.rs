@@ -10,7 +10,9 @@ use crate::error::Result;
 use crate::number::{Float, WORD_BITS, Weight};
 
 /// The sums that are kept at hand, in the processor's cache.
-const MOST_RECENT: f64 = 4096.0;
+/// Many cases repay more of them.
+const FEW_RECENT: f64 = 4096.0;
+const MOST_RECENT: f64 = 131_072.0;
 
 impl Table {
     /// The table of `f(t)`, which is called for each possible total in rising order.
@@ -89,7 +91,8 @@ impl Table {
         let (mut tally, mut picks) = (Tally::new(ctx)?, vec![0; others.len()]);
         let (mut totals, mut left_out) = (vec![0; tables.len()], W::Running::default());
         // Results come in no order and recur often, so each is summed here until another needs its place.
-        let places = (cases.min(MOST_RECENT) as u64).next_power_of_two();
+        let places =
+            (cases.min((cases / 32.0).clamp(FEW_RECENT, MOST_RECENT)) as u64).next_power_of_two();
         let (mut recent, _memory) = ctx.allocate_filled(places, None::<(i64, W::Running)>)?;
         loop {
             let mut weight = W::one();

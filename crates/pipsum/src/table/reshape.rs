@@ -123,13 +123,17 @@ impl Table {
     fn with_counts(&self, divisor: &UBig, denominator: UBig, ctx: &Context) -> Result<Self> {
         let (mut counts, memory) =
             Counts::with_room(self.distinct().len() as u64, self.words(), ctx)?;
-        let mut meter = ctx.meter();
+        let (mut meter, mut last, mut quotient) = (ctx.meter(), None, UBig::ZERO);
         for position in self.distinct() {
             let count = self.count(position);
             if divisor.is_one() {
                 counts.push(count);
             } else {
-                counts.push(&limbs::of(&(limbs::to_big(count) / divisor)));
+                // Fair dice give long runs of one count.
+                if last.replace(count) != Some(count) {
+                    quotient = limbs::to_big(count) / divisor;
+                }
+                counts.push(&limbs::of(&quotient));
             }
             meter.tick(10 + 4 * count.len() as u64)?;
         }
@@ -161,9 +165,11 @@ impl Table {
     /// Cancels any factor that the denominator shares with every count.
     pub(crate) fn reduced(&self, ctx: &Context) -> Result<Self> {
         let Some(denominator) = self.denominator() else { return Ok(self.clone()) };
-        let mut common = denominator.clone();
-        for position in self.possible() {
-            let count = self.count(position);
+        let (mut common, mut last) = (denominator.clone(), None);
+        for count in self.possible().map(|position| self.count(position)) {
+            if last.replace(count) == Some(count) {
+                continue;
+            }
             ctx.tick(30 + 2 * count.len() as u64 * limbs::of(&common).len() as u64)?;
             common = common.gcd(limbs::to_big(count));
             if common.is_one() {

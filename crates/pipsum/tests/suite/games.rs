@@ -312,6 +312,35 @@ fn deep_recursion_fits_a_small_stack() {
 }
 
 #[test]
+fn a_deep_call_leads_only_where_its_result_allows() {
+    on_a_small_stack(|| {
+        let top = "def top(n) = if n == 0 then d2 else max(d2, top(n - 1))";
+        check(
+            mean,
+            &[
+                // Were the other branch tried too, it would never end.
+                (
+                    "def f(n) = if n == 0 then 1 else if f(n - 1) == 1 then 1 else f(n + 1); f(3000)",
+                    "1",
+                ),
+                ("def f(n) = if n == 0 then 0 else repeat(f(n - 1), f(n + 1)); f(3000)", "0"),
+                (
+                    &format!(
+                        "{top}; def g(n) = if n == 0 then top(900) > 0 else max(0, g(n - 1)); g(900)"
+                    ),
+                    "1",
+                ),
+                (
+                    "def f(n) = if n == 0 then 0 else let p = 3d2; \
+                     max(f(n - 1), highest(p) > 2, count(p == 1) > 3); f(500)",
+                    "0",
+                ),
+            ],
+        );
+    });
+}
+
+#[test]
 fn endless_rolls_end_at_the_limits() {
     on_a_small_stack(|| {
         for text in [

@@ -112,6 +112,14 @@ fn a_comprehension_may_count_a_pool_once_for_each_item() {
 }
 
 #[test]
+fn a_pool_may_be_read_again_after_it_has_met_another() {
+    let fight = "def fight(p) = let q = 9d10; beats(p, q) + highest(q); let p = 9d10;";
+    let after = format!("{fight} let w = fight(p); w * count(p >= 8)");
+    let before = format!("{fight} let c = count(p >= 8); c * fight(p)");
+    assert_eq!(exact_mean(&after), exact_mean(&before));
+}
+
+#[test]
 fn dice_of_many_sizes_cancel_each_other() {
     let pool = "2d12 + 2d10 + 2d8 + 2d6 + 2d4";
     let left = format!("let g = {pool}; let r = {pool}; count(without(g, r) == 12)");

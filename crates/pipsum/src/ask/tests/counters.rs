@@ -87,6 +87,16 @@ fn a_named_exploding_roll_is_read_only_as_far_as_it_matters() {
 }
 
 #[test]
+fn exploding_rolls_that_are_named_in_turn_stay_independent() {
+    let text = "def hit = d6!; def f = let a = hit; if a < 7 then f else let b = hit; \
+        if b < 7 then f else a + b; f";
+    let moments = |text| Roll::parse(text)?.moments(Precision::Exact, &Context::new());
+    let [found, expected] = [text, "12 + 2d6!"].map(|it| moments(it).unwrap());
+    assert_eq!(found.0.fraction(), expected.0.fraction());
+    assert_eq!(found.1.fraction(), expected.1.fraction());
+}
+
+#[test]
 fn a_choice_may_read_a_win_through_text() {
     let defs = "def result(n) = if win(n) then \"win\" else \"loss\"; def win(n) =";
     let duel = "best(chance(1/2), d6 == 6 or result(n) == \"loss\"); win(1)";

@@ -155,3 +155,22 @@ fn a_later_question_does_not_explore_and_decide_again() {
         assert!(later_work < 0.6 * work, "{later_work} beside {work}");
     }
 }
+
+#[test]
+fn a_strategy_is_not_decided_again_after_another_question() {
+    let text = "def turn(score) = d2 + roll(score, 0); def roll(score, pot) = let face = d6; \
+        if face == 1 then turn(score) else if score + pot + face >= 40 then 0 \
+        else least(roll(score, pot + face), turn(score + pot + face)); turn(0)";
+    let choices_and_work = |roll: &Roll| {
+        let ctx = Context::new();
+        let strategy = roll.strategy(&ctx).unwrap();
+        let rows = strategy.rows.iter().map(|(situation, row)| (situation.clone(), row.option));
+        (rows.collect::<Vec<_>>(), ctx.seconds_worked())
+    };
+    let (asked, (expected, work)) =
+        (Roll::parse(text).unwrap(), choices_and_work(&Roll::parse(text).unwrap()));
+    asked.mean(Precision::Auto, &Context::new()).unwrap();
+    let (found, later_work) = choices_and_work(&asked);
+    assert_eq!(found, expected);
+    assert!(later_work < 0.7 * work, "{later_work} beside {work}");
+}

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::counters::Counter;
 use super::folds::Fold;
 use super::tape::Sheet;
-use crate::chain::Settled;
+use crate::chain::{BestPlay, Settled};
 use crate::context::Precision;
 use crate::model::{Datum, FieldId, NodeId, Program};
 use crate::number::{Figure, Mass, Total};
@@ -33,6 +33,8 @@ pub(crate) struct Decisions {
     pub(crate) outcomes: Option<Arc<[(Mass, Datum)]>>,
     /// The largest process that was solved as a graph, which is then not explored or decided again.
     pub(crate) process: Option<Arc<KeptProcess>>,
+    /// Its best play, for questions that must explore it again: to note its strategy, or to add its dice.
+    pub(crate) play: Option<Arc<KeptPlay>>,
 }
 
 impl Decisions {
@@ -49,6 +51,14 @@ pub(crate) struct KeptProcess {
     pub(super) moves: usize,
     /// What was asked for, and what the graph is to be solved in.
     pub(super) precisions: [Precision; 2],
+}
+
+#[derive(Debug)]
+pub(crate) struct KeptPlay {
+    /// The first state, what was asked for, and the fingerprint of the graph.
+    pub(super) process: ((u32, Vec<Datum>), Precision, u64),
+    pub(super) moves: usize,
+    pub(super) play: BestPlay,
 }
 
 /// What a strategy is wanted for. Each serves those before it too.

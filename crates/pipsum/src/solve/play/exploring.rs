@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
-use super::decisions::{Decisions, KeptProcess, Purpose};
+use super::decisions::{Decisions, KeptPlay, KeptProcess, Purpose};
 use super::machine::{Machine, NEGLIGIBLE};
 use super::plan::View;
 use super::tape::{self, Taped};
 use super::term::Site;
-use crate::chain::{self, Ending, Folded, Graph, Solved, Source, StateId};
+use crate::chain::{self, BestPlay, Ending, Folded, Graph, Solved, Source, StateId};
 use crate::context::Precision;
 use crate::error::Result;
 use crate::number::{Figure, Float, Fraction, Mass};
@@ -78,7 +78,7 @@ impl<'a> Machine<'_, 'a> {
     pub(super) fn result(&mut self) -> Result<Spread> {
         if let Some(kept) = self.kept_process() {
             let engine = Engine { precision: kept.precisions[1], ..self.solver.engine };
-            return self.solved(kept.graph.graph(engine.ctx)?, engine);
+            return Ok(self.solved(kept.graph.graph(engine.ctx)?, engine)?.0);
         } else if let Some(result) = self.dealt(self.many_states())? {
             return Ok(result);
         }
@@ -228,12 +228,26 @@ impl<'a> Machine<'_, 'a> {
             return self.unknown();
         }
         let (mut graph, engine) = self.finished_graph()?;
+        let (moves, precision) = (graph.move_count(), self.solver.calls.precision);
+        let may_keep =
+            self.has_choices && !self.has_unexplored && !graph.weighs_options && moves > FEW_MOVES;
+        let process =
+            self.first_state().filter(|_| may_keep).map(|it| (it, precision, graph.fingerprint()));
+        let kept = self.solver.decisions.play.clone().filter(|kept| kept.process.1 == precision);
+        let same = kept.as_ref().filter(|kept| Some(&kept.process) == process.as_ref());
+        graph.known_play = same.map(|kept| kept.play.clone());
+        let process = process.filter(|_| kept.is_none_or(|kept| kept.moves < moves));
+
         let known = self.solver.decisions.process.as_ref();
-        let known = known.filter(|kept| kept.precisions[0] == self.solver.calls.precision);
+        let known = known.filter(|kept| kept.precisions[0] == precision);
         let known = known.map_or(FEW_MOVES, |kept| kept.moves);
         let most = MOST_KEPT_MOVES.min((engine.ctx.memory_left() / KEPT_ROOM_PER_MOVE) as usize);
-        graph.is_kept = (known + 1..most).contains(&graph.move_count());
-        self.solved(graph, engine)
+        graph.is_kept = (known + 1..most).contains(&moves);
+        let (result, play) = self.solved(graph, engine)?;
+        if let Some(process) = process {
+            self.solver.decisions.play = Some(Arc::new(KeptPlay { process, moves, play }));
+        }
+        Ok(result)
     }
 
     /// This very process, if an earlier question has left it and no strategy is to be noted.
@@ -245,7 +259,7 @@ impl<'a> Machine<'_, 'a> {
         is_same.then_some(kept)
     }
 
-    fn solved(&mut self, graph: Graph, engine: Engine) -> Result<Spread> {
+    fn solved(&mut self, graph: Graph, engine: Engine) -> Result<(Spread, BestPlay)> {
         let moves = graph.move_count();
         let solution = match graph.solve(engine)? {
             Solved::Result(solution) => solution,
@@ -269,7 +283,7 @@ impl<'a> Machine<'_, 'a> {
             };
             parts.push((mass, result));
         }
-        spread::mix(self.solver, parts)
+        Ok((spread::mix(self.solver, parts)?, solution.play))
     }
 
     /// Of the first state. What its arguments add to that is not part of it.

@@ -39,7 +39,7 @@ impl<'t, 'a> Formula<'t, 'a> {
                 true => part.is_name(),
                 false => (!only_names || part.parts.is_empty()) && (is_sure || part.is_safe()),
             };
-            if !is_dice && !(is_known && is_input && !may_reject(part)) {
+            if !(is_dice || is_known && is_input && !may_reject(part)) {
                 self.find_inputs(part, is_sure, only_names);
             } else if self.input(part).is_none() {
                 self.inputs.push((part, is_dice));

@@ -440,13 +440,16 @@ impl<'s, 'a> Machine<'s, 'a> {
         } else if self.may_cut {
             return Err(Halt::Undecided);
         }
-        let pieces = state.iter().chain([&addend]).filter(|&&word| words.is_piece(word));
+        let is_tangled = !words.are_independent(state.iter().chain([&addend]));
         let is_overlooked =
             self.doubt < Float::new(NEGLIGIBLE) && self.solver.calls.precision != Precision::Exact;
-        if pieces.count() > 1 || self.plan.has_choices && !is_overlooked {
+        if is_tangled || self.plan.has_choices && !is_overlooked {
             state = state.into_iter().map(|word| words.blurred(word)).collect::<Result<_>>()?;
         } else {
             self.is_rounded |= self.plan.has_choices;
+            for (place, word) in state.iter_mut().enumerate() {
+                *word = words.carried(*word, place)?;
+            }
         }
         Ok(self.states.number_of(entry, state.iter().copied())?)
     }

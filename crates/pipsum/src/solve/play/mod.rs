@@ -31,7 +31,7 @@ mod term;
 mod words;
 mod writer;
 
-pub(crate) use decisions::{Decision, Decisions, KeptProcess, Purpose, Strategy};
+pub(crate) use decisions::{Decision, Decisions, KeptPlay, KeptProcess, Purpose, Strategy};
 pub(super) use plan::{Plan, View};
 pub(super) use tallying::tallied;
 pub(crate) use tape::{Sheet, Taped};

@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::code::{Action, Register};
 use super::decisions::Purpose;
 use super::machine::{Halt, Machine, Run, Stage};
-use super::words::{Row, Value, Word};
+use super::words::{JUST_ROLLED, Row, Value, Word};
 use crate::context::Cost;
 use crate::error::Result;
 use crate::model::Operator;
 use crate::number::{Mass, Total};
 use crate::quantity::{Engine, Part, Quantity, arithmetic, cut, linear};
+use crate::solve::counted::CountedRecord;
 use crate::solve::{Spread, pieces, spread};
 
 impl Machine<'_, '_> {
@@ -47,8 +48,9 @@ impl Machine<'_, '_> {
     pub(super) fn list_outcomes(&mut self, roll: Word, singly: bool) -> Result<Range<u32>> {
         let Value::Roll(spread) = self.words().value(roll) else { unreachable!("it is rolled") };
         if let Some(records) = spread.counted().filter(|_| !singly) {
-            let row =
-                |(mass, it): &(Mass, _)| (mass.clone(), Value::Counted(Box::new(Clone::clone(it))));
+            let row = |(mass, it): &(Mass, CountedRecord)| {
+                (mass.clone(), Value::Counted(Box::new(CountedRecord::clone(it)), JUST_ROLLED))
+            };
             let rows = self.words().add_rows(records.iter().map(row))?;
             self.words().set_list(roll, false, rows.clone());
             return Ok(rows);
@@ -61,7 +63,8 @@ impl Machine<'_, '_> {
         };
         self.solver.meter.tick(100 * cases.len() as u64)?;
         let rows = self.words().add_rows(cases.iter().map(|(mass, case)| {
-            (mass.clone(), case.as_number().map_or_else(|| Value::Roll(case.clone()), Value::Piece))
+            let piece = case.as_number().map(|it| Value::Piece(it, JUST_ROLLED));
+            (mass.clone(), piece.unwrap_or_else(|| Value::Roll(case.clone())))
         }))?;
         self.words().set_list(roll, false, rows.clone());
         Ok(rows)
@@ -108,7 +111,7 @@ impl Machine<'_, '_> {
         };
         let (value, engine) = (self.words().value(row.word), self.solver.engine);
         let piece = value.piece().expect("it is a piece");
-        let may_merge = matches!(value, Value::Piece(_))
+        let may_merge = matches!(value, Value::Piece(..))
             && !piece.is_finite()
             && piece.unit() == Some(1)
             && self.solver.decisions.purpose() == Purpose::Play;
@@ -123,8 +126,9 @@ impl Machine<'_, '_> {
             None => pieces::divided(engine, piece, whole, None)?.unwrap_or_default(),
         };
         let chance = self.words().masses.list[row.mass as usize].clone();
-        let parts =
-            parts.into_iter().map(|(share, it)| (share.times(&chance), value.with_piece(it)));
+        let parts = parts
+            .into_iter()
+            .map(|(share, it)| (share.times(&chance), value.with_piece(it, JUST_ROLLED)));
         let rows = self.words().add_rows(parts)?;
         self.solver.tables.cuts.insert(key, rows.clone());
         Ok(rows)

@@ -72,8 +72,8 @@ impl Machine<'_, '_> {
         let registers = [&instruction.a, &instruction.b].into_iter().chain(&instruction.list);
         let words: Box<[_]> = registers.map(|&it: &Register| self.registers[it as usize]).collect();
         let values = &self.solver.tables.words;
-        // The solver takes each for a separate roll, which two pieces may not be.
-        if words.iter().filter(|&&word| values.is_piece(word)).count() > 1
+        // The solver takes each for a separate roll.
+        if !values.are_independent(&words)
             || words.iter().any(|&word| values.value(word).into_spread().is_none())
         {
             return Err(Halt::Undecided);

@@ -17,6 +17,12 @@ use crate::solve::counted::CountedRecord;
 
 pub(super) type Word = i64;
 
+/// What a piece is made from: a bit for the state's own roll, and one for each word of the state.
+/// Pieces that share none are independent.
+pub(super) type Sources = u32;
+
+pub(super) const JUST_ROLLED: Sources = 1;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Value {
     Known(Datum),
@@ -24,9 +30,9 @@ pub(super) enum Value {
     Roll(Spread),
     /// A number that has fallen, of which nothing has been told but its range. It may be added to a
     /// result as the quantity that it is.
-    Piece(Quantity),
+    Piece(Quantity, Sources),
     /// A record of which one field is such a piece.
-    Counted(Box<CountedRecord>),
+    Counted(Box<CountedRecord>, Sources),
     /// A number that has been told more than that, or will be, so that only its range can be used.
     Within(Range),
 }
@@ -89,8 +95,8 @@ impl Words {
                 return Ok(word);
             }
             Value::Roll(Spread::Sure(datum)) => return self.known(datum.clone()),
-            Value::Piece(Quantity::Fixed(total)) => return self.known((*total).into()),
-            Value::Counted(record) if let Some(known) = record.as_sure() => {
+            Value::Piece(Quantity::Fixed(total), _) => return self.known((*total).into()),
+            Value::Counted(record, _) if let Some(known) = record.as_sure() => {
                 return self.known(known?);
             }
             Value::Within(range) if let Some(total) = range.as_point() => {
@@ -124,11 +130,25 @@ impl Words {
         self.other(word).is_some_and(|value| value.piece().is_some())
     }
 
+    pub(super) fn are_independent<'w>(&self, words: impl IntoIterator<Item = &'w Word>) -> bool {
+        let mut sources = words.into_iter().filter_map(|&it| self.other(it)).map(Value::sources);
+        sources.try_fold(0, |all, own| (all & own == 0).then_some(all | own)).is_some()
+    }
+
+    /// The word for a value at this place in a state.
+    pub(super) fn carried(&mut self, word: Word, place: usize) -> Result<Word> {
+        let value = self.value(word);
+        match (value.piece(), JUST_ROLLED.checked_shl(1 + place as u32)) {
+            (Some(piece), Some(own)) => self.word(value.with_piece(piece.clone(), own)),
+            _ => self.blurred(word),
+        }
+    }
+
     /// A piece as its range alone, and any other value as it is.
     pub(super) fn blurred(&mut self, word: Word) -> Result<Word> {
         match self.other(word) {
-            Some(Value::Piece(piece)) => self.word(Value::Within(piece.range())),
-            Some(Value::Counted(_)) => self.word(Value::Within(Range::ALL)),
+            Some(Value::Piece(piece, _)) => self.word(Value::Within(piece.range())),
+            Some(Value::Counted(..)) => self.word(Value::Within(Range::ALL)),
             _ => Ok(word),
         }
     }
@@ -263,8 +283,8 @@ impl Value {
         match self {
             Self::Known(datum) => datum.as_number().map(Quantity::Fixed),
             Self::Roll(spread) => spread.as_number(),
-            Self::Piece(piece) => Some(piece.clone()),
-            Self::Counted(_) | Self::Within(_) => None,
+            Self::Piece(piece, _) => Some(piece.clone()),
+            Self::Counted(..) | Self::Within(_) => None,
         }
     }
 
@@ -279,16 +299,20 @@ impl Value {
     /// What can be cut smaller of it.
     pub(super) fn piece(&self) -> Option<&Quantity> {
         match self {
-            Self::Piece(piece) => Some(piece),
-            Self::Counted(record) => Some(&record.count),
+            Self::Piece(piece, _) => Some(piece),
+            Self::Counted(record, _) => Some(&record.count),
             _ => None,
         }
     }
 
-    pub(super) fn with_piece(&self, piece: Quantity) -> Self {
+    fn sources(&self) -> Sources {
+        if let Self::Piece(_, sources) | Self::Counted(_, sources) = self { *sources } else { 0 }
+    }
+
+    pub(super) fn with_piece(&self, piece: Quantity, sources: Sources) -> Self {
         match self {
-            Self::Counted(record) => Self::Counted(Box::new(record.with_count(piece))),
-            _ => Self::Piece(piece),
+            Self::Counted(record, _) => Self::Counted(Box::new(record.with_count(piece)), sources),
+            _ => Self::Piece(piece, sources),
         }
     }
 
@@ -307,30 +331,34 @@ fn of_ranges(
     engine: Engine,
 ) -> Result<Option<Value>> {
     use Operator::*;
-    if let Value::Counted(record) = &a {
+    if let Value::Counted(record, sources) = &a {
         return Ok(match calculation {
             Calculation::Field(field) | Calculation::FieldOrZero(field) => {
                 let own = record.field(field, engine)?;
-                Some(own.as_number().map_or(Value::Roll(own), Value::Piece))
+                Some(own.as_number().map_or(Value::Roll(own), |it| Value::Piece(it, *sources)))
             }
             _ => (calculation == Calculation::Total).then_some(a),
         });
     }
     let (x, y) = (a.quantity(), b.quantity());
     let [first, second] = [&x, &y].map(|it| it.as_ref().and_then(Quantity::fixed));
+    let (sources, is_apart) = (a.sources() | b.sources(), a.sources() & b.sources() == 0);
     let factors = match calculation {
         Calculation::AddApart => Some([Total::ONE; 2]),
-        Calculation::Add if is_same => Some([2.into(), Total::ZERO]),
-        Calculation::Add if first.or(second).is_some() => Some([Total::ONE; 2]),
-        Calculation::Subtract if first.or(second).is_some() => Some([Total::ONE, (-1).into()]),
+        Calculation::Add if is_same && !is_apart => Some([2.into(), Total::ZERO]),
+        Calculation::Add if is_apart => Some([Total::ONE; 2]),
+        Calculation::Subtract if is_apart => Some([Total::ONE, (-1).into()]),
         Calculation::Operate(Multiply) if let Some(factor) = first => Some([Total::ZERO, factor]),
         Calculation::Operate(Multiply) => second.map(|factor| [factor, Total::ZERO]),
         _ => None,
     };
     if let (Some([p, q]), Some(x), Some(y)) = (factors, x, y) {
         let sum = linear::sum_of(engine, [Addend::once(p, x), Addend::once(q, y)], Total::ZERO)?;
-        let has_fallen = [a, b].iter().any(|value| matches!(value, Value::Piece(_)));
-        return Ok(Some(if has_fallen { Value::Piece(sum) } else { Value::Roll(sum.into()) }));
+        return Ok(Some(if sources == 0 {
+            Value::Roll(sum.into())
+        } else {
+            Value::Piece(sum, sources)
+        }));
     }
     let (Some(left), Some(right)) = (a.range(), b.range()) else { return Ok(None) };
     let gap = right.scaled((-1).into()).and_then(|right| left.plus(right)).unwrap_or(Range::ALL);

@@ -1,6 +1,6 @@
 //! `best` and `least`, each of which is a rule for the [machine](super::play).
 
-use super::{Solver, Spread, calls, memo, play};
+use super::{Solver, Spread, captures, memo, play};
 use crate::error::{Error, Result};
 use crate::model::Expr;
 
@@ -14,7 +14,7 @@ pub(super) fn choose(solver: &mut Solver, expr: &Expr) -> Result<Spread> {
         return Err(Error::limit("this choice lies on a cycle of calls that cannot be solved")
             .with_help("use a call's result only as it is, scaled or added to, as in `1 + turn(n)` or `1 - win(you, me)`"));
     }
-    let captured = calls::captured(solver, expr)?;
+    let captured = captures::captured(solver, expr)?;
     let is_sure = captured.iter().all(|it| matches!(it, Spread::Sure(_)));
     if !is_sure && solver.is_dry_run() {
         return solver.stand_in();
@@ -24,7 +24,7 @@ pub(super) fn choose(solver: &mut Solver, expr: &Expr) -> Result<Spread> {
         return Ok(known.clone());
     }
     let rule = solver.rule_of(play::Site::Choice(expr.id), play::View::Total);
-    let names = calls::in_their_places(solver, expr, captured);
+    let names = captures::in_their_places(solver, expr, captured);
     let result = play::solve(solver, rule.expect("each choice has a rule"), &names)?;
     if let Some(key) = key {
         solver.memory.grow(memo::entry_bytes(key.2.len()))?;

@@ -8,12 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::calls::Situation;
-use super::{Solver, Spread, calls, memo, spread};
+use super::{Solver, Spread, calls, memo, slope, spread};
 use crate::chain::{Equation, solve_linear};
 use crate::error::{Error, Result};
 use crate::model::Datum;
 use crate::number::{Float, Fraction, Mass};
-use crate::quantity::Engine;
+use crate::quantity::{Engine, Growth, Range, node};
 
 /// With more outcomes of one call than this, they are taken to have no end.
 const MOST_OUTCOMES: usize = 1000;
@@ -162,8 +162,9 @@ fn by_rounds(solver: &mut Solver) -> Result<()> {
     let (reach, mut unlisted) = (solver.engine.reach, [1.0; 2]);
     let negligible = Float::new(RARITY_IN_REACH).pow(reach);
     solver.engine.ctx.explain(|| format!("calls that reach themselves: bounded in {reach} rounds"));
+    let (mut calls, mut most_unlisted) = (0, 1f64);
     for round in 0..reach {
-        let calls = guessing(solver).guesses.len();
+        (calls, most_unlisted) = (guessing(solver).guesses.len(), 0.0);
         for call in (0..calls).rev() {
             let ((rows, mut rest), mut parts) = (run(solver, call)?, Vec::new());
             for (outcome, mass) in rows {
@@ -179,6 +180,7 @@ fn by_rounds(solver: &mut Solver) -> Result<()> {
             parts.push((Mass::Float(rest), unknown_result(solver, call)?));
             parts.iter_mut().for_each(|part| part.0 = part.0.over(&whole));
             guessing(solver).guesses[call] = spread::mix(solver, parts)?;
+            most_unlisted = most_unlisted.max(rest.to_f64());
             if call == 0 {
                 unlisted[usize::from(round >= reach / 2)] = rest.to_f64();
             }
@@ -190,6 +192,36 @@ fn by_rounds(solver: &mut Solver) -> Result<()> {
     if reach >= ROUNDS_TO_JUDGE && last > 1e-9 && last > halfway * (1.0 - 1e-9) {
         let root = guessing(solver).guesses.get_index(0).expect("the root has a guess").0.clone();
         return Err(may_not_end(solver, &root, last));
+    }
+    if calls == guessing(solver).guesses.len() && most_unlisted < 0.5 {
+        // The rounds went at most so many calls deep, and that settles half of the runs.
+        bound_growth(solver, 2.0 * (reach as f64) * (calls as f64))?;
+    }
+    Ok(())
+}
+
+/// Bounds what is unlisted of each guess, if no call can do more than add to the size of the next one's
+/// result. From any call on, there are no more than `depth` on average.
+fn bound_growth(solver: &mut Solver, depth: f64) -> Result<()> {
+    let (program, Guessing { circle, guesses, .. }) = (solver.program, guessing(solver));
+    let defs: IndexSet<_> = guesses.keys().map(|call| call.def as usize).collect();
+    if !program.recursion.circles[*circle].calls_once
+        || !defs.into_iter().all(|def| slope::of_def(program, def) <= 1.0)
+    {
+        return Ok(());
+    }
+    // What a run comes to on a small result bounds what it can add.
+    let (found, mut step) = (guesses.clone(), Growth::at_most(0.0));
+    let small = Spread::from(node::unknown(solver.engine, Range::ALL, Growth::at_most(1.0))?);
+    guessing(solver).guesses.values_mut().for_each(|guess| *guess = small.clone());
+    for call in found.keys() {
+        step =
+            step.either(calls::settled(solver, &mut |solver| calls::body(solver, call))?.growth());
+    }
+    let growth = Growth::tries(Growth::at_most(depth)).times(step);
+    for (call, result) in found {
+        let result = spread::growing_as(solver, result, growth)?;
+        guessing(solver).guesses.insert(call, result);
     }
     Ok(())
 }

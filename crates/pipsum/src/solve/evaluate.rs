@@ -4,7 +4,7 @@
 //! two thousand nodes deep.
 
 use super::{
-    Ask, Solver, Spread, calls, certain, choices, conditions, lists, memo, names, one_of,
+    Ask, Solver, Spread, calls, captures, certain, choices, conditions, lists, memo, names, one_of,
     operators, pools, records, steps, term,
 };
 use crate::error::{Error, Result};
@@ -76,7 +76,7 @@ pub(super) fn afresh(solver: &mut Solver, expr: &Expr, ask: Ask) -> Result<Sprea
         ExprKind::Text(text) => Ok(Spread::Sure(Datum::Text(*text))),
         ExprKind::Reject => Ok(Spread::Rejected(None)),
         ExprKind::Figure(..) => Err(crate::model::Measure::unsettled()),
-        ExprKind::Name(place) => calls::named(solver, *place, ask),
+        ExprKind::Name(place) => captures::named(solver, *place, ask),
         ExprKind::Pool(pool) => term::dice(solver, expr, pool, ask),
         ExprKind::Sum(terms) => {
             operators::sum(solver, terms.iter(), ask.pool && expr.may_join_pools())

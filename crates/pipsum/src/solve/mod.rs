@@ -6,6 +6,7 @@
 //! process and each choice to [`play`].
 
 mod calls;
+mod captures;
 mod certain;
 mod choices;
 mod conditions;
@@ -23,6 +24,7 @@ mod play;
 mod pools;
 mod records;
 mod residual;
+mod slope;
 mod spread;
 mod stand_ins;
 mod steps;
@@ -208,7 +210,7 @@ fn solve<T>(
             Ok(spread::mix(solver, rows.collect())?)
         }
         (_, Some(rule), _) => play::solve(solver, rule, &[]),
-        (.., Some(data)) => calls::among_captured(solver, expr, data, total),
+        (.., Some(data)) => captures::among_captured(solver, expr, data, total),
         _ => total(solver),
     });
     let result = total.and_then(|total| {
@@ -283,7 +285,7 @@ pub(crate) fn decide(
     {
         let mut solver = Solver::new(program, Some(&plan), engine, std::mem::take(decisions))?;
         let values = captured.unwrap_or_default().iter().cloned().map(Spread::Sure);
-        let names = calls::in_their_places(&solver, expr, values);
+        let names = captures::in_their_places(&solver, expr, values);
         let result = calls::drive(&mut solver, &mut |solver| play::solve(solver, rule, &names));
         *decisions = solver.decisions;
         match result {
@@ -321,7 +323,7 @@ pub(crate) fn taped_choice(
     let plan = Plan::of(program, engine.ctx)?;
     let mut solver = Solver::new(program, plan.as_ref(), engine, std::mem::take(decisions))?;
     let choice = program.node(choice);
-    let taped = calls::among_captured(&mut solver, choice, captured, |solver| {
+    let taped = captures::among_captured(&mut solver, choice, captured, |solver| {
         play::taped_choice(solver, choice)
     });
     *decisions = solver.decisions;

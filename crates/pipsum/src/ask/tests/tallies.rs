@@ -118,6 +118,19 @@ fn an_exploding_roll_may_be_read_by_its_remainder() {
 }
 
 #[test]
+fn a_result_that_no_call_magnifies_has_a_bounded_mean() {
+    for (text, expected) in [
+        ("def f = if d6 == 6 then 0 else max(0, 1 + f); f", 5.0),
+        ("def up(x) = abs(x) + 1; def f = if d2 == 1 then 0 else up(f); f", 1.0),
+        ("def f = if d2 == 1 then 0 else let r = f; if r > 1 then r + 2 else r + 1; f", 1.25),
+    ] {
+        assert!((mean(text, Precision::Auto).value() - expected).abs() < 1e-11, "{text}");
+    }
+    let doubling = Roll::parse("def f = if d2 == 1 then 1 else let r = f; max(1, r + r); f");
+    assert!(doubling.unwrap().mean(Precision::Auto, &Context::new()).is_err());
+}
+
+#[test]
 fn the_total_of_a_group_is_a_sum() {
     assert_eq!(exact_mean("def f = if d6 == 6 then 0 else total({1, f}); f"), "5");
 }

@@ -1,7 +1,7 @@
 //! What the writer of code knows of a value: a sum of parts, of which only one is in a register.
 
 use super::code::{Action, Calculation, ONE, Register, ZERO};
-use super::plan::{Part, Role, View};
+use super::rules::{Part, Role, View};
 use super::writer::{Setback, Writer, Written};
 use crate::model::{FieldId, Operator};
 use crate::number::Total;

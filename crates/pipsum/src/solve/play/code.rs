@@ -1,7 +1,8 @@
 //! The machine's instructions. They work on registers of one [word](super::words) each.
 
+use super::shortcuts::Shortcut;
 use crate::error::Span;
-use crate::model::{Comparison, FieldId, Function, NodeId, Operator};
+use crate::model::{FieldId, Function, NodeId, Operator};
 
 /// Odd ones hold constants. Each even one is written once on any way through a rule.
 pub(super) type Register = u32;
@@ -19,31 +20,6 @@ pub(super) struct Instruction {
     pub(super) list: Box<[Register]>,
     pub(super) span: Box<Span>,
     pub(super) shortcut: Shortcut,
-}
-
-/// What the commonest instructions do with whole numbers, in a form that takes fewer branches to tell.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Shortcut {
-    None,
-    /// `a` plus `b` times this.
-    Add(i8),
-    /// A comparison, and the distance that the next instruction skips unless it holds.
-    Test(Comparison, u32),
-}
-
-pub(super) fn note_shortcuts(code: &mut [Instruction]) {
-    for place in 1..code.len() {
-        let (own, next) = (&code[place - 1], &code[place]);
-        code[place - 1].shortcut = match (&own.action, &next.action) {
-            (Action::Calculate(Calculation::Add), _) => Shortcut::Add(1),
-            (Action::Calculate(Calculation::Subtract), _) => Shortcut::Add(-1),
-            (
-                Action::Calculate(Calculation::Operate(Operator::Compare(comparison))),
-                Action::SkipUnless(distance),
-            ) if next.a == own.to => Shortcut::Test(*comparison, *distance),
-            _ => Shortcut::None,
-        };
-    }
 }
 
 /// Each sets `to`, unless it says otherwise. A distance counts from the next instruction.

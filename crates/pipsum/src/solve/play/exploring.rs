@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 
 use super::decisions::{Decisions, KeptPlay, KeptProcess, Purpose};
 use super::machine::{Machine, NEGLIGIBLE};
-use super::plan::View;
+use super::rules::View;
 use super::tape::{self, Taped};
 use super::term::Site;
 use crate::chain::{self, BestPlay, Ending, Folded, Graph, Solved, Source, StateId};

@@ -6,7 +6,7 @@
 use super::MACHINE_DEPTH;
 use super::keys::Keys;
 use super::machine::Machine;
-use super::plan::Role;
+use super::rules::Role;
 use super::words::Word;
 use crate::chain::{Source, StateId};
 use crate::context::Context;

@@ -3,7 +3,7 @@
 use super::amount::{Amount, Symbol};
 use super::code::{Action, Calculation, ONE, Register, ZERO};
 use super::folds::Fold;
-use super::plan::{Part, Role, View};
+use super::rules::{Part, Role, View};
 use super::term::{Site, Term};
 use super::writer::{Setback, Writer, Written};
 use crate::model::{ExprKind, FieldId, NodeId, Type};

@@ -5,18 +5,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Tables;
-use super::code::{Action, Calculation, Instruction, Register, Shortcut};
+use super::code::{Action, Calculation, Instruction, Register};
 use super::counters::Counter;
 use super::decisions::Purpose;
 use super::keys::Keys;
 use super::plan::Plan;
+use super::shortcuts;
 use super::words::{self, Row, Value, Word, Words};
 use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED, lengthen};
 use crate::context::Precision;
 use crate::error::{Error, Result};
 use crate::model::{Datum, End, Function};
 use crate::number::{Float, Total};
-use crate::solve::{Solver, Spread, calls};
+use crate::solve::{Solver, Spread, calls, captures};
 
 /// About how long a row of a roll, or an option, takes to run.
 const ROW_NANOSECONDS: u64 = 30;
@@ -97,30 +98,6 @@ pub(super) enum Stage {
 impl Stage {
     fn chance(self) -> ChanceId {
         if let Self::Rolled(chance) = self { chance } else { Graph::CERTAIN }
-    }
-}
-
-/// Goes on from `next` for as long as there are shortcuts, and gives where that ends.
-#[inline(always)]
-fn by_shortcuts(code: &[Instruction], registers: &mut [Word], mut next: usize) -> usize {
-    loop {
-        let &Instruction { shortcut, to, a, b, .. } = &code[next];
-        let (a, b) = (registers[a as usize], registers[b as usize]);
-        match shortcut {
-            _ if (a | b) & 1 == 1 => return next,
-            Shortcut::Add(sign)
-                if let Some(sum) = b.checked_mul(sign.into()).and_then(|b| a.checked_add(b)) =>
-            {
-                (registers[to as usize], next) = (sum, next + 1);
-            }
-            Shortcut::Test(comparison, _) if comparison.holds(a, b) => {
-                (registers[to as usize], next) = (ONE, next + 2);
-            }
-            Shortcut::Test(_, distance) => {
-                (registers[to as usize], next) = (0, next + 2 + distance as usize);
-            }
-            _ => return next,
-        }
     }
 }
 
@@ -222,7 +199,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     pub(super) fn run(&mut self, mut next: usize, stage: Stage) -> Run {
         let code = &self.plan.code[..];
         loop {
-            next = by_shortcuts(code, &mut self.registers, next);
+            next = shortcuts::follow(code, &mut self.registers, next);
             let instruction = &code[next];
             let &Instruction { ref action, to, a, b, ref list, .. } = instruction;
             let (a, b) = (self.registers[a as usize], self.registers[b as usize]);
@@ -312,7 +289,7 @@ impl<'s, 'a> Machine<'s, 'a> {
         self.solver.meter.tick(200)?;
         let datum = match action {
             Action::Record(fields) => Datum::record(fields.iter().copied().zip(data))?,
-            Action::Wrap(node) => calls::wrapped(*node, data)?,
+            Action::Wrap(node) => captures::wrapped(*node, data)?,
             _ => unreachable!("nothing else puts values together"),
         };
         Ok(self.words().known(datum)?)

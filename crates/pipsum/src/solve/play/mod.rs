@@ -24,6 +24,8 @@ mod machine;
 mod plan;
 mod recording;
 mod rows;
+mod rules;
+mod shortcuts;
 mod tally_code;
 mod tallying;
 mod tape;
@@ -32,7 +34,8 @@ mod words;
 mod writer;
 
 pub(crate) use decisions::{Decision, Decisions, KeptPlay, KeptProcess, Purpose, Strategy};
-pub(super) use plan::{Plan, View};
+pub(super) use plan::Plan;
+pub(super) use rules::View;
 pub(super) use tallying::tallied;
 pub(crate) use tape::{Sheet, Taped};
 pub(super) use term::Site;
@@ -50,7 +53,7 @@ use code::Calculation;
 use judging::Verdicts;
 use keys::Keys;
 use machine::Machine;
-use plan::{Part, Role, Rule};
+use rules::{Part, Role, Rule};
 use words::{Value, Word, Words};
 
 /// The nodes of a formula that take as much of the native stack as the machine does.

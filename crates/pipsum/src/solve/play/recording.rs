@@ -2,7 +2,7 @@
 
 use super::decisions::{Decision, Purpose, Reduction, Strategy};
 use super::machine::Machine;
-use super::plan::{Part, Role};
+use super::rules::{Part, Role};
 use super::term::Site;
 use super::words::Word;
 use crate::chain::{BestPlay, Move, StateId};

@@ -6,7 +6,7 @@
 use super::amount::{Amount, Symbol};
 use super::code::{Action, Finish, ONE, Register, ZERO};
 use super::formula::Formula;
-use super::plan::{Role, View};
+use super::rules::{Role, View};
 use super::term::Term;
 use super::writer::{Setback, Writer, Written};
 use crate::model::FieldId;

@@ -7,7 +7,8 @@
 use super::MACHINE_DEPTH;
 use super::code::{Action, Finish, Register};
 use super::machine::{Halt, Machine, Run, Stage};
-use super::plan::{Tallied, View};
+use super::plan::Tallied;
+use super::rules::View;
 use super::term::Site;
 use super::words::{Value, Word};
 use crate::chain::{Ending, OUT, Solved, Source, StateId, Tallies};

@@ -8,10 +8,11 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::amount::{Amount, Symbol};
-use super::code::{self, Action, Calculation, Instruction, ONE, Register, Shortcut, ZERO};
+use super::code::{self, Action, Calculation, Instruction, ONE, Register, ZERO};
 use super::formula::Formula;
 use super::jumps::Jump;
-use super::plan::{Part, Role, Rules, View};
+use super::rules::{Part, Role, Rules, View};
+use super::shortcuts::{self, Shortcut};
 use super::term::{Form, Name, Term};
 use crate::error::Span;
 use crate::model::{Datum, Def, Function, NodeId, Operator, Program, Type};
@@ -116,7 +117,7 @@ pub(super) fn code_of<'a>(
         }
     }
     code::note_live_registers(&mut code.instructions);
-    code::note_shortcuts(&mut code.instructions);
+    shortcuts::note(&mut code.instructions);
     let Writer { formulas, growing, has_two_tallies, .. } = writer;
     Ok(Code { formulas: formulas.into_values().collect(), growing, has_two_tallies, ..code })
 }

@@ -7,7 +7,7 @@ use super::values::{Traced, or_fault};
 use crate::model::{Each, Expr, ExprKind, ListFunction, Type};
 use crate::solve::play::code::Calculation;
 use crate::solve::play::words::Value;
-use crate::solve::{Ask, Spread, calls, evaluate};
+use crate::solve::{Ask, Spread, calls, captures, evaluate};
 
 const UNSUPPORTED: &str = "it decides which dice are rolled, or a function needs all of it";
 
@@ -44,7 +44,7 @@ impl Tracer<'_, '_, '_> {
         let data = key.2.iter().map(|&word| self.machine.words().datum(word));
         let data = data.collect::<Option<Vec<_>>>().ok_or(Snag::Unfit(0, UNSUPPORTED))?;
         let spread = calls::drive(self.machine.solver, &mut |solver| {
-            calls::among_captured(solver, expr, &data, |solver| {
+            captures::among_captured(solver, expr, &data, |solver| {
                 evaluate::value(solver, expr, Ask::inner(as_pool))
             })
         })?;

@@ -12,7 +12,8 @@ use super::values::Traced;
 use crate::model::Datum;
 use crate::solve::play::code::Action;
 use crate::solve::play::machine::Machine;
-use crate::solve::play::plan::{Part, Plan};
+use crate::solve::play::plan::Plan;
+use crate::solve::play::rules::Part;
 use crate::solve::play::term::Site;
 
 /// The most different items, or items of a list, that one carried argument may hold.

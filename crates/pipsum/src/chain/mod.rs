@@ -6,6 +6,7 @@
 //! [folded](fold) as it is described.
 
 mod algebra;
+mod bounds;
 mod cost;
 mod fold;
 mod forward;

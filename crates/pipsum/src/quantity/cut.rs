@@ -65,7 +65,9 @@ pub(crate) fn at(engine: Engine, value: &Quantity, cuts: &[Cut]) -> Result<Vec<P
             }
         }
         // A lone part may know less of its growth than the whole does.
-        Some(Form::Mixture(parts)) if !value.is_narrow(engine) && (parts.len() > 1 || !value.is_partial()) => {
+        Some(Form::Mixture(parts))
+            if !value.is_narrow(engine) && (parts.len() > 1 || !value.is_partial()) =>
+        {
             for (share, part) in parts {
                 let own = at(engine, part, cuts)?.into_iter();
                 pieces.extend(own.map(|(mass, piece)| (mass.times(share), piece)));

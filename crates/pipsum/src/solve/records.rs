@@ -32,7 +32,7 @@ pub(super) fn record(solver: &mut Solver, fields: &[(FieldId, Expr)]) -> Result<
 pub(super) fn tuple(solver: &mut Solver, items: &[(bool, Expr)]) -> Result<Spread> {
     let values = items.iter().map(|(pool, item)| evaluate::value(solver, item, Ask::inner(*pool)));
     let values = values.collect::<Result<Vec<_>>>()?;
-    spread::each_combination(solver, &values, &mut Vec::new(), &mut |_, data| {
+    spread::each_combination_within(solver, &values, &mut |_, data| {
         Ok(Spread::Sure(Datum::List(data.into())))
     })
 }

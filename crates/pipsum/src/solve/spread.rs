@@ -114,7 +114,7 @@ impl Spread {
     }
 
     /// Where a part of a mixture lies, unless it is rejected. The growth of a record is that of its
-    /// largest field.
+    /// largest field, and that of a list of numbers that of its largest.
     pub(super) fn bounds(&self) -> Option<(Range, Growth)> {
         Some(match (self, self.as_number()) {
             (Self::Rejected(None), _) => return None,
@@ -124,6 +124,11 @@ impl Spread {
                 let sizes =
                     fields.iter().filter_map(|field| Some(field.1.as_number()?.to_f64().abs()));
                 (Range::ALL, Growth::at_most(sizes.fold(0.0, f64::max)))
+            }
+            (Self::Sure(Datum::List(items)), _) => {
+                let size =
+                    |item: &Datum| item.as_number().map_or(f64::INFINITY, |it| it.to_f64().abs());
+                (Range::ALL, Growth::at_most(items.iter().map(size).fold(0.0, f64::max)))
             }
             _ => (Range::ALL, Growth::UNKNOWN),
         })

@@ -97,6 +97,53 @@ fn exploding_rolls_that_are_named_in_turn_stay_independent() {
 }
 
 #[test]
+fn opposed_exploding_rolls_leave_a_process_its_mean() {
+    let mean = |text: &str| {
+        let mean = Roll::parse(text).unwrap().mean(Precision::Auto, &Context::new());
+        mean.unwrap_or_else(|error| panic!("{text}: {error}")).value()
+    };
+    let wins = mean("d6! > d8!");
+    for (text, expected) in [
+        ("def f = if d6! > d8! then 1 else 1 + f; f", 1.0 / wins),
+        (
+            "def f(h) = if h == 0 then 0 else let a = d6!; let b = d8!; 1 + f(h - (a > b)); f(3)",
+            3.0 / wins,
+        ),
+        ("def f(h) = if h <= 0 then 0 else 1 + f(h - max(0, d6! - d8!)); f(1)", 1.0 / wins),
+        (
+            "def f(n) = if n == 0 then 0 else if d6! > d8! then 2 + f(n - 1) else f(n - 1); f(4)",
+            8.0 * wins,
+        ),
+        (
+            "def f(n) = if n == 0 then 0 else if d6! > d8! then best(2, 1) + f(n - 1) else f(n - 1); f(4)",
+            8.0 * wins,
+        ),
+    ] {
+        assert!((mean(text) - expected).abs() < 1e-10, "{text}");
+    }
+}
+
+#[test]
+fn whatever_is_added_of_an_exploding_roll_leaves_a_process_its_mean() {
+    let mean = |text: &str| {
+        let mean = Roll::parse(text).unwrap().mean(Precision::Auto, &Context::new());
+        mean.unwrap_or_else(|error| panic!("{text}: {error}")).value()
+    };
+    for roll in
+        ["let r = d6!", "let r = d6! - d8!", "let p = 2d6!; let r = count(p >= 5) - count(p == 1)"]
+    {
+        for gain in ["r", "r // 2", "abs(r - 3)", "(if r > 3 then r else 1)"] {
+            let each = mean(&format!("{roll}; if r == 1 then 0 else {gain}"));
+            let goes_on = mean(&format!("{roll}; r != 1"));
+            let text = format!(
+                "def f(n) = if n == 0 then 0 else {roll}; if r == 1 then 0 else {gain} + f(n - 1); f(2)"
+            );
+            assert!((mean(&text) - each * (1.0 + goes_on)).abs() < 1e-10, "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_choice_may_read_a_win_through_text() {
     let defs = "def result(n) = if win(n) then \"win\" else \"loss\"; def win(n) =";
     let duel = "best(chance(1/2), d6 == 6 or result(n) == \"loss\"); win(1)";

@@ -3,6 +3,8 @@
 //!
 //! What is read of each value flows backwards through the code, until it is known for each argument.
 
+use std::ops::RangeInclusive;
+
 use super::bounds;
 use super::code::{Action, Calculation, Instruction, Register};
 use super::plan::Plan;
@@ -115,6 +117,16 @@ impl Counter {
         } else {
             number
         }
+    }
+
+    /// Whole numbers of which one acts as each in the range does, if there is an end to them.
+    pub(super) fn all_standing_for(self, range: Range) -> Option<RangeInclusive<i64>> {
+        let (Self { low, high, .. }, period) = (Self::around(range), self.period as f64);
+        let [first, last] = match self.has_bounds() {
+            true => [low.max(self.low.min(high) - period), high.min(self.high.max(low) + period)],
+            false => [0.0, period - 1.0],
+        };
+        (first.is_finite() && last.is_finite()).then_some(first as i64..=last as i64)
     }
 
     /// A whole number that acts as all in the range do, if there is one.

@@ -225,7 +225,7 @@ impl<'a> Machine<'_, 'a> {
 
     fn of_graph(&mut self) -> Result<Spread> {
         if self.is_out_of_reach() {
-            return self.unknown();
+            return self.unexplored(&Mass::ONE);
         }
         let (mut graph, engine) = self.finished_graph()?;
         let (moves, precision) = (graph.move_count(), self.solver.calls.precision);
@@ -279,7 +279,7 @@ impl<'a> Machine<'_, 'a> {
             let result = match ending {
                 Ending::Number(number) => number.into(),
                 Ending::Other(place) => self.others[place as usize].clone(),
-                Ending::Unexplored => self.unknown()?,
+                Ending::Unexplored => self.unexplored(&mass)?,
             };
             parts.push((mass, result));
         }
@@ -294,7 +294,14 @@ impl<'a> Machine<'_, 'a> {
             && program.types.of(site.expr(program)).is_yes_or_no()
     }
 
-    /// A result of the first state that lies out of reach.
+    /// What is known of the result, given that it lies out of reach, which has this chance.
+    fn unexplored(&mut self, chance: &Mass) -> Result<Spread> {
+        let bounds = if self.gives_yes_or_no() { None } else { self.assumed_bounds()? };
+        let Some((range, growth)) = bounds else { return self.unknown() };
+        Ok(node::unknown(self.solver.engine, range, growth.given(chance))?.into())
+    }
+
+    /// A result of the first state of which nothing is known.
     pub(super) fn unknown(&self) -> Result<Spread> {
         let range = if self.gives_yes_or_no() { Range::new(0, 1) } else { Range::ALL };
         Ok(node::unknown(self.solver.engine, range, Growth::UNKNOWN)?.into())

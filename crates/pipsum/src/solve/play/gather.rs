@@ -4,7 +4,7 @@
 //! of 1,176 pairs of pools, and all states share them.
 
 use super::term::{Form, Name, Term};
-use crate::model::{Expr, ExprKind, Program, Type};
+use crate::model::{ExprKind, Program, Type};
 
 /// `next_name` is the first name that is not in use.
 pub(super) fn gathered<'a>(
@@ -26,8 +26,10 @@ pub(super) fn gathered<'a>(
     }
     if matches!(term.form, Form::Let(_))
         && term.parts[0].is_one_roll()
-        && !is_endless_record(&term.parts[0], program)
-        && let Some((before, (name, roll), rest)) = Gathering::of(&term, next_name)
+        && let is_endless = is_endless(&term.parts[0], program)
+        // The solver would list such records, whereas the machine keeps the range of each field.
+        && !(is_endless && term.parts[0].sort.can_be(Type::RECORD) && !term.parts[0].is_pool())
+        && let Some((before, (name, roll), rest)) = Gathering::of(&term, next_name, is_endless)
     {
         let rest = gathered(rest, next_name, program).after(name, roll);
         return before.into_iter().rev().fold(rest, |rest, (name, value)| rest.after(name, value));
@@ -70,15 +72,26 @@ struct Gathering<'a> {
     readings: Vec<Term<'a>>,
     /// The name for all the readings together.
     name: Name,
+    /// Whether the first roll may have no end.
+    is_endless: bool,
 }
 
 impl<'a> Gathering<'a> {
     /// For a `let` of a roll: what to work out first, the roll to name in its place, and the rest.
-    fn of(term: &Term<'a>, next: &mut Name) -> Option<(Vec<Binding<'a>>, Binding<'a>, Term<'a>)> {
+    fn of(
+        term: &Term<'a>,
+        next: &mut Name,
+        is_endless: bool,
+    ) -> Option<(Vec<Binding<'a>>, Binding<'a>, Term<'a>)> {
         let mut apart = Vec::new();
         let (found, rest) = loop {
-            let mut found =
-                Self { known: term.names.clone(), apart, name: *next, ..Self::default() };
+            let mut found = Self {
+                known: term.names.clone(),
+                apart,
+                name: *next,
+                is_endless,
+                ..Self::default()
+            };
             let rest = found.without_roll(term.clone(), true);
             let unrelated = found.unrelated();
             if unrelated.is_empty() {
@@ -148,7 +161,12 @@ impl<'a> Gathering<'a> {
         let may_use_state = reads_pool || !term.mentions(&self.own);
         let is_at_hand =
             |name| self.own.contains(name) || may_use_state && self.known.contains(name);
+        // The machine knows more of one endless number than of a tuple of things made from it.
+        let is_of_one_number = self.is_endless
+            && !(reads_pool || term.rolls || term.parts.is_empty())
+            && term.names.iter().filter(|name| self.own.contains(name)).count() == 1;
         term.is_formula
+            && !is_of_one_number
             && term.names.iter().all(is_at_hand)
             && (is_sure || term.is_safe())
             && term.is_closed(&mut self.own)
@@ -170,22 +188,16 @@ impl<'a> Gathering<'a> {
     }
 }
 
-/// The solver would list its outcomes, whereas the machine keeps the range of each field.
-fn is_endless_record(term: &Term, program: &Program) -> bool {
-    let is_endless = |expr: &Expr| match &expr.kind {
+/// Whether it has dice that explode, or calls a def that calls itself and gives records.
+fn is_endless(term: &Term, program: &Program) -> bool {
+    let is_itself = match &term.source.kind {
         ExprKind::Pool(dice) => dice.pool.explodes_endlessly(),
-        ExprKind::Call(def, _) => program.recursion.circle_of(*def).is_some(),
+        ExprKind::Call(def, _) => {
+            program.recursion.circle_of(*def).is_some() && term.sort.can_be(Type::RECORD)
+        }
         _ => false,
     };
-    let mut pending =
-        Vec::from_iter((term.sort.can_be(Type::RECORD) && !term.is_pool()).then_some(term));
-    while let Some(term) = pending.pop() {
-        if is_endless(term.source) {
-            return true;
-        }
-        pending.extend(&term.parts);
-    }
-    false
+    is_itself || term.parts.iter().any(|part| is_endless(part, program))
 }
 
 fn is_test(term: &Term) -> bool {

@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Tables;
+use super::assuming::Assumptions;
 use super::code::{Action, Calculation, Instruction, Register};
 use super::counters::Counter;
 use super::decisions::Purpose;
@@ -50,6 +51,8 @@ pub(super) struct Machine<'s, 'a> {
     effects: FxHashMap<(Option<Word>, Word), u32>,
     /// The largest chance of a piece that lies out of reach.
     pub(super) doubt: Float,
+    /// While it [assumes](super::assuming) the worst of such pieces.
+    pub(super) assumptions: Option<Box<Assumptions>>,
     /// Whether any state so far is a choice, and whether any has an unexplored move.
     pub(super) has_choices: bool,
     pub(super) has_unexplored: bool,
@@ -61,7 +64,7 @@ pub(super) struct Machine<'s, 'a> {
     /// How many states its tapes stand for, if it has any.
     pub(super) taped_states: u64,
     /// The rule of the state under way.
-    rule: usize,
+    pub(super) rule: usize,
     /// Whether the piece under way can be cut smaller, and how many have been run without that.
     pub(super) may_cut: bool,
     pub(super) whole_pieces: u64,
@@ -96,7 +99,7 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    fn chance(self) -> ChanceId {
+    pub(super) fn chance(self) -> ChanceId {
         if let Self::Rolled(chance) = self { chance } else { Graph::CERTAIN }
     }
 }
@@ -120,6 +123,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             chances: Vec::new(),
             effects: FxHashMap::default(),
             doubt: Float::ZERO,
+            assumptions: None,
             has_choices: false,
             has_unexplored: false,
             is_rounded: false,
@@ -196,7 +200,7 @@ impl<'s, 'a> Machine<'s, 'a> {
         self.registers[register as usize] = word;
     }
 
-    pub(super) fn run(&mut self, mut next: usize, stage: Stage) -> Run {
+    pub(super) fn run(&mut self, mut next: usize, mut stage: Stage) -> Run {
         let code = &self.plan.code[..];
         loop {
             next = shortcuts::follow(code, &mut self.registers, next);
@@ -212,15 +216,30 @@ impl<'s, 'a> Machine<'s, 'a> {
                 Action::Copy => a,
                 Action::Calculate(calculation) => match words::of_whole(calculation, a, b) {
                     Some(result) => result,
-                    None => self.calculate(calculation, a, b).map_err(placed)?,
+                    None => match self.calculate(calculation, a, b) {
+                        Err(Halt::Undecided) => {
+                            self.roughly(next - 1, &[instruction.a, instruction.b])?
+                        }
+                        result => result.map_err(placed)?,
+                    },
                 },
-                Action::Describe(formula) => self.formula(formula, list).map_err(placed)?,
+                Action::Describe(formula) => match self.formula(formula, list) {
+                    Err(Halt::Undecided) => self.roughly(next - 1, list)?,
+                    result => result.map_err(placed)?,
+                },
                 Action::Skip(distance) => {
                     next += distance as usize;
                     continue;
                 }
                 Action::SkipUnless(distance) => {
-                    next += if self.holds(a).map_err(placed)? { 0 } else { distance as usize };
+                    let holds = match self.holds(a) {
+                        Err(Halt::Undecided) if self.takes_every_way() => {
+                            stage = self.shared(stage, 2)?;
+                            self.run(next, stage).map(|()| false)?
+                        }
+                        holds => holds.map_err(placed)?,
+                    };
+                    next += if holds { 0 } else { distance as usize };
                     continue;
                 }
                 Action::Jump(entry) => return self.jump(entry, list, a, b, stage).map_err(placed),
@@ -263,7 +282,7 @@ impl<'s, 'a> Machine<'s, 'a> {
     pub(super) fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {
         let engine = self.solver.engine;
         let mut result = self.words().calculate(calculation, a, b, engine)?;
-        if result.is_none() && !self.may_cut {
+        if result.is_none() && !self.may_cut && self.assumptions.is_none() {
             let (a, b) = (self.words().blurred(a)?, self.words().blurred(b)?);
             result = self.words().calculate(calculation, a, b, engine)?;
         }
@@ -383,11 +402,36 @@ impl<'s, 'a> Machine<'s, 'a> {
         };
         let is_merged = self.plan.entries[entry as usize].counters.iter().any(is_beyond)
             || words.has_pieces && state.clone().any(|word| words.is_piece(word));
-        let to = match is_merged {
-            true => self.merged_state(entry, list, addend)?,
-            false => self.states.number_of(entry, state)?,
-        };
+        if is_merged {
+            return self.merged_jump(entry, list, addend, effect, stage);
+        }
+        let to = self.states.number_of(entry, state)?;
         self.add_move(to, effect, stage);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn merged_jump(
+        &mut self,
+        entry: u32,
+        list: &[Register],
+        addend: Word,
+        effect: u32,
+        stage: Stage,
+    ) -> Run {
+        let assumed = self.takes_every_way().then(|| self.assumed_values(entry, list));
+        let Some((register, values)) = assumed.flatten() else {
+            let to = self.merged_state(entry, list, addend)?;
+            self.add_move(to, effect, stage);
+            return Ok(());
+        };
+        let (piece, stage) =
+            (self.registers[register as usize], self.shared(stage, values.len() as u64)?);
+        for value in values {
+            self.set(register, value);
+            self.merged_jump(entry, list, addend, effect, stage)?;
+        }
+        self.set(register, piece);
         Ok(())
     }
 
@@ -396,7 +440,6 @@ impl<'s, 'a> Machine<'s, 'a> {
     ///
     /// A piece keeps its chances in the next state only if nothing else depends on where it lies,
     /// and no player can act on that, or it is too rare for that to show in a float.
-    #[inline(never)]
     fn merged_state(&mut self, entry: u32, list: &[Register], addend: Word) -> Run<StateId> {
         let mut state: SmallVec<[_; 8]> =
             list.iter().map(|&it| self.registers[it as usize]).collect();
@@ -414,18 +457,20 @@ impl<'s, 'a> Machine<'s, 'a> {
         }
         if !state.iter().any(|&word| words.is_piece(word)) {
             return Ok(self.states.number_of(entry, state.iter().copied())?);
-        } else if self.may_cut {
+        } else if self.may_cut
+            || self.assumptions.is_none() && state.iter().any(|&word| words.is_one_of_few(word))
+        {
             return Err(Halt::Undecided);
         }
         let is_tangled = !words.are_independent(state.iter().chain([&addend]));
         let is_overlooked =
             self.doubt < Float::new(NEGLIGIBLE) && self.solver.calls.precision != Precision::Exact;
-        if is_tangled || self.plan.has_choices && !is_overlooked {
+        if self.assumptions.is_none() && (is_tangled || self.plan.has_choices && !is_overlooked) {
             state = state.into_iter().map(|word| words.blurred(word)).collect::<Result<_>>()?;
         } else {
             self.is_rounded |= self.plan.has_choices;
             for (place, word) in state.iter_mut().enumerate() {
-                *word = words.carried(*word, place)?;
+                *word = words.carried(*word, place, is_tangled)?;
             }
         }
         Ok(self.states.number_of(entry, state.iter().copied())?)
@@ -455,6 +500,12 @@ impl<'s, 'a> Machine<'s, 'a> {
     #[inline(never)]
     fn new_effect(&mut self, factor: Option<Word>, addend: Word) -> Run<u32> {
         let scale = self.words().datum(factor.unwrap_or(0)).ok_or(Halt::Undecided)?.number()?;
+        // A piece that is not known in full would make all that it is added to as vague.
+        let is_vague =
+            matches!(self.words().other(addend), Some(Value::Piece(it, _)) if it.is_partial());
+        if is_vague && self.assumptions.is_none() && self.plan.rule(self.rule).2.is_numeric {
+            return Err(Halt::Undecided);
+        }
         let ending = self.words().value(addend).into_spread().ok_or(Halt::Undecided)?;
         let ending = self.ending(ending)?;
         let effect = self.graph.effect(scale, ending)?;

@@ -6,6 +6,7 @@
 //! each value of its inputs. [`chain`](crate::chain) solves the graph of the states.
 
 mod amount;
+mod assuming;
 mod bounds;
 mod code;
 mod counters;

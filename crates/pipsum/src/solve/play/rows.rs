@@ -93,6 +93,7 @@ impl Machine<'_, '_> {
                     if parts.is_empty() {
                         let chance = self.words().masses.list[row.mass as usize].to_float();
                         self.doubt = self.doubt.max(chance);
+                        self.assumptions.iter_mut().for_each(|it| it.doubt += chance);
                         self.run_or_leave(next, stage)?;
                     }
                     let rows = &self.solver.tables.words.rows;

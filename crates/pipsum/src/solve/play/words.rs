@@ -130,18 +130,23 @@ impl Words {
         self.other(word).is_some_and(|value| value.piece().is_some())
     }
 
+    /// Whether it is a piece of which nothing is known but two ends. In a state it would only lead to
+    /// ever wider ranges.
+    pub(super) fn is_one_of_few(&self, word: Word) -> bool {
+        let piece = self.other(word).and_then(Value::piece);
+        piece.is_some_and(|piece| piece.is_partial() && piece.range().ends().is_some())
+    }
+
     pub(super) fn are_independent<'w>(&self, words: impl IntoIterator<Item = &'w Word>) -> bool {
         let mut sources = words.into_iter().filter_map(|&it| self.other(it)).map(Value::sources);
         sources.try_fold(0, |all, own| (all & own == 0).then_some(all | own)).is_some()
     }
 
     /// The word for a value at this place in a state.
-    pub(super) fn carried(&mut self, word: Word, place: usize) -> Result<Word> {
-        let value = self.value(word);
-        match (value.piece(), JUST_ROLLED.checked_shl(1 + place as u32)) {
-            (Some(piece), Some(own)) => self.word(value.with_piece(piece.clone(), own)),
-            _ => self.blurred(word),
-        }
+    pub(super) fn carried(&mut self, word: Word, place: usize, is_tangled: bool) -> Result<Word> {
+        let (value, own) = (self.value(word), JUST_ROLLED.checked_shl(1 + place as u32));
+        let sources = own.filter(|_| !is_tangled).unwrap_or(Sources::MAX);
+        value.piece().map_or(Ok(word), |piece| self.word(value.with_piece(piece.clone(), sources)))
     }
 
     /// A piece as its range alone, and any other value as it is.

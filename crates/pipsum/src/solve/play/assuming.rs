@@ -6,17 +6,18 @@
 
 use rustc_hash::FxHashMap;
 
+use super::addends::Step;
 use super::bounds;
-use super::code::{Calculation, Register};
+use super::code::{Action, Calculation, Register};
 use super::counters::Counter;
 use super::machine::{Halt, Machine, Run, Stage};
 use super::words::{Sources, Value, Word};
 use crate::chain::{Source, StateId};
 use crate::error::{ErrorKind, Result};
 use crate::model::{Expr, ExprKind, Function, Operator, Program};
-use crate::number::{Float, Mass, Total};
-use crate::quantity::{Addend, Growth, Quantity, Range, arithmetic, linear, node};
-use crate::solve::{Spread, calls, pieces};
+use crate::number::{Float, Mass};
+use crate::quantity::{Growth, Range, node};
+use crate::solve::{Spread, pieces};
 
 /// The second graph may have this many states, and a few for each of the first.
 const MORE_STATES: StateId = 10_000;
@@ -31,8 +32,7 @@ pub(super) struct Assumptions {
     /// Whether one has been handed to another rule as it is.
     is_lasting: bool,
     has_only_whole_numbers: bool,
-    /// By the place of an instruction, and its operands.
-    results: FxHashMap<(usize, Vec<Word>), Word>,
+    results: FxHashMap<Step, Word>,
 }
 
 impl Machine<'_, '_> {
@@ -93,82 +93,49 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// The range and growth of what the instruction in this place makes of pieces.
-    #[cold]
-    pub(super) fn roughly(&mut self, place: usize, operands: &[Register]) -> Run<Word> {
-        use super::code::Action::{Calculate, Describe};
-        let (action, engine) = (&self.plan.code[place].action, self.solver.engine);
+    /// The range and growth of what an instruction makes of pieces.
+    pub(super) fn roughly(&mut self, step: Step) -> Run<Word> {
+        let (place, engine) = (step.0, self.solver.engine);
+        let calculation = match self.plan.code[place].action {
+            Action::Calculate(how) => Some(how),
+            _ => None,
+        };
         let is_test = matches!(
-            action,
-            Calculate(
-                Calculation::Operate(Operator::Compare(_)) | Calculation::Apply(Function::Not)
-            )
+            calculation,
+            Some(Calculation::Operate(Operator::Compare(_)) | Calculation::Apply(Function::Not))
         );
         if self.assumptions.is_none() || is_test && self.may_cut {
             return Err(Halt::Undecided);
-        }
-        let key = (place, Vec::from_iter(operands.iter().map(|&it| self.registers[it as usize])));
-        if let Some(&known) = self.assumptions().results.get(&key) {
+        } else if let Some(&known) = self.assumptions().results.get(&step) {
             return Ok(known);
         }
-        self.solver.meter.tick(2000)?;
+        let unknown = |range, growth| node::unknown(engine, range, growth).map(Spread::from);
         let rough = |&word: &Word| match self.solver.tables.words.value(word) {
             Value::Known(datum) => Ok(Spread::Sure(datum)),
             other => match other.quantity() {
-                Some(it) => node::unknown(engine, it.range(), it.growth()).map(Spread::from),
-                None => node::unknown(engine, other.range().unwrap_or(Range::ALL), Growth::UNKNOWN)
-                    .map(Spread::from),
+                Some(it) => unknown(it.range(), it.growth()),
+                None => unknown(other.range().unwrap_or(Range::ALL), Growth::UNKNOWN),
             },
         };
-        let values = key.1.iter().map(rough).collect::<Result<Vec<_>>>()?;
-        let result = match *action {
-            _ if is_test => node::unknown(engine, Range::new(0, 1), Growth::UNKNOWN)?.into(),
-            Describe(formula) => {
-                let def = self.plan.first_formula + formula as usize;
-                let result = calls::formula_of(self.solver, def, &values);
-                pieces::bounds_only(self.solver, result)?
-            }
-            Calculate(how) => {
-                let result = self.rough_calculation(place, how, [&values[0], &values[1]]);
-                pieces::bounds_only(self.solver, result.map(Spread::from))?
-            }
-            _ => return Err(Halt::Undecided),
-        };
-        let piece = Value::Piece(result.as_number().ok_or(Halt::Undecided)?, Sources::MAX);
-        let word = self.words().word(piece)?;
-        self.assumptions().results.insert(key, word);
-        Ok(word)
-    }
-
-    fn rough_calculation(
-        &self,
-        place: usize,
-        how: Calculation,
-        [a, b]: [&Spread; 2],
-    ) -> Result<Quantity> {
-        let engine = self.solver.engine;
-        let sum = |sign: i64| {
-            let terms = [Addend::once(1, a.number()?), Addend::once(sign, b.number()?)];
-            linear::sum_of(engine, terms, Total::ZERO)
-        };
-        match how {
-            Calculation::Add | Calculation::AddApart => sum(1),
-            Calculation::Subtract => sum(-1),
-            Calculation::Operate(it) => arithmetic::operate(engine, it, a.number()?, b.number()?),
-            Calculation::Apply(function) => arithmetic::apply(engine, function, a.number()?),
-            Calculation::Item(_) => {
+        let values = step.1.iter().map(rough).collect::<Result<Vec<_>>>()?;
+        let result = match calculation {
+            _ if is_test => unknown(Range::new(0, 1), Growth::UNKNOWN),
+            Some(Calculation::Item(_)) => {
                 let ranges = bounds::of_operands(self.plan, self.rule);
-                node::unknown(
-                    engine,
-                    ranges[place - self.plan.entries[self.rule].start][0],
-                    a.growth(),
-                )
+                unknown(ranges[place - self.plan.entries[self.rule].start][0], values[0].growth())
             }
-            Calculation::Field(_) | Calculation::FieldOrZero(_) => {
-                node::unknown(engine, Range::ALL, a.growth())
+            Some(Calculation::Field(_) | Calculation::FieldOrZero(_)) => {
+                unknown(Range::ALL, values[0].growth())
             }
-            Calculation::Total | Calculation::Rest => a.number(),
-        }
+            _ => match self.of_rolls(place, &values) {
+                Err(Halt::Failed(error)) => Err(error),
+                result => Ok(result?),
+            },
+        };
+        let result = pieces::bounds_only(self.solver, result)?.as_number();
+        let word = self.words().word(Value::Piece(result.ok_or(Halt::Undecided)?, Sources::MAX))?;
+        self.assumptions().results.insert(step, word);
+        Ok(word)
     }
 
     /// The first register of a jump that holds a piece, and the whole numbers that stand for all of it.

@@ -20,6 +20,8 @@ pub(super) struct Instruction {
     pub(super) list: Box<[Register]>,
     pub(super) span: Box<Span>,
     pub(super) shortcut: Shortcut,
+    /// Whether all that is made of its result goes into that of the rule, and nowhere else.
+    pub(super) is_only_added: bool,
 }
 
 /// Each sets `to`, unless it says otherwise. A distance counts from the next instruction.
@@ -82,19 +84,26 @@ pub(super) enum Calculation {
     Item(u32),
 }
 
+impl Action {
+    /// To the instructions that can come next.
+    fn distances(&self) -> impl Iterator<Item = u32> + use<> {
+        let (goes_on, distance) = match *self {
+            Self::End | Self::Jump(_) | Self::Finish(_) => (false, None),
+            Self::Skip(distance) => (false, Some(distance)),
+            Self::SkipUnless(distance) | Self::Fork(distance) => (true, Some(distance)),
+            _ => (true, None),
+        };
+        goes_on.then_some(0).into_iter().chain(distance)
+    }
+}
+
 /// Gives each roll the registers that are read from there on, and no others: states that differ only
 /// in those others are one.
 pub(super) fn note_live_registers(code: &mut [Instruction]) {
     let mut live = vec![Vec::new(); code.len() + 1];
     for (place, instruction) in code.iter_mut().enumerate().rev() {
         let Instruction { action, to, a, b, list, .. } = instruction;
-        let (goes_on, distance) = match *action {
-            Action::End | Action::Jump(_) | Action::Finish(_) => (false, None),
-            Action::Skip(distance) => (false, Some(distance)),
-            Action::SkipUnless(distance) | Action::Fork(distance) => (true, Some(distance)),
-            _ => (true, None),
-        };
-        let next = goes_on.then_some(0).into_iter().chain(distance);
+        let next = action.distances();
         let later = next.flat_map(|distance| &live[place + 1 + distance as usize]);
         let read = later.filter(|&later| later != to).chain([&*a, &*b]).chain(&*list);
         let mut own: Vec<Register> = read.copied().filter(|it| it.is_multiple_of(2)).collect();
@@ -104,5 +113,27 @@ pub(super) fn note_live_registers(code: &mut [Instruction]) {
             *list = own.clone().into();
         }
         live[place] = own;
+    }
+}
+
+/// Marks the instructions whose results no test and no state depends on. The rolls have their lists.
+pub(super) fn note_addends(code: &mut [Instruction]) {
+    let mut told = vec![Vec::new(); code.len() + 1];
+    for (place, instruction) in code.iter_mut().enumerate().rev() {
+        let Instruction { action, to, a, b, list, is_only_added, .. } = instruction;
+        let later = action.distances().flat_map(|distance| &told[place + 1 + distance as usize]);
+        let mut own: Vec<Register> = later.copied().collect();
+        *is_only_added = !own.contains(to);
+        own.retain(|later| later != to);
+        match action {
+            Action::End => {}
+            Action::Copy | Action::Calculate(_) | Action::Describe(_) if *is_only_added => {}
+            Action::Jump(_) => own.extend([&*a].into_iter().chain(&*list)),
+            _ => own.extend([&*a, &*b].into_iter().chain(&*list)),
+        }
+        own.retain(|it| it.is_multiple_of(2));
+        own.sort_unstable();
+        own.dedup();
+        told[place] = own;
     }
 }

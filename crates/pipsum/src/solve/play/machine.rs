@@ -16,7 +16,7 @@ use super::words::{self, Row, Value, Word, Words};
 use crate::chain::{ChanceId, Ending, Graph, Move, OUT, PLAIN, StateId, UNEXPLORED, lengthen};
 use crate::context::Precision;
 use crate::error::{Error, Result};
-use crate::model::{Datum, End, Function};
+use crate::model::{Datum, End, Function, Operator};
 use crate::number::{Float, Total};
 use crate::solve::{Solver, Spread, calls, captures};
 
@@ -216,15 +216,10 @@ impl<'s, 'a> Machine<'s, 'a> {
                 Action::Copy => a,
                 Action::Calculate(calculation) => match words::of_whole(calculation, a, b) {
                     Some(result) => result,
-                    None => match self.calculate(calculation, a, b) {
-                        Err(Halt::Undecided) => {
-                            self.roughly(next - 1, &[instruction.a, instruction.b])?
-                        }
-                        result => result.map_err(placed)?,
-                    },
+                    None => self.of_others(calculation, next - 1).map_err(placed)?,
                 },
                 Action::Describe(formula) => match self.formula(formula, list) {
-                    Err(Halt::Undecided) => self.roughly(next - 1, list)?,
+                    Err(Halt::Undecided) => self.of_pieces(next - 1, list)?,
                     result => result.map_err(placed)?,
                 },
                 Action::Skip(distance) => {
@@ -277,6 +272,20 @@ impl<'s, 'a> Machine<'s, 'a> {
             };
             self.set(to, result);
         }
+    }
+
+    /// The calculation in this place, of other values than whole numbers.
+    fn of_others(&mut self, calculation: Calculation, place: usize) -> Run<Word> {
+        let Instruction { a, b, .. } = self.plan.code[place];
+        let [first, second] = [a, b].map(|it| self.registers[it as usize]);
+        // Pieces that are distributed alike have one word, so only the register says that they are one.
+        let result = match calculation {
+            Calculation::Add if a == b && self.words().is_piece(first) => {
+                self.calculate(Calculation::Operate(Operator::Multiply), first, 2 * ONE)
+            }
+            _ => self.calculate(calculation, first, second),
+        };
+        if let Err(Halt::Undecided) = result { self.of_pieces(place, &[a, b]) } else { result }
     }
 
     pub(super) fn calculate(&mut self, calculation: Calculation, a: Word, b: Word) -> Run<Word> {

@@ -5,6 +5,7 @@
 //! [machine](machine) runs a state up to its moves, and has the solver describe each roll once for
 //! each value of its inputs. [`chain`](crate::chain) solves the graph of the states.
 
+mod addends;
 mod amount;
 mod assuming;
 mod bounds;
@@ -69,6 +70,8 @@ pub(super) struct Tables {
     described: Vec<Vec<Word>>,
     /// The rows that a piece with a chance is cut into, by the roll if only its remainder is read.
     cuts: FxHashMap<(Word, u32, Option<u32>), std::ops::Range<u32>>,
+    /// What is made of a piece as a whole, where that can be added to a result.
+    addends: FxHashMap<addends::Step, Option<Word>>,
     verdicts: Verdicts,
     /// By rule.
     dealing: FxHashMap<u32, tape::Dealing>,
@@ -77,13 +80,14 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn new(ctx: &Context) -> Result<Self> {
-        let (described, cuts, dealing, states_in_vain) = Default::default();
+        let (described, cuts, addends, dealing, states_in_vain) = Default::default();
         let verdicts = Verdicts::new(ctx)?;
         Ok(Self {
             words: Words::new(ctx)?,
             inputs: Keys::new(ctx)?,
             described,
             cuts,
+            addends,
             verdicts,
             dealing,
             states_in_vain,

@@ -247,7 +247,7 @@ impl Words {
         engine.ctx.tick(200)?;
         let value = match (self.value(a), self.value(b)) {
             (Value::Known(a), Value::Known(b)) => Some(Value::Known(of_data(calculation, a, b)?)),
-            (x, y) => of_ranges(calculation, [x, y], a == b, engine)?,
+            (x, y) => of_ranges(calculation, [x, y], engine)?,
         };
         let result = value.map(|value| self.word(value)).transpose()?;
         self.memory.grow(RESULT_BYTES)?;
@@ -328,11 +328,10 @@ impl Value {
     }
 }
 
-/// Of values of which at least one is not known. `is_same` says that they are one value.
+/// Of values of which at least one is not known.
 fn of_ranges(
     calculation: Calculation,
     [a, b]: [Value; 2],
-    is_same: bool,
     engine: Engine,
 ) -> Result<Option<Value>> {
     use Operator::*;
@@ -349,9 +348,7 @@ fn of_ranges(
     let [first, second] = [&x, &y].map(|it| it.as_ref().and_then(Quantity::fixed));
     let (sources, is_apart) = (a.sources() | b.sources(), a.sources() & b.sources() == 0);
     let factors = match calculation {
-        Calculation::AddApart => Some([Total::ONE; 2]),
-        Calculation::Add if is_same && !is_apart => Some([2.into(), Total::ZERO]),
-        Calculation::Add if is_apart => Some([Total::ONE; 2]),
+        Calculation::Add | Calculation::AddApart if is_apart => Some([Total::ONE; 2]),
         Calculation::Subtract if is_apart => Some([Total::ONE, (-1).into()]),
         Calculation::Operate(Multiply) if let Some(factor) = first => Some([Total::ZERO, factor]),
         Calculation::Operate(Multiply) => second.map(|factor| [factor, Total::ZERO]),

@@ -117,6 +117,7 @@ pub(super) fn code_of<'a>(
         }
     }
     code::note_live_registers(&mut code.instructions);
+    code::note_addends(&mut code.instructions);
     shortcuts::note(&mut code.instructions);
     let Writer { formulas, growing, has_two_tallies, .. } = writer;
     Ok(Code { formulas: formulas.into_values().collect(), growing, has_two_tallies, ..code })
@@ -177,6 +178,7 @@ impl<'a> Writer<'_, 'a> {
             list: list.into(),
             span,
             shortcut: Shortcut::None,
+            is_only_added: false,
         });
         to
     }

@@ -8,14 +8,12 @@ use crate::context::{Context, Precision};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::End;
 use crate::number::{Figure, Float, Fraction, Total};
+use crate::quantity::moments::Estimate;
 use crate::quantity::{Engine, Moments, Quantity, linear, list, moments};
 use crate::table::{Extreme, Stats};
 
 /// How near a mean or a variance is to the truth where it can only be bounded.
 const BOUNDED_WITHIN: f64 = 1e-14;
-
-/// The moment whose growth bounds what the unlisted totals can add.
-const ORDER: f64 = 16.0;
 
 /// The time that an extreme, the median and the mode may each take, over all attempts.
 const OPTIONAL_SECONDS: f64 = 4.0;
@@ -178,14 +176,11 @@ impl Attempt<'_> {
         if listing.leftovers.is_empty() {
             return self.figures(listed).map(Some);
         }
-        // By Hölder's inequality, an event of chance e adds at most |X|_p e^(1 - k/p) to E[X^k].
+        let Estimate { rows: listed, mean_error, variance_error } =
+            Estimate::new(listed, self.value, &listing);
         let (mean, variance) = (listed.mean.to_f64().value(), listed.variance.to_f64().value());
-        let size = self.value.growth().norm(ORDER).min(listing.range().size()) + mean.abs();
         let unlisted = listing.unlisted().to_float();
-        let share = |power: f64| (unlisted.ln() * (1.0 - power / ORDER)).exp();
-        let mean_error = size * share(1.0);
-        let variance_error = (size * size + variance) * share(2.0) + mean_error * mean_error;
-        let hopeless = self.wants_fractions() || !size.is_finite();
+        let hopeless = self.wants_fractions() || !mean_error.is_finite();
         if self.thorough && hopeless && unlisted < Float::new(1e-16) {
             return Err(if self.wants_fractions() { only_bounded() } else { unbounded() });
         }

@@ -14,6 +14,7 @@ use super::rows::{Rows, lengthen};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::number::{Fraction, Total};
+use crate::quantity::moments::Estimate;
 use crate::quantity::{Engine, Moments, Quantity, moments};
 
 /// An effect in figures.
@@ -194,7 +195,8 @@ pub(super) fn moments(
     used: &[bool],
     engine: Engine,
 ) -> Result<Option<Moments>> {
-    let moments_of = |addend: &Quantity| moments::of(engine.for_parts(), addend);
+    let moments_of =
+        |addend: &Quantity| moments::near(engine.for_parts(), addend, Estimate::keeps_digits);
     let Some(terms) = terms(graph, used, moments_of, engine.ctx)? else { return Ok(None) };
     let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
     let job = Job { name: "mean and variance", graph, groups, passes: 4.0, from_exact };

@@ -17,7 +17,7 @@ use crate::context::{Context, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Figure, Float, Fraction};
-use crate::quantity::{Engine, Moments, Quantity, list, moments};
+use crate::quantity::{Engine, Moments, Quantity, moments};
 
 /// The lists go by state.
 #[derive(Default)]
@@ -49,11 +49,12 @@ pub(super) fn best(
 ) -> Result<Result<Strategy, Solved>> {
     let ctx = engine.ctx;
     let used = graph.survey(groups, ctx)?.used;
-    let terms = means::terms(graph, &used, |addend| near_moments(addend, engine.for_parts()), ctx)?
-        .ok_or_else(|| {
-            Error::limit("an option has a mean that can only be bounded, so the best is not known")
-                .with_help("cap what is endless in it, as in `min(d6!, 100)`")
-        })?;
+    // So small an error cannot sway a choice that is not close anyway.
+    let near = |it: &Quantity| moments::near(engine.for_parts(), it, |it| it.mean_error < 1e-20);
+    let terms = means::terms(graph, &used, near, ctx)?.ok_or_else(|| {
+        Error::limit("an option has a mean that can only be bounded, so the best is not known")
+            .with_help("cap what is endless in it, as in `min(d6!, 100)`")
+    })?;
     let from_exact = graph.masses.are_exact() && terms.iter().all(|term| term.addend.exact);
     let job = Job { name: "the best choices", graph, groups, passes: 2.0, from_exact };
     let in_floats = || {
@@ -73,27 +74,6 @@ pub(super) fn best(
         Standing::new(Exact::new(ctx)?, ctx)?.strategy(graph, groups, &terms, first_picks, ctx)
     })?;
     exact.map_or_else(|| rough.unwrap_or_else(in_floats), Ok)
-}
-
-/// Where there is no formula, those of the rows do, once the rest is too rare to sway a choice that
-/// is not close anyway.
-fn near_moments(number: &Quantity, mut engine: Engine) -> Result<Option<Moments>> {
-    const NEGLIGIBLE: f64 = 1e-15;
-    const MOST_DOUBLINGS: u32 = 8;
-    if let Some(moments) = moments::of(engine, number)? {
-        return Ok(Some(moments));
-    }
-    for _ in 0..if number.is_partial() { 1 } else { MOST_DOUBLINGS } {
-        let listing = list::remembered(engine, number)?;
-        let size = number.growth().norm(2.0).min(listing.range().size());
-        if size * listing.unlisted().to_float().to_f64().sqrt() < NEGLIGIBLE {
-            return Ok(
-                moments::of_rows(engine, &listing)?.map(|rows| Moments { exact: false, ..rows })
-            );
-        }
-        engine.reach *= 2;
-    }
-    Ok(None)
 }
 
 /// What is known so far of the states of a graph, which may still grow.

@@ -74,6 +74,56 @@ pub(crate) fn of(engine: Engine, value: &Quantity) -> Result<Option<Moments>> {
     Ok(node.moments.get_or_init(|| moments.map(Box::new)).as_deref().cloned())
 }
 
+/// Those of the rows of a listing, and how far from them the quantity's own can be.
+pub(crate) struct Estimate {
+    pub(crate) rows: Moments,
+    pub(crate) mean_error: f64,
+    pub(crate) variance_error: f64,
+}
+
+impl Estimate {
+    /// By Hölder's inequality, an event of chance `e` adds at most `|X|_p^k e^(1 - k/p)` to `E[X^k]`.
+    /// The errors are infinite if nothing bounds `|X|_p`.
+    pub(crate) fn new(rows: Moments, value: &Quantity, listing: &Listing) -> Self {
+        const ORDER: f64 = 16.0;
+        let (mean, variance) = (rows.mean.to_f64().value(), rows.variance.to_f64().value());
+        let size = value.growth().norm(ORDER).min(listing.range().size()) + mean.abs();
+        let rarity = listing.unlisted().to_float().ln();
+        let share = |power: f64| (rarity * (1.0 - power / ORDER)).exp().max(f64::MIN_POSITIVE);
+        let mean_error = size * share(1.0);
+        let variance_error = (size * size + variance) * share(2.0) + mean_error * mean_error;
+        Self { rows, mean_error, variance_error }
+    }
+
+    /// Whether neither error can show in a float.
+    pub(crate) fn keeps_digits(&self) -> bool {
+        let is_lost_in = |error: f64, figure: &RBig| error <= 1e-18 * figure.to_f64().value().abs();
+        is_lost_in(self.mean_error, &self.rows.mean)
+            && is_lost_in(self.variance_error, &self.rows.variance)
+    }
+}
+
+/// Where there is no formula, those of the rows do, once they are near enough.
+pub(crate) fn near(
+    mut engine: Engine,
+    value: &Quantity,
+    is_near: impl Fn(&Estimate) -> bool,
+) -> Result<Option<Moments>> {
+    const MOST_DOUBLINGS: u32 = 8;
+    if let Some(moments) = of(engine, value)? {
+        return Ok(Some(moments));
+    }
+    for _ in 0..if value.is_partial() { 1 } else { MOST_DOUBLINGS } {
+        let listing = list::remembered(engine, value)?;
+        match of_rows(engine, &listing)?.map(|rows| Estimate::new(rows, value, &listing)) {
+            Some(it) if is_near(&it) => return Ok(Some(Moments { exact: false, ..it.rows })),
+            Some(it) if it.mean_error.is_infinite() || it.mean_error < 1e-40 => break,
+            _ => engine.reach *= 2,
+        }
+    }
+    Ok(None)
+}
+
 fn by_formula(engine: Engine, value: &Quantity, form: &Form) -> Result<Option<Moments>> {
     let both = |a, b| Ok::<_, crate::error::Error>(of(engine, a)?.zip(of(engine, b)?));
     Ok(match form {

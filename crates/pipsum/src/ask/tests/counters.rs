@@ -144,6 +144,34 @@ fn whatever_is_added_of_an_exploding_roll_leaves_a_process_its_mean() {
 }
 
 #[test]
+fn what_is_made_of_an_endless_piece_is_added_whole() {
+    let moments = |text: &str| {
+        let moments = Roll::parse(text).unwrap().moments(Precision::Auto, &Context::new());
+        moments.unwrap_or_else(|error| panic!("{text}: {error}"))
+    };
+    let process = |gain| format!("def f = let r = d6!; if r <= 2 then 0 else {gain} + f; f");
+    assert_eq!(moments(&process("(r)d4")).0.fraction().unwrap().to_string(), "111/4");
+    for gain in ["(r)d4", "r + r", "r ^ 2", "count((r)d6 >= 5)"] {
+        let (mean, variance) = moments(&process(gain));
+        let step = moments(&format!("let r = d6!; {gain} given r > 2"));
+        // The number of steps has the mean 2 and the variance 6.
+        let expected = 2.0 * step.1.value() + 6.0 * step.0.value().powi(2);
+        assert!((mean.value() / step.0.value() - 2.0).abs() < 1e-12, "{gain}");
+        assert!((variance.value() / expected - 1.0).abs() < 1e-12, "{gain}");
+    }
+}
+
+#[test]
+fn two_rolls_that_one_exploding_roll_counts_are_neither_one_nor_independent() {
+    let variance = |text: &str| {
+        Roll::parse(text).unwrap().moments(Precision::Auto, &Context::new()).unwrap().1.value()
+    };
+    let step = "let r = d6!; if r <= 2 then 0 else (r)d4 + (r)d4";
+    let process = format!("def f(n) = if n == 0 then 0 else {step} + f(n - 1); f(1)");
+    assert!((variance(&process) / variance(step) - 1.0).abs() < 1e-12);
+}
+
+#[test]
 fn a_choice_may_read_a_win_through_text() {
     let defs = "def result(n) = if win(n) then \"win\" else \"loss\"; def win(n) =";
     let duel = "best(chance(1/2), d6 == 6 or result(n) == \"loss\"); win(1)";

@@ -9,6 +9,7 @@ use super::machine::{Halt, Machine, Run};
 use super::words::{Value, Word};
 use crate::error::{ErrorKind, Result};
 use crate::number::Total;
+use crate::quantity::moments::{self, Estimate};
 use crate::quantity::{Addend, arithmetic, linear};
 use crate::solve::{Spread, calls};
 
@@ -52,6 +53,19 @@ impl Machine<'_, '_> {
         self.words().memory.grow(2 * size_of::<(Step, Option<Word>)>() as u64)?;
         self.solver.tables.addends.insert(step.clone(), word);
         Ok(word)
+    }
+
+    /// Whether too much of a piece is unknown: it would make all that it is added to as vague.
+    pub(super) fn is_vague(&self, addend: Word) -> Result<bool> {
+        let engine = self.solver.engine.for_parts();
+        Ok(match self.solver.tables.words.other(addend) {
+            // Cutting a piece with two ends may yet give an exact answer.
+            Some(Value::Piece(it, _)) if it.is_partial() => {
+                it.range().ends().is_some()
+                    || moments::near(engine, it, Estimate::keeps_digits)?.is_none()
+            }
+            _ => false,
+        })
     }
 
     /// What the instruction in this place makes of operands that are independent rolls.

@@ -509,10 +509,8 @@ impl<'s, 'a> Machine<'s, 'a> {
     #[inline(never)]
     fn new_effect(&mut self, factor: Option<Word>, addend: Word) -> Run<u32> {
         let scale = self.words().datum(factor.unwrap_or(0)).ok_or(Halt::Undecided)?.number()?;
-        // A piece that is not known in full would make all that it is added to as vague.
-        let is_vague =
-            matches!(self.words().other(addend), Some(Value::Piece(it, _)) if it.is_partial());
-        if is_vague && self.assumptions.is_none() && self.plan.rule(self.rule).2.is_numeric {
+        let is_added = self.assumptions.is_none() && self.plan.rule(self.rule).2.is_numeric;
+        if is_added && self.is_vague(addend)? {
             return Err(Halt::Undecided);
         }
         let ending = self.words().value(addend).into_spread().ok_or(Halt::Undecided)?;

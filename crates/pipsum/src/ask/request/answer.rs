@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::asking::{Asking, Aspect};
+use super::wanted;
 use super::{FEWEST_TALLIED, FieldValue, Finding, List, Question, ReportedTable, View};
 use crate::ask::Roll;
 use crate::ask::choose::Weighing;
@@ -142,11 +143,12 @@ impl Asking<'_> {
             self.misses.push("this roll gives only numbers".into());
             return self.stated(Chance::exact(Fraction::ZERO), prime);
         };
-        let found = outcome_spelled(text, &rows);
-        if found.is_none() && rows.beyond().is_none() {
+        let may_occur = |it: &Outcome| rows.beyond().is_some() || rows.get(it.clone()).is_some();
+        let found = wanted::outcome(text, roll, &rows)?.filter(may_occur);
+        if found.is_none() {
             self.misses.push(format!("this roll gives only {}", quoted(&rows)));
         }
-        self.stated(rows.chance_of(found.unwrap_or(Outcome::Text(text.into()))), prime)
+        self.stated(found.map_or(Chance::exact(Fraction::ZERO), |it| rows.chance_of(it)), prime)
     }
 
     /// A chance modulo a prime needs exact rows.
@@ -186,15 +188,6 @@ impl Asking<'_> {
         }
         Ok(Finding { list: List::Rolls { rolls, is_named: roll.is_named() }, ..Finding::default() })
     }
-}
-
-pub(super) fn outcome_spelled(text: &str, rows: &Distribution) -> Option<Outcome> {
-    let squeezed = |text: &str| text.replace([' ', '(', ')', '"'], "");
-    let (as_text, as_record) = (Outcome::Text(text.into()), squeezed(text));
-    rows.rows().map(|row| row.outcome()).find(|outcome| match outcome {
-        Outcome::Record(_) | Outcome::List(_) => squeezed(&outcome.to_string()) == as_record,
-        other => *other == as_text,
-    })
 }
 
 /// `named` are the roll's outcomes, if they are known and not all numbers.

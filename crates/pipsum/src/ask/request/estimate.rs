@@ -1,6 +1,7 @@
 //! Answers from a sample, each figure with its 95% interval.
 
-use super::answer::{not_yes_or_no, outcome_spelled};
+use super::answer::not_yes_or_no;
+use super::wanted;
 use super::{FieldValue, Finding, List, Question, ReportedTable, Request};
 use crate::ask::outcomes::quoted;
 use crate::ask::sample::Sample;
@@ -56,16 +57,12 @@ impl Sampling {
         let rows = || sample.table(ctx);
         let found = match request.question {
             Question::Named { ref text, .. } => {
-                let (rows, is_written) = (rows()?, roll.texts().contains(text));
-                let seen = outcome_spelled(text, &rows).and_then(|outcome| rows.get(outcome));
-                if seen.is_none()
-                    && !is_written
-                    && (rows.fields().is_empty() || !text.contains(':'))
-                {
+                let rows = rows()?;
+                let Some(outcome) = wanted::outcome(text, roll, &rows)? else {
                     return Err(Error::input(format!("no outcome is \"{text}\""))
                         .with_help(format!("the plays came to {}", quoted(&rows))));
-                }
-                self.chance(seen.map_or(Float::ZERO, |row| row.chance()))
+                };
+                self.chance(rows.get(outcome).map_or(Float::ZERO, |row| row.chance()))
             }
             Question::Chance { at_least: Some(low), at_most: Some(high) } if low == high => {
                 self.chance(rows()?.chance_of(low.into()).value())

@@ -16,6 +16,7 @@ mod situation;
 mod strategy;
 mod sweep;
 mod table;
+mod wanted;
 
 use std::sync::Arc;
 

@@ -18,6 +18,7 @@ mod samples;
 mod spellings;
 mod tallies;
 mod tapes;
+mod wanted;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

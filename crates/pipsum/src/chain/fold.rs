@@ -143,6 +143,9 @@ impl<S: Source> Walk for Folding<'_, S> {
                 Err(error) => return Err(error.into()),
             }
         }
+        if (has_loop || members.len() > 1) && search.waiting_choice(members)?.is_some() {
+            return Err(Folded::Unfit);
+        }
         if self.trap.is_none() {
             self.trap =
                 members.iter().copied().filter(|&it| self.standing.doomed[it as usize]).min();

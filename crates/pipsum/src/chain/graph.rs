@@ -136,6 +136,8 @@ pub(crate) struct Graph {
     pub(crate) is_kept: bool,
     /// What solving this very graph came to before, if that is known.
     pub(crate) known_play: Option<BestPlay>,
+    /// The chance of the likeliest piece of a roll that the players are taken not to see.
+    pub(crate) overlooked: Float,
     memory: Reservation,
 }
 
@@ -186,6 +188,7 @@ impl Graph {
             weighs_options: false,
             is_kept: false,
             known_play: None,
+            overlooked: Float::ZERO,
             memory: ctx.reserve(0)?,
         };
         graph.effect(Total::ONE, Ending::Number(Quantity::ZERO))?;

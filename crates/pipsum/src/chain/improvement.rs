@@ -34,7 +34,7 @@ enum Switch {
 impl<A: Signed> Search<'_, A> {
     /// `Greater` if the first of two options is the better.
     #[inline]
-    fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
+    pub(super) fn rank(&mut self, state: StateId, first: u32, second: u32) -> Ordering {
         let [a, b] = [first, second].map(|at| self.worth(self.graph.moves(state)[at as usize]));
         self.order(state, &a, &b)
     }
@@ -82,7 +82,10 @@ impl<A: Signed> Search<'_, A> {
             }
             match self.improve(group, &ways, &picks, one_at_a_time)? {
                 Switch::Made(better) => picks = better,
-                Switch::Needless => break,
+                Switch::Needless => match self.gain_by_waiting(group, &ways, &picks, &known)? {
+                    Some(better) => picks = better,
+                    None => break,
+                },
                 Switch::Barred(place) => {
                     return Ok(Some(Solved::Stalemate(states[place as usize])));
                 }
@@ -91,7 +94,7 @@ impl<A: Signed> Search<'_, A> {
                 }
             }
         }
-        let has_worse = self.break_ties(group, &mut ways, &mut picks)?;
+        let has_worse = self.break_ties(group, &mut ways, &mut picks, &known)?;
         Ok(self
             .stalemate(&ways, &has_worse)?
             .map(|place| Solved::Stalemate(states[place as usize])))
@@ -114,7 +117,7 @@ impl<A: Signed> Search<'_, A> {
     }
 
     /// Sets the means of the group under a strategy. `known` is what chance gains outside it.
-    fn evaluate(
+    pub(super) fn evaluate(
         &mut self,
         group: Group,
         ways: &WaysOut,
@@ -202,19 +205,20 @@ impl<A: Signed> Search<'_, A> {
         Ok(choices().next().filter(one_side))
     }
 
-    /// Takes the first of equally good options, unless the process would then never end. Closes the
-    /// worse ones, and tells which states had any.
+    /// Takes the first of equally good options, unless the process would then never end or they
+    /// only seem equal. Closes the worse ones, and tells which states had any.
     fn break_ties(
         &mut self,
         group: Group,
         ways: &mut WaysOut,
         picks: &mut [u32],
+        known: &[A::Amount],
     ) -> Result<Vec<bool>> {
         let is_choice = |&(place, &state): &(usize, &StateId)| {
             ways.choices[place].is_some() && !self.standing.doomed[state as usize]
         };
         let choices: Vec<_> = group.states.iter().enumerate().filter(is_choice).collect();
-        let (mut changed, mut has_worse) = (false, vec![false; picks.len()]);
+        let (found, mut has_worse) = (picks.to_vec(), vec![false; picks.len()]);
         for &(place, &state) in &choices {
             let pick = picks[place];
             for (option, open) in (0..).zip(&mut ways.open[ways.rows.span(place)]) {
@@ -223,10 +227,12 @@ impl<A: Signed> Search<'_, A> {
                 }
             }
             picks[place] = ways.options(place).next().map_or(pick, |(first, _)| first);
-            changed |= picks[place] != pick;
         }
-        if changed {
+        if *picks != found {
             ways.lead_out(picks, None, self.ctx)?;
+            if !A::EXACT && self.changes(group, ways, picks, known)?.iter().any(|it| it.is_ne()) {
+                picks.copy_from_slice(&found);
+            }
         }
         for (place, &state) in choices {
             self.decide(state, picks[place], ways.options(place).map(|(option, _)| option));

@@ -31,6 +31,7 @@ mod tallies;
 #[cfg(test)]
 mod tests;
 mod unfold;
+mod waiting;
 mod ways_out;
 
 pub(crate) use algebra::TOO_CLOSE_IF_ROUNDED;
@@ -77,6 +78,8 @@ pub(crate) enum Solved {
     NoBest(StateId),
     /// A choice at which two players would each rather pass than end the game.
     Stalemate(StateId),
+    /// A choice at which play can wait for what was [overlooked](Graph::overlooked).
+    Waits(StateId),
 }
 
 #[derive(Debug)]

@@ -189,6 +189,11 @@ impl<A: Signed> Search<'_, A> {
             } else {
                 group.states.iter().for_each(|&state| _ = self.choose(state));
             }
+            if group.is_cyclic
+                && let Some(state) = self.waiting_choice(group.states)?
+            {
+                return Ok(Some(Solved::Waits(state)));
+            }
             let held = group.start as usize + group.states.len();
             meter.tick(
                 self.standing

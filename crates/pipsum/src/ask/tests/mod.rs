@@ -13,6 +13,7 @@ mod games;
 mod names;
 mod paths;
 mod pools;
+mod rarities;
 mod routes;
 mod samples;
 mod spellings;

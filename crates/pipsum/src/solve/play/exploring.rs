@@ -43,6 +43,9 @@ const RAREST_TAPED_DIFFERENCE: f64 = 0.5;
 /// About what a state takes, with its moves, when its graph gives a whole table.
 const GRAPH_BYTES_PER_STATE: u64 = 2000;
 
+/// A roll that play can wait for is followed to this reach, in case the rule reads it only up to a bound.
+const LONGEST_WAIT: u64 = 1000;
+
 /// A graph is kept for the next question up to this many moves, if each has this much memory left.
 const MOST_KEPT_MOVES: usize = 2_000_000;
 const KEPT_ROOM_PER_MOVE: u64 = 400;
@@ -211,9 +214,21 @@ impl<'a> Machine<'_, 'a> {
         is_unknown
     }
 
+    /// Fails, unless a longer reach may yet find a best strategy.
+    pub(super) fn put_off(&mut self, why: &Solved) -> Result<()> {
+        if !matches!(why, Solved::Waits(_)) || self.solver.engine.reach > LONGEST_WAIT {
+            return Err(self.unsolved(why));
+        }
+        self.solver.decisions.taken.iter_mut().for_each(|taken| taken.is_partial = true);
+        Ok(())
+    }
+
     /// With the engine to solve it in.
     pub(super) fn finished_graph(&mut self) -> Result<(Graph, Engine<'a>)> {
         let mut graph = std::mem::replace(&mut self.graph, Graph::new(self.solver.engine.ctx)?);
+        if self.has_unexplored {
+            graph.overlooked = self.doubt;
+        }
         graph.weighs_options = self.solver.decisions.purpose() == Purpose::Weigh;
         let precision = match self.solver.calls.precision {
             _ if self.is_rounded => Precision::Float,
@@ -244,7 +259,7 @@ impl<'a> Machine<'_, 'a> {
         let most = MOST_KEPT_MOVES.min((engine.ctx.memory_left() / KEPT_ROOM_PER_MOVE) as usize);
         graph.is_kept = (known + 1..most).contains(&moves);
         let (result, play) = self.solved(graph, engine)?;
-        if let Some(process) = process {
+        if let Some((process, play)) = process.zip(play) {
             self.solver.decisions.play = Some(Arc::new(KeptPlay { process, moves, play }));
         }
         Ok(result)
@@ -259,11 +274,14 @@ impl<'a> Machine<'_, 'a> {
         is_same.then_some(kept)
     }
 
-    fn solved(&mut self, graph: Graph, engine: Engine) -> Result<(Spread, BestPlay)> {
+    fn solved(&mut self, graph: Graph, engine: Engine) -> Result<(Spread, Option<BestPlay>)> {
         let moves = graph.move_count();
         let solution = match graph.solve(engine)? {
             Solved::Result(solution) => solution,
-            why => return Err(self.unsolved(&why)),
+            why => {
+                self.put_off(&why)?;
+                return Ok((self.unknown()?, None));
+            }
         };
         self.record(&solution.play)?;
         if let Some((graph, start)) =
@@ -283,7 +301,7 @@ impl<'a> Machine<'_, 'a> {
             };
             parts.push((mass, result));
         }
-        Ok((spread::mix(self.solver, parts)?, solution.play))
+        Ok((spread::mix(self.solver, parts)?, Some(solution.play)))
     }
 
     /// Of the first state. What its arguments add to that is not part of it.

@@ -78,6 +78,13 @@ impl Machine<'_, '_> {
                 .with_help("say what happens then: count the passes in an argument, and end the game after two in a row"),
                 state,
             ),
+            Solved::Waits(state) => (
+                Error::limit(
+                    "no option may be best here: it costs nothing to wait for ever rarer totals of an endless roll",
+                )
+                .with_help("give going on a cost, a risk or an end, or cap the roll, as in `min(d6!, 100)`"),
+                state,
+            ),
             Solved::Result(_) => unreachable!("that is an answer"),
         };
         self.at(error, state)

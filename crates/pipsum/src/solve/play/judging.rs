@@ -8,7 +8,7 @@ use super::keys::Keys;
 use super::machine::Machine;
 use super::rules::Role;
 use super::words::Word;
-use crate::chain::{Source, StateId};
+use crate::chain::{BestPlay, Source, StateId};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::Float;
@@ -141,14 +141,12 @@ impl Machine<'_, '_> {
             Source::describe(self, state)?;
             state += 1;
         }
-        if self.is_out_of_reach() {
+        let Some(play) = self.best_play(roots)? else {
             for case in cases {
                 *self.verdicts().of(case)? = Verdict::OutOfReach;
             }
             return Ok(());
-        }
-        let (mut graph, engine) = self.finished_graph()?;
-        let play = graph.decide(roots, engine)?.map_err(|why| self.unsolved(&why))?;
+        };
         self.record(&play)?;
         let is_close = play.close_call || self.is_rounded;
         for (state, pick) in play.chosen {
@@ -158,5 +156,17 @@ impl Machine<'_, '_> {
             *self.verdicts().of(&(rule, words))? = Verdict::Take { option, is_close };
         }
         Ok(())
+    }
+
+    /// From each of the first states, unless that lies out of reach.
+    fn best_play(&mut self, roots: StateId) -> Result<Option<BestPlay>> {
+        if self.is_out_of_reach() {
+            return Ok(None);
+        }
+        let (mut graph, engine) = self.finished_graph()?;
+        match graph.decide(roots, engine)? {
+            Ok(play) => Ok(Some(play)),
+            Err(why) => self.put_off(&why).map(|()| None),
+        }
     }
 }

@@ -477,7 +477,9 @@ impl<'s, 'a> Machine<'s, 'a> {
         if self.assumptions.is_none() && (is_tangled || self.plan.has_choices && !is_overlooked) {
             state = state.into_iter().map(|word| words.blurred(word)).collect::<Result<_>>()?;
         } else {
-            self.is_rounded |= self.plan.has_choices;
+            if self.plan.has_choices {
+                (self.is_rounded, self.graph.overlooked) = (true, self.doubt);
+            }
             for (place, word) in state.iter_mut().enumerate() {
                 *word = words.carried(*word, place, is_tangled)?;
             }

@@ -1,0 +1,110 @@
+//! Cycles on which a player can wait at no loss. What is too rare to show in a float, or to be looked
+//! into at all, then comes up in the end.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashSet;
+
+use super::StateId;
+use super::algebra::Signed;
+use super::graph::{Move, OUT};
+use super::groups::Group;
+use super::strategy::Search;
+use super::ways_out::WaysOut;
+use crate::error::{ErrorKind, Result};
+use crate::number::Float;
+
+/// A way out must be this many times likelier than an overlooked piece, for that not to show in a float.
+const LIKELIER: f64 = 1e16;
+
+impl<A: Signed> Search<'_, A> {
+    /// Better picks, if going on is better than leaving where floats see no gain in a single round.
+    pub(super) fn gain_by_waiting(
+        &mut self,
+        group: Group,
+        ways: &WaysOut,
+        picks: &[u32],
+        known: &[A::Amount],
+    ) -> Result<Option<Vec<u32>>> {
+        let mut trial = picks.to_vec();
+        for (place, &state) in group.states.iter().enumerate().filter(|_| !A::EXACT) {
+            let pick = picks[place];
+            if ways.choices[place].is_some() && ways.moves(picks, place)[0].to == OUT {
+                let waits = |it: &(u32, u32)| it.1 != OUT && self.rank(state, it.0, pick).is_eq();
+                trial[place] = ways.options(place).find(waits).map_or(pick, |it| it.0);
+            }
+        }
+        if trial != picks {
+            ways.lead_out(&mut trial, None, self.ctx)?;
+        }
+        if trial == picks {
+            return Ok(None);
+        }
+        let changes = self.changes(group, ways, &trial, known)?;
+        for place in (0..picks.len()).filter(|&place| changes[place].is_le()) {
+            trial[place] = picks[place];
+        }
+        ways.lead_out(&mut trial, None, self.ctx)?;
+        Ok((trial != picks).then_some(trial))
+    }
+
+    /// By state, `Greater` if these picks would give it a better mean than it has.
+    pub(super) fn changes(
+        &mut self,
+        group: Group,
+        ways: &WaysOut,
+        picks: &[u32],
+        known: &[A::Amount],
+    ) -> Result<Vec<Ordering>> {
+        let mean =
+            |search: &Self, state: StateId| search.standing.means.values[state as usize].clone();
+        let before: Vec<_> = group.states.iter().map(|&state| mean(self, state)).collect();
+        match self.evaluate(group, ways, picks, known) {
+            // Picks that have no finite mean leave the means as they are.
+            Err(error) if error.kind() != ErrorKind::Input => return Err(error),
+            _ => {}
+        }
+        let change = |(&state, old)| self.order(state, &mean(self, state), old);
+        let changes = group.states.iter().zip(&before).map(change).collect();
+        self.standing.means.set(group, before);
+        Ok(changes)
+    }
+
+    /// A choice among these settled states from which best options keep play in a set of states that
+    /// chance seldom leaves, and in which an overlooked piece is rolled.
+    pub(super) fn waiting_choice(&mut self, states: &[StateId]) -> Result<Option<StateId>> {
+        let graph = self.graph;
+        if graph.overlooked.is_zero() {
+            return Ok(None);
+        }
+        let chance = |step: &Move| graph.masses.list[step.mass as usize].to_float();
+        let seldom = graph.overlooked * Float::new(LIKELIER);
+        let is_open = |state: &StateId| !self.standing.doomed[*state as usize];
+        let mut kept: FxHashSet<_> = states.iter().copied().filter(is_open).collect();
+        let mut before = usize::MAX;
+        while kept.len() < std::mem::replace(&mut before, kept.len()) {
+            for &state in states {
+                let moves = if kept.contains(&state) { graph.moves(state) } else { continue };
+                self.ctx.tick(50 * moves.len() as u64)?;
+                let stays = match graph.choice(state) {
+                    Some(_) => {
+                        moves.iter().any(|it| kept.contains(&it.to) && self.is_best(state, *it))
+                    }
+                    None => moves.iter().all(|it| kept.contains(&it.to) || chance(it) < seldom),
+                };
+                if !stays {
+                    kept.remove(&state);
+                }
+            }
+        }
+        let is_rolled = |&state: &StateId| graph.moves(state).iter().any(|it| chance(it) < seldom);
+        let first = kept.iter().copied().min_by_key(|&it| (graph.choice(it).is_none(), it));
+        Ok(first.filter(|_| kept.iter().any(is_rolled)))
+    }
+
+    fn is_best(&mut self, state: StateId, option: Move) -> bool {
+        let (worth, best) =
+            (self.worth(option), self.standing.means.values[state as usize].clone());
+        self.order(state, &worth, &best).is_ge()
+    }
+}

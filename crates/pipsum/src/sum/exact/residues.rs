@@ -36,7 +36,8 @@ impl Ratio {
 impl PrimePower {
     #[inline]
     pub(super) fn mul(&self, a: u64, b: u64) -> u64 {
-        a.mulm(b, &self.modulus)
+        // A product that fits a word needs no long division.
+        if self.modulus >> 32 == 0 { a * b % self.modulus } else { a.mulm(b, &self.modulus) }
     }
 
     #[inline]

@@ -59,7 +59,7 @@ impl Job<'_> {
 
     /// The denominator gathers those of the moves along the longest path, and the determinant of
     /// every group, which tends to be half as long as the denominators of all its states.
-    fn exact_cost(&self, ctx: &Context) -> Result<Cost> {
+    pub(super) fn exact_cost(&self, ctx: &Context) -> Result<Cost> {
         let Self { graph, groups, .. } = *self;
         let length = |mass: &Mass| match mass {
             Mass::Exact(fraction) => fraction.parts().1.to_float().ln() / 44.0,

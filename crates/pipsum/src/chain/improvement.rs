@@ -95,6 +95,9 @@ impl<A: Signed> Search<'_, A> {
             }
         }
         let has_worse = self.break_ties(group, &mut ways, &mut picks, &known)?;
+        if !A::EXACT && ways.has_tie() && states.iter().any(|&state| self.is_faint(state)) {
+            self.standing.strategy.may_wait = true;
+        }
         Ok(self
             .stalemate(&ways, &has_worse)?
             .map(|place| Solved::Stalemate(states[place as usize])))
@@ -108,9 +111,7 @@ impl<A: Signed> Search<'_, A> {
         let has_two_sides = ways.rows.items().iter().any(|step| turn(step).is_lt())
             || [End::Low, End::High].iter().all(|&end| ways.choices.contains(&Some(end)));
         // Without a tie there is only the strategy found, and that ends.
-        let is_tied =
-            |place: usize| ways.choices[place].is_some() && ways.options(place).nth(1).is_some();
-        if has_two_sides && (0..has_worse.len()).any(is_tied) {
+        if has_two_sides && ways.has_tie() {
             return stalemate::find(ways, has_worse, turn, self.ctx);
         }
         Ok(None)

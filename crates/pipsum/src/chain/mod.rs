@@ -156,7 +156,7 @@ impl Graph {
             self.follow(&picks);
             return Ok(Ok(play));
         }
-        let Strategy { picks, close, means } =
+        let Strategy { picks, close, means, .. } =
             match strategy::best(self, &self.groups_from(roots, engine.ctx)?, engine)? {
                 Ok(strategy) => strategy,
                 Err(failure) => return Ok(Err(failure)),

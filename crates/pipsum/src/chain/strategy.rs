@@ -13,7 +13,7 @@ use super::means::{self, Divergence, Term, Unknowns};
 use super::relaxation::Relaxation;
 use super::rows::lengthen;
 use super::{OptionMeans, Solved, StateId};
-use crate::context::{Context, Reservation};
+use crate::context::{Context, Precision, Reservation};
 use crate::error::{Error, Result};
 use crate::model::End;
 use crate::number::{Figure, Float, Fraction};
@@ -26,6 +26,8 @@ pub(super) struct Strategy {
     pub(super) picks: Vec<u32>,
     /// Floats could not tell that option from another.
     pub(super) close: Vec<bool>,
+    /// Tied options share a cycle with what is too rare for floats to show, though waiting brings it up.
+    pub(super) may_wait: bool,
     pub(super) means: OptionMeans,
 }
 
@@ -41,11 +43,14 @@ impl Strategy {
 /// About how many passes over a graph with cycles it takes to find a strategy.
 const ROUNDS: f64 = 12.0;
 
+/// Fractions may take this long to check a strategy that [may wait](Strategy::may_wait).
+const SECONDS_IN_DOUBT: f64 = 5.0;
+
 /// The strategy, or why there is none.
 pub(super) fn best(
     graph: &Graph,
     groups: &Groups,
-    engine: Engine,
+    mut engine: Engine,
 ) -> Result<Result<Strategy, Solved>> {
     let ctx = engine.ctx;
     let used = graph.survey(groups, ctx)?.used;
@@ -66,8 +71,12 @@ pub(super) fn best(
     };
     // On cycles floats go first, so that fractions seldom have more to do than to confirm them.
     let rough = groups.has_cycle().then(in_floats);
+    let found = rough.iter().flatten().flatten().next();
+    if found.is_some_and(|it| it.may_wait) && job.exact_cost(ctx)?.seconds < SECONDS_IN_DOUBT {
+        engine.precision = Precision::Exact;
+    }
     let exact = job.if_exact(engine, |ctx| {
-        let known = rough.iter().flatten().flatten().next().map_or(&[][..], |it| &it.picks);
+        let known = found.map_or(&[][..], |it| &it.picks);
         let pick = |&state: &StateId| known.get(state as usize).copied().unwrap_or(0);
         let first_picks =
             |_: &mut Search<_>, group: Group| Ok(Some(group.states.iter().map(pick).collect()));

@@ -17,6 +17,9 @@ use crate::number::Float;
 /// A way out must be this many times likelier than an overlooked piece, for that not to show in a float.
 const LIKELIER: f64 = 1e16;
 
+/// As a share of a mean.
+const FAINT: f64 = 1e-9;
+
 impl<A: Signed> Search<'_, A> {
     /// Better picks, if going on is better than leaving where floats see no gain in a single round.
     pub(super) fn gain_by_waiting(
@@ -87,9 +90,9 @@ impl<A: Signed> Search<'_, A> {
                 let moves = if kept.contains(&state) { graph.moves(state) } else { continue };
                 self.ctx.tick(50 * moves.len() as u64)?;
                 let stays = match graph.choice(state) {
-                    Some(_) => {
-                        moves.iter().any(|it| kept.contains(&it.to) && self.is_best(state, *it))
-                    }
+                    Some(_) => moves
+                        .iter()
+                        .any(|it| kept.contains(&it.to) && self.beside_mean(state, *it).is_ge()),
                     None => moves.iter().all(|it| kept.contains(&it.to) || chance(it) < seldom),
                 };
                 if !stays {
@@ -102,9 +105,23 @@ impl<A: Signed> Search<'_, A> {
         Ok(first.filter(|_| kept.iter().any(is_rolled)))
     }
 
-    fn is_best(&mut self, state: StateId, option: Move) -> bool {
+    /// Whether chance makes a difference in this settled state, but one that hardly shows in its mean.
+    pub(super) fn is_faint(&mut self, state: StateId) -> bool {
+        let (graph, own) = (self.graph, A::rough(&self.standing.means.values[state as usize]));
+        let faint = FAINT * own.abs().max(self.standing.cancelling().to_f64());
+        let moves = if graph.choice(state).is_none() { graph.moves(state) } else { return false };
+        let share = |&step: &Move| {
+            let chance = graph.masses.list[step.mass as usize].to_float().to_f64();
+            chance * (A::rough(&self.worth(step)) - own).abs()
+        };
+        moves.iter().map(share).all(|it| it <= faint)
+            && moves.iter().any(|&step| self.beside_mean(state, step).is_ne())
+    }
+
+    /// `Greater` if the move is better than the mean of its state.
+    fn beside_mean(&mut self, state: StateId, option: Move) -> Ordering {
         let (worth, best) =
             (self.worth(option), self.standing.means.values[state as usize].clone());
-        self.order(state, &worth, &best).is_ge()
+        self.order(state, &worth, &best)
     }
 }

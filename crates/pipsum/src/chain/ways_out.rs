@@ -50,6 +50,12 @@ impl WaysOut {
         moves.filter(|(_, open)| **open).map(|((index, step), _)| (index, step.to))
     }
 
+    /// Whether some choice has several open options.
+    pub(super) fn has_tie(&self) -> bool {
+        (0..self.rows.len())
+            .any(|it| self.choices[it].is_some() && self.options(it).nth(1).is_some())
+    }
+
     /// Finds the states from which every strategy may go on for ever, closes all moves to and from
     /// them, and makes the picks of the others lead out.
     pub(super) fn prune(&mut self, picks: &mut [u32], ctx: &Context) -> Result<Vec<bool>> {

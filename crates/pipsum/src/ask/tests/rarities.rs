@@ -9,8 +9,7 @@ fn mean(text: &str, precision: Precision) -> Result<f64> {
 #[test]
 fn what_is_rare_comes_up_if_waiting_is_free() {
     let streak = "if d2 == 1 then f(n + 1) else f(0)";
-    let worse = "if 50d6 == 300 then 1 else f(n + 1)";
-    let rare = "if 50d6 == 300 then 4 else f(max(n - 1, 0))";
+    let rare = "if 50d6 == 300 then 4 else f(n + 1)";
     for (text, expected) in [
         (format!("def f(n) = if n == 200 then 2 else best(1, {streak}); f(0)"), 2.0),
         (format!("def f(n) = if n == 200 then 2 else least(3, {streak}); f(0)"), 2.0),
@@ -22,7 +21,9 @@ fn what_is_rare_comes_up_if_waiting_is_free() {
             5.0,
         ),
         (
-            format!("def f(n) = if n == 150 then 0 else best(best({worse}, f(n)), {rare}); f(0)"),
+            format!(
+                "def f(n) = if n == 150 then 2 else best(2, best(best(f(n), f(d3 - 1)), {rare})); f(0)"
+            ),
             4.0,
         ),
         ("def f = let r = min(d6!, 400); best(r, 300, f); f".into(), 400.0),

@@ -84,25 +84,33 @@ impl<A: Signed> Search<'_, A> {
         let seldom = graph.overlooked * Float::new(LIKELIER);
         let is_open = |state: &StateId| !self.standing.doomed[*state as usize];
         let mut kept: FxHashSet<_> = states.iter().copied().filter(is_open).collect();
-        let mut before = usize::MAX;
-        while kept.len() < std::mem::replace(&mut before, kept.len()) {
-            for &state in states {
-                let moves = if kept.contains(&state) { graph.moves(state) } else { continue };
-                self.ctx.tick(50 * moves.len() as u64)?;
-                let stays = match graph.choice(state) {
-                    Some(_) => moves
-                        .iter()
-                        .any(|it| kept.contains(&it.to) && self.beside_mean(state, *it).is_ge()),
-                    None => moves.iter().all(|it| kept.contains(&it.to) || chance(it) < seldom),
-                };
-                if !stays {
-                    kept.remove(&state);
+        let is_rolled = |state: &StateId| graph.moves(*state).iter().any(|it| chance(it) < seldom);
+        loop {
+            // Those that can stay among the kept ones, and come to such a piece that way.
+            let mut leading = FxHashSet::default();
+            let mut before = usize::MAX;
+            while leading.len() != std::mem::replace(&mut before, leading.len()) {
+                for state in states.iter().filter(|it| kept.contains(it)) {
+                    let moves = graph.moves(*state);
+                    self.ctx.tick(50 * moves.len() as u64)?;
+                    let leads = |it: &Move| leading.contains(&it.to);
+                    let waits = match graph.choice(*state) {
+                        Some(_) => moves
+                            .iter()
+                            .any(|it| leads(it) && self.beside_mean(*state, *it).is_ge()),
+                        None => {
+                            moves.iter().all(|it| kept.contains(&it.to) || chance(it) < seldom)
+                                && (is_rolled(state) || moves.iter().any(leads))
+                        }
+                    };
+                    leading.extend(waits.then_some(*state));
                 }
             }
+            if leading.len() == kept.len() {
+                return Ok(kept.into_iter().min_by_key(|&it| (graph.choice(it).is_none(), it)));
+            }
+            kept = leading;
         }
-        let is_rolled = |&state: &StateId| graph.moves(state).iter().any(|it| chance(it) < seldom);
-        let first = kept.iter().copied().min_by_key(|&it| (graph.choice(it).is_none(), it));
-        Ok(first.filter(|_| kept.iter().any(is_rolled)))
     }
 
     /// Whether chance makes a difference in this settled state, but one that hardly shows in its mean.

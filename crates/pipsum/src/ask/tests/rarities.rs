@@ -57,6 +57,7 @@ fn a_cost_or_a_bound_ends_the_wait() {
     for (text, expected) in [
         // A roll from 5 up is kept. That is (5 + 10.2) / 2, less two rerolls.
         ("def f = let r = d6!; best(r, f - 1); f", 5.6),
+        ("def f(r) = best(r, f(r), f(d6!) - 1); f(d6!)", 5.6),
         ("def f = let r = d6!; best(r % 7, f); f", 6.0),
         ("def f = let r = d6!; best(r >= 400, f); f", 1.0),
     ] {

@@ -80,7 +80,7 @@ impl Machine<'_, '_> {
             ),
             Solved::Waits(state) => (
                 Error::limit(
-                    "no option may be best here: it costs nothing to wait for ever rarer totals of an endless roll",
+                    "the best play is not known: it costs nothing to wait for any total of an endless roll, however rare",
                 )
                 .with_help("give going on a cost, a risk or an end, or cap the roll, as in `min(d6!, 100)`"),
                 state,

@@ -300,16 +300,13 @@ pub(crate) enum Wanted {
     Text(String),
 }
 
-/// Quotes make text of anything; without them it takes a letter, or the bracket of a list.
+/// Quotes make text of what would be a number.
 fn wanted(word: &str) -> Result<Wanted, pipsum::Error> {
     let quotes = ['"', '“', '”'];
-    match (word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)), word.parse()) {
-        (Some(text), _) => Ok(Wanted::Text(text.into())),
-        (_, Err(_)) if word.contains(char::is_alphabetic) || word.starts_with('[') => {
-            Ok(Wanted::Text(word.into()))
-        }
-        (_, total) => total.map(Wanted::Total),
-    }
+    Ok(match word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)) {
+        Some(text) => Wanted::Text(text.into()),
+        None => word.parse().map_or_else(|_| Wanted::Text(word.into()), Wanted::Total),
+    })
 }
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {

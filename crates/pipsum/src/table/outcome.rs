@@ -132,7 +132,7 @@ impl From<i64> for Outcome {
 }
 
 fn reads_as_number(text: &str) -> bool {
-    let is_numeral = |c: char| c.is_ascii_digit() || "+-./ ".contains(c);
+    let is_numeral = |c: char| c.is_ascii_digit() || "+-./ %eE".contains(c);
     text.chars().all(is_numeral) && text.trim().parse::<Total>().is_ok()
 }
 

@@ -140,11 +140,15 @@ impl Asking<'_> {
     /// The chance of the outcome that reads as `text`; a record reads as `hits: 2, crits: 1`.
     fn chance_of_text(&mut self, roll: &Roll, text: &str, prime: Option<u64>) -> Result<Finding> {
         let Some(rows) = self.named_table(roll, prime)? else {
-            self.misses.push("this roll gives only numbers".into());
+            // A record whose fields are all 0 is the number 0.
+            if wanted::outcome(text, roll, &[])?.is_some_and(|it| it == 0) {
+                return self.chance(roll, Some(Total::ZERO), Some(Total::ZERO), prime);
+            }
+            self.misses.push(wanted::ONLY_NUMBERS.into());
             return self.stated(Chance::exact(Fraction::ZERO), prime);
         };
         let may_occur = |it: &Outcome| rows.beyond().is_some() || rows.get(it.clone()).is_some();
-        let found = wanted::outcome(text, roll, &rows)?.filter(may_occur);
+        let found = wanted::outcome(text, roll, rows.fields())?.filter(may_occur);
         if found.is_none() {
             self.misses.push(format!("this roll gives only {}", quoted(&rows)));
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::rolls::AskedRolls;
+use super::wanted;
 use super::{FieldValue, Finding, Question, Report, Request, View};
 use crate::ask::figures::Settler;
 use crate::ask::{Roll, Roller};
@@ -104,7 +105,7 @@ impl<'a> Asking<'a> {
         if let (Question::Named { text, .. }, Some(miss)) = (&self.request.question, misses.first())
             && misses.len() == names.len()
         {
-            return Err(Error::input(format!("no outcome is \"{text}\"")).with_help(miss));
+            return Err(wanted::not_found(text, miss));
         }
         if self.request.choices {
             self.request.check_choices(&mut self.report)?;

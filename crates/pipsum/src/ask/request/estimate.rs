@@ -58,9 +58,12 @@ impl Sampling {
         let found = match request.question {
             Question::Named { ref text, .. } => {
                 let rows = rows()?;
-                let Some(outcome) = wanted::outcome(text, roll, &rows)? else {
-                    return Err(Error::input(format!("no outcome is \"{text}\""))
-                        .with_help(format!("the plays came to {}", quoted(&rows))));
+                let Some(outcome) = wanted::outcome(text, roll, rows.fields())? else {
+                    let seen = format!("the plays came to {}", quoted(&rows));
+                    return Err(wanted::not_found(
+                        text,
+                        if roll.is_named() { &seen } else { wanted::ONLY_NUMBERS },
+                    ));
                 };
                 self.chance(rows.get(outcome).map_or(Float::ZERO, |row| row.chance()))
             }

@@ -2,24 +2,35 @@
 
 use crate::ask::Roll;
 use crate::error::{Error, Result};
-use crate::table::{Distribution, Outcome};
+use crate::number::Total;
+use crate::table::Outcome;
 
-/// `None` if the roll has no such text or field. `rows` are its outcomes, as far as they are known.
-pub(super) fn outcome(text: &str, roll: &Roll, rows: &Distribution) -> Result<Option<Outcome>> {
+/// `None` if the roll has no such text or field. A record must have the `columns` of its table.
+pub(super) fn outcome(text: &str, roll: &Roll, columns: &[String]) -> Result<Option<Outcome>> {
     let found = read(text, roll, 0).filter(|it| it.total().is_none());
     if let Some(record @ Outcome::Record(fields)) = &found
-        && let Some(absent) = rows.fields().iter().find(|name| record.field(name).is_none())
+        && let Some(absent) = columns.iter().find(|name| record.field(name).is_none())
     {
         let tests: Vec<_> =
             fields.iter().map(|(name, value)| format!("r.{name} == {}", value.quoted())).collect();
         return Err(Error::input(format!("\"{text}\" leaves out the field `{absent}`")).with_help(
             format!(
-                "add `{absent}: 0` if it is to be 0; if it may be anything, ask `let r = ROLL; {}`",
+                "give that too, as in `{absent}: 0`; if it may be anything, ask `let r = ROLL; {}`",
                 tests.join(" and ")
             ),
         ));
     }
     Ok(found)
+}
+
+pub(super) const ONLY_NUMBERS: &str = "this roll gives only numbers";
+
+/// For text that no roll gives. `miss` says what the first gives instead.
+pub(super) fn not_found(text: &str, miss: &str) -> Error {
+    let is_numeral =
+        miss == ONLY_NUMBERS && !text.contains(|c: char| c.is_alphabetic() || c == '[');
+    let fault = text.parse::<Total>().err().filter(|_| is_numeral);
+    fault.unwrap_or_else(|| Error::input(format!("no outcome is \"{text}\"")).with_help(miss))
 }
 
 fn read(text: &str, roll: &Roll, depth: usize) -> Option<Outcome> {

@@ -22,6 +22,7 @@ mod gather;
 mod judging;
 mod jumps;
 mod keys;
+mod leaving;
 mod machine;
 mod plan;
 mod recording;

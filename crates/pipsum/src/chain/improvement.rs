@@ -95,9 +95,7 @@ impl<A: Signed> Search<'_, A> {
             }
         }
         let has_worse = self.break_ties(group, &mut ways, &mut picks, &known)?;
-        if !A::EXACT && ways.has_tie() && states.iter().any(|&state| self.is_faint(state)) {
-            self.standing.strategy.may_wait = true;
-        }
+        self.standing.strategy.may_wait |= !A::EXACT && self.may_wait(group, &ways);
         Ok(self
             .stalemate(&ways, &has_worse)?
             .map(|place| Solved::Stalemate(states[place as usize])))

@@ -12,13 +12,15 @@ use super::groups::Group;
 use super::strategy::Search;
 use super::ways_out::WaysOut;
 use crate::error::{ErrorKind, Result};
+use crate::model::End;
 use crate::number::Float;
 
 /// A way out must be this many times likelier than an overlooked piece, for that not to show in a float.
 const LIKELIER: f64 = 1e16;
 
-/// As a share of a mean.
+/// As shares of a mean: what hardly shows in it, and what is plainly better.
 const FAINT: f64 = 1e-9;
+const PLAINLY: f64 = 1e-7;
 
 impl<A: Signed> Search<'_, A> {
     /// Better picks, if going on is better than leaving where floats see no gain in a single round.
@@ -113,10 +115,28 @@ impl<A: Signed> Search<'_, A> {
         }
     }
 
-    /// Whether chance makes a difference in this settled state, but one that hardly shows in its mean.
-    pub(super) fn is_faint(&mut self, state: StateId) -> bool {
-        let (graph, own) = (self.graph, A::rough(&self.standing.means.values[state as usize]));
-        let faint = FAINT * own.abs().max(self.standing.cancelling().to_f64());
+    /// Whether a settled group has a tie, and a faint state on which a player could plainly improve.
+    pub(super) fn may_wait(&mut self, group: Group, ways: &WaysOut) -> bool {
+        if !ways.has_tie() {
+            return false;
+        }
+        let (graph, mut lowest, mut highest) = (self.graph, f64::INFINITY, f64::NEG_INFINITY);
+        for &step in group.states.iter().flat_map(|&state| graph.moves(state)) {
+            let worth = A::rough(&self.worth(step));
+            (lowest, highest) = (lowest.min(worth), highest.max(worth));
+        }
+        let [falls, rises] = [End::Low, End::High].map(|it| ways.choices.contains(&Some(it)));
+        group.states.iter().any(|&state| {
+            let own = A::rough(&self.standing.means.values[state as usize]);
+            let size = own.abs().max(self.standing.cancelling().to_f64());
+            (falls && own - lowest > PLAINLY * size || rises && highest - own > PLAINLY * size)
+                && self.is_faint(state, own, FAINT * size)
+        })
+    }
+
+    /// Whether chance makes a difference in this state, but no move more than `faint` to its `own` mean.
+    fn is_faint(&mut self, state: StateId, own: f64, faint: f64) -> bool {
+        let graph = self.graph;
         let moves = if graph.choice(state).is_none() { graph.moves(state) } else { return false };
         let share = |&step: &Move| {
             let chance = graph.masses.list[step.mass as usize].to_float().to_f64();

@@ -55,7 +55,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         rolls: Rolls,
         /// Exactly this total, or this named outcome
-        #[arg(long, value_name = "T", conflicts_with_all = ["at_least", "at_most"], value_parser = wanted)]
+        #[arg(long, value_name = "T", conflicts_with_all = ["at_least", "at_most"])]
         eq: Option<Wanted>,
         /// This total or more
         #[arg(long, value_name = "T")]
@@ -300,13 +300,15 @@ pub(crate) enum Wanted {
     Text(String),
 }
 
-/// Quotes make text of what would be a number.
-fn wanted(word: &str) -> Result<Wanted, pipsum::Error> {
-    let quotes = ['"', '“', '”'];
-    Ok(match word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)) {
-        Some(text) => Wanted::Text(text.into()),
-        None => word.parse().map_or_else(|_| Wanted::Text(word.into()), Wanted::Total),
-    })
+impl From<&str> for Wanted {
+    /// Quotes make text of what would be a number.
+    fn from(word: &str) -> Self {
+        let quotes = ['"', '“', '”'];
+        match word.strip_prefix(quotes).and_then(|rest| rest.strip_suffix(quotes)) {
+            Some(text) => Self::Text(text.into()),
+            None => word.parse().map_or_else(|_| Self::Text(word.into()), Self::Total),
+        }
+    }
 }
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {

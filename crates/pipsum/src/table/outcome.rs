@@ -131,18 +131,15 @@ impl From<i64> for Outcome {
     }
 }
 
-fn reads_as_number(text: &str) -> bool {
-    let is_numeral = |c: char| c.is_ascii_digit() || "+-./ %eE".contains(c);
-    text.chars().all(is_numeral) && text.trim().parse::<Total>().is_ok()
-}
-
 impl fmt::Display for Outcome {
     /// Text is bare unless it reads as a number, a record is `hits: 2, crits: 1`, and a list is as
     /// a formula spells it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(total) => total.fmt(f),
-            Self::Text(text) if reads_as_number(text) => f.pad(&format!("\"{text}\"")),
+            Self::Text(text) if text.trim().parse::<Total>().is_ok() => {
+                f.pad(&format!("\"{text}\""))
+            }
             Self::Text(text) => f.pad(text),
             Self::List(items) => {
                 let items: Vec<_> = items.iter().map(Self::quoted).collect();

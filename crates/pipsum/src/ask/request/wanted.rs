@@ -2,6 +2,7 @@
 
 use crate::ask::Roll;
 use crate::error::{Error, Result};
+use crate::notation::name_key;
 use crate::number::Total;
 use crate::table::Outcome;
 
@@ -52,7 +53,7 @@ fn read(text: &str, roll: &Roll, depth: usize) -> Option<Outcome> {
         let mut record: Vec<(String, Outcome)> = Vec::new();
         for (name, value) in fields(inside(&['('], &[')']).unwrap_or(text))? {
             let value = read(&value, roll, depth + 1)?;
-            match roll.fields().iter().find(|it| it.eq_ignore_ascii_case(name)) {
+            match roll.fields().iter().find(|it| name_key(it) == name_key(name)) {
                 Some(name) if record.iter().all(|it| it.0 != *name) => {
                     record.push((name.clone(), value))
                 }
